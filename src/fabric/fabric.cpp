@@ -1,0 +1,204 @@
+#include "fabric/fabric.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <stdexcept>
+
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+bool comes_first(const Switch& one, const Switch& other) {
+    const int by_name = strverscmp(one.description.c_str(), other.description.c_str());
+    return by_name != 0 ? by_name < 0 : one.guid < other.guid;
+}
+
+void sort_switches(Inventory& inventory) {
+    std::vector<SwitchIndex> order(inventory.switches.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, comes_first, [&](SwitchIndex at) -> const Switch& {
+        return inventory.switches[at];
+    });
+    std::vector<SwitchIndex> new_index(order.size());
+    std::vector<Switch> sorted;
+    sorted.reserve(order.size());
+    for (const SwitchIndex old_index : order) {
+        new_index[old_index] = static_cast<SwitchIndex>(sorted.size());
+        sorted.push_back(std::move(inventory.switches[old_index]));
+    }
+    inventory.switches = std::move(sorted);
+    for (Endpoint& endpoint : inventory.endpoints) {
+        endpoint.attached_switch = new_index.at(endpoint.attached_switch);
+    }
+    for (Cable& cable : inventory.cables) {
+        cable.one_end.owner = new_index.at(cable.one_end.owner);
+        cable.other_end.owner = new_index.at(cable.other_end.owner);
+    }
+}
+
+Endpoint port_zero(const Switch& owner, SwitchIndex index) {
+    return {.kind = EndpointKind::Management,
+            .guid = owner.port_guid,
+            .node_guid = owner.guid,
+            .node_port = management_port,
+            .description = owner.description,
+            .attached_switch = index,
+            .attached_port = management_port,
+            .lid = owner.lid,
+            .lmc = owner.lmc};
+}
+
+template <typename Item>
+auto index_by_guid(const std::vector<Item>& items) {
+    std::vector<std::pair<Guid, std::uint32_t>> index;
+    index.reserve(items.size());
+    for (std::uint32_t at = 0; at < items.size(); ++at) index.emplace_back(items[at].guid, at);
+    std::ranges::sort(index);
+    return index;
+}
+
+std::optional<std::uint32_t> look_up(std::span<const std::pair<Guid, std::uint32_t>> index,
+                                     Guid guid) {
+    const auto found = std::ranges::lower_bound(index, std::pair(guid, 0U));
+    if (found == index.end() || found->first != guid) return std::nullopt;
+    return found->second;
+}
+
+/// The median of the known rates, or `otherwise` if there is none.
+float typical_gigabits(std::span<const Link> links, float otherwise) {
+    std::vector<float> known;
+    for (const Link& link : links) {
+        if (link.rate.known()) known.push_back(link.gigabits);
+    }
+    if (known.empty()) return otherwise;
+    const auto middle = known.begin() + std::ssize(known) / 2;
+    std::ranges::nth_element(known, middle);
+    return *middle;
+}
+
+}  // namespace
+
+Fabric::Fabric(Inventory inventory) {
+    sort_switches(inventory);
+    switches_ = std::move(inventory.switches);
+    lay_out_links(inventory.cables);
+    attach_endpoints(std::move(inventory.endpoints));
+    estimate_unknown_rates();
+    switch_by_guid_ = index_by_guid(switches_);
+    endpoint_by_guid_ = index_by_guid(endpoints_);
+}
+
+Link& Fabric::free_link(SwitchPort place) {
+    const bool exists = number(place.port) <= switches_[place.owner].port_count;
+    Link* link = exists ? &links_[link_index(place.owner, place.port)] : nullptr;
+    if (link == nullptr || link->leads_to_switch() || link->leads_to_endpoint()) {
+        throw std::invalid_argument(fmt::format("port {} of {} {}", number(place.port),
+                                                switch_name(*this, place.owner),
+                                                exists ? "has two cables" : "does not exist"));
+    }
+    return *link;
+}
+
+void Fabric::lay_out_links(std::span<const Cable> cables) {
+    first_link_.push_back(0);
+    for (const Switch& owner : switches_) {
+        if (owner.port_count > number(last_port)) {
+            throw std::invalid_argument(to_string(owner.guid) + " has more than 254 ports");
+        }
+        first_link_.push_back(first_link_.back() + owner.port_count + 1);
+    }
+    links_.reserve(first_link_.back());
+    for (SwitchIndex owner = 0; owner < switch_count(); ++owner) {
+        for (unsigned port = 0; port <= switches_[owner].port_count; ++port) {
+            links_.push_back({.owner = owner, .port = static_cast<Port>(port)});
+        }
+    }
+    const auto plug = [&](SwitchPort near, SwitchPort far, Rate rate) {
+        Link& link = free_link(near);
+        link.peer_switch = far.owner;
+        link.peer_port = far.port;
+        link.rate = rate;
+        link.gigabits = rate.gigabits();
+    };
+    for (const Cable& cable : cables) {
+        plug(cable.one_end, cable.other_end, cable.rate);
+        plug(cable.other_end, cable.one_end, cable.rate);
+    }
+}
+
+void Fabric::attach_endpoints(std::vector<Endpoint> endpoints) {
+    endpoints.reserve(endpoints.size() + switch_count());
+    for (SwitchIndex owner = 0; owner < switch_count(); ++owner) {
+        endpoints.push_back(port_zero(switches_[owner], owner));
+    }
+    for (EndpointIndex at = 0; at < endpoints.size(); ++at) {
+        Link& link = free_link({endpoints[at].attached_switch, endpoints[at].attached_port});
+        link.peer_endpoint = at;
+        link.peer_port = endpoints[at].node_port;
+        link.rate = endpoints[at].rate;
+        link.gigabits = link.rate.gigabits();
+    }
+    // The links are in canonical order, so reading the endpoints off them sorts those too.
+    endpoints_.reserve(endpoints.size());
+    hosts_on_.assign(switch_count(), 0);
+    for (Link& link : links_) {
+        if (!link.leads_to_endpoint()) continue;
+        if (link.port == management_port) first_endpoint_.push_back(endpoint_count());
+        const EndpointIndex unsorted = std::exchange(link.peer_endpoint, endpoint_count());
+        endpoints_.push_back(std::move(endpoints[unsorted]));
+        if (endpoints_.back().carries_traffic()) ++hosts_on_[link.owner];
+    }
+    first_endpoint_.push_back(endpoint_count());
+    host_count_ = std::reduce(hosts_on_.begin(), hosts_on_.end());
+}
+
+void Fabric::estimate_unknown_rates() {
+    const auto unknown = [](const Link& link) {
+        const bool cabled = link.leads_to_switch() || link.leads_to_endpoint();
+        return cabled && link.port != management_port && !link.rate.known();
+    };
+    if (std::ranges::none_of(links_, unknown)) return;
+    std::vector<float> typical;
+    typical.reserve(switch_count());
+    const float overall = typical_gigabits(links_, 1);
+    for (SwitchIndex owner = 0; owner < switch_count(); ++owner) {
+        typical.push_back(typical_gigabits(links_of(owner), overall));
+    }
+    for (Link& link : links_) {
+        if (!unknown(link)) continue;
+        link.gigabits = typical[link.owner];
+        if (link.leads_to_switch()) {
+            link.gigabits = std::min(link.gigabits, typical[link.peer_switch]);
+        }
+    }
+}
+
+std::optional<SwitchIndex> Fabric::find_switch(Guid node_guid) const {
+    return look_up(switch_by_guid_, node_guid);
+}
+
+std::optional<EndpointIndex> Fabric::find_endpoint(Guid port_guid) const {
+    return look_up(endpoint_by_guid_, port_guid);
+}
+
+std::string switch_name(const Fabric& fabric, SwitchIndex index) {
+    const Switch& named = fabric.switches()[index];
+    return fmt::format("{} ({})", quote(named.description), to_string(named.guid));
+}
+
+std::string endpoint_name(const Fabric& fabric, EndpointIndex index) {
+    const Endpoint& named = fabric.endpoints()[index];
+    return fmt::format("{} ({})", quote(named.description), to_string(named.guid));
+}
+
+std::string link_name(const Fabric& fabric, LinkIndex index) {
+    const Link& link = fabric.links()[index];
+    return fmt::format("{} port {}", switch_name(fabric, link.owner), number(link.port));
+}
+
+}  // namespace ibweave

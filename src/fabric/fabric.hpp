@@ -1,0 +1,94 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "fabric/inventory.hpp"
+
+namespace ibweave {
+
+/// One switch port, seen as the way out through it. Every port has one, cabled or not, and so has
+/// port 0, which leads to the switch's management endpoint.
+struct Link {
+    SwitchIndex owner = no_index;
+    SwitchIndex peer_switch = no_index;
+    EndpointIndex peer_endpoint = no_index;
+    Port port{};
+    Port peer_port{};
+    Rate rate;
+    float gigabits = 0;  ///< Of `rate`; if that is unknown, of the links around this one.
+
+    bool leads_to_switch() const { return peer_switch != no_index; }
+    bool leads_to_endpoint() const { return peer_endpoint != no_index; }
+};
+
+/// One subnet, immutable, in flat arrays.
+///
+/// The order is canonical, which is why routing does not depend on the order of a dump's records:
+/// switches by description (numbers compared as numbers) and then GUID, links by switch and port,
+/// endpoints by the switch and port they are attached to.
+class Fabric {
+public:
+    /// Takes one piece from split_into_subnets. Throws std::invalid_argument if a port is out of
+    /// range or used twice.
+    explicit Fabric(Inventory inventory);
+
+    std::span<const Switch> switches() const { return switches_; }
+    std::span<const Endpoint> endpoints() const { return endpoints_; }
+    std::span<const Link> links() const { return links_; }
+
+    SwitchIndex switch_count() const { return static_cast<SwitchIndex>(switches_.size()); }
+    EndpointIndex endpoint_count() const { return static_cast<EndpointIndex>(endpoints_.size()); }
+    LinkIndex link_count() const { return static_cast<LinkIndex>(links_.size()); }
+
+    /// Indexed by port number.
+    std::span<const Link> links_of(SwitchIndex owner) const {
+        return links().subspan(first_link_[owner], first_link_[owner + 1] - first_link_[owner]);
+    }
+    LinkIndex link_index(SwitchIndex owner, Port port) const {
+        return first_link_[owner] + number(port);
+    }
+    /// The same cable in the other direction. `link` must lead to a switch.
+    LinkIndex reverse(LinkIndex link) const {
+        return link_index(links_[link].peer_switch, links_[link].peer_port);
+    }
+
+    /// A switch's endpoints run from its own port 0 up to, but not including, end_of_endpoints.
+    EndpointIndex management_endpoint(SwitchIndex owner) const { return first_endpoint_[owner]; }
+    EndpointIndex end_of_endpoints(SwitchIndex owner) const { return first_endpoint_[owner + 1]; }
+
+    /// Endpoints that carry traffic: on one switch, and in all.
+    unsigned hosts_on(SwitchIndex owner) const { return hosts_on_[owner]; }
+    unsigned host_count() const { return host_count_; }
+
+    std::optional<SwitchIndex> find_switch(Guid node_guid) const;
+    std::optional<EndpointIndex> find_endpoint(Guid port_guid) const;
+
+private:
+    using GuidIndex = std::vector<std::pair<Guid, std::uint32_t>>;
+
+    void lay_out_links(std::span<const Cable> cables);
+    void attach_endpoints(std::vector<Endpoint> endpoints);
+    void estimate_unknown_rates();
+    Link& free_link(SwitchPort place);
+
+    std::vector<Switch> switches_;
+    std::vector<Endpoint> endpoints_;
+    std::vector<Link> links_;
+    std::vector<LinkIndex> first_link_;
+    std::vector<EndpointIndex> first_endpoint_;
+    std::vector<unsigned> hosts_on_;
+    unsigned host_count_ = 0;
+    GuidIndex switch_by_guid_;
+    GuidIndex endpoint_by_guid_;
+};
+
+/// Names for messages, safe to print: `"leaf-3" (0x0002c90200400030)`, then ` port 7` for a link.
+std::string switch_name(const Fabric& fabric, SwitchIndex index);
+std::string endpoint_name(const Fabric& fabric, EndpointIndex index);
+std::string link_name(const Fabric& fabric, LinkIndex index);
+
+}  // namespace ibweave

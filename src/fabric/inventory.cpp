@@ -1,0 +1,63 @@
+#include "fabric/inventory.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace ibweave {
+
+namespace {
+
+/// For each switch, one switch that stands for its connected piece.
+std::vector<SwitchIndex> piece_leaders(const Inventory& inventory) {
+    std::vector<SwitchIndex> leader(inventory.switches.size());
+    std::iota(leader.begin(), leader.end(), 0);
+    const auto find = [&](SwitchIndex at) {
+        while (leader[at] != at) at = leader[at] = leader[leader[at]];
+        return at;
+    };
+    for (const Cable& cable : inventory.cables) {
+        const SwitchIndex joined = find(cable.other_end.owner);
+        leader[find(cable.one_end.owner)] = joined;
+    }
+    for (SwitchIndex at = 0; at < leader.size(); ++at) leader[at] = find(at);
+    return leader;
+}
+
+Guid lowest_guid(const Inventory& piece) {
+    return std::ranges::min_element(piece.switches, {}, &Switch::guid)->guid;
+}
+
+}  // namespace
+
+std::vector<Inventory> split_into_subnets(Inventory inventory) {
+    const std::vector<SwitchIndex> leader = piece_leaders(inventory);
+    std::vector<Inventory> pieces(leader.size());
+    std::vector<SwitchIndex> new_index(leader.size());
+    for (SwitchIndex at = 0; at < leader.size(); ++at) {
+        std::vector<Switch>& switches = pieces[leader[at]].switches;
+        new_index[at] = static_cast<SwitchIndex>(switches.size());
+        switches.push_back(std::move(inventory.switches[at]));
+    }
+    for (Endpoint& endpoint : inventory.endpoints) {
+        Inventory& piece = pieces[leader[endpoint.attached_switch]];
+        endpoint.attached_switch = new_index[endpoint.attached_switch];
+        piece.endpoints.push_back(std::move(endpoint));
+    }
+    for (Cable cable : inventory.cables) {
+        Inventory& piece = pieces[leader[cable.one_end.owner]];
+        cable.one_end.owner = new_index[cable.one_end.owner];
+        cable.other_end.owner = new_index[cable.other_end.owner];
+        piece.cables.push_back(cable);
+    }
+    std::erase_if(pieces, [](const Inventory& piece) { return piece.switches.empty(); });
+    std::ranges::sort(pieces, [](const Inventory& one, const Inventory& other) {
+        if (one.endpoints.size() == other.endpoints.size()) {
+            return lowest_guid(one) < lowest_guid(other);
+        }
+        return one.endpoints.size() > other.endpoints.size();
+    });
+    return pieces;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fabric/identifiers.hpp"
+#include "fabric/rate.hpp"
+
+namespace ibweave {
+
+struct Switch {
+    Guid guid{};
+    Guid port_guid{};  ///< Of port 0. Most switches repeat the node's GUID.
+    std::string description;
+    unsigned port_count = 0;  ///< Port 0 not counted.
+    Lid lid = no_lid;         ///< As found, valid or not.
+    unsigned lmc = 0;
+    bool enhanced_port_zero = false;
+    Lid last_routable_lid = last_unicast_lid;  ///< Where its unicast table ends.
+};
+
+enum class EndpointKind : std::uint8_t {
+    Host,
+    Router,
+    Aggregator,  ///< A SHARP aggregation node, which is part of its switch.
+    Management,  ///< A switch's port 0.
+};
+
+/// A port that owns LIDs.
+struct Endpoint {
+    EndpointKind kind = EndpointKind::Host;
+    Guid guid{};  ///< The port's GUID.
+    Guid node_guid{};
+    Port node_port{1};
+    std::string description;
+    SwitchIndex attached_switch = no_index;
+    Port attached_port{};
+    Rate rate;
+    Lid lid = no_lid;  ///< As found, valid or not.
+    unsigned lmc = 0;
+
+    /// Whether jobs send from and to it, so that its routes count towards balance.
+    bool carries_traffic() const {
+        return kind == EndpointKind::Host || kind == EndpointKind::Router;
+    }
+};
+
+/// Tells a channel adapter that is a SHARP aggregation node from one that is a host.
+inline EndpointKind adapter_kind(std::string_view description) {
+    return description.ends_with("Aggregation Node") ? EndpointKind::Aggregator
+                                                     : EndpointKind::Host;
+}
+
+struct SwitchPort {
+    SwitchIndex owner = no_index;
+    Port port{};
+
+    auto operator<=>(const SwitchPort&) const = default;
+};
+
+/// A cable between switches, listed once. Both ends may be on one switch.
+struct Cable {
+    SwitchPort one_end;
+    SwitchPort other_end;
+    Rate rate;
+};
+
+/// What a reader, a generator or the plugin has found, in any order and possibly in several pieces.
+/// Switch indices are positions in `switches`.
+struct Inventory {
+    std::vector<Switch> switches;
+    std::vector<Endpoint> endpoints;  ///< Without the switches' own ports.
+    std::vector<Cable> cables;
+};
+
+/// The connected pieces, most endpoints first. Adapters and routers do not forward, so they join no
+/// pieces.
+std::vector<Inventory> split_into_subnets(Inventory inventory);
+
+}  // namespace ibweave

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace ibweave {
+
+enum class Speed : std::uint8_t { Unknown, Sdr, Ddr, Qdr, Fdr10, Fdr, Edr, Hdr, Ndr, Xdr };
+
+/// What a link has negotiated.
+struct Rate {
+    std::uint8_t width = 0;  ///< 1, 2, 4, 8 or 12; 0 if unknown.
+    Speed speed = Speed::Unknown;
+
+    bool known() const { return width > 0 && speed != Speed::Unknown; }
+
+    /// Gb/s of data, line coding taken off; 0 if unknown.
+    float gigabits() const;
+
+    bool operator==(const Rate&) const = default;
+};
+
+/// As ibnetdiscover spells it: "4xEDR", with question marks for what is unknown.
+std::string to_string(Rate rate);
+
+/// The reverse of to_string. Any other text gives a rate that is not known().
+Rate parse_rate(std::string_view text);
+
+}  // namespace ibweave

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace ibweave {
+
+/// A fixed number of threads that share out loops.
+class Workers {
+public:
+    /// Zero asks for one thread for each processor, up to a number past which routing gains little.
+    explicit Workers(unsigned count = 0);
+
+    unsigned count() const { return count_; }
+
+    /// Calls `task(item, worker)` for every item below `items`, in no particular order. No two
+    /// calls with the same `worker` overlap, so it can index scratch space. If tasks throw, one of
+    /// their exceptions is rethrown once all have ended.
+    void for_each(std::size_t items, const std::function<void(std::size_t, unsigned)>& task) const;
+
+private:
+    unsigned count_;
+};
+
+}  // namespace ibweave

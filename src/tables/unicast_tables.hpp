@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "fabric/identifiers.hpp"
+
+namespace ibweave {
+
+/// Every switch's linear forwarding table, in one array.
+///
+/// Routing and checking both look at one destination at a time, so the entries of one LID (a
+/// column) lie together. A switch's own table (a row) is gathered only on the way out.
+class UnicastTables {
+public:
+    /// Every entry starts as no_port.
+    UnicastTables(SwitchIndex switch_count, Lid highest_lid);
+
+    SwitchIndex switch_count() const { return switch_count_; }
+    Lid highest_lid() const { return highest_lid_; }
+
+    /// Each switch's output port for `lid`, which must not exceed highest_lid().
+    std::span<Port> column(Lid lid) { return {entries_.data() + start_of(lid), switch_count_}; }
+    std::span<const Port> column(Lid lid) const {
+        return {entries_.data() + start_of(lid), switch_count_};
+    }
+
+    /// no_port for a LID past the table's end.
+    Port entry(SwitchIndex owner, Lid lid) const {
+        return lid <= highest_lid_ ? column(lid)[owner] : no_port;
+    }
+
+    /// Writes the tables of the switches from `first` on, one to each of `rows`, which must have
+    /// room for LIDs 0 to highest_lid(). Fastest with some 64 rows at a time.
+    void copy_rows(SwitchIndex first, std::span<std::uint8_t* const> rows) const;
+
+    bool operator==(const UnicastTables&) const = default;
+
+private:
+    std::size_t start_of(Lid lid) const { return std::size_t{number(lid)} * switch_count_; }
+
+    SwitchIndex switch_count_;
+    Lid highest_lid_;
+    std::vector<Port> entries_;
+};
+
+}  // namespace ibweave
