@@ -1,0 +1,104 @@
+// Finds the cables within a level without knowing the levels.
+//
+// Idea. A tree's levels alternate, so its switches fall into two sides with every cable between
+// them. A lateral cable joins two switches of one side. Colouring by breadth-first search finds the
+// sides of a pure tree, but one lateral cable misleads it about a whole branch. So the colours are
+// relaxed: again and again each switch moves towards the opposite of its neighbours' mean. That is
+// power iteration for the most alternating eigenvector, whose signs a few cables cannot turn.
+//
+// Invariant. The result is connected: a lateral cable stays if nothing else joins its ends.
+//
+// Cost. One pass over the links for a pure tree, and `relaxation_rounds` passes otherwise.
+
+#include "topology/lateral_links.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr int relaxation_rounds = 128;
+constexpr std::size_t fewest_links_for_each_lateral_one = 5;
+
+using Colours = std::vector<double>;
+
+bool on_one_side(const Colours& colours, SwitchIndex one, SwitchIndex other) {
+    return (colours[one] < 0) == (colours[other] < 0);
+}
+
+/// Breadth-first search from `start`. `enter(from, to)` says whether to go on from `to`.
+template <typename Enter>
+void explore(const SwitchGraph& graph, SwitchIndex start, Enter enter) {
+    std::vector<SwitchIndex> queue{start};
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+        for (const Bundle& bundle : graph.neighbours(queue[next])) {
+            if (enter(queue[next], bundle.peer)) queue.push_back(bundle.peer);
+        }
+    }
+}
+
+Colours alternating_colours(const SwitchGraph& graph) {
+    Colours colours(graph.switch_count(), 0);
+    colours[0] = 1;
+    explore(graph, 0, [&](SwitchIndex from, SwitchIndex to) {
+        if (colours[to] != 0) return false;
+        colours[to] = -colours[from];
+        return true;
+    });
+    return colours;
+}
+
+std::size_t count_lateral_links(const SwitchGraph& graph, const Colours& colours) {
+    std::size_t count = 0;
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
+        for (const Bundle& bundle : graph.neighbours(at)) {
+            if (on_one_side(colours, at, bundle.peer)) count += bundle.count;
+        }
+    }
+    return count;
+}
+
+void relax(const SwitchGraph& graph, Colours& colours) {
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
+        double sum = 0;
+        unsigned links = 0;
+        for (const Bundle& bundle : graph.neighbours(at)) {
+            sum += colours[bundle.peer] * bundle.count;
+            links += bundle.count;
+        }
+        colours[at] = (colours[at] - sum / links) / 2;
+    }
+}
+
+/// Numbers the pieces that the fabric falls into without its lateral cables.
+std::vector<SwitchIndex> pieces_without_laterals(const SwitchGraph& graph, const Colours& colours) {
+    std::vector<SwitchIndex> piece(graph.switch_count(), no_index);
+    for (SwitchIndex start = 0; start < graph.switch_count(); ++start) {
+        if (piece[start] != no_index) continue;
+        piece[start] = start;
+        explore(graph, start, [&](SwitchIndex from, SwitchIndex to) {
+            if (piece[to] != no_index || on_one_side(colours, from, to)) return false;
+            piece[to] = start;
+            return true;
+        });
+    }
+    return piece;
+}
+
+}  // namespace
+
+SwitchGraph without_lateral_links(const Fabric& fabric) {
+    SwitchGraph graph(fabric);
+    Colours colours = alternating_colours(graph);
+    if (count_lateral_links(graph, colours) == 0) return graph;
+
+    for (int round = 0; round < relaxation_rounds; ++round) relax(graph, colours);
+    const std::size_t lateral = count_lateral_links(graph, colours);
+    if (lateral * fewest_links_for_each_lateral_one > graph.link_count()) return graph;
+
+    const std::vector<SwitchIndex> piece = pieces_without_laterals(graph, colours);
+    return {fabric, [&](SwitchIndex one, SwitchIndex other) {
+                return !on_one_side(colours, one, other) || piece[one] != piece[other];
+            }};
+}
+
+}  // namespace ibweave

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "topology/switch_graph.hpp"
+
+namespace ibweave {
+
+/// The graph without the cables that join switches of one level of a tree. It stays connected. If
+/// so many cables would go that the fabric is no tree with a few extras, all are kept.
+SwitchGraph without_lateral_links(const Fabric& fabric);
+
+}  // namespace ibweave

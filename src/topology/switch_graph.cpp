@@ -1,0 +1,33 @@
+#include "topology/switch_graph.hpp"
+
+#include <algorithm>
+
+namespace ibweave {
+
+SwitchGraph::SwitchGraph(const Fabric& fabric)
+    : SwitchGraph(fabric, [](SwitchIndex, SwitchIndex) { return true; }) {}
+
+SwitchGraph::SwitchGraph(const Fabric& fabric,
+                         const std::function<bool(SwitchIndex, SwitchIndex)>& keep)
+    : first_bundle_(1, 0) {
+    std::vector<std::pair<SwitchIndex, LinkIndex>> by_peer;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        by_peer.clear();
+        for (const Link& link : fabric.links_of(at)) {
+            if (link.leads_to_switch() && link.peer_switch != at && keep(at, link.peer_switch)) {
+                by_peer.emplace_back(link.peer_switch, fabric.link_index(at, link.port));
+            }
+        }
+        std::ranges::sort(by_peer);
+        for (const auto& [peer, link] : by_peer) {
+            if (bundles_.size() == first_bundle_.back() || bundles_.back().peer != peer) {
+                bundles_.push_back({peer, static_cast<std::uint32_t>(links_.size()), 0});
+            }
+            ++bundles_.back().count;
+            links_.push_back(link);
+        }
+        first_bundle_.push_back(static_cast<std::uint32_t>(bundles_.size()));
+    }
+}
+
+}  // namespace ibweave

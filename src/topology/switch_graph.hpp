@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "fabric/fabric.hpp"
+
+namespace ibweave {
+
+/// The parallel links from one switch to one neighbour.
+struct Bundle {
+    SwitchIndex peer = no_index;
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+};
+
+/// A fabric's switches and the cables between them, without those from a switch to itself.
+class SwitchGraph {
+public:
+    explicit SwitchGraph(const Fabric& fabric);
+
+    /// Only the cables between switches for which `keep`, which must be symmetric, is true.
+    SwitchGraph(const Fabric& fabric, const std::function<bool(SwitchIndex, SwitchIndex)>& keep);
+
+    SwitchIndex switch_count() const { return static_cast<SwitchIndex>(first_bundle_.size() - 1); }
+
+    /// Each cable counts twice.
+    std::size_t link_count() const { return links_.size(); }
+
+    /// In the order of the neighbours' indices.
+    std::span<const Bundle> neighbours(SwitchIndex at) const {
+        return {bundles_.data() + first_bundle_[at], bundles_.data() + first_bundle_[at + 1]};
+    }
+
+    /// In port order.
+    std::span<const LinkIndex> links(const Bundle& bundle) const {
+        return {links_.data() + bundle.first, bundle.count};
+    }
+
+private:
+    std::vector<std::uint32_t> first_bundle_;
+    std::vector<Bundle> bundles_;
+    std::vector<LinkIndex> links_;
+};
+
+}  // namespace ibweave

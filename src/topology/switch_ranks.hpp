@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "topology/switch_graph.hpp"
+
+namespace ibweave {
+
+/// By switch: its place in an order in which every switch but the first has an earlier neighbour,
+/// and which departs from `depth` (a permutation, top switches first) only where it must.
+std::vector<std::uint32_t> rank_switches(const Fabric& fabric, const SwitchGraph& graph,
+                                         std::span<const std::uint32_t> depth);
+
+}  // namespace ibweave

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "support/parallel.hpp"
+#include "topology/switch_graph.hpp"
+
+namespace ibweave {
+
+/// The steps that lead to one switch. Whichever of its steps each switch takes, every route arrives
+/// and none turns from down to up.
+class Approach {
+public:
+    Approach(const std::uint16_t* codes, const std::uint32_t* rank) : codes_(codes), rank_(rank) {}
+
+    unsigned distance(SwitchIndex from) const { return codes_[from] >> 1; }
+
+    /// Whether `from` may forward to its neighbour `to`, which is then one step nearer.
+    bool allows(SwitchIndex from, SwitchIndex to) const {
+        if (distance(to) + 1 != distance(from)) return false;
+        return rank_[to] < rank_[from] ? !must_descend(from) : must_descend(to);
+    }
+
+private:
+    bool must_descend(SwitchIndex at) const { return (codes_[at] & 1) != 0; }
+
+    const std::uint16_t* codes_;
+    const std::uint32_t* rank_;
+};
+
+/// The approaches to all switches under one ranking, in three bytes for each pair of switches.
+class UpDownPaths {
+public:
+    /// In `rank`, every switch but the first must have an earlier neighbour in `graph`. Throws
+    /// RoutingError if a path would be absurdly long.
+    UpDownPaths(const Fabric& fabric, const SwitchGraph& graph, std::span<const std::uint32_t> rank,
+                const Workers& workers);
+
+    Approach approach(SwitchIndex target) const { return {&codes_[row(target)], rank_.data()}; }
+
+    /// By switch: the port of one step that the approach allows.
+    std::span<const Port> some_ports(SwitchIndex target) const {
+        return {&ports_[row(target)], rank_.size()};
+    }
+
+private:
+    std::size_t row(SwitchIndex target) const { return target * rank_.size(); }
+
+    std::vector<std::uint32_t> rank_;
+    std::vector<std::uint16_t> codes_;  ///< Twice the distance, plus one if it must descend.
+    std::vector<Port> ports_;
+};
+
+}  // namespace ibweave
