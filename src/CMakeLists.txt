@@ -1,11 +1,6 @@
 # One library to a folder, linked to the folders it may use.
 function(ibweave_layer folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    if(NOT sources)
-        add_library(ibweave_${folder} INTERFACE)
-        target_link_libraries(ibweave_${folder} INTERFACE ${ARGN})
-        return()
-    endif()
     add_library(ibweave_${folder} STATIC ${sources})
     target_include_directories(ibweave_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(ibweave_${folder} PUBLIC ${ARGN})

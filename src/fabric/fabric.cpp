@@ -7,6 +7,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {
@@ -84,6 +85,10 @@ float typical_gigabits(std::span<const Link> links, float otherwise) {
 }  // namespace
 
 Fabric::Fabric(Inventory inventory) {
+    if (inventory.switches.size() > most_switches) {
+        throw RoutingError(fmt::format("the subnet has {} switches, and the limit is {}",
+                                       inventory.switches.size(), most_switches));
+    }
     sort_switches(inventory);
     switches_ = std::move(inventory.switches);
     lay_out_links(inventory.cables);

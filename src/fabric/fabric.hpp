@@ -10,6 +10,9 @@
 
 namespace ibweave {
 
+/// Routing needs memory for each pair of switches, so their number is limited.
+inline constexpr SwitchIndex most_switches = 16'000;
+
 /// One switch port, seen as the way out through it. Every port has one, cabled or not, and so has
 /// port 0, which leads to the switch's management endpoint.
 struct Link {
@@ -32,8 +35,8 @@ struct Link {
 /// endpoints by the switch and port they are attached to.
 class Fabric {
 public:
-    /// Takes one piece from split_into_subnets. Throws std::invalid_argument if a port is out of
-    /// range or used twice.
+    /// Takes one piece from split_into_subnets. Throws RoutingError if it has too many switches,
+    /// and std::invalid_argument if a port is out of range or used twice.
     explicit Fabric(Inventory inventory);
 
     std::span<const Switch> switches() const { return switches_; }

@@ -1,8 +1,9 @@
 #include "fabric/inventory.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
+
+#include "support/disjoint_sets.hpp"
 
 namespace ibweave {
 
@@ -10,17 +11,11 @@ namespace {
 
 /// For each switch, one switch that stands for its connected piece.
 std::vector<SwitchIndex> piece_leaders(const Inventory& inventory) {
+    DisjointSets pieces(inventory.switches.size());
+    for (const Cable& cable : inventory.cables)
+        pieces.join(cable.one_end.owner, cable.other_end.owner);
     std::vector<SwitchIndex> leader(inventory.switches.size());
-    std::iota(leader.begin(), leader.end(), 0);
-    const auto find = [&](SwitchIndex at) {
-        while (leader[at] != at) at = leader[at] = leader[leader[at]];
-        return at;
-    };
-    for (const Cable& cable : inventory.cables) {
-        const SwitchIndex joined = find(cable.other_end.owner);
-        leader[find(cable.one_end.owner)] = joined;
-    }
-    for (SwitchIndex at = 0; at < leader.size(); ++at) leader[at] = find(at);
+    for (SwitchIndex at = 0; at < leader.size(); ++at) leader[at] = pieces.leader(at);
     return leader;
 }
 
@@ -29,6 +24,16 @@ Guid lowest_guid(const Inventory& piece) {
 }
 
 }  // namespace
+
+bool Inventory::has_guid(Guid guid) const {
+    const auto on_switch = [&](const Switch& node) {
+        return node.guid == guid || node.port_guid == guid;
+    };
+    const auto on_endpoint = [&](const Endpoint& port) {
+        return port.node_guid == guid || port.guid == guid;
+    };
+    return std::ranges::any_of(switches, on_switch) || std::ranges::any_of(endpoints, on_endpoint);
+}
 
 std::vector<Inventory> split_into_subnets(Inventory inventory) {
     const std::vector<SwitchIndex> leader = piece_leaders(inventory);

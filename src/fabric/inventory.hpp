@@ -72,6 +72,9 @@ struct Inventory {
     std::vector<Switch> switches;
     std::vector<Endpoint> endpoints;  ///< Without the switches' own ports.
     std::vector<Cable> cables;
+
+    /// Whether any node or port has it.
+    bool has_guid(Guid guid) const;
 };
 
 /// The connected pieces, most endpoints first. Adapters and routers do not forward, so they join no

@@ -37,6 +37,11 @@ float Rate::gigabits() const {
            signallings.at(static_cast<std::size_t>(speed)).gigabits_at_width_one;
 }
 
+Rate slower_known(Rate one, Rate other) {
+    if (!one.known() || !other.known()) return one.known() ? one : other;
+    return one.gigabits() <= other.gigabits() ? one : other;
+}
+
 std::string to_string(Rate rate) {
     return width_name(rate.width).append(signallings.at(static_cast<std::size_t>(rate.speed)).name);
 }

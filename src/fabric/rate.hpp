@@ -21,6 +21,9 @@ struct Rate {
     bool operator==(const Rate&) const = default;
 };
 
+/// A cable's rate from those of its ends, which are read at different times and can differ.
+Rate slower_known(Rate one, Rate other);
+
 /// As ibnetdiscover spells it: "4xEDR", with question marks for what is unknown.
 std::string to_string(Rate rate);
 

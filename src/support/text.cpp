@@ -2,10 +2,30 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
+#include "support/errors.hpp"
+
 namespace ibweave {
 
 std::string quote(std::string_view text) {
     return fmt::format("{:?}", text);
+}
+
+std::string escape(std::string_view text) {
+    const std::string quoted = quote(text);
+    return quoted.substr(1, quoted.size() - 2);
+}
+
+std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least,
+                          std::uint64_t most) {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc{} || end != text.end() || value < least || value > most) {
+        throw InputError(fmt::format("{} must be a number from {} to {}, not {}", what, least, most,
+                                     quote(text)));
+    }
+    return value;
 }
 
 }  // namespace ibweave

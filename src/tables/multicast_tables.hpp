@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fabric/inventory.hpp"
+#include "support/sorting.hpp"
 
 namespace ibweave {
 
@@ -18,6 +19,11 @@ struct Group {
 
     bool operator==(const Group&) const = default;
 };
+
+inline std::vector<EndpointIndex> as_member_list(std::vector<EndpointIndex> endpoints) {
+    sort_and_drop_repeats(endpoints);
+    return endpoints;
+}
 
 /// The bits of one multicast LID in all switches' port masks, sorted. A switch copies a packet to
 /// each of its ports listed here, except the one that the packet came in on.

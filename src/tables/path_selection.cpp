@@ -4,9 +4,11 @@ namespace ibweave {
 
 namespace {
 
-unsigned subtree_rank(const PathSelection& selection, unsigned source, unsigned destination) {
-    const unsigned largest = selection.host_count / (2 * selection.arity);
-    unsigned subtree = largest;
+unsigned subtree_rank(const PathSelection& selection, unsigned source, unsigned destination,
+                      unsigned lids_per_host) {
+    unsigned subtree = selection.host_count / (2 * selection.arity);
+    // With fewer LIDs than roots, the reduced scheme takes the low bits of the source's position.
+    if (lids_per_host < subtree) return source;
     while (subtree > 1 && source / subtree == destination / subtree) subtree /= selection.arity;
     return source % subtree;
 }
@@ -20,7 +22,7 @@ Lid select_lid(const PathSelection& selection, const LidMap& lids, EndpointIndex
     const unsigned to = selection.position[destination];
     if (from == no_index || to == no_index || block.size <= 1) return block.base;
     const unsigned choice = selection.rule == PathSelection::Rule::SubtreeRank
-                                ? subtree_rank(selection, from, to)
+                                ? subtree_rank(selection, from, to, block.size)
                                 : (from + selection.host_count - to) % selection.host_count;
     return block.base + choice % block.size;
 }

@@ -12,6 +12,8 @@
 
 #include "topology/lateral_links.hpp"
 
+#include "support/disjoint_sets.hpp"
+
 namespace ibweave {
 
 namespace {
@@ -25,25 +27,17 @@ bool on_one_side(const Colours& colours, SwitchIndex one, SwitchIndex other) {
     return (colours[one] < 0) == (colours[other] < 0);
 }
 
-/// Breadth-first search from `start`. `enter(from, to)` says whether to go on from `to`.
-template <typename Enter>
-void explore(const SwitchGraph& graph, SwitchIndex start, Enter enter) {
-    std::vector<SwitchIndex> queue{start};
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-        for (const Bundle& bundle : graph.neighbours(queue[next])) {
-            if (enter(queue[next], bundle.peer)) queue.push_back(bundle.peer);
-        }
-    }
-}
-
 Colours alternating_colours(const SwitchGraph& graph) {
     Colours colours(graph.switch_count(), 0);
     colours[0] = 1;
-    explore(graph, 0, [&](SwitchIndex from, SwitchIndex to) {
-        if (colours[to] != 0) return false;
-        colours[to] = -colours[from];
-        return true;
-    });
+    std::vector<SwitchIndex> queue{0};
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+        for (const Bundle& bundle : graph.neighbours(queue[next])) {
+            if (colours[bundle.peer] != 0) continue;
+            colours[bundle.peer] = -colours[queue[next]];
+            queue.push_back(bundle.peer);
+        }
+    }
     return colours;
 }
 
@@ -69,19 +63,14 @@ void relax(const SwitchGraph& graph, Colours& colours) {
     }
 }
 
-/// Numbers the pieces that the fabric falls into without its lateral cables.
-std::vector<SwitchIndex> pieces_without_laterals(const SwitchGraph& graph, const Colours& colours) {
-    std::vector<SwitchIndex> piece(graph.switch_count(), no_index);
-    for (SwitchIndex start = 0; start < graph.switch_count(); ++start) {
-        if (piece[start] != no_index) continue;
-        piece[start] = start;
-        explore(graph, start, [&](SwitchIndex from, SwitchIndex to) {
-            if (piece[to] != no_index || on_one_side(colours, from, to)) return false;
-            piece[to] = start;
-            return true;
-        });
+DisjointSets pieces_without_laterals(const SwitchGraph& graph, const Colours& colours) {
+    DisjointSets pieces(graph.switch_count());
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
+        for (const Bundle& bundle : graph.neighbours(at)) {
+            if (!on_one_side(colours, at, bundle.peer)) pieces.join(at, bundle.peer);
+        }
     }
-    return piece;
+    return pieces;
 }
 
 }  // namespace
@@ -95,9 +84,10 @@ SwitchGraph without_lateral_links(const Fabric& fabric) {
     const std::size_t lateral = count_lateral_links(graph, colours);
     if (lateral * fewest_links_for_each_lateral_one > graph.link_count()) return graph;
 
-    const std::vector<SwitchIndex> piece = pieces_without_laterals(graph, colours);
+    DisjointSets pieces = pieces_without_laterals(graph, colours);
     return {fabric, [&](SwitchIndex one, SwitchIndex other) {
-                return !on_one_side(colours, one, other) || piece[one] != piece[other];
+                return !on_one_side(colours, one, other) ||
+                       pieces.leader(one) != pieces.leader(other);
             }};
 }
 

@@ -17,7 +17,6 @@
 #include <algorithm>
 #include <array>
 
-#include "support/errors.hpp"
 #include "support/permutation.hpp"
 
 namespace ibweave {
@@ -26,6 +25,7 @@ namespace {
 
 constexpr std::size_t tile_width = 32;
 constexpr std::int16_t unreachable = 0x3FFF;
+static_assert(most_switches < unreachable);
 
 /// One value for each target of a tile. Flags are 0 or 1.
 using PerTarget = std::array<std::int16_t, tile_width>;
@@ -157,9 +157,6 @@ UpDownPaths::UpDownPaths(const Fabric& fabric, const SwitchGraph& graph,
             std::uint16_t* codes = &codes_[row(target)];
             Port* ports = &ports_[row(target)];
             for (const Tile::State& state : states) {
-                if (state.distance[place] >= unreachable) {
-                    throw RoutingError("a path would pass more than 16,000 switches");
-                }
                 *codes++ =
                     static_cast<std::uint16_t>(2 * state.distance[place] + state.bound[place]);
                 *ports++ = static_cast<Port>(state.port[place]);

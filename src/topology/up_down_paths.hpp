@@ -32,8 +32,7 @@ private:
 /// The approaches to all switches under one ranking, in three bytes for each pair of switches.
 class UpDownPaths {
 public:
-    /// In `rank`, every switch but the first must have an earlier neighbour in `graph`. Throws
-    /// RoutingError if a path would be absurdly long.
+    /// In `rank`, every switch but the first must have an earlier neighbour in `graph`.
     UpDownPaths(const Fabric& fabric, const SwitchGraph& graph, std::span<const std::uint32_t> rank,
                 const Workers& workers);
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "fabric/fabric.hpp"
+
+namespace ibweave {
+
+/// A fabric labelled as an m-port n-tree. With k = m / 2, the published label of a switch is the
+/// digits of its subtree followed by those of its plane, in base k.
+struct MportTree {
+    struct Place {
+        unsigned height = 0;     ///< 0 for a leaf.
+        unsigned subtree = 0;    ///< Which of the subtrees of this height it tops.
+        unsigned plane = 0;      ///< Its number among the tops of that subtree.
+        std::vector<Port> down;  ///< By the child's digit.
+        std::vector<Port> up;    ///< By the parent's last digit.
+    };
+
+    unsigned arity = 0;  ///< k.
+    unsigned levels = 0;
+    std::vector<Place> places;         ///< By switch.
+    std::vector<SwitchIndex> roots;    ///< By plane.
+    std::vector<EndpointIndex> hosts;  ///< By PID.
+};
+
+/// Labels from the cabling alone; where that leaves a choice, switches go in name order and hosts
+/// in port order. Throws RoutingError, saying what does not match, on any other fabric.
+MportTree recognise_mport_tree(const Fabric& fabric);
+
+}  // namespace ibweave
