@@ -1,52 +1,40 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
+#include <optional>
 
-#include "fabric/fabric.hpp"
 #include "support/parallel.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/multicast_tables.hpp"
 #include "tables/unicast_tables.hpp"
+#include "verify/dependencies.hpp"
+#include "verify/fault.hpp"
 
 namespace ibweave {
-
-enum class FaultKind : std::uint8_t {
-    MissingLid,
-    DeadEnd,
-    ForwardingLoop,
-    CreditLoop,
-    MulticastLoss,
-    MulticastDuplicate,
-    MulticastStray,
-};
-
-/// "dead_end", "credit_loop" and so on: the spelling in JSON.
-std::string_view to_string(FaultKind kind);
-
-/// All the faults of one kind that a check has found.
-struct Fault {
-    FaultKind kind{};
-    std::uint64_t count = 0;
-    std::string example;  ///< One of them in full, on one line, safe to print.
-};
-
-/// No faults means proven sound.
-using Faults = std::vector<Fault>;
 
 /// Proves tables from their entries alone. It shares no code with the engines.
 class Verifier {
 public:
     /// `fabric` must outlive the verifier.
-    Verifier(const Fabric& fabric, Workers workers);
+    Verifier(const Fabric& fabric, Workers workers) : fabric_(fabric), workers_(workers) {}
 
-    /// Every LID is reached from every switch, and the routes close no credit loop.
+    /// Every port has a LID, every LID is reached from every switch, and the routes close no
+    /// credit loop. This comes before any check of a group.
     Faults check_unicast(const LidMap& lids, const UnicastTables& tables);
 
     /// Each sender's packet reaches each other receiver once and nobody else, and closes no credit
     /// loop with the unicast routes last checked and the groups that have passed since.
     Faults check_group(const Group& group, const MulticastTree& tree);
+
+    /// What can be said without knowing the members: every port in the masks is taken to send, and
+    /// no packet may be duplicated or close a credit loop.
+    Faults check_masks(Lid lid, const MulticastTree& tree);
+
+private:
+    void check_turns(Lid lid, std::span<const Turn> turns, Faults& faults);
+
+    const Fabric& fabric_;
+    Workers workers_;
+    std::optional<Dependencies> dependencies_;
 };
 
 }  // namespace ibweave

@@ -1,0 +1,141 @@
+#include "verify/balance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ibweave {
+
+namespace {
+
+struct Tally {
+    std::vector<std::uint64_t> routes_on_link;
+    unsigned most_hops = 0;
+};
+
+void tally_routes_to(const Fabric& fabric, std::span<const SwitchIndex> sources,
+                     std::span<const SwitchIndex> peer, std::span<const Port> column,
+                     SwitchIndex target, Tally& tally) {
+    for (const SwitchIndex source : sources) {
+        const unsigned routes = fabric.hosts_on(source);
+        unsigned hops = 0;
+        for (SwitchIndex at = source; at != target; ++hops) {
+            const LinkIndex link = fabric.link_index(at, column[at]);
+            tally.routes_on_link[link] += routes;
+            at = peer[link];
+        }
+        tally.most_hops = std::max(tally.most_hops, hops);
+    }
+}
+
+Tally tally_routes(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+                   const Workers& workers) {
+    std::vector<SwitchIndex> sources;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        if (fabric.hosts_on(at) > 0) sources.push_back(at);
+    }
+    std::vector<SwitchIndex> peer(fabric.link_count());
+    std::ranges::transform(fabric.links(), peer.begin(), &Link::peer_switch);
+
+    Tally total{std::vector<std::uint64_t>(fabric.link_count())};
+    std::vector<Tally> tallies(workers.count(), total);
+    workers.for_each(fabric.endpoint_count(), [&](std::size_t index, unsigned worker) {
+        const Endpoint& host = fabric.endpoints()[index];
+        if (!host.carries_traffic()) return;
+        const Lid lid = lids.block(static_cast<EndpointIndex>(index)).base;
+        tally_routes_to(fabric, sources, peer, tables.column(lid), host.attached_switch,
+                        tallies[worker]);
+    });
+    for (const Tally& tally : tallies) {
+        std::ranges::transform(total.routes_on_link, tally.routes_on_link,
+                               total.routes_on_link.begin(), std::plus{});
+        total.most_hops = std::max(total.most_hops, tally.most_hops);
+    }
+    return total;
+}
+
+bool leaves_its_switch(const Link& link) {
+    return link.leads_to_switch() && link.peer_switch != link.owner;
+}
+
+std::uint64_t fewest_routes_possible(const Fabric& fabric) {
+    std::uint64_t bound = 0;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        const std::uint64_t cables = std::ranges::count_if(fabric.links_of(at), leaves_its_switch);
+        const std::uint64_t hosts = fabric.hosts_on(at);
+        const std::uint64_t routes = hosts * (fabric.host_count() - hosts);
+        if (cables > 0) bound = std::max(bound, (routes + cables - 1) / cables);
+    }
+    return bound;
+}
+
+bool most_cables_are_faster(const Fabric& fabric, SwitchIndex at, float gigabits) {
+    int faster_less_others = 0;
+    for (const Link& link : fabric.links_of(at)) {
+        if (leaves_its_switch(link)) faster_less_others += link.gigabits > gigabits ? 1 : -1;
+    }
+    return faster_less_others >= 0;
+}
+
+}  // namespace
+
+Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+                        bool ignore_speeds, const Workers& workers) {
+    Tally tally = tally_routes(fabric, lids, tables, workers);
+    Balance balance{.routes_on_link = std::move(tally.routes_on_link),
+                    .lower_bound = fewest_routes_possible(fabric),
+                    .most_hops = tally.most_hops};
+    double hops = 0;
+    double highest_strain = 0;
+    for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
+        if (balance.routes_on_link[link] == 0) continue;
+        balance.most_routes = std::max(balance.most_routes, balance.routes_on_link[link]);
+        const auto routes = static_cast<double>(balance.routes_on_link[link]);
+        hops += routes;
+        const double strain = ignore_speeds ? routes : routes / fabric.links()[link].gigabits;
+        if (strain <= highest_strain) continue;
+        highest_strain = strain;
+        balance.busiest_link = link;
+    }
+    if (hops > 0) balance.mean_hops = hops / fabric.host_count() / (fabric.host_count() - 1);
+    return balance;
+}
+
+unsigned most_groups_on_a_link(const Fabric& fabric, const MulticastTables& tables) {
+    std::vector<unsigned> groups(fabric.link_count());
+    for (const auto& [lid, tree] : tables) {
+        for (const SwitchPort output : tree) {
+            if (number(output.port) > fabric.switches()[output.owner].port_count) continue;
+            const LinkIndex link = fabric.link_index(output.owner, output.port);
+            if (fabric.links()[link].leads_to_switch()) ++groups[link];
+        }
+    }
+    return std::ranges::max(groups);
+}
+
+std::vector<LinkIndex> find_slow_links(const Fabric& fabric) {
+    std::vector<LinkIndex> slow;
+    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
+        const Link& link = fabric.links()[index];
+        if (link.leads_to_switch() && link.owner < link.peer_switch &&
+            most_cables_are_faster(fabric, link.owner, link.gigabits) &&
+            most_cables_are_faster(fabric, link.peer_switch, link.gigabits)) {
+            slow.push_back(index);
+        }
+    }
+    return slow;
+}
+
+std::optional<std::string> unknown_rates_warning(const Fabric& fabric) {
+    std::vector<LinkIndex> unknown;
+    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
+        const Link& link = fabric.links()[index];
+        if (link.leads_to_switch() && !link.rate.known()) unknown.push_back(index);
+    }
+    if (unknown.empty()) return std::nullopt;
+    return fmt::format(
+        "cables of unknown rate are taken to be as fast as those around them: {}, the first at {}",
+        unknown.size() / 2, link_name(fabric, unknown.front()));
+}
+
+}  // namespace ibweave

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "fabric/fabric.hpp"
+#include "support/parallel.hpp"
+#include "tables/lid_map.hpp"
+#include "tables/multicast_tables.hpp"
+#include "tables/unicast_tables.hpp"
+
+namespace ibweave {
+
+/// Figures of the routes between hosts, by base LID, on the links between switches.
+struct Balance {
+    std::vector<std::uint64_t> routes_on_link;
+    std::uint64_t most_routes = 0;
+
+    /// No routing can put fewer on its busiest link: some switch's hosts have only so many cables.
+    std::uint64_t lower_bound = 0;
+
+    /// The link with the most routes for its rate; no_index if no route leaves a switch.
+    LinkIndex busiest_link = no_index;
+
+    double mean_hops = 0;
+    unsigned most_hops = 0;
+};
+
+/// The tables must have passed the verifier.
+Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+                        bool ignore_speeds, const Workers& workers);
+
+/// The most groups whose masks hold one port that leads to a switch.
+unsigned most_groups_on_a_link(const Fabric& fabric, const MulticastTables& tables);
+
+/// One direction of each cable between switches that is slower than most cables at both its ends.
+std::vector<LinkIndex> find_slow_links(const Fabric& fabric);
+
+/// Says how many cables between switches have an unknown rate, if any do.
+std::optional<std::string> unknown_rates_warning(const Fabric& fabric);
+
+}  // namespace ibweave

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "verify/turn_set.hpp"
+
+namespace ibweave {
+
+/// Links of which each waits for credits from the next, and the last from the first.
+using Cycle = std::vector<LinkIndex>;
+
+std::string describe_cycle(const Fabric& fabric, const Cycle& cycle);
+
+/// The channel dependency graph of one lane. `fabric` must outlive it.
+class Dependencies {
+public:
+    /// Every turn must be onto a port that exists.
+    Dependencies(const Fabric& fabric, TurnSet turns);
+
+    /// Empty if there is none.
+    const Cycle& cycle() const { return cycle_; }
+
+    /// Adds the turns unless they close a cycle, which is then returned. The graph must have none.
+    Cycle add_if_safe(std::span<const Turn> turns);
+
+private:
+    template <typename Visit>
+    void for_each_successor(LinkIndex link, Visit visit) const;
+    Cycle number_links();
+    LinkIndex link_on_a_cycle(const std::vector<unsigned>& waiting) const;
+    Cycle shortest_cycle_through(LinkIndex start) const;
+
+    const Fabric& fabric_;
+    TurnSet turns_;
+    std::vector<std::uint32_t> level_;  ///< By link. Without a cycle, every turn raises it.
+    Cycle cycle_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,171 @@
+// Does each receiver get exactly one copy?
+//
+// Idea. Replay the switches' own rule: copy to every port in the mask but the one the packet came
+// in on. A switch that is entered once hands one copy to each endpoint in its mask, so those ports
+// are counted in advance and a flood passes only between switches. All senders on one switch share
+// a flood, apart from their own ports.
+//
+// Cost. The tree's switches, times the switches that have senders.
+
+#include "verify/multicast_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace ibweave {
+
+namespace {
+
+struct Branch;
+
+/// What one switch does with the group's packets.
+struct Fork {
+    std::vector<Branch> branches;
+    unsigned receivers = 0;
+    std::vector<Port> strays;  ///< Ports in the mask that lead to no switch and no receiver.
+    SwitchIndex flooded_from = no_index;
+};
+
+struct Branch {
+    LinkIndex link = no_index;
+    Fork* next = nullptr;
+    bool turns_noted = false;
+};
+
+class Flood {
+public:
+    Flood(const Fabric& fabric, const Group& group, const MulticastTree& tree, Faults& faults)
+        : fabric_(fabric), group_(group), tree_(tree), faults_(faults) {
+        for (const SwitchPort output : tree) add_output(output);
+    }
+
+    void send_from(EndpointIndex sender) {
+        const Endpoint& source = fabric_.endpoints()[sender];
+        if (source.attached_switch != origin_) spread_from(source.attached_switch);
+        const bool in_mask = has_output(sender);
+        const bool receives = std::ranges::binary_search(group_.receivers, sender);
+        const auto note = [&](FaultKind kind, std::size_t count, auto what) {
+            note_faults(faults_, kind, count, [&] {
+                return fmt::format("a packet from {} to group {:#06x} {}",
+                                   endpoint_name(fabric_, sender), number(group_.lid), what());
+            });
+        };
+        note(FaultKind::MulticastDuplicate, duplicates_,
+             [&] { return fmt::format("enters {} twice", switch_name(fabric_, entered_twice_)); });
+        note(FaultKind::MulticastLoss,
+             group_.receivers.size() - delivered_ - (receives && !in_mask ? 1 : 0),
+             [&] { return "does not reach " + endpoint_name(fabric_, first_missed(sender)); });
+        note(FaultKind::MulticastStray, strays_ - (in_mask && !receives ? 1 : 0), [&] {
+            const SwitchPort stray = first_stray({source.attached_switch, source.attached_port});
+            return fmt::format("leaves {} by port {}, which has no receiver",
+                               switch_name(fabric_, stray.owner), number(stray.port));
+        });
+    }
+
+    std::vector<Turn> take_turns() { return std::move(turns_); }
+
+private:
+    void add_output(SwitchPort output) {
+        Fork& fork = forks_[output.owner];
+        const auto links = fabric_.links_of(output.owner);
+        const Link link = number(output.port) < links.size() ? links[number(output.port)] : Link{};
+        if (link.leads_to_switch()) {
+            fork.branches.push_back(
+                {fabric_.link_index(output.owner, output.port), &forks_[link.peer_switch]});
+        } else if (std::ranges::binary_search(group_.receivers, link.peer_endpoint)) {
+            ++fork.receivers;
+        } else {
+            fork.strays.push_back(output.port);
+        }
+    }
+
+    void spread_from(SwitchIndex origin) {
+        origin_ = origin;
+        delivered_ = strays_ = duplicates_ = 0;
+        enter(forks_[origin], nullptr);
+        while (!underway_.empty()) {
+            Branch* branch = underway_.back();
+            underway_.pop_back();
+            if (branch->next->flooded_from != origin) {
+                enter(*branch->next, branch);
+            } else if (duplicates_++ == 0) {
+                entered_twice_ = fabric_.links()[branch->link].peer_switch;
+            }
+        }
+    }
+
+    void enter(Fork& fork, Branch* arrival) {
+        fork.flooded_from = origin_;
+        delivered_ += fork.receivers;
+        strays_ += fork.strays.size();
+        const LinkIndex back = arrival != nullptr ? fabric_.reverse(arrival->link) : no_index;
+        const bool new_turns = arrival != nullptr && !std::exchange(arrival->turns_noted, true);
+        for (Branch& branch : fork.branches) {
+            if (branch.link == back) continue;
+            underway_.push_back(&branch);
+            if (new_turns) turns_.push_back({arrival->link, fabric_.links()[branch.link].port});
+        }
+    }
+
+    bool has_output(EndpointIndex index) const {
+        const Endpoint& endpoint = fabric_.endpoints()[index];
+        return std::ranges::binary_search(
+            tree_, SwitchPort{endpoint.attached_switch, endpoint.attached_port});
+    }
+
+    EndpointIndex first_missed(EndpointIndex sender) const {
+        return *std::ranges::find_if(group_.receivers, [&](EndpointIndex receiver) {
+            const SwitchIndex at = fabric_.endpoints()[receiver].attached_switch;
+            return receiver != sender &&
+                   (!has_output(receiver) || forks_.at(at).flooded_from != origin_);
+        });
+    }
+
+    SwitchPort first_stray(SwitchPort ingress) const {
+        return *std::ranges::find_if(tree_, [&](SwitchPort output) {
+            const Fork& fork = forks_.at(output.owner);
+            return output != ingress && fork.flooded_from == origin_ &&
+                   std::ranges::binary_search(fork.strays, output.port);
+        });
+    }
+
+    const Fabric& fabric_;
+    const Group& group_;
+    const MulticastTree& tree_;
+    Faults& faults_;
+    std::map<SwitchIndex, Fork> forks_;
+    std::vector<Turn> turns_;
+
+    SwitchIndex origin_ = no_index;
+    std::vector<Branch*> underway_;
+    std::size_t delivered_ = 0;
+    std::size_t strays_ = 0;
+    std::size_t duplicates_ = 0;
+    SwitchIndex entered_twice_ = no_index;
+};
+
+}  // namespace
+
+std::vector<Turn> flood_group(const Fabric& fabric, const Group& group, const MulticastTree& tree,
+                              Faults& faults) {
+    Flood flood(fabric, group, tree, faults);
+    // Sorted senders come switch by switch, so no switch is an origin twice.
+    for (const EndpointIndex sender : group.senders) flood.send_from(sender);
+    return flood.take_turns();
+}
+
+Group group_in_masks(const Fabric& fabric, Lid lid, const MulticastTree& tree) {
+    Group group{.lid = lid};
+    for (const SwitchPort output : tree) {
+        const auto links = fabric.links_of(output.owner);
+        if (number(output.port) < links.size() && links[number(output.port)].leads_to_endpoint()) {
+            group.receivers.push_back(links[number(output.port)].peer_endpoint);
+        }
+    }
+    group.senders = group.receivers;
+    return group;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "support/parallel.hpp"
+#include "tables/lid_map.hpp"
+#include "tables/unicast_tables.hpp"
+#include "verify/fault.hpp"
+#include "verify/turn_set.hpp"
+
+namespace ibweave {
+
+/// The turns of all routes, or nothing if some entry leads neither to a switch nor to its LID's
+/// owner. If there are turns and they form no cycle, every route arrives.
+std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
+                                     const UnicastTables& tables, const Workers& workers);
+
+/// Follows every route, notes those that do not arrive, and returns the turns of those that do.
+TurnSet follow_all_routes(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+                          Faults& faults);
+
+}  // namespace ibweave

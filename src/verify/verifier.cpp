@@ -1,0 +1,84 @@
+#include "verify/verifier.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "verify/multicast_check.hpp"
+#include "verify/unicast_check.hpp"
+
+namespace ibweave {
+
+namespace {
+
+void check_lids(const Fabric& fabric, const LidMap& lids, Faults& faults) {
+    for (EndpointIndex endpoint = 0; endpoint < fabric.endpoint_count(); ++endpoint) {
+        if (lids.block(endpoint).size > 0) continue;
+        note_faults(faults, FaultKind::MissingLid, 1,
+                    [&] { return endpoint_name(fabric, endpoint) + " has no LID"; });
+    }
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        const Lid last = fabric.switches()[at].last_routable_lid;
+        if (lids.highest() <= last) continue;
+        note_faults(faults, FaultKind::DeadEnd, 1, [&] {
+            return fmt::format("LID {} is in use, but the table of {} ends at {}",
+                               number(lids.highest()), switch_name(fabric, at), number(last));
+        });
+    }
+}
+
+void require_well_formed(const Fabric& fabric, const MulticastTree& tree) {
+    if (std::ranges::adjacent_find(tree, std::greater_equal{}) != tree.end() ||
+        (!tree.empty() && tree.back().owner >= fabric.switch_count())) {
+        throw std::invalid_argument("a multicast tree is unsorted or names an unknown switch");
+    }
+}
+
+}  // namespace
+
+Faults Verifier::check_unicast(const LidMap& lids, const UnicastTables& tables) {
+    if (tables.switch_count() != fabric_.switch_count()) {
+        throw std::invalid_argument("the tables are those of another fabric");
+    }
+    Faults faults;
+    check_lids(fabric_, lids, faults);
+    if (auto turns = collect_turns(fabric_, lids, tables, workers_)) {
+        if (dependencies_.emplace(fabric_, std::move(*turns)).cycle().empty()) return faults;
+    }
+    const Cycle& cycle =
+        dependencies_.emplace(fabric_, follow_all_routes(fabric_, lids, tables, faults)).cycle();
+    if (!cycle.empty())
+        faults.push_back({FaultKind::CreditLoop, 1, describe_cycle(fabric_, cycle)});
+    return faults;
+}
+
+Faults Verifier::check_group(const Group& group, const MulticastTree& tree) {
+    require_well_formed(fabric_, tree);
+    Faults faults;
+    check_turns(group.lid, flood_group(fabric_, group, tree, faults), faults);
+    return faults;
+}
+
+Faults Verifier::check_masks(Lid lid, const MulticastTree& tree) {
+    require_well_formed(fabric_, tree);
+    Faults faults;
+    const std::vector<Turn> turns =
+        flood_group(fabric_, group_in_masks(fabric_, lid, tree), tree, faults);
+    std::erase_if(faults,
+                  [](const Fault& fault) { return fault.kind == FaultKind::MulticastLoss; });
+    check_turns(lid, turns, faults);
+    return faults;
+}
+
+/// A tree with other faults is not installed, so its turns must not count against later ones.
+void Verifier::check_turns(Lid lid, std::span<const Turn> turns, Faults& faults) {
+    if (!faults.empty() || !dependencies_.value().cycle().empty()) return;
+    const Cycle cycle = dependencies_->add_if_safe(turns);
+    if (cycle.empty()) return;
+    faults.push_back(
+        {FaultKind::CreditLoop, 1,
+         fmt::format("group {:#06x} closes {}", number(lid), describe_cycle(fabric_, cycle))});
+}
+
+}  // namespace ibweave
