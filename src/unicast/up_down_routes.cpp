@@ -22,10 +22,4 @@ UnicastTables route_up_down(const Fabric& fabric, const LidMap& lids, const UpDo
     return tables;
 }
 
-UnicastTables route_up_down(const Fabric& fabric, const LidMap& lids,
-                            std::span<const std::uint32_t> rank, const Workers& workers) {
-    const UpDownPaths paths(fabric, SwitchGraph(fabric), rank, workers);
-    return route_up_down(fabric, lids, paths, workers);
-}
-
 }  // namespace ibweave

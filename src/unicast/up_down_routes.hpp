@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "tables/lid_map.hpp"
 #include "tables/unicast_tables.hpp"
 #include "topology/up_down_paths.hpp"
@@ -12,9 +10,5 @@ namespace ibweave {
 /// starts from these and rewrites the columns of the hosts.
 UnicastTables route_up_down(const Fabric& fabric, const LidMap& lids, const UpDownPaths& paths,
                             const Workers& workers);
-
-/// The same over all the fabric's cables, under `rank`.
-UnicastTables route_up_down(const Fabric& fabric, const LidMap& lids,
-                            std::span<const std::uint32_t> rank, const Workers& workers);
 
 }  // namespace ibweave

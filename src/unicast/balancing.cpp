@@ -1,0 +1,201 @@
+// Evens out the routes of a tree that is worn or irregular.
+//
+// Idea. Three steps, each taken only where it pays.
+//  1. Stragglers, the switches that could not join a main path, take the cheapest way.
+//  2. If a sample of the destinations shows that routes could share links less, all choose again.
+//  3. Peaks are shaved: routes leave the links above a ceiling, in small pieces. First the few
+//  links
+//     that stand out from the bulk, then the very top, by steps, for as long as it comes down.
+//
+// Shaving breaks up main paths, which costs bandwidth. A link with the load of one whole
+// destination is already as good as that destination's own cable, so below that load shaving goes
+// on only while it is nearly free, and not at all on a regular tree.
+//
+// Invariant. Only allowed steps are chosen, so safety does not depend on anything here.
+//
+// Cost. Sequential, as each move sees the loads that the last one left. A pass of step 2 looks at
+// every link for every host; the others touch only the destinations concerned.
+
+#include "unicast/balancing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <random>
+
+#include "unicast/route_mover.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr std::size_t destinations_sampled = 48;
+constexpr int most_rerouting_passes = 4;
+
+// A pass of rerouting must spare a flow of a random permutation this many competing flows for each
+// link and host that it looks at, within these limits.
+constexpr double gain_due_per_step = 2.5e-9;
+constexpr double least_gain_due = 0.001;
+constexpr double most_gain_due = 0.25;
+
+// An outlier is among this share of the links, and this far above one destination's load.
+constexpr double share_of_outliers = 0.05;
+constexpr double outlier_margin = 1.25;
+
+constexpr double first_step_down = 0.1;
+constexpr double cautious_step_down = 0.01;
+constexpr int most_steps_down = 16;
+
+// In competing flows for each flow of a random permutation.
+constexpr double nearly_free = 0.004;
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+struct Destination {
+    const Target* target;
+    std::span<Port> column;
+};
+
+class Balancer {
+public:
+    Balancer(const Terrain& terrain, UnicastTables& tables, Loads loads)
+        : terrain_(terrain), loads_(std::move(loads)), mover_(terrain, loads_) {
+        for (const Target& target : terrain.targets) {
+            for (const Lid lid : target.base_lids)
+                destinations_.push_back({&target, tables.column(lid)});
+        }
+    }
+
+    double run() {
+        const bool regular = !place_stragglers() && leaves_are_equally_full();
+        const double one_destination = terrain_.fabric.host_count();
+        const double bound = least_possible_peak();
+        if (regular && peak() <= one_destination) return peak();
+        for (int pass = 0; pass < most_rerouting_passes && rerouting_pays(); ++pass) reroute();
+        shave(std::max(strain_of_the_bulk(), outlier_margin * one_destination));
+        lower_the_peak(std::max(bound, one_destination), first_step_down, unlimited);
+        if (peak() <= one_destination) {
+            const double budget = nearly_free * one_destination * one_destination * one_destination;
+            lower_the_peak(bound, cautious_step_down, mover_.sharing_added() + budget);
+        }
+        return peak();
+    }
+
+private:
+    double strain(LinkIndex link) const { return loads_[link] * double{terrain_.slowness[link]}; }
+
+    double peak() const {
+        double highest = 0;
+        for (LinkIndex link = 0; link < loads_.size(); ++link)
+            highest = std::max(highest, strain(link));
+        return highest;
+    }
+
+    /// The routes from a switch's hosts have to leave by its own cables.
+    double least_possible_peak() const {
+        double bound = 0;
+        for (const Target& target : terrain_.targets) {
+            double capacity = 0;
+            for (const Bundle& bundle : terrain_.graph.neighbours(target.at)) {
+                for (const LinkIndex link : terrain_.graph.links(bundle))
+                    capacity += 1 / terrain_.slowness[link];
+            }
+            const double hosts = terrain_.fabric.hosts_on(target.at);
+            if (capacity > 0)
+                bound = std::max(bound, hosts * (terrain_.fabric.host_count() - hosts) / capacity);
+        }
+        return std::ceil(bound);
+    }
+
+    double strain_of_the_bulk() const {
+        std::vector<double> strains;
+        for (LinkIndex link = 0; link < loads_.size(); ++link) {
+            if (loads_[link] > 0) strains.push_back(strain(link));
+        }
+        const auto outliers =
+            static_cast<std::ptrdiff_t>(share_of_outliers * static_cast<double>(strains.size()));
+        if (strains.empty()) return 0;
+        std::ranges::nth_element(strains, strains.begin() + outliers, std::greater{});
+        return strains[outliers];
+    }
+
+    RouteMover& open(const Destination& destination) {
+        mover_.open(*destination.target, destination.column);
+        return mover_;
+    }
+
+    bool leaves_are_equally_full() const {
+        const auto hosts = [](const Target& target) { return target.base_lids.size(); };
+        return std::ranges::adjacent_find(terrain_.targets, std::not_equal_to{}, hosts) ==
+               terrain_.targets.end();
+    }
+
+    /// Returns whether there were any.
+    bool place_stragglers() {
+        bool found = false;
+        for (const Destination& destination : destinations_) {
+            const std::span<const Port> column = destination.column;
+            if (std::memchr(column.data(), number(no_port), column.size()) == nullptr) continue;
+            open(destination).place_stragglers();
+            found = true;
+        }
+        return found;
+    }
+
+    bool rerouting_pays() {
+        if (destinations_.empty()) return false;
+        double saved = 0;
+        for (std::size_t sample = 0; sample < destinations_sampled; ++sample) {
+            saved += open(destinations_[sampler_() % destinations_.size()]).reconsider_all();
+        }
+        const double hosts = terrain_.fabric.host_count();
+        const double steps = hosts * static_cast<double>(terrain_.graph.link_count());
+        const double gain = saved / (destinations_sampled * hosts * hosts);
+        return gain > std::clamp(steps * gain_due_per_step, least_gain_due, most_gain_due);
+    }
+
+    void reroute() {
+        for (const Destination& destination : destinations_) open(destination).reconsider_all();
+    }
+
+    /// Returns whether routes moved and there is sharing left to spend.
+    bool shave(double ceiling, double most_sharing = unlimited) {
+        std::vector<LinkIndex> strained;
+        for (LinkIndex link = 0; link < loads_.size(); ++link) {
+            if (strain(link) > ceiling) strained.push_back(link);
+        }
+        mover_.set_ceiling(ceiling);
+        double saved = 0;
+        for (const Destination& destination : destinations_) {
+            if (mover_.sharing_added() > most_sharing) return false;
+            const bool concerned = std::ranges::any_of(strained, [&](LinkIndex index) {
+                const Link& link = terrain_.fabric.links()[index];
+                return destination.column[link.owner] == link.port && strain(index) > ceiling;
+            });
+            if (concerned) saved += open(destination).reconsider_strained();
+        }
+        return saved > 0;
+    }
+
+    /// The step is halved whenever its ceiling is missed.
+    void lower_the_peak(double floor, double step, double most_sharing) {
+        for (int round = 0; round < most_steps_down && peak() > floor; ++round) {
+            const double ceiling = std::max(floor, peak() * (1 - step));
+            if (!shave(ceiling, most_sharing)) return;
+            if (peak() > ceiling) step /= 2;
+        }
+    }
+
+    const Terrain& terrain_;
+    Loads loads_;
+    RouteMover mover_;
+    std::vector<Destination> destinations_;
+    std::mt19937 sampler_;  ///< Its default seed keeps the result repeatable.
+};
+
+}  // namespace
+
+double balance_routes(const Terrain& terrain, UnicastTables& tables, Loads loads) {
+    return Balancer(terrain, tables, std::move(loads)).run();
+}
+
+}  // namespace ibweave

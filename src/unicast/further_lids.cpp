@@ -1,0 +1,157 @@
+// The LIDs after the base LID, as alternative paths.
+//
+// Idea. Each further LID of a host avoids the links that its earlier LIDs use. Nearest first, each
+// switch takes the step with the least use on it and beyond it, so that a source's paths first
+// differ in their first link, and once those are used up, in the next. Ties keep a LID's routes
+// together on one main path. That path climbs by the least used link, counting round from the place
+// that the base LID has among the links. Hosts differ in that place, so on a whole tree every
+// offset is as evenly spread as the base LIDs are.
+//
+// Invariant. Only allowed steps are chosen, and the base LIDs are not touched.
+//
+// Cost. One look at each allowed link for each LID, in parallel over the leaves.
+
+#include "unicast/further_lids.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace ibweave {
+
+namespace {
+
+/// Leaving the main path weighs less than any use of a link.
+constexpr float price_of_straying = 1.0F / 256;
+
+class Diverger {
+public:
+    explicit Diverger(const Terrain& terrain)
+        : terrain_(terrain),
+          steps_(terrain.graph.switch_count()),
+          ways_down_(steps_.size()),
+          uses_(terrain.fabric.link_count()),
+          flow_(steps_.size()),
+          price_(steps_.size()),
+          main_step_(steps_.size(), no_index) {}
+
+    void aim_at(const Target& target) {
+        target_ = &target;
+        const Approach approach = terrain_.paths.approach(target.at);
+        for (auto& ways : ways_down_) ways.clear();
+        for (const SwitchIndex at : target.upstream) {
+            steps_[at].clear();
+            for (const Bundle& bundle : terrain_.graph.neighbours(at)) {
+                if (!approach.allows(at, bundle.peer)) continue;
+                const auto links = terrain_.graph.links(bundle);
+                std::ranges::copy(links, std::back_inserter(steps_[at]));
+                if (terrain_.hierarchy.depth[at] > terrain_.hierarchy.depth[bundle.peer]) continue;
+                std::ranges::copy(links, std::back_inserter(ways_down_[bundle.peer]));
+            }
+        }
+    }
+
+    void route(LidBlock block, UnicastTables& tables) {
+        std::ranges::fill(uses_, 0);
+        note_uses(tables.column(block.base));
+        find_base_places(tables.column(block.base));
+        for (unsigned offset = 1; offset < block.size; ++offset) {
+            const std::span<Port> column = tables.column(block.base + offset);
+            lay_main_path();
+            choose_steps(number(block.base) / block.size + offset, column);
+            note_uses(column);
+        }
+    }
+
+private:
+    SwitchIndex owner(LinkIndex link) const { return terrain_.fabric.links()[link].owner; }
+
+    /// A slow link counts as used already.
+    float wear(LinkIndex link) const {
+        return static_cast<float>(uses_[link] + 1) * terrain_.slowness[link];
+    }
+
+    void note_uses(std::span<const Port> column) {
+        trace_flow(terrain_, *target_, column, flow_);
+        for (const SwitchIndex at : target_->upstream) {
+            if (flow_[at] > 0) ++uses_[terrain_.fabric.link_index(at, column[at])];
+        }
+    }
+
+    /// Level by level: which of the ways down brings most of the base LID's routes.
+    void find_base_places(std::span<const Port> column) {
+        base_places_.clear();
+        for (SwitchIndex at = target_->at; !ways_down_[at].empty();) {
+            const auto busiest = std::ranges::max_element(ways_down_[at], {}, [&](LinkIndex link) {
+                return terrain_.fabric.links()[link].port == column[owner(link)]
+                           ? flow_[owner(link)]
+                           : 0;
+            });
+            base_places_.push_back(busiest - ways_down_[at].begin());
+            at = owner(*busiest);
+        }
+    }
+
+    void lay_main_path() {
+        std::ranges::fill(main_step_, no_index);
+        std::size_t level = 0;
+        for (SwitchIndex at = target_->at; !ways_down_[at].empty(); ++level) {
+            const std::vector<LinkIndex>& ways = ways_down_[at];
+            const std::size_t start = level < base_places_.size() ? base_places_[level] : 0;
+            LinkIndex best = ways[start % ways.size()];
+            for (std::size_t turn = 1; turn < ways.size(); ++turn) {
+                const LinkIndex link = ways[(start + turn) % ways.size()];
+                if (wear(link) < wear(best)) best = link;
+            }
+            at = owner(best);
+            main_step_[at] = best;
+        }
+    }
+
+    /// `turn` spreads the switches that have equally good steps.
+    void choose_steps(std::size_t turn, std::span<Port> column) {
+        price_[target_->at] = 0;
+        for (const SwitchIndex at : target_->upstream) {
+            const std::vector<LinkIndex>& steps = steps_[at];
+            std::size_t index = (turn + at) % steps.size();
+            LinkIndex best = no_index;
+            float least = 0;
+            for (std::size_t left = steps.size(); left > 0; --left) {
+                const LinkIndex link = steps[index];
+                const float price = wear(link) + price_[terrain_.peer[link]] +
+                                    (link == main_step_[at] ? 0 : price_of_straying);
+                if (best == no_index || price < least)
+                    std::tie(best, least) = std::pair(link, price);
+                if (++index == steps.size()) index = 0;
+            }
+            column[at] = terrain_.fabric.links()[best].port;
+            price_[at] = least;
+        }
+    }
+
+    const Terrain& terrain_;
+    const Target* target_ = nullptr;
+    std::vector<std::vector<LinkIndex>> steps_;      ///< By switch: the allowed links out of it.
+    std::vector<std::vector<LinkIndex>> ways_down_;  ///< By switch: those into it from its parents.
+
+    std::vector<std::uint8_t> uses_;  ///< By link: earlier LIDs of this host whose routes take it.
+    std::vector<std::size_t> base_places_;
+    std::vector<std::int32_t> flow_;
+    std::vector<float> price_;
+    std::vector<LinkIndex> main_step_;
+};
+
+}  // namespace
+
+void route_further_lids(const Terrain& terrain, const LidMap& lids, UnicastTables& tables,
+                        const Workers& workers) {
+    if (lids.lmc() == 0) return;
+    std::vector<Diverger> divergers(workers.count(), Diverger(terrain));
+    workers.for_each(terrain.targets.size(), [&](std::size_t position, unsigned worker) {
+        const Target& target = terrain.targets[position];
+        divergers[worker].aim_at(target);
+        for (const Lid base : target.base_lids)
+            divergers[worker].route(lids.block(lids.owner(base)), tables);
+    });
+}
+
+}  // namespace ibweave

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tables/unicast_tables.hpp"
+#include "unicast/terrain.hpp"
+
+namespace ibweave {
+
+/// Gives each host's base LID a main path down from the top and makes the switches below that path
+/// join it. A switch with hosts that cannot join is left with no_port. Returns the loads of the
+/// routes laid.
+Loads lay_main_paths(const Terrain& terrain, UnicastTables& tables, const Workers& workers);
+
+}  // namespace ibweave

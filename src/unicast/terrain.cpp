@@ -1,0 +1,75 @@
+#include "unicast/terrain.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "topology/link_slowness.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// A counting sort of the switches no farther from `target` than the farthest host.
+std::vector<SwitchIndex> upstream_of(const Terrain& terrain, SwitchIndex target) {
+    const Approach approach = terrain.paths.approach(target);
+    unsigned farthest = 0;
+    for (const SwitchIndex source : terrain.hierarchy.host_switches) {
+        farthest = std::max(farthest, approach.distance(source));
+    }
+    const auto matters = [&](SwitchIndex at) {
+        return at != target &&
+               approach.distance(at) < farthest + (terrain.fabric.hosts_on(at) > 0 ? 1 : 0);
+    };
+    std::vector<std::uint32_t> start(farthest + 2);
+    for (SwitchIndex at = 0; at < terrain.graph.switch_count(); ++at) {
+        if (matters(at)) ++start[approach.distance(at) + 1];
+    }
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    std::vector<SwitchIndex> sorted(start.back());
+    for (SwitchIndex at = 0; at < terrain.graph.switch_count(); ++at) {
+        if (matters(at)) sorted[start[approach.distance(at)]++] = at;
+    }
+    return sorted;
+}
+
+std::vector<Lid> base_lids_on(const Fabric& fabric, const LidMap& lids, SwitchIndex at) {
+    std::vector<Lid> found;
+    for (EndpointIndex endpoint = fabric.management_endpoint(at);
+         endpoint < fabric.end_of_endpoints(at); ++endpoint) {
+        if (fabric.endpoints()[endpoint].carries_traffic() && lids.block(endpoint).size > 0) {
+            found.push_back(lids.block(endpoint).base);
+        }
+    }
+    return found;
+}
+
+}  // namespace
+
+Terrain::Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, bool ignore_speeds,
+                 const Workers& workers)
+    : fabric(routed),
+      graph(std::move(cables)),
+      hierarchy(find_hierarchy(fabric, graph, workers)),
+      paths(fabric, graph, hierarchy.rank, workers),
+      targets(hierarchy.host_switches.size()),
+      slowness(link_slowness(fabric, ignore_speeds)) {
+    peer.reserve(fabric.link_count());
+    for (const Link& link : fabric.links()) peer.push_back(link.peer_switch);
+    workers.for_each(targets.size(), [&](std::size_t position, unsigned) {
+        const SwitchIndex at = hierarchy.host_switches[position];
+        targets[position] = {at, base_lids_on(fabric, lids, at), upstream_of(*this, at)};
+    });
+}
+
+void trace_flow(const Terrain& terrain, const Target& target, std::span<const Port> column,
+                std::span<std::int32_t> flow) {
+    std::ranges::fill(flow, 0);
+    for (auto at = target.upstream.rbegin(); at != target.upstream.rend(); ++at) {
+        const auto passing = flow[*at] + static_cast<std::int32_t>(terrain.fabric.hosts_on(*at));
+        if (passing == 0 || column[*at] == no_port) continue;
+        flow[*at] = passing;
+        flow[terrain.peer[terrain.fabric.link_index(*at, column[*at])]] += passing;
+    }
+}
+
+}  // namespace ibweave

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "tables/lid_map.hpp"
+#include "topology/hierarchy.hpp"
+#include "topology/up_down_paths.hpp"
+
+namespace ibweave {
+
+/// Host-to-host routes on each link, by base LID.
+using Loads = std::vector<std::int32_t>;
+
+/// A switch with hosts, as a destination.
+struct Target {
+    SwitchIndex at = no_index;
+    std::vector<Lid> base_lids;  ///< Of its hosts, in port order.
+
+    /// The other switches that a route from some host can pass, nearest first.
+    std::vector<SwitchIndex> upstream;
+};
+
+/// What the tree engine's phases know and never change.
+struct Terrain {
+    Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, bool ignore_speeds,
+            const Workers& workers);
+
+    const Fabric& fabric;
+    SwitchGraph graph;
+    Hierarchy hierarchy;
+    UpDownPaths paths;
+    std::vector<Target> targets;    ///< In position order.
+    std::vector<SwitchIndex> peer;  ///< By link; a compact copy for the inner loops.
+    std::vector<float> slowness;    ///< By link; see link_slowness.
+};
+
+/// Sets `flow`, by switch, to the number of hosts whose route to one LID of `target` passes it.
+/// Hosts on a switch whose entry is still no_port are left out.
+void trace_flow(const Terrain& terrain, const Target& target, std::span<const Port> column,
+                std::span<std::int32_t> flow);
+
+}  // namespace ibweave
