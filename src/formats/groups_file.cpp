@@ -1,0 +1,112 @@
+#include "formats/groups_file.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "formats/json_fields.hpp"
+#include "formats/port_names.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr unsigned groups_format_version = 1;
+
+class GroupReader {
+public:
+    GroupReader(const Fabric& fabric, const LidMap& lids) : fabric_(fabric), names_(fabric, lids) {}
+
+    /// The group's LID is no_lid if the file gives none.
+    Group read(const JsonValue& entry) {
+        entry.allow_only({"name", "mlid", "members", "senders", "mode", "sl"});
+        Group group{.lid = no_lid, .receivers = read_ports(entry.member("members"))};
+        const auto senders = entry.optional_member("senders");
+        group.senders = senders ? read_ports(*senders) : group.receivers;
+        if (const auto name = entry.optional_member("name")) {
+            group.name = name->text();
+            if (!group.name.empty() && !group_names_.insert(group.name).second)
+                name->fail("another group has this name");
+        }
+        if (const auto lid = entry.optional_member("mlid")) {
+            group.lid = read_multicast_lid(*lid);
+            if (!lids_used_.insert(group.lid).second) lid->fail("another group has this LID");
+        }
+        if (const auto mode = entry.optional_member("mode"); mode && mode->text() != "shared") {
+            mode->fail(fmt::format("there is no mode {}; the only one is \"shared\"",
+                                   quote(mode->text())));
+        }
+        if (const auto level = entry.optional_member("sl")) {
+            group.service_level = static_cast<unsigned>(level->whole_number(largest_service_level));
+        }
+        return group;
+    }
+
+    /// 0xC000 is left alone, as OpenSM gives it to the default partition's broadcast group.
+    Lid take_free_lid(const JsonValue& entry) {
+        do {
+            if (last_given_ == last_multicast_lid)
+                entry.fail("no multicast LID is left for this group");
+            last_given_ = last_given_ + 1;
+        } while (lids_used_.contains(last_given_));
+        return last_given_;
+    }
+
+private:
+    std::vector<EndpointIndex> read_ports(const JsonValue& list) const {
+        std::vector<EndpointIndex> ports;
+        if (list.is_text()) {
+            if (list.text() != "all") list.fail("expected a list of ports, or \"all\"");
+            for (EndpointIndex index = 0; index < fabric_.endpoint_count(); ++index) {
+                if (fabric_.endpoints()[index].carries_traffic()) ports.push_back(index);
+            }
+            return ports;
+        }
+        for (const JsonValue& item : list.items()) {
+            const std::string name = item.text_or_number();
+            try {
+                ports.push_back(names_.find(name).endpoint);
+            } catch (const InputError& error) {
+                item.fail(error.what());
+            }
+        }
+        return as_member_list(std::move(ports));
+    }
+
+    const Fabric& fabric_;
+    PortNames names_;
+    std::set<std::string> group_names_;
+    std::set<Lid> lids_used_;
+    Lid last_given_ = first_multicast_lid;
+};
+
+}  // namespace
+
+std::vector<Group> read_groups(std::istream& input, const std::string& file_name,
+                               const Fabric& fabric, const LidMap& lids) {
+    const JsonDocument document(input, file_name);
+    const JsonValue root = document.root();
+    if (const auto version = root.optional_member("version"))
+        require_known_version(*version, groups_format_version);
+    root.allow_only({"version", "groups"});
+    const JsonValue list = root.member("groups");
+    const std::vector<JsonValue> entries = list.items();
+    constexpr unsigned most_groups = number(last_multicast_lid) - number(first_multicast_lid) + 1;
+    if (entries.size() > most_groups) {
+        list.fail(fmt::format("there are {} groups, and only {} multicast LIDs", entries.size(),
+                              most_groups));
+    }
+
+    GroupReader reader(fabric, lids);
+    std::vector<Group> groups;
+    groups.reserve(entries.size());
+    for (const JsonValue& entry : entries) groups.push_back(reader.read(entry));
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        if (groups[index].lid == no_lid) groups[index].lid = reader.take_free_lid(entries[index]);
+    }
+    return groups;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+
+#include "fabric/fabric.hpp"
+#include "tables/lid_map.hpp"
+#include "tables/multicast_tables.hpp"
+
+namespace ibweave {
+
+/// Reads a groups file. A group that names no LID gets the lowest free one from 0xC001 up. Throws
+/// InputError with the line and the cause.
+std::vector<Group> read_groups(std::istream& input, const std::string& file_name,
+                               const Fabric& fabric, const LidMap& lids);
+
+}  // namespace ibweave

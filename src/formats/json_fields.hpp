@@ -1,0 +1,16 @@
+#pragma once
+
+#include "fabric/identifiers.hpp"
+#include "formats/json_input.hpp"
+
+namespace ibweave {
+
+inline constexpr unsigned largest_service_level = 15;
+
+/// Throws InputError unless `value` is a version from 1 to `newest`.
+void require_known_version(const JsonValue& value, unsigned newest);
+
+Guid read_guid(const JsonValue& value);
+Lid read_multicast_lid(const JsonValue& value);
+
+}  // namespace ibweave

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+
+#include "fabric/fabric.hpp"
+#include "tables/lid_map.hpp"
+#include "tables/unicast_tables.hpp"
+
+namespace ibweave {
+
+inline constexpr const char* lft_dump_name = "opensm-lfts.dump";
+
+struct LftDump {
+    LidMap lids;
+    UnicastTables tables;
+};
+
+/// Reads unicast tables for `fabric`, skipping those of switches that it lacks. A port's LIDs are
+/// those in `records`, or else those that the file's comments give it, or else its own, if they are
+/// free. Throws InputError.
+LftDump read_lft_dump(std::istream& input, const std::string& file_name, const Fabric& fabric,
+                      const LidRecords& records = {});
+
+/// Writes an entry for each LID that has an owner, as OpenSM does. With `compact`, only the first
+/// table names the owners.
+void write_lft_dump(std::ostream& output, const Fabric& fabric, const LidMap& lids,
+                    const UnicastTables& tables, bool compact);
+
+}  // namespace ibweave

@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/lft_dump.hpp"
+#include "formats/line_reader.hpp"
+#include "formats/scanner.hpp"
+#include "support/errors.hpp"
+
+namespace ibweave {
+
+namespace {
+
+class TableParser {
+public:
+    TableParser(LineReader& lines, const Fabric& fabric)
+        : lines_(lines),
+          fabric_(fabric),
+          rows_(fabric.switch_count()),
+          owners_(number(first_multicast_lid)) {
+        while (const auto text = lines.next()) {
+            Scanner line(*text);
+            if (line.take("Unicast lids")) {
+                start_table(line);
+            } else if (text->starts_with("0x")) {
+                read_entry(line);
+            }
+        }
+        if (std::ranges::all_of(rows_, &std::vector<Port>::empty)) {
+            throw InputError(lines.file_name() +
+                             ": it holds no unicast table of any switch of this fabric");
+        }
+    }
+
+    /// By LID: the port that a comment names, or zero.
+    const std::vector<Guid>& owners() const { return owners_; }
+
+    UnicastTables tables(Lid highest) const {
+        UnicastTables tables(fabric_.switch_count(), highest);
+        for (Lid lid{1}; lid <= highest; lid = lid + 1) {
+            const std::span<Port> column = tables.column(lid);
+            for (SwitchIndex at = 0; at < column.size(); ++at) {
+                if (number(lid) < rows_[at].size()) column[at] = rows_[at][number(lid)];
+            }
+        }
+        return tables;
+    }
+
+private:
+    void start_table(Scanner line) {
+        const auto guid = line.skip_past("guid") ? line.hexadecimal() : std::nullopt;
+        if (!guid) lines_.fail("this table's heading names no switch GUID");
+        const auto at = fabric_.find_switch(Guid{*guid});
+        unknown_switch_.clear();
+        row_ = at ? &rows_[*at] : &unknown_switch_;
+        if (!row_->empty())
+            lines_.fail(fmt::format("switch {} has a second table", to_string(Guid{*guid})));
+    }
+
+    void read_entry(Scanner line) {
+        if (row_ == nullptr) lines_.fail("this entry comes before any \"Unicast lids\" heading");
+        const auto lid = line.hexadecimal();
+        const auto port = line.decimal();
+        if (!lid || !port || *port > number(no_port))
+            lines_.fail("expected a LID and a port, such as 0x0005 001");
+        if (*lid > number(last_unicast_lid))
+            lines_.fail(fmt::format("{:#x} is not a unicast LID", *lid));
+        if (*lid >= row_->size()) row_->resize(*lid + 1, no_port);
+        const Port earlier = std::exchange((*row_)[*lid], static_cast<Port>(*port));
+        if (earlier != no_port && number(earlier) != *port) {
+            lines_.fail(fmt::format("LID {:#06x} has two different entries in this table", *lid));
+        }
+        if (owners_[*lid] == Guid{} && line.skip_past("portguid"))
+            owners_[*lid] = Guid{line.hexadecimal().value_or(0)};
+    }
+
+    LineReader& lines_;
+    const Fabric& fabric_;
+    std::vector<std::vector<Port>> rows_;
+    std::vector<Port> unknown_switch_;
+    std::vector<Port>* row_ = nullptr;
+    std::vector<Guid> owners_;
+};
+
+/// A port's block runs from the first LID that a comment gives it to the last.
+LidRecords with_commented_owners(LidRecords records, const std::vector<Guid>& owners) {
+    LidRecords commented;
+    for (unsigned lid = 1; lid < owners.size(); ++lid) {
+        if (owners[lid] == Guid{}) continue;
+        LidBlock& block =
+            commented.try_emplace(owners[lid], LidBlock{static_cast<Lid>(lid)}).first->second;
+        block.size = lid - number(block.base) + 1;
+    }
+    records.merge(commented);
+    return records;
+}
+
+LidMap find_owners(const Fabric& fabric, const LidRecords& records) {
+    std::vector<bool> taken(0x10000 + (1U << largest_lmc), true);
+    std::fill_n(taken.begin() + 1, number(last_unicast_lid), false);
+    for (const auto& [guid, block] : records)
+        std::fill_n(taken.begin() + number(block.base), block.size, true);
+
+    std::vector<LidBlock> blocks;
+    unsigned lmc = 0;
+    for (const Endpoint& port : fabric.endpoints()) {
+        LidBlock& block = blocks.emplace_back();
+        const auto own = taken.begin() + number(port.lid);
+        if (const auto record = records.find(port.guid); record != records.end()) {
+            block = record->second;
+        } else if (std::count(own, own + (1U << port.lmc), true) == 0) {
+            block = {port.lid, 1U << port.lmc};
+            std::fill_n(own, block.size, true);
+        }
+        while ((1U << lmc) < block.size) ++lmc;
+    }
+    return {std::move(blocks), lmc};
+}
+
+}  // namespace
+
+LftDump read_lft_dump(std::istream& input, const std::string& file_name, const Fabric& fabric,
+                      const LidRecords& records) {
+    LineReader lines(input, file_name);
+    const TableParser parser(lines, fabric);
+    try {
+        const LidMap lids = find_owners(fabric, with_commented_owners(records, parser.owners()));
+        return {lids, parser.tables(lids.highest())};
+    } catch (const RoutingError& conflict) {
+        throw InputError(fmt::format("{}: {}", file_name, conflict.what()));
+    }
+}
+
+}  // namespace ibweave

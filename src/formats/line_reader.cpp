@@ -1,0 +1,47 @@
+#include "formats/line_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <filesystem>
+
+#include "formats/scanner.hpp"
+#include "support/errors.hpp"
+
+namespace ibweave {
+
+namespace {
+constexpr std::size_t longest_line = 65'535;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+}  // namespace
+
+std::ifstream open_for_reading(const std::string& path) {
+    std::ifstream input(path, std::ios::binary);
+    if (!input) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
+    if (std::filesystem::is_directory(path))
+        throw InputError(path + ": is a directory, not a file");
+    return input;
+}
+
+void fail_at(std::string_view file_name, std::size_t line, std::string_view cause) {
+    throw InputError(fmt::format("{}:{}: {}", file_name, line, cause));
+}
+
+LineReader::LineReader(std::istream& input, std::string file_name)
+    : input_(input), file_name_(std::move(file_name)), buffer_(longest_line + 1) {}
+
+std::optional<std::string_view> LineReader::next() {
+    input_.getline(buffer_.data(), std::ssize(buffer_));
+    if (input_.bad()) fail("the file cannot be read past this line");
+    if (input_.gcount() == 0) return std::nullopt;
+    ++line_number_;
+    if (input_.fail()) fail(fmt::format("the line is longer than {} bytes", longest_line));
+    std::string_view line(buffer_.data(), input_.gcount() - (input_.eof() ? 0 : 1));
+    if (line.find('\0') != std::string_view::npos) {
+        fail("there is a zero byte; if the file is compressed or UTF-16, convert it to UTF-8 text");
+    }
+    if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+    return trimmed(line);
+}
+
+}  // namespace ibweave

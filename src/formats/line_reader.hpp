@@ -1,0 +1,43 @@
+#pragma once
+
+#include <fstream>
+#include <istream>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ibweave {
+
+/// Throws InputError if `path` cannot be read.
+std::ifstream open_for_reading(const std::string& path);
+
+/// Throws InputError with "file:line: cause".
+[[noreturn]] void fail_at(std::string_view file_name, std::size_t line, std::string_view cause);
+
+/// Hands out a text's lines without the blanks, carriage returns and byte order mark around them.
+class LineReader {
+public:
+    LineReader(std::istream& input, std::string file_name);
+
+    /// Valid until the next call. Throws InputError for a line that is too long or is not text.
+    std::optional<std::string_view> next();
+
+    std::size_t line_number() const { return line_number_; }
+    const std::string& file_name() const { return file_name_; }
+
+    /// Whether the input ended within the present line.
+    bool ended_within_line() const { return input_.eof(); }
+
+    [[noreturn]] void fail(std::string_view cause) const {
+        fail_at(file_name_, line_number_, cause);
+    }
+
+private:
+    std::istream& input_;
+    std::string file_name_;
+    std::vector<char> buffer_;
+    std::size_t line_number_ = 0;
+};
+
+}  // namespace ibweave

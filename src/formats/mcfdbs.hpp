@@ -1,0 +1,19 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+
+#include "fabric/fabric.hpp"
+#include "tables/multicast_tables.hpp"
+
+namespace ibweave {
+
+inline constexpr const char* mcfdbs_name = "opensm.mcfdbs";
+
+/// OpenSM's dump of the multicast tables. Switches that `fabric` lacks are skipped. Throws
+/// InputError.
+MulticastTables read_mcfdbs(std::istream& input, const std::string& file_name,
+                            const Fabric& fabric);
+void write_mcfdbs(std::ostream& output, const Fabric& fabric, const MulticastTables& tables);
+
+}  // namespace ibweave

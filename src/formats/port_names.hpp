@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "fabric/fabric.hpp"
+#include "tables/lid_map.hpp"
+
+namespace ibweave {
+
+/// Finds ports by the names that users give them. `fabric` and `lids` must outlive it.
+class PortNames {
+public:
+    struct Match {
+        EndpointIndex endpoint = no_index;
+        Lid lid = no_lid;  ///< The one named, or else the port's base LID.
+    };
+
+    PortNames(const Fabric& fabric, const LidMap& lids);
+
+    /// Takes a port's GUID, a LID or a description; failing those, a node's GUID or the first word
+    /// of a description. Throws InputError if no port has that name, or lists those that share it.
+    Match find(std::string_view name) const;
+
+private:
+    std::vector<Match> exact_matches(std::string_view name) const;
+    std::vector<Match> loose_matches(std::string_view name) const;
+    Match by_base_lid(EndpointIndex endpoint) const {
+        return {endpoint, lids_.block(endpoint).base};
+    }
+
+    const Fabric& fabric_;
+    const LidMap& lids_;
+    std::multimap<std::string_view, EndpointIndex> by_description_;
+    std::multimap<std::string_view, EndpointIndex> by_first_word_;
+    std::multimap<Guid, EndpointIndex> by_node_guid_;
+};
+
+}  // namespace ibweave

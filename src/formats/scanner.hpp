@@ -1,0 +1,85 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace ibweave {
+
+/// Without the blanks at both ends. Web pages and mail turn spaces into no-break spaces.
+inline std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view no_break_space = "\xC2\xA0";
+    const auto is_blank = [](char letter) {
+        return letter == ' ' || letter == '\t' || letter == '\r';
+    };
+    while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {
+        text.remove_prefix(is_blank(text.front()) ? 1 : no_break_space.size());
+    }
+    while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space))) {
+        text.remove_suffix(is_blank(text.back()) ? 1 : no_break_space.size());
+    }
+    return text;
+}
+
+/// Takes a line apart from the left. Blanks between the parts are optional, since terminals lose
+/// tabs. A part that does not match is left in place.
+class Scanner {
+public:
+    explicit Scanner(std::string_view text) : rest_(trimmed(text)) {}
+
+    std::string_view rest() const { return rest_; }
+    bool at_end() const { return rest_.empty(); }
+
+    bool take(std::string_view literal) {
+        if (!rest_.starts_with(literal)) return false;
+        advance(literal.size());
+        return true;
+    }
+
+    /// Moves past the next occurrence of `literal`, if there is one.
+    bool skip_past(std::string_view literal) {
+        const std::size_t found = rest_.find(literal);
+        if (found == std::string_view::npos) return false;
+        advance(found + literal.size());
+        return true;
+    }
+
+    std::optional<std::uint64_t> decimal() { return digits(0, 10); }
+
+    /// With or without "0x".
+    std::optional<std::uint64_t> hexadecimal() {
+        return digits(has_hexadecimal_prefix() ? 2 : 0, 16);
+    }
+
+    /// Decimal, or hexadecimal after "0x".
+    std::optional<std::uint64_t> integer() {
+        return has_hexadecimal_prefix() ? hexadecimal() : decimal();
+    }
+
+    /// Up to the next blank.
+    std::string_view word() {
+        const std::string_view found = rest_.substr(0, rest_.find_first_of(" \t\xC2"));
+        advance(found.size());
+        return found;
+    }
+
+private:
+    bool has_hexadecimal_prefix() const {
+        return rest_.starts_with("0x") || rest_.starts_with("0X");
+    }
+    void advance(std::size_t length) { rest_ = trimmed(rest_.substr(length)); }
+
+    std::optional<std::uint64_t> digits(std::size_t start, int base) {
+        std::uint64_t value = 0;
+        const auto [end, error] =
+            std::from_chars(rest_.data() + start, rest_.data() + rest_.size(), value, base);
+        if (error != std::errc{}) return std::nullopt;
+        advance(end - rest_.data());
+        return value;
+    }
+
+    std::string_view rest_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,47 @@
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "inputs.hpp"
+#include "report.hpp"
+#include "verify/verifier.hpp"
+
+namespace ibweave {
+
+namespace {
+
+void check_multicast(Verifier& verifier, const LoadedTables& tables, Report& report) {
+    const auto add = [&](const Faults& faults) {
+        for (const Fault& fault : faults)
+            note_faults(report.faults, fault.kind, fault.count, [&] { return fault.example; });
+        ++report.groups;
+    };
+    MulticastTables unclaimed = tables.multicast;
+    for (const Group& group : tables.groups) {
+        const auto tree = unclaimed.extract(group.lid);
+        add(verifier.check_group(group, tree ? tree.mapped() : MulticastTree{}));
+    }
+    for (const auto& [lid, tree] : unclaimed) add(verifier.check_masks(lid, tree));
+    if (unclaimed.empty()) return;
+    report.warnings.push_back(
+        fmt::format("multicast LIDs whose members are unknown: {}; they are checked for loops and "
+                    "duplicates, but lost copies need --groups",
+                    unclaimed.size()));
+}
+
+}  // namespace
+
+ExitCode check(const CheckOptions& options) {
+    const Fabric fabric = load_fabric(options.fabric);
+    const LoadedTables tables = load_tables(options.tables, fabric);
+    const Workers workers(options.threads);
+    Verifier verifier(fabric, workers);
+    Report report{.fabric = fabric,
+                  .lids = tables.lids,
+                  .faults = verifier.check_unicast(tables.lids, tables.unicast)};
+    check_multicast(verifier, tables, report);
+    measure(report, tables.unicast, tables.multicast, options.ignore_speeds, workers);
+    print_report(report, options.json);
+    return report.faults.empty() ? ExitCode::Sound : ExitCode::Faulty;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "subnet/settings.hpp"
+#include "topology/wear.hpp"
+
+namespace ibweave {
+
+enum class ExitCode : std::uint8_t { Sound = 0, Faulty = 1, BadInput = 2 };
+
+// An empty string stands for an option that was not given.
+
+struct FabricSource {
+    std::string file;
+    std::string subnet;
+};
+
+struct TableSource {
+    std::string directory;
+    std::string lfts;
+    std::string mcfdbs;
+    std::string groups;
+};
+
+struct GenerateOptions {
+    std::string shape;
+    std::vector<std::string> sizes;
+    std::string rate = "4xEDR";
+    Wear wear;
+};
+
+struct RouteOptions {
+    FabricSource fabric;
+    Settings settings;
+    std::string out;
+    bool compact = false;
+    std::string groups;
+    std::string previous;
+    bool json = false;
+};
+
+struct CheckOptions {
+    FabricSource fabric;
+    TableSource tables;
+    bool ignore_speeds = false;
+    unsigned threads = 0;
+    bool json = false;
+};
+
+struct TraceOptions {
+    FabricSource fabric;
+    TableSource tables;
+    std::string source;
+    std::string destination;
+    std::string group;
+    bool select_path = false;
+    bool json = false;
+};
+
+/// Each prints its result. They throw InputError or RoutingError if there is none.
+ExitCode generate(const GenerateOptions& options);
+ExitCode route(const RouteOptions& options);
+ExitCode check(const CheckOptions& options);
+ExitCode trace(const TraceOptions& options);
+
+}  // namespace ibweave

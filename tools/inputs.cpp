@@ -1,0 +1,111 @@
+#include "inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+
+#include "formats/groups_file.hpp"
+#include "formats/guid2lid.hpp"
+#include "formats/ibnetdiscover.hpp"
+#include "formats/lft_dump.hpp"
+#include "formats/line_reader.hpp"
+#include "formats/mcfdbs.hpp"
+#include "formats/scanner.hpp"
+#include "formats/tables_json.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr std::size_t most_subnets_listed = 20;
+
+template <typename Reader, typename... Context>
+auto read_file(const std::string& path, Reader reader, const Context&... context) {
+    std::ifstream input = open_for_reading(path);
+    return reader(input, path, context...);
+}
+
+std::string path_in(const std::string& directory, const char* name) {
+    return std::filesystem::path(directory) / name;
+}
+
+std::string list_subnets(std::span<const Inventory> subnets) {
+    std::string list;
+    for (const Inventory& subnet : subnets.first(std::min(subnets.size(), most_subnets_listed))) {
+        const Switch& first = *std::ranges::min_element(subnet.switches, {}, &Switch::guid);
+        list += fmt::format("\n  --subnet {}  switches: {}, host ports: {}, with {}",
+                            to_string(first.guid), subnet.switches.size(),
+                            std::ranges::count_if(subnet.endpoints, &Endpoint::carries_traffic),
+                            quote(first.description));
+    }
+    return subnets.size() > most_subnets_listed ? list + "\n  ..." : list;
+}
+
+void keep_chosen_subnets(std::vector<Inventory>& subnets, const std::string& choice) {
+    Scanner text(choice);
+    const auto guid = text.hexadecimal();
+    if (!guid || !text.at_end()) throw InputError("--subnet takes a GUID, not " + quote(choice));
+    const auto lacks = [&](const Inventory& subnet) { return !subnet.has_guid(Guid{*guid}); };
+    if (std::ranges::all_of(subnets, lacks)) {
+        throw InputError(fmt::format("no subnet has a node {}; these are the subnets:{}",
+                                     to_string(Guid{*guid}), list_subnets(subnets)));
+    }
+    std::erase_if(subnets, lacks);
+}
+
+LoadedTables load_directory(const std::string& directory, const Fabric& fabric) {
+    RunRecord record = read_file(path_in(directory, tables_json_name), read_tables_json, fabric);
+    LftDump dump = read_file(path_in(directory, lft_dump_name), read_lft_dump, fabric,
+                             load_lid_records(directory));
+    return {std::move(dump.lids), std::move(dump.tables),
+            read_file(path_in(directory, mcfdbs_name), read_mcfdbs, fabric),
+            std::move(record.groups), std::move(record.path_selection)};
+}
+
+LoadedTables load_dumps(const TableSource& source, const Fabric& fabric) {
+    if (source.lfts.empty()) throw InputError("name the tables with --tables DIR or --lfts FILE");
+    if (!source.groups.empty() && source.mcfdbs.empty())
+        throw InputError("--groups needs multicast tables: add --mcfdbs FILE");
+    LftDump dump = read_file(source.lfts, read_lft_dump, fabric, LidRecords{});
+    LoadedTables tables{std::move(dump.lids), std::move(dump.tables)};
+    if (!source.mcfdbs.empty()) tables.multicast = read_file(source.mcfdbs, read_mcfdbs, fabric);
+    return tables;
+}
+
+}  // namespace
+
+Fabric load_fabric(const FabricSource& source) {
+    std::vector<Inventory> subnets =
+        split_into_subnets(source.file == "-" ? read_ibnetdiscover(std::cin, "standard input")
+                                              : read_file(source.file, read_ibnetdiscover));
+    if (subnets.empty())
+        throw RoutingError("the fabric has no switch, so there is nothing to route");
+    if (!source.subnet.empty()) keep_chosen_subnets(subnets, source.subnet);
+    if (subnets.size() > 1) {
+        throw RoutingError(fmt::format("{} {} subnets; choose one:{}",
+                                       source.subnet.empty() ? "the file holds" : "that node is in",
+                                       subnets.size(), list_subnets(subnets)));
+    }
+    return Fabric(std::move(subnets.front()));
+}
+
+LidRecords load_lid_records(const std::string& directory) {
+    return read_file(path_in(directory, guid2lid_name), read_guid2lid);
+}
+
+std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids) {
+    return read_file(file, read_groups, fabric, lids);
+}
+
+LoadedTables load_tables(const TableSource& source, const Fabric& fabric) {
+    LoadedTables tables = source.directory.empty() ? load_dumps(source, fabric)
+                                                   : load_directory(source.directory, fabric);
+    if (!source.groups.empty()) tables.groups = load_groups(source.groups, fabric, tables.lids);
+    return tables;
+}
+
+}  // namespace ibweave

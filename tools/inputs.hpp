@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "commands.hpp"
+#include "fabric/fabric.hpp"
+#include "tables/multicast_tables.hpp"
+#include "tables/path_selection.hpp"
+#include "tables/unicast_tables.hpp"
+
+namespace ibweave {
+
+/// Throws RoutingError, with a list, if the file holds several subnets and none is chosen.
+Fabric load_fabric(const FabricSource& source);
+
+LidRecords load_lid_records(const std::string& directory);
+std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids);
+
+struct LoadedTables {
+    LidMap lids;
+    UnicastTables unicast;
+    MulticastTables multicast;
+    std::vector<Group> groups;
+    std::optional<PathSelection> path_selection;  ///< Only in a directory written by route.
+};
+
+LoadedTables load_tables(const TableSource& source, const Fabric& fabric);
+
+}  // namespace ibweave

@@ -1,0 +1,182 @@
+// The command line: its options, and how errors become exit codes.
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+
+#include "commands.hpp"
+#include "output.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// An unset shell variable must not quietly turn an option off.
+CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& value,
+                      const std::string& type, const std::string& help) {
+    return command.add_option(name, value, help)
+        ->type_name(type)
+        ->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
+}
+
+template <typename Number>
+void add_number(CLI::App& command, const std::string& name, Number& value, Number least,
+                Number most, const std::string& help) {
+    const auto parse = [&value, name, least, most](const std::string& text) {
+        value = static_cast<Number>(parse_count(text, name, least, most));
+    };
+    command.add_option_function<std::string>(name, parse, help)->type_name("N");
+}
+
+void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
+    add_text(command, "FABRIC", source.file, "FILE",
+             "Output of ibnetdiscover, or - for standard input")
+        ->required();
+    add_text(command, "--subnet", source.subnet, "GUID",
+             "Of several subnets, take the one with this node");
+    command.add_flag("--json", json, "Print one JSON object");
+}
+
+void add_tables(CLI::App& command, TableSource& source) {
+    auto* directory =
+        add_text(command, "--tables", source.directory, "DIR", "Tables written by route --out");
+    auto* lfts = add_text(command, "--lfts", source.lfts, "FILE", "Any engine's opensm-lfts.dump")
+                     ->excludes(directory);
+    add_text(command, "--mcfdbs", source.mcfdbs, "FILE", "Its opensm.mcfdbs")->needs(lfts);
+    add_text(command, "--groups", source.groups, "FILE",
+             "The multicast groups that the tables should serve");
+}
+
+void add_workload(CLI::App& command, bool& ignore_speeds, unsigned& threads) {
+    command.add_flag("--ignore-speeds", ignore_speeds, "Treat all links as equally fast");
+    add_number(command, "--threads", threads, 1U, most_threads,
+               "Default: one for each processor, up to 16");
+}
+
+CLI::App* define(CLI::App& program, GenerateOptions& options) {
+    CLI::App& command =
+        *program.add_subcommand("generate", "Print a fabric in ibnetdiscover's format");
+    command
+        .add_option("SHAPE", options.shape,
+                    "mport M N | kary K N | fattree CHILDREN PARENTS [PARALLEL]")
+        ->required();
+    command
+        .add_option("SIZES", options.sizes,
+                    "For example: mport 8 3, or fattree 24,12,8 1,12,4 1,1,3")
+        ->required();
+    add_number(command, "--dead-links", options.wear.dead_links, 0U, ~0U,
+               "Cables between switches to pull");
+    add_number(command, "--dead-switches", options.wear.dead_switches, 0U, ~0U,
+               "Switches without hosts to remove");
+    add_number(command, "--dead-hosts", options.wear.dead_hosts, 0U, ~0U, "Hosts to remove");
+    command.add_flag("--scramble", options.wear.scramble,
+                     "Shuffle GUIDs and the ports between switches");
+    add_number<std::uint64_t>(command, "--seed", options.wear.seed, 0, ~std::uint64_t{0},
+                              "For faults and scrambling. Default: 1");
+    add_text(command, "--rate", options.rate, "RATE", "Of every link. Default: 4xEDR");
+    return &command;
+}
+
+CLI::App* define(CLI::App& program, RouteOptions& options) {
+    CLI::App& command =
+        *program.add_subcommand("route", "Assign LIDs, compute tables and prove them sound");
+    Settings& settings = options.settings;
+    add_fabric(command, options.fabric, options.json);
+    auto* out = add_text(command, "--out", options.out, "DIR", "Write the tables here");
+    command.add_flag("--compact", options.compact, "Name each LID's owner in the first table only")
+        ->needs(out);
+    command
+        .add_option_function<std::string>(
+            "--engine", [&](const std::string& name) { settings.engine = parse_engine(name); },
+            "auto (the default), tree, mlid or plain")
+        ->type_name("NAME");
+    command
+        .add_option_function<std::string>(
+            "--lmc", [&](const std::string& text) { settings.lmc = parse_lmc(text); },
+            "Each host gets 2^N LIDs. Default: as the hosts have now")
+        ->type_name("N|auto");
+    command.add_flag("--renumber", settings.renumber, "Give out all LIDs afresh, by position");
+    add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
+    add_text(command, "--previous", options.previous, "DIR",
+             "Keep the LIDs recorded in this directory's guid2lid");
+    add_workload(command, settings.ignore_speeds, settings.threads);
+    return &command;
+}
+
+CLI::App* define(CLI::App& program, CheckOptions& options) {
+    CLI::App& command =
+        *program.add_subcommand("check", "Prove any engine's tables sound, and measure them");
+    add_fabric(command, options.fabric, options.json);
+    add_tables(command, options.tables);
+    add_workload(command, options.ignore_speeds, options.threads);
+    return &command;
+}
+
+CLI::App* define(CLI::App& program, TraceOptions& options) {
+    CLI::App& command =
+        *program.add_subcommand("trace", "Show one route, or one group's tree, hop by hop");
+    add_fabric(command, options.fabric, options.json);
+    add_text(command, "SOURCE", options.source, "PORT", "A GUID, LID or description");
+    auto* destination = add_text(command, "DESTINATION", options.destination, "PORT",
+                                 "Likewise, or a multicast LID");
+    add_tables(command, options.tables);
+    auto* group = add_text(command, "--group", options.group, "NAME|LID", "Show this group's tree")
+                      ->excludes(destination);
+    command
+        .add_flag("--select-path", options.select_path, "Use the LID offset meant for this source")
+        ->excludes(group);
+    return &command;
+}
+
+ExitCode run(int count, const char* const* arguments) {
+    CLI::App program("Routes InfiniBand fabrics and proves the tables sound.", "ibweave");
+    program.set_version_flag("--version", "ibweave " IBWEAVE_VERSION);
+    program.require_subcommand(0, 1);
+    GenerateOptions to_generate;
+    RouteOptions to_route;
+    CheckOptions to_check;
+    TraceOptions to_trace;
+    const std::vector<std::pair<CLI::App*, std::function<ExitCode()>>> commands{
+        {define(program, to_generate), [&] { return generate(to_generate); }},
+        {define(program, to_route), [&] { return route(to_route); }},
+        {define(program, to_check), [&] { return check(to_check); }},
+        {define(program, to_trace), [&] { return trace(to_trace); }}};
+    try {
+        program.parse(count, arguments);
+    } catch (const CLI::Success& help) {
+        program.exit(help);
+        return ExitCode::Sound;
+    } catch (const CLI::ParseError& error) {
+        throw InputError(std::string(error.what()) + "; see --help");
+    }
+    for (const auto& [command, action] : commands) {
+        if (command->parsed()) return action();
+    }
+    throw InputError("choose a command: generate, route, check or trace; see --help");
+}
+
+ExitCode run_and_report(int count, const char* const* arguments) {
+    const bool json = std::count(arguments, arguments + count, std::string_view("--json")) > 0;
+    try {
+        const ExitCode code = run(count, arguments);
+        if (!std::cout.flush()) throw InputError("cannot write to standard output");
+        return code;
+    } catch (const InputError& error) {
+        print_error(error.what(), json);
+        return ExitCode::BadInput;
+    } catch (const std::exception& error) {
+        print_error(error.what(), json);
+        return ExitCode::Faulty;
+    }
+}
+
+}  // namespace
+
+}  // namespace ibweave
+
+int main(int count, char** arguments) {
+    std::ios::sync_with_stdio(false);
+    return static_cast<int>(ibweave::run_and_report(count, arguments));
+}

@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr std::size_t most_slow_links_listed = 10;
+
+bool stops_packets(const Fault& fault) {
+    return fault.kind == FaultKind::MissingLid || fault.kind == FaultKind::DeadEnd ||
+           fault.kind == FaultKind::ForwardingLoop;
+}
+
+void warn_of_slow_links(Report& report) {
+    const Fabric& fabric = report.fabric;
+    const std::vector<LinkIndex> slow = find_slow_links(fabric);
+    for (const LinkIndex link :
+         std::span(slow).first(std::min(slow.size(), most_slow_links_listed))) {
+        std::string& warning = report.warnings.emplace_back(fmt::format(
+            "slow link: {} to {} runs at {}, below the links around it", link_name(fabric, link),
+            link_name(fabric, fabric.reverse(link)), to_string(fabric.links()[link].rate)));
+        if (!report.balance) continue;
+        const auto& routes = report.balance->routes_on_link;
+        warning += fmt::format("; it carries {} routes one way and {} the other", routes[link],
+                               routes[fabric.reverse(link)]);
+    }
+    if (slow.size() > most_slow_links_listed) {
+        report.warnings.push_back(
+            fmt::format("{} more links are slow", slow.size() - most_slow_links_listed));
+    }
+}
+
+}  // namespace
+
+void measure(Report& report, const UnicastTables& unicast, const MulticastTables& multicast,
+             bool ignore_speeds, const Workers& workers) {
+    report.most_groups_on_a_link = most_groups_on_a_link(report.fabric, multicast);
+    if (std::ranges::none_of(report.faults, stops_packets)) {
+        report.balance =
+            measure_balance(report.fabric, report.lids, unicast, ignore_speeds, workers);
+        report.traffic = measure_traffic(report.fabric, report.lids, unicast);
+    }
+    warn_of_slow_links(report);
+    if (auto warning = unknown_rates_warning(report.fabric))
+        report.warnings.push_back(std::move(*warning));
+}
+
+}  // namespace ibweave

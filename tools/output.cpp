@@ -1,0 +1,38 @@
+#include "output.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+namespace ibweave {
+
+void print_json(const Json& object) {
+    std::cout << object.dump(2, ' ', true, Json::error_handler_t::replace) << '\n';
+}
+
+void print_error(const std::string& message, bool json) {
+    std::cerr << "ibweave: " << message << '\n';
+    if (json) print_json({{"error", message}});
+}
+
+void print_warning(const std::string& message) {
+    std::cerr << "ibweave: warning: " << message << '\n';
+}
+
+Json link_json(const Fabric& fabric, LinkIndex index) {
+    const Link& link = fabric.links()[index];
+    const auto end = [](const auto& node, Port port) {
+        return Json{{"guid", to_string(node.guid)},
+                    {"description", node.description},
+                    {"port", number(port)}};
+    };
+    Json object{{"from", end(fabric.switches()[link.owner], link.port)}, {"to", nullptr}};
+    if (link.leads_to_switch())
+        object["to"] = end(fabric.switches()[link.peer_switch], link.peer_port);
+    if (link.leads_to_endpoint())
+        object["to"] = end(fabric.endpoints()[link.peer_endpoint], link.peer_port);
+    object["rate"] = link.rate.known() ? Json(to_string(link.rate)) : Json();
+    return object;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+
+#include "fabric/fabric.hpp"
+
+namespace ibweave {
+
+using Json = nlohmann::ordered_json;
+
+/// To standard output. Bytes of a description that are not UTF-8 become U+FFFD.
+void print_json(const Json& object);
+
+/// To standard error; with `json`, also to standard output as an object.
+void print_error(const std::string& message, bool json);
+void print_warning(const std::string& message);
+
+/// A switch port, and the node and port at the other end of its cable.
+Json link_json(const Fabric& fabric, LinkIndex index);
+
+}  // namespace ibweave

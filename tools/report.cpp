@@ -1,0 +1,144 @@
+#include "report.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <iostream>
+
+#include "output.hpp"
+
+namespace ibweave {
+
+namespace {
+
+std::ptrdiff_t cable_count(const Fabric& fabric) {
+    return std::ranges::count_if(fabric.links(), &Link::leads_to_switch) / 2;
+}
+
+std::ptrdiff_t aggregator_count(const Fabric& fabric) {
+    return std::ranges::count(fabric.endpoints(), EndpointKind::Aggregator, &Endpoint::kind);
+}
+
+Json balance_json(const Report& report) {
+    if (!report.balance) return nullptr;
+    const Balance& balance = *report.balance;
+    Json busiest;
+    if (balance.busiest_link != no_index) {
+        busiest = link_json(report.fabric, balance.busiest_link);
+        busiest["routes"] = balance.routes_on_link[balance.busiest_link];
+    }
+    return {{"max_routes_per_link", balance.most_routes},
+            {"lower_bound", balance.lower_bound},
+            {"busiest_link", busiest},
+            {"random_bandwidth", report.traffic.random_bandwidth},
+            {"shift_worst_link", report.traffic.shift_worst_link},
+            {"mean_hops", balance.mean_hops},
+            {"max_hops", balance.most_hops}};
+}
+
+Json report_json(const Report& report) {
+    Json object{{"sound", report.faults.empty()},
+                {"faults", Json::array()},
+                {"switches", report.fabric.switch_count()},
+                {"host_ports", report.fabric.host_count()},
+                {"aggregation_nodes", aggregator_count(report.fabric)},
+                {"switch_cables", cable_count(report.fabric)},
+                {"lmc", report.lids.lmc()},
+                {"highest_lid", number(report.lids.highest())}};
+    for (const Fault& fault : report.faults) {
+        object["faults"].push_back(
+            {{"kind", to_string(fault.kind)}, {"count", fault.count}, {"example", fault.example}});
+    }
+    if (!report.engine.empty()) {
+        object["engine"] = report.engine;
+        object["lids_kept"] = report.lids_kept;
+        object["lids_moved"] = report.lids_moved;
+    }
+    object["balance"] = balance_json(report);
+    object["multicast"] = {{"groups", report.groups},
+                           {"max_groups_per_link", report.most_groups_on_a_link}};
+    object["warnings"] = report.warnings;
+    for (const auto& [phase, seconds] : report.seconds) object["seconds"][phase] = seconds;
+    return object;
+}
+
+void print_row(std::string_view heading, std::string_view text) {
+    std::cout << fmt::format("{:<11}{}\n", heading, text);
+}
+
+void print_verdict(const Report& report) {
+    if (report.faults.empty()) {
+        print_row("Verdict", "sound: every LID is reached from every switch, with no credit loop");
+        return;
+    }
+    print_row("Verdict", "FAULTY");
+    for (const Fault& fault : report.faults) {
+        std::string kind(to_string(fault.kind));
+        std::ranges::replace(kind, '_', ' ');
+        print_row("Fault", fault.count == 1 ? fmt::format("{}: {}", kind, fault.example)
+                                            : fmt::format("{}, {} times; the first: {}", kind,
+                                                          fault.count, fault.example));
+    }
+}
+
+void print_subject(const Report& report) {
+    const Fabric& fabric = report.fabric;
+    const auto aggregators = aggregator_count(fabric);
+    print_row(
+        "Fabric",
+        fmt::format("{} switches, {} cables between them, {} host ports{}", fabric.switch_count(),
+                    cable_count(fabric), fabric.host_count(),
+                    aggregators > 0 ? fmt::format(", {} aggregation nodes", aggregators) : ""));
+    std::string lids =
+        fmt::format("LMC {}, highest LID {}", report.lids.lmc(), number(report.lids.highest()));
+    if (!report.engine.empty()) {
+        print_row("Engine", report.engine);
+        lids +=
+            fmt::format("; ports kept {}, moved {}, new {}", report.lids_kept, report.lids_moved,
+                        fabric.endpoint_count() - report.lids_kept - report.lids_moved);
+    }
+    print_row("LIDs", lids);
+}
+
+void print_figures(const Report& report) {
+    if (report.balance && report.balance->busiest_link != no_index) {
+        const Balance& balance = *report.balance;
+        print_row("Balance", fmt::format("at most {} routes on a link (lower bound {})",
+                                         balance.most_routes, balance.lower_bound));
+        print_row("", fmt::format("busiest: {}, {} routes at {}",
+                                  link_name(report.fabric, balance.busiest_link),
+                                  balance.routes_on_link[balance.busiest_link],
+                                  to_string(report.fabric.links()[balance.busiest_link].rate)));
+        print_row("",
+                  fmt::format(
+                      "random-permutation bandwidth {:.3f}; flows on the worst link of a shift {}",
+                      report.traffic.random_bandwidth, report.traffic.shift_worst_link));
+        print_row("Paths", fmt::format("{:.2f} cables between switches on average, {} at most",
+                                       balance.mean_hops, balance.most_hops));
+    }
+    if (report.groups > 0) {
+        print_row("Multicast", fmt::format("{} groups, at most {} on a link", report.groups,
+                                           report.most_groups_on_a_link));
+    }
+}
+
+}  // namespace
+
+void print_report(const Report& report, bool json) {
+    if (json) {
+        print_json(report_json(report));
+        return;
+    }
+    print_verdict(report);
+    print_subject(report);
+    print_figures(report);
+    for (const std::string& warning : report.warnings) print_row("Warning", warning);
+    std::string times;
+    for (const auto& [phase, seconds] : report.seconds) {
+        times += fmt::format("{}{} {:.3f}", times.empty() ? "" : ", ", phase, seconds);
+    }
+    if (!times.empty()) print_row("Seconds", times);
+}
+
+}  // namespace ibweave

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/parallel.hpp"
+#include "verify/balance.hpp"
+#include "verify/fault.hpp"
+#include "verify/traffic.hpp"
+
+namespace ibweave {
+
+/// What route and check have to say about a set of tables.
+struct Report {
+    const Fabric& fabric;
+    const LidMap& lids;
+    Faults faults;
+    std::size_t groups = 0;
+    unsigned most_groups_on_a_link = 0;
+    std::optional<Balance> balance;  ///< Only if every unicast route arrives, like `traffic`.
+    TrafficFigures traffic;
+    std::vector<std::string> warnings;
+
+    // From route only.
+    std::string engine;
+    unsigned lids_kept = 0;
+    unsigned lids_moved = 0;
+    std::vector<std::pair<std::string, double>> seconds;
+};
+
+/// Adds the figures, and the warnings about the cabling, to a report whose faults are complete.
+void measure(Report& report, const UnicastTables& unicast, const MulticastTables& multicast,
+             bool ignore_speeds, const Workers& workers);
+
+void print_report(const Report& report, bool json);
+
+}  // namespace ibweave

@@ -1,0 +1,136 @@
+#include "verify/trace.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <iostream>
+
+#include "commands.hpp"
+#include "formats/port_names.hpp"
+#include "formats/scanner.hpp"
+#include "inputs.hpp"
+#include "output.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+#include "verify/multicast_check.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// What is printed, for a route and a tree alike.
+struct Trace {
+    EndpointIndex source = no_index;
+    Lid lid = no_lid;
+    std::vector<Copy> hops;
+    bool sound = false;
+    std::string outcome;
+};
+
+std::optional<Lid> as_multicast_lid(const std::string& name) {
+    Scanner text(name);
+    const auto value = text.integer();
+    if (!value || !text.at_end() || *value < number(first_multicast_lid) ||
+        *value > number(last_multicast_lid))
+        return std::nullopt;
+    return static_cast<Lid>(*value);
+}
+
+Trace follow_route(const TraceOptions& options, const Fabric& fabric, const LoadedTables& tables) {
+    if (options.destination.empty())
+        throw InputError("name a SOURCE and a DESTINATION, or a --group");
+    const PortNames names(fabric, tables.lids);
+    const EndpointIndex source = names.find(options.source).endpoint;
+    auto [destination, lid] = names.find(options.destination);
+    if (lid == no_lid)
+        throw RoutingError(endpoint_name(fabric, destination) + " has no LID in these tables");
+    if (options.select_path) {
+        if (!tables.path_selection) throw InputError("--select-path needs --tables");
+        lid = select_lid(*tables.path_selection, tables.lids, source, destination);
+    }
+    const Route route = trace_route(fabric, tables.lids, tables.unicast,
+                                    fabric.endpoints()[source].attached_switch, lid);
+    Trace trace{.source = source,
+                .lid = lid,
+                .sound = route.ending == Route::Ending::Arrived,
+                .outcome = "the packet " + describe_ending(fabric, route)};
+    for (const LinkIndex link : route.links) trace.hops.push_back({link});
+    return trace;
+}
+
+/// A group that is known only from its masks has no members.
+Group find_group(const std::string& name, const LoadedTables& tables) {
+    const auto lid = as_multicast_lid(name);
+    const auto found = std::ranges::find_if(
+        tables.groups, [&](const Group& group) { return group.name == name || group.lid == lid; });
+    if (found != tables.groups.end()) return *found;
+    if (lid && tables.multicast.contains(*lid)) return {.lid = *lid};
+    throw InputError(fmt::format("the tables have no group {}", quote(name)));
+}
+
+Trace follow_tree(const TraceOptions& options, const std::string& name, const Fabric& fabric,
+                  const LoadedTables& tables) {
+    Group group = find_group(name, tables);
+    const auto masks = tables.multicast.find(group.lid);
+    const MulticastTree tree = masks != tables.multicast.end() ? masks->second : MulticastTree{};
+    if (group.receivers.empty() && group.senders.empty())
+        group = group_in_masks(fabric, group.lid, tree);
+    if (!options.source.empty())
+        group.senders = {PortNames(fabric, tables.lids).find(options.source).endpoint};
+    if (group.senders.empty()) throw InputError("the group has no sender; name a SOURCE");
+    group.senders.erase(group.senders.begin() + 1, group.senders.end());
+
+    Faults faults;
+    flood_group(fabric, group, tree, faults);
+    return {.source = group.senders.front(),
+            .lid = group.lid,
+            .hops = trace_tree(fabric, tree, group.senders.front()),
+            .sound = faults.empty(),
+            .outcome = faults.empty() ? "each receiver gets one copy" : faults.front().example};
+}
+
+std::string far_end(const Fabric& fabric, LinkIndex index) {
+    const Link& link = fabric.links()[index];
+    if (link.leads_to_switch()) return link_name(fabric, fabric.reverse(index));
+    return link.leads_to_endpoint() ? endpoint_name(fabric, link.peer_endpoint) : "nothing";
+}
+
+void print_trace(const Fabric& fabric, const Trace& trace) {
+    std::cout << fmt::format("from {0} to LID {1} ({1:#06x})\n",
+                             endpoint_name(fabric, trace.source), number(trace.lid));
+    for (const Copy& hop : trace.hops) {
+        std::cout << std::string(2 * std::size_t{hop.depth + 1}, ' ') << link_name(fabric, hop.link)
+                  << " -> " << far_end(fabric, hop.link) << (hop.repeat ? ", again\n" : "\n");
+    }
+    std::cout << trace.outcome << '\n';
+}
+
+Json trace_json(const Fabric& fabric, const Trace& trace) {
+    Json hops = Json::array();
+    for (const Copy& hop : trace.hops) hops.push_back(link_json(fabric, hop.link));
+    return {{"source", to_string(fabric.endpoints()[trace.source].guid)},
+            {"lid", number(trace.lid)},
+            {"sound", trace.sound},
+            {"outcome", trace.outcome},
+            {"hops", hops}};
+}
+
+}  // namespace
+
+ExitCode trace(const TraceOptions& options) {
+    const Fabric fabric = load_fabric(options.fabric);
+    const LoadedTables tables = load_tables(options.tables, fabric);
+    const std::string& group =
+        as_multicast_lid(options.destination) ? options.destination : options.group;
+    const Trace result = group.empty() ? follow_route(options, fabric, tables)
+                                       : follow_tree(options, group, fabric, tables);
+    if (options.json) {
+        print_json(trace_json(fabric, result));
+    } else {
+        print_trace(fabric, result);
+    }
+    return result.sound ? ExitCode::Sound : ExitCode::Faulty;
+}
+
+}  // namespace ibweave
