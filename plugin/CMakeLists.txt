@@ -1,0 +1,24 @@
+find_path(OPENSM_INCLUDE_DIR opensm/osm_opensm.h PATH_SUFFIXES infiniband REQUIRED)
+
+# The parts that need no OpenSM, so that unit tests can reach them.
+add_library(plugin_decoding STATIC options.cpp port_info.cpp)
+target_include_directories(plugin_decoding PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(plugin_decoding PUBLIC ibweave_subnet)
+
+add_library(plugin_adapter STATIC adapter.cpp groups.cpp lid_store.cpp live_fabric.cpp)
+target_include_directories(plugin_adapter SYSTEM PUBLIC ${OPENSM_INCLUDE_DIR})
+target_compile_definitions(plugin_adapter PRIVATE IBWEAVE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(plugin_adapter PUBLIC plugin_decoding)
+
+# ibweave_plugin(TARGET SOURCES...): a library that OpenSM can load as "ibweave".
+function(ibweave_plugin target)
+    set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    add_library(${target} MODULE ${ARGN})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ibweave LINK_DEPENDS ${exports})
+    target_link_libraries(${target} PRIVATE plugin_adapter)
+    # OpenMP's idle threads outlive the plugin, so their code has to stay loaded.
+    target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:--version-script=${exports})
+endfunction()
+
+ibweave_plugin(plugin entry.cpp)
+install(TARGETS plugin LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

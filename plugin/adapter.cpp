@@ -1,0 +1,253 @@
+// Joins OpenSM's sweep to the subnet object. In each heavy sweep OpenSM calls, in this order:
+//   report_event(HEAVY_SWEEP_DONE)   discovery is over: choose the LIDs
+//   ucast_build_fwd_tables           the LIDs are set: route, prove, and fill the tables
+//   mcast_build_stree                for each multicast LID, and again at each join or leave
+// No pointer into OpenSM's nodes or ports is kept from one call to the next.
+
+#include "plugin/adapter.hpp"
+
+#include <fmt/core.h>
+#include <syslog.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+
+#include "plugin/groups.hpp"
+#include "plugin/lid_store.hpp"
+#include "plugin/live_fabric.hpp"
+#include "plugin/options.hpp"
+#include "subnet/addressing.hpp"
+#include "subnet/subnet.hpp"
+#include "support/errors.hpp"
+#include "support/stopwatch.hpp"
+#include "verify/balance.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr const char* engine_name = "ibweave";
+
+void write_log(osm_log_t& log, Severity severity, const char* message) noexcept {
+    const char* mark = severity == Severity::Error     ? "ERROR: "
+                       : severity == Severity::Warning ? "warning: "
+                                                       : "";
+    osm_log(&log, severity == Severity::Error ? OSM_LOG_ERROR : OSM_LOG_INFO, "ibweave: %s%s\n",
+            mark, message);
+}
+
+/// OpenSM is written in C, so every exception ends here.
+template <typename Action>
+bool attempt(osm_log_t& log, const char* consequence, Action action) noexcept {
+    try {
+        action();
+        return true;
+    } catch (const std::exception& error) {
+        osm_log(&log, OSM_LOG_ERROR, "ibweave: ERROR: %s: %s\n", consequence, error.what());
+    } catch (...) {
+        write_log(log, Severity::Error, consequence);
+    }
+    return false;
+}
+
+Settings read_settings(const osm_subn_opt_t& options, const Log& log) {
+    Settings settings = parse_plugin_options(
+        options.event_plugin_options != nullptr ? options.event_plugin_options : "", log);
+    if (settings.lmc.kind == LmcRequest::Kind::Unchanged)
+        settings.lmc = {LmcRequest::Kind::Fixed, options.lmc};
+    settings.lmc_for_switches = options.lmc_esp0 != 0;
+    settings.replace_unsuited_engine = true;
+    return settings;
+}
+
+class Adapter {
+public:
+    Adapter(osm_opensm_t& opensm, Methods (*choose_methods)(const Settings&))
+        : opensm_(opensm),
+          log_([&log = opensm.log](Severity severity, const std::string& message) {
+              write_log(log, severity, message.c_str());
+          }),
+          settings_(read_settings(opensm.subn.opt, log_)),
+          subnet_(settings_, log_, choose_methods(settings_)) {}
+
+    osm_log_t& opensm_log() { return opensm_.log; }
+
+    /// OpenSM calls this only if routing_engine names the engine.
+    void set_up(osm_routing_engine_t& engine) {
+        selected_ = true;
+        // Nothing that runs beside these hooks needs OpenSM's hop tables.
+        engine.build_lid_matrices = [](void*) { return 0; };
+        engine.ucast_build_fwd_tables = [](void* context) {
+            auto& self = *static_cast<Adapter*>(context);
+            return attempt(self.opensm_log(), "refused to route", [&] { self.route_unicast(); })
+                       ? 0
+                       : -1;
+        };
+        engine.mcast_build_stree = [](void* context, osm_mgrp_box_t* box) {
+            auto& self = *static_cast<Adapter*>(context);
+            return attempt(self.opensm_log(), "refused to route a group",
+                           [&] { self.route_group(*box); })
+                       ? IB_SUCCESS
+                       : IB_ERROR;
+        };
+    }
+
+    void after_discovery() {
+        if (!selected_) {
+            if (!std::exchange(said_idle_, true))
+                log_(Severity::Warning, "loaded, but idle: routing_engine does not name ibweave");
+            return;
+        }
+        cl_plock_excl_acquire(&opensm_.lock);
+        attempt(opensm_.log, "LIDs are left to OpenSM", [&] { choose_lids(); });
+        cl_plock_release(&opensm_.lock);
+    }
+
+private:
+    void choose_lids() {
+        osm_subn_t& live = opensm_.subn;
+        if (live.opt.use_ucast_cache != 0) {
+            log_(
+                Severity::Warning,
+                "use_ucast_cache is turned off, as it would install tables that were not verified");
+            live.opt.use_ucast_cache = FALSE;
+        }
+        Stopwatch stopwatch;
+        const std::optional<Fabric> fabric =
+            read_live_fabric(live, [](Severity, const std::string&) {});
+        if (!fabric) return;
+        Settings settings = settings_;
+        if (live.first_time_master_sweep != 0 || live.sm_state != IB_SMINFO_STATE_MASTER) {
+            // The LID manager would throw the result away, so its renumbering is done here instead.
+            settings.renumber =
+                std::exchange(live.opt.reassign_lids, FALSE) != 0 || settings.renumber;
+        }
+        const Assignment assignment =
+            address_fabric(*fabric, read_lid_store(opensm_.sm.lid_mgr), settings, log_);
+        write_lid_store(opensm_.sm.lid_mgr, assignment.records);
+        live.opt.lmc = static_cast<std::uint8_t>(assignment.lids.lmc());
+        settings_.lmc = {LmcRequest::Kind::Fixed, assignment.lids.lmc()};
+        settings_.renumber = false;
+        log_(Severity::Information,
+             fmt::format("LIDs at LMC {}: ports kept {}, moved {}, new {}, in {:.3f} s",
+                         assignment.lids.lmc(), assignment.kept, assignment.moved,
+                         fabric->endpoint_count() - assignment.kept - assignment.moved,
+                         stopwatch.lap()));
+    }
+
+    void route_unicast() {
+        Stopwatch stopwatch;
+        std::optional<Fabric> fabric = read_live_fabric(opensm_.subn, log_);
+        if (!fabric) throw RoutingError("no switch has answered");
+        if (const auto warning = unknown_rates_warning(*fabric)) log_(Severity::Warning, *warning);
+        LidMap lids = read_live_lids(opensm_.subn, *fabric);
+        subnet_.sweep(std::move(*fabric), std::move(lids));
+        install_unicast_tables();
+        log_(Severity::Information,
+             fmt::format(
+                 "engine {} routed {} switches and {} host ports at LMC {}, verified, in {:.3f} s",
+                 to_string(subnet_.engine()), subnet_.fabric().switch_count(),
+                 subnet_.fabric().host_count(), subnet_.lids().lmc(), stopwatch.lap()));
+    }
+
+    /// OpenSM does not wipe the tables between engines, so nothing is written until nothing can
+    /// fail.
+    void install_unicast_tables() {
+        constexpr std::size_t rows_per_task = 64;
+        const UnicastTables& tables = subnet_.unicast().tables;
+        std::vector<std::uint8_t*> rows;
+        for (const Switch& routed : subnet_.fabric().switches()) {
+            const osm_switch_t& live = live_switch(opensm_.subn, routed.guid);
+            if (live.max_lid_ho < number(tables.highest_lid())) {
+                throw RoutingError("OpenSM's table for switch " + to_string(routed.guid) +
+                                   " is too short");
+            }
+            rows.push_back(live.new_lft);
+        }
+        Workers(settings_.threads)
+            .for_each(
+                (rows.size() + rows_per_task - 1) / rows_per_task, [&](std::size_t task, unsigned) {
+                    const std::size_t first = task * rows_per_task;
+                    tables.copy_rows(static_cast<SwitchIndex>(first),
+                                     std::span(rows).subspan(
+                                         first, std::min(rows_per_task, rows.size() - first)));
+                });
+    }
+
+    void route_group(const osm_mgrp_box_t& box) {
+        if (!subnet_.routed()) throw RoutingError("the unicast tables are not ibweave's");
+        forget_deleted_groups();
+        const Group group = read_live_group(box, subnet_.fabric());
+        install_tree(opensm_.subn, subnet_.fabric(), group.lid, subnet_.route_group(group));
+        osm_log(&opensm_.log, OSM_LOG_VERBOSE,
+                "ibweave: group %#06x routed for %zu members, verified\n", number(group.lid),
+                group.receivers.size());
+    }
+
+    /// OpenSM clears a deleted group's masks without calling the engine.
+    void forget_deleted_groups() {
+        std::vector<Lid> deleted;
+        for (const auto& [lid, tree] : subnet_.multicast()) {
+            if (opensm_.subn.mboxes[number(lid) - number(first_multicast_lid)] == nullptr)
+                deleted.push_back(lid);
+        }
+        for (const Lid lid : deleted) subnet_.drop_group(lid);
+    }
+
+    osm_opensm_t& opensm_;
+    Log log_;
+    Settings settings_;
+    Subnet subnet_;
+    bool selected_ = false;
+    bool said_idle_ = false;
+};
+
+/// OpenSM compares version strings only. A build with other options has the same string, but its
+/// members lie elsewhere, and then these pointers to them do not match.
+bool layout_matches(const osm_opensm_t& opensm) {
+    return opensm.sm.p_log == &opensm.log && opensm.sm.p_lock == &opensm.lock &&
+           opensm.sm.p_subn == &opensm.subn && opensm.sm.lid_mgr.p_subn == &opensm.subn;
+}
+
+int set_up_engine(osm_routing_engine_t* engine, osm_opensm_t* /*opensm*/) {
+    static_cast<Adapter*>(engine->context)->set_up(*engine);
+    return 0;
+}
+
+}  // namespace
+
+void* create_adapter(osm_opensm_t* opensm, Methods (*choose_methods)(const Settings&)) noexcept {
+    if (!layout_matches(*opensm)) {
+        // Not even OpenSM's log can be found.
+        const char* message =
+            "ibweave: ERROR: built for another build of OpenSM; rebuild it with this one's headers";
+        std::fprintf(stderr, "%s\n", message);
+        syslog(LOG_ERR, "%s", message);
+        return nullptr;
+    }
+    Adapter* created = nullptr;
+    attempt(opensm->log, "cannot start", [&] {
+        auto adapter = std::make_unique<Adapter>(*opensm, choose_methods);
+        const external_routing_engine_module_t module{engine_name, set_up_engine, nullptr};
+        if (osm_register_external_routing_engine(opensm, &module, adapter.get()) != CL_SUCCESS) {
+            throw std::runtime_error("OpenSM did not accept the engine");
+        }
+        write_log(opensm->log, Severity::Information,
+                  "version " IBWEAVE_VERSION ", built for " OSM_VERSION);
+        created = adapter.release();
+    });
+    return created;
+}
+
+void destroy_adapter(void* adapter) noexcept {
+    delete static_cast<Adapter*>(adapter);
+}
+
+void report_event(void* adapter, osm_epi_event_id_t event, void* /*details*/) noexcept {
+    if (event != OSM_EVENT_ID_HEAVY_SWEEP_DONE) return;
+    auto& self = *static_cast<Adapter*>(adapter);
+    attempt(self.opensm_log(), "LIDs are left to OpenSM", [&] { self.after_discovery(); });
+}
+
+}  // namespace ibweave

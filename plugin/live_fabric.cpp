@@ -1,0 +1,151 @@
+#include "plugin/live_fabric.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+#include <unordered_map>
+
+#include "plugin/port_info.hpp"
+
+namespace ibweave {
+
+namespace {
+
+Guid guid_of(ib_net64_t guid) {
+    return Guid{cl_ntoh64(guid)};
+}
+
+Lid lid_of(const osm_physp_t& port) {
+    return Lid{cl_ntoh16(port.port_info.base_lid)};
+}
+
+/// The bytes of a PortInfo are all there, although OpenSM's structure names only those it knows.
+Rate rate_of(const osm_physp_t& switch_port) {
+    return decode_rate(
+        std::bit_cast<PortInfo>(switch_port.port_info),
+        std::bit_cast<PortInfo>(osm_node_get_physp_ptr(switch_port.p_node, 0)->port_info),
+        (switch_port.ext_port_info.link_speed_active & FDR10) != 0);
+}
+
+class Survey {
+public:
+    explicit Survey(osm_subn_t& subnet) : subnet_(subnet) {
+        for_each_in<osm_switch_t>(subnet.sw_guid_tbl,
+                                  [&](const osm_switch_t& live) { add_switch(live); });
+        for (SwitchIndex at = 0; at < nodes_.size(); ++at) {
+            for (unsigned port = 1; port <= inventory_.switches[at].port_count; ++port) {
+                add_link({at, static_cast<Port>(port)});
+            }
+        }
+    }
+
+    Inventory take() && { return std::move(inventory_); }
+
+private:
+    /// Until OpenSM has dropped them, ports that have vanished are still in its tables.
+    bool is_present(const osm_physp_t& port) const {
+        const osm_port_t* known = osm_get_port_by_guid(&subnet_, port.port_guid);
+        return known != nullptr && known->discovery_count > 0 && port.p_node->discovery_count > 0;
+    }
+
+    void add_switch(const osm_switch_t& live) {
+        const osm_physp_t* port_zero = osm_node_get_physp_ptr(live.p_node, 0);
+        if (port_zero == nullptr || !is_present(*port_zero)) return;
+        index_[live.p_node] = static_cast<SwitchIndex>(nodes_.size());
+        nodes_.push_back(live.p_node);
+        // The capacity counts entries, and the first entry is for LID 0.
+        const unsigned capacity = std::clamp<unsigned>(cl_ntoh16(live.switch_info.lin_cap), 1,
+                                                       number(first_multicast_lid));
+        inventory_.switches.push_back(
+            {.guid = guid_of(osm_node_get_node_guid(live.p_node)),
+             .port_guid = guid_of(port_zero->port_guid),
+             .description = live.p_node->print_desc,
+             .port_count = osm_node_get_num_physp(live.p_node) - 1U,
+             .lid = lid_of(*port_zero),
+             .lmc = ib_port_info_get_lmc(&port_zero->port_info),
+             .enhanced_port_zero = ib_switch_info_is_enhanced_port0(&live.switch_info) != 0,
+             .last_routable_lid = static_cast<Lid>(capacity - 1)});
+    }
+
+    void add_link(SwitchPort place) {
+        const osm_physp_t* near = osm_node_get_physp_ptr(nodes_[place.owner], number(place.port));
+        const osm_physp_t* far = near != nullptr ? near->p_remote_physp : nullptr;
+        if (far == nullptr || far->p_remote_physp != near) return;
+        if (far->p_node->sw == nullptr) {
+            if (osm_node_get_type(far->p_node) != IB_NODE_TYPE_SWITCH && is_present(*far))
+                add_endpoint(*far, place, rate_of(*near));
+            return;
+        }
+        const auto peer = index_.find(far->p_node);
+        if (peer == index_.end() || osm_link_is_healthy(near) == 0) return;
+        const SwitchPort other_end{peer->second, Port{far->port_num}};
+        if (place < other_end)
+            inventory_.cables.push_back(
+                {place, other_end, slower_known(rate_of(*near), rate_of(*far))});
+    }
+
+    void add_endpoint(const osm_physp_t& port, SwitchPort place, Rate rate) {
+        const osm_node_t& node = *port.p_node;
+        const bool is_router = osm_node_get_type(&node) == IB_NODE_TYPE_ROUTER;
+        inventory_.endpoints.push_back(
+            {.kind = is_router ? EndpointKind::Router : adapter_kind(node.print_desc),
+             .guid = guid_of(port.port_guid),
+             .node_guid = guid_of(osm_node_get_node_guid(&node)),
+             .node_port = Port{port.port_num},
+             .description = node.print_desc,
+             .attached_switch = place.owner,
+             .attached_port = place.port,
+             .rate = rate,
+             .lid = lid_of(port),
+             .lmc = ib_port_info_get_lmc(&port.port_info)});
+    }
+
+    osm_subn_t& subnet_;
+    Inventory inventory_;
+    std::vector<osm_node_t*> nodes_;
+    std::unordered_map<const osm_node_t*, SwitchIndex> index_;
+};
+
+}  // namespace
+
+std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Log& log) {
+    std::vector<Inventory> pieces = split_into_subnets(Survey(subnet).take());
+    if (pieces.empty()) return std::nullopt;
+    const auto own = std::ranges::find_if(pieces, [&](const Inventory& piece) {
+        return piece.has_guid(guid_of(subnet.sm_port_guid));
+    });
+    Fabric fabric(std::move(own != pieces.end() ? *own : pieces.front()));
+    if (pieces.size() > 1) {
+        log(Severity::Error,
+            fmt::format("{} switches are cut off or behind unhealthy links, and get no routes",
+                        cl_qmap_count(&subnet.sw_guid_tbl) - fabric.switch_count()));
+    }
+    return fabric;
+}
+
+LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric) {
+    std::vector<LidBlock> blocks;
+    blocks.reserve(fabric.endpoint_count());
+    for (const Endpoint& endpoint : fabric.endpoints()) {
+        LidBlock& block = blocks.emplace_back(LidBlock{endpoint.lid, 0});
+        const auto is_its_own = [&](Lid lid) {
+            const osm_port_t* owner =
+                osm_get_port_by_lid_ho(&subnet, static_cast<std::uint16_t>(lid));
+            return owner != nullptr && guid_of(owner->guid) == endpoint.guid;
+        };
+        while (block.size < (1U << endpoint.lmc) && is_its_own(block.base + block.size))
+            ++block.size;
+    }
+    return {std::move(blocks), subnet.opt.lmc};
+}
+
+osm_switch_t& live_switch(osm_subn_t& subnet, Guid guid) {
+    osm_switch_t* found = osm_get_switch_by_guid(&subnet, cl_hton64(number(guid)));
+    if (found == nullptr)
+        throw std::logic_error("switch " + to_string(guid) + " has gone since the last sweep");
+    return *found;
+}
+
+}  // namespace ibweave

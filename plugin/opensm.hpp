@@ -1,0 +1,33 @@
+#pragma once
+
+// OpenSM's headers, made fit for C++.
+
+// These come first so that the renaming below cannot reach them.
+#include <cmath>
+#include <cstddef>
+#include <cstdlib>
+
+// The layout of OpenSM's structures depends on this header, which the others include too late.
+#include <opensm/osm_config.h>
+
+// A member of osm_event_plugin_t is called `delete`.
+#define delete destroy
+#include <opensm/osm_opensm.h>
+#undef delete
+
+#include <opensm/osm_db_pack.h>
+#include <opensm/osm_multicast.h>
+#include <opensm/osm_version.h>
+
+namespace ibweave {
+
+/// Calls `visit` with each object of an OpenSM map. The map's item must be its first member.
+template <typename Object, typename Visit>
+void for_each_in(const cl_qmap_t& map, Visit visit) {
+    for (cl_map_item_t* item = cl_qmap_head(&map); item != cl_qmap_end(&map);
+         item = cl_qmap_next(item)) {
+        visit(*reinterpret_cast<Object*>(item));
+    }
+}
+
+}  // namespace ibweave
