@@ -70,11 +70,11 @@ std::optional<std::uint32_t> look_up(std::span<const std::pair<Guid, std::uint32
     return found->second;
 }
 
-/// The median of the known rates, or `otherwise` if there is none.
+/// The median of the known rates between switches, or `otherwise` if there is none.
 float typical_gigabits(std::span<const Link> links, float otherwise) {
     std::vector<float> known;
     for (const Link& link : links) {
-        if (link.rate.known()) known.push_back(link.gigabits);
+        if (link.leads_to_switch() && link.rate.known()) known.push_back(link.gigabits);
     }
     if (known.empty()) return otherwise;
     const auto middle = known.begin() + std::ssize(known) / 2;

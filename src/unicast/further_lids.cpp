@@ -14,14 +14,33 @@
 #include "unicast/further_lids.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <limits>
 
 namespace ibweave {
 
 namespace {
 
-/// Leaving the main path weighs less than any use of a link.
-constexpr float price_of_straying = 1.0F / 256;
+// In a switch's choice, a use of its own link outweighs all uses further on, which may be other
+// sources', and any use outweighs leaving the main path.
+constexpr double weight_of_a_later_use = 1.0 / 1024;
+constexpr double weight_of_straying = weight_of_a_later_use / 64;
+
+/// Of equally cheap links, the first when counting round from `start`.
+template <typename Price>
+LinkIndex cheapest_from(std::size_t start, std::span<const LinkIndex> links, Price price_of) {
+    start %= links.size();
+    LinkIndex best = no_index;
+    double least = std::numeric_limits<double>::infinity();
+    for (const auto part : {links.subspan(start), links.first(start)}) {
+        for (const LinkIndex link : part) {
+            const double price = price_of(link);
+            if (price >= least) continue;
+            best = link;
+            least = price;
+        }
+    }
+    return best;
+}
 
 class Diverger {
 public:
@@ -65,11 +84,6 @@ public:
 private:
     SwitchIndex owner(LinkIndex link) const { return terrain_.fabric.links()[link].owner; }
 
-    /// A slow link counts as used already.
-    float wear(LinkIndex link) const {
-        return static_cast<float>(uses_[link] + 1) * terrain_.slowness[link];
-    }
-
     void note_uses(std::span<const Port> column) {
         trace_flow(terrain_, *target_, column, flow_);
         for (const SwitchIndex at : target_->upstream) {
@@ -95,36 +109,30 @@ private:
         std::ranges::fill(main_step_, no_index);
         std::size_t level = 0;
         for (SwitchIndex at = target_->at; !ways_down_[at].empty(); ++level) {
-            const std::vector<LinkIndex>& ways = ways_down_[at];
             const std::size_t start = level < base_places_.size() ? base_places_[level] : 0;
-            LinkIndex best = ways[start % ways.size()];
-            for (std::size_t turn = 1; turn < ways.size(); ++turn) {
-                const LinkIndex link = ways[(start + turn) % ways.size()];
-                if (wear(link) < wear(best)) best = link;
-            }
+            const LinkIndex best = cheapest_from(start, ways_down_[at], [&](LinkIndex link) {
+                return (uses_[link] + 1) * double{terrain_.slowness[link]};
+            });
             at = owner(best);
             main_step_[at] = best;
         }
+    }
+
+    double price_seen_from_upstream(SwitchIndex at, LinkIndex link) const {
+        return terrain_.slowness[link] + uses_[link] * weight_of_a_later_use +
+               (link == main_step_[at] ? 0 : weight_of_straying) + price_[terrain_.peer[link]];
     }
 
     /// `turn` spreads the switches that have equally good steps.
     void choose_steps(std::size_t turn, std::span<Port> column) {
         price_[target_->at] = 0;
         for (const SwitchIndex at : target_->upstream) {
-            const std::vector<LinkIndex>& steps = steps_[at];
-            std::size_t index = (turn + at) % steps.size();
-            LinkIndex best = no_index;
-            float least = 0;
-            for (std::size_t left = steps.size(); left > 0; --left) {
-                const LinkIndex link = steps[index];
-                const float price = wear(link) + price_[terrain_.peer[link]] +
-                                    (link == main_step_[at] ? 0 : price_of_straying);
-                if (best == no_index || price < least)
-                    std::tie(best, least) = std::pair(link, price);
-                if (++index == steps.size()) index = 0;
-            }
+            const LinkIndex best = cheapest_from(turn + at, steps_[at], [&](LinkIndex link) {
+                return uses_[link] * double{terrain_.slowness[link]} +
+                       price_seen_from_upstream(at, link);
+            });
             column[at] = terrain_.fabric.links()[best].port;
-            price_[at] = least;
+            price_[at] = price_seen_from_upstream(at, best);
         }
     }
 
@@ -136,7 +144,7 @@ private:
     std::vector<std::uint8_t> uses_;  ///< By link: earlier LIDs of this host whose routes take it.
     std::vector<std::size_t> base_places_;
     std::vector<std::int32_t> flow_;
-    std::vector<float> price_;
+    std::vector<double> price_;
     std::vector<LinkIndex> main_step_;
 };
 

@@ -1,0 +1,13 @@
+find_package(benchmark REQUIRED)
+add_executable(phases_benchmark phases.cpp)
+target_link_libraries(phases_benchmark PRIVATE ibweave_subnet ibweave_formats benchmark::benchmark)
+
+if(IBWEAVE_PLUGIN)
+    add_library(engine_timer MODULE engine_timer.cpp)
+    target_link_libraries(engine_timer PRIVATE plugin_adapter)
+
+    add_executable(engines_benchmark engines.cpp)
+    target_link_libraries(engines_benchmark PRIVATE simulated_subnet)
+    target_compile_definitions(engines_benchmark PRIVATE IBWEAVE_TIMER_DIR="$<TARGET_FILE_DIR:engine_timer>")
+    add_dependencies(engines_benchmark engine_timer)
+endif()

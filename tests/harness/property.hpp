@@ -1,29 +1,20 @@
 #pragma once
 
-#include <gtest/gtest.h>
-#include <rapidcheck.h>
-
-#include <sstream>
-#include <utility>
+#include <cstdint>
+#include <functional>
 
 namespace ibweave::testing {
 
-/// Checks a RapidCheck property on `cases` inputs. The seed is fixed, so a failure repeats.
-template <typename Property>
-void check_property(int cases, Property property) {
-    rc::detail::TestParams parameters;
-    parameters.seed = 1;
-    parameters.maxSuccess = cases;
-    const auto result = rc::detail::checkTestable(std::move(property), {}, parameters);
-    std::ostringstream message;
-    rc::detail::printResultMessage(result, message);
-    EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << message.str();
-}
+/// Runs `property` under RapidCheck with a fixed seed. It takes its inputs from draw() and fails
+/// through GoogleTest's assertions; the inputs of a failing case are shrunk and printed.
+void check_property(int cases, const std::function<void()>& property);
 
-/// Draws from `first` to `last`, both included, over the whole range from the first case on.
+std::int64_t draw_integer(std::int64_t first, std::int64_t last);
+
+/// From `first` to `last`, both included.
 template <typename Number>
 Number draw(Number first, Number last) {
-    return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<Number>(first, last + 1));
+    return static_cast<Number>(draw_integer(first, last));
 }
 
 }  // namespace ibweave::testing

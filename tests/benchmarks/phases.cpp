@@ -1,0 +1,75 @@
+// The phases of a run on m-port 3-trees, whole and worn, beside a plain fill of the same tables.
+
+#include <benchmark/benchmark.h>
+
+#include <sstream>
+
+#include "formats/ibnetdiscover.hpp"
+#include "subnet/addressing.hpp"
+#include "topology/fat_tree.hpp"
+#include "topology/wear.hpp"
+#include "unicast/tree_engine.hpp"
+#include "verify/verifier.hpp"
+
+namespace ibweave {
+
+namespace {
+
+struct Subject {
+    explicit Subject(const benchmark::State& state)
+        : fabric(
+              wear_down(generate_fat_tree(mport_shape(static_cast<unsigned>(state.range(0)), 3)),
+                        {.dead_links = static_cast<unsigned>(state.range(1)), .scramble = true})),
+          lids(address_fabric(fabric, {}, {}, {}).lids) {}
+
+    Fabric fabric;
+    LidMap lids;
+};
+
+template <typename Phase>
+void repeat(benchmark::State& state, Phase phase) {
+    while (state.KeepRunning()) benchmark::DoNotOptimize(phase());
+}
+
+void fill(benchmark::State& state) {
+    const Subject subject(state);
+    repeat(state,
+           [&] { return UnicastTables(subject.fabric.switch_count(), subject.lids.highest()); });
+}
+
+void parse(benchmark::State& state) {
+    std::ostringstream dump;
+    write_ibnetdiscover(dump, Subject(state).fabric);
+    repeat(state, [&] {
+        std::istringstream input(dump.str());
+        return Fabric(read_ibnetdiscover(input, "dump"));
+    });
+}
+
+void route(benchmark::State& state) {
+    const Subject subject(state);
+    repeat(state, [&] { return route_tree(subject.fabric, subject.lids, false, Workers()); });
+}
+
+void verify(benchmark::State& state) {
+    const Subject subject(state);
+    const UnicastTables tables = route_tree(subject.fabric, subject.lids, false, Workers()).tables;
+    repeat(state,
+           [&] { return Verifier(subject.fabric, Workers()).check_unicast(subject.lids, tables); });
+}
+
+void on_trees(benchmark::internal::Benchmark* benchmark) {
+    benchmark->ArgNames({"ports", "dead_links"})->Args({24, 0})->Args({24, 69})->Args({36, 0});
+    benchmark->Unit(benchmark::kMillisecond)->UseRealTime();
+}
+
+BENCHMARK(fill)->Apply(on_trees);
+BENCHMARK(parse)->Apply(on_trees);
+BENCHMARK(route)->Apply(on_trees);
+BENCHMARK(verify)->Apply(on_trees);
+
+}  // namespace
+
+}  // namespace ibweave
+
+BENCHMARK_MAIN();

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string_view>
+
+#include "subnet/subnet.hpp"
+#include "topology/fat_tree.hpp"
+#include "topology/wear.hpp"
+
+namespace ibweave::testing {
+
+Inventory mport(unsigned ports, unsigned levels, const Wear& wear = {});
+
+/// Switches "S0", "S1" and so on, with no ports yet.
+Inventory bare_switches(unsigned count);
+
+/// Switches in a ring, each with one host on port 1.
+Inventory ring(unsigned size);
+
+// These give the switches a new port for each cable.
+void add_cable(Inventory& inventory, SwitchIndex one, SwitchIndex other,
+               Rate rate = {4, Speed::Edr});
+void add_endpoint(Inventory& inventory, SwitchIndex at, EndpointKind kind = EndpointKind::Host);
+
+SwitchIndex switch_named(const Fabric& fabric, std::string_view description);
+std::vector<EndpointIndex> hosts_of(const Fabric& fabric);
+
+// Draws for property tests.
+
+/// A small fat-tree of any taper, with faults.
+Inventory draw_tree();
+
+/// A tree or any connected graph, with stray hosts, routers, aggregation nodes, extra cables and
+/// mixed rates.
+Inventory draw_fabric();
+
+/// Any mix of senders and receivers, switches included.
+Group draw_group(const Fabric& fabric, Lid lid);
+
+Settings with_lmc(unsigned lmc, Engine engine = Engine::Auto);
+
+/// A log for runs in which nothing should go wrong.
+void fail_on_log(Severity severity, const std::string& message);
+
+LidMap fresh_lids(const Fabric& fabric, const Settings& settings = {});
+
+/// Addresses and routes the fabric. Falling back to another method fails the test.
+std::unique_ptr<Subnet> routed(Inventory inventory, const Settings& settings = {});
+
+}  // namespace ibweave::testing

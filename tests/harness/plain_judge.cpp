@@ -1,0 +1,95 @@
+#include "harness/plain_judge.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+
+namespace ibweave::testing {
+
+const Link* PlainJudge::find_link(SwitchIndex at, Port port) const {
+    return number(port) <= fabric_.switches()[at].port_count ? &fabric_.links_of(at)[number(port)]
+                                                             : nullptr;
+}
+
+/// The links between switches on the way, if the packet arrives.
+std::vector<LinkIndex> PlainJudge::send(const UnicastTables& tables, SwitchIndex at, Lid lid,
+                                        EndpointIndex owner) {
+    std::vector<LinkIndex> path;
+    while (path.size() <= fabric_.switch_count()) {
+        const Link* link = find_link(at, tables.entry(at, lid));
+        if (link != nullptr && link->peer_endpoint == owner) return path;
+        if (link == nullptr || !link->leads_to_switch()) {
+            ++dropped;
+            return {};
+        }
+        path.push_back(fabric_.link_index(at, link->port));
+        at = link->peer_switch;
+    }
+    ++circling;
+    return {};
+}
+
+void PlainJudge::send_unicast(const LidMap& lids, const UnicastTables& tables) {
+    for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1) {
+        const EndpointIndex owner = lids.owner(lid);
+        if (owner == no_index) continue;
+        const bool counts =
+            fabric_.endpoints()[owner].carries_traffic() && lids.block(owner).base == lid;
+        for (SwitchIndex from = 0; from < fabric_.switch_count(); ++from) {
+            const std::vector<LinkIndex> path = send(tables, from, lid, owner);
+            for (std::size_t hop = 0; hop < path.size(); ++hop) {
+                if (hop > 0) waits_for_[path[hop - 1]].insert(path[hop]);
+                if (counts) host_routes[path[hop]] += fabric_.hosts_on(from);
+            }
+        }
+    }
+}
+
+void PlainJudge::send_multicast(const Group& group, const MulticastTree& tree) {
+    for (const EndpointIndex sender : group.senders) flood(group, tree, sender);
+}
+
+void PlainJudge::flood(const Group& group, const MulticastTree& tree, EndpointIndex sender) {
+    std::set<EndpointIndex> waiting(group.receivers.begin(), group.receivers.end());
+    waiting.erase(sender);
+    std::set<SwitchIndex> entered;
+    const Endpoint& source = fabric_.endpoints()[sender];
+    std::deque<std::pair<SwitchPort, LinkIndex>> arrivals{
+        {{source.attached_switch, source.attached_port}, no_index}};
+    for (; !arrivals.empty(); arrivals.pop_front()) {
+        const auto [ingress, came_over] = arrivals.front();
+        if (!entered.insert(ingress.owner).second) {
+            ++duplicated;
+            continue;
+        }
+        for (const SwitchPort output : tree) {
+            if (output.owner != ingress.owner || output == ingress) continue;
+            const Link* link = find_link(output.owner, output.port);
+            if (link != nullptr && link->leads_to_switch()) {
+                arrivals.emplace_back(SwitchPort{link->peer_switch, link->peer_port},
+                                      fabric_.link_index(output.owner, output.port));
+                waits_for_[came_over].insert(arrivals.back().second);
+            } else if (link == nullptr || waiting.erase(link->peer_endpoint) == 0) {
+                ++stray;
+            }
+        }
+    }
+    lost += waiting.size();
+}
+
+bool PlainJudge::has_credit_loop() const {
+    std::set<LinkIndex> started;
+    std::set<LinkIndex> finished;
+    const std::function<bool(LinkIndex)> leads_to_loop = [&](LinkIndex link) {
+        if (finished.contains(link) || !waits_for_.contains(link)) return false;
+        if (!started.insert(link).second ||
+            std::ranges::any_of(waits_for_.at(link), std::cref(leads_to_loop)))
+            return true;
+        finished.insert(link);
+        return false;
+    };
+    return std::ranges::any_of(waits_for_,
+                               [&](const auto& entry) { return leads_to_loop(entry.first); });
+}
+
+}  // namespace ibweave::testing

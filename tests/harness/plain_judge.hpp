@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "fabric/fabric.hpp"
+#include "tables/lid_map.hpp"
+#include "tables/multicast_tables.hpp"
+#include "tables/unicast_tables.hpp"
+
+namespace ibweave::testing {
+
+/// The verifier's slow and obvious twin: it sends every packet there is, one hop at a time.
+class PlainJudge {
+public:
+    explicit PlainJudge(const Fabric& fabric) : fabric_(fabric) {}
+
+    void send_unicast(const LidMap& lids, const UnicastTables& tables);
+    void send_multicast(const Group& group, const MulticastTree& tree);
+
+    bool has_credit_loop() const;
+    bool finds_all_sound() const {
+        return dropped + circling + lost + duplicated + stray == 0 && !has_credit_loop();
+    }
+
+    std::uint64_t dropped = 0;
+    std::uint64_t circling = 0;
+    std::uint64_t lost = 0;
+    std::uint64_t duplicated = 0;
+    std::uint64_t stray = 0;
+    std::map<LinkIndex, std::uint64_t> host_routes;  ///< By base LID, on links between switches.
+
+private:
+    const Link* find_link(SwitchIndex at, Port port) const;
+    std::vector<LinkIndex> send(const UnicastTables& tables, SwitchIndex at, Lid lid,
+                                EndpointIndex owner);
+    void flood(const Group& group, const MulticastTree& tree, EndpointIndex sender);
+
+    const Fabric& fabric_;
+    std::map<LinkIndex, std::set<LinkIndex>> waits_for_;
+};
+
+}  // namespace ibweave::testing

@@ -1,0 +1,42 @@
+#include "harness/property.hpp"
+
+#include <gtest/gtest-spi.h>
+#include <rapidcheck.h>
+
+#include <sstream>
+
+namespace ibweave::testing {
+
+namespace {
+
+/// Turns GoogleTest's failures into RapidCheck's, so that it can shrink them.
+void run_case(const std::function<void()>& property) {
+    ::testing::TestPartResultArray failures;
+    {
+        const ::testing::ScopedFakeTestPartResultReporter interceptor(&failures);
+        property();
+    }
+    if (failures.size() == 0) return;
+    std::ostringstream message;
+    message << failures.GetTestPartResult(0);
+    RC_FAIL(message.str());
+}
+
+}  // namespace
+
+void check_property(int cases, const std::function<void()>& property) {
+    rc::detail::TestParams parameters;
+    parameters.seed = 1;
+    parameters.maxSuccess = cases;
+    const auto result = rc::detail::checkTestable([&] { run_case(property); },
+                                                  rc::detail::TestMetadata{}, parameters);
+    std::ostringstream message;
+    rc::detail::printResultMessage(result, message);
+    EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+}
+
+std::int64_t draw_integer(std::int64_t first, std::int64_t last) {
+    return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(first, last + 1));
+}
+
+}  // namespace ibweave::testing

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "subnet/subnet.hpp"
+#include "verify/trace.hpp"
+
+namespace ibweave::testing {
+
+/// The ports that a packet leaves by, the last switch's included.
+inline std::vector<LinkIndex> path_of(const Subnet& subnet, EndpointIndex source, Lid lid) {
+    const SwitchIndex from = subnet.fabric().endpoints()[source].attached_switch;
+    return trace_route(subnet.fabric(), subnet.lids(), subnet.unicast().tables, from, lid).links;
+}
+
+/// The same by the LID that path selection gives the source.
+inline std::vector<LinkIndex> selected_path(const Subnet& subnet, EndpointIndex source,
+                                            EndpointIndex destination) {
+    return path_of(subnet, source,
+                   select_lid(subnet.unicast().path_selection, subnet.lids(), source, destination));
+}
+
+/// A switch of a generated 4-port tree as the paper labels it, such as "<21,1>".
+inline std::string paper_label(const Fabric& fabric, SwitchIndex at) {
+    const std::string& name = fabric.switches()[at].description;
+    const int levels = fabric.switches().back().description[1] - '0';
+    int index = std::stoi(name.substr(3));
+    std::string digits;
+    for (int place = 2; place < levels; ++place, index /= 2) {
+        digits = fmt::format("{}{}", index % 2, digits);
+    }
+    return fmt::format("<{}{},{}>", index, digits, levels - (name[1] - '0'));
+}
+
+}  // namespace ibweave::testing

@@ -1,0 +1,73 @@
+#include "harness/expectations.hpp"
+#include "plugin/options.hpp"
+#include "plugin/port_info.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+struct Wire {
+    std::uint8_t width = 2;
+    std::uint8_t speed = 4;
+    std::uint8_t extended = 0;
+    std::uint8_t extended_2 = 0;
+    std::uint8_t capabilities = 0xC0;    ///< Extended speeds, and a second mask.
+    std::uint8_t capabilities_2 = 0x08;  ///< The second field of extended speeds.
+    bool fdr10 = false;
+};
+
+/// The neighbouring bits are all set, so that a field read too wide shows.
+std::string decoded(const Wire& wire) {
+    PortInfo port{};
+    port[31] = wire.width;
+    port[35] = static_cast<std::uint8_t>(wire.speed << 4 | 0x0F);
+    port[56] = static_cast<std::uint8_t>(wire.extended_2 << 5 | 0x9F);
+    port[62] = static_cast<std::uint8_t>(wire.extended << 4 | 0x0F);
+    PortInfo port_zero{};
+    port_zero[22] = wire.capabilities;
+    port_zero[60] = wire.capabilities_2;
+    return to_string(decode_rate(port, port_zero, wire.fdr10));
+}
+
+}  // namespace
+
+TEST(PortInfo, GivesEveryRateFromSdrToXdr) {
+    EXPECT_EQ(decoded({.width = 1, .speed = 1}), "1xSDR");
+    EXPECT_EQ(decoded({.width = 4, .speed = 2}), "8xDDR");
+    EXPECT_EQ(decoded({.width = 8}), "12xQDR");
+    EXPECT_EQ(decoded({.fdr10 = true}), "4xFDR10");
+    EXPECT_EQ(decoded({.extended = 1, .fdr10 = true}), "4xFDR");
+    EXPECT_EQ(decoded({.extended = 2}), "4xEDR");
+    EXPECT_EQ(decoded({.width = 16, .extended = 4}), "2xHDR");
+    EXPECT_EQ(decoded({.extended = 8}), "4xNDR");
+    EXPECT_EQ(decoded({.extended = 8, .extended_2 = 1}), "4xXDR");
+}
+
+TEST(PortInfo, FieldsCountOnlyIfTheNodeSupportsThem) {
+    EXPECT_EQ(decoded({.extended = 8, .extended_2 = 1, .capabilities_2 = 0}), "4xNDR");
+    EXPECT_EQ(decoded({.extended = 8, .extended_2 = 1, .capabilities = 0x40}), "4xNDR");
+    EXPECT_EQ(decoded({.extended = 8, .capabilities = 0}), "4xQDR");
+}
+
+TEST(PortInfo, AFutureRateIsUnknownRatherThanSlow) {
+    EXPECT_EQ(decoded({.extended_2 = 2}), "4x???");
+    EXPECT_EQ(decoded({.extended = 3}), "4x???");
+    EXPECT_EQ(decoded({.width = 32, .extended = 2}), "??EDR");
+}
+
+TEST(PluginOptions, TakeTheirOwnWordsAndLogTheBadOnes) {
+    std::vector<std::string> log;
+    const Settings settings = parse_plugin_options(
+        "--other=1 ibweave.engine=mlid\tibweave.lmc=auto ibweave.renumber=1 "
+        "ibweave.ignore-speeds=1 "
+        "ibweave.threads=3 ibweave.threads=0 ibweave.colour=red ibweave.lmc",
+        [&](Severity, const std::string& line) { log.push_back(line); });
+    EXPECT_EQ(settings.engine, Engine::Mlid);
+    EXPECT_EQ(settings.lmc.kind, LmcRequest::Kind::Automatic);
+    EXPECT_TRUE(settings.renumber && settings.ignore_speeds);
+    EXPECT_EQ(settings.threads, 3U);
+    EXPECT_THAT(log,
+                ElementsAre(HasSubstr("threads=0"), HasSubstr("unknown key"), HasSubstr("0 to 7")));
+}
+
+}  // namespace ibweave::testing

@@ -1,0 +1,147 @@
+#include "opensm/simulated_subnet.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <csignal>
+#include <fstream>
+#include <sstream>
+
+#include "formats/ibnetdiscover.hpp"
+#include "formats/scanner.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+std::size_t occurrences(const std::string& text, const std::string& part) {
+    std::size_t count = 0;
+    for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+    return count;
+}
+
+Fabric parse_fabric(const std::string& dump) {
+    std::istringstream input(dump);
+    return Fabric(read_ibnetdiscover(input, "the simulated fabric"));
+}
+
+}  // namespace
+
+SimulatedSubnet::SimulatedSubnet(const std::string& dump)
+    : socket_name_(scratch_.path().filename()) {
+    const Fabric fabric = parse_fabric(dump);
+    scratch_.write("fabric.topo", dump);
+    mkfifo((scratch_.path() / "console").c_str(), 0600);
+    const auto room = [](unsigned count) { return std::to_string(3 * count); };
+    simulator_.emplace(
+        Words{"stdbuf", "-oL", "ibsim", "-s", "-L", "49152", "-N", room(fabric.endpoint_count()),
+              "-S", room(fabric.switch_count()), "-P", room(fabric.link_count()), "fabric.topo"},
+        Process::Setup{scratch_.path(), environment(), "console", "ibsim.out", "ibsim.err"});
+    const auto ready = [&] {
+        return occurrences(scratch_.read("ibsim.out"), "Network simulator ready") > 0;
+    };
+    if (!eventually([&] { return ready() || !simulator_->running(); }) || !ready()) {
+        throw std::runtime_error("ibsim did not start: " + scratch_.read("ibsim.err"));
+    }
+}
+
+Words SimulatedSubnet::environment() const {
+    return {"IBSIM_SOCKNAME=" + socket_name_, "OSM_CACHE_DIR=" + scratch_.path().string(),
+            "OSM_TMP_DIR=" + scratch_.path().string(),
+            fmt::format("PATH={}:/usr/sbin", std::getenv("PATH"))};
+}
+
+void SimulatedSubnet::start_manager(const ManagerSetup& setup) {
+    const std::string directory = scratch_.path();
+    scratch_.write("opensm.log", "");
+    scratch_.write("opensm.conf",
+                   fmt::format("event_plugin_name {}\nevent_plugin_options {}\nrouting_engine "
+                               "{}\nlog_file {}/opensm.log\n"
+                               "dump_files_dir {}\nforce_log_flush TRUE\nsweep_interval "
+                               "0\ntransaction_timeout 5000\n{}\n",
+                               setup.plugins, setup.options.empty() ? "(null)" : setup.options,
+                               setup.engine, directory, directory, setup.extra));
+    Words variables = environment();
+    variables.push_back("LD_LIBRARY_PATH=" + setup.library_path);
+    variables.insert(variables.end(), setup.environment.begin(), setup.environment.end());
+    manager_.emplace(Words{"ibsim-run", "opensm", "-F", "opensm.conf"},
+                     Process::Setup{directory, variables, "/dev/null", "opensm.out", "opensm.err"});
+}
+
+void SimulatedSubnet::start_manager_and_wait(const ManagerSetup& setup) {
+    start_manager(setup);
+    await_log("SUBNET UP");
+}
+
+int SimulatedSubnet::stop_manager() {
+    manager_->signal(SIGTERM);
+    return manager_->wait();
+}
+
+std::size_t SimulatedSubnet::times_logged(const std::string& text) const {
+    return occurrences(log(), text);
+}
+
+void SimulatedSubnet::await_log(const std::string& text, std::size_t times, int limit_seconds) {
+    eventually([&] { return times_logged(text) >= times || !manager_->running(); }, limit_seconds);
+    if (times_logged(text) < times) {
+        throw std::runtime_error(fmt::format("OpenSM did not log \"{}\":\n{}{}", text,
+                                             log().substr(0, 8000), scratch_.read("opensm.err")));
+    }
+}
+
+void SimulatedSubnet::change(const std::string& command) {
+    // ibsim obeys in order, so its answer to a second command shows that the first is done.
+    const std::string answer = "simulator verbose level is";
+    const std::size_t answers = occurrences(scratch_.read("ibsim.out"), answer);
+    std::ofstream(scratch_.path() / "console") << command << "\nVerbose\n";
+    if (!eventually([&] { return occurrences(scratch_.read("ibsim.out"), answer) > answers; })) {
+        throw std::runtime_error("ibsim did not answer: " + scratch_.read("ibsim.out"));
+    }
+}
+
+void SimulatedSubnet::sweep() {
+    const std::size_t sweeps = times_logged("SUBNET UP");
+    manager_->signal(SIGHUP);
+    await_log("SUBNET UP", sweeps + 1);
+}
+
+std::string SimulatedSubnet::client(Words command) const {
+    command.insert(command.begin(), "ibsim-run");
+    const Outcome outcome = run(scratch_, command, environment());
+    if (outcome.status != 0)
+        throw std::runtime_error(command[1] + " failed: " + outcome.errors + log());
+    return outcome.output;
+}
+
+Fabric SimulatedSubnet::discover() const {
+    return parse_fabric(client({"ibnetdiscover"}));
+}
+
+LftDump SimulatedSubnet::read_unicast(const Fabric& fabric) const {
+    std::istringstream input(client({"dump_fts"}));
+    return read_lft_dump(input, "dump_fts", fabric);
+}
+
+/// dump_fts draws a mask as a row with an x under each port.
+MulticastTables SimulatedSubnet::read_multicast(const Fabric& fabric) const {
+    constexpr std::size_t column_of_port_zero = 12;
+    MulticastTables tables;
+    std::istringstream input(client({"dump_fts", "-M"}));
+    SwitchIndex at = no_index;
+    for (std::string text; std::getline(input, text);) {
+        Scanner line(text);
+        if (line.skip_past(" guid "))
+            at = fabric.find_switch(Guid{line.hexadecimal().value()}).value();
+        if (!text.starts_with("0x")) continue;
+        MulticastTree& tree = tables[static_cast<Lid>(line.hexadecimal().value())];
+        for (std::size_t column = column_of_port_zero; column < text.size(); column += 2) {
+            if (text[column] == 'x')
+                tree.push_back({at, static_cast<Port>((column - column_of_port_zero) / 2)});
+        }
+    }
+    for (auto& [lid, tree] : tables) sort_and_drop_repeats(tree);
+    return tables;
+}
+
+}  // namespace ibweave::testing

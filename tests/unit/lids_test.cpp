@@ -1,0 +1,149 @@
+#include "harness/expectations.hpp"
+#include "harness/fabrics.hpp"
+#include "harness/property.hpp"
+#include "subnet/addressing.hpp"
+#include "support/errors.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+Assignment address(const Inventory& inventory, const Settings& settings,
+                   const LidRecords& records = {}) {
+    return address_fabric(Fabric(inventory), records, settings,
+                          [](Severity, const std::string&) {});
+}
+
+unsigned base_of(const Assignment& assignment, const Endpoint& port) {
+    return number(assignment.records.at(port.guid).base);
+}
+
+std::string lid_refusal(const Inventory& inventory, const Settings& settings) {
+    return thrown<RoutingError>([&] { return address(inventory, settings); });
+}
+
+const Settings automatic_lmc{.lmc = {LmcRequest::Kind::Automatic}};
+
+}  // namespace
+
+TEST(Lids, AreAlignedBlocksByPositionWithSwitchesLast) {
+    const Inventory inventory = mport(4, 3);
+    for (const Engine engine : {Engine::Auto, Engine::Mlid}) {
+        const Assignment assignment = address(inventory, with_lmc(2, engine));
+        for (unsigned host = 0; host < 16; ++host)
+            EXPECT_EQ(base_of(assignment, inventory.endpoints[host]), 4 * (host + 1));
+        EXPECT_EQ(assignment.records.at(inventory.switches[0].guid), (LidBlock{Lid{68}, 1}));
+        EXPECT_EQ(assignment.lids.highest(), Lid{87});
+    }
+}
+
+TEST(Lids, AnUnpluggedHostLeavesAGap) {
+    const LidRecords whole = address(mport(8, 3), with_lmc(1)).records;
+    for (const auto& [guid, block] : address(mport(8, 3, {.dead_hosts = 9}), with_lmc(1)).records)
+        EXPECT_EQ(block, whole.at(guid));
+}
+
+TEST(Lids, TheRecordBeatsAReservationWhichBeatsThePortsOwnLid) {
+    Inventory inventory = mport(4, 2);
+    auto& hosts = inventory.endpoints;
+    const Guid absent{0xDEAD};
+    const std::vector<unsigned> found{100, 200, 300, 301, 0xFFFF, 400, 400, 500};
+    for (std::size_t host = 0; host < found.size(); ++host)
+        hosts[host].lid = static_cast<Lid>(found[host]);
+    for (Endpoint& host : hosts) host.lmc = 1;
+    const LidRecords records{{hosts[0].guid, {Lid{200}, 2}}, {absent, {Lid{500}, 2}}};
+
+    const Assignment assignment = address(inventory, {}, records);
+    std::vector<unsigned> bases;
+    for (const Endpoint& host : hosts) bases.push_back(base_of(assignment, host));
+    EXPECT_THAT(bases, ElementsAre(200, 4, 300, 8, 10, 400, 14, 16));
+    EXPECT_EQ(assignment.records.at(absent), records.at(absent));
+    EXPECT_EQ(assignment.kept, 2U);
+    EXPECT_EQ(assignment.moved, 5U);
+
+    const Assignment renumbered = address(inventory, {.renumber = true}, records);
+    EXPECT_EQ(base_of(renumbered, hosts[0]), 2U);
+    EXPECT_FALSE(renumbered.records.contains(absent));
+}
+
+TEST(Lids, AGrowingBlockDoesNotTakeASwitchsLid) {
+    Inventory inventory = mport(4, 2);
+    inventory.endpoints[0].lid = Lid{100};
+    inventory.endpoints[1].lid = Lid{104};
+    inventory.switches.back().lid = Lid{101};
+    const Assignment assignment = address(inventory, with_lmc(2));
+    EXPECT_EQ(assignment.records.at(inventory.switches.back().guid).base, Lid{101});
+    EXPECT_EQ(base_of(assignment, inventory.endpoints[0]), 4U);
+    EXPECT_EQ(base_of(assignment, inventory.endpoints[1]), 104U);
+}
+
+TEST(Lids, ARefusalNamesTheLmcThatFits) {
+    const Settings scheme{.engine = Engine::Mlid};
+    for (const auto& [ports, levels, lmc] :
+         {std::tuple(4U, 7U, 6U), {8, 4, 6}, {32, 2, 4}, {36, 2, 5}, {40, 2, 5}}) {
+        EXPECT_EQ(address(mport(ports, levels), scheme).lids.lmc(), lmc);
+    }
+    EXPECT_THAT(lid_refusal(mport(4, 8), scheme),
+                AllOf(HasSubstr("LMC 7 needs"), HasSubstr("LMC 6 would fit")));
+    EXPECT_THAT(lid_refusal(mport(8, 5), scheme),
+                AllOf(HasSubstr("LMC 8 is needed"), HasSubstr("LMC 4 would fit")));
+    EXPECT_THAT(lid_refusal(mport(16, 3), scheme),
+                AllOf(HasSubstr("LMC 6 needs"), HasSubstr("LMC 5 would fit")));
+    EXPECT_THAT(lid_refusal(mport(36, 3), scheme),
+                AllOf(HasSubstr("LMC 9 is needed"), HasSubstr("LMC 2 would fit")));
+    EXPECT_THAT(lid_refusal(mport(64, 2), scheme),
+                AllOf(HasSubstr("LMC 5 needs"), HasSubstr("LMC 4 would fit")));
+}
+
+TEST(Lids, FitTheSmallestSwitchTableToTheLastEntry) {
+    Inventory inventory = mport(4, 2);
+    inventory.switches[2].last_routable_lid = Lid{38};
+    EXPECT_EQ(address(inventory, with_lmc(2)).lids.highest(), Lid{38});
+    inventory.switches[2].last_routable_lid = Lid{37};
+    EXPECT_THAT(lid_refusal(inventory, with_lmc(2)),
+                HasSubstr("smallest switch table holds 37; LMC 1 would fit"));
+    inventory.switches[2].last_routable_lid = Lid{13};
+    EXPECT_THAT(lid_refusal(inventory, with_lmc(0)), HasSubstr("no LMC would fit"));
+}
+
+TEST(Lids, OnlyTheReservationsInTheWayAreDropped) {
+    Inventory inventory = mport(4, 2);
+    inventory.switches[0].last_routable_lid = Lid{15};
+    const LidRecords records{{Guid{1}, {Lid{3}, 1}}, {Guid{2}, {Lid{15}, 1}}};
+    const Assignment assignment = address(inventory, with_lmc(0), records);
+    EXPECT_EQ(assignment.reservations_dropped, 1U);
+    EXPECT_TRUE(assignment.records.contains(Guid{2}));
+}
+
+TEST(Lids, AutomaticLmcCoversTheWaysUpAndThenStays) {
+    EXPECT_EQ(address(mport(8, 3), automatic_lmc).lids.lmc(), 4U);
+    EXPECT_EQ(address(mport(6, 2), automatic_lmc).lids.lmc(), 2U);
+    EXPECT_EQ(address(mport(24, 3), automatic_lmc).lids.lmc(), 3U);
+    const LidRecords records = address(mport(4, 2), automatic_lmc).records;
+    EXPECT_EQ(address(mport(4, 2, {.dead_switches = 1}), automatic_lmc).lids.lmc(), 0U);
+    EXPECT_EQ(address(mport(4, 2, {.dead_switches = 1}), automatic_lmc, records).records, records);
+}
+
+TEST(Lids, AreAlwaysAlignedAndStayOnTheNextRun) {
+    check_property(150, [] {
+        Inventory inventory = draw_fabric();
+        for (Endpoint& port : inventory.endpoints) port.lid = static_cast<Lid>(draw(0, 300));
+        for (Switch& node : inventory.switches) node.enhanced_port_zero = draw(0, 1) == 1;
+        Settings settings = with_lmc(draw(0U, 7U));
+        settings.lmc_for_switches = draw(0, 1) == 1;
+        const Assignment first = address(inventory, settings);
+        for (const auto& [guid, block] : first.records)
+            EXPECT_EQ(number(block.base) % block.size, 0U);
+        for (const Endpoint& port : inventory.endpoints)
+            EXPECT_EQ(first.records.at(port.guid).size, 1U << settings.lmc.value);
+        for (const Switch& node : inventory.switches) {
+            const bool has_block = settings.lmc_for_switches && node.enhanced_port_zero;
+            EXPECT_EQ(first.records.at(node.port_guid).size,
+                      has_block ? 1U << settings.lmc.value : 1U);
+        }
+        inventory.endpoints.pop_back();
+        EXPECT_EQ(address(inventory, settings, first.records).records, first.records);
+    });
+}
+
+}  // namespace ibweave::testing

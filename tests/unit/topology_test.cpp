@@ -1,0 +1,189 @@
+#include <set>
+
+#include "harness/expectations.hpp"
+#include "harness/fabrics.hpp"
+#include "harness/property.hpp"
+#include "support/errors.hpp"
+#include "topology/hierarchy.hpp"
+#include "topology/lateral_links.hpp"
+#include "topology/mport_tree.hpp"
+#include "topology/up_down_paths.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+std::set<SwitchPort> cable_ends(const Inventory& inventory) {
+    std::set<SwitchPort> ends;
+    for (const Cable& cable : inventory.cables) ends.insert(cable.one_end);
+    return ends;
+}
+
+std::string mismatch(const Inventory& inventory) {
+    return thrown<RoutingError>([&] { return recognise_mport_tree(Fabric(inventory)); });
+}
+
+/// Hops to `target` over any cables, by repeated relaxation.
+std::vector<unsigned> plain_distances(const Fabric& fabric, SwitchIndex target) {
+    std::vector<unsigned> distance(fabric.switch_count(), fabric.switch_count());
+    distance[target] = 0;
+    for (SwitchIndex round = 0; round < fabric.switch_count(); ++round) {
+        for (const Link& link : fabric.links()) {
+            if (link.leads_to_switch())
+                distance[link.owner] =
+                    std::min(distance[link.owner], distance[link.peer_switch] + 1);
+        }
+    }
+    return distance;
+}
+
+}  // namespace
+
+TEST(Generator, MportTreeHasThePublishedSizesAndPorts) {
+    const Fabric fabric(mport(4, 3));
+    EXPECT_EQ(fabric.host_count(), 16U);
+    EXPECT_EQ(fabric.switch_count(), 20U);
+    // Port 4 of <21,1> is port 3 of <11,0>.
+    const Link& link = fabric.links_of(switch_named(fabric, "L2-00005"))[4];
+    EXPECT_EQ(link.peer_switch, switch_named(fabric, "L3-00003"));
+    EXPECT_EQ(link.peer_port, Port{3});
+}
+
+TEST(Generator, KaryAndTaperedTreesHaveTheirSizes) {
+    const Inventory kary = generate_fat_tree(kary_shape(3, 4));
+    EXPECT_EQ(kary.endpoints.size(), 81U);
+    EXPECT_EQ(kary.switches.size(), 4 * 27U);
+    const Inventory tapered = generate_fat_tree({{{24}, {12, 12}, {8, 4, 3}}});
+    EXPECT_EQ(tapered.endpoints.size(), 2304U);
+    EXPECT_EQ(tapered.switches.size(), 96U + 96 + 48);
+    EXPECT_EQ(tapered.cables.size(), 96U * 12 + 96 * 12);
+}
+
+TEST(Generator, RefusesImpossibleShapes) {
+    const auto refusal = [](auto make) { return thrown<InputError>(make); };
+    EXPECT_THAT(refusal([] { return mport(7, 3); }), HasSubstr("even m"));
+    EXPECT_THAT(refusal([] { return mport(254, 16); }), HasSubstr("too large"));
+    EXPECT_THAT(refusal([] { return mport(4, 17); }), HasSubstr("1 to 16 levels"));
+    EXPECT_THAT(refusal([] { return generate_fat_tree(kary_shape(128, 2)); }),
+                HasSubstr("256 ports"));
+    EXPECT_THAT(refusal([] {
+                    return generate_fat_tree({{{4, 2}}});
+                }),
+                HasSubstr("a host has one cable"));
+    EXPECT_THAT(refusal([] { return mport(4, 2, {.dead_links = 4}); }),
+                HasSubstr("can lose 3 cables"));
+    EXPECT_THAT(refusal([] { return mport(4, 2, {.dead_switches = 2}); }),
+                HasSubstr("can lose 1 switches"));
+}
+
+TEST(Wear, IsSeededNestedAndLeavesOneSubnet) {
+    const auto ten = cable_ends(mport(8, 3, {.dead_links = 10}));
+    EXPECT_EQ(ten.size(), 256U - 10);
+    EXPECT_TRUE(std::ranges::includes(ten, cable_ends(mport(8, 3, {.dead_links = 11}))));
+    EXPECT_NE(ten, cable_ends(mport(8, 3, {.dead_links = 10, .seed = 2})));
+    const Inventory ruin = mport(8, 3, {.dead_links = 90, .dead_switches = 5, .dead_hosts = 7});
+    EXPECT_EQ(split_into_subnets(ruin).size(), 1U);
+    EXPECT_EQ(ruin.switches.size(), 75U);
+    EXPECT_EQ(ruin.endpoints.size(), 121U);
+}
+
+TEST(MportRecogniser, SaysWhatDoesNotMatch) {
+    EXPECT_THAT(mismatch(mport(8, 3, {.dead_links = 1})),
+                HasSubstr("has 3 cables up, where a 8-port 3-tree has 4"));
+    EXPECT_THAT(mismatch(mport(8, 3, {.dead_hosts = 1})), HasSubstr("has 3 hosts"));
+    EXPECT_THAT(mismatch(generate_fat_tree(kary_shape(4, 3))), HasSubstr("has 4 cables down"));
+    EXPECT_THAT(mismatch(generate_fat_tree({{{4}, {4, 2, 2}}})), HasSubstr("has 2 cables to"));
+    EXPECT_THAT(mismatch(ring(5)), HasSubstr("equally far from the hosts"));
+    EXPECT_THAT(mismatch(bare_switches(1)), HasSubstr("no hosts"));
+}
+
+TEST(MportRecogniser, RefusesEveryTwistThatKeepsTheCounts) {
+    const Inventory whole = generate_fat_tree(mport_shape(6, 3));
+    const std::size_t first_top_cable = whole.cables.size() / 2;
+    for (std::size_t one = first_top_cable; one < whole.cables.size(); ++one) {
+        for (std::size_t other = first_top_cable; other < one; ++other) {
+            // Swapping the roots of two switches of different planes joins those planes.
+            if (whole.cables[one].one_end.owner % 3 == whole.cables[other].one_end.owner % 3)
+                continue;
+            Inventory twisted = whole;
+            std::swap(twisted.cables[one].other_end, twisted.cables[other].other_end);
+            ASSERT_THAT(mismatch(twisted), HasSubstr("not an m-port n-tree"))
+                << one << " and " << other;
+        }
+    }
+}
+
+TEST(Hierarchy, FindsTheLevelsDespiteStrayHostsAndAnEmptyLeaf) {
+    Inventory inventory = mport(8, 3, {.dead_links = 4, .scramble = true});
+    std::erase_if(inventory.endpoints,
+                  [](const Endpoint& host) { return host.attached_switch == 5; });
+    for (const SwitchIndex spine : {40, 70, 71}) add_endpoint(inventory, spine);
+    const Fabric fabric(inventory);
+    const Hierarchy hierarchy = find_hierarchy(fabric, Workers());
+    for (const Link& link : fabric.links()) {
+        // The generator's names begin with the level.
+        if (link.leads_to_switch() && link.owner < link.peer_switch) {
+            EXPECT_GT(hierarchy.depth[link.owner], hierarchy.depth[link.peer_switch]);
+        }
+    }
+}
+
+TEST(Hierarchy, KeepsTheLeavesOfASubtreeTogetherWhateverTheirNames) {
+    Inventory inventory = mport(4, 3);
+    for (unsigned leaf = 0; leaf < 8; ++leaf) {
+        inventory.switches[leaf].description =
+            std::to_string(leaf % 2) + "-" + std::to_string(leaf / 2);
+    }
+    const Fabric fabric(inventory);
+    std::string names;
+    for (const SwitchIndex at : find_hierarchy(fabric, Workers()).host_switches)
+        names += fabric.switches()[at].description + " ";
+    EXPECT_EQ(names, "0-0 1-0 0-1 1-1 0-2 1-2 0-3 1-3 ");
+}
+
+TEST(LateralLinks, AreFoundOnEveryLevel) {
+    Inventory inventory = mport(8, 3);
+    for (const auto& [one, other] : {std::pair(0U, 1U), {0, 20}, {33, 50}, {64, 79}})
+        add_cable(inventory, one, other);
+    const Fabric fabric(inventory);
+    const SwitchGraph graph = without_lateral_links(fabric);
+    EXPECT_EQ(graph.link_count(), 2 * 256U);
+    EXPECT_EQ(graph.neighbours(0).size(), 4U);
+}
+
+TEST(UpDownPaths, AllowOnlyLegalStepsThatArrive) {
+    check_property(60, [] {
+        const Fabric fabric(draw_fabric());
+        const SwitchGraph graph = without_lateral_links(fabric);
+        const auto rank = find_hierarchy(fabric, graph, Workers()).rank;
+        const UpDownPaths paths(fabric, graph, rank, Workers());
+        const SwitchIndex target = draw(0U, fabric.switch_count() - 1);
+        const Approach approach = paths.approach(target);
+        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+            if (at == target) continue;
+            EXPECT_TRUE(approach.allows(
+                at, fabric.links_of(at)[number(paths.some_ports(target)[at])].peer_switch));
+            for (const Bundle& before : graph.neighbours(at)) {
+                if (!approach.allows(before.peer, at) || rank[before.peer] > rank[at]) continue;
+                for (const Bundle& after : graph.neighbours(at)) {
+                    EXPECT_FALSE(approach.allows(at, after.peer) && rank[after.peer] < rank[at]);
+                }
+            }
+        }
+    });
+}
+
+TEST(UpDownPaths, BetweenLeavesAreAsShortAsAnyPath) {
+    for (const Wear wear : {Wear{}, Wear{.dead_links = 12, .dead_switches = 1, .scramble = true}}) {
+        const Fabric fabric(mport(8, 3, wear));
+        const Hierarchy hierarchy = find_hierarchy(fabric, Workers());
+        const UpDownPaths paths(fabric, SwitchGraph(fabric), hierarchy.rank, Workers());
+        for (const SwitchIndex target : hierarchy.host_switches) {
+            const std::vector<unsigned> shortest = plain_distances(fabric, target);
+            for (const SwitchIndex from : hierarchy.host_switches)
+                EXPECT_EQ(paths.approach(target).distance(from), shortest[from]);
+        }
+    }
+}
+
+}  // namespace ibweave::testing
