@@ -15,6 +15,8 @@
 namespace {
 
 constexpr int timeout_milliseconds = 60'000;
+constexpr std::uint8_t mtu_of_256_bytes = 1;
+constexpr std::uint8_t rate_of_one_sdr_lane = 2;
 
 void require(bool condition, const char* step) {
     if (!condition) throw std::runtime_error(std::string(step) + " failed");
@@ -28,6 +30,9 @@ umad_sa_mcmember_record membership(const std::string& action, std::uint64_t grou
     std::memcpy(record.mgid, group_id.data(), sizeof record.mgid);
     std::memcpy(record.portgid, port_id.data(), sizeof record.portgid);
     record.qkey = htobe32(0x7E57);
+    // The least that any port offers, so that a switch's own port can join too.
+    record.mtu = umad_sa_set_rate_mtu_or_life(UMAD_SA_SELECTOR_EXACTLY, mtu_of_256_bytes);
+    record.rate = umad_sa_set_rate_mtu_or_life(UMAD_SA_SELECTOR_EXACTLY, rate_of_one_sdr_lane);
     record.pkey = htobe16(0xFFFF);
     record.scope_state = umad_sa_mcm_set_scope_state(
         UMAD_SA_MCM_ADDR_SCOPE_LINK_LOCAL, action == "send-only"
@@ -60,7 +65,9 @@ public:
             htobe64(UMAD_SA_MCM_COMP_MASK_MGID | UMAD_SA_MCM_COMP_MASK_PORT_GID |
                     UMAD_SA_MCM_COMP_MASK_QKEY | UMAD_SA_MCM_COMP_MASK_TCLASS |
                     UMAD_SA_MCM_COMP_MASK_PKEY | UMAD_SA_MCM_COMP_MASK_SL |
-                    UMAD_SA_MCM_COMP_MASK_FLOW_LABEL | UMAD_SA_MCM_COMP_MASK_JOIN_STATE);
+                    UMAD_SA_MCM_COMP_MASK_FLOW_LABEL | UMAD_SA_MCM_COMP_MASK_JOIN_STATE |
+                    UMAD_SA_MCM_COMP_MASK_MTU_SEL | UMAD_SA_MCM_COMP_MASK_MTU |
+                    UMAD_SA_MCM_COMP_MASK_RATE_SEL | UMAD_SA_MCM_COMP_MASK_RATE);
         std::memcpy(packet.data, &record, sizeof record);
         umad_set_addr(message.data(), static_cast<int>(own_port_.sm_lid), 1,
                       static_cast<int>(own_port_.sm_sl), UMAD_QKEY);
