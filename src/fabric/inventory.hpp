@@ -56,6 +56,7 @@ struct SwitchPort {
     SwitchIndex owner = no_index;
     Port port{};
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
     auto operator<=>(const SwitchPort&) const = default;
 };
 

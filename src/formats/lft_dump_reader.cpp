@@ -20,7 +20,7 @@ public:
           owners_(number(first_multicast_lid)) {
         while (const auto text = lines.next()) {
             Scanner line(*text);
-            if (line.take("Unicast lids")) {
+            if (line.take("Unicast") && line.take("lids")) {
                 start_table(line);
             } else if (text->starts_with("0x")) {
                 read_entry(line);

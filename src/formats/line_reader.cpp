@@ -35,6 +35,10 @@ std::optional<std::string_view> LineReader::next() {
     if (input_.bad()) fail("the file cannot be read past this line");
     if (input_.gcount() == 0) return std::nullopt;
     ++line_number_;
+    if (line_number_ == 1 && !input_.good() &&
+        trimmed(buffer_.data()).find('\r') != std::string_view::npos) {
+        fail("the lines end in carriage returns alone; convert them to line feeds");
+    }
     if (input_.fail()) fail(fmt::format("the line is longer than {} bytes", longest_line));
     std::string_view line(buffer_.data(), input_.gcount() - (input_.eof() ? 0 : 1));
     if (line.find('\0') != std::string_view::npos) {

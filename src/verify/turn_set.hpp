@@ -30,7 +30,8 @@ public:
     template <typename Visit>
     void for_each_after(LinkIndex in, Visit visit) const {
         for (std::size_t word = 0; word < words_per_link_; ++word) {
-            for (auto bits = words_[in * words_per_link_ + word]; bits != 0; bits &= bits - 1) {
+            for (auto bits = words_[std::size_t{in} * words_per_link_ + word]; bits != 0;
+                 bits &= bits - 1) {
                 visit(static_cast<Port>(word * word_bits + std::countr_zero(bits)));
             }
         }

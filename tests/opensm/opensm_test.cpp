@@ -68,7 +68,7 @@ protected:
         return lids;
     }
 
-    static std::string host(unsigned number) {
+    static std::string host(std::uint64_t number) {
         return fmt::format("\"H-{:016x}\"", 0x0200'0000'0010'0000 + 16 * number);
     }
 

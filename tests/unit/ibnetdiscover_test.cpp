@@ -107,6 +107,7 @@ TEST(Ibnetdiscover, NamesTheLineAndTheCause) {
                 HasSubstr("dump:7: a node has at most 254 ports"));
     EXPECT_THAT(after("Switch\t8", "witch\t8"), HasSubstr("dump:18: this port belongs to no node"));
     EXPECT_THAT(complaint(std::string("\xFF\xFE#\0\n", 5)), HasSubstr("UTF-16"));
+    EXPECT_THAT(after("\n", "\r"), HasSubstr("carriage returns alone"));
     EXPECT_THAT(complaint(std::string(100'000, 'x')), HasSubstr("dump:1: the line is longer"));
 }
 

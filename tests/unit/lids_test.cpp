@@ -55,6 +55,7 @@ TEST(Lids, TheRecordBeatsAReservationWhichBeatsThePortsOwnLid) {
 
     const Assignment assignment = address(inventory, {}, records);
     std::vector<unsigned> bases;
+    bases.reserve(hosts.size());
     for (const Endpoint& host : hosts) bases.push_back(base_of(assignment, host));
     EXPECT_THAT(bases, ElementsAre(200, 4, 300, 8, 10, 400, 14, 16));
     EXPECT_EQ(assignment.records.at(absent), records.at(absent));
