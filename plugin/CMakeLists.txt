@@ -5,10 +5,11 @@ add_library(plugin_decoding STATIC options.cpp port_info.cpp)
 target_include_directories(plugin_decoding PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(plugin_decoding PUBLIC ibweave_subnet)
 
-add_library(plugin_adapter STATIC adapter.cpp groups.cpp lid_store.cpp live_fabric.cpp)
+add_library(plugin_adapter STATIC adapter.cpp lid_step.cpp live_fabric.cpp live_groups.cpp
+            multicast_step.cpp path_steering.cpp)
 target_include_directories(plugin_adapter SYSTEM PUBLIC ${OPENSM_INCLUDE_DIR})
 target_compile_definitions(plugin_adapter PRIVATE IBWEAVE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(plugin_adapter PUBLIC plugin_decoding)
+target_link_libraries(plugin_adapter PUBLIC plugin_decoding ibweave_formats)
 
 # ibweave_plugin(TARGET SOURCES...): a library that OpenSM can load as "ibweave".
 function(ibweave_plugin target)

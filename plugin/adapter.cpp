@@ -1,5 +1,5 @@
 // Joins OpenSM's sweep to the subnet object. In each heavy sweep OpenSM calls, in this order:
-//   report_event(HEAVY_SWEEP_DONE)   discovery is over: choose the LIDs
+//   report_event(HEAVY_SWEEP_DONE)   discovery is over: choose the LIDs, read the policy
 //   ucast_build_fwd_tables           the LIDs are set: route, prove, and fill the tables
 //   mcast_build_stree                for each multicast LID, and again at each join or leave
 // No pointer into OpenSM's nodes or ports is kept from one call to the next.
@@ -13,11 +13,12 @@
 #include <cstdio>
 #include <memory>
 
-#include "plugin/groups.hpp"
-#include "plugin/lid_store.hpp"
+#include "plugin/lid_step.hpp"
 #include "plugin/live_fabric.hpp"
+#include "plugin/multicast_step.hpp"
 #include "plugin/options.hpp"
-#include "subnet/addressing.hpp"
+#include "plugin/path_steering.hpp"
+
 #include "subnet/subnet.hpp"
 #include "support/errors.hpp"
 #include "support/stopwatch.hpp"
@@ -51,14 +52,21 @@ bool attempt(osm_log_t& log, const char* consequence, Action action) noexcept {
     return false;
 }
 
-Settings read_settings(const osm_subn_opt_t& options, const Log& log) {
-    Settings settings = parse_plugin_options(
-        options.event_plugin_options != nullptr ? options.event_plugin_options : "", log);
-    if (settings.lmc.kind == LmcRequest::Kind::Unchanged)
-        settings.lmc = {LmcRequest::Kind::Fixed, options.lmc};
-    settings.lmc_for_switches = options.lmc_esp0 != 0;
+PluginOptions read_options(const osm_subn_opt_t& theirs, const Log& log) {
+    PluginOptions options = parse_plugin_options(
+        theirs.event_plugin_options != nullptr ? theirs.event_plugin_options : "", log);
+    Settings& settings = options.settings;
+    if (settings.lmc.kind == LmcRequest::Kind::Unchanged) {
+        settings.lmc = {LmcRequest::Kind::Fixed, theirs.lmc};
+        if (settings.engine == Engine::Mlid && theirs.lmc == 0) {
+            log(Severity::Warning,
+                "at LMC 0 the mlid engine has one path to each host; set ibweave.lmc=auto for the "
+                "full scheme");
+        }
+    }
+    settings.lmc_for_switches = theirs.lmc_esp0 != 0;
     settings.replace_unsuited_engine = true;
-    return settings;
+    return options;
 }
 
 class Adapter {
@@ -68,14 +76,19 @@ public:
           log_([&log = opensm.log](Severity severity, const std::string& message) {
               write_log(log, severity, message.c_str());
           }),
-          settings_(read_settings(opensm.subn.opt, log_)),
-          subnet_(settings_, log_, choose_methods(settings_)) {}
+          options_(read_options(opensm.subn.opt, log_)),
+          subnet_(options_.settings, log_, choose_methods(options_.settings)),
+          lids_(opensm, options_.settings, log_),
+          multicast_(opensm.subn, subnet_, options_.policy_file, log_) {}
 
     osm_log_t& opensm_log() { return opensm_.log; }
 
     /// OpenSM calls this only if routing_engine names the engine.
     void set_up(osm_routing_engine_t& engine) {
         selected_ = true;
+        if (options_.steer_paths)
+            attempt(opensm_.log, "path queries are not steered",
+                    [&] { steering_.emplace(opensm_, subnet_); });
         // Nothing that runs beside these hooks needs OpenSM's hop tables.
         engine.build_lid_matrices = [](void*) { return 0; };
         engine.ucast_build_fwd_tables = [](void* context) {
@@ -87,7 +100,7 @@ public:
         engine.mcast_build_stree = [](void* context, osm_mgrp_box_t* box) {
             auto& self = *static_cast<Adapter*>(context);
             return attempt(self.opensm_log(), "refused to route a group",
-                           [&] { self.route_group(*box); })
+                           [&] { self.multicast_.route(*box); })
                        ? IB_SUCCESS
                        : IB_ERROR;
         };
@@ -99,49 +112,26 @@ public:
                 log_(Severity::Warning, "loaded, but idle: routing_engine does not name ibweave");
             return;
         }
+        if (std::exchange(opensm_.subn.opt.use_ucast_cache, FALSE) != 0) {
+            log_(
+                Severity::Warning,
+                "use_ucast_cache is turned off, as it would install tables that were not verified");
+        }
         cl_plock_excl_acquire(&opensm_.lock);
-        attempt(opensm_.log, "LIDs are left to OpenSM", [&] { choose_lids(); });
+        attempt(opensm_.log, "LIDs are left to OpenSM", [&] { lids_.run(); });
+        attempt(opensm_.log, "the last good policy stays in force",
+                [&] { multicast_.reload_policy(); });
         cl_plock_release(&opensm_.lock);
     }
 
 private:
-    void choose_lids() {
-        osm_subn_t& live = opensm_.subn;
-        if (live.opt.use_ucast_cache != 0) {
-            log_(
-                Severity::Warning,
-                "use_ucast_cache is turned off, as it would install tables that were not verified");
-            live.opt.use_ucast_cache = FALSE;
-        }
-        Stopwatch stopwatch;
-        const std::optional<Fabric> fabric =
-            read_live_fabric(live, [](Severity, const std::string&) {});
-        if (!fabric) return;
-        Settings settings = settings_;
-        if (live.first_time_master_sweep != 0 || live.sm_state != IB_SMINFO_STATE_MASTER) {
-            // The LID manager would throw the result away, so its renumbering is done here instead.
-            settings.renumber =
-                std::exchange(live.opt.reassign_lids, FALSE) != 0 || settings.renumber;
-        }
-        const Assignment assignment =
-            address_fabric(*fabric, read_lid_store(opensm_.sm.lid_mgr), settings, log_);
-        write_lid_store(opensm_.sm.lid_mgr, assignment.records);
-        live.opt.lmc = static_cast<std::uint8_t>(assignment.lids.lmc());
-        settings_.lmc = {LmcRequest::Kind::Fixed, assignment.lids.lmc()};
-        settings_.renumber = false;
-        log_(Severity::Information,
-             fmt::format("LIDs at LMC {}: ports kept {}, moved {}, new {}, in {:.3f} s",
-                         assignment.lids.lmc(), assignment.kept, assignment.moved,
-                         fabric->endpoint_count() - assignment.kept - assignment.moved,
-                         stopwatch.lap()));
-    }
-
     void route_unicast() {
         Stopwatch stopwatch;
         std::optional<Fabric> fabric = read_live_fabric(opensm_.subn, log_);
         if (!fabric) throw RoutingError("no switch has answered");
         if (const auto warning = unknown_rates_warning(*fabric)) log_(Severity::Warning, *warning);
         LidMap lids = read_live_lids(opensm_.subn, *fabric);
+        multicast_.forget_fabric();
         subnet_.sweep(std::move(*fabric), std::move(lids));
         install_unicast_tables();
         log_(Severity::Information,
@@ -165,7 +155,7 @@ private:
             }
             rows.push_back(live.new_lft);
         }
-        Workers(settings_.threads)
+        Workers(options_.settings.threads)
             .for_each(
                 (rows.size() + rows_per_task - 1) / rows_per_task, [&](std::size_t task, unsigned) {
                     const std::size_t first = task * rows_per_task;
@@ -175,30 +165,13 @@ private:
                 });
     }
 
-    void route_group(const osm_mgrp_box_t& box) {
-        if (!subnet_.routed()) throw RoutingError("the unicast tables are not ibweave's");
-        forget_deleted_groups();
-        const Group group = read_live_group(box, subnet_.fabric());
-        install_tree(opensm_.subn, subnet_.fabric(), group.lid, subnet_.route_group(group));
-        osm_log(&opensm_.log, OSM_LOG_VERBOSE,
-                "ibweave: group %#06x routed for %zu members, verified\n", number(group.lid),
-                group.receivers.size());
-    }
-
-    /// OpenSM clears a deleted group's masks without calling the engine.
-    void forget_deleted_groups() {
-        std::vector<Lid> deleted;
-        for (const auto& [lid, tree] : subnet_.multicast()) {
-            if (opensm_.subn.mboxes[number(lid) - number(first_multicast_lid)] == nullptr)
-                deleted.push_back(lid);
-        }
-        for (const Lid lid : deleted) subnet_.drop_group(lid);
-    }
-
     osm_opensm_t& opensm_;
     Log log_;
-    Settings settings_;
+    PluginOptions options_;
     Subnet subnet_;
+    LidStep lids_;
+    MulticastStep multicast_;
+    std::optional<PathSteering> steering_;
     bool selected_ = false;
     bool said_idle_ = false;
 };

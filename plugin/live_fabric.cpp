@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include "lids/lid_space.hpp"
 #include "plugin/port_info.hpp"
 
 namespace ibweave {
@@ -128,12 +129,14 @@ std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Log& log) {
 LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric) {
     std::vector<LidBlock> blocks;
     blocks.reserve(fabric.endpoint_count());
+    const Lid limit = LidSpace(fabric, false).limit();
     for (const Endpoint& endpoint : fabric.endpoints()) {
         LidBlock& block = blocks.emplace_back(LidBlock{endpoint.lid, 0});
         const auto is_its_own = [&](Lid lid) {
             const osm_port_t* owner =
                 osm_get_port_by_lid_ho(&subnet, static_cast<std::uint16_t>(lid));
-            return owner != nullptr && guid_of(owner->guid) == endpoint.guid;
+            return lid != no_lid && lid <= limit && owner != nullptr &&
+                   guid_of(owner->guid) == endpoint.guid;
         };
         while (block.size < (1U << endpoint.lmc) && is_its_own(block.base + block.size))
             ++block.size;

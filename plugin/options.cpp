@@ -19,7 +19,8 @@ bool parse_flag(std::string_view value) {
     throw InputError("the value must be 0 or 1");
 }
 
-void apply_option(std::string_view option, Settings& settings) {
+void apply_option(std::string_view option, PluginOptions& options) {
+    Settings& settings = options.settings;
     const std::size_t equals = option.find('=');
     const std::string_view key = option.substr(0, equals);
     const std::string_view value =
@@ -34,27 +35,33 @@ void apply_option(std::string_view option, Settings& settings) {
         settings.ignore_speeds = parse_flag(value);
     } else if (key == "threads") {
         settings.threads = static_cast<unsigned>(parse_count(value, "the value", 1, most_threads));
+    } else if (key == "steer-paths") {
+        options.steer_paths = parse_flag(value);
+    } else if (key == "policy") {
+        if (value.empty()) throw InputError("the value must be a file");
+        options.policy_file = value;
     } else {
         throw InputError(
-            "unknown key; the keys are engine, lmc, renumber, ignore-speeds and threads");
+            "unknown key; the keys are engine, lmc, renumber, ignore-speeds, threads, steer-paths "
+            "and policy");
     }
 }
 
 }  // namespace
 
-Settings parse_plugin_options(const std::string& text, const Log& log) {
-    Settings settings;
+PluginOptions parse_plugin_options(const std::string& text, const Log& log) {
+    PluginOptions options;
     std::istringstream words(text);
     for (std::string word; words >> word;) {
         if (!word.starts_with(option_prefix)) continue;
         try {
-            apply_option(std::string_view(word).substr(option_prefix.size()), settings);
+            apply_option(std::string_view(word).substr(option_prefix.size()), options);
         } catch (const InputError& error) {
             log(Severity::Error,
                 fmt::format("option {} is ignored: {}", quote(word), error.what()));
         }
     }
-    return settings;
+    return options;
 }
 
 }  // namespace ibweave

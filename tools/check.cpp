@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "inputs.hpp"
+#include "lids/lmc_choice.hpp"
 #include "report.hpp"
 #include "verify/verifier.hpp"
 
@@ -13,12 +14,13 @@ void check_multicast(Verifier& verifier, const LoadedTables& tables, Report& rep
     const auto add = [&](const Faults& faults) {
         for (const Fault& fault : faults)
             note_faults(report.faults, fault.kind, fault.count, [&] { return fault.example; });
-        ++report.groups;
     };
     MulticastTables unclaimed = tables.multicast;
-    for (const Group& group : tables.groups) {
-        const auto tree = unclaimed.extract(group.lid);
-        add(verifier.check_group(group, tree ? tree.mapped() : MulticastTree{}));
+    const MulticastTree no_masks;
+    for (const auto& [tree, duty] : duties_of_trees(tables.groups)) {
+        unclaimed.erase(duty.lid);
+        const auto masks = tables.multicast.find(duty.lid);
+        add(verifier.check_group(duty, masks != tables.multicast.end() ? masks->second : no_masks));
     }
     for (const auto& [lid, tree] : unclaimed) add(verifier.check_masks(lid, tree));
     if (unclaimed.empty()) return;
@@ -39,7 +41,13 @@ ExitCode check(const CheckOptions& options) {
                   .lids = tables.lids,
                   .faults = verifier.check_unicast(tables.lids, tables.unicast)};
     check_multicast(verifier, tables, report);
-    measure(report, tables.unicast, tables.multicast, options.ignore_speeds, workers);
+    if (lmc_found(fabric) > tables.lids.lmc()) {
+        report.warnings.push_back(
+            fmt::format("the hosts in the dump have LMC {}, but the tables serve LMC {} only",
+                        lmc_found(fabric), tables.lids.lmc()));
+    }
+    measure(report, tables.unicast, tables.multicast, tables.groups, options.ignore_speeds,
+            workers);
     print_report(report, options.json);
     return report.faults.empty() ? ExitCode::Sound : ExitCode::Faulty;
 }

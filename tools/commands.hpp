@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "fabric/identifiers.hpp"
 #include "subnet/settings.hpp"
 #include "topology/wear.hpp"
 
@@ -37,6 +38,8 @@ struct RouteOptions {
     std::string out;
     bool compact = false;
     std::string groups;
+    unsigned mft_size = multicast_lid_count;
+    bool no_merge = false;
     std::string previous;
     bool json = false;
 };
@@ -59,10 +62,19 @@ struct TraceOptions {
     bool json = false;
 };
 
+struct LidsOptions {
+    FabricSource fabric;
+    std::string tables;
+    std::string source;
+    bool multicast = false;
+    bool json = false;
+};
+
 /// Each prints its result. They throw InputError or RoutingError if there is none.
 ExitCode generate(const GenerateOptions& options);
 ExitCode route(const RouteOptions& options);
 ExitCode check(const CheckOptions& options);
 ExitCode trace(const TraceOptions& options);
+ExitCode list_lids(const LidsOptions& options);
 
 }  // namespace ibweave

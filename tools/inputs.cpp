@@ -13,7 +13,8 @@
 #include "formats/line_reader.hpp"
 #include "formats/mcfdbs.hpp"
 #include "formats/scanner.hpp"
-#include "formats/tables_json.hpp"
+
+#include "multicast/lid_sharing.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -57,8 +58,33 @@ void keep_chosen_subnets(std::vector<Inventory>& subnets, const std::string& cho
     std::erase_if(subnets, lacks);
 }
 
+/// Groups that were routed just so keep their stored LIDs. Any others are taken to have one tree,
+/// on the LID that they name or that route would give them.
+std::vector<RoutedGroup> find_their_lids(std::vector<Group> groups,
+                                         const std::vector<RoutedGroup>& stored) {
+    const auto was_routed_as = [](Group group, const RoutedGroup& routed) {
+        if (group.lid == no_lid) group.lid = routed.group.lid;
+        return group == routed.group;
+    };
+    if (std::ranges::equal(groups, stored, was_routed_as)) return stored;
+    const std::vector<Lid> lids =
+        give_out_lids(groups, std::vector<Footprint>(groups.size()), 0, multicast_lid_count);
+    std::vector<RoutedGroup> routed;
+    for (std::uint32_t index = 0; index < groups.size(); ++index) {
+        if (groups[index].mode != GroupMode::Shared) {
+            throw InputError(
+                fmt::format("group {} has several LIDs, which only the --tables made from these "
+                            "groups can tell",
+                            quote(groups[index].name)));
+        }
+        groups[index].lid = lids[index];
+        routed.push_back(on_its_own_lid(groups[index], index));
+    }
+    return routed;
+}
+
 LoadedTables load_directory(const std::string& directory, const Fabric& fabric) {
-    RunRecord record = read_file(path_in(directory, tables_json_name), read_tables_json, fabric);
+    RunRecord record = load_run_record(directory, fabric);
     LftDump dump = read_file(path_in(directory, lft_dump_name), read_lft_dump, fabric,
                              load_lid_records(directory));
     return {std::move(dump.lids), std::move(dump.tables),
@@ -97,6 +123,10 @@ LidRecords load_lid_records(const std::string& directory) {
     return read_file(path_in(directory, guid2lid_name), read_guid2lid);
 }
 
+RunRecord load_run_record(const std::string& directory, const Fabric& fabric) {
+    return read_file(path_in(directory, tables_json_name), read_tables_json, fabric);
+}
+
 std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids) {
     return read_file(file, read_groups, fabric, lids);
 }
@@ -104,7 +134,10 @@ std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, co
 LoadedTables load_tables(const TableSource& source, const Fabric& fabric) {
     LoadedTables tables = source.directory.empty() ? load_dumps(source, fabric)
                                                    : load_directory(source.directory, fabric);
-    if (!source.groups.empty()) tables.groups = load_groups(source.groups, fabric, tables.lids);
+    if (!source.groups.empty()) {
+        tables.groups =
+            find_their_lids(load_groups(source.groups, fabric, tables.lids), tables.groups);
+    }
     return tables;
 }
 

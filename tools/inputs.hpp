@@ -4,8 +4,7 @@
 
 #include "commands.hpp"
 #include "fabric/fabric.hpp"
-#include "tables/multicast_tables.hpp"
-#include "tables/path_selection.hpp"
+#include "formats/tables_json.hpp"
 #include "tables/unicast_tables.hpp"
 
 namespace ibweave {
@@ -14,13 +13,14 @@ namespace ibweave {
 Fabric load_fabric(const FabricSource& source);
 
 LidRecords load_lid_records(const std::string& directory);
+RunRecord load_run_record(const std::string& directory, const Fabric& fabric);
 std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids);
 
 struct LoadedTables {
     LidMap lids;
     UnicastTables unicast;
     MulticastTables multicast;
-    std::vector<Group> groups;
+    std::vector<RoutedGroup> groups;
     std::optional<PathSelection> path_selection;  ///< Only in a directory written by route.
 };
 

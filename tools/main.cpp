@@ -99,6 +99,10 @@ CLI::App* define(CLI::App& program, RouteOptions& options) {
         ->type_name("N|auto");
     command.add_flag("--renumber", settings.renumber, "Give out all LIDs afresh, by position");
     add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
+    add_number(command, "--mft-size", options.mft_size, 1U, multicast_lid_count,
+               "Multicast LIDs that a switch holds. Default: all");
+    command.add_flag("--no-merge", options.no_merge,
+                     "Refuse rather than merge groups that do not fit");
     add_text(command, "--previous", options.previous, "DIR",
              "Keep the LIDs recorded in this directory's guid2lid");
     add_workload(command, settings.ignore_speeds, settings.threads);
@@ -130,6 +134,18 @@ CLI::App* define(CLI::App& program, TraceOptions& options) {
     return &command;
 }
 
+CLI::App* define(CLI::App& program, LidsOptions& options) {
+    CLI::App& command = *program.add_subcommand(
+        "lids", "List the LID that each source should use for each destination");
+    add_fabric(command, options.fabric, options.json);
+    add_text(command, "--tables", options.tables, "DIR", "Tables written by route --out")
+        ->required();
+    add_text(command, "--source", options.source, "PORT", "For this source only");
+    command.add_flag("--multicast", options.multicast,
+                     "List each sender's LID for each group instead");
+    return &command;
+}
+
 ExitCode run(int count, const char* const* arguments) {
     CLI::App program("Routes InfiniBand fabrics and proves the tables sound.", "ibweave");
     program.set_version_flag("--version", "ibweave " IBWEAVE_VERSION);
@@ -138,11 +154,13 @@ ExitCode run(int count, const char* const* arguments) {
     RouteOptions to_route;
     CheckOptions to_check;
     TraceOptions to_trace;
+    LidsOptions to_list;
     const std::vector<std::pair<CLI::App*, std::function<ExitCode()>>> commands{
         {define(program, to_generate), [&] { return generate(to_generate); }},
         {define(program, to_route), [&] { return route(to_route); }},
         {define(program, to_check), [&] { return check(to_check); }},
-        {define(program, to_trace), [&] { return trace(to_trace); }}};
+        {define(program, to_trace), [&] { return trace(to_trace); }},
+        {define(program, to_list), [&] { return list_lids(to_list); }}};
     try {
         program.parse(count, arguments);
     } catch (const CLI::Success& help) {
@@ -154,7 +172,7 @@ ExitCode run(int count, const char* const* arguments) {
     for (const auto& [command, action] : commands) {
         if (command->parsed()) return action();
     }
-    throw InputError("choose a command: generate, route, check or trace; see --help");
+    throw InputError("choose a command: generate, route, check, trace or lids; see --help");
 }
 
 ExitCode run_and_report(int count, const char* const* arguments) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "report.hpp"
 
@@ -13,6 +14,20 @@ constexpr std::size_t most_slow_links_listed = 10;
 bool stops_packets(const Fault& fault) {
     return fault.kind == FaultKind::MissingLid || fault.kind == FaultKind::DeadEnd ||
            fault.kind == FaultKind::ForwardingLoop;
+}
+
+void measure_groups(Report& report, const MulticastTables& multicast,
+                    std::span<const RoutedGroup> groups, bool ignore_speeds) {
+    const auto duties = duties_of_trees(groups);
+    report.multicast = measure_multicast(report.fabric, multicast, duties, ignore_speeds);
+    std::set<Lid> lids;
+    for (const auto& [tree, duty] : duties) lids.insert(duty.lid);
+    report.groups = groups.size();
+    for (const auto& [lid, tree] : multicast) report.groups += lids.insert(lid).second ? 1 : 0;
+    report.multicast_lids = lids.size();
+    for (const RoutedGroup& group : groups) report.merges += group.channels.size();
+    report.merges -= duties.size();
+    if (report.merges > 0) report.extra_copies = extra_copies(groups);
 }
 
 void warn_of_slow_links(Report& report) {
@@ -37,8 +52,8 @@ void warn_of_slow_links(Report& report) {
 }  // namespace
 
 void measure(Report& report, const UnicastTables& unicast, const MulticastTables& multicast,
-             bool ignore_speeds, const Workers& workers) {
-    report.most_groups_on_a_link = most_groups_on_a_link(report.fabric, multicast);
+             std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers) {
+    measure_groups(report, multicast, groups, ignore_speeds);
     if (std::ranges::none_of(report.faults, stops_packets)) {
         report.balance =
             measure_balance(report.fabric, report.lids, unicast, ignore_speeds, workers);

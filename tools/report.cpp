@@ -57,7 +57,13 @@ Json report_json(const Report& report) {
     }
     object["balance"] = balance_json(report);
     object["multicast"] = {{"groups", report.groups},
-                           {"max_groups_per_link", report.most_groups_on_a_link}};
+                           {"lids", report.multicast_lids},
+                           {"max_groups_per_link", report.multicast.most_trees},
+                           {"lower_bound", report.multicast.trees_bound},
+                           {"max_load_per_link", report.multicast.highest_load},
+                           {"load_lower_bound", report.multicast.load_bound},
+                           {"merges", report.merges},
+                           {"extra_copies", report.extra_copies}};
     object["warnings"] = report.warnings;
     for (const auto& [phase, seconds] : report.seconds) object["seconds"][phase] = seconds;
     return object;
@@ -117,9 +123,22 @@ void print_figures(const Report& report) {
         print_row("Paths", fmt::format("{:.2f} cables between switches on average, {} at most",
                                        balance.mean_hops, balance.most_hops));
     }
-    if (report.groups > 0) {
-        print_row("Multicast", fmt::format("{} groups, at most {} on a link", report.groups,
-                                           report.most_groups_on_a_link));
+}
+
+void print_multicast(const Report& report) {
+    if (report.groups == 0) return;
+    const MulticastLoad& load = report.multicast;
+    print_row("Multicast",
+              fmt::format("{} groups on {} LIDs; at most {} trees on a link (lower bound {})",
+                          report.groups, report.multicast_lids, load.most_trees, load.trees_bound));
+    if (load.highest_load != load.most_trees) {
+        print_row("", fmt::format("by weight and rate, a load of {:.4g} (lower bound {:.4g})",
+                                  load.highest_load, load.load_bound));
+    }
+    if (report.merges > 0) {
+        print_row("", fmt::format("{} merges to fit the tables: {} extra copies when each sender "
+                                  "sends one packet to each of its groups",
+                                  report.merges, report.extra_copies));
     }
 }
 
@@ -133,6 +152,7 @@ void print_report(const Report& report, bool json) {
     print_verdict(report);
     print_subject(report);
     print_figures(report);
+    print_multicast(report);
     for (const std::string& warning : report.warnings) print_row("Warning", warning);
     std::string times;
     for (const auto& [phase, seconds] : report.seconds) {

@@ -8,6 +8,7 @@
 #include "support/parallel.hpp"
 #include "verify/balance.hpp"
 #include "verify/fault.hpp"
+#include "verify/multicast_load.hpp"
 #include "verify/traffic.hpp"
 
 namespace ibweave {
@@ -18,7 +19,10 @@ struct Report {
     const LidMap& lids;
     Faults faults;
     std::size_t groups = 0;
-    unsigned most_groups_on_a_link = 0;
+    std::size_t multicast_lids = 0;
+    std::size_t merges = 0;
+    std::uint64_t extra_copies = 0;
+    MulticastLoad multicast;
     std::optional<Balance> balance;  ///< Only if every unicast route arrives, like `traffic`.
     TrafficFigures traffic;
     std::vector<std::string> warnings;
@@ -32,7 +36,7 @@ struct Report {
 
 /// Adds the figures, and the warnings about the cabling, to a report whose faults are complete.
 void measure(Report& report, const UnicastTables& unicast, const MulticastTables& multicast,
-             bool ignore_speeds, const Workers& workers);
+             std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers);
 
 void print_report(const Report& report, bool json);
 

@@ -17,7 +17,7 @@ namespace ibweave {
 namespace {
 
 void write_tables(const RouteOptions& options, const Subnet& subnet, const LidRecords& records,
-                  const std::vector<Group>& groups) {
+                  const std::vector<RoutedGroup>& groups) {
     const Fabric& fabric = subnet.fabric();
     const UnicastRouting& unicast = subnet.unicast();
     const RunRecord record{std::string(to_string(subnet.engine())), subnet.lids().lmc(),
@@ -33,14 +33,15 @@ void write_tables(const RouteOptions& options, const Subnet& subnet, const LidRe
     write_directory(options.out, files);
 }
 
-Report report_on(const Subnet& subnet, const Assignment& assignment, const Settings& settings) {
+Report report_on(const Subnet& subnet, std::span<const RoutedGroup> groups,
+                 const Assignment& assignment, const Settings& settings) {
     Report report{.fabric = subnet.fabric(),
                   .lids = subnet.lids(),
-                  .groups = subnet.multicast().size(),
+
                   .engine = std::string(to_string(subnet.engine())),
                   .lids_kept = assignment.kept,
                   .lids_moved = assignment.moved};
-    measure(report, subnet.unicast().tables, subnet.multicast(), settings.ignore_speeds,
+    measure(report, subnet.unicast().tables, subnet.multicast(), groups, settings.ignore_speeds,
             Workers(settings.threads));
     if (subnet.engine() == Engine::Mlid && subnet.lids().lmc() > 0) {
         report.warnings.emplace_back(
@@ -73,15 +74,17 @@ ExitCode route(const RouteOptions& options) {
 
     Subnet subnet(options.settings, log);
     subnet.sweep(std::move(fabric), assignment.lids);
-    for (const Group& group : groups) subnet.route_group(group);
+    std::vector<RoutedGroup> routed;
+    if (!groups.empty())
+        routed = subnet.route_groups(groups, {options.mft_size, !options.no_merge});
     stopwatch.lap();
 
-    Report report = report_on(subnet, assignment, options.settings);
+    Report report = report_on(subnet, routed, assignment, options.settings);
     const double measuring = stopwatch.lap();
-    if (!options.out.empty()) write_tables(options, subnet, assignment.records, groups);
+    if (!options.out.empty()) write_tables(options, subnet, assignment.records, routed);
     report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
     report.seconds = {{"parse", parsing},
-                      {"route", addressing + subnet.timings().route},
+                      {"route", addressing + subnet.timings().total - subnet.timings().verify},
                       {"verify", subnet.timings().verify},
                       {"measure", measuring},
                       {"write", stopwatch.lap()}};

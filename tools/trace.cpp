@@ -59,27 +59,40 @@ Trace follow_route(const TraceOptions& options, const Fabric& fabric, const Load
     return trace;
 }
 
-/// A group that is known only from its masks has no members.
-Group find_group(const std::string& name, const LoadedTables& tables) {
+/// What the tree that `source` uses has to deliver. Without a source, the group's first sender's.
+Group find_duty(const std::string& name, std::optional<EndpointIndex> source, const Fabric& fabric,
+                const LoadedTables& tables) {
     const auto lid = as_multicast_lid(name);
-    const auto found = std::ranges::find_if(
-        tables.groups, [&](const Group& group) { return group.name == name || group.lid == lid; });
-    if (found != tables.groups.end()) return *found;
-    if (lid && tables.multicast.contains(*lid)) return {.lid = *lid};
+    const Channel* found = nullptr;
+    for (const auto& [group, channels] : tables.groups) {
+        for (const Channel& channel : channels) {
+            if (group.name != name && channel.lid != lid) continue;
+            if (found == nullptr ||
+                (source && std::ranges::binary_search(channel.senders, *source)))
+                found = &channel;
+        }
+    }
+    if (found != nullptr) {
+        Group duty = duties_of_trees(tables.groups).at(found->tree);
+        duty.senders = found->senders;
+        return duty;
+    }
+    if (lid && tables.multicast.contains(*lid))
+        return group_in_masks(fabric, *lid, tables.multicast.at(*lid));
     throw InputError(fmt::format("the tables have no group {}", quote(name)));
 }
 
 Trace follow_tree(const TraceOptions& options, const std::string& name, const Fabric& fabric,
                   const LoadedTables& tables) {
-    Group group = find_group(name, tables);
+    std::optional<EndpointIndex> source;
+    if (!options.source.empty())
+        source = PortNames(fabric, tables.lids).find(options.source).endpoint;
+    Group group = find_duty(name, source, fabric, tables);
+    if (!source && group.senders.empty())
+        throw InputError("the group has no sender; name a SOURCE");
+    group.senders = {source ? *source : group.senders.front()};
     const auto masks = tables.multicast.find(group.lid);
     const MulticastTree tree = masks != tables.multicast.end() ? masks->second : MulticastTree{};
-    if (group.receivers.empty() && group.senders.empty())
-        group = group_in_masks(fabric, group.lid, tree);
-    if (!options.source.empty())
-        group.senders = {PortNames(fabric, tables.lids).find(options.source).endpoint};
-    if (group.senders.empty()) throw InputError("the group has no sender; name a SOURCE");
-    group.senders.erase(group.senders.begin() + 1, group.senders.end());
 
     Faults faults;
     flood_group(fabric, group, tree, faults);

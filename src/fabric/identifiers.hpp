@@ -27,6 +27,7 @@ inline constexpr Lid no_lid{0};
 inline constexpr Lid last_unicast_lid{0xBFFF};
 inline constexpr Lid first_multicast_lid{0xC000};
 inline constexpr Lid last_multicast_lid{0xFFFE};
+inline constexpr unsigned multicast_lid_count = 16'383;
 inline constexpr unsigned largest_lmc = 7;
 
 inline constexpr Port management_port{0};

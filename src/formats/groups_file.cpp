@@ -19,9 +19,8 @@ class GroupReader {
 public:
     GroupReader(const Fabric& fabric, const LidMap& lids) : fabric_(fabric), names_(fabric, lids) {}
 
-    /// The group's LID is no_lid if the file gives none.
     Group read(const JsonValue& entry) {
-        entry.allow_only({"name", "mlid", "members", "senders", "mode", "sl"});
+        entry.allow_only({"name", "mlid", "members", "senders", "mode", "weight", "sl"});
         Group group{.lid = no_lid, .receivers = read_ports(entry.member("members"))};
         const auto senders = entry.optional_member("senders");
         group.senders = senders ? read_ports(*senders) : group.receivers;
@@ -34,24 +33,17 @@ public:
             group.lid = read_multicast_lid(*lid);
             if (!lids_used_.insert(group.lid).second) lid->fail("another group has this LID");
         }
-        if (const auto mode = entry.optional_member("mode"); mode && mode->text() != "shared") {
-            mode->fail(fmt::format("there is no mode {}; the only one is \"shared\"",
-                                   quote(mode->text())));
-        }
+        if (const auto mode = entry.optional_member("mode")) group.mode = read_mode(*mode);
+        if (const auto weight = entry.optional_member("weight"))
+            group.weight = read_weight(*weight);
         if (const auto level = entry.optional_member("sl")) {
             group.service_level = static_cast<unsigned>(level->whole_number(largest_service_level));
         }
+        memberships_ += group.receivers.size() + group.senders.size();
+        if (memberships_ > most_memberships)
+            entry.fail(
+                fmt::format("the groups have more than {} members in all", most_memberships));
         return group;
-    }
-
-    /// 0xC000 is left alone, as OpenSM gives it to the default partition's broadcast group.
-    Lid take_free_lid(const JsonValue& entry) {
-        do {
-            if (last_given_ == last_multicast_lid)
-                entry.fail("no multicast LID is left for this group");
-            last_given_ = last_given_ + 1;
-        } while (lids_used_.contains(last_given_));
-        return last_given_;
     }
 
 private:
@@ -79,7 +71,7 @@ private:
     PortNames names_;
     std::set<std::string> group_names_;
     std::set<Lid> lids_used_;
-    Lid last_given_ = first_multicast_lid;
+    std::size_t memberships_ = 0;
 };
 
 }  // namespace
@@ -93,19 +85,14 @@ std::vector<Group> read_groups(std::istream& input, const std::string& file_name
     root.allow_only({"version", "groups"});
     const JsonValue list = root.member("groups");
     const std::vector<JsonValue> entries = list.items();
-    constexpr unsigned most_groups = number(last_multicast_lid) - number(first_multicast_lid) + 1;
-    if (entries.size() > most_groups) {
-        list.fail(fmt::format("there are {} groups, and only {} multicast LIDs", entries.size(),
-                              most_groups));
-    }
+    if (entries.size() > most_trees)
+        list.fail(
+            fmt::format("there are {} groups, and the limit is {}", entries.size(), most_trees));
 
     GroupReader reader(fabric, lids);
     std::vector<Group> groups;
     groups.reserve(entries.size());
     for (const JsonValue& entry : entries) groups.push_back(reader.read(entry));
-    for (std::size_t index = 0; index < groups.size(); ++index) {
-        if (groups[index].lid == no_lid) groups[index].lid = reader.take_free_lid(entries[index]);
-    }
     return groups;
 }
 

@@ -9,8 +9,8 @@
 
 namespace ibweave {
 
-/// Reads a groups file. A group that names no LID gets the lowest free one from 0xC001 up. Throws
-/// InputError with the line and the cause.
+/// Reads a groups file. A group that names no LID has no_lid. Throws InputError with the line and
+/// the cause.
 std::vector<Group> read_groups(std::istream& input, const std::string& file_name,
                                const Fabric& fabric, const LidMap& lids);
 

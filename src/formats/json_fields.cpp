@@ -1,11 +1,36 @@
 #include "formats/json_fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
 
 #include "formats/scanner.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {
+
+namespace {
+/// In the order of GroupMode.
+constexpr std::array<std::string_view, 3> mode_names{"shared", "per-source", "per-root"};
+}  // namespace
+
+std::string_view to_string(GroupMode mode) {
+    return mode_names.at(number(mode));
+}
+
+GroupMode read_mode(const JsonValue& value) {
+    const auto* found = std::ranges::find(mode_names, value.text());
+    if (found == mode_names.end()) {
+        value.fail(fmt::format("there is no mode {}; choose from {}", quote(value.text()),
+                               fmt::join(mode_names, ", ")));
+    }
+    return static_cast<GroupMode>(found - mode_names.begin());
+}
+
+double read_weight(const JsonValue& value) {
+    return value.number_between(0.001, 1'000'000);
+}
 
 void require_known_version(const JsonValue& value, unsigned newest) {
     const std::uint64_t version = value.whole_number(std::numeric_limits<unsigned>::max());

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fabric/identifiers.hpp"
 #include "formats/json_input.hpp"
+#include "tables/multicast_tables.hpp"
 
 namespace ibweave {
 
@@ -12,5 +12,8 @@ void require_known_version(const JsonValue& value, unsigned newest);
 
 Guid read_guid(const JsonValue& value);
 Lid read_multicast_lid(const JsonValue& value);
+double read_weight(const JsonValue& value);
+GroupMode read_mode(const JsonValue& value);
+std::string_view to_string(GroupMode mode);
 
 }  // namespace ibweave

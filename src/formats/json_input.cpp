@@ -153,6 +153,12 @@ std::uint64_t JsonValue::whole_number(std::uint64_t largest) const {
     return value_->get<std::uint64_t>();
 }
 
+double JsonValue::number_between(double least, double most) const {
+    require(value_->is_number() && value_->get<double>() >= least && value_->get<double>() <= most,
+            fmt::format("a number from {} to {}", least, most));
+    return value_->get<double>();
+}
+
 std::string JsonValue::text_or_number() const {
     require(is_text() || value_->is_number_unsigned(), "a string or a whole number");
     return is_text() ? text() : value_->dump();

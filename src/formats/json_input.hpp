@@ -44,6 +44,8 @@ public:
     const std::string& text() const;
     std::uint64_t whole_number(std::uint64_t largest) const;
 
+    double number_between(double least, double most) const;
+
     /// A string as it is, or a whole number in decimal.
     std::string text_or_number() const;
 

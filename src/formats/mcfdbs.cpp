@@ -34,6 +34,7 @@ MulticastTables read_mcfdbs(std::istream& input, const std::string& file_name,
     LineReader lines(input, file_name);
     std::optional<SwitchIndex> at;
     bool has_text = false;
+    bool has_known_switch = false;
     while (const auto text = lines.next()) {
         Scanner line(*text);
         has_text = has_text || !line.at_end();
@@ -41,13 +42,14 @@ MulticastTables read_mcfdbs(std::istream& input, const std::string& file_name,
             const auto guid = line.hexadecimal();
             if (!guid || !line.at_end()) lines.fail("expected the switch's GUID and nothing more");
             at = fabric.find_switch(Guid{*guid}).value_or(no_index);
+            has_known_switch = has_known_switch || at != no_index;
         } else if (text->starts_with("0x")) {
             if (!at) lines.fail("this mask comes before any \"Switch\" heading");
             read_mask(lines, line, *at, tables);
         }
     }
-    if (has_text && !at)
-        lines.fail("the file ends with no \"Switch\" heading; it should be an opensm.mcfdbs");
+    if (has_text && !has_known_switch)
+        lines.fail("the file ends with no mask of any switch of this fabric");
     for (auto& [lid, tree] : tables) sort_and_drop_repeats(tree);
     return tables;
 }

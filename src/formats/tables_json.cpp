@@ -41,22 +41,41 @@ PathSelection read_path_selection(const JsonValue& stored, const Fabric& fabric)
     return selection;
 }
 
-std::vector<EndpointIndex> read_present_ports(const JsonValue& list, const Fabric& fabric) {
-    std::vector<EndpointIndex> ports;
-    for (const JsonValue& item : list.items()) {
-        if (const auto port = fabric.find_endpoint(read_guid(item))) ports.push_back(*port);
+/// The hosts that the tables were made for, which "all" stands for in a list of ports.
+std::vector<EndpointIndex> all_hosts(const PathSelection& selection) {
+    std::vector<EndpointIndex> hosts;
+    for (EndpointIndex index = 0; index < selection.position.size(); ++index) {
+        if (selection.position[index] != no_index) hosts.push_back(index);
     }
-    return as_member_list(std::move(ports));
+    return hosts;
 }
 
-Group read_stored_group(const JsonValue& stored, const Fabric& fabric) {
-    return {.name = stored.member("name").text(),
-            .lid = read_multicast_lid(stored.member("mlid")),
-            .receivers = read_present_ports(stored.member("members"), fabric),
-            .senders = read_present_ports(
-                stored.optional_member("senders").value_or(stored.member("members")), fabric),
-            .service_level =
-                static_cast<unsigned>(stored.member("sl").whole_number(largest_service_level))};
+RoutedGroup read_stored_group(const JsonValue& stored, const Fabric& fabric,
+                              const std::vector<EndpointIndex>& all) {
+    const auto present_ports = [&](const JsonValue& list) {
+        if (list.is_text() && list.text() == "all") return all;
+        std::vector<EndpointIndex> ports;
+        for (const JsonValue& item : list.items()) {
+            if (const auto port = fabric.find_endpoint(read_guid(item))) ports.push_back(*port);
+        }
+        return as_member_list(std::move(ports));
+    };
+    RoutedGroup routed{{.name = stored.member("name").text(),
+                        .receivers = present_ports(stored.member("members")),
+                        .service_level = static_cast<unsigned>(
+                            stored.member("sl").whole_number(largest_service_level)),
+                        .mode = read_mode(stored.member("mode")),
+                        .weight = read_weight(stored.member("weight"))}};
+    for (const JsonValue& channel : stored.member("lids").items()) {
+        routed.channels.push_back(
+            {read_multicast_lid(channel.member("mlid")), present_ports(channel.member("senders")),
+             static_cast<std::uint32_t>(channel.member("tree").whole_number(most_trees))});
+        std::ranges::copy(routed.channels.back().senders, std::back_inserter(routed.group.senders));
+    }
+    if (routed.channels.empty()) stored.member("lids").fail("a group needs at least one LID");
+    routed.group.lid = routed.channels.front().lid;
+    sort_and_drop_repeats(routed.group.senders);
+    return routed;
 }
 
 template <typename Item>
@@ -79,13 +98,23 @@ nlohmann::ordered_json stored_form(const Fabric& fabric, const PathSelection& se
     return stored;
 }
 
-nlohmann::ordered_json stored_form(const Fabric& fabric, const Group& group) {
+nlohmann::ordered_json stored_form(const Fabric& fabric, const RoutedGroup& routed,
+                                   const std::vector<EndpointIndex>& all) {
+    const auto ports = [&](const std::vector<EndpointIndex>& list) {
+        return list == all ? nlohmann::ordered_json("all")
+                           : nlohmann::ordered_json(guids_of(fabric.endpoints(), list));
+    };
+    const Group& group = routed.group;
     nlohmann::ordered_json stored{{"name", group.name},
-                                  {"mlid", fmt::format("{:#06x}", number(group.lid))},
+                                  {"mode", to_string(group.mode)},
+                                  {"weight", group.weight},
                                   {"sl", group.service_level},
-                                  {"members", guids_of(fabric.endpoints(), group.receivers)}};
-    if (group.senders != group.receivers)
-        stored["senders"] = guids_of(fabric.endpoints(), group.senders);
+                                  {"members", ports(group.receivers)}};
+    for (const Channel& channel : routed.channels) {
+        stored["lids"].push_back({{"mlid", fmt::format("{:#06x}", number(channel.lid))},
+                                  {"tree", channel.tree},
+                                  {"senders", ports(channel.senders)}});
+    }
     return stored;
 }
 
@@ -102,8 +131,9 @@ RunRecord read_tables_json(std::istream& input, const std::string& file_name,
     for (const JsonValue& guid : root.member("switch_order").items()) {
         if (const auto at = fabric.find_switch(read_guid(guid))) record.switch_order.push_back(*at);
     }
+    const std::vector<EndpointIndex> all = all_hosts(record.path_selection);
     for (const JsonValue& group : root.member("groups").items())
-        record.groups.push_back(read_stored_group(group, fabric));
+        record.groups.push_back(read_stored_group(group, fabric, all));
     return record;
 }
 
@@ -115,7 +145,9 @@ void write_tables_json(std::ostream& output, const Fabric& fabric, const RunReco
         {"switch_order", guids_of(fabric.switches(), record.switch_order)},
         {"path_selection", stored_form(fabric, record.path_selection)},
         {"groups", nlohmann::ordered_json::array()}};
-    for (const Group& group : record.groups) stored["groups"].push_back(stored_form(fabric, group));
+    const std::vector<EndpointIndex> all = all_hosts(record.path_selection);
+    for (const RoutedGroup& group : record.groups)
+        stored["groups"].push_back(stored_form(fabric, group, all));
     output << stored.dump(1) << '\n';
 }
 

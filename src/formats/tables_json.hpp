@@ -4,8 +4,8 @@
 #include <string>
 
 #include "fabric/fabric.hpp"
-#include "tables/multicast_tables.hpp"
 #include "tables/path_selection.hpp"
+#include "tables/routed_groups.hpp"
 
 namespace ibweave {
 
@@ -17,7 +17,7 @@ struct RunRecord {
     unsigned lmc = 0;
     std::vector<SwitchIndex> switch_order;  ///< By rank.
     PathSelection path_selection;
-    std::vector<Group> groups;
+    std::vector<RoutedGroup> groups;
 
     bool operator==(const RunRecord&) const = default;
 };

@@ -9,6 +9,16 @@
 
 namespace ibweave {
 
+namespace {
+
+using Votes = std::array<unsigned, largest_lmc + 1>;
+
+unsigned winner(const Votes& votes) {
+    return static_cast<unsigned>(std::ranges::max_element(votes) - votes.begin());
+}
+
+}  // namespace
+
 unsigned lmc_for(std::size_t ways) {
     return ways <= 1 ? 0 : static_cast<unsigned>(std::bit_width(ways - 1));
 }
@@ -29,19 +39,23 @@ unsigned useful_lmc(const Fabric& fabric, const Workers& workers) {
     return lmc_for(most);
 }
 
-unsigned lmc_in_use(const Fabric& fabric, const LidRecords& records) {
-    using Votes = std::array<unsigned, largest_lmc + 1>;
-    Votes recorded{};
-    Votes found{};
-    for (const Endpoint& endpoint : fabric.endpoints()) {
-        if (!endpoint.carries_traffic()) continue;
-        if (const auto record = records.find(endpoint.guid); record != records.end()) {
-            ++recorded[std::min(lmc_for(record->second.size), largest_lmc)];
-        }
-        if (endpoint.lid != no_lid && endpoint.lid <= last_unicast_lid) ++found.at(endpoint.lmc);
+std::optional<unsigned> lmc_on_record(const Fabric& fabric, const LidRecords& records) {
+    Votes votes{};
+    for (const Endpoint& port : fabric.endpoints()) {
+        const auto record = records.find(port.guid);
+        if (port.carries_traffic() && record != records.end())
+            ++votes[std::min(lmc_for(record->second.size), largest_lmc)];
     }
-    const Votes& votes = recorded != Votes{} ? recorded : found;
-    return static_cast<unsigned>(std::ranges::max_element(votes) - votes.begin());
+    return votes != Votes{} ? std::optional(winner(votes)) : std::nullopt;
+}
+
+unsigned lmc_found(const Fabric& fabric) {
+    Votes votes{};
+    for (const Endpoint& port : fabric.endpoints()) {
+        if (port.carries_traffic() && port.lid != no_lid && port.lid <= last_unicast_lid)
+            ++votes.at(port.lmc);
+    }
+    return winner(votes);
 }
 
 }  // namespace ibweave

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "tables/lid_map.hpp"
 #include "topology/hierarchy.hpp"
 
@@ -11,7 +13,10 @@ unsigned lmc_for(std::size_t ways);
 /// Enough for a LID on each way from a leaf to the top, up to largest_lmc.
 unsigned useful_lmc(const Fabric& fabric, const Workers& workers);
 
-/// The LMC that most hosts have in `records`, or failing that in the fabric itself.
-unsigned lmc_in_use(const Fabric& fabric, const LidRecords& records);
+/// The LMC that most hosts have in `records`, if any host is on record.
+std::optional<unsigned> lmc_on_record(const Fabric& fabric, const LidRecords& records);
+
+/// The LMC that most hosts have now.
+unsigned lmc_found(const Fabric& fabric);
 
 }  // namespace ibweave

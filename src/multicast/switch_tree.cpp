@@ -10,56 +10,57 @@
 #include "multicast/switch_tree.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace ibweave {
 
-namespace {
-
-struct Membership {
-    std::size_t senders = 0;
-    std::size_t receivers = 0;
-};
-
-}  // namespace
+std::vector<std::pair<SwitchIndex, Membership>> count_members(const Fabric& fabric,
+                                                              const Group& group) {
+    std::vector<std::pair<SwitchIndex, Membership>> counts;
+    // Endpoints are numbered switch by switch, so each switch's members are a run of each list.
+    auto sender = group.senders.begin();
+    auto receiver = group.receivers.begin();
+    while (sender != group.senders.end() || receiver != group.receivers.end()) {
+        const EndpointIndex next =
+            std::min(sender != group.senders.end() ? *sender : no_index,
+                     receiver != group.receivers.end() ? *receiver : no_index);
+        const SwitchIndex at = fabric.endpoints()[next].attached_switch;
+        const EndpointIndex end = fabric.end_of_endpoints(at);
+        Membership membership;
+        for (; sender != group.senders.end() && *sender < end; ++sender) ++membership.senders;
+        for (; receiver != group.receivers.end() && *receiver < end; ++receiver)
+            ++membership.receivers;
+        counts.emplace_back(at, membership);
+    }
+    return counts;
+}
 
 std::vector<SwitchIndex> member_switches(const Fabric& fabric, const Group& group) {
     std::vector<SwitchIndex> switches;
-    for (const auto* members : {&group.senders, &group.receivers}) {
-        for (const EndpointIndex member : *members) {
-            switches.push_back(fabric.endpoints()[member].attached_switch);
-        }
-    }
-    sort_and_drop_repeats(switches);
+    for (const auto& [at, membership] : count_members(fabric, group)) switches.push_back(at);
     return switches;
 }
 
 MulticastTree union_of_paths(const Fabric& fabric, const Group& group, const SwitchTree& tree) {
     MulticastTree ports;
-    std::unordered_map<SwitchIndex, Membership> below;
-    for (const EndpointIndex sender : group.senders) {
-        ++below[fabric.endpoints()[sender].attached_switch].senders;
-    }
-    for (const EndpointIndex receiver : group.receivers) {
-        const Endpoint& endpoint = fabric.endpoints()[receiver];
-        ++below[endpoint.attached_switch].receivers;
-        const bool hears_others = group.senders.size() > 1 ||
-                                  (group.senders.size() == 1 && group.senders.front() != receiver);
-        if (hears_others) ports.push_back({endpoint.attached_switch, endpoint.attached_port});
-    }
+    std::vector<Membership> below(fabric.switch_count());
+    for (const auto& [at, membership] : count_members(fabric, group)) below[at] = membership;
     for (auto index = tree.rbegin(); index != tree.rend(); ++index) {
         const Link& link = fabric.links()[*index];
-        const Membership inside = below[link.owner];
-        if (inside.senders > 0 && inside.receivers < group.receivers.size()) {
-            ports.push_back({link.owner, link.port});
-        }
-        if (inside.receivers > 0 && inside.senders < group.senders.size()) {
-            ports.push_back({link.peer_switch, link.peer_port});
-        }
-        below[link.peer_switch].senders += inside.senders;
-        below[link.peer_switch].receivers += inside.receivers;
+        const Traffic traffic = traffic_of(group, below[link.owner]);
+        if (traffic.outward) ports.push_back({link.owner, link.port});
+        if (traffic.inward) ports.push_back({link.peer_switch, link.peer_port});
+        below[link.peer_switch] += below[link.owner];
     }
     std::ranges::sort(ports);
+
+    const auto between_switches = std::ssize(ports);
+    for (const EndpointIndex receiver : group.receivers) {
+        const bool hears_others = group.senders.size() > 1 ||
+                                  (group.senders.size() == 1 && group.senders.front() != receiver);
+        const Endpoint& endpoint = fabric.endpoints()[receiver];
+        if (hears_others) ports.push_back({endpoint.attached_switch, endpoint.attached_port});
+    }
+    std::ranges::inplace_merge(ports, ports.begin() + between_switches);
     return ports;
 }
 

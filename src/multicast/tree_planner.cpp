@@ -3,45 +3,46 @@
 // Idea. A switch has one port mask for a multicast LID, so paths through different roots would
 // duplicate or circle. All of a group's paths therefore go through one root. The roots tried are
 // those whose farthest member is nearest, least used first. Each member switch joins by the
-// cheapest allowed steps towards the root, and the cheapest tree wins. A cable's price rises so
-// steeply with its groups that the busiest one decides.
+// cheapest allowed steps towards the root, and the cheapest tree wins.
 //
 // Invariant. No switch of the tree has two earlier neighbours in it. So no path through the tree
 // turns from down to up, and multicast adds no dependency that could close a loop with unicast. The
 // first switch in rank is reached by steps up alone, so some root always meets this.
 //
-// Cost. For each root tried, a look at the neighbours of each switch of the tree.
+// Cost. For each root tried, a few steps for each switch of the tree. Large groups try fewer roots.
 
 #include "multicast/tree_planner.hpp"
 
 #include <algorithm>
 #include <limits>
 
-#include "topology/link_slowness.hpp"
-
 namespace ibweave {
 
 namespace {
-constexpr std::size_t most_roots_compared = 64;
+
+constexpr std::size_t fewest_roots_compared = 32;
+constexpr std::size_t joins_per_plan = 2048;
 constexpr double priceless = std::numeric_limits<double>::infinity();
+
 }  // namespace
 
 /// Grows one group's tree towards one root after another.
 class TreePlanner::Growth {
 public:
-    Growth(const TreePlanner& planner, std::span<const SwitchIndex> members)
-        : planner_(planner), members_(members), nodes_(planner.graph_.switch_count()) {}
+    Growth(const TreePlanner& planner, const Group& group)
+        : planner_(planner),
+          group_(group),
+          members_(count_members(planner.fabric_, group)),
+          nodes_(planner.graph_.switch_count()) {}
 
     /// The tree's price, or `priceless` if it would be unsafe.
     double grow(SwitchIndex root) {
-        clear(root);
-        const Approach approach = planner_.paths_.approach(root);
-        for (const SwitchIndex member : members_) join(approach, member);
-        cut_idle_top();
-        if (turns_from_down_to_up()) return priceless;
-        double price = 0;
-        for (const LinkIndex link : tree_) price += planner_.price_[link];
-        return price;
+        root_ = root;
+        planner_.only_step_[root].resize(nodes_.size(), no_index);
+        tree_.clear();
+        nodes_[root] = {++attempt_};
+        for (const auto& [at, membership] : members_) join(at, membership);
+        return appraise();
     }
 
     const SwitchTree& tree() const { return tree_; }
@@ -49,67 +50,72 @@ public:
 private:
     struct Node {
         std::uint32_t attempt = 0;  ///< The node is in the tree if this is the present attempt.
-        std::uint16_t children = 0;
-        std::uint16_t earlier_neighbours = 0;
+        bool has_earlier_neighbour = false;
+        Membership below;
     };
 
-    const Link& link(LinkIndex index) const { return planner_.fabric_.links()[index]; }
+    const Ends& link(LinkIndex index) const { return planner_.ends_[index]; }
     bool in_tree(SwitchIndex at) const { return nodes_[at].attempt == attempt_; }
 
-    void clear(SwitchIndex root) {
-        tree_.clear();
-        nodes_[root] = {++attempt_};
+    /// `traffic` says which directions of the step are used.
+    double price(LinkIndex step, Traffic traffic) const {
+        return (traffic.outward ? planner_.loads_.price(step, group_.weight) : 0) +
+               (traffic.inward ? planner_.loads_.price(link(step).reverse, group_.weight) : 0);
     }
 
-    void join(Approach approach, SwitchIndex member) {
+    void join(SwitchIndex member, Membership membership) {
         const auto branch_start = std::ssize(tree_);
         for (SwitchIndex at = member; !in_tree(at); at = link(tree_.back()).peer_switch) {
-            tree_.push_back(cheapest_step(approach, at));
+            const LinkIndex known = planner_.only_step_[root_][at];
+            tree_.push_back(known != no_index ? known
+                                              : cheapest_step(at, traffic_of(group_, membership)));
             nodes_[at] = {attempt_};
         }
         std::reverse(tree_.begin() + branch_start, tree_.end());
-        for (auto step = tree_.begin() + branch_start; step != tree_.end(); ++step) {
-            ++nodes_[link(*step).peer_switch].children;
-        }
+        nodes_[member].below = membership;
     }
 
     /// A step that reaches the tree comes before any that does not.
-    LinkIndex cheapest_step(Approach approach, SwitchIndex at) const {
+    LinkIndex cheapest_step(SwitchIndex at, Traffic traffic) const {
+        const Approach approach = planner_.paths_.approach(root_);
         LinkIndex best = no_index;
         std::pair least{true, priceless};
+        unsigned choices = 0;
         for (const Bundle& bundle : planner_.graph_.neighbours(at)) {
             if (!approach.allows(at, bundle.peer)) continue;
+            choices += bundle.count;
             for (const LinkIndex step : planner_.graph_.links(bundle)) {
-                const std::pair cost{!in_tree(bundle.peer), planner_.price_[step]};
+                const std::pair cost{!in_tree(bundle.peer), price(step, traffic)};
                 if (cost >= least) continue;
                 best = step;
                 least = cost;
             }
         }
+        if (choices == 1) planner_.only_step_[root_][at] = best;
         return best;
     }
 
-    /// Where all branches meet before the root, the rest of the way carries nothing.
-    void cut_idle_top() {
-        const auto first_needed = std::ranges::find_if(tree_, [&](LinkIndex step) {
-            const SwitchIndex top = link(step).peer_switch;
-            return nodes_[top].children > 1 || std::ranges::binary_search(members_, top);
-        });
-        tree_.erase(tree_.begin(), first_needed);
-    }
-
-    bool turns_from_down_to_up() {
-        const auto rank = planner_.rank();
-        return std::ranges::any_of(tree_, [&](LinkIndex step) {
-            const SwitchIndex later = std::ranges::max(link(step).owner, link(step).peer_switch, {},
-                                                       [&](SwitchIndex at) { return rank[at]; });
-            return ++nodes_[later].earlier_neighbours > 1;
-        });
+    /// Where all branches meet before the root, the rest of the way carries nothing and is free.
+    double appraise() {
+        double total = 0;
+        for (auto step = tree_.rbegin(); step != tree_.rend(); ++step) {
+            const SwitchIndex child = link(*step).owner;
+            const SwitchIndex parent = link(*step).peer_switch;
+            nodes_[parent].below += nodes_[child].below;
+            const Traffic traffic = traffic_of(group_, nodes_[child].below);
+            if (!traffic.outward && !traffic.inward) continue;
+            Node& later = nodes_[planner_.rank()[child] > planner_.rank()[parent] ? child : parent];
+            if (std::exchange(later.has_earlier_neighbour, true)) return priceless;
+            total += price(*step, traffic);
+        }
+        return total;
     }
 
     const TreePlanner& planner_;
-    std::span<const SwitchIndex> members_;
+    const Group& group_;
+    std::vector<std::pair<SwitchIndex, Membership>> members_;
     std::vector<Node> nodes_;
+    SwitchIndex root_ = no_index;
     std::uint32_t attempt_ = 0;
     SwitchTree tree_;
 };
@@ -120,12 +126,14 @@ TreePlanner::TreePlanner(const Fabric& fabric, const UnicastRouting& unicast, bo
       unicast_(unicast),
       graph_(fabric),
       paths_(fabric, graph_, unicast.rank, workers),
-      slowness_(link_slowness(fabric, ignore_speeds)),
-      groups_on_link_(fabric.link_count()),
-      price_(fabric.link_count()),
-      ports_in_use_(fabric.switch_count()) {
-    for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
-        if (fabric.links()[link].leads_to_switch()) set_price(link);
+      loads_(fabric, ignore_speeds),
+      only_step_(fabric.switch_count()) {
+    ends_.reserve(fabric.link_count());
+    for (const Link& link : fabric.links()) {
+        ends_.push_back(
+            {static_cast<std::uint16_t>(link.owner), static_cast<std::uint16_t>(link.peer_switch),
+             link.leads_to_switch() ? fabric.link_index(link.peer_switch, link.peer_port)
+                                    : no_index});
     }
 }
 
@@ -133,62 +141,59 @@ MulticastTree TreePlanner::plan(const Group& group) const {
     const std::vector<SwitchIndex> members = member_switches(fabric_, group);
     if (members.size() <= 1) return union_of_paths(fabric_, group, {});
 
-    Growth growth(*this, members);
-    if (group.senders.size() == 1 && !unicast_.own_root.empty()) {
-        const SwitchIndex root = unicast_.own_root[group.senders.front()];
-        if (root != no_index && growth.grow(root) < priceless) {
-            return union_of_paths(fabric_, group, growth.tree());
-        }
+    Growth growth(*this, group);
+    if (const auto root = prescribed_root(group); root && growth.grow(*root) < priceless) {
+        return union_of_paths(fabric_, group, growth.tree());
     }
 
+    const std::vector<std::uint16_t> depths = depths_as_root(members);
+    std::size_t left_to_compare = std::max(fewest_roots_compared, joins_per_plan / members.size());
     SwitchTree best;
     double least = priceless;
-    unsigned best_depth = 0;
-    std::size_t compared = 0;
-    for (const auto& [depth, root] : roots_by_depth(members)) {
-        if (compared == most_roots_compared || (compared > 0 && depth > best_depth)) break;
-        const double price = growth.grow(root);
-        if (price < priceless) ++compared;
-        if (price >= least) continue;
-        best = growth.tree();
-        least = price;
-        best_depth = depth;
+    for (unsigned depth = std::ranges::min(depths); best.empty() && depth <= most_switches;
+         ++depth) {
+        for (const SwitchIndex root : least_used_roots(depths, depth)) {
+            const double price = growth.grow(root);
+            if (price < least) best = growth.tree();
+            least = std::min(least, price);
+            if (price < priceless && --left_to_compare == 0) break;
+        }
     }
     return union_of_paths(fabric_, group, best);
 }
 
-/// Each switch with the distance to its farthest member: nearest first, and then least used first.
-std::vector<std::pair<unsigned, SwitchIndex>> TreePlanner::roots_by_depth(
-    std::span<const SwitchIndex> members) const {
-    std::vector<std::pair<unsigned, SwitchIndex>> roots(graph_.switch_count());
+std::optional<SwitchIndex> TreePlanner::prescribed_root(const Group& group) const {
+    const bool follows_senders = group.mode != GroupMode::Shared || group.senders.size() == 1;
+    if (!follows_senders || group.senders.empty() || unicast_.own_root.empty()) return std::nullopt;
+    const SwitchIndex root = unicast_.own_root[group.senders.front()];
+    return root != no_index ? std::optional(root) : std::nullopt;
+}
+
+std::size_t TreePlanner::count_best_roots(const Group& group) const {
+    const std::vector<std::uint16_t> depths = depths_as_root(member_switches(fabric_, group));
+    return std::ranges::count(depths, std::ranges::min(depths));
+}
+
+std::vector<std::uint16_t> TreePlanner::depths_as_root(std::span<const SwitchIndex> members) const {
+    std::vector<std::uint16_t> depths(graph_.switch_count());
     for (const SwitchIndex member : members) {
         const Approach approach = paths_.approach(member);
-        for (SwitchIndex root = 0; root < roots.size(); ++root) {
-            roots[root] = {std::max(roots[root].first, approach.distance(root)), root};
+        for (std::size_t root = 0; root < depths.size(); ++root) {
+            depths[root] =
+                std::max(depths[root], static_cast<std::uint16_t>(approach.distance(root)));
         }
     }
-    std::ranges::sort(roots, {}, [&](const auto& root) {
-        return std::tuple(root.first, ports_in_use_[root.second], root.second);
-    });
-    return roots;
+    return depths;
 }
 
-void TreePlanner::change_load(const MulticastTree& tree, int change) {
-    for (const SwitchPort output : tree) {
-        const LinkIndex link = fabric_.link_index(output.owner, output.port);
-        if (!fabric_.links()[link].leads_to_switch()) continue;
-        groups_on_link_[link] += change;
-        ports_in_use_[output.owner] += change;
-        set_price(link);
+std::vector<SwitchIndex> TreePlanner::least_used_roots(std::span<const std::uint16_t> depths,
+                                                       unsigned depth) const {
+    std::vector<SwitchIndex> roots;
+    for (SwitchIndex root = 0; root < depths.size(); ++root) {
+        if (depths[root] == depth) roots.push_back(root);
     }
-}
-
-void TreePlanner::set_price(LinkIndex link) {
-    const LinkIndex reverse = fabric_.reverse(link);
-    const int groups = std::max(groups_on_link_[link], groups_on_link_[reverse]) + 1;
-    const double strain = groups * double{slowness_[link]};
-    const double fourth_power = strain * strain * strain * strain;
-    price_[link] = price_[reverse] = fourth_power * fourth_power;
+    std::ranges::stable_sort(roots, {}, [&](SwitchIndex root) { return loads_.load_on(root); });
+    return roots;
 }
 
 }  // namespace ibweave

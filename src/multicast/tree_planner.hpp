@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "multicast/link_loads.hpp"
 #include "multicast/switch_tree.hpp"
 #include "tables/unicast_routing.hpp"
 #include "topology/up_down_paths.hpp"
@@ -10,37 +11,52 @@
 namespace ibweave {
 
 /// Builds multicast trees that keep to the turns of a unicast routing, and spreads them over the
-/// roots and links. `fabric` and `unicast` must outlive it.
+/// roots and links. `fabric` and `unicast` must outlive it. Not thread-safe, even where const.
 class TreePlanner {
 public:
     TreePlanner(const Fabric& fabric, const UnicastRouting& unicast, bool ignore_speeds,
                 const Workers& workers);
 
     const Fabric& fabric() const { return fabric_; }
+    const SwitchGraph& graph() const { return graph_; }
+    const UnicastRouting& unicast() const { return unicast_; }
     std::span<const std::uint32_t> rank() const { return unicast_.rank; }
+    const LinkLoads& loads() const { return loads_; }
+    LinkLoads& loads() { return loads_; }
 
-    /// The cheapest shallow tree, given the trees added so far.
+    /// The cheapest of the shallowest trees, given the loads.
     MulticastTree plan(const Group& group) const;
 
-    void add_load(const MulticastTree& tree) { change_load(tree, 1); }
-    void remove_load(const MulticastTree& tree) { change_load(tree, -1); }
+    /// The root that the unicast engine prescribes for this group's senders, if it does.
+    std::optional<SwitchIndex> prescribed_root(const Group& group) const;
+
+    /// How many roots would give the group a tree of the least depth.
+    std::size_t count_best_roots(const Group& group) const;
 
 private:
     class Growth;
 
-    std::vector<std::pair<unsigned, SwitchIndex>> roots_by_depth(
-        std::span<const SwitchIndex> members) const;
-    void change_load(const MulticastTree& tree, int change);
-    void set_price(LinkIndex link);
+    /// What growing a tree needs of a link, small enough for all to stay in the cache.
+    struct Ends {
+        std::uint16_t owner;
+        std::uint16_t peer_switch;
+        LinkIndex reverse;
+    };
+
+    /// By switch: the distance to the farthest of `members`.
+    std::vector<std::uint16_t> depths_as_root(std::span<const SwitchIndex> members) const;
+    std::vector<SwitchIndex> least_used_roots(std::span<const std::uint16_t> depths,
+                                              unsigned depth) const;
 
     const Fabric& fabric_;
     const UnicastRouting& unicast_;
     SwitchGraph graph_;
     UpDownPaths paths_;
-    std::vector<float> slowness_;
-    std::vector<int> groups_on_link_;
-    std::vector<double> price_;      ///< By link: of one more group on its cable.
-    std::vector<int> ports_in_use_;  ///< By switch, summed over the groups.
+    LinkLoads loads_;
+    std::vector<Ends> ends_;
+
+    /// By root, then switch: its step to that root, once it is known to be the only one allowed.
+    mutable std::vector<std::vector<LinkIndex>> only_step_;
 };
 
 }  // namespace ibweave

@@ -22,19 +22,27 @@ std::optional<MportTree> tree_for_mlid(const Fabric& fabric, const Settings& set
 }
 
 unsigned choose_lmc(const LidSpace& space, const LidRecords& records, const Settings& settings,
-                    const std::optional<MportTree>& tree) {
+                    const std::optional<MportTree>& tree, const Log& log) {
     if (settings.lmc.kind == LmcRequest::Kind::Fixed) return settings.lmc.value;
-    const unsigned in_use = lmc_in_use(space.fabric(), records);
+    const std::optional<unsigned> recorded = lmc_on_record(space.fabric(), records);
+    const unsigned in_use = recorded.value_or(lmc_found(space.fabric()));
     if (settings.lmc.kind == LmcRequest::Kind::Unchanged) {
         return tree ? lmc_for(tree->roots.size()) : in_use;
     }
-    // An earlier choice stands, or a dead switch could renumber the whole fabric at a restart.
-    unsigned wanted = in_use;
-    if (in_use == 0 || settings.renumber) {
-        wanted = tree ? lmc_for(tree->roots.size())
-                      : useful_lmc(space.fabric(), Workers(settings.threads));
+    const unsigned useful =
+        space
+            .largest_fitting(tree ? lmc_for(tree->roots.size())
+                                  : useful_lmc(space.fabric(), Workers(settings.threads)))
+            .value_or(0);
+    if (settings.renumber || (!recorded && in_use == 0)) return useful;
+
+    // An earlier choice stands, or a switch that comes or goes would renumber the whole fabric.
+    if (in_use < useful) {
+        log(Severity::Warning,
+            fmt::format("LMC {} is kept, since it is in use; renumbering would allow LMC {}",
+                        in_use, useful));
     }
-    return space.largest_fitting(wanted).value_or(0);
+    return space.largest_fitting(in_use).value_or(0);
 }
 
 }  // namespace
@@ -48,8 +56,8 @@ Assignment address_fabric(const Fabric& fabric, const LidRecords& records, const
         return slots_by_position(fabric,
                                  find_hierarchy(fabric, Workers(settings.threads)).host_switches);
     };
-    Assignment assignment = assign_lids(space, choose_lmc(space, records, settings, tree), records,
-                                        settings.renumber, find_slots);
+    Assignment assignment = assign_lids(space, choose_lmc(space, records, settings, tree, log),
+                                        records, settings.renumber, find_slots);
     if (assignment.moved > 0 && !settings.renumber) {
         log(Severity::Warning, fmt::format("{} ports get another LID: theirs is taken, differs "
                                            "from the record or does not fit LMC {}",

@@ -1,45 +1,24 @@
 #include "subnet/subnet.hpp"
 
-#include <fmt/core.h>
-
-#include <optional>
-
-#include "multicast/tree_planner.hpp"
-#include "support/errors.hpp"
-#include "support/stopwatch.hpp"
-#include "support/text.hpp"
-#include "verify/verifier.hpp"
+#include <algorithm>
+#include <array>
 
 namespace ibweave {
 
 namespace {
 
-/// Runs `build` and then `check` on its result. Returns the result only if it is sound, and
-/// otherwise says why not in `objection`. A method that throws has failed like any other.
-template <typename Build, typename Check>
-auto build_and_prove(Build build, Check check, Timings& timings, std::string& objection)
-    -> std::optional<decltype(build())> {
-    try {
-        Stopwatch stopwatch;
-        auto result = build();
-        timings.route += stopwatch.lap();
-        const Faults faults = check(result);
-        timings.verify += stopwatch.lap();
-        if (faults.empty()) return result;
-        objection = fmt::format("the verifier found {}: {}", to_string(faults.front().kind),
-                                faults.front().example);
-    } catch (const RoutingError&) {
-        throw;
-    } catch (const std::exception& error) {
-        objection = fmt::format("it stopped with an error: {}", error.what());
-    }
-    return std::nullopt;
-}
+/// Adds the time until it goes out of scope to a total.
+class Charge {
+public:
+    explicit Charge(Timings& timings) : timings_(timings) {}
+    Charge(const Charge&) = delete;
+    Charge& operator=(const Charge&) = delete;
+    ~Charge() { timings_.total += stopwatch_.lap(); }
 
-std::string group_name(const Group& group) {
-    const std::string lid = fmt::format("{:#06x}", number(group.lid));
-    return group.name.empty() ? lid : fmt::format("{} ({})", quote(group.name), lid);
-}
+private:
+    Timings& timings_;
+    Stopwatch stopwatch_;
+};
 
 }  // namespace
 
@@ -52,8 +31,8 @@ struct Subnet::State {
     Verifier verifier;
     Engine engine{};
     std::optional<UnicastRouting> unicast;
-    std::optional<TreePlanner> planner;  ///< Made for the first group.
-    MulticastTables multicast;
+    Forest::PlantedTrees inherited;  ///< Until the forest is made, which waits for the first group.
+    std::optional<Forest> forest;
     Timings timings;
 };
 
@@ -66,11 +45,23 @@ Subnet::Subnet(const Settings& settings, Log log)
 Subnet::~Subnet() = default;
 
 void Subnet::sweep(Fabric fabric, LidMap lids) {
-    state_.reset();
     auto state =
         std::make_unique<State>(std::move(fabric), std::move(lids), Workers(settings_.threads));
+    const Charge charge(state->timings);
+    if (const auto old = std::move(state_)) {
+        state->inherited = transplant(old->forest ? old->forest->planted() : old->inherited,
+                                      old->fabric, state->fabric);
+    }
     const auto check = [&](const UnicastRouting& routing) {
-        return state->verifier.check_unicast(state->lids, routing.tables);
+        Faults faults = state->verifier.check_unicast(state->lids, routing.tables);
+        // No engine can mend a port's LIDs, and one such port must not stop all the others.
+        if (const auto lids_amiss = std::ranges::find(faults, FaultKind::MissingLid, &Fault::kind);
+            lids_amiss != faults.end()) {
+            log_(Severity::Error, fmt::format("ports that cannot be reached: {}; {}",
+                                              lids_amiss->count, lids_amiss->example));
+            faults.erase(lids_amiss);
+        }
+        return faults;
     };
     for (const UnicastMethod& method : methods_.unicast) {
         std::string objection;
@@ -93,36 +84,40 @@ void Subnet::sweep(Fabric fabric, LidMap lids) {
     throw RoutingError("no engine gave tables that the verifier accepts");
 }
 
-const MulticastTree& Subnet::route_group(const Group& group) {
+Forest& Subnet::forest() {
     State& state = *state_;
-    drop_group(group.lid);
-    if (!state.planner) {
-        Stopwatch stopwatch;
-        state.planner.emplace(state.fabric, *state.unicast, settings_.ignore_speeds,
-                              Workers(settings_.threads));
-        state.timings.route += stopwatch.lap();
+    if (!state.forest) {
+        const Forest::Ground ground{state.fabric,       *state.unicast, state.verifier, settings_,
+                                    methods_.multicast, log_,           state.timings};
+        state.forest.emplace(ground, std::move(state.inherited));
     }
-    const auto check = [&](const MulticastTree& tree) {
-        return state.verifier.check_group(group, tree);
-    };
-    for (const MulticastMethod& method : methods_.multicast) {
-        std::string objection;
-        auto tree = build_and_prove([&] { return method.build(*state.planner, group); }, check,
-                                    state.timings, objection);
-        if (tree) {
-            state.planner->add_load(*tree);
-            return state.multicast[group.lid] = std::move(*tree);
-        }
-        log_(Severity::Error, fmt::format("the {} tree of group {} is passed over: {}", method.name,
-                                          group_name(group), objection));
-    }
-    throw RoutingError(
-        fmt::format("group {} has no tree that the verifier accepts", group_name(group)));
+    return *state.forest;
 }
 
-void Subnet::drop_group(Lid lid) {
-    const auto dropped = state_->multicast.extract(lid);
-    if (dropped) state_->planner->remove_load(dropped.mapped());
+const MulticastTree& Subnet::route_group(const Group& group) {
+    const Charge charge(state_->timings);
+    return forest().update(group);
+}
+
+void Subnet::drop_groups(const std::function<bool(Lid)>& is_gone) {
+    std::vector<Lid> gone;
+    for (const auto& [lid, planted] : forest().planted()) {
+        if (is_gone(lid)) gone.push_back(lid);
+    }
+    for (const Lid lid : gone) forest().drop(lid);
+}
+
+std::vector<RoutedGroup> Subnet::route_groups(std::span<const Group> groups, TableLimit limit) {
+    const Charge charge(state_->timings);
+    return plant_groups(forest(), groups, limit);
+}
+
+void Subnet::rebalance(std::span<const Group> groups) {
+    const Charge charge(state_->timings);
+    std::vector<MulticastTree> trees = forest().plan_together(groups);
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        forest().plant(groups[index].lid, std::move(trees[index]), std::array{&groups[index]});
+    }
 }
 
 const Fabric& Subnet::fabric() const {
@@ -137,8 +132,13 @@ const UnicastRouting& Subnet::unicast() const {
     return *state_->unicast;
 }
 
-const MulticastTables& Subnet::multicast() const {
-    return state_->multicast;
+MulticastTables Subnet::multicast() const {
+    MulticastTables tables;
+    if (!state_->forest) return tables;
+    for (const auto& [lid, planted] : state_->forest->planted()) {
+        if (planted.proven) tables.emplace(lid, planted.tree);
+    }
+    return tables;
 }
 
 Engine Subnet::engine() const {

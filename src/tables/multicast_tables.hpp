@@ -9,13 +9,25 @@
 
 namespace ibweave {
 
+enum class GroupMode : std::uint8_t {
+    Shared,     ///< One LID and one tree for all senders.
+    PerSource,  ///< One of each for every sender.
+    PerRoot,    ///< One of each for every root; the senders are dealt out among them.
+};
+
+/// Limits on one request, which bound its time and memory. A member counts once for each tree.
+inline constexpr std::size_t most_trees = 65'536;
+inline constexpr std::size_t most_memberships = 50'000'000;
+
 /// A multicast group. Both lists are sorted and free of repeats; a sender need not receive.
 struct Group {
     std::string name;
-    Lid lid = first_multicast_lid;
+    Lid lid = first_multicast_lid;  ///< In a request, no_lid leaves the choice open.
     std::vector<EndpointIndex> receivers;
     std::vector<EndpointIndex> senders;
     unsigned service_level = 0;
+    GroupMode mode = GroupMode::Shared;
+    double weight = 1;  ///< Its traffic, beside that of other groups.
 
     bool operator==(const Group&) const = default;
 };

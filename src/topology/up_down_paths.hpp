@@ -14,7 +14,7 @@ class Approach {
 public:
     Approach(const std::uint16_t* codes, const std::uint32_t* rank) : codes_(codes), rank_(rank) {}
 
-    unsigned distance(SwitchIndex from) const { return codes_[from] >> 1; }
+    unsigned distance(std::size_t from) const { return codes_[from] >> 1; }
 
     /// Whether `from` may forward to its neighbour `to`, which is then one step nearer.
     bool allows(SwitchIndex from, SwitchIndex to) const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "topology/link_slowness.hpp"
+#include "fabric/link_slowness.hpp"
 
 namespace ibweave {
 

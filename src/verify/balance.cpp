@@ -101,18 +101,6 @@ Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastT
     return balance;
 }
 
-unsigned most_groups_on_a_link(const Fabric& fabric, const MulticastTables& tables) {
-    std::vector<unsigned> groups(fabric.link_count());
-    for (const auto& [lid, tree] : tables) {
-        for (const SwitchPort output : tree) {
-            if (number(output.port) > fabric.switches()[output.owner].port_count) continue;
-            const LinkIndex link = fabric.link_index(output.owner, output.port);
-            if (fabric.links()[link].leads_to_switch()) ++groups[link];
-        }
-    }
-    return std::ranges::max(groups);
-}
-
 std::vector<LinkIndex> find_slow_links(const Fabric& fabric) {
     std::vector<LinkIndex> slow;
     for (LinkIndex index = 0; index < fabric.link_count(); ++index) {

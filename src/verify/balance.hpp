@@ -5,7 +5,7 @@
 #include "fabric/fabric.hpp"
 #include "support/parallel.hpp"
 #include "tables/lid_map.hpp"
-#include "tables/multicast_tables.hpp"
+
 #include "tables/unicast_tables.hpp"
 
 namespace ibweave {
@@ -28,9 +28,6 @@ struct Balance {
 /// The tables must have passed the verifier.
 Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
                         bool ignore_speeds, const Workers& workers);
-
-/// The most groups whose masks hold one port that leads to a switch.
-unsigned most_groups_on_a_link(const Fabric& fabric, const MulticastTables& tables);
 
 /// One direction of each cable between switches that is slower than most cables at both its ends.
 std::vector<LinkIndex> find_slow_links(const Fabric& fabric);

@@ -5,7 +5,11 @@
 // are counted in advance and a flood passes only between switches. All senders on one switch share
 // a flood, apart from their own ports.
 //
-// Cost. The tree's switches, times the switches that have senders.
+// One flood is enough where it has shown a tree whose cables all run both ways: a flood from any
+// other of its switches reaches the same ones. If each of its tips has a sender, every turn is
+// taken.
+//
+// Cost. The tree's switches; for other trees, times the switches that have senders.
 
 #include "verify/multicast_check.hpp"
 
@@ -25,6 +29,7 @@ struct Fork {
     std::vector<Branch> branches;
     unsigned receivers = 0;
     std::vector<Port> strays;  ///< Ports in the mask that lead to no switch and no receiver.
+    bool has_sender = false;
     SwitchIndex flooded_from = no_index;
 };
 
@@ -39,14 +44,21 @@ public:
     Flood(const Fabric& fabric, const Group& group, const MulticastTree& tree, Faults& faults)
         : fabric_(fabric), group_(group), tree_(tree), faults_(faults) {
         for (const SwitchPort output : tree) add_output(output);
+        SwitchIndex previous = no_index;
+        for (const EndpointIndex sender : group.senders) {
+            const SwitchIndex at = fabric.endpoints()[sender].attached_switch;
+            if (std::exchange(previous, at) != at) forks_[at].has_sender = true;
+        }
     }
 
     void send_from(EndpointIndex sender) {
         const Endpoint& source = fabric_.endpoints()[sender];
-        if (source.attached_switch != origin_) spread_from(source.attached_switch);
+        const SwitchIndex at = source.attached_switch;
+        if (at != origin_ && !same_from_everywhere_) spread_from(at);
         const bool in_mask = has_output(sender);
         const bool receives = std::ranges::binary_search(group_.receivers, sender);
         const auto note = [&](FaultKind kind, std::size_t count, auto what) {
+            if (count == 0) return;
             note_faults(faults_, kind, count, [&] {
                 return fmt::format("a packet from {} to group {:#06x} {}",
                                    endpoint_name(fabric_, sender), number(group_.lid), what());
@@ -82,7 +94,7 @@ private:
     }
 
     void spread_from(SwitchIndex origin) {
-        origin_ = origin;
+        const bool first = std::exchange(origin_, origin) == no_index;
         delivered_ = strays_ = duplicates_ = 0;
         enter(forks_[origin], nullptr);
         while (!underway_.empty()) {
@@ -94,6 +106,33 @@ private:
                 entered_twice_ = fabric_.links()[branch->link].peer_switch;
             }
         }
+        same_from_everywhere_ =
+            first && duplicates_ == 0 && group_.senders.size() > 1 && is_two_way_tree();
+        if (!same_from_everywhere_) return;
+        for (auto& [at, fork] : forks_) {
+            for (Branch& branch : fork.branches) note_turns(branch);
+        }
+    }
+
+    /// With no switch entered twice, the flood took one branch into each switch but its origin, and
+    /// any other branch leads back the way it came.
+    bool is_two_way_tree() const {
+        std::size_t branches = 0;
+        for (const auto& [at, fork] : forks_) {
+            if (fork.flooded_from != origin_ || (fork.branches.size() < 2 && !fork.has_sender))
+                return false;
+            branches += fork.branches.size();
+        }
+        return branches == 2 * (forks_.size() - 1);
+    }
+
+    void note_turns(Branch& arrival) {
+        if (std::exchange(arrival.turns_noted, true)) return;
+        const LinkIndex back = fabric_.reverse(arrival.link);
+        for (const Branch& branch : arrival.next->branches) {
+            if (branch.link != back)
+                turns_.push_back({arrival.link, fabric_.links()[branch.link].port});
+        }
     }
 
     void enter(Fork& fork, Branch* arrival) {
@@ -101,11 +140,9 @@ private:
         delivered_ += fork.receivers;
         strays_ += fork.strays.size();
         const LinkIndex back = arrival != nullptr ? fabric_.reverse(arrival->link) : no_index;
-        const bool new_turns = arrival != nullptr && !std::exchange(arrival->turns_noted, true);
+        if (arrival != nullptr) note_turns(*arrival);
         for (Branch& branch : fork.branches) {
-            if (branch.link == back) continue;
-            underway_.push_back(&branch);
-            if (new_turns) turns_.push_back({arrival->link, fabric_.links()[branch.link].port});
+            if (branch.link != back) underway_.push_back(&branch);
         }
     }
 
@@ -139,6 +176,7 @@ private:
     std::vector<Turn> turns_;
 
     SwitchIndex origin_ = no_index;
+    bool same_from_everywhere_ = false;
     std::vector<Branch*> underway_;
     std::size_t delivered_ = 0;
     std::size_t strays_ = 0;

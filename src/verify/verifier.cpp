@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "verify/multicast_check.hpp"
@@ -14,9 +15,14 @@ namespace {
 
 void check_lids(const Fabric& fabric, const LidMap& lids, Faults& faults) {
     for (EndpointIndex endpoint = 0; endpoint < fabric.endpoint_count(); ++endpoint) {
-        if (lids.block(endpoint).size > 0) continue;
-        note_faults(faults, FaultKind::MissingLid, 1,
-                    [&] { return endpoint_name(fabric, endpoint) + " has no LID"; });
+        const LidBlock block = lids.block(endpoint);
+        if (std::has_single_bit(block.size) && number(block.base) % block.size == 0) continue;
+        note_faults(faults, FaultKind::MissingLid, 1, [&] {
+            return endpoint_name(fabric, endpoint) +
+                   (block.size == 0 ? " has no LID"
+                                    : fmt::format(" has LIDs {} to {}, which no LMC can give",
+                                                  number(block.base), number(block.last())));
+        });
     }
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         const Lid last = fabric.switches()[at].last_routable_lid;
@@ -62,9 +68,14 @@ Faults Verifier::check_group(const Group& group, const MulticastTree& tree) {
 
 Faults Verifier::check_masks(Lid lid, const MulticastTree& tree) {
     require_well_formed(fabric_, tree);
+    // The sender of a one-way tree is not in the masks, so packets start from every switch.
+    Group group = group_in_masks(fabric_, lid, tree);
+    group.senders.clear();
+    for (const SwitchPort output : tree)
+        group.senders.push_back(fabric_.management_endpoint(output.owner));
+    sort_and_drop_repeats(group.senders);
     Faults faults;
-    const std::vector<Turn> turns =
-        flood_group(fabric_, group_in_masks(fabric_, lid, tree), tree, faults);
+    const std::vector<Turn> turns = flood_group(fabric_, group, tree, faults);
     std::erase_if(faults,
                   [](const Fault& fault) { return fault.kind == FaultKind::MulticastLoss; });
     check_turns(lid, turns, faults);

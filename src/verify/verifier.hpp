@@ -25,8 +25,8 @@ public:
     /// loop with the unicast routes last checked and the groups that have passed since.
     Faults check_group(const Group& group, const MulticastTree& tree);
 
-    /// What can be said without knowing the members: every port in the masks is taken to send, and
-    /// no packet may be duplicated or close a credit loop.
+    /// What can be said without knowing the members: wherever a packet enters the tree, it is
+    /// not duplicated and closes no credit loop.
     Faults check_masks(Lid lid, const MulticastTree& tree);
 
 private:

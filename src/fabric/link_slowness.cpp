@@ -1,4 +1,4 @@
-#include "topology/link_slowness.hpp"
+#include "fabric/link_slowness.hpp"
 
 #include <algorithm>
 

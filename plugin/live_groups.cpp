@@ -1,0 +1,59 @@
+#include "plugin/live_groups.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "plugin/live_fabric.hpp"
+#include "support/errors.hpp"
+
+namespace ibweave {
+
+namespace {
+
+LiveGroup read_live_group(const osm_mgrp_t& live, const Fabric& fabric) {
+    LiveGroup group{std::bit_cast<Mgid>(live.mcmember_rec.mgid.raw)};
+    for_each_in<osm_mcm_alias_guid_t>(
+        live.mcm_alias_port_tbl, [&](const osm_mcm_alias_guid_t& alias) {
+            const auto member =
+                fabric.find_endpoint(Guid{cl_ntoh64(alias.p_base_mcm_port->port->guid)});
+            if (!member) return;
+            group.members.push_back(*member);
+            if ((alias.scope_state & (IB_JOIN_STATE_FULL | IB_JOIN_STATE_NON)) != 0)
+                group.listeners.push_back(*member);
+        });
+    return group;
+}
+
+}  // namespace
+
+std::vector<LiveGroup> read_live_groups(const osm_mgrp_box_t& box, const Fabric& fabric) {
+    std::vector<LiveGroup> groups;
+    for (cl_list_item_t* item = cl_qlist_head(&box.mgrp_list); item != cl_qlist_end(&box.mgrp_list);
+         item = cl_qlist_next(item)) {
+        const char* start = reinterpret_cast<const char*>(item) - offsetof(osm_mgrp_t, list_item);
+        groups.push_back(read_live_group(*reinterpret_cast<const osm_mgrp_t*>(start), fabric));
+    }
+    return groups;
+}
+
+void install_tree(osm_subn_t& subnet, const Fabric& fabric, Lid lid, const MulticastTree& tree) {
+    const unsigned entry = number(lid) - number(first_multicast_lid);
+    std::vector<osm_mcast_tbl_t*> tables(fabric.switch_count());
+    for (const SwitchPort output : tree) {
+        if (tables[output.owner] != nullptr) continue;
+        osm_mcast_tbl_t& table =
+            live_switch(subnet, fabric.switches()[output.owner].guid).mcast_tbl;
+        if (entry >= table.num_entries || entry >= table.mft_depth) {
+            throw RoutingError(fmt::format("the multicast table of {} has room for {} LIDs only",
+                                           switch_name(fabric, output.owner), table.num_entries));
+        }
+        tables[output.owner] = &table;
+    }
+    for (const SwitchPort output : tree) {
+        osm_mcast_tbl_set(tables[output.owner], static_cast<std::uint16_t>(lid),
+                          static_cast<std::uint8_t>(output.port));
+    }
+}
+
+}  // namespace ibweave

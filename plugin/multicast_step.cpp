@@ -1,0 +1,101 @@
+#include "plugin/multicast_step.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/line_reader.hpp"
+#include "formats/port_names.hpp"
+#include "support/text.hpp"
+
+namespace ibweave {
+
+MulticastStep::MulticastStep(osm_subn_t& live, Subnet& subnet, std::string policy_file, Log log)
+    : live_(live), subnet_(subnet), policy_file_(std::move(policy_file)), log_(std::move(log)) {}
+
+void MulticastStep::reload_policy() {
+    if (policy_file_.empty()) return;
+    std::ifstream input = open_for_reading(policy_file_);
+    Policy fresh = read_policy(input, policy_file_);
+    if (fresh == policy_) return;
+    rebalance_due_ = rebalance_due_ || fresh.rebalance > policy_.rebalance;
+    policy_ = std::move(fresh);
+    forget_fabric();
+    log_(Severity::Information, fmt::format("policy {} is in force, with {} rules",
+                                            quote(policy_file_), policy_.rules.size()));
+}
+
+void MulticastStep::route(const osm_mgrp_box_t& box) {
+    if (!subnet_.routed()) throw RoutingError("the unicast tables are not ibweave's");
+    if (!senders_of_rules_) find_senders();
+    // OpenSM clears a deleted group's masks without calling the engine.
+    subnet_.drop_groups([&](Lid lid) { return box_of(lid) == nullptr; });
+    if (std::exchange(rebalance_due_, false)) rebalance();
+    const Group group = as_one_group(box);
+    install_tree(live_, subnet_.fabric(), group.lid, subnet_.route_group(group));
+    osm_log(&live_.p_osm->log, OSM_LOG_VERBOSE,
+            "ibweave: group %#06x routed for %zu receivers, verified\n", number(group.lid),
+            group.receivers.size());
+}
+
+const osm_mgrp_box_t* MulticastStep::box_of(Lid lid) const {
+    return static_cast<const osm_mgrp_box_t*>(
+        live_.mboxes[number(lid) - number(first_multicast_lid)]);
+}
+
+/// A sender may be switched off, so a name that is not found does not spoil the policy.
+void MulticastStep::find_senders() {
+    senders_of_rules_.emplace();
+    if (policy_.rules.empty()) return;
+    const PortNames names(subnet_.fabric(), subnet_.lids());
+    for (const GroupRule& rule : policy_.rules) {
+        std::vector<EndpointIndex>& senders = senders_of_rules_->emplace_back();
+        for (const std::string& name : rule.senders) {
+            try {
+                senders.push_back(names.find(name).endpoint);
+            } catch (const InputError& error) {
+                std::string cause = error.what();
+                std::erase(cause, '\n');
+                log_(Severity::Warning,
+                     fmt::format("policy: groups[{}] lets all members send, since {}",
+                                 senders_of_rules_->size() - 1, cause));
+                senders.clear();
+                break;
+            }
+        }
+    }
+}
+
+/// Any member may send, and OpenSM does not report a change of join state. So unless the policy
+/// names the senders, every member both sends and receives.
+Group MulticastStep::as_one_group(const osm_mgrp_box_t& box) const {
+    Group whole{.lid = Lid{box.mlid}, .weight = 0};
+    const std::vector<GroupRule>& rules = policy_.rules;
+    const std::vector<LiveGroup> groups = read_live_groups(box, subnet_.fabric());
+    for (const LiveGroup& group : groups) {
+        const auto rule = std::ranges::find_if(
+            rules, [&](const GroupRule& each) { return each.matches(group.mgid); });
+        const auto* named =
+            rule != rules.end() ? &(*senders_of_rules_)[rule - rules.begin()] : nullptr;
+        const bool anyone_sends = named == nullptr || named->empty();
+        std::ranges::copy(anyone_sends ? group.members : *named, std::back_inserter(whole.senders));
+        std::ranges::copy(anyone_sends ? group.members : group.listeners,
+                          std::back_inserter(whole.receivers));
+        whole.weight = std::max(whole.weight, rule != rules.end() ? rule->weight : 1);
+        if (!anyone_sends && groups.size() == 1) whole.mode = rule->mode;
+    }
+    sort_and_drop_repeats(whole.senders);
+    sort_and_drop_repeats(whole.receivers);
+    return whole;
+}
+
+void MulticastStep::rebalance() {
+    Stopwatch stopwatch;
+    std::vector<Group> groups;
+    for (Lid lid = first_multicast_lid; lid <= last_multicast_lid; lid = lid + 1) {
+        if (box_of(lid) != nullptr) groups.push_back(as_one_group(*box_of(lid)));
+    }
+    subnet_.rebalance(groups);
+    log_(Severity::Information,
+         fmt::format("rebalanced {} groups in {:.3f} s", groups.size(), stopwatch.lap()));
+}
+
+}  // namespace ibweave

@@ -1,0 +1,73 @@
+// Fits trees into the switches' multicast tables.
+//
+// Idea. A packet never leaves its tree, so trees with no switch in common can use one LID. That is
+// graph colouring, done greedily: the largest tree first, each into the lowest LID that is free on
+// all its switches. The switch of a sender counts even if the tree has no port there.
+//
+// Cost. For each switch of each tree, one pass over a bit for each LID.
+
+#include "multicast/lid_sharing.hpp"
+
+#include <algorithm>
+#include <bitset>
+
+namespace ibweave {
+
+namespace {
+
+using Entries = std::bitset<multicast_lid_count>;
+
+/// 0xC000 comes last, as OpenSM gives it to the default partition's broadcast group.
+Lid first_free(const Entries& used, unsigned table_size, unsigned start = 1) {
+    for (unsigned entry = start; entry < table_size; ++entry) {
+        if (!used[entry]) return first_multicast_lid + entry;
+    }
+    return used[0] ? no_lid : first_multicast_lid;
+}
+
+unsigned entry_of(Lid lid) {
+    return number(lid) - number(first_multicast_lid);
+}
+
+}  // namespace
+
+std::vector<Lid> give_out_lids(std::span<const Group> groups, std::span<const Footprint> footprints,
+                               SwitchIndex switch_count, unsigned table_size) {
+    std::vector<Lid> lids;
+    std::vector<std::size_t> open;
+    Entries named;
+    for (const Group& group : groups) {
+        if (group.lid == no_lid) open.push_back(lids.size());
+        if (group.lid != no_lid) named.set(entry_of(group.lid));
+        lids.push_back(group.lid);
+    }
+    if (groups.size() <= table_size) {
+        unsigned last = 0;
+        for (const std::size_t index : open) {
+            lids[index] = first_free(named, table_size, last + 1);
+            last = entry_of(lids[index]);
+        }
+        return lids;
+    }
+
+    std::vector<Entries> used_on(switch_count);
+    std::ranges::stable_sort(open, std::greater{},
+                             [&](std::size_t index) { return footprints[index].size(); });
+    for (const std::size_t index : open) {
+        Entries used = named;
+        for (const SwitchIndex at : footprints[index]) used |= used_on[at];
+        lids[index] = first_free(used, table_size);
+        if (lids[index] == no_lid) continue;
+        for (const SwitchIndex at : footprints[index]) used_on[at].set(entry_of(lids[index]));
+    }
+    return lids;
+}
+
+Footprint footprint_of(const Fabric& fabric, const Group& group, const MulticastTree& tree) {
+    Footprint switches = member_switches(fabric, group);
+    for (const SwitchPort output : tree) switches.push_back(output.owner);
+    sort_and_drop_repeats(switches);
+    return switches;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+
+#include "tables/multicast_tables.hpp"
+
+namespace ibweave {
+
+/// Some of a group's senders, and the LID that they are to use.
+struct Channel {
+    Lid lid = no_lid;
+    std::vector<EndpointIndex> senders;
+    std::uint32_t tree = 0;  ///< Channels with the same number were merged into one tree.
+
+    bool operator==(const Channel&) const = default;
+};
+
+struct RoutedGroup {
+    Group group;  ///< Its LID is that of the first channel.
+    std::vector<Channel> channels;
+
+    bool operator==(const RoutedGroup&) const = default;
+};
+
+/// A group that its own LID serves whole, as tree number `tree`.
+RoutedGroup on_its_own_lid(const Group& group, std::uint32_t tree);
+
+/// The part of `group` that only `senders` send to, with their share of its weight.
+Group part_of(const Group& group, std::vector<EndpointIndex> senders, Lid lid);
+
+/// Adds the members and the weight of `other` to `group`.
+void absorb(Group& group, const Group& other);
+
+/// By tree number: what that tree has to deliver, which is the union of its channels.
+std::map<std::uint32_t, Group> duties_of_trees(std::span<const RoutedGroup> groups);
+
+/// The copies that merging hands to ports outside a group, if each sender sends it one packet.
+std::uint64_t extra_copies(std::span<const RoutedGroup> groups);
+
+}  // namespace ibweave
