@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 add_executable(phases_benchmark phases.cpp)
-target_link_libraries(phases_benchmark PRIVATE ibweave_subnet ibweave_formats benchmark::benchmark)
+target_link_libraries(phases_benchmark PRIVATE test_harness benchmark::benchmark)
 
 if(IBWEAVE_PLUGIN)
     add_library(engine_timer MODULE engine_timer.cpp)

@@ -1,11 +1,13 @@
 // Usage: engines_benchmark DUMP [STOCK-ENGINE...]
 // Prints the command's peak memory on the dump. Then, if stock engines are named, times the plugin
-// and each of them in the real OpenSM under ibsim.
+// and each of them in the real OpenSM under ibsim: the unicast tables, and the tree of one large
+// group.
 
 #include <fmt/core.h>
 
 #include <iostream>
 
+#include "harness/fabrics.hpp"
 #include "opensm/simulated_subnet.hpp"
 
 namespace ibweave::testing {
@@ -14,19 +16,43 @@ namespace {
 
 constexpr int patience_seconds = 3600;
 
+constexpr std::size_t largest_group = 10'000;
+
+struct Seconds {
+    double unicast = 0;
+    double tree = 0;
+};
+
+double number_after(const std::string& log, const std::string& text) {
+    return std::stod(log.substr(log.find(text) + text.size()));
+}
+
 /// Nothing if the engine refuses the fabric.
-std::optional<double> seconds_in_opensm(const std::string& dump, const std::string& engine) {
+std::optional<Seconds> seconds_in_opensm(const std::string& dump, const std::string& engine) {
     SimulatedSubnet live(dump);
     live.start_manager({.engine = engine + ",no_fallback",
                         .plugins = "ibweave engine_timer",
                         .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR});
     live.await_log("engine timer: ", 1, patience_seconds);
-    const std::string log = live.log();
-    const std::string success = "engine timer: routed ";
-    const std::size_t found = log.find(success);
-    return found == std::string::npos
-               ? std::nullopt
-               : std::optional(std::stod(log.substr(found + success.size())));
+    if (live.log().find("engine timer: routed") == std::string::npos) return std::nullopt;
+    live.await_log("SUBNET UP", 1, patience_seconds);
+
+    const Fabric fabric = live.discover();
+    std::vector<EndpointIndex> members = hosts_of(fabric);
+    members.resize(std::min(members.size(), largest_group));
+    live.request("join", "ff12:7e57:ffff::1", fabric, members);
+    live.sweep(patience_seconds);
+    live.await_log("tree timer: ", 1, patience_seconds);
+    return Seconds{number_after(live.log(), "engine timer: routed "),
+                   number_after(live.log(), "tree timer: ")};
+}
+
+void print_row(const std::string& engine, const std::optional<Seconds>& seconds, Seconds ours) {
+    std::cout << (seconds ? fmt::format("{:<11}{:10.3f}{:8.1f}{:13.4f}{:8.1f}", engine,
+                                        seconds->unicast, seconds->unicast / ours.unicast,
+                                        seconds->tree, seconds->tree / ours.tree)
+                          : fmt::format("{:<11}refuses this fabric", engine))
+              << std::endl;
 }
 
 void compare(const std::string& path, const Words& stock_engines) {
@@ -39,15 +65,11 @@ void compare(const std::string& path, const Words& stock_engines) {
     if (stock_engines.empty()) return;
 
     const std::string dump = scratch.read(path);
-    const double ours = seconds_in_opensm(dump, "ibweave").value();
-    std::cout << fmt::format("\n{:<11}{:9.3f} s", "ibweave", ours) << std::endl;
-    for (const std::string& engine : stock_engines) {
-        const auto theirs = seconds_in_opensm(dump, engine);
-        std::cout << (theirs ? fmt::format("{:<11}{:9.3f} s  {:.1f} times as long", engine, *theirs,
-                                           *theirs / ours)
-                             : fmt::format("{:<11}refuses this fabric", engine))
-                  << std::endl;
-    }
+    const Seconds ours = seconds_in_opensm(dump, "ibweave").value();
+    std::cout << "\nEngine      Unicast s   Ratio   One tree s   Ratio\n";
+    print_row("ibweave", ours, ours);
+    for (const std::string& engine : stock_engines)
+        print_row(engine, seconds_in_opensm(dump, engine), ours);
 }
 
 }  // namespace

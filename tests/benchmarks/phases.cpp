@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "formats/ibnetdiscover.hpp"
+#include "harness/fabrics.hpp"
 #include "subnet/addressing.hpp"
 #include "topology/fat_tree.hpp"
 #include "topology/wear.hpp"
@@ -58,6 +59,19 @@ void verify(benchmark::State& state) {
            [&] { return Verifier(subject.fabric, Workers()).check_unicast(subject.lids, tables); });
 }
 
+/// 4,096 groups of 64, built, balanced and verified.
+void groups(benchmark::State& state) {
+    const Subject subject(state);
+    const std::vector<Group> requested = testing::random_groups(subject.fabric, 4096, 64);
+    Subnet subnet({}, {});
+    while (state.KeepRunning()) {
+        state.PauseTiming();
+        subnet.sweep(subject.fabric, subject.lids);
+        state.ResumeTiming();
+        subnet.route_groups(requested);
+    }
+}
+
 void on_trees(benchmark::internal::Benchmark* benchmark) {
     benchmark->ArgNames({"ports", "dead_links"})->Args({24, 0})->Args({24, 69})->Args({36, 0});
     benchmark->Unit(benchmark::kMillisecond)->UseRealTime();
@@ -67,6 +81,7 @@ BENCHMARK(fill)->Apply(on_trees);
 BENCHMARK(parse)->Apply(on_trees);
 BENCHMARK(route)->Apply(on_trees);
 BENCHMARK(verify)->Apply(on_trees);
+BENCHMARK(groups)->Apply(on_trees);
 
 }  // namespace
 

@@ -127,6 +127,62 @@ TEST_F(Command, TracesAGroupsTree) {
         HasSubstr("does not reach"));
 }
 
+TEST_F(Command, TellsEachSenderItsLid) {
+    EXPECT_EQ(
+        ibweave({"lids", "fabric.topo", "--tables", ".", "--multicast", "--source", "node00000"})
+            .output,
+        "0x0200000000100001 \"everyone\" 49154\n0x0200000000100001 \"job-17\" 49153\n");
+    EXPECT_EQ(json_of({"lids", "fabric.topo", "--tables", ".", "--multicast"})["lids"].size(), 9U);
+    EXPECT_EQ(json_of({"trace", "fabric.topo", "--tables", ".", "--group", "everyone",
+                       "node00001"})["lid"],
+              0xC003);
+    EXPECT_EQ(
+        json_of({"check", "fabric.topo", "--tables", ".", "--groups", "groups.json"})["sound"],
+        true);
+}
+
+TEST_F(Command, ListsTheDestinationLidOfEachPair) {
+    EXPECT_EQ(json_of({"lids", "fabric.topo", "--tables", "."})["lids"].size(), 8U * 7);
+    EXPECT_THAT(
+        ibweave({"lids", "fabric.topo", "--tables", ".", "--source", "node00001"}).output,
+        ::testing::StartsWith(
+            "0x0200000000100011 0x0200000000100001 2\n0x0200000000100011 0x0200000000100021 7\n"));
+}
+
+TEST_F(Command, FitsGroupsIntoSmallTablesOrSaysWhyNot) {
+    scratch.write(
+        "three.json",
+        R"({"groups": [{"members": [1, 3, 5]}, {"members": [2, 8]}, {"members": [1, 3, 5, 7]}]})");
+    const Words fit{"route",      "fabric.topo", "--groups", "three.json",
+                    "--mft-size", "2",           "--out",    "out"};
+    const auto routed = json_of(fit)["multicast"];
+    EXPECT_EQ(routed["lids"], 2);
+    EXPECT_EQ(routed["merges"], 1);
+    EXPECT_EQ(routed["extra_copies"], 3);
+    EXPECT_EQ(json_of({"check", "fabric.topo", "--tables", "out"})["multicast"], routed);
+    expect_refusal(
+        {"route", "fabric.topo", "--groups", "three.json", "--mft-size", "2", "--no-merge"}, 1,
+        "merging groups is not allowed");
+}
+
+TEST_F(Command, FitsAGroupForEachHostOfAProductionFabric) {
+    const auto dump = reference_fabric("real/selene-compute-hdr.topo");
+    if (!dump) GTEST_SKIP() << "the reference fabrics are absent";
+    ASSERT_EQ(ibweave({"route", *dump, "--out", "out", "--compact"}).status, 0);
+    const auto hosts =
+        nlohmann::json::parse(scratch.read("out/tables.json"))["path_selection"]["hosts"];
+    auto groups = nlohmann::json::array({{{"members", "all"}}});
+    for (std::size_t host = 0; host < hosts.size(); ++host) {
+        groups.push_back(
+            {{"members", {hosts[host]}}, {"senders", {hosts[(host + 1000) % hosts.size()]}}});
+    }
+    scratch.write("many.json", nlohmann::json{{"groups", groups}}.dump());
+    const auto routed = json_of(
+        {"route", *dump, "--groups", "many.json", "--mft-size", "1024", "--no-merge"})["multicast"];
+    EXPECT_EQ(routed["groups"], 3676);
+    EXPECT_LE(routed["lids"], 1024);
+}
+
 TEST_F(Command, PreviousKeepsTheLidOfAHostThatWasOff) {
     const std::string before = scratch.read("guid2lid");
     generate("later", {"mport", "4", "2", "--dead-hosts", "3"});

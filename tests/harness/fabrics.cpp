@@ -7,6 +7,7 @@
 
 #include "harness/property.hpp"
 #include "subnet/addressing.hpp"
+#include "support/shuffle.hpp"
 
 namespace ibweave::testing {
 
@@ -85,6 +86,17 @@ std::vector<EndpointIndex> hosts_of(const Fabric& fabric) {
         if (fabric.endpoints()[index].carries_traffic()) hosts.push_back(index);
     }
     return hosts;
+}
+
+std::vector<Group> random_groups(const Fabric& fabric, unsigned count, unsigned size) {
+    std::vector<EndpointIndex> hosts = hosts_of(fabric);
+    std::mt19937_64 random(1);
+    std::vector<Group> groups(count, {.lid = no_lid});
+    for (Group& group : groups) {
+        shuffle_repeatably(hosts, random);
+        group.senders = group.receivers = as_member_list({hosts.begin(), hosts.begin() + size});
+    }
+    return groups;
 }
 
 Inventory draw_tree() {

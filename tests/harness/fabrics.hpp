@@ -24,6 +24,9 @@ void add_endpoint(Inventory& inventory, SwitchIndex at, EndpointKind kind = Endp
 SwitchIndex switch_named(const Fabric& fabric, std::string_view description);
 std::vector<EndpointIndex> hosts_of(const Fabric& fabric);
 
+/// Seeded groups of hosts that all send, with no LIDs yet.
+std::vector<Group> random_groups(const Fabric& fabric, unsigned count, unsigned size);
+
 // Draws for property tests.
 
 /// A small fat-tree of any taper, with faults.

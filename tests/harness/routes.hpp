@@ -32,4 +32,19 @@ inline std::string paper_label(const Fabric& fabric, SwitchIndex at) {
     return fmt::format("<{}{},{}>", index, digits, levels - (name[1] - '0'));
 }
 
+using Masks = std::map<std::string, std::vector<unsigned>>;
+
+inline Masks labelled(const Fabric& fabric, const MulticastTree& tree) {
+    Masks masks;
+    for (const SwitchPort output : tree)
+        masks[paper_label(fabric, output.owner)].push_back(number(output.port));
+    return masks;
+}
+
+/// In the 4-port 3-tree, from host 011 to 000, 010, 200, 201 and 311.
+inline Masks published_union() {
+    return {{"<01,2>", {1, 4}}, {"<01,1>", {1, 4}}, {"<00,2>", {1}}, {"<11,0>", {3, 4}},
+            {"<21,1>", {1}},    {"<20,2>", {1, 2}}, {"<31,1>", {2}}, {"<31,2>", {2}}};
+}
+
 }  // namespace ibweave::testing

@@ -14,16 +14,17 @@ set_target_properties(mismatched_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY mism
 
 add_library(simulated_subnet STATIC simulated_subnet.cpp)
 target_link_libraries(simulated_subnet PUBLIC test_harness)
-target_compile_definitions(simulated_subnet PUBLIC IBWEAVE_PLUGIN_DIR="$<TARGET_FILE_DIR:plugin>")
-add_dependencies(simulated_subnet ibweave plugin)
+target_compile_definitions(simulated_subnet PUBLIC IBWEAVE_PLUGIN_DIR="$<TARGET_FILE_DIR:plugin>"
+                           PRIVATE IBWEAVE_JOIN_GROUP="$<TARGET_FILE:join_group>")
+add_dependencies(simulated_subnet ibweave plugin join_group)
 
-ibweave_test_program(opensm_test opensm opensm_test.cpp)
+ibweave_test_program(opensm_test opensm opensm_test.cpp policy_test.cpp)
 target_link_libraries(opensm_test PRIVATE simulated_subnet)
 target_compile_definitions(opensm_test PRIVATE
-    IBWEAVE_JOIN_GROUP="$<TARGET_FILE:join_group>"
+    IBWEAVE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
     IBWEAVE_FAULTY_DIR="$<TARGET_FILE_DIR:faulty_plugin>"
     IBWEAVE_MISMATCHED_DIR="$<TARGET_FILE_DIR:mismatched_plugin>")
-add_dependencies(opensm_test join_group faulty_plugin mismatched_plugin)
+add_dependencies(opensm_test faulty_plugin mismatched_plugin)
 
 ibweave_test_program(decoding_test unit decoding_test.cpp)
 target_link_libraries(decoding_test PRIVATE plugin_decoding)

@@ -57,8 +57,9 @@ TEST(PortInfo, AFutureRateIsUnknownRatherThanSlow) {
 
 TEST(PluginOptions, TakeTheirOwnWordsAndLogTheBadOnes) {
     std::vector<std::string> log;
-    const Settings settings = parse_plugin_options(
-        "--other=1 ibweave.engine=mlid\tibweave.lmc=auto ibweave.renumber=1 "
+    const auto [settings, policy_file, steer_paths] = parse_plugin_options(
+        "--other=1 ibweave.policy=/etc/a=b.json ibweave.steer-paths=1  "
+        "ibweave.engine=mlid\tibweave.lmc=auto ibweave.renumber=1 "
         "ibweave.ignore-speeds=1 "
         "ibweave.threads=3 ibweave.threads=0 ibweave.colour=red ibweave.lmc",
         [&](Severity, const std::string& line) { log.push_back(line); });
@@ -66,6 +67,8 @@ TEST(PluginOptions, TakeTheirOwnWordsAndLogTheBadOnes) {
     EXPECT_EQ(settings.lmc.kind, LmcRequest::Kind::Automatic);
     EXPECT_TRUE(settings.renumber && settings.ignore_speeds);
     EXPECT_EQ(settings.threads, 3U);
+    EXPECT_EQ(policy_file, "/etc/a=b.json");
+    EXPECT_TRUE(steer_paths);
     EXPECT_THAT(log,
                 ElementsAre(HasSubstr("threads=0"), HasSubstr("unknown key"), HasSubstr("0 to 7")));
 }

@@ -1,6 +1,7 @@
-// Usage: join_group join|send-only|leave GROUP-NUMBER PORT-GUID...
+// Usage: join_group join|send-only|leave MGID PORT-GUID...
 // Asks the subnet administrator on behalf of each port, and prints the group's multicast LID.
 
+#include <arpa/inet.h>
 #include <endian.h>
 #include <infiniband/umad.h>
 #include <infiniband/umad_sa.h>
@@ -17,22 +18,28 @@ namespace {
 constexpr int timeout_milliseconds = 60'000;
 constexpr std::uint8_t mtu_of_256_bytes = 1;
 constexpr std::uint8_t rate_of_one_sdr_lane = 2;
+constexpr std::uint8_t mtu_of_2048_bytes = 4;
+constexpr std::uint8_t rate_of_four_sdr_lanes = 3;
+constexpr std::uint32_t ipoib_queue_key = 0x0B1B;
 
 void require(bool condition, const char* step) {
     if (!condition) throw std::runtime_error(std::string(step) + " failed");
 }
 
-umad_sa_mcmember_record membership(const std::string& action, std::uint64_t group, __be64 prefix,
-                                   std::uint64_t port) {
-    const std::array<__be64, 2> group_id{htobe64(0xFF12'7E57'FFFF'0000), htobe64(group)};
+umad_sa_mcmember_record membership(const std::string& action, const std::string& mgid,
+                                   __be64 prefix, std::uint64_t port) {
     const std::array<__be64, 2> port_id{prefix, htobe64(port)};
     umad_sa_mcmember_record record{};
-    std::memcpy(record.mgid, group_id.data(), sizeof record.mgid);
+    require(inet_pton(AF_INET6, mgid.c_str(), record.mgid) == 1, "reading the MGID");
     std::memcpy(record.portgid, port_id.data(), sizeof record.portgid);
-    record.qkey = htobe32(0x7E57);
-    // The least that any port offers, so that a switch's own port can join too.
-    record.mtu = umad_sa_set_rate_mtu_or_life(UMAD_SA_SELECTOR_EXACTLY, mtu_of_256_bytes);
-    record.rate = umad_sa_set_rate_mtu_or_life(UMAD_SA_SELECTOR_EXACTLY, rate_of_one_sdr_lane);
+    record.qkey = htobe32(ipoib_queue_key);
+    // An IPoIB group has to match its broadcast group. Any other takes the least that a port can
+    // offer, so that a switch's own port can join too.
+    const bool is_ipoib = record.mgid[3] == 0x1B;
+    record.mtu = umad_sa_set_rate_mtu_or_life(UMAD_SA_SELECTOR_EXACTLY,
+                                              is_ipoib ? mtu_of_2048_bytes : mtu_of_256_bytes);
+    record.rate = umad_sa_set_rate_mtu_or_life(
+        UMAD_SA_SELECTOR_EXACTLY, is_ipoib ? rate_of_four_sdr_lanes : rate_of_one_sdr_lane);
     record.pkey = htobe16(0xFFFF);
     record.scope_state = umad_sa_mcm_set_scope_state(
         UMAD_SA_MCM_ADDR_SCOPE_LINK_LOCAL, action == "send-only"
@@ -97,9 +104,9 @@ int main(int count, char** arguments) try {
     Administrator administrator;
     umad_sa_mcmember_record answer{};
     for (std::size_t port = 2; port < words.size(); ++port) {
-        answer = administrator.ask(
-            method, membership(words[0], std::stoull(words[1]), administrator.subnet_prefix(),
-                               std::stoull(words[port], nullptr, 16)));
+        answer =
+            administrator.ask(method, membership(words[0], words[1], administrator.subnet_prefix(),
+                                                 std::stoull(words[port], nullptr, 16)));
     }
     std::cout << be16toh(answer.mlid) << '\n';
 } catch (const std::exception& error) {

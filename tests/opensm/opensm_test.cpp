@@ -1,16 +1,9 @@
 // The plugin in the real OpenSM, under ibsim. Tables are read back from the simulated switches.
 
-#include <fmt/core.h>
-
-#include <sstream>
-
 #include "formats/guid2lid.hpp"
 #include "formats/ibnetdiscover.hpp"
-#include "harness/expectations.hpp"
-#include "harness/fabrics.hpp"
-#include "harness/plain_judge.hpp"
 #include "harness/reference_fabrics.hpp"
-#include "opensm/simulated_subnet.hpp"
+#include "opensm/fixture.hpp"
 
 namespace ibweave::testing {
 
@@ -18,78 +11,7 @@ namespace {
 
 constexpr const char* installed = "ibweave tables configured on all switches";
 
-class InOpenSm : public ::testing::Test {
-protected:
-    void simulate(Words shape) {
-        shape.insert(shape.begin(), "generate");
-        live.emplace(run_ibweave(Scratch(), shape).output);
-    }
-
-    /// What the command makes of the dump that ibsim was given.
-    LftDump route_offline(const Fabric& fabric, Words options) const {
-        options.insert(options.begin(), {"route", "fabric.topo", "--out", "offline"});
-        EXPECT_EQ(run_ibweave(live->scratch(), options).status, 0);
-        std::istringstream input(live->scratch().read("offline/opensm-lfts.dump"));
-        return read_lft_dump(input, "offline", fabric);
-    }
-
-    void expect_tables_as_offline(const Words& options) const {
-        const Fabric fabric = live->discover();
-        const LftDump offline = route_offline(fabric, options);
-        const LftDump on_switches = live->read_unicast(fabric);
-        EXPECT_TRUE(on_switches.lids == offline.lids);
-        EXPECT_TRUE(on_switches.tables == offline.tables);
-    }
-
-    bool tables_are_sound(const Fabric& fabric, const std::vector<Group>& groups = {}) const {
-        const LftDump unicast = live->read_unicast(fabric);
-        MulticastTables multicast = live->read_multicast(fabric);
-        PlainJudge judge(fabric);
-        judge.send_unicast(unicast.lids, unicast.tables);
-        for (const Group& group : groups) judge.send_multicast(group, multicast[group.lid]);
-        return judge.finds_all_sound();
-    }
-
-    Group request(const std::string& action, const Fabric& fabric, unsigned group,
-                  const std::vector<EndpointIndex>& ports) const {
-        Words command{IBWEAVE_JOIN_GROUP, action, std::to_string(group)};
-        for (const EndpointIndex port : ports)
-            command.push_back(to_string(fabric.endpoints()[port].guid));
-        return {.lid = static_cast<Lid>(std::stoul(live->client(command))),
-                .receivers = ports,
-                .senders = ports};
-    }
-
-    /// By description, as the ports themselves report them.
-    std::map<std::string, unsigned> lids_on_ports() const {
-        std::map<std::string, unsigned> lids;
-        const Fabric fabric = live->discover();
-        for (const Endpoint& port : fabric.endpoints()) lids[port.description] = number(port.lid);
-        return lids;
-    }
-
-    static std::string host(std::uint64_t number) {
-        return fmt::format("\"H-{:016x}\"", 0x0200'0000'0010'0000 + 16 * number);
-    }
-
-    static ManagerSetup spoilt(unsigned unicast, unsigned multicast) {
-        return {.library_path = IBWEAVE_FAULTY_DIR,
-                .environment = {fmt::format("SPOIL_UNICAST={}", unicast),
-                                fmt::format("SPOIL_MULTICAST={}", multicast)}};
-    }
-
-    std::optional<SimulatedSubnet> live;
-};
-
 class WithEitherEngine : public InOpenSm, public ::testing::WithParamInterface<std::string> {};
-
-std::vector<EndpointIndex> every(std::size_t step, std::size_t first, const Fabric& fabric) {
-    const std::vector<EndpointIndex> hosts = hosts_of(fabric);
-    std::vector<EndpointIndex> chosen;
-    for (std::size_t index = first; index < hosts.size(); index += step)
-        chosen.push_back(hosts[index]);
-    return chosen;
-}
 
 }  // namespace
 
@@ -209,6 +131,56 @@ TEST_F(InOpenSm, KeepsTheLidsOfAStockEngineUnlessAskedToRenumber) {
     live->start_manager_and_wait({.options = "ibweave.renumber=1"});
     EXPECT_NE(lids_on_ports(), stock);
     expect_tables_as_offline({});
+}
+
+TEST_F(InOpenSm, AStandbyThatTakesOverMovesNoLid) {
+    simulate({"mport", "4", "2"});
+    live->start_manager_and_wait({.extra = "sm_priority 10"});
+    const auto before = lids_on_ports();
+
+    // The standby's records are out of date, and it shares a configuration that asks to renumber.
+    const Scratch standby;
+    standby.write(guid2lid_name,
+                  "0x0200000000100011 0x0040 0x0040\n\n0x000000000000dead 0x0003 0x0003\n\n");
+    const auto process = live->launch_manager(
+        standby,
+        {.options = "ibweave.renumber=1",
+         .extra = "sminfo_polling_timeout 100\npolling_retry_number 1\ntransaction_timeout 500",
+         .environment = {"SIM_HOST=H-0200000000100070"}});
+    const auto logs = [&](const char* text) {
+        return eventually(
+            [&] { return standby.read("opensm.log").find(text) != std::string::npos; });
+    };
+    ASSERT_TRUE(logs("Entering STANDBY state"));
+    live->stop_manager();
+    ASSERT_TRUE(logs("SUBNET UP"));
+    EXPECT_THAT(standby.read("opensm.log"),
+                AllOf(HasSubstr("not renumbering"), HasSubstr(installed)));
+    EXPECT_EQ(lids_on_ports(), before);
+}
+
+TEST_F(InOpenSm, ReservationsSurviveALargerLmcInOpenSmsOwnConfiguration) {
+    simulate({"mport", "4", "2"});
+    const std::string reservation = "0x000000000000dead 0x0042 0x0043";
+    live->scratch().write(guid2lid_name, reservation + "\n\n");
+    live->start_manager_and_wait({.options = "ibweave.lmc=1", .extra = "lmc 3"});
+    EXPECT_THAT(live->scratch().read(guid2lid_name), HasSubstr(reservation));
+}
+
+TEST_F(InOpenSm, SteeredPathQueriesGiveEachSourceItsOwnLid) {
+    simulate({"mport", "4", "3"});
+    const auto lid_told_to = [&](unsigned source) {
+        const std::string answer =
+            live->client({"saquery", "--sgid-to-dgid",
+                          fmt::format("fe80::200:0:10:{:x}-fe80::200:0:10:81", 16 * source + 1)});
+        return std::stoul(answer.substr(answer.find_first_of("0123456789", answer.find("dlid"))));
+    };
+    live->start_manager_and_wait(
+        {.options = "ibweave.engine=mlid ibweave.steer-paths=1", .extra = "lmc 2"});
+    for (unsigned source = 0; source < 4; ++source) EXPECT_EQ(lid_told_to(source), 36 + source);
+    EXPECT_EQ(live->stop_manager(), 0);
+    live->start_manager_and_wait({.options = "ibweave.engine=mlid", .extra = "lmc 2"});
+    for (unsigned source = 0; source < 4; ++source) EXPECT_EQ(lid_told_to(source), 36U);
 }
 
 TEST_F(InOpenSm, ReassignLidsRenumbersByPosition) {

@@ -46,26 +46,33 @@ SimulatedSubnet::SimulatedSubnet(const std::string& dump)
 }
 
 Words SimulatedSubnet::environment() const {
-    return {"IBSIM_SOCKNAME=" + socket_name_, "OSM_CACHE_DIR=" + scratch_.path().string(),
-            "OSM_TMP_DIR=" + scratch_.path().string(),
+    return {"IBSIM_SOCKNAME=" + socket_name_,
             fmt::format("PATH={}:/usr/sbin", std::getenv("PATH"))};
 }
 
-void SimulatedSubnet::start_manager(const ManagerSetup& setup) {
-    const std::string directory = scratch_.path();
-    scratch_.write("opensm.log", "");
-    scratch_.write("opensm.conf",
-                   fmt::format("event_plugin_name {}\nevent_plugin_options {}\nrouting_engine "
-                               "{}\nlog_file {}/opensm.log\n"
-                               "dump_files_dir {}\nforce_log_flush TRUE\nsweep_interval "
-                               "0\ntransaction_timeout 5000\n{}\n",
-                               setup.plugins, setup.options.empty() ? "(null)" : setup.options,
-                               setup.engine, directory, directory, setup.extra));
+std::unique_ptr<Process> SimulatedSubnet::launch_manager(const Scratch& home,
+                                                         const ManagerSetup& setup) const {
+    const std::string directory = home.path();
+    home.write("opensm.log", "");
+    home.write("opensm.conf",
+               fmt::format("event_plugin_name {}\nevent_plugin_options {}\nrouting_engine "
+                           "{}\nlog_file {}/opensm.log\n"
+                           "dump_files_dir {}\nforce_log_flush TRUE\nsweep_interval "
+                           "0\ntransaction_timeout 5000\n{}\n",
+                           setup.plugins, setup.options.empty() ? "(null)" : setup.options,
+                           setup.engine, directory, directory, setup.extra));
     Words variables = environment();
-    variables.push_back("LD_LIBRARY_PATH=" + setup.library_path);
+    variables.insert(variables.end(), {"OSM_CACHE_DIR=" + directory, "OSM_TMP_DIR=" + directory,
+                                       "LD_LIBRARY_PATH=" + setup.library_path});
     variables.insert(variables.end(), setup.environment.begin(), setup.environment.end());
-    manager_.emplace(Words{"ibsim-run", "opensm", "-F", "opensm.conf"},
-                     Process::Setup{directory, variables, "/dev/null", "opensm.out", "opensm.err"});
+    return std::make_unique<Process>(
+        Words{"ibsim-run", "opensm", "-F", "opensm.conf"},
+        Process::Setup{directory, variables, "/dev/null", "opensm.out", "opensm.err"});
+}
+
+void SimulatedSubnet::start_manager(const ManagerSetup& setup) {
+    manager_.reset();
+    manager_ = launch_manager(scratch_, setup);
 }
 
 void SimulatedSubnet::start_manager_and_wait(const ManagerSetup& setup) {
@@ -100,10 +107,10 @@ void SimulatedSubnet::change(const std::string& command) {
     }
 }
 
-void SimulatedSubnet::sweep() {
+void SimulatedSubnet::sweep(int limit_seconds) {
     const std::size_t sweeps = times_logged("SUBNET UP");
     manager_->signal(SIGHUP);
-    await_log("SUBNET UP", sweeps + 1);
+    await_log("SUBNET UP", sweeps + 1, limit_seconds);
 }
 
 std::string SimulatedSubnet::client(Words command) const {
@@ -112,6 +119,14 @@ std::string SimulatedSubnet::client(Words command) const {
     if (outcome.status != 0)
         throw std::runtime_error(command[1] + " failed: " + outcome.errors + log());
     return outcome.output;
+}
+
+Lid SimulatedSubnet::request(const std::string& action, const std::string& mgid,
+                             const Fabric& fabric, std::span<const EndpointIndex> ports) const {
+    Words command{IBWEAVE_JOIN_GROUP, action, mgid};
+    for (const EndpointIndex port : ports)
+        command.push_back(to_string(fabric.endpoints()[port].guid));
+    return static_cast<Lid>(std::stoul(client(command)));
 }
 
 Fabric SimulatedSubnet::discover() const {

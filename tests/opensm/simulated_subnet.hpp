@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "formats/lft_dump.hpp"
@@ -29,6 +30,9 @@ public:
     void start_manager(const ManagerSetup& setup);
     void start_manager_and_wait(const ManagerSetup& setup = {});
 
+    /// A further manager, with its cache and log in `home`.
+    std::unique_ptr<Process> launch_manager(const Scratch& home, const ManagerSetup& setup) const;
+
     /// Returns OpenSM's exit code.
     int stop_manager();
 
@@ -39,10 +43,14 @@ public:
     void change(const std::string& command);
 
     /// Asks for a heavy sweep, and waits until the subnet is up again.
-    void sweep();
+    void sweep(int limit_seconds = 180);
 
     /// Runs a program on the simulated fabric and returns what it prints.
     std::string client(Words command) const;
+
+    /// Asks the subnet administrator to let each port "join", join "send-only" or "leave".
+    Lid request(const std::string& action, const std::string& mgid, const Fabric& fabric,
+                std::span<const EndpointIndex> ports) const;
 
     Fabric discover() const;
     LftDump read_unicast(const Fabric& fabric) const;
@@ -55,7 +63,7 @@ private:
     Scratch scratch_;
     std::string socket_name_;
     std::optional<Process> simulator_;
-    std::optional<Process> manager_;
+    std::unique_ptr<Process> manager_;
 };
 
 }  // namespace ibweave::testing

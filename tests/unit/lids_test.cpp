@@ -123,6 +123,8 @@ TEST(Lids, AutomaticLmcCoversTheWaysUpAndThenStays) {
     const LidRecords records = address(mport(4, 2), automatic_lmc).records;
     EXPECT_EQ(address(mport(4, 2, {.dead_switches = 1}), automatic_lmc).lids.lmc(), 0U);
     EXPECT_EQ(address(mport(4, 2, {.dead_switches = 1}), automatic_lmc, records).records, records);
+    const LidRecords at_zero = address(mport(4, 2), with_lmc(0)).records;
+    EXPECT_EQ(address(mport(4, 2), automatic_lmc, at_zero).records, at_zero);
 }
 
 TEST(Lids, AreAlwaysAlignedAndStayOnTheNextRun) {

@@ -6,26 +6,31 @@
 #include "harness/property.hpp"
 #include "harness/routes.hpp"
 #include "multicast/plain_tree.hpp"
-#include "multicast/switch_tree.hpp"
-#include "support/shuffle.hpp"
-#include "verify/balance.hpp"
 
 namespace ibweave::testing {
 
 namespace {
 
-using Masks = std::map<std::string, std::vector<unsigned>>;
-
-Masks labelled(const Fabric& fabric, const MulticastTree& tree) {
-    Masks masks;
-    for (const SwitchPort output : tree)
-        masks[paper_label(fabric, output.owner)].push_back(number(output.port));
-    return masks;
-}
-
 std::vector<EndpointIndex> by_pid(const Fabric& fabric, std::vector<EndpointIndex> pids) {
     for (EndpointIndex& pid : pids) pid = hosts_of(fabric).at(pid);
     return pids;
+}
+
+using Paths = std::map<std::pair<EndpointIndex, EndpointIndex>, std::vector<LinkIndex>>;
+
+/// By sender and receiver.
+Paths paths_through(const Fabric& fabric, const Group& group, const MulticastTree& tree) {
+    Paths paths;
+    for (const EndpointIndex sender : group.senders) {
+        std::vector<LinkIndex> path;
+        for (const Copy& copy : trace_tree(fabric, tree, sender)) {
+            path.resize(copy.depth);
+            path.push_back(copy.link);
+            if (fabric.links()[copy.link].leads_to_endpoint())
+                paths[{sender, fabric.links()[copy.link].peer_endpoint}] = path;
+        }
+    }
+    return paths;
 }
 
 }  // namespace
@@ -33,13 +38,9 @@ std::vector<EndpointIndex> by_pid(const Fabric& fabric, std::vector<EndpointInde
 TEST(Multicast, OneSenderGetsThePublishedUnion) {
     const auto subnet = routed(mport(4, 3), {.engine = Engine::Mlid});
     const Fabric& fabric = subnet->fabric();
-    // 011 sends to 000, 010, 200, 201 and 311.
     const Group group{.receivers = by_pid(fabric, {0, 2, 8, 9, 15}),
                       .senders = by_pid(fabric, {3})};
-    const Masks published{{"<01,2>", {1, 4}}, {"<01,1>", {1, 4}}, {"<00,2>", {1}},
-                          {"<11,0>", {3, 4}}, {"<21,1>", {1}},    {"<20,2>", {1, 2}},
-                          {"<31,1>", {2}},    {"<31,2>", {2}}};
-    EXPECT_EQ(labelled(fabric, subnet->route_group(group)), published);
+    EXPECT_EQ(labelled(fabric, subnet->route_group(group)), published_union());
 }
 
 TEST(Multicast, SeveralSendersGetOneTwoWayTree) {
@@ -104,30 +105,6 @@ TEST(Multicast, AGroupWithinASubtreeStaysThere) {
     EXPECT_EQ(ports_used({0, 4, 8}), 3U + 2 * 3);
 }
 
-TEST(Multicast, GroupsSpreadOverTheRoots) {
-    for (const Wear wear : {Wear{}, Wear{.dead_links = 4, .scramble = true}}) {
-        const auto subnet = routed(mport(8, 3, wear));
-        std::vector<EndpointIndex> hosts = hosts_of(subnet->fabric());
-        std::mt19937_64 random(1);
-        std::map<SwitchIndex, unsigned> groups_on_leaf;
-        for (unsigned index = 0; index < 64; ++index) {
-            shuffle_repeatably(hosts, random);
-            const auto members = as_member_list({hosts.begin(), hosts.begin() + 8});
-            subnet->route_group(
-                {.lid = first_multicast_lid + index, .receivers = members, .senders = members});
-            for (const SwitchIndex leaf : member_switches(subnet->fabric(), {.receivers = members}))
-                ++groups_on_leaf[leaf];
-        }
-        unsigned bound = 0;
-        for (const auto& [leaf, groups] : groups_on_leaf) {
-            const auto cables = static_cast<unsigned>(
-                std::ranges::count_if(subnet->fabric().links_of(leaf), &Link::leads_to_switch));
-            bound = std::max(bound, (groups + cables - 1) / cables);
-        }
-        EXPECT_LE(most_groups_on_a_link(subnet->fabric(), subnet->multicast()), 2 * bound);
-    }
-}
-
 TEST(Multicast, ADroppedGroupFreesItsLinks) {
     const auto subnet = routed(mport(4, 2));
     const std::vector<EndpointIndex> all = hosts_of(subnet->fabric());
@@ -135,11 +112,84 @@ TEST(Multicast, ADroppedGroupFreesItsLinks) {
         return subnet->route_group(
             {.lid = first_multicast_lid + index, .receivers = all, .senders = all});
     };
-    route(0);
+    const MulticastTree first = route(0);
     const MulticastTree second = route(1);
-    EXPECT_EQ(most_groups_on_a_link(subnet->fabric(), subnet->multicast()), 1U);
-    subnet->drop_group(first_multicast_lid + 1);
+    EXPECT_FALSE(first == second);
+    subnet->drop_groups([](Lid lid) { return lid == first_multicast_lid + 1; });
     EXPECT_TRUE(route(2) == second);
+}
+
+TEST(Grafting, ThousandsOfJoinsAndLeavesLeaveTheOthersPathsAlone) {
+    check_property(100, [] {
+        const auto subnet = routed(draw_fabric());
+        const Fabric& fabric = subnet->fabric();
+        PlainJudge judge(fabric);
+        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
+        const bool one_sender = draw(0, 3) == 0;
+        Group group{.senders = {draw(0U, fabric.endpoint_count() - 1)}};
+        Paths before;
+        for (int change = 0; change < 50; ++change) {
+            const bool leaves = !group.receivers.empty() && draw(0, 2) == 0;
+            const EndpointIndex port =
+                leaves ? group.receivers[draw<std::size_t>(0, group.receivers.size() - 1)]
+                       : draw(0U, fabric.endpoint_count() - 1);
+            if (std::erase(group.receivers, port) == 0) group.receivers.push_back(port);
+            std::ranges::sort(group.receivers);
+            if (!one_sender) group.senders = group.receivers;
+
+            const MulticastTree& tree = subnet->route_group(group);
+            judge.send_multicast(group, tree);
+            Paths after = paths_through(fabric, group, tree);
+            for (const auto& [pair, path] : before)
+                ASSERT_TRUE(!after.contains(pair) || after[pair] == path);
+            before = std::move(after);
+        }
+        EXPECT_TRUE(judge.finds_all_sound());
+    });
+}
+
+TEST(Grafting, MembersThatJoinOneByOneGetShortestPathsOnAWholeTree) {
+    check_property(40, [] {
+        const auto subnet = routed(mport(6, 3, {.scramble = true}));
+        const std::vector<EndpointIndex> hosts = hosts_of(subnet->fabric());
+        Group group;
+        for (int joins = 0; joins < 12; ++joins) {
+            group.receivers.push_back(
+                hosts[draw<std::size_t>(0, joins < 3 ? 8 : hosts.size() - 1)]);
+            group.senders = group.receivers = as_member_list(group.receivers);
+            for (const auto& [pair, path] :
+                 paths_through(subnet->fabric(), group, subnet->route_group(group))) {
+                ASSERT_EQ(
+                    path.size(),
+                    path_of(*subnet, pair.first, subnet->lids().block(pair.second).base).size());
+            }
+        }
+    });
+}
+
+TEST(Grafting, ASweepKeepsTheTreesThatAreStillWhole) {
+    Inventory inventory = mport(4, 2);
+    const auto subnet = routed(inventory);
+    const std::vector<EndpointIndex> all = hosts_of(subnet->fabric());
+    const Group first{.lid = Lid{0xC001}, .receivers = all, .senders = all};
+    const Group second{.lid = Lid{0xC002}, .receivers = all, .senders = all};
+    subnet->route_group(first);
+    const MulticastTree kept = subnet->route_group(second);
+    const MulticastTables before = subnet->multicast();
+
+    // Routed afresh in this order, the groups would swap their roots.
+    subnet->sweep(Fabric(inventory), subnet->lids());
+    EXPECT_THAT(subnet->multicast(), IsEmpty());
+    subnet->route_group(second);
+    subnet->route_group(first);
+    EXPECT_TRUE(subnet->multicast() == before);
+
+    std::erase_if(inventory.cables, [](const Cable& cable) {
+        return cable.one_end.owner == 3 && cable.other_end.owner == 4;
+    });
+    subnet->sweep(Fabric(inventory), subnet->lids());
+    EXPECT_FALSE(subnet->route_group(first) == before.at(first.lid));
+    EXPECT_TRUE(subnet->route_group(second) == kept);
 }
 
 }  // namespace ibweave::testing

@@ -70,6 +70,21 @@ TEST_F(Fallback, AnUnsuitedEngineIsReplacedOnlyOnRequest) {
     EXPECT_THAT(log, ElementsAre(HasSubstr("engine mlid is passed over: the fabric is not")));
 }
 
+TEST_F(Fallback, APortWithoutALidDoesNotStopTheOthers) {
+    const Fabric fabric(mport(4, 3));
+    std::vector<LidBlock> blocks(fabric.endpoint_count());
+    for (EndpointIndex port = 2; port < blocks.size(); ++port)
+        blocks[port] = {static_cast<Lid>(port), 1};
+    for (const Engine engine : {Engine::Tree, Engine::Mlid, Engine::Plain}) {
+        log.clear();
+        subnet.emplace(Settings{.engine = engine},
+                       [&](Severity, const std::string& line) { log.push_back(line); });
+        subnet->sweep(fabric, {blocks, 0});
+        EXPECT_EQ(subnet->engine(), engine);
+        EXPECT_THAT(log, ElementsAre(HasSubstr("ports that cannot be reached: 2")));
+    }
+}
+
 TEST_F(Fallback, AFaultyTreeGivesWayToAPlainOne) {
     sweep({}, spoilt(0, 1));
     EXPECT_TRUE(subnet->route_group(everyone()) ==

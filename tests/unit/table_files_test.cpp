@@ -6,6 +6,7 @@
 #include "formats/lft_dump.hpp"
 #include "formats/mcfdbs.hpp"
 #include "formats/output_directory.hpp"
+#include "formats/policy_file.hpp"
 #include "formats/tables_json.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
@@ -47,7 +48,7 @@ protected:
     LidMap lids = fresh_lids(fabric, with_lmc(1));
     std::vector<EndpointIndex> hosts = hosts_of(fabric);
     std::vector<Group> sample_groups{
-        {"everyone", Lid{0xC002}, hosts, hosts},
+        {"everyone", no_lid, hosts, hosts, 0, GroupMode::PerRoot, 0.5},
         {"job-17", Lid{0xC001}, {hosts[1], hosts[4], hosts[7]}, {hosts[0]}, 3}};
 };
 
@@ -65,8 +66,45 @@ TEST_F(StoredFiles, TablesOfVersionOneOpenWhole) {
     EXPECT_EQ(record.engine, "mlid");
     EXPECT_EQ(record.lmc, 1U);
     EXPECT_THAT(record.switch_order, ElementsAre(4, 0, 5, 1, 2, 3));
-    EXPECT_TRUE(record.groups == sample_groups);
+    sample_groups[0].lid = Lid{0xC002};
+    const RoutedGroup everyone{sample_groups[0],
+                               {{Lid{0xC002}, {hosts[0], hosts[2], hosts[4], hosts[6]}, 0},
+                                {Lid{0xC003}, {hosts[1], hosts[3], hosts[5], hosts[7]}, 1}}};
+    EXPECT_TRUE(record.groups == (std::vector{everyone, on_its_own_lid(sample_groups[1], 2)}));
     EXPECT_EQ(select_lid(record.path_selection, lids, hosts[3], hosts[0]), Lid{3});
+}
+
+TEST(Policy, OfVersionOneOpensWhole) {
+    const Policy policy = parse(sample("version-1/policy.json"), read_policy);
+    Mgid mgid{0xFF, 0x12, 0x7E, 0x57, 0xFF, 0xFF, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
+    EXPECT_EQ(policy.rebalance, 3U);
+    ASSERT_EQ(policy.rules.size(), 2U);
+    EXPECT_TRUE(policy.rules[0] ==
+                (GroupRule{mgid, 128, {"node00003"}, GroupMode::PerSource, 2.5}));
+    EXPECT_EQ(policy.rules[1].mode, GroupMode::PerRoot);
+    EXPECT_THAT(policy.rules[1].senders, ElementsAre("0x0200000000100001", "6"));
+    for (unsigned last = 0; last < 256; ++last) {
+        mgid.back() = static_cast<std::uint8_t>(last);
+        EXPECT_EQ(policy.rules[0].matches(mgid), last == 1);
+        EXPECT_EQ(policy.rules[1].matches(mgid), last / 16 == 1);
+    }
+}
+
+TEST(Policy, ABadOneGetsThePlaceAndTheCause) {
+    const auto error = [](const std::string& rule) {
+        return thrown<InputError>(
+            [&] { return parse("{\"groups\": [\n" + rule + "]}", read_policy); });
+    };
+    for (const char* mgid : {"fe80::1", "ff12::/129", "ff12::/", "ff12:xyz::"}) {
+        EXPECT_THAT(error(fmt::format(R"({{"mgid": "{}"}})", mgid)),
+                    AllOf(HasSubstr("file:2: groups[0].mgid: "), HasSubstr("not an MGID")));
+    }
+    EXPECT_THAT(error(R"({"mgid": "ff12::1", "weight": 0})"),
+                HasSubstr("weight: expected a number from 0.001"));
+    EXPECT_THAT(error(R"({"mgid": "ff12::1", "sender": "a"})"), HasSubstr("unknown key"));
+    EXPECT_THAT(error(R"({"mgid": "ff12::1", "senders": []})"), HasSubstr("at least one sender"));
+    EXPECT_THAT(error(R"({"mgid": "ff12::1", "mode": "per-source"})"),
+                HasSubstr("an MGID for each sender"));
 }
 
 TEST_F(StoredFiles, ALaterVersionIsRefused) {
@@ -135,6 +173,9 @@ TEST_F(StoredFiles, BadDumpsGetTheLineAndTheCause) {
     EXPECT_THAT(lfts_error(heading + "0x0001 001\n" + heading),
                 HasSubstr("file:3: switch 0x0200000001000000 has a second"));
     EXPECT_THAT(lfts_error("0x0001 001\n"), HasSubstr("file:1: this entry comes before"));
+    EXPECT_THAT(thrown<InputError>(
+                    [&] { return parse("Switch 0x1\n0xC001 : 0x001\n", read_mcfdbs, fabric); }),
+                HasSubstr("no mask of any switch of this fabric"));
     EXPECT_THAT(lfts_error(""), HasSubstr("no unicast table"));
     EXPECT_THAT(thrown<InputError>(
                     [&] { return parse("Switch 0x1\n0xC001 : 0x1FF\n", read_mcfdbs, fabric); }),
@@ -161,7 +202,7 @@ TEST(TableFiles, WhatIsWrittenReadsBackTheSame) {
         const auto subnet = routed(inventory, with_lmc(draw(0U, 2U)));
         const Fabric& fabric = subnet->fabric();
         const Group group = draw_group(fabric, first_multicast_lid + 7);
-        if (subnet->route_group(group).empty()) subnet->drop_group(group.lid);
+        if (subnet->route_group(group).empty()) subnet->drop_groups([](Lid) { return true; });
 
         const LftDump dump = parse(written(write_lft_dump, fabric, subnet->lids(),
                                            subnet->unicast().tables, draw(0, 1) == 1),
@@ -174,7 +215,7 @@ TEST(TableFiles, WhatIsWrittenReadsBackTheSame) {
                                1,
                                inverse_permutation(subnet->unicast().rank),
                                subnet->unicast().path_selection,
-                               {group}};
+                               {on_its_own_lid(group, 0)}};
         EXPECT_TRUE(parse(written(write_tables_json, fabric, record), read_tables_json, fabric) ==
                     record);
     });

@@ -94,6 +94,31 @@ TEST_F(PlantedFault, PortWithoutLid) {
                 ElementsAre(HasSubstr("missing_lid 1: \"node00002")));
 }
 
+TEST_F(PlantedFault, BlockThatNoLmcCanGive) {
+    std::vector<LidBlock> blocks(subnet->fabric().endpoint_count());
+    for (EndpointIndex port = 0; port < blocks.size(); ++port)
+        blocks[port] = {static_cast<Lid>(4 * port + 4), 2};
+    blocks[0].size = 3;
+    blocks[1].base = Lid{9};
+    EXPECT_THAT(findings(verifier.check_unicast({blocks, 1}, tables)),
+                Contains(AllOf(HasSubstr("missing_lid 2"), HasSubstr("has LIDs 4 to 6"))));
+}
+
+TEST_F(PlantedFault, DuplicateInAOneWayTreeOfUnknownMembers) {
+    const MulticastTree sound{{0, Port{3}}, {1, Port{1}}, {4, Port{2}}};
+    EXPECT_THAT(verifier.check_masks(first_multicast_lid, sound), IsEmpty());
+    const MulticastTree doubled{
+        {0, Port{3}}, {0, Port{4}}, {1, Port{1}}, {4, Port{2}}, {5, Port{2}}};
+    EXPECT_THAT(findings(verifier.check_masks(first_multicast_lid, doubled)),
+                ElementsAre(HasSubstr("multicast_duplicate")));
+}
+
+TEST_F(PlantedFault, TwoWayTreeThatClosesACreditLoop) {
+    const auto closing = group_findings(
+        {4, 6}, {4, 6}, {{2, {1, 3}}, {4, {2, 3}}, {1, {3, 4}}, {5, {2, 4}}, {3, {1, 4}}});
+    EXPECT_THAT(closing, ElementsAre(HasSubstr("credit_loop 1")));
+}
+
 TEST_F(PlantedFault, TablesShorterThanTheLids) {
     tables = UnicastTables(6, Lid{3});
     EXPECT_THAT(unicast_findings(), ElementsAre(HasSubstr("dead_end 84")));
