@@ -20,7 +20,9 @@ target_link_libraries(test_harness PUBLIC ibweave_subnet ibweave_formats GTest::
 function(ibweave_test_program name label)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE test_harness GTest::gtest_main)
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${label} TIMEOUT 600)
+    # Tests run side by side, where threads that spin while they wait would starve each other.
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST
+                         PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
