@@ -15,8 +15,10 @@ LiveGroup read_live_group(const osm_mgrp_t& live, const Fabric& fabric) {
     LiveGroup group{std::bit_cast<Mgid>(live.mcmember_rec.mgid.raw)};
     for_each_in<osm_mcm_alias_guid_t>(
         live.mcm_alias_port_tbl, [&](const osm_mcm_alias_guid_t& alias) {
-            const auto member =
-                fabric.find_endpoint(Guid{cl_ntoh64(alias.p_base_mcm_port->port->guid)});
+            // Most members join by their port's own GUID, and following the pointers is slow.
+            auto member = fabric.find_endpoint(Guid{cl_ntoh64(alias.alias_guid)});
+            if (!member)
+                member = fabric.find_endpoint(Guid{cl_ntoh64(alias.p_base_mcm_port->port->guid)});
             if (!member) return;
             group.members.push_back(*member);
             if ((alias.scope_state & (IB_JOIN_STATE_FULL | IB_JOIN_STATE_NON)) != 0)

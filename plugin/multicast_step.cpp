@@ -8,6 +8,18 @@
 
 namespace ibweave {
 
+namespace {
+
+std::vector<EndpointIndex> marked(const std::vector<bool>& marks) {
+    std::vector<EndpointIndex> ports;
+    for (EndpointIndex port = 0; port < marks.size(); ++port) {
+        if (marks[port]) ports.push_back(port);
+    }
+    return ports;
+}
+
+}  // namespace
+
 MulticastStep::MulticastStep(osm_subn_t& live, Subnet& subnet, std::string policy_file, Log log)
     : live_(live), subnet_(subnet), policy_file_(std::move(policy_file)), log_(std::move(log)) {}
 
@@ -70,20 +82,22 @@ Group MulticastStep::as_one_group(const osm_mgrp_box_t& box) const {
     Group whole{.lid = Lid{box.mlid}, .weight = 0};
     const std::vector<GroupRule>& rules = policy_.rules;
     const std::vector<LiveGroup> groups = read_live_groups(box, subnet_.fabric());
+    std::vector<bool> sends(subnet_.fabric().endpoint_count());
+    std::vector<bool> receives(sends.size());
     for (const LiveGroup& group : groups) {
         const auto rule = std::ranges::find_if(
             rules, [&](const GroupRule& each) { return each.matches(group.mgid); });
         const auto* named =
             rule != rules.end() ? &(*senders_of_rules_)[rule - rules.begin()] : nullptr;
         const bool anyone_sends = named == nullptr || named->empty();
-        std::ranges::copy(anyone_sends ? group.members : *named, std::back_inserter(whole.senders));
-        std::ranges::copy(anyone_sends ? group.members : group.listeners,
-                          std::back_inserter(whole.receivers));
+        for (const EndpointIndex port : anyone_sends ? group.members : *named) sends[port] = true;
+        for (const EndpointIndex port : anyone_sends ? group.members : group.listeners)
+            receives[port] = true;
         whole.weight = std::max(whole.weight, rule != rules.end() ? rule->weight : 1);
         if (!anyone_sends && groups.size() == 1) whole.mode = rule->mode;
     }
-    sort_and_drop_repeats(whole.senders);
-    sort_and_drop_repeats(whole.receivers);
+    whole.senders = marked(sends);
+    whole.receivers = marked(receives);
     return whole;
 }
 

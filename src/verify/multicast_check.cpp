@@ -22,6 +22,11 @@ namespace ibweave {
 
 namespace {
 
+struct Role {
+    bool receives;
+    bool in_mask;
+};
+
 struct Branch;
 
 /// What one switch does with the group's packets.
@@ -42,7 +47,12 @@ struct Branch {
 class Flood {
 public:
     Flood(const Fabric& fabric, const Group& group, const MulticastTree& tree, Faults& faults)
-        : fabric_(fabric), group_(group), tree_(tree), faults_(faults) {
+        : fabric_(fabric),
+          group_(group),
+          tree_(tree),
+          faults_(faults),
+          roles_(fabric.endpoint_count()) {
+        for (const EndpointIndex receiver : group.receivers) roles_[receiver].receives = true;
         for (const SwitchPort output : tree) add_output(output);
         SwitchIndex previous = no_index;
         for (const EndpointIndex sender : group.senders) {
@@ -55,8 +65,8 @@ public:
         const Endpoint& source = fabric_.endpoints()[sender];
         const SwitchIndex at = source.attached_switch;
         if (at != origin_ && !same_from_everywhere_) spread_from(at);
-        const bool in_mask = has_output(sender);
-        const bool receives = std::ranges::binary_search(group_.receivers, sender);
+        const bool in_mask = roles_[sender].in_mask;
+        const bool receives = roles_[sender].receives;
         const auto note = [&](FaultKind kind, std::size_t count, auto what) {
             if (count == 0) return;
             note_faults(faults_, kind, count, [&] {
@@ -80,13 +90,15 @@ public:
 
 private:
     void add_output(SwitchPort output) {
-        Fork& fork = forks_[output.owner];
+        if (last_fork_.first != output.owner) last_fork_ = {output.owner, &forks_[output.owner]};
+        Fork& fork = *last_fork_.second;
         const auto links = fabric_.links_of(output.owner);
         const Link link = number(output.port) < links.size() ? links[number(output.port)] : Link{};
+        if (link.leads_to_endpoint()) roles_[link.peer_endpoint].in_mask = true;
         if (link.leads_to_switch()) {
             fork.branches.push_back(
                 {fabric_.link_index(output.owner, output.port), &forks_[link.peer_switch]});
-        } else if (std::ranges::binary_search(group_.receivers, link.peer_endpoint)) {
+        } else if (link.leads_to_endpoint() && roles_[link.peer_endpoint].receives) {
             ++fork.receivers;
         } else {
             fork.strays.push_back(output.port);
@@ -146,17 +158,11 @@ private:
         }
     }
 
-    bool has_output(EndpointIndex index) const {
-        const Endpoint& endpoint = fabric_.endpoints()[index];
-        return std::ranges::binary_search(
-            tree_, SwitchPort{endpoint.attached_switch, endpoint.attached_port});
-    }
-
     EndpointIndex first_missed(EndpointIndex sender) const {
         return *std::ranges::find_if(group_.receivers, [&](EndpointIndex receiver) {
             const SwitchIndex at = fabric_.endpoints()[receiver].attached_switch;
             return receiver != sender &&
-                   (!has_output(receiver) || forks_.at(at).flooded_from != origin_);
+                   (!roles_[receiver].in_mask || forks_.at(at).flooded_from != origin_);
         });
     }
 
@@ -172,7 +178,9 @@ private:
     const Group& group_;
     const MulticastTree& tree_;
     Faults& faults_;
+    std::vector<Role> roles_;  ///< By endpoint.
     std::map<SwitchIndex, Fork> forks_;
+    std::pair<SwitchIndex, Fork*> last_fork_{no_index, nullptr};
     std::vector<Turn> turns_;
 
     SwitchIndex origin_ = no_index;
