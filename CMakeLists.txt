@@ -30,6 +30,7 @@ include(GNUInstallDirs)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(tools)

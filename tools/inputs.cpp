@@ -71,7 +71,7 @@ std::vector<RoutedGroup> find_their_lids(std::vector<Group> groups,
         give_out_lids(groups, std::vector<Footprint>(groups.size()), 0, multicast_lid_count);
     std::vector<RoutedGroup> routed;
     for (std::uint32_t index = 0; index < groups.size(); ++index) {
-        if (groups[index].mode != GroupMode::Shared) {
+        if (groups[index].mode != GroupMode::Shared || groups[index].wants_spare) {
             throw InputError(
                 fmt::format("group {} has several LIDs, which only the --tables made from these "
                             "groups can tell",

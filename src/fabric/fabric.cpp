@@ -191,6 +191,19 @@ std::optional<EndpointIndex> Fabric::find_endpoint(Guid port_guid) const {
     return look_up(endpoint_by_guid_, port_guid);
 }
 
+Inventory inventory_of(const Fabric& fabric) {
+    Inventory inventory{{fabric.switches().begin(), fabric.switches().end()}};
+    for (const Endpoint& endpoint : fabric.endpoints()) {
+        if (endpoint.kind != EndpointKind::Management) inventory.endpoints.push_back(endpoint);
+    }
+    for (const Link& link : fabric.links()) {
+        const Cable cable{{link.owner, link.port}, {link.peer_switch, link.peer_port}, link.rate};
+        if (link.leads_to_switch() && cable.one_end < cable.other_end)
+            inventory.cables.push_back(cable);
+    }
+    return inventory;
+}
+
 std::string switch_name(const Fabric& fabric, SwitchIndex index) {
     const Switch& named = fabric.switches()[index];
     return fmt::format("{} ({})", quote(named.description), to_string(named.guid));

@@ -89,6 +89,9 @@ private:
     GuidIndex endpoint_by_guid_;
 };
 
+/// The parts from which the same fabric could be built again, with the switches at their indices.
+Inventory inventory_of(const Fabric& fabric);
+
 /// Names for messages, safe to print: `"leaf-3" (0x0002c90200400030)`, then ` port 7` for a link.
 std::string switch_name(const Fabric& fabric, SwitchIndex index);
 std::string endpoint_name(const Fabric& fabric, EndpointIndex index);

@@ -20,7 +20,7 @@ public:
     GroupReader(const Fabric& fabric, const LidMap& lids) : fabric_(fabric), names_(fabric, lids) {}
 
     Group read(const JsonValue& entry) {
-        entry.allow_only({"name", "mlid", "members", "senders", "mode", "weight", "sl"});
+        entry.allow_only({"name", "mlid", "members", "senders", "mode", "weight", "sl", "spare"});
         Group group{.lid = no_lid, .receivers = read_ports(entry.member("members"))};
         const auto senders = entry.optional_member("senders");
         group.senders = senders ? read_ports(*senders) : group.receivers;
@@ -38,6 +38,11 @@ public:
             group.weight = read_weight(*weight);
         if (const auto level = entry.optional_member("sl")) {
             group.service_level = static_cast<unsigned>(level->whole_number(largest_service_level));
+        }
+        if (const auto spare = entry.optional_member("spare")) {
+            group.wants_spare = spare->truth();
+            if (group.wants_spare && group.mode != GroupMode::Shared)
+                spare->fail("only a group in shared mode can have a spare tree");
         }
         memberships_ += group.receivers.size() + group.senders.size();
         if (memberships_ > most_memberships)

@@ -142,6 +142,11 @@ bool JsonValue::is_text() const {
     return value_->is_string();
 }
 
+bool JsonValue::truth() const {
+    require(value_->is_boolean(), "true or false");
+    return value_->get<bool>();
+}
+
 const std::string& JsonValue::text() const {
     require(is_text(), "a string");
     return value_->get_ref<const std::string&>();

@@ -42,6 +42,7 @@ public:
 
     bool is_text() const;
     const std::string& text() const;
+    bool truth() const;
     std::uint64_t whole_number(std::uint64_t largest) const;
 
     double number_between(double least, double most) const;

@@ -104,6 +104,13 @@ private:
 
 }  // namespace
 
+void write_file(const std::filesystem::path& directory, const OutputFile& file) {
+    PendingFile pending(directory / file.name);
+    pending.fill(file.write);
+    pending.give_interim_name();
+    pending.replace_target();
+}
+
 void write_directory(const std::filesystem::path& directory, std::span<const OutputFile> files) {
     std::error_code error;
     std::filesystem::create_directories(directory, error);

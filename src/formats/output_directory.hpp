@@ -17,4 +17,8 @@ struct OutputFile {
 /// replaces an earlier file until all are whole and on the disk. Throws InputError.
 void write_directory(const std::filesystem::path& directory, std::span<const OutputFile> files);
 
+/// The same for one file, in a directory that exists. It leaves the process's signal handlers
+/// alone.
+void write_file(const std::filesystem::path& directory, const OutputFile& file);
+
 }  // namespace ibweave

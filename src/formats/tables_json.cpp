@@ -70,6 +70,8 @@ RoutedGroup read_stored_group(const JsonValue& stored, const Fabric& fabric,
         routed.channels.push_back(
             {read_multicast_lid(channel.member("mlid")), present_ports(channel.member("senders")),
              static_cast<std::uint32_t>(channel.member("tree").whole_number(most_trees))});
+        if (const auto spare = channel.optional_member("spare"))
+            routed.group.wants_spare = routed.channels.back().spare = spare->truth();
         std::ranges::copy(routed.channels.back().senders, std::back_inserter(routed.group.senders));
     }
     if (routed.channels.empty()) stored.member("lids").fail("a group needs at least one LID");
@@ -114,6 +116,7 @@ nlohmann::ordered_json stored_form(const Fabric& fabric, const RoutedGroup& rout
         stored["lids"].push_back({{"mlid", fmt::format("{:#06x}", number(channel.lid))},
                                   {"tree", channel.tree},
                                   {"senders", ports(channel.senders)}});
+        if (channel.spare) stored["lids"].back()["spare"] = true;
     }
     return stored;
 }

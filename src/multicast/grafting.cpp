@@ -1,8 +1,12 @@
-// Joins and leaves.
+// Joins, leaves and faults.
 //
 // Idea. The old tree stays, less the branches that no member needs. Each new member switch gets the
 // branch that brings its farthest member nearest, and of those the cheapest. The branch is found by
 // breadth-first search over the switches outside the tree.
+//
+// A fault cuts a tree into pieces. Each is tied to the highest one whole, by a single branch from
+// its apex. Old and new cables together then still form a tree, so no packet can circle while the
+// masks are written. Only a piece for which there is no such branch is given up.
 //
 // Invariant. Every switch of the tree but the earliest, its apex, has exactly one earlier neighbour
 // in it. A branch that only climbs may therefore end anywhere; one that has begun to descend must
@@ -15,11 +19,18 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <tuple>
+#include "support/disjoint_sets.hpp"
 
 namespace ibweave {
 
 namespace {
+
+LinkIndex upwards(const Fabric& fabric, std::span<const std::uint32_t> rank, LinkIndex cable) {
+    const Link& link = fabric.links()[cable];
+    return rank[link.peer_switch] < rank[link.owner] ? cable : fabric.reverse(cable);
+}
 
 /// A tree that hangs from its apex, as each switch's link to its earlier neighbour.
 class HangingTree {
@@ -34,23 +45,18 @@ public:
     bool holds(SwitchIndex at) const { return holds_[at]; }
     SwitchIndex apex() const { return switches_.front(); }
 
-    /// Returns false if the result is not one safe tree.
-    bool add_cables(std::span<const LinkIndex> cables) {
+    /// The result must be one tree that keeps to the invariant.
+    void add_cables(std::span<const LinkIndex> cables) {
         for (const LinkIndex cable : cables) {
             const Link& link = fabric_.links()[cable];
-            const LinkIndex up =
-                rank_[link.peer_switch] < rank_[link.owner] ? cable : fabric_.reverse(cable);
-            LinkIndex& slot = up_[fabric_.links()[up].owner];
-            if (slot != no_index && slot != up) return false;
-            slot = up;
+            const LinkIndex up = upwards(fabric_, rank_, cable);
+            up_[child(up)] = up;
             for (const SwitchIndex end : {link.owner, link.peer_switch}) {
                 if (!holds_[end]) switches_.push_back(end);
                 holds_[end] = true;
             }
         }
         std::ranges::sort(switches_, {}, [&](SwitchIndex at) { return rank_[at]; });
-        return std::ranges::count(switches_, no_index, [&](SwitchIndex at) { return up_[at]; }) <=
-               1;
     }
 
     SwitchTree links() const {
@@ -83,14 +89,14 @@ public:
                 std::max(second[parent(*up)], std::min(through, deepest[parent(*up)]));
             deepest[parent(*up)] = std::max(deepest[parent(*up)], through);
         }
-        std::vector<unsigned> upwards(rank_.size());
+        std::vector<unsigned> above(rank_.size());
         std::vector<unsigned> reach(rank_.size(), std::numeric_limits<unsigned>::max());
         reach[apex()] = deepest[apex()];
         for (const LinkIndex up : tree) {
             const bool on_deepest = deepest[child(up)] + 1 == deepest[parent(up)];
-            upwards[child(up)] =
-                1 + std::max(upwards[parent(up)], (on_deepest ? second : deepest)[parent(up)]);
-            reach[child(up)] = std::max(upwards[child(up)], deepest[child(up)]);
+            above[child(up)] =
+                1 + std::max(above[parent(up)], (on_deepest ? second : deepest)[parent(up)]);
+            reach[child(up)] = std::max(above[child(up)], deepest[child(up)]);
         }
         return reach;
     }
@@ -108,9 +114,12 @@ private:
 
 class BranchSearch {
 public:
-    BranchSearch(const TreePlanner& planner, const HangingTree& tree, double weight)
+    /// The branch keeps clear of the trees in `others`.
+    BranchSearch(const TreePlanner& planner, const HangingTree& tree, double weight,
+                 std::span<const HangingTree> others = {})
         : planner_(planner),
           tree_(tree),
+          others_(others),
           weight_(weight),
           reach_(tree.reaches()),
           ways_(2 * reach_.size()) {}
@@ -166,6 +175,9 @@ private:
             if (merit < best_) std::tie(best_, arrival_) = std::pair(merit, way);
             return;
         }
+        if (std::ranges::any_of(others_,
+                                [&](const HangingTree& other) { return other.holds(state / 2); }))
+            return;
         Way& known = ways_[state];
         if (known.length == no_index) next.push_back(state);
         if (std::pair(way.length, way.price) < std::pair(known.length, known.price)) known = way;
@@ -173,6 +185,7 @@ private:
 
     const TreePlanner& planner_;
     const HangingTree& tree_;
+    std::span<const HangingTree> others_;
     double weight_;
     std::vector<unsigned> reach_;
     std::vector<Way> ways_;
@@ -180,26 +193,66 @@ private:
     Way arrival_;
 };
 
-std::vector<LinkIndex> cables_of(const Fabric& fabric, const MulticastTree& tree) {
-    std::vector<LinkIndex> cables;
-    for (const SwitchPort output : tree) {
-        const LinkIndex link = fabric.link_index(output.owner, output.port);
-        if (fabric.links()[link].leads_to_switch()) cables.push_back(link);
+/// What is left of `previous` where no switch may keep a second earlier neighbour.
+std::map<SwitchIndex, std::vector<LinkIndex>> connected_cables(const TreePlanner& planner,
+                                                               const MulticastTree& previous) {
+    const Fabric& fabric = planner.fabric();
+    std::vector<LinkIndex> up(fabric.switch_count(), no_index);
+    DisjointSets pieces(up.size());
+    for (const SwitchPort output : cables_of(fabric, previous)) {
+        const LinkIndex cable =
+            upwards(fabric, planner.rank(), fabric.link_index(output.owner, output.port));
+        const Link& link = fabric.links()[cable];
+        if (up[link.owner] == no_index && pieces.join(link.owner, link.peer_switch))
+            up[link.owner] = cable;
     }
-    return cables;
+    std::map<SwitchIndex, std::vector<LinkIndex>> by_piece;
+    for (SwitchIndex at = 0; at < up.size(); ++at) {
+        if (up[at] != no_index) by_piece[pieces.leader(at)].push_back(up[at]);
+    }
+    return by_piece;
+}
+
+/// Without the cables that no member needs, and with the highest piece first.
+std::vector<HangingTree> useful_pieces(const TreePlanner& planner, const MulticastTree& previous,
+                                       std::span<const SwitchIndex> members) {
+    std::map<std::uint32_t, HangingTree> by_rank;
+    for (const auto& [leader, cables] : connected_cables(planner, previous)) {
+        HangingTree whole(planner);
+        whole.add_cables(cables);
+        HangingTree pruned(planner);
+        pruned.add_cables(whole.cables_between(members));
+        if (!pruned.empty()) by_rank.emplace(planner.rank()[pruned.apex()], pruned);
+    }
+    std::vector<HangingTree> pieces;
+    pieces.reserve(by_rank.size());
+    for (auto& [rank, piece] : by_rank) pieces.push_back(std::move(piece));
+    return pieces;
 }
 
 }  // namespace
 
+MulticastTree cables_of(const Fabric& fabric, MulticastTree tree) {
+    std::erase_if(tree, [&](SwitchPort output) {
+        return !fabric.links_of(output.owner)[number(output.port)].leads_to_switch();
+    });
+    return tree;
+}
+
 std::optional<MulticastTree> graft(const TreePlanner& planner, const Group& group,
                                    const MulticastTree& previous) {
-    HangingTree before(planner);
-    if (!before.add_cables(cables_of(planner.fabric(), previous)) || before.empty())
-        return std::nullopt;
     const std::vector<SwitchIndex> members = member_switches(planner.fabric(), group);
-    HangingTree tree(planner);
-    tree.add_cables(before.cables_between(members));
-    if (tree.empty()) return std::nullopt;
+    std::vector<HangingTree> pieces = useful_pieces(planner, previous, members);
+    if (pieces.empty()) return std::nullopt;
+
+    HangingTree& tree = pieces.front();
+    for (auto loose = std::span(pieces).subspan(1); !loose.empty(); loose = loose.subspan(1)) {
+        const auto branch =
+            BranchSearch(planner, tree, group.weight, loose).from(loose.front().apex());
+        if (branch.empty()) continue;
+        tree.add_cables(branch);
+        tree.add_cables(loose.front().links());
+    }
     for (const SwitchIndex member : members) {
         if (!tree.holds(member))
             tree.add_cables(BranchSearch(planner, tree, group.weight).from(member));

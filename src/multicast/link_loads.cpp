@@ -27,6 +27,23 @@ void LinkLoads::add(const MulticastTree& tree, double weight) {
     });
 }
 
+void LinkLoads::shun(const MulticastTree& tree) {
+    constexpr double price_of_a_shared_cable = 1e6 * price_of_a_shared_switch;
+    surcharge_.assign(tree.empty() ? 0 : load_.size(), 0);
+    const auto charge = [&](LinkIndex link, double price) {
+        surcharge_[link] = surcharge_[fabric_.reverse(link)] = price;
+    };
+    for_each_link(tree, [&](LinkIndex used) {
+        const SwitchIndex at = fabric_.links()[used].owner;
+        if (fabric_.hosts_on(at) > 0) return;
+        for (const Link& link : fabric_.links_of(at)) {
+            if (link.leads_to_switch())
+                charge(fabric_.link_index(at, link.port), price_of_a_shared_switch);
+        }
+    });
+    for_each_link(tree, [&](LinkIndex link) { charge(link, price_of_a_shared_cable); });
+}
+
 double LinkLoads::price(const MulticastTree& tree, double weight) const {
     double total = 0;
     for_each_link(tree, [&](LinkIndex link) { total += price(link, weight); });

@@ -16,10 +16,15 @@ public:
     /// A negative weight takes the tree off again.
     void add(const MulticastTree& tree, double weight);
 
+    /// Makes the cables of `tree` dearer than any load can, and less so the other cables of the
+    /// switches that it only passes through. An empty tree lifts that again.
+    void shun(const MulticastTree& tree);
+    static constexpr double price_of_a_shared_switch = 1e250;
+
     /// The price rises so steeply with a link's strain that a tree's busiest link decides.
     double price(LinkIndex link, double weight) const {
         return steeply((load_[link] + weight) * slowness_[link]) -
-               steeply(load_[link] * slowness_[link]);
+               steeply(load_[link] * slowness_[link]) + (surcharge_.empty() ? 0 : surcharge_[link]);
     }
     double price(const MulticastTree& tree, double weight) const;
 
@@ -43,6 +48,7 @@ private:
     std::vector<float> slowness_;
     std::vector<double> load_;
     std::vector<double> switch_load_;
+    std::vector<double> surcharge_;
 };
 
 }  // namespace ibweave

@@ -2,7 +2,8 @@
 //
 // Idea. Agglomerative clustering. A merge hands each group's packets to the receivers that only the
 // other has, so its cost is those receivers times the group's weight, both ways round. The cheapest
-// pair merges first; among equals, the pair whose receivers lie nearest. Each group offers its best
+// pair merges first; among equals the lightest, and then the one whose receivers lie nearest.
+// Each group offers its best
 // partner in a queue, and looks again when that partner has changed.
 //
 // Cost. Each look passes once over all groups, and over those that share a receiver.
@@ -67,7 +68,7 @@ private:
     };
 
     struct Offer {
-        std::pair<double, std::uint32_t> cost;
+        std::tuple<double, double, std::uint32_t> cost;
         std::uint32_t group = 0;
         std::uint32_t partner = no_index;
         unsigned partner_changes = 0;
@@ -98,9 +99,10 @@ private:
             const Sketch& other = sketches_[partner];
             if (!other.open || partner == index || other.service_level != own.service_level)
                 continue;
-            const std::pair cost{own.weight * (other.receivers - common[partner]) +
-                                     other.weight * (own.receivers - common[partner]),
-                                 own.first_receiver ^ other.first_receiver};
+            const std::tuple cost{own.weight * (other.receivers - common[partner]) +
+                                      other.weight * (own.receivers - common[partner]),
+                                  own.weight + other.weight,
+                                  own.first_receiver ^ other.first_receiver};
             if ((best.partner == no_index || cost < best.cost) &&
                 overlap(footprints_[index], footprints_[partner])) {
                 best = {cost, index, partner, other.changes};

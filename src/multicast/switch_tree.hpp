@@ -29,8 +29,9 @@ struct Traffic {
 };
 
 inline Traffic traffic_of(const Group& group, Membership inside) {
-    return {inside.senders > 0 && inside.receivers<group.receivers.size(), inside.receivers> 0 &&
-            inside.senders < group.senders.size()};
+    const bool receivers_outside = inside.receivers != group.receivers.size();
+    const bool senders_outside = inside.senders != group.senders.size();
+    return {inside.senders > 0 && receivers_outside, inside.receivers > 0 && senders_outside};
 }
 
 /// The switches that the group's senders and receivers are attached to, sorted.

@@ -3,7 +3,8 @@
 // Idea. A switch has one port mask for a multicast LID, so paths through different roots would
 // duplicate or circle. All of a group's paths therefore go through one root. The roots tried are
 // those whose farthest member is nearest, least used first. Each member switch joins by the
-// cheapest allowed steps towards the root, and the cheapest tree wins.
+// cheapest allowed steps towards the root, and the cheapest tree wins. Only to keep apart from a
+// shunned tree are deeper roots tried too.
 //
 // Invariant. No switch of the tree has two earlier neighbours in it. So no path through the tree
 // turns from down to up, and multicast adds no dependency that could close a loop with unicast. The
@@ -150,13 +151,14 @@ MulticastTree TreePlanner::plan(const Group& group) const {
     std::size_t left_to_compare = std::max(fewest_roots_compared, joins_per_plan / members.size());
     SwitchTree best;
     double least = priceless;
-    for (unsigned depth = std::ranges::min(depths); best.empty() && depth <= most_switches;
-         ++depth) {
+    const auto will_do = [](double price) { return price < LinkLoads::price_of_a_shared_switch; };
+    const unsigned deepest = std::ranges::max(depths);
+    for (unsigned depth = std::ranges::min(depths); !will_do(least) && depth <= deepest; ++depth) {
         for (const SwitchIndex root : least_used_roots(depths, depth)) {
             const double price = growth.grow(root);
             if (price < least) best = growth.tree();
             least = std::min(least, price);
-            if (price < priceless && --left_to_compare == 0) break;
+            if (will_do(price) && --left_to_compare == 0) break;
         }
     }
     return union_of_paths(fabric_, group, best);

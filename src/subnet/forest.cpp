@@ -5,6 +5,7 @@
 
 #include "multicast/grafting.hpp"
 #include "support/text.hpp"
+#include "verify/mix.hpp"
 
 namespace ibweave {
 
@@ -18,6 +19,10 @@ constexpr double near_the_peak = 0.9;
 /// Beyond this many, it takes only the trees on the very busiest links.
 constexpr std::size_t most_trees_in_a_wide_pass = 1024;
 
+/// A tree on a detour is built anew only if its busiest link has this many times the load that the
+/// new one's would have, since old and new masks can then loop while they are written.
+constexpr double overload_of_a_detour = 1.5;
+
 std::string group_name(const Group& group) {
     const std::string lid =
         group.lid == no_lid ? "with no LID yet" : fmt::format("{:#06x}", number(group.lid));
@@ -26,23 +31,38 @@ std::string group_name(const Group& group) {
 
 }  // namespace
 
-Forest::Forest(const Ground& ground, PlantedTrees inherited)
+Forest::Forest(const Ground& ground, const std::map<Lid, RememberedTree>& inherited)
     : ground_(ground),
       planner_(ground.fabric, ground.unicast, ground.settings.ignore_speeds,
                Workers(ground.settings.threads)) {
-    for (auto& [lid, planted] : inherited) keep(lid, std::move(planted));
+    for (const auto& [lid, old] : inherited) {
+        Planted planted{tree_on(ground.fabric, old.installed), old.weight, false};
+        const MulticastTree cables = cables_of(ground.fabric, planted.tree);
+        if (cables.size() != old.home.size() || cables != tree_on(ground.fabric, old.home))
+            planted.home = old.home;
+        keep(lid, std::move(planted));
+    }
+}
+
+std::map<Lid, RememberedTree> Forest::remember() const {
+    const Fabric& fabric = ground_.fabric;
+    std::map<Lid, RememberedTree> trees;
+    for (const auto& [lid, planted] : planted_) {
+        trees[lid] = {
+            jacks_of(fabric, planted.tree),
+            planted.home.empty() ? jacks_of(fabric, cables_of(fabric, planted.tree)) : planted.home,
+            planted.weight};
+    }
+    return trees;
 }
 
 const MulticastTree& Forest::update(const Group& group) {
-    const auto found = planted_.find(group.lid);
-    const MulticastTree previous = found != planted_.end() ? found->second.tree : MulticastTree{};
+    const Planted old = planted_.contains(group.lid) ? planted_[group.lid] : Planted{};
     drop(group.lid);
-    // A prescribed tree is the same union of paths however its members came, so it needs no graft.
-    const bool prescribed = group.mode != GroupMode::Shared && planner_.prescribed_root(group);
-    std::optional<MulticastTree> tree =
-        prescribed ? std::nullopt : graft(planner_, group, previous);
-    if (tree) tree = try_method("grafted", group, [&] { return std::move(*tree); });
-    return keep(group.lid, {tree ? std::move(*tree) : build(group), group.weight});
+    planner_.loads().shun(planted_.contains(group.partner) ? planted_[group.partner].tree
+                                                           : MulticastTree{});
+    std::optional<Planted> regrown = regrow(group, old);
+    return keep(group.lid, regrown ? std::move(*regrown) : Planted{build(group), group.weight});
 }
 
 void Forest::drop(Lid lid) {
@@ -50,44 +70,95 @@ void Forest::drop(Lid lid) {
         planner_.loads().add(dropped.mapped().tree, -dropped.mapped().weight);
 }
 
-std::vector<MulticastTree> Forest::plan_together(std::span<const Group> groups) {
+void Forest::drop_all() {
     while (!planted_.empty()) drop(planted_.begin()->first);
+}
 
-    std::vector<std::size_t> order(groups.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater{},
-                             [&](std::size_t index) { return groups[index].weight; });
+std::vector<Forest::Planted> Forest::plan_together(std::span<const Group> groups) {
+    const std::map<Lid, Planted> old = planted_;
+    drop_all();
+    LinkLoads& loads = planner_.loads();
+    std::vector<Planted> trees(groups.size());
+    std::map<Lid, std::size_t> index_of;
+    for (std::size_t index = 0; index < groups.size(); ++index) index_of[groups[index].lid] = index;
+    index_of.erase(no_lid);
+    const auto turn_to = [&](std::size_t index) -> const Group& {
+        const auto partner = index_of.find(groups[index].partner);
+        loads.shun(partner != index_of.end() ? trees[partner->second].tree : MulticastTree{});
+        return groups[index];
+    };
 
-    std::vector<MulticastTree> trees(groups.size());
-    for (const std::size_t index : order) {
-        trees[index] = build(groups[index]);
-        planner_.loads().add(trees[index], groups[index].weight);
+    std::vector<std::size_t> to_build;
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        const Group& group = turn_to(index);
+        auto regrown = old.contains(group.lid) ? regrow(group, old.at(group.lid)) : std::nullopt;
+        if (!regrown) to_build.push_back(index);
+        trees[index] = std::move(regrown).value_or(Planted{.weight = group.weight});
+        loads.add(trees[index].tree, group.weight);
     }
+    std::ranges::stable_sort(to_build, std::greater{},
+                             [&](std::size_t index) { return groups[index].weight; });
+    for (const std::size_t index : to_build)
+        loads.add(trees[index].tree = build(turn_to(index)), groups[index].weight);
+
     bool improved = true;
     for (int pass = 0; pass < most_balancing_passes && std::exchange(improved, false); ++pass) {
-        const double threshold = planner_.loads().peak() *
-                                 (groups.size() > most_trees_in_a_wide_pass ? 1 : near_the_peak);
-        for (const std::size_t index : order) {
-            if (planner_.loads().peak(trees[index]) >= threshold &&
-                improve(groups[index], trees[index]))
+        const double threshold =
+            loads.peak() * (groups.size() > most_trees_in_a_wide_pass ? 1 : near_the_peak);
+        for (const std::size_t index : to_build) {
+            if (loads.peak(trees[index].tree) >= threshold &&
+                improve(turn_to(index), trees[index].tree))
                 improved = true;
         }
     }
-    for (const std::size_t index : order) planner_.loads().add(trees[index], -groups[index].weight);
+    for (const Planted& planned : trees) loads.add(planned.tree, -planned.weight);
     return trees;
 }
 
-void Forest::plant(Lid lid, MulticastTree tree, std::span<const Group* const> groups) {
-    double weight = 0;
+void Forest::plant(Lid lid, Planted planted, std::span<const Group* const> groups) {
     for (const Group* group : groups) {
         // plan_together has proven each tree alone.
-        if (groups.size() > 1 && !try_method("shared", *group, [&] { return tree; })) {
+        if (groups.size() > 1 && !try_method("shared", *group, [&] { return planted.tree; })) {
             throw RoutingError(fmt::format(
                 "the trees that share LID {:#06x} get in each other's way", number(lid)));
         }
-        weight = std::max(weight, group->weight);
     }
-    keep(lid, {std::move(tree), weight});
+    keep(lid, std::move(planted));
+}
+
+/// Nothing if the group is better off with a tree that is built afresh.
+std::optional<Forest::Planted> Forest::regrow(const Group& group, const Planted& old) {
+    // A prescribed tree is the same union of paths however its members came, so it needs no graft.
+    if (group.mode != GroupMode::Shared && planner_.prescribed_root(group)) return std::nullopt;
+    const bool to_review = ground_.recabled && !old.proven && !old.home.empty();
+    if (auto tree = to_review ? way_back(group, old) : std::nullopt)
+        return Planted{std::move(*tree), group.weight};
+
+    std::optional<MulticastTree> tree = graft_and_prove(group, old.tree);
+    if (!tree) return std::nullopt;
+    const auto peak = [&](const MulticastTree& some) {
+        return planner_.loads().peak(some) + group.weight;
+    };
+    if (to_review && peak(*tree) > overload_of_a_detour * (peak(build(group)) + group.weight))
+        return std::nullopt;
+    return Planted{std::move(*tree), group.weight, true, old.home};
+}
+
+std::optional<MulticastTree> Forest::graft_and_prove(const Group& group,
+                                                     const MulticastTree& stock) {
+    std::optional<MulticastTree> tree = graft(planner_, group, stock);
+    return tree ? try_method("grafted", group, [&] { return std::move(*tree); }) : std::nullopt;
+}
+
+/// The tree on its home cables, if those are all back and the move cannot loop.
+std::optional<MulticastTree> Forest::way_back(const Group& group, const Planted& old) {
+    const MulticastTree home = cables_of(ground_.fabric, tree_on(ground_.fabric, old.home));
+    std::optional<MulticastTree> tree =
+        home.size() == old.home.size() ? graft_and_prove(group, home) : std::nullopt;
+    if (!tree) return std::nullopt;
+    Mix mix(ground_.fabric, ground_.old_links);
+    mix.add_tree(old.tree, *tree);
+    return mix.safety() == MixSafety::Safe ? tree : std::nullopt;
 }
 
 std::optional<MulticastTree> Forest::try_method(const std::string& name, const Group& group,
@@ -127,30 +198,6 @@ bool Forest::improve(const Group& group, MulticastTree& tree) {
 const MulticastTree& Forest::keep(Lid lid, Planted planted) {
     planner_.loads().add(planted.tree, planted.weight);
     return (planted_[lid] = std::move(planted)).tree;
-}
-
-Forest::PlantedTrees transplant(const Forest::PlantedTrees& trees, const Fabric& from,
-                                const Fabric& to) {
-    std::vector<SwitchIndex> new_index;
-    for (const Switch& old : from.switches())
-        new_index.push_back(to.find_switch(old.guid).value_or(no_index));
-    const auto still_there = [&](const Link& old) {
-        const SwitchIndex at = new_index[old.owner];
-        if (!old.leads_to_switch() || at == no_index ||
-            number(old.port) > to.switches()[at].port_count)
-            return false;
-        const Link& link = to.links_of(at)[number(old.port)];
-        return link.leads_to_switch() && link.peer_switch == new_index[old.peer_switch];
-    };
-    Forest::PlantedTrees moved;
-    for (const auto& [lid, planted] : trees) {
-        moved[lid] = {.weight = planted.weight, .proven = false};
-        for (const SwitchPort output : planted.tree) {
-            if (still_there(from.links_of(output.owner)[number(output.port)]))
-                moved[lid].tree.push_back({new_index[output.owner], output.port});
-        }
-    }
-    return moved;
 }
 
 }  // namespace ibweave

@@ -16,13 +16,16 @@ public:
         MulticastTree tree;
         double weight = 0;
         bool proven = true;
+        Jacks home;  ///< The cables that a fault has driven it from, if one has.
     };
-    using PlantedTrees = std::map<Lid, Planted>;
 
     /// All of these must outlive the forest.
     struct Ground {
         const Fabric& fabric;
         const UnicastRouting& unicast;
+        const std::vector<bool>&
+            old_links;  ///< By link: whether the last sweep had that cable too.
+        bool recabled;
         Verifier& verifier;
         const Settings& settings;
         const std::vector<MulticastMethod>& methods;
@@ -31,36 +34,39 @@ public:
     };
 
     /// `inherited` trees count as load at once, and are proven when their group is next updated.
-    Forest(const Ground& ground, PlantedTrees inherited);
+    Forest(const Ground& ground, const std::map<Lid, RememberedTree>& inherited);
 
     const TreePlanner& planner() const { return planner_; }
-    const PlantedTrees& planted() const { return planted_; }
+    const std::map<Lid, Planted>& planted() const { return planted_; }
+    std::map<Lid, RememberedTree> remember() const;
 
     /// Grafts onto the LID's tree if it has one, and otherwise builds it.
     const MulticastTree& update(const Group& group);
     void drop(Lid lid);
+    void drop_all();
 
-    /// Drops all trees, then builds and balances those of `groups`, which need no LIDs yet. The
-    /// result is neither kept nor counted as load until it is planted.
-    std::vector<MulticastTree> plan_together(std::span<const Group> groups);
+    /// Trees for `groups`, which need no LIDs yet. One whose LID has a tree is grafted onto that,
+    /// and the others are built and balanced. All trees are dropped, and the result is neither kept
+    /// nor counted as load until it is planted.
+    std::vector<Planted> plan_together(std::span<const Group> groups);
 
-    /// Keeps `tree` for `lid`, having proven that it serves each of `groups`. Throws RoutingError.
-    void plant(Lid lid, MulticastTree tree, std::span<const Group* const> groups);
+    /// Keeps `planted` for `lid`, having proven that it serves each of `groups`. Throws
+    /// RoutingError.
+    void plant(Lid lid, Planted planted, std::span<const Group* const> groups);
 
 private:
     std::optional<MulticastTree> try_method(const std::string& name, const Group& group,
                                             const std::function<MulticastTree()>& method);
     MulticastTree build(const Group& group);
+    std::optional<Planted> regrow(const Group& group, const Planted& old);
+    std::optional<MulticastTree> graft_and_prove(const Group& group, const MulticastTree& stock);
+    std::optional<MulticastTree> way_back(const Group& group, const Planted& old);
     bool improve(const Group& group, MulticastTree& tree);
     const MulticastTree& keep(Lid lid, Planted planted);
 
     Ground ground_;
     TreePlanner planner_;
-    PlantedTrees planted_;
+    std::map<Lid, Planted> planted_;
 };
-
-/// The same trees in a later fabric, as the cables between switches that it still has.
-Forest::PlantedTrees transplant(const Forest::PlantedTrees& trees, const Fabric& from,
-                                const Fabric& to);
 
 }  // namespace ibweave

@@ -7,7 +7,9 @@
 #include "subnet/group_fitting.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "multicast/inheritance.hpp"
 #include "multicast/merging.hpp"
 #include "multicast/modes.hpp"
 #include "support/text.hpp"
@@ -33,6 +35,7 @@ std::vector<RoutedGroup> split_into_channels(const TreePlanner& planner,
             channels.push_back(
                 {channels.empty() ? group.lid : no_lid, std::move(senders), trees++});
         }
+        if (group.wants_spare) channels.push_back({no_lid, group.senders, trees++, true});
         if (trees > most_trees || memberships > most_memberships) {
             throw RoutingError(fmt::format(
                 "the groups' modes ask for more than {} trees or {} members in all trees together",
@@ -45,7 +48,7 @@ std::vector<RoutedGroup> split_into_channels(const TreePlanner& planner,
 /// One round's trees, by number.
 struct Draft {
     std::vector<Group> duties;
-    std::vector<MulticastTree> trees;
+    std::vector<Forest::Planted> trees;
     std::vector<Footprint> footprints;
     std::vector<Lid> lids;
 
@@ -54,7 +57,7 @@ struct Draft {
         for (auto& [tree, duty] : duties_of_trees(routed)) duties.push_back(std::move(duty));
         trees = forest.plan_together(duties);
         for (std::size_t tree = 0; tree < trees.size(); ++tree)
-            footprints.push_back(footprint_of(fabric, duties[tree], trees[tree]));
+            footprints.push_back(footprint_of(fabric, duties[tree], trees[tree].tree));
         lids = give_out_lids(duties, footprints, fabric.switch_count(), table_size);
     }
 };
@@ -70,39 +73,66 @@ void merge_channels(std::vector<RoutedGroup>& routed, Draft draft, EndpointIndex
 
     const auto clusters = choose_merges(std::move(draft.duties), std::move(draft.footprints),
                                         endpoint_count, left_over);
-    std::vector<std::uint32_t> survivors = clusters;
-    sort_and_drop_repeats(survivors);
-    if (survivors.size() == trees)
+    if (std::set(clusters.begin(), clusters.end()).size() == trees)
         throw RoutingError(
             problem + "; groups that name their LID or differ in service level cannot be merged");
     for (RoutedGroup& group : routed) {
-        for (Channel& channel : group.channels) {
-            channel.tree = static_cast<std::uint32_t>(
-                std::ranges::lower_bound(survivors, clusters[channel.tree]) - survivors.begin());
-        }
+        for (Channel& channel : group.channels) channel.tree = clusters[channel.tree];
     }
+    number_trees_in_a_row(routed);
 }
 
 void plant_draft(Forest& forest, Draft& draft) {
-    std::map<Lid, std::pair<MulticastTree, std::vector<const Group*>>> by_lid;
+    std::map<Lid, std::pair<Forest::Planted, std::vector<const Group*>>> by_lid;
     for (std::size_t tree = 0; tree < draft.trees.size(); ++tree) {
-        auto& [ports, duties] = by_lid[draft.duties[tree].lid = draft.lids[tree]];
-        std::ranges::copy(std::exchange(draft.trees[tree], {}), std::back_inserter(ports));
+        auto& [shared, duties] = by_lid[draft.duties[tree].lid = draft.lids[tree]];
+        const Forest::Planted part = std::move(draft.trees[tree]);
+        std::ranges::copy(part.tree, std::back_inserter(shared.tree));
+        shared.weight = std::max(shared.weight, part.weight);
+        shared.home = part.home;
         duties.push_back(&draft.duties[tree]);
     }
     for (auto& [lid, shared] : by_lid) {
-        std::ranges::sort(shared.first);
+        std::ranges::sort(shared.first.tree);
         forest.plant(lid, std::move(shared.first), shared.second);
     }
+}
+
+/// A tree and its spare know each other by LID, so they get theirs before they are planned.
+void give_lids_to_pairs(std::vector<RoutedGroup>& routed, unsigned table_size) {
+    std::set<Lid> taken;
+    std::vector<Channel*> open;
+    for (auto& [group, channels] : routed) {
+        for (Channel& channel : channels) {
+            if (channel.lid != no_lid) taken.insert(channel.lid);
+            if (channel.lid == no_lid && group.wants_spare) open.push_back(&channel);
+        }
+    }
+    std::vector<Group> requests(open.size(), {.lid = no_lid});
+    for (const Lid lid : taken) requests.push_back({.lid = lid});
+    if (requests.size() > table_size) {
+        throw RoutingError(fmt::format(
+            "groups that have a spare tree or name their LID need {} LIDs, and the tables hold {}",
+            requests.size(), table_size));
+    }
+    const std::vector<Lid> lids = give_out_lids(requests, {}, 0, table_size);
+    for (std::size_t index = 0; index < open.size(); ++index) open[index]->lid = lids[index];
 }
 
 }  // namespace
 
 std::vector<RoutedGroup> plant_groups(Forest& forest, std::span<const Group> groups,
-                                      TableLimit limit) {
+                                      TableLimit limit, std::span<const RoutedGroup> previous) {
     std::vector<RoutedGroup> routed = split_into_channels(forest.planner(), groups, limit.size);
+    inherit_lids(routed, previous, limit.size);
+    give_lids_to_pairs(routed, limit.size);
     Draft draft(forest, routed, limit.size);
     while (std::ranges::find(draft.lids, no_lid) != draft.lids.end()) {
+        // Planning has dropped the old trees, and the next round needs those that keep their LID.
+        for (std::size_t tree = 0; tree < draft.trees.size(); ++tree) {
+            if (draft.duties[tree].lid != no_lid)
+                forest.plant(draft.duties[tree].lid, draft.trees[tree], {});
+        }
         merge_channels(routed, std::move(draft), forest.planner().fabric().endpoint_count(), limit);
         draft = Draft(forest, routed, limit.size);
     }

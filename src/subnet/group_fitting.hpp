@@ -12,8 +12,9 @@ struct TableLimit {
 };
 
 /// Replaces the forest's trees by those of `groups`, split as their modes ask and fitted into the
-/// tables. Throws RoutingError if they do not fit.
+/// tables. Groups that are among `previous` keep their LIDs. Throws RoutingError if they do not
+/// fit.
 std::vector<RoutedGroup> plant_groups(Forest& forest, std::span<const Group> groups,
-                                      TableLimit limit);
+                                      TableLimit limit, std::span<const RoutedGroup> previous);
 
 }  // namespace ibweave

@@ -6,8 +6,8 @@
 
 #include "fabric/fabric.hpp"
 #include "subnet/settings.hpp"
-#include "tables/multicast_tables.hpp"
-#include "tables/unicast_routing.hpp"
+#include "tables/memory.hpp"
+#include "unicast/repairs.hpp"
 
 namespace ibweave {
 
@@ -17,6 +17,8 @@ struct UnicastMethod {
     Engine engine{};
     /// Throws RoutingError if the engine does not suit the fabric.
     std::function<UnicastRouting(const Fabric&, const LidMap&)> route;
+    /// Empty if the engine can only route afresh.
+    std::function<Repairs(const Fabric&, const LidMap&, const Memory&)> repairs;
 };
 
 struct MulticastMethod {

@@ -29,10 +29,13 @@ struct Subnet::State {
     Fabric fabric;
     LidMap lids;
     Verifier verifier;
-    Engine engine{};
-    std::optional<UnicastRouting> unicast;
-    Forest::PlantedTrees inherited;  ///< Until the forest is made, which waits for the first group.
-    std::optional<Forest> forest;
+    std::optional<Successor> unicast;
+    bool in_memory = false;
+
+    std::vector<bool> old_links;
+    bool recabled = false;
+    std::map<Lid, RememberedTree> old_trees;
+    std::optional<Forest> forest;  ///< Made when the first group comes.
     Timings timings;
 };
 
@@ -44,52 +47,98 @@ Subnet::Subnet(const Settings& settings, Log log)
 
 Subnet::~Subnet() = default;
 
-void Subnet::sweep(Fabric fabric, LidMap lids) {
+void Subnet::recall(std::optional<Memory> memory) {
+    state_.reset();
+    memory_ = std::move(memory);
+}
+
+void Subnet::sweep(Fabric fabric, LidMap lids, Renewal renewal) {
     auto state =
         std::make_unique<State>(std::move(fabric), std::move(lids), Workers(settings_.threads));
     const Charge charge(state->timings);
-    if (const auto old = std::move(state_)) {
-        state->inherited = transplant(old->forest ? old->forest->planted() : old->inherited,
-                                      old->fabric, state->fabric);
+    update_memory();
+    state_.reset();
+    forget_unsuited_memory(state->fabric);
+
+    Succession succession({state->fabric, state->lids, memory_ ? &*memory_ : nullptr,
+                           state->verifier, settings_, log_, state->timings});
+    const bool other_engine =
+        memory_ && memory_->engine_asked != to_string(methods_.unicast.front().engine);
+    if (other_engine)
+        log_(Severity::Warning,
+             "routing afresh, as the earlier tables were made for another choice of engine");
+    state->unicast =
+        succession.choose(methods_.unicast, renewal == Renewal::Afresh || other_engine);
+    state->old_links = succession.old_links();
+    state->recabled = succession.recabled();
+    if (memory_) state->old_trees = memory_->trees;
+    state_ = std::move(state);
+}
+
+void Subnet::forget_unsuited_memory(const Fabric& fabric) {
+    if (!memory_ ||
+        2 * Overlay(memory_->planned(), fabric).switches_known() >= fabric.switch_count())
+        return;
+    log_(Severity::Warning,
+         "routing afresh, as the earlier tables know fewer than half of the switches");
+    memory_.reset();
+}
+
+void Subnet::update_memory() {
+    if (!state_) return;
+    State& state = *state_;
+    if (!std::exchange(state.in_memory, true)) {
+        UnicastRouting& routing = state.unicast->routing;
+        Memory next{.engine_asked = std::string(to_string(methods_.unicast.front().engine)),
+                    .engine = std::string(to_string(state.unicast->engine)),
+                    .installed = chart_of(state.fabric, state.lids, routing.tables, routing.rank),
+                    .plan = std::exchange(routing.plan, std::nullopt),
+                    .planned_strain = routing.strain,
+                    .uses_lateral_links = routing.uses_lateral_links};
+        // Cables that the plan never knew have been given routes, which are the plan from now on.
+        if (repaired() && !Overlay(memory_->planned(), state.fabric).change().better()) {
+            next.plan = std::move(memory_->plan).value_or(std::move(memory_->installed));
+            next.planned_strain = memory_->planned_strain;
+            add_missing_columns(*next.plan, next.installed);
+            if (next.plan == next.installed) next.plan.reset();
+        }
+        memory_ = std::move(next);
     }
-    const auto check = [&](const UnicastRouting& routing) {
-        Faults faults = state->verifier.check_unicast(state->lids, routing.tables);
-        // No engine can mend a port's LIDs, and one such port must not stop all the others.
-        if (const auto lids_amiss = std::ranges::find(faults, FaultKind::MissingLid, &Fault::kind);
-            lids_amiss != faults.end()) {
-            log_(Severity::Error, fmt::format("ports that cannot be reached: {}; {}",
-                                              lids_amiss->count, lids_amiss->example));
-            faults.erase(lids_amiss);
+    memory_->trees = state.forest ? state.forest->remember() : state.old_trees;
+}
+
+const Memory& Subnet::memory() {
+    update_memory();
+    return memory_.value();
+}
+
+std::optional<Transition> Subnet::transition() const {
+    if (!state_->unicast->mix) return std::nullopt;
+    Transition transition{state_->unicast->rewrites, 0, state_->unicast->safety};
+    Mix mix = *state_->unicast->mix;
+    if (state_->forest) {
+        std::map<Lid, std::pair<MulticastTree, MulticastTree>> versions;
+        for (const auto& [lid, old] : state_->old_trees)
+            versions[lid].first = tree_on(fabric(), old.installed);
+        for (const auto& [lid, planted] : state_->forest->planted())
+            versions[lid].second = planted.tree;
+        for (const auto& [lid, trees] : versions) {
+            mix.add_tree(trees.first, trees.second);
+            transition.masks += count_changed_masks(trees.first, trees.second);
         }
-        return faults;
-    };
-    for (const UnicastMethod& method : methods_.unicast) {
-        std::string objection;
-        try {
-            state->unicast =
-                build_and_prove([&] { return method.route(state->fabric, state->lids); }, check,
-                                state->timings, objection);
-        } catch (const RoutingError& unsuited) {
-            if (!settings_.replace_unsuited_engine) throw;
-            objection = unsuited.what();
-        }
-        if (state->unicast) {
-            state->engine = method.engine;
-            state_ = std::move(state);
-            return;
-        }
-        log_(Severity::Error,
-             fmt::format("engine {} is passed over: {}", to_string(method.engine), objection));
+        transition.safety = mix.safety();
     }
-    throw RoutingError("no engine gave tables that the verifier accepts");
+    if (transition.safety == MixSafety::Unsafe) transition.loop = mix.describe_loop();
+    return transition;
 }
 
 Forest& Subnet::forest() {
     State& state = *state_;
     if (!state.forest) {
-        const Forest::Ground ground{state.fabric,       *state.unicast, state.verifier, settings_,
-                                    methods_.multicast, log_,           state.timings};
-        state.forest.emplace(ground, std::move(state.inherited));
+        state.forest.emplace(
+            Forest::Ground{state.fabric, unicast(), state.old_links, state.recabled, state.verifier,
+                           settings_, methods_.multicast, log_, state.timings},
+            state.old_trees);
     }
     return *state.forest;
 }
@@ -107,17 +156,25 @@ void Subnet::drop_groups(const std::function<bool(Lid)>& is_gone) {
     for (const Lid lid : gone) forest().drop(lid);
 }
 
-std::vector<RoutedGroup> Subnet::route_groups(std::span<const Group> groups, TableLimit limit) {
+std::vector<RoutedGroup> Subnet::route_groups(std::span<const Group> groups, TableLimit limit,
+                                              std::span<const RoutedGroup> previous) {
     const Charge charge(state_->timings);
-    return plant_groups(forest(), groups, limit);
+    try {
+        if (!previous.empty()) return plant_groups(forest(), groups, limit, previous);
+    } catch (const RoutingError& error) {
+        log_(Severity::Warning,
+             fmt::format("multicast LIDs are given out afresh, since {}", error.what()));
+    }
+    forest().drop_all();
+    return plant_groups(forest(), groups, limit, {});
 }
 
 void Subnet::rebalance(std::span<const Group> groups) {
     const Charge charge(state_->timings);
-    std::vector<MulticastTree> trees = forest().plan_together(groups);
-    for (std::size_t index = 0; index < groups.size(); ++index) {
+    forest().drop_all();
+    std::vector<Forest::Planted> trees = forest().plan_together(groups);
+    for (std::size_t index = 0; index < groups.size(); ++index)
         forest().plant(groups[index].lid, std::move(trees[index]), std::array{&groups[index]});
-    }
 }
 
 const Fabric& Subnet::fabric() const {
@@ -129,7 +186,7 @@ const LidMap& Subnet::lids() const {
 }
 
 const UnicastRouting& Subnet::unicast() const {
-    return *state_->unicast;
+    return state_->unicast->routing;
 }
 
 MulticastTables Subnet::multicast() const {
@@ -142,7 +199,11 @@ MulticastTables Subnet::multicast() const {
 }
 
 Engine Subnet::engine() const {
-    return state_->engine;
+    return state_->unicast->engine;
+}
+
+bool Subnet::repaired() const {
+    return state_->unicast->repaired;
 }
 
 Timings Subnet::timings() const {

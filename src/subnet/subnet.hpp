@@ -3,11 +3,25 @@
 #include <memory>
 
 #include "subnet/group_fitting.hpp"
-#include "subnet/methods.hpp"
+#include "subnet/succession.hpp"
 
 namespace ibweave {
 
-/// The one stateful object, driven alike by the plugin and the command. Whatever it hands out has
+/// What it takes to go from the tables before a sweep to those after it.
+struct Transition {
+    Rewrites rewrites;
+    std::uint64_t masks = 0;  ///< Multicast port masks that change.
+    MixSafety safety = MixSafety::Safe;
+    std::string loop;  ///< If the mix is unsafe: the links that could wait for each other.
+};
+
+enum class Renewal : std::uint8_t {
+    Repair,  ///< Keep all that is still good.
+    Afresh,
+};
+
+/// The one stateful object, driven alike by the plugin, the command and the emulator.
+/// Whatever it hands out has
 /// passed the verifier, and each method it had to give up on is in the log. Not thread-safe.
 class Subnet {
 public:
@@ -17,10 +31,13 @@ public:
     Subnet& operator=(const Subnet&) = delete;
     ~Subnet();
 
-    /// Routes the fabric as it is now. Each group has to be routed again afterwards, and keeps its
-    /// tree if that is still whole and safe. Throws RoutingError if no method gives sound tables;
-    /// the subnet is then not routed().
-    void sweep(Fabric fabric, LidMap lids);
+    /// Makes `memory` what the next sweep starts from, in the place of all that went before.
+    void recall(std::optional<Memory> memory);
+
+    /// Routes the fabric as it is now. Each group has to be routed again afterwards, and keeps what
+    /// is left of its tree. Throws RoutingError if no method gives sound tables; the subnet is then
+    /// not routed(), but still remembers the last good ones.
+    void sweep(Fabric fabric, LidMap lids, Renewal renewal = Renewal::Repair);
 
     /// The members below need this to be true.
     bool routed() const { return state_ != nullptr; }
@@ -32,11 +49,12 @@ public:
     /// Drops the trees of the LIDs for which `is_gone` is true.
     void drop_groups(const std::function<bool(Lid)>& is_gone);
 
-    /// Replaces all trees by fresh ones, balanced together, and gives out the LIDs that `groups`
-    /// leave open. Throws RoutingError.
-    std::vector<RoutedGroup> route_groups(std::span<const Group> groups, TableLimit limit = {});
+    /// Makes these the only groups, and gives out the LIDs that they leave open. Those among
+    /// `previous` keep their LIDs and trees; the others are balanced together. Throws RoutingError.
+    std::vector<RoutedGroup> route_groups(std::span<const Group> groups, TableLimit limit = {},
+                                          std::span<const RoutedGroup> previous = {});
 
-    /// The same with exactly one tree for each group, on the LID that it has.
+    /// Fresh trees, balanced together: exactly one for each group, on the LID that it has.
     void rebalance(std::span<const Group> groups);
 
     const Fabric& fabric() const;
@@ -45,16 +63,26 @@ public:
     MulticastTables multicast() const;  ///< A copy of the trees routed since the last sweep.
     Engine engine() const;              ///< The one whose tables these are; never Auto.
     Timings timings() const;
+    bool repaired() const;  ///< Whether the tables descend from earlier ones.
+
+    /// From before the last sweep to now. Nothing if no earlier tables were known.
+    std::optional<Transition> transition() const;
+
+    /// Valid until the next call of any member that is not const.
+    const Memory& memory();
 
 private:
     struct State;
 
     Forest& forest();
+    void update_memory();
+    void forget_unsuited_memory(const Fabric& fabric);
 
     Settings settings_;
     Log log_;
     Methods methods_;
     std::unique_ptr<State> state_;
+    std::optional<Memory> memory_;  ///< It lags behind `state_` until it is needed.
 };
 
 }  // namespace ibweave

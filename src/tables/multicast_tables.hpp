@@ -28,6 +28,8 @@ struct Group {
     unsigned service_level = 0;
     GroupMode mode = GroupMode::Shared;
     double weight = 1;  ///< Its traffic, beside that of other groups.
+    bool wants_spare = false;
+    Lid partner = no_lid;  ///< The tree to keep away from: its spare, or the one whose spare it is.
 
     bool operator==(const Group&) const = default;
 };

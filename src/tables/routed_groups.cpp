@@ -26,11 +26,21 @@ void absorb(Group& group, const Group& other) {
     group.mode = GroupMode::Shared;
 }
 
+void number_trees_in_a_row(std::span<RoutedGroup> groups) {
+    std::map<std::uint32_t, std::uint32_t> numbers;
+    for (RoutedGroup& group : groups) {
+        for (Channel& channel : group.channels)
+            channel.tree = numbers.try_emplace(channel.tree, numbers.size()).first->second;
+    }
+}
+
 std::map<std::uint32_t, Group> duties_of_trees(std::span<const RoutedGroup> groups) {
     std::map<std::uint32_t, Group> duties;
     for (const auto& [group, channels] : groups) {
         for (const Channel& channel : channels) {
-            const Group part = part_of(group, channel.senders, channel.lid);
+            Group part = part_of(group, channel.senders, channel.lid);
+            if (group.wants_spare)
+                part.partner = (channel.spare ? channels.front() : channels.back()).lid;
             if (const auto [duty, first] = duties.try_emplace(channel.tree, part); !first)
                 absorb(duty->second, part);
         }

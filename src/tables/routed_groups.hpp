@@ -11,6 +11,7 @@ struct Channel {
     Lid lid = no_lid;
     std::vector<EndpointIndex> senders;
     std::uint32_t tree = 0;  ///< Channels with the same number were merged into one tree.
+    bool spare = false;      ///< To be used only when the group's first channel fails.
 
     bool operator==(const Channel&) const = default;
 };
@@ -30,6 +31,9 @@ Group part_of(const Group& group, std::vector<EndpointIndex> senders, Lid lid);
 
 /// Adds the members and the weight of `other` to `group`.
 void absorb(Group& group, const Group& other);
+
+/// Closes the gaps between the trees' numbers.
+void number_trees_in_a_row(std::span<RoutedGroup> groups);
 
 /// By tree number: what that tree has to deliver, which is the union of its channels.
 std::map<std::uint32_t, Group> duties_of_trees(std::span<const RoutedGroup> groups);

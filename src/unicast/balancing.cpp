@@ -3,9 +3,8 @@
 // Idea. Three steps, each taken only where it pays.
 //  1. Stragglers, the switches that could not join a main path, take the cheapest way.
 //  2. If a sample of the destinations shows that routes could share links less, all choose again.
-//  3. Peaks are shaved: routes leave the links above a ceiling, in small pieces. First the few
-//  links
-//     that stand out from the bulk, then the very top, by steps, for as long as it comes down.
+//  3. Peaks are shaved: routes leave the links above a ceiling, in small pieces. First the
+//     few links that stand out from the bulk, then the very top, by steps, while it comes down.
 //
 // Shaving breaks up main paths, which costs bandwidth. A link with the load of one whole
 // destination is already as good as that destination's own cable, so below that load shaving goes
@@ -45,6 +44,7 @@ constexpr double outlier_margin = 1.25;
 constexpr double first_step_down = 0.1;
 constexpr double cautious_step_down = 0.01;
 constexpr int most_steps_down = 16;
+constexpr int most_relief_rounds = 2;
 
 // In competing flows for each flow of a random permutation.
 constexpr double nearly_free = 0.004;
@@ -57,19 +57,19 @@ struct Destination {
 
 class Balancer {
 public:
-    Balancer(const Terrain& terrain, UnicastTables& tables, Loads loads)
-        : terrain_(terrain), loads_(std::move(loads)), mover_(terrain, loads_) {
+    Balancer(const Terrain& terrain, UnicastTables& tables, Loads& loads)
+        : terrain_(terrain), loads_(loads), mover_(terrain, loads_) {
         for (const Target& target : terrain.targets) {
             for (const Lid lid : target.base_lids)
                 destinations_.push_back({&target, tables.column(lid)});
         }
     }
 
-    double run() {
+    void balance() {
         const bool regular = !place_stragglers() && leaves_are_equally_full();
         const double one_destination = terrain_.fabric.host_count();
-        const double bound = least_possible_peak();
-        if (regular && peak() <= one_destination) return peak();
+        const double bound = least_possible_peak(terrain_);
+        if (regular && peak() <= one_destination) return;
         for (int pass = 0; pass < most_rerouting_passes && rerouting_pays(); ++pass) reroute();
         shave(std::max(strain_of_the_bulk(), outlier_margin * one_destination));
         lower_the_peak(std::max(bound, one_destination), first_step_down, unlimited);
@@ -77,7 +77,13 @@ public:
             const double budget = nearly_free * one_destination * one_destination * one_destination;
             lower_the_peak(bound, cautious_step_down, mover_.sharing_added() + budget);
         }
-        return peak();
+    }
+
+    void relieve(double ceiling) {
+        mover_.keep_idle_entries();
+        for (int round = 0; round < most_relief_rounds && peak() > ceiling; ++round) {
+            if (!shave(ceiling)) return;
+        }
     }
 
 private:
@@ -88,22 +94,6 @@ private:
         for (LinkIndex link = 0; link < loads_.size(); ++link)
             highest = std::max(highest, strain(link));
         return highest;
-    }
-
-    /// The routes from a switch's hosts have to leave by its own cables.
-    double least_possible_peak() const {
-        double bound = 0;
-        for (const Target& target : terrain_.targets) {
-            double capacity = 0;
-            for (const Bundle& bundle : terrain_.graph.neighbours(target.at)) {
-                for (const LinkIndex link : terrain_.graph.links(bundle))
-                    capacity += 1 / terrain_.slowness[link];
-            }
-            const double hosts = terrain_.fabric.hosts_on(target.at);
-            if (capacity > 0)
-                bound = std::max(bound, hosts * (terrain_.fabric.host_count() - hosts) / capacity);
-        }
-        return std::ceil(bound);
     }
 
     double strain_of_the_bulk() const {
@@ -186,7 +176,7 @@ private:
     }
 
     const Terrain& terrain_;
-    Loads loads_;
+    Loads& loads_;
     RouteMover mover_;
     std::vector<Destination> destinations_;
     std::mt19937 sampler_;  ///< Its default seed keeps the result repeatable.
@@ -194,8 +184,12 @@ private:
 
 }  // namespace
 
-double balance_routes(const Terrain& terrain, UnicastTables& tables, Loads loads) {
-    return Balancer(terrain, tables, std::move(loads)).run();
+void balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads) {
+    Balancer(terrain, tables, loads).balance();
+}
+
+void relieve_links(const Terrain& terrain, UnicastTables& tables, Loads& loads, double ceiling) {
+    Balancer(terrain, tables, loads).relieve(ceiling);
 }
 
 }  // namespace ibweave

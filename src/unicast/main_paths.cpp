@@ -119,11 +119,7 @@ Children list_children(const Terrain& terrain) {
 class Gatherer {
 public:
     Gatherer(const Terrain& terrain, const Children& children)
-        : terrain_(terrain),
-          children_(children),
-          marks_(children.size()),
-          flow_(children.size()),
-          loads_(terrain.fabric.link_count()) {}
+        : terrain_(terrain), children_(children), marks_(children.size()) {}
 
     void gather(const Target& target, const MainPath& path, std::span<Port> column) {
         std::ranges::fill(marks_, Mark::Apart);
@@ -140,10 +136,7 @@ public:
         }
         for (const SwitchIndex at : contested_) take_turns(approach, at, path.back().turn, column);
         if (hosts_joined_ < terrain_.fabric.host_count()) leave_stragglers_open(column);
-        add_loads(target, column);
     }
-
-    const Loads& loads() const { return loads_; }
 
 private:
     enum class Mark : std::uint8_t { Apart, Joined, Settled };
@@ -188,26 +181,17 @@ private:
         }
     }
 
-    void add_loads(const Target& target, std::span<const Port> column) {
-        trace_flow(terrain_, target, column, flow_);
-        for (const SwitchIndex at : target.upstream) {
-            if (flow_[at] > 0) loads_[terrain_.fabric.link_index(at, column[at])] += flow_[at];
-        }
-    }
-
     const Terrain& terrain_;
     const Children& children_;
     std::vector<Mark> marks_;
     std::vector<SwitchIndex> contested_;
     std::vector<LinkIndex> ways_;
     unsigned hosts_joined_ = 0;
-    std::vector<std::int32_t> flow_;
-    Loads loads_;
 };
 
 }  // namespace
 
-Loads lay_main_paths(const Terrain& terrain, UnicastTables& tables, const Workers& workers) {
+void lay_main_paths(const Terrain& terrain, UnicastTables& tables, const Workers& workers) {
     Climber climber(terrain);
     std::vector<std::vector<MainPath>> paths(terrain.targets.size());
     for (std::size_t position = 0; position < paths.size(); ++position) {
@@ -225,12 +209,6 @@ Loads lay_main_paths(const Terrain& terrain, UnicastTables& tables, const Worker
                                      tables.column(target.base_lids[host]));
         }
     });
-
-    Loads loads(terrain.fabric.link_count());
-    for (const Gatherer& gatherer : gatherers) {
-        std::ranges::transform(loads, gatherer.loads(), loads.begin(), std::plus{});
-    }
-    return loads;
 }
 
 }  // namespace ibweave

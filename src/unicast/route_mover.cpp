@@ -33,7 +33,7 @@ void RouteMover::open(const Target& target, std::span<Port> column) {
     target_ = &target;
     column_ = column;
     trace_flow(terrain_, target, column, flow_);
-    std::ranges::fill(chosen_, 0);
+    std::ranges::fill(chosen_, keeps_idle_entries_ ? 1 : 0);
 }
 
 void RouteMover::place_stragglers() {
@@ -60,6 +60,13 @@ double RouteMover::reconsider_strained() {
         if (flow_[at] > 0 && is_strained(at)) saved += reconsider(at);
     }
     return saved;
+}
+
+void RouteMover::reconsider_only(std::span<const SwitchIndex> switches) {
+    for (const SwitchIndex at : switches) chosen_[at] = 0;
+    for (const SwitchIndex at : target_->upstream) {
+        if (flow_[at] > 0 && std::ranges::binary_search(switches, at)) reconsider(at);
+    }
 }
 
 bool RouteMover::is_strained(SwitchIndex from) const {

@@ -14,6 +14,9 @@ public:
     /// Strain above `ceiling` becomes dearer than any amount of sharing below it.
     void set_ceiling(double ceiling) { ceiling_ = ceiling; }
 
+    /// From now on a move changes one entry, and switches without traffic keep theirs.
+    void keep_idle_entries() { keeps_idle_entries_ = true; }
+
     /// Starts on one LID, whose routes must be counted in the loads.
     void open(const Target& target, std::span<Port> column);
 
@@ -25,6 +28,9 @@ public:
 
     /// The same for the switches whose route passes a link above the ceiling.
     double reconsider_strained();
+
+    /// The same for those among `switches`, which are sorted. Idle ones may choose too.
+    void reconsider_only(std::span<const SwitchIndex> switches);
 
     /// By how many the moves so far have raised the pairs of routes to different destinations that
     /// share a link, each weighted by the link's slowness.
@@ -50,6 +56,7 @@ private:
     Loads& loads_;
     double ceiling_ = std::numeric_limits<double>::infinity();
     double sharing_added_ = 0;
+    bool keeps_idle_entries_ = false;
 
     const Target* target_ = nullptr;
     std::span<Port> column_;

@@ -1,6 +1,7 @@
 #include "unicast/terrain.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "fabric/link_slowness.hpp"
@@ -45,11 +46,11 @@ std::vector<Lid> base_lids_on(const Fabric& fabric, const LidMap& lids, SwitchIn
 
 }  // namespace
 
-Terrain::Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, bool ignore_speeds,
-                 const Workers& workers)
+Terrain::Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, Hierarchy levels,
+                 bool ignore_speeds, const Workers& workers)
     : fabric(routed),
       graph(std::move(cables)),
-      hierarchy(find_hierarchy(fabric, graph, workers)),
+      hierarchy(std::move(levels)),
       paths(fabric, graph, hierarchy.rank, workers),
       targets(hierarchy.host_switches.size()),
       slowness(link_slowness(fabric, ignore_speeds)) {
@@ -70,6 +71,50 @@ void trace_flow(const Terrain& terrain, const Target& target, std::span<const Po
         flow[*at] = passing;
         flow[terrain.peer[terrain.fabric.link_index(*at, column[*at])]] += passing;
     }
+}
+
+void add_loads(const Terrain& terrain, const Target& target, std::span<const Port> column,
+               std::span<std::int32_t> flow, Loads& loads) {
+    trace_flow(terrain, target, column, flow);
+    for (const SwitchIndex at : target.upstream) {
+        if (flow[at] > 0) loads[terrain.fabric.link_index(at, column[at])] += flow[at];
+    }
+}
+
+Loads count_loads(const Terrain& terrain, const UnicastTables& tables, const Workers& workers) {
+    std::vector<Loads> loads(workers.count(), Loads(terrain.fabric.link_count()));
+    workers.for_each(terrain.targets.size(), [&](std::size_t position, unsigned worker) {
+        const Target& target = terrain.targets[position];
+        std::vector<std::int32_t> flow(tables.switch_count());
+        for (const Lid lid : target.base_lids)
+            add_loads(terrain, target, tables.column(lid), flow, loads[worker]);
+    });
+    for (const Loads& part : std::span(loads).subspan(1))
+        std::ranges::transform(loads[0], part, loads[0].begin(), std::plus{});
+    return std::move(loads[0]);
+}
+
+double least_possible_peak(const Terrain& terrain) {
+    double bound = 0;
+    for (const Target& target : terrain.targets) {
+        double capacity = 0;
+        for (const Bundle& bundle : terrain.graph.neighbours(target.at)) {
+            for (const LinkIndex link : terrain.graph.links(bundle))
+                capacity += 1 / terrain.slowness[link];
+        }
+        const double hosts = terrain.fabric.hosts_on(target.at);
+        if (capacity > 0)
+            bound = std::max(bound, hosts * (terrain.fabric.host_count() - hosts) / capacity);
+    }
+    return std::ceil(bound);
+}
+
+Strain strain_of(const Terrain& terrain, const Loads& loads) {
+    Strain strain{.floor =
+                      std::max<double>(least_possible_peak(terrain), terrain.fabric.host_count())};
+    for (LinkIndex link = 0; link < loads.size(); ++link)
+        strain.peak = std::max(strain.peak, loads[link] * double{terrain.slowness[link]});
+    return strain;
 }
 
 }  // namespace ibweave

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tables/lid_map.hpp"
+#include "tables/unicast_routing.hpp"
 #include "topology/hierarchy.hpp"
 #include "topology/up_down_paths.hpp"
 
@@ -22,8 +22,8 @@ struct Target {
 
 /// What the tree engine's phases know and never change.
 struct Terrain {
-    Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, bool ignore_speeds,
-            const Workers& workers);
+    Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, Hierarchy levels,
+            bool ignore_speeds, const Workers& workers);
 
     const Fabric& fabric;
     SwitchGraph graph;
@@ -38,5 +38,17 @@ struct Terrain {
 /// Hosts on a switch whose entry is still no_port are left out.
 void trace_flow(const Terrain& terrain, const Target& target, std::span<const Port> column,
                 std::span<std::int32_t> flow);
+
+/// The loads of complete tables whose entries are all allowed steps.
+Loads count_loads(const Terrain& terrain, const UnicastTables& tables, const Workers& workers);
+
+/// Adds the routes to one LID of `target`. `flow` is scratch space for trace_flow.
+void add_loads(const Terrain& terrain, const Target& target, std::span<const Port> column,
+               std::span<std::int32_t> flow, Loads& loads);
+
+/// The routes from a switch's hosts have to leave by its own cables.
+double least_possible_peak(const Terrain& terrain);
+
+Strain strain_of(const Terrain& terrain, const Loads& loads);
 
 }  // namespace ibweave

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+
+#include "subnet/methods.hpp"
+#include "subnet/proof.hpp"
+#include "verify/mix.hpp"
+#include "verify/rewrites.hpp"
+#include "verify/verifier.hpp"
+
+namespace ibweave {
+
+/// Proven unicast tables, and what it takes to put them in the place of the last ones.
+struct Successor {
+    UnicastRouting routing;
+    Engine engine{};
+    bool repaired = false;
+
+    // These are set only if the last tables are known.
+    Rewrites rewrites;
+    std::optional<Mix> mix;
+    MixSafety safety = MixSafety::Safe;
+};
+
+/// One sweep's search for unicast tables. All that it is given must outlive it.
+class Succession {
+public:
+    struct Ground {
+        const Fabric& fabric;
+        const LidMap& lids;
+        const Memory* memory;  ///< Null if no earlier tables are known.
+        Verifier& verifier;
+        const Settings& settings;
+        const Log& log;
+        Timings& timings;
+    };
+
+    explicit Succession(const Ground& ground);
+
+    /// Tries each method in turn, by repair before a fresh routing unless `afresh`. The verifier is
+    /// left with the winner's turns. Throws RoutingError if there is none.
+    Successor choose(std::span<const UnicastMethod> methods, bool afresh);
+
+    /// By link: whether the last tables had that cable too.
+    std::vector<bool> old_links() const;
+    bool recabled() const { return installed_ && installed_->change().any(); }
+
+private:
+    std::optional<Successor> prove(const std::string& name, const Repairs::Repair& method);
+    std::optional<Successor> route_afresh(const UnicastMethod& method);
+    std::optional<Successor> repair(const UnicastMethod& method);
+    void advise_on_balance(const UnicastMethod& method, Strain strain);
+    Faults check(const UnicastRouting& routing);
+
+    Ground ground_;
+    std::optional<Overlay> installed_;
+    std::optional<UnicastTables> before_;
+    unsigned checks_ = 0;
+};
+
+}  // namespace ibweave

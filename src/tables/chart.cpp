@@ -1,0 +1,130 @@
+#include "tables/chart.hpp"
+
+#include <algorithm>
+
+namespace ibweave {
+
+Chart chart_of(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+               std::span<const std::uint32_t> rank) {
+    Chart chart;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        chart.switches.push_back({fabric.switches()[at].guid, rank[at]});
+    for (const Link& link : fabric.links()) {
+        if (link.leads_to_switch()) {
+            chart.switches[link.owner].cables.push_back(
+                {link.port, link.peer_switch, link.peer_port, link.rate});
+        } else if (link.leads_to_endpoint()) {
+            const LidBlock block = lids.block(link.peer_endpoint);
+            for (unsigned offset = 0; offset < block.size; ++offset) {
+                const std::span<const Port> column = tables.column(block.base + offset);
+                chart.columns.emplace_hint(
+                    chart.columns.end(), Chart::Destination{link.owner, link.port, offset},
+                    Chart::Column{block.base + offset, {column.begin(), column.end()}});
+            }
+        }
+    }
+    return chart;
+}
+
+void add_missing_columns(Chart& chart, const Chart& source) {
+    std::map<Guid, Chart::Row> own_rows;
+    for (Chart::Row row = 0; row < chart.switches.size(); ++row)
+        own_rows[chart.switches[row].guid] = row;
+    std::vector<Chart::Row> rows;
+    rows.reserve(source.switches.size());
+    for (const Chart::Switch& theirs : source.switches)
+        rows.push_back(own_rows.contains(theirs.guid) ? own_rows[theirs.guid] : no_index);
+
+    for (const auto& [destination, column] : source.columns) {
+        const auto [last, port, offset] = destination;
+        if (rows[last] == no_index) continue;
+        const auto [added, missing] = chart.columns.try_emplace({rows[last], port, offset});
+        if (!missing) continue;
+        added->second = {column.lid, std::vector(chart.switches.size(), no_port)};
+        for (Chart::Row row = 0; row < rows.size(); ++row) {
+            if (rows[row] != no_index) added->second.entries[rows[row]] = column.entries[row];
+        }
+    }
+}
+
+Overlay::Overlay(const Chart& chart, const Fabric& fabric)
+    : chart_(chart),
+      fabric_(fabric),
+      rows_(fabric.switch_count(), no_index),
+      known_links_(fabric.link_count()) {
+    for (Chart::Row row = 0; row < chart.switches.size(); ++row) {
+        if (const auto at = fabric.find_switch(chart.switches[row].guid)) rows_[*at] = row;
+    }
+    rows_match_ = std::ranges::equal(chart.switches, fabric.switches(), {}, &Chart::Switch::guid,
+                                     &Switch::guid);
+    compare_cables();
+}
+
+void Overlay::compare_cables() {
+    std::size_t charted = 0;
+    for (const Chart::Switch& known : chart_.switches) charted += known.cables.size();
+    for (LinkIndex index = 0; index < fabric_.link_count(); ++index) {
+        const Link& link = fabric_.links()[index];
+        if (!link.leads_to_switch()) continue;
+        if (rows_[link.owner] != no_index) {
+            const std::vector<Chart::Cable>& cables = chart_.switches[rows_[link.owner]].cables;
+            const auto cable = std::ranges::lower_bound(cables, link.port, {}, &Chart::Cable::port);
+            if (cable != cables.end() && cable->port == link.port &&
+                cable->peer == rows_[link.peer_switch] && cable->peer_port == link.peer_port) {
+                known_links_[index] = true;
+                --charted;
+                if (cable->rate == link.rate) continue;
+                (link.rate.gigabits() > cable->rate.gigabits() ? change_.faster : change_.slower) =
+                    true;
+                continue;
+            }
+        }
+        change_.added = true;
+    }
+    change_.removed = charted > 0;
+}
+
+SwitchIndex Overlay::switches_known() const {
+    return static_cast<SwitchIndex>(rows_.size() - std::ranges::count(rows_, no_index));
+}
+
+std::vector<std::uint32_t> Overlay::ranks() const {
+    std::vector<std::uint32_t> ranks(rows_.size());
+    std::ranges::transform(rows_, ranks.begin(), [&](Chart::Row row) {
+        return row == no_index ? no_index : chart_.switches[row].rank;
+    });
+    return ranks;
+}
+
+void Overlay::read(EndpointIndex endpoint, unsigned offset, std::span<Port> column) const {
+    const Endpoint& port = fabric_.endpoints()[endpoint];
+    const auto found =
+        chart_.columns.find({rows_[port.attached_switch], port.attached_port, offset});
+    if (found == chart_.columns.end()) {
+        std::ranges::fill(column, no_port);
+    } else {
+        copy(found->second, column);
+    }
+}
+
+UnicastTables Overlay::tables() const {
+    Lid highest = no_lid;
+    for (const auto& [destination, column] : chart_.columns)
+        highest = std::max(highest, column.lid);
+    UnicastTables tables(fabric_.switch_count(), highest);
+    for (const auto& [destination, column] : chart_.columns)
+        copy(column, tables.column(column.lid));
+    return tables;
+}
+
+void Overlay::copy(const Chart::Column& from, std::span<Port> to) const {
+    if (rows_match_) {
+        std::ranges::copy(from.entries, to.begin());
+        return;
+    }
+    std::ranges::transform(rows_, to.begin(), [&](Chart::Row row) {
+        return row == no_index ? no_port : from.entries[row];
+    });
+}
+
+}  // namespace ibweave

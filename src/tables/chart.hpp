@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "fabric/fabric.hpp"
+#include "tables/lid_map.hpp"
+#include "tables/unicast_tables.hpp"
+
+namespace ibweave {
+
+/// Unicast tables and the cabling they were made for, in terms that hold in a later fabric too.
+/// Routes belong to the switch port where they end, so a replaced adapter inherits them.
+struct Chart {
+    using Row = std::uint32_t;
+
+    struct Cable {
+        Port port{};
+        Row peer = no_index;
+        Port peer_port{};
+        Rate rate;
+
+        bool operator==(const Cable&) const = default;
+    };
+    struct Switch {
+        Guid guid{};
+        std::uint32_t rank = 0;
+        std::vector<Cable> cables;  ///< To switches, in port order.
+
+        bool operator==(const Switch&) const = default;
+    };
+    struct Column {
+        Lid lid = no_lid;
+        std::vector<Port> entries;  ///< By row.
+
+        bool operator==(const Column&) const = default;
+    };
+    /// The last switch, its port, and the offset among that port's LIDs.
+    using Destination = std::tuple<Row, Port, unsigned>;
+
+    std::vector<Switch> switches;  ///< By row.
+    std::map<Destination, Column> columns;
+
+    bool operator==(const Chart&) const = default;
+};
+
+Chart chart_of(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+               std::span<const std::uint32_t> rank);
+
+/// Adds the columns that only `source` has, for the switches that `chart` knows.
+void add_missing_columns(Chart& chart, const Chart& source);
+
+/// How the cables between switches differ from a chart's.
+struct CablingChange {
+    bool added = false;
+    bool removed = false;
+    bool faster = false;
+    bool slower = false;
+
+    bool better() const { return added || faster; }
+    bool any() const { return better() || removed || slower; }
+};
+
+/// A chart laid over a fabric. Both must outlive it.
+class Overlay {
+public:
+    Overlay(const Chart& chart, const Fabric& fabric);
+
+    /// no_index for a switch that is not on the chart.
+    Chart::Row row_of(SwitchIndex at) const { return rows_[at]; }
+    SwitchIndex switches_known() const;
+
+    /// By switch: its charted rank, or no_index. Absent switches leave gaps.
+    std::vector<std::uint32_t> ranks() const;
+
+    /// By link: whether the chart has the same cable there.
+    const std::vector<bool>& known_links() const { return known_links_; }
+    CablingChange change() const { return change_; }
+
+    /// Sets `column`, by switch, to the entries for one LID of `endpoint`, or else to no_port.
+    void read(EndpointIndex endpoint, unsigned offset, std::span<Port> column) const;
+
+    /// The charted entries under their own LIDs, whoever has those now.
+    UnicastTables tables() const;
+
+private:
+    void compare_cables();
+    void copy(const Chart::Column& from, std::span<Port> to) const;
+
+    const Chart& chart_;
+    const Fabric& fabric_;
+    std::vector<Chart::Row> rows_;
+    bool rows_match_ = false;
+    std::vector<bool> known_links_;
+    CablingChange change_;
+};
+
+}  // namespace ibweave

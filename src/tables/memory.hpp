@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tables/chart.hpp"
+#include "tables/multicast_tables.hpp"
+#include "tables/unicast_routing.hpp"
+
+namespace ibweave {
+
+/// Switch ports by GUID, which hold in a later fabric too.
+using Jacks = std::vector<std::pair<Guid, Port>>;
+
+Jacks jacks_of(const Fabric& fabric, const MulticastTree& tree);
+
+/// The ports among `jacks` that `fabric` has.
+MulticastTree tree_on(const Fabric& fabric, const Jacks& jacks);
+
+struct RememberedTree {
+    Jacks installed;
+    Jacks home;  ///< Its cables, as they were before any fault made it take others.
+    double weight = 1;
+
+    bool operator==(const RememberedTree&) const = default;
+};
+
+/// All that one sweep hands on to the next, in the same process or in another.
+struct Memory {
+    std::string engine_asked;  ///< Tables outlive a restart only if the operator's choice does.
+    std::string engine;        ///< The one that made the tables.
+    Chart installed;
+
+    /// What repairs depart from and return to: the routes of the last fresh routing, with those of
+    /// the parts that are absent now. Nothing while that equals `installed`.
+    std::optional<Chart> plan;
+    Strain planned_strain;
+    bool uses_lateral_links = false;
+
+    std::map<Lid, RememberedTree> trees;
+
+    const Chart& planned() const { return plan ? *plan : installed; }
+    bool operator==(const Memory&) const = default;
+};
+
+}  // namespace ibweave

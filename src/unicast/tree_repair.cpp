@@ -1,0 +1,220 @@
+// Repairs the tree engine's tables after the fabric has changed.
+//
+// Idea. Any choice among the allowed steps is safe, so each entry can be judged alone. It stays if
+// it is still allowed, or else takes the step in the plan, or else is loose and takes the cheapest.
+// When a part has come back, the plan goes first: the tables of a fabric that is whole again are
+// thus exactly those it started with, however many faults lay between. Last, routes leave the links
+// that are well above both what the plan put on any link and what the cabling now forces.
+//
+// Invariant. As in a fresh routing, every entry is an allowed step under one order of the switches.
+//
+// Cost. One look at each entry and one count of the loads, both in parallel. The rest touches only
+// the destinations concerned.
+
+#include "unicast/tree_repair.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "topology/lateral_links.hpp"
+#include "topology/rank_mending.hpp"
+#include "unicast/balancing.hpp"
+#include "unicast/host_order.hpp"
+#include "unicast/route_mover.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// A link counts as overloaded from this far above what is to be expected.
+constexpr double overload = 1.1;
+
+/// The plan has no routes on a cable that it never knew, so others must be pushed there.
+constexpr double overload_beside_new_cables = 1.02;
+
+/// What all repairs of one change have in common.
+struct Situation {
+    Situation(const Fabric& routed, const LidMap& addresses, const Memory& remembered,
+              bool ignores_speeds, const Workers& threads)
+        : fabric(routed),
+          lids(addresses),
+          memory(remembered),
+          ignore_speeds(ignores_speeds),
+          workers(threads),
+          installed(memory.installed, fabric),
+          plan(memory.planned(), fabric),
+          graph(memory.uses_lateral_links ? SwitchGraph(fabric) : without_lateral_links(fabric)),
+          hierarchy(find_hierarchy(fabric, graph, workers)) {}
+
+    const Fabric& fabric;
+    const LidMap& lids;
+    const Memory& memory;
+    bool ignore_speeds;
+    Workers workers;
+    Overlay installed;
+    Overlay plan;
+    SwitchGraph graph;
+    Hierarchy hierarchy;
+};
+
+/// By LID: the switches whose entry had to be chosen anew, sorted.
+using LooseEntries = std::vector<std::vector<SwitchIndex>>;
+
+/// Makes every entry of some LIDs an allowed step.
+class Mender {
+public:
+    Mender(const Terrain& terrain, const Overlay& first, const Overlay& second)
+        : terrain_(terrain),
+          first_(first),
+          second_(second),
+          peer_(terrain.fabric.link_count(), no_index),
+          spare_(terrain.graph.switch_count()) {
+        for (SwitchIndex at = 0; at < terrain.graph.switch_count(); ++at) {
+            for (const Bundle& bundle : terrain.graph.neighbours(at)) {
+                for (const LinkIndex link : terrain.graph.links(bundle)) peer_[link] = bundle.peer;
+            }
+        }
+    }
+
+    void mend(EndpointIndex endpoint, LidBlock block, UnicastTables& tables, LooseEntries& loose) {
+        const Endpoint& port = terrain_.fabric.endpoints()[endpoint];
+        const Approach approach = terrain_.paths.approach(port.attached_switch);
+        for (unsigned offset = 0; offset < block.size; ++offset) {
+            const std::span<Port> column = tables.column(block.base + offset);
+            std::vector<SwitchIndex>& unfit = loose[number(block.base + offset)];
+            first_.read(endpoint, offset, column);
+            column[port.attached_switch] = port.attached_port;
+            for (SwitchIndex at = 0; at < column.size(); ++at) {
+                if (!allowed(approach, at, column[at]) && at != port.attached_switch)
+                    unfit.push_back(at);
+            }
+            if (unfit.empty()) continue;
+            second_.read(endpoint, offset, spare_);
+            for (const SwitchIndex at : unfit) column[at] = spare_[at];
+            std::erase_if(unfit, [&](SwitchIndex at) { return allowed(approach, at, column[at]); });
+        }
+        for (unsigned offset = 0; offset < block.size; ++offset) {
+            const Lid lid = block.base + offset;
+            for (const SwitchIndex at : loose[number(lid)])
+                tables.column(lid)[at] = some_step(approach, at, lid, block, tables);
+        }
+    }
+
+private:
+    bool allowed(Approach approach, SwitchIndex at, Port port) const {
+        const LinkIndex link = terrain_.fabric.link_index(at, port);
+        return number(port) < terrain_.fabric.links_of(at).size() && peer_[link] != no_index &&
+               approach.allows(at, peer_[link]);
+    }
+
+    /// Of the allowed steps that the block's other LIDs use least, a different one for each LID.
+    Port some_step(Approach approach, SwitchIndex at, Lid lid, LidBlock block,
+                   const UnicastTables& tables) {
+        steps_.clear();
+        for (const Link& link : terrain_.fabric.links_of(at)) {
+            if (allowed(approach, at, link.port)) steps_.push_back(link.port);
+        }
+        const std::size_t turn = (number(lid) / block.size + at) % steps_.size();
+        std::ranges::rotate(steps_, steps_.begin() + static_cast<std::ptrdiff_t>(turn));
+        return std::ranges::min(steps_, {}, [&](Port step) {
+            unsigned uses = 0;
+            for (unsigned offset = 0; offset < block.size; ++offset)
+                uses += tables.entry(at, block.base + offset) == step ? 1 : 0;
+            return uses;
+        });
+    }
+
+    const Terrain& terrain_;
+    const Overlay& first_;
+    const Overlay& second_;
+    std::vector<SwitchIndex> peer_;  ///< By link; no_index unless it is in the terrain's graph.
+    std::vector<Port> spare_;
+    std::vector<Port> steps_;
+};
+
+LooseEntries mend_entries(const Situation& situation, const Mender& mender, UnicastTables& tables) {
+    const Fabric& fabric = situation.fabric;
+    LooseEntries loose(number(tables.highest_lid()) + 1);
+    std::vector<Mender> menders(situation.workers.count(), mender);
+    situation.workers.for_each(fabric.switch_count(), [&](std::size_t item, unsigned worker) {
+        const auto at = static_cast<SwitchIndex>(item);
+        for (EndpointIndex endpoint = fabric.management_endpoint(at);
+             endpoint < fabric.end_of_endpoints(at); ++endpoint)
+            menders[worker].mend(endpoint, situation.lids.block(endpoint), tables, loose);
+    });
+    return loose;
+}
+
+void settle_loose_entries(const Terrain& terrain, const LooseEntries& loose, double ceiling,
+                          UnicastTables& tables, Loads& loads) {
+    RouteMover mover(terrain, loads);
+    mover.keep_idle_entries();
+    mover.set_ceiling(ceiling);
+    for (const Target& target : terrain.targets) {
+        for (const Lid lid : target.base_lids) {
+            if (loose[number(lid)].empty()) continue;
+            mover.open(target, tables.column(lid));
+            mover.reconsider_only(loose[number(lid)]);
+        }
+    }
+}
+
+double ceiling_for(const Situation& situation, Strain strain) {
+    const double planned = situation.memory.planned_strain.peak;
+    if (planned == 0) return std::numeric_limits<double>::infinity();
+    if (situation.plan.change().better()) return overload_beside_new_cables * strain.floor;
+    return overload * std::max(strain.floor, planned);
+}
+
+UnicastRouting repair(const Situation& situation, const std::vector<std::uint32_t>& rank,
+                      bool thorough) {
+    const Fabric& fabric = situation.fabric;
+    Hierarchy hierarchy = situation.hierarchy;
+    hierarchy.rank = rank;
+    const Terrain terrain(fabric, situation.lids, situation.graph, std::move(hierarchy),
+                          situation.ignore_speeds, situation.workers);
+
+    UnicastTables tables(fabric.switch_count(), situation.lids.highest());
+    const LooseEntries loose =
+        mend_entries(situation,
+                     thorough && situation.installed.change().better()
+                         ? Mender(terrain, situation.plan, situation.installed)
+                         : Mender(terrain, situation.installed, situation.plan),
+                     tables);
+    Loads loads = count_loads(terrain, tables, situation.workers);
+    const double ceiling = ceiling_for(situation, strain_of(terrain, loads));
+    settle_loose_entries(terrain, loose, ceiling, tables, loads);
+    if (thorough) relieve_links(terrain, tables, loads, ceiling);
+
+    return {.tables = std::move(tables),
+            .rank = rank,
+            .path_selection = select_by_separation(fabric, terrain.hierarchy.host_switches),
+            .strain = strain_of(terrain, loads),
+            .uses_lateral_links = situation.memory.uses_lateral_links};
+}
+
+}  // namespace
+
+Repairs repairs_of_tree(const Fabric& fabric, const LidMap& lids, const Memory& memory,
+                        bool ignore_speeds, const Workers& workers) {
+    const auto situation =
+        std::make_shared<const Situation>(fabric, lids, memory, ignore_speeds, workers);
+    const auto orders_near = [&](const Overlay& chart) {
+        return mend_ranks(situation->graph, chart.ranks(), situation->hierarchy.depth);
+    };
+    const auto near_installed = orders_near(situation->installed);
+    Repairs repairs{.cautious = [situation, rank = near_installed.front()] {
+        return repair(*situation, rank, false);
+    }};
+    if (!situation->installed.change().any()) return repairs;
+
+    // The plan's own order is the way home. Only if that is broken do the others compete.
+    auto orders = orders_near(situation->plan);
+    if (orders.size() > 1) orders.push_back(near_installed.front());
+    sort_and_drop_repeats(orders);
+    for (const auto& rank : orders)
+        repairs.thorough.emplace_back([situation, rank] { return repair(*situation, rank, true); });
+    return repairs;
+}
+
+}  // namespace ibweave

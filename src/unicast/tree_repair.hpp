@@ -1,0 +1,14 @@
+#pragma once
+
+#include "support/parallel.hpp"
+#include "tables/memory.hpp"
+#include "unicast/repairs.hpp"
+
+namespace ibweave {
+
+/// Repairs of up-then-down tables. If the cables between switches are as remembered, they change no
+/// entry of a port that has stayed. The first three arguments must outlive the result.
+Repairs repairs_of_tree(const Fabric& fabric, const LidMap& lids, const Memory& memory,
+                        bool ignore_speeds, const Workers& workers);
+
+}  // namespace ibweave

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "support/parallel.hpp"
+#include "tables/lid_map.hpp"
+#include "tables/multicast_tables.hpp"
+#include "tables/unicast_tables.hpp"
+#include "verify/turn_set.hpp"
+
+namespace ibweave {
+
+/// Whether packets could wait for each other in a circle while tables are written. Best first.
+enum class MixSafety : std::uint8_t {
+    Safe,
+    SafeForHosts,  ///< Only with the help of packets that have a host at neither end.
+    Unsafe,
+};
+
+/// "safe", "safe_for_hosts" or "unsafe": the spelling in JSON.
+std::string_view to_string(MixSafety safety);
+
+/// The dependencies while each switch may hold either of two versions of each entry.
+class Mix {
+public:
+    /// `active` says by link which cables were there before too. `fabric` must outlive the mix.
+    Mix(const Fabric& fabric, const std::vector<bool>& active);
+
+    /// `lids` go with `after`, which must be sound.
+    void add_unicast(const LidMap& lids, const UnicastTables& before, const UnicastTables& after,
+                     const Workers& workers);
+    void add_tree(const MulticastTree& before, const MulticastTree& after);
+
+    MixSafety safety() const;
+
+    /// One circle of links that makes the mix unsafe, for a message. Empty if there is none.
+    std::string describe_loop() const;
+
+private:
+    class Tracer;
+
+    /// no_index unless the port exists and has an active cable.
+    LinkIndex active_link(SwitchIndex at, Port port) const;
+
+    const Fabric* fabric_;
+    std::vector<SwitchIndex> peer_;  ///< By link; no_index unless it is active.
+    TurnSet of_hosts_;
+    TurnSet of_others_;
+};
+
+}  // namespace ibweave
