@@ -33,6 +33,7 @@ find_package(OpenMP REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(sim)
 add_subdirectory(tools)
 if(IBWEAVE_PLUGIN)
     add_subdirectory(plugin)

@@ -1,7 +1,8 @@
 // Joins OpenSM's sweep to the subnet object. In each heavy sweep OpenSM calls, in this order:
-//   report_event(HEAVY_SWEEP_DONE)   discovery is over: choose the LIDs, read the policy
+//   report_event(HEAVY_SWEEP_DONE)   discovery is over: choose the LIDs, read the state and policy
 //   ucast_build_fwd_tables           the LIDs are set: route, prove, and fill the tables
 //   mcast_build_stree                for each multicast LID, and again at each join or leave
+//   report_event(SUBNET_UP)          the tables are in the switches: save the state
 // No pointer into OpenSM's nodes or ports is kept from one call to the next.
 
 #include "plugin/adapter.hpp"
@@ -19,6 +20,8 @@
 #include "plugin/options.hpp"
 #include "plugin/path_steering.hpp"
 
+#include "plugin/priority_lane.hpp"
+#include "plugin/state_keeper.hpp"
 #include "subnet/subnet.hpp"
 #include "support/errors.hpp"
 #include "support/stopwatch.hpp"
@@ -69,6 +72,12 @@ PluginOptions read_options(const osm_subn_opt_t& theirs, const Log& log) {
     return options;
 }
 
+/// Found as OpenSM finds it, which keeps the answer to itself.
+const char* cache_directory() {
+    const char* named = std::getenv("OSM_CACHE_DIR");
+    return named != nullptr && *named != 0 ? named : OSM_DEFAULT_CACHE_DIR;
+}
+
 class Adapter {
 public:
     Adapter(osm_opensm_t& opensm, Methods (*choose_methods)(const Settings&))
@@ -78,6 +87,7 @@ public:
           }),
           options_(read_options(opensm.subn.opt, log_)),
           subnet_(options_.settings, log_, choose_methods(options_.settings)),
+          state_(cache_directory(), subnet_, log_),
           lids_(opensm, options_.settings, log_),
           multicast_(opensm.subn, subnet_, options_.policy_file, log_) {}
 
@@ -89,6 +99,7 @@ public:
         if (options_.steer_paths)
             attempt(opensm_.log, "path queries are not steered",
                     [&] { steering_.emplace(opensm_, subnet_); });
+        if (options_.multicast_service_level) set_up_priority_lane(engine);
         // Nothing that runs beside these hooks needs OpenSM's hop tables.
         engine.build_lid_matrices = [](void*) { return 0; };
         engine.ucast_build_fwd_tables = [](void* context) {
@@ -119,12 +130,56 @@ public:
         }
         cl_plock_excl_acquire(&opensm_.lock);
         attempt(opensm_.log, "LIDs are left to OpenSM", [&] { lids_.run(); });
-        attempt(opensm_.log, "the last good policy stays in force",
-                [&] { multicast_.reload_policy(); });
+        if (!std::exchange(state_loaded_, true) || opensm_.subn.coming_out_of_standby != 0)
+            attempt(opensm_.log, "routing afresh", [&] { state_.load(); });
+        attempt(opensm_.log, "the last good policy stays in force", [&] { reload_policy(); });
         cl_plock_release(&opensm_.lock);
     }
 
+    void after_sweep() {
+        if (subnet_.routed()) report_unsafe_mix(subnet_.transition());
+        save_state();
+    }
+
+    /// A standby's file may be a copy of the master's, which is newer than what it remembers.
+    void save_state() noexcept {
+        if (opensm_.subn.sm_state == IB_SMINFO_STATE_MASTER)
+            attempt(opensm_.log, "the state is not saved", [&] { state_.save(); });
+    }
+
 private:
+    void set_up_priority_lane(osm_routing_engine_t& engine) {
+        if (opensm_.subn.opt.qos == 0) {
+            write_log(opensm_.log, Severity::Error,
+                      "ibweave.multicast-sl has no effect without qos TRUE");
+            return;
+        }
+        engine.update_sl2vl = [](void* context, osm_physp_t* port, std::uint8_t, std::uint8_t,
+                                 ib_slvl_table_t* map) {
+            reserve_priority_lane(
+                *port, static_cast<Adapter*>(context)->options_.multicast_service_level.value_or(0),
+                *map);
+        };
+        engine.update_vlarb = [](void*, osm_physp_t* port, std::uint8_t, ib_vl_arb_table_t* table,
+                                 unsigned length, unsigned block) {
+            arbitrate_for_priority_lane(*port, block, {table->vl_entry, length});
+        };
+    }
+
+    void reload_policy() {
+        const auto rebalance = multicast_.reload_policy();
+        if (!rebalance || !state_.is_raised(*rebalance)) return;
+        renewal_ = Renewal::Afresh;
+        multicast_.ask_for_rebalance();
+    }
+
+    /// Once in a sweep: as soon as it is known, which for the new trees is only at the end.
+    void report_unsafe_mix(const std::optional<Transition>& transition) {
+        if (transition && transition->safety == MixSafety::Unsafe &&
+            !std::exchange(mix_reported_, true))
+            log_(Severity::Warning, describe_mix(*transition));
+    }
+
     void route_unicast() {
         Stopwatch stopwatch;
         std::optional<Fabric> fabric = read_live_fabric(opensm_.subn, log_);
@@ -132,13 +187,18 @@ private:
         if (const auto warning = unknown_rates_warning(*fabric)) log_(Severity::Warning, *warning);
         LidMap lids = read_live_lids(opensm_.subn, *fabric);
         multicast_.forget_fabric();
-        subnet_.sweep(std::move(*fabric), std::move(lids));
+        subnet_.sweep(std::move(*fabric), std::move(lids), renewal_);
         install_unicast_tables();
+        renewal_ = Renewal::Repair;
         log_(Severity::Information,
              fmt::format(
                  "engine {} routed {} switches and {} host ports at LMC {}, verified, in {:.3f} s",
                  to_string(subnet_.engine()), subnet_.fabric().switch_count(),
                  subnet_.fabric().host_count(), subnet_.lids().lmc(), stopwatch.lap()));
+        const std::optional<Transition> transition = subnet_.transition();
+        if (transition) log_(Severity::Information, describe_rewrites(*transition));
+        mix_reported_ = false;
+        report_unsafe_mix(transition);
     }
 
     /// OpenSM does not wipe the tables between engines, so nothing is written until nothing can
@@ -169,11 +229,15 @@ private:
     Log log_;
     PluginOptions options_;
     Subnet subnet_;
+    StateKeeper state_;
     LidStep lids_;
     MulticastStep multicast_;
     std::optional<PathSteering> steering_;
     bool selected_ = false;
     bool said_idle_ = false;
+    bool state_loaded_ = false;
+    bool mix_reported_ = false;
+    Renewal renewal_ = Renewal::Repair;
 };
 
 /// OpenSM compares version strings only. A build with other options has the same string, but its
@@ -214,13 +278,16 @@ void* create_adapter(osm_opensm_t* opensm, Methods (*choose_methods)(const Setti
 }
 
 void destroy_adapter(void* adapter) noexcept {
+    static_cast<Adapter*>(adapter)->save_state();
     delete static_cast<Adapter*>(adapter);
 }
 
 void report_event(void* adapter, osm_epi_event_id_t event, void* /*details*/) noexcept {
-    if (event != OSM_EVENT_ID_HEAVY_SWEEP_DONE) return;
     auto& self = *static_cast<Adapter*>(adapter);
-    attempt(self.opensm_log(), "LIDs are left to OpenSM", [&] { self.after_discovery(); });
+    if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE)
+        attempt(self.opensm_log(), "LIDs are left to OpenSM", [&] { self.after_discovery(); });
+    if (event == OSM_EVENT_ID_SUBNET_UP)
+        attempt(self.opensm_log(), "the state is not saved", [&] { self.after_sweep(); });
 }
 
 }  // namespace ibweave

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "formats/line_reader.hpp"
 #include "formats/port_names.hpp"
 #include "support/text.hpp"
@@ -23,16 +25,16 @@ std::vector<EndpointIndex> marked(const std::vector<bool>& marks) {
 MulticastStep::MulticastStep(osm_subn_t& live, Subnet& subnet, std::string policy_file, Log log)
     : live_(live), subnet_(subnet), policy_file_(std::move(policy_file)), log_(std::move(log)) {}
 
-void MulticastStep::reload_policy() {
-    if (policy_file_.empty()) return;
+std::optional<std::uint64_t> MulticastStep::reload_policy() {
+    if (policy_file_.empty()) return std::nullopt;
     std::ifstream input = open_for_reading(policy_file_);
     Policy fresh = read_policy(input, policy_file_);
-    if (fresh == policy_) return;
-    rebalance_due_ = rebalance_due_ || fresh.rebalance > policy_.rebalance;
+    if (fresh == policy_) return policy_.rebalance;
     policy_ = std::move(fresh);
     forget_fabric();
     log_(Severity::Information, fmt::format("policy {} is in force, with {} rules",
                                             quote(policy_file_), policy_.rules.size()));
+    return policy_.rebalance;
 }
 
 void MulticastStep::route(const osm_mgrp_box_t& box) {
@@ -76,6 +78,16 @@ void MulticastStep::find_senders() {
     }
 }
 
+Lid MulticastStep::partner_of(const Mgid& mgid) const {
+    for (const GroupRule& rule : policy_.rules) {
+        if (!rule.spare_of || (rule.mgid != mgid && rule.spare_of != mgid)) continue;
+        auto other = std::bit_cast<ib_gid_t>(rule.mgid == mgid ? *rule.spare_of : rule.mgid);
+        if (const osm_mgrp_t* live = osm_get_mgrp_by_mgid(&live_, &other))
+            return Lid{cl_ntoh16(live->mlid)};
+    }
+    return no_lid;
+}
+
 /// Any member may send, and OpenSM does not report a change of join state. So unless the policy
 /// names the senders, every member both sends and receives.
 Group MulticastStep::as_one_group(const osm_mgrp_box_t& box) const {
@@ -95,6 +107,7 @@ Group MulticastStep::as_one_group(const osm_mgrp_box_t& box) const {
             receives[port] = true;
         whole.weight = std::max(whole.weight, rule != rules.end() ? rule->weight : 1);
         if (!anyone_sends && groups.size() == 1) whole.mode = rule->mode;
+        if (whole.partner == no_lid) whole.partner = partner_of(group.mgid);
     }
     whole.senders = marked(sends);
     whole.receivers = marked(receives);

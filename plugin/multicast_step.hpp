@@ -11,8 +11,11 @@ public:
     /// An empty `policy_file` means no policy. `live` and `subnet` must outlive the step.
     MulticastStep(osm_subn_t& live, Subnet& subnet, std::string policy_file, Log log);
 
-    /// Throws InputError, and keeps the policy it had, if the file is bad.
-    void reload_policy();
+    /// Throws InputError, and keeps the policy it had, if the file is bad. Returns the policy's
+    /// `rebalance` number, if there is a policy.
+    std::optional<std::uint64_t> reload_policy();
+
+    void ask_for_rebalance() { rebalance_due_ = true; }
 
     /// The subnet is about to be swept, so that ports have to be looked up again.
     void forget_fabric() { senders_of_rules_.reset(); }
@@ -22,6 +25,7 @@ public:
 private:
     const osm_mgrp_box_t* box_of(Lid lid) const;
     void find_senders();
+    Lid partner_of(const Mgid& mgid) const;
     Group as_one_group(const osm_mgrp_box_t& box) const;
     void rebalance();
 

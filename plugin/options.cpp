@@ -37,13 +37,16 @@ void apply_option(std::string_view option, PluginOptions& options) {
         settings.threads = static_cast<unsigned>(parse_count(value, "the value", 1, most_threads));
     } else if (key == "steer-paths") {
         options.steer_paths = parse_flag(value);
+    } else if (key == "multicast-sl") {
+        options.multicast_service_level =
+            static_cast<std::uint8_t>(parse_count(value, "the value", 1, 15));
     } else if (key == "policy") {
         if (value.empty()) throw InputError("the value must be a file");
         options.policy_file = value;
     } else {
         throw InputError(
-            "unknown key; the keys are engine, lmc, renumber, ignore-speeds, threads, steer-paths "
-            "and policy");
+            "unknown key; the keys are engine, lmc, renumber, ignore-speeds, threads, steer-paths, "
+            "multicast-sl and policy");
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "subnet/settings.hpp"
@@ -10,6 +11,7 @@ struct PluginOptions {
     Settings settings;
     std::string policy_file;
     bool steer_paths = false;
+    std::optional<std::uint8_t> multicast_service_level;
 };
 
 /// Reads the `ibweave.` words of event_plugin_options. A bad one is logged and skipped, since a

@@ -41,6 +41,7 @@ struct RouteOptions {
     unsigned mft_size = multicast_lid_count;
     bool no_merge = false;
     std::string previous;
+    bool rebalance = false;
     bool json = false;
 };
 
@@ -67,7 +68,37 @@ struct LidsOptions {
     std::string tables;
     std::string source;
     bool multicast = false;
+    bool spare = false;
     bool json = false;
+};
+
+/// What replay and whatif both start from.
+struct EmulationOptions {
+    FabricSource fabric;
+    Settings settings;
+    std::string groups;
+    std::string previous;
+    std::string manager;
+    bool json = false;
+};
+
+struct ReplayOptions {
+    EmulationOptions start;
+    std::vector<std::string> later_fabrics;
+    std::string events;
+    std::size_t soak = 0;
+    std::uint64_t seed = 1;
+    std::vector<std::string> fail_on;
+    std::string out;
+    bool compact = false;
+};
+
+struct WhatifOptions {
+    EmulationOptions start;
+    std::vector<std::string> switches;
+    std::vector<std::string> cables;
+    std::vector<std::string> hosts;
+    std::size_t top = 0;  ///< 0 leaves the choice open.
 };
 
 /// Each prints its result. They throw InputError or RoutingError if there is none.
@@ -76,5 +107,7 @@ ExitCode route(const RouteOptions& options);
 ExitCode check(const CheckOptions& options);
 ExitCode trace(const TraceOptions& options);
 ExitCode list_lids(const LidsOptions& options);
+ExitCode replay(const ReplayOptions& options);
+ExitCode whatif(const WhatifOptions& options);
 
 }  // namespace ibweave

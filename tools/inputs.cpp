@@ -14,6 +14,7 @@
 #include "formats/mcfdbs.hpp"
 #include "formats/scanner.hpp"
 
+#include "formats/state_file.hpp"
 #include "multicast/lid_sharing.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -104,10 +105,13 @@ LoadedTables load_dumps(const TableSource& source, const Fabric& fabric) {
 
 }  // namespace
 
+Inventory load_inventory(const std::string& file) {
+    return file == "-" ? read_ibnetdiscover(std::cin, "standard input")
+                       : read_file(file, read_ibnetdiscover);
+}
+
 Fabric load_fabric(const FabricSource& source) {
-    std::vector<Inventory> subnets =
-        split_into_subnets(source.file == "-" ? read_ibnetdiscover(std::cin, "standard input")
-                                              : read_file(source.file, read_ibnetdiscover));
+    std::vector<Inventory> subnets = split_into_subnets(load_inventory(source.file));
     if (subnets.empty())
         throw RoutingError("the fabric has no switch, so there is nothing to route");
     if (!source.subnet.empty()) keep_chosen_subnets(subnets, source.subnet);
@@ -129,6 +133,25 @@ RunRecord load_run_record(const std::string& directory, const Fabric& fabric) {
 
 std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids) {
     return read_file(file, read_groups, fabric, lids);
+}
+
+Legacy load_previous(const std::string& directory, const Fabric& fabric, bool with_groups,
+                     const Log& log) {
+    Legacy previous{load_lid_records(directory)};
+    const auto attempt = [&](const std::string& consequence, const auto& load) {
+        try {
+            load();
+        } catch (const InputError& error) {
+            log(Severity::Warning, consequence + ": " + error.what());
+        }
+    };
+    attempt("routing afresh", [&] {
+        previous.memory = read_file(path_in(directory, state_file_name), read_state).memory;
+    });
+    if (with_groups && previous.memory)
+        attempt("only groups that name their LID keep it",
+                [&] { previous.groups = load_run_record(directory, fabric).groups; });
+    return previous;
 }
 
 LoadedTables load_tables(const TableSource& source, const Fabric& fabric) {

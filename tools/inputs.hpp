@@ -5,9 +5,14 @@
 #include "commands.hpp"
 #include "fabric/fabric.hpp"
 #include "formats/tables_json.hpp"
+#include "subnet/settings.hpp"
+#include "tables/memory.hpp"
 #include "tables/unicast_tables.hpp"
 
 namespace ibweave {
+
+/// "-" is standard input.
+Inventory load_inventory(const std::string& file);
 
 /// Throws RoutingError, with a list, if the file holds several subnets and none is chosen.
 Fabric load_fabric(const FabricSource& source);
@@ -15,6 +20,11 @@ Fabric load_fabric(const FabricSource& source);
 LidRecords load_lid_records(const std::string& directory);
 RunRecord load_run_record(const std::string& directory, const Fabric& fabric);
 std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids);
+
+/// From a directory written by route, or OpenSM's cache directory. Only guid2lid has to be there;
+/// what else cannot be read is logged and done without.
+Legacy load_previous(const std::string& directory, const Fabric& fabric, bool with_groups,
+                     const Log& log);
 
 struct LoadedTables {
     LidMap lids;

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <iostream>
@@ -71,13 +70,13 @@ void list_unicast(const Fabric& fabric, const LidMap& lids, const PathSelection&
 }
 
 void list_multicast(const Fabric& fabric, std::span<const RoutedGroup> groups,
-                    std::optional<EndpointIndex> only_source, bool json) {
+                    std::optional<EndpointIndex> only_source, bool spare, bool json) {
     Listing listing(json, "group");
     for (std::size_t index = 0; index < groups.size(); ++index) {
-        const std::string name = groups[index].group.name.empty() ? fmt::format("groups[{}]", index)
-                                                                  : groups[index].group.name;
+        const std::string name = label_of(groups[index].group, index);
         const std::string quoted = json ? Json(name).dump() : quote(name);
         for (const Channel& channel : groups[index].channels) {
+            if (channel.spare != spare) continue;
             for (const EndpointIndex sender : channel.senders) {
                 if (!only_source || sender == *only_source)
                     listing.add(to_string(fabric.endpoints()[sender].guid), quoted, channel.lid);
@@ -96,7 +95,7 @@ ExitCode list_lids(const LidsOptions& options) {
     std::optional<EndpointIndex> source;
     if (!options.source.empty()) source = PortNames(fabric, lids).find(options.source).endpoint;
     if (options.multicast) {
-        list_multicast(fabric, record.groups, source, options.json);
+        list_multicast(fabric, record.groups, source, options.spare, options.json);
     } else {
         list_unicast(fabric, lids, record.path_selection, source, options.json);
     }

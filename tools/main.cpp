@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "emulator/events_file.hpp"
 #include "output.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -22,12 +23,12 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& v
 }
 
 template <typename Number>
-void add_number(CLI::App& command, const std::string& name, Number& value, Number least,
-                Number most, const std::string& help) {
+CLI::Option* add_number(CLI::App& command, const std::string& name, Number& value, Number least,
+                        Number most, const std::string& help) {
     const auto parse = [&value, name, least, most](const std::string& text) {
         value = static_cast<Number>(parse_count(text, name, least, most));
     };
-    command.add_option_function<std::string>(name, parse, help)->type_name("N");
+    return command.add_option_function<std::string>(name, parse, help)->type_name("N");
 }
 
 void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
@@ -53,6 +54,31 @@ void add_workload(CLI::App& command, bool& ignore_speeds, unsigned& threads) {
     command.add_flag("--ignore-speeds", ignore_speeds, "Treat all links as equally fast");
     add_number(command, "--threads", threads, 1U, most_threads,
                "Default: one for each processor, up to 16");
+}
+
+void add_routing(CLI::App& command, Settings& settings) {
+    command
+        .add_option_function<std::string>(
+            "--engine", [&](const std::string& name) { settings.engine = parse_engine(name); },
+            "auto (the default), tree, mlid or plain")
+        ->type_name("NAME");
+    command
+        .add_option_function<std::string>(
+            "--lmc", [&](const std::string& text) { settings.lmc = parse_lmc(text); },
+            "Each host gets 2^N LIDs. Default: as the hosts have now")
+        ->type_name("N|auto");
+    command.add_flag("--renumber", settings.renumber, "Give out all LIDs afresh, by position");
+}
+
+void add_emulation(CLI::App& command, EmulationOptions& options) {
+    add_fabric(command, options.fabric, options.json);
+    add_routing(command, options.settings);
+    add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
+    add_text(command, "--previous", options.previous, "DIR",
+             "Start from these tables: route's, or the plugin's cache directory");
+    add_text(command, "--manager", options.manager, "PORT",
+             "Where the subnet manager runs. Default: in the largest part");
+    add_workload(command, options.settings.ignore_speeds, options.settings.threads);
 }
 
 CLI::App* define(CLI::App& program, GenerateOptions& options) {
@@ -87,24 +113,16 @@ CLI::App* define(CLI::App& program, RouteOptions& options) {
     auto* out = add_text(command, "--out", options.out, "DIR", "Write the tables here");
     command.add_flag("--compact", options.compact, "Name each LID's owner in the first table only")
         ->needs(out);
-    command
-        .add_option_function<std::string>(
-            "--engine", [&](const std::string& name) { settings.engine = parse_engine(name); },
-            "auto (the default), tree, mlid or plain")
-        ->type_name("NAME");
-    command
-        .add_option_function<std::string>(
-            "--lmc", [&](const std::string& text) { settings.lmc = parse_lmc(text); },
-            "Each host gets 2^N LIDs. Default: as the hosts have now")
-        ->type_name("N|auto");
-    command.add_flag("--renumber", settings.renumber, "Give out all LIDs afresh, by position");
+    add_routing(command, settings);
     add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
     add_number(command, "--mft-size", options.mft_size, 1U, multicast_lid_count,
                "Multicast LIDs that a switch holds. Default: all");
     command.add_flag("--no-merge", options.no_merge,
                      "Refuse rather than merge groups that do not fit");
-    add_text(command, "--previous", options.previous, "DIR",
-             "Keep the LIDs recorded in this directory's guid2lid");
+    auto* previous = add_text(command, "--previous", options.previous, "DIR",
+                              "Keep the LIDs recorded here, and repair the tables");
+    command.add_flag("--rebalance", options.rebalance, "Keep those LIDs, but route afresh")
+        ->needs(previous);
     add_workload(command, settings.ignore_speeds, settings.threads);
     return &command;
 }
@@ -141,8 +159,53 @@ CLI::App* define(CLI::App& program, LidsOptions& options) {
     add_text(command, "--tables", options.tables, "DIR", "Tables written by route --out")
         ->required();
     add_text(command, "--source", options.source, "PORT", "For this source only");
-    command.add_flag("--multicast", options.multicast,
-                     "List each sender's LID for each group instead");
+    auto* multicast = command.add_flag("--multicast", options.multicast,
+                                       "List each sender's LID for each group instead");
+    command.add_flag("--spare", options.spare, "List the LIDs of the spare trees")
+        ->needs(multicast);
+    return &command;
+}
+
+CLI::App* define(CLI::App& program, ReplayOptions& options) {
+    CLI::App& command =
+        *program.add_subcommand("replay", "Play a fabric's history as the plugin would meet it");
+    add_emulation(command, options.start);
+    command.add_option("LATER", options.later_fabrics, "Later dumps, in order")->type_name("FILE");
+    auto* events =
+        add_text(command, "--events", options.events, "FILE", "What then happens to the last dump");
+    add_number<std::size_t>(command, "--soak", options.soak, 1, most_moments,
+                            "That many random events instead")
+        ->excludes(events);
+    add_number<std::uint64_t>(command, "--seed", options.seed, 0, ~std::uint64_t{0},
+                              "For those. Default: 1")
+        ->needs("--soak");
+    command.add_option("--fail-on", options.fail_on, "Exit with 1 if a step has this too")
+        ->check(CLI::IsMember({"cut-off", "unsafe-mix"}))
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    auto* out = add_text(command, "--out", options.out, "DIR",
+                         "Write the tables to DIR/step-1, DIR/step-2, ...");
+    command.add_flag("--compact", options.compact, "Name each LID's owner in the first table only")
+        ->needs(out);
+    return &command;
+}
+
+CLI::App* define(CLI::App& program, WhatifOptions& options) {
+    CLI::App& command = *program.add_subcommand(
+        "whatif", "Show what losing some parts would do, or rank all single failures");
+    add_emulation(command, options.start);
+    auto* top = add_number<std::size_t>(command, "--top", options.top, 1, ~0U,
+                                        "List this many failures. Default: 20, or all in JSON");
+    const auto add_parts = [&](const char* name, std::vector<std::string>& parts,
+                               const char* type) {
+        command.add_option(name, parts, "Lose this one; may be repeated")
+            ->type_name(type)
+            ->allow_extra_args(false)
+            ->excludes(top);
+    };
+    add_parts("--switch", options.switches, "NAME");
+    add_parts("--cable", options.cables, "SWITCH:PORT");
+    add_parts("--host", options.hosts, "NAME");
     return &command;
 }
 
@@ -155,12 +218,16 @@ ExitCode run(int count, const char* const* arguments) {
     CheckOptions to_check;
     TraceOptions to_trace;
     LidsOptions to_list;
+    ReplayOptions to_replay;
+    WhatifOptions to_weigh;
     const std::vector<std::pair<CLI::App*, std::function<ExitCode()>>> commands{
         {define(program, to_generate), [&] { return generate(to_generate); }},
         {define(program, to_route), [&] { return route(to_route); }},
         {define(program, to_check), [&] { return check(to_check); }},
         {define(program, to_trace), [&] { return trace(to_trace); }},
-        {define(program, to_list), [&] { return list_lids(to_list); }}};
+        {define(program, to_list), [&] { return list_lids(to_list); }},
+        {define(program, to_replay), [&] { return replay(to_replay); }},
+        {define(program, to_weigh), [&] { return whatif(to_weigh); }}};
     try {
         program.parse(count, arguments);
     } catch (const CLI::Success& help) {
@@ -172,7 +239,8 @@ ExitCode run(int count, const char* const* arguments) {
     for (const auto& [command, action] : commands) {
         if (command->parsed()) return action();
     }
-    throw InputError("choose a command: generate, route, check, trace or lids; see --help");
+    throw InputError(
+        "choose a command: generate, route, check, trace, lids, replay or whatif; see --help");
 }
 
 ExitCode run_and_report(int count, const char* const* arguments) {

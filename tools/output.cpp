@@ -1,7 +1,5 @@
 #include "output.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <iostream>
 
 namespace ibweave {
@@ -17,6 +15,17 @@ void print_error(const std::string& message, bool json) {
 
 void print_warning(const std::string& message) {
     std::cerr << "ibweave: warning: " << message << '\n';
+}
+
+Json transition_json(const Transition& transition) {
+    return {{"repaired", transition.repaired},
+            {"entries", transition.rewrites.entries},
+            {"blocks", transition.rewrites.blocks},
+            {"rerouted_entries", transition.rewrites.rerouted},
+            {"forced_entries", transition.rewrites.forced},
+            {"multicast_masks", transition.masks},
+            {"mix", to_string(transition.safety)},
+            {"loop", transition.loop.empty() ? Json() : Json(transition.loop)}};
 }
 
 Json link_json(const Fabric& fabric, LinkIndex index) {

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 
 #include <string>
 
 #include "fabric/fabric.hpp"
+#include "subnet/transition.hpp"
 
 namespace ibweave {
 
@@ -16,6 +17,8 @@ void print_json(const Json& object);
 /// To standard error; with `json`, also to standard output as an object.
 void print_error(const std::string& message, bool json);
 void print_warning(const std::string& message);
+
+Json transition_json(const Transition& transition);
 
 /// A switch port, and the node and port at the other end of its cable.
 Json link_json(const Fabric& fabric, LinkIndex index);

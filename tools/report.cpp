@@ -1,7 +1,6 @@
 #include "report.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <iostream>
@@ -55,6 +54,7 @@ Json report_json(const Report& report) {
         object["lids_kept"] = report.lids_kept;
         object["lids_moved"] = report.lids_moved;
     }
+    if (report.transition) object["change"] = transition_json(*report.transition);
     object["balance"] = balance_json(report);
     object["multicast"] = {{"groups", report.groups},
                            {"lids", report.multicast_lids},
@@ -151,6 +151,10 @@ void print_report(const Report& report, bool json) {
     }
     print_verdict(report);
     print_subject(report);
+    if (report.transition) {
+        print_row("Change", describe_rewrites(*report.transition));
+        print_row("", describe_mix(*report.transition));
+    }
     print_figures(report);
     print_multicast(report);
     for (const std::string& warning : report.warnings) print_row("Warning", warning);

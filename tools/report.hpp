@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "subnet/subnet.hpp"
 #include "support/parallel.hpp"
 #include "verify/balance.hpp"
 #include "verify/fault.hpp"
@@ -31,6 +32,7 @@ struct Report {
     std::string engine;
     unsigned lids_kept = 0;
     unsigned lids_moved = 0;
+    std::optional<Transition> transition;
     std::vector<std::pair<std::string, double>> seconds;
 };
 

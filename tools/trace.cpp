@@ -1,7 +1,6 @@
 #include "verify/trace.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <iostream>
@@ -59,27 +58,46 @@ Trace follow_route(const TraceOptions& options, const Fabric& fabric, const Load
     return trace;
 }
 
-/// What the tree that `source` uses has to deliver. Without a source, the group's first sender's.
-Group find_duty(const std::string& name, std::optional<EndpointIndex> source, const Fabric& fabric,
-                const LoadedTables& tables) {
+/// What the tree that a source uses has to deliver.
+struct Duty {
+    Group group;
+    bool members_known = true;
+    std::size_t outsiders = 0;  ///< Receivers that belong only to groups merged with this one.
+};
+
+/// Without a source, that of the group's first sender.
+Duty find_duty(const std::string& name, std::optional<EndpointIndex> source, const Fabric& fabric,
+               const LoadedTables& tables) {
     const auto lid = as_multicast_lid(name);
     const Channel* found = nullptr;
-    for (const auto& [group, channels] : tables.groups) {
+    std::size_t members = 0;
+    for (std::size_t index = 0; index < tables.groups.size(); ++index) {
+        const auto& [group, channels] = tables.groups[index];
         for (const Channel& channel : channels) {
-            if (group.name != name && channel.lid != lid) continue;
-            if (found == nullptr ||
-                (source && std::ranges::binary_search(channel.senders, *source)))
-                found = &channel;
+            if (channel.lid != lid && (channel.spare || label_of(group, index) != name)) continue;
+            if (found != nullptr &&
+                !(source && std::ranges::binary_search(channel.senders, *source)))
+                continue;
+            found = &channel;
+            members = group.receivers.size();
         }
     }
     if (found != nullptr) {
         Group duty = duties_of_trees(tables.groups).at(found->tree);
         duty.senders = found->senders;
-        return duty;
+        return {duty, true, duty.receivers.size() - members};
     }
     if (lid && tables.multicast.contains(*lid))
-        return group_in_masks(fabric, *lid, tables.multicast.at(*lid));
+        return {group_in_masks(fabric, *lid, tables.multicast.at(*lid)), false};
     throw InputError(fmt::format("the tables have no group {}", quote(name)));
+}
+
+std::string describe_delivery(const Duty& duty) {
+    if (!duty.members_known) return "no port gets two copies; lost ones need --groups";
+    if (duty.outsiders == 0) return "each receiver gets one copy";
+    return fmt::format(
+        "each receiver gets one copy, and so do {} ports of groups merged with this one",
+        duty.outsiders);
 }
 
 Trace follow_tree(const TraceOptions& options, const std::string& name, const Fabric& fabric,
@@ -87,20 +105,24 @@ Trace follow_tree(const TraceOptions& options, const std::string& name, const Fa
     std::optional<EndpointIndex> source;
     if (!options.source.empty())
         source = PortNames(fabric, tables.lids).find(options.source).endpoint;
-    Group group = find_duty(name, source, fabric, tables);
+    Duty duty = find_duty(name, source, fabric, tables);
+    Group& group = duty.group;
     if (!source && group.senders.empty())
         throw InputError("the group has no sender; name a SOURCE");
     group.senders = {source ? *source : group.senders.front()};
     const auto masks = tables.multicast.find(group.lid);
     const MulticastTree tree = masks != tables.multicast.end() ? masks->second : MulticastTree{};
-
     Faults faults;
     flood_group(fabric, group, tree, faults);
+    // One LID may serve several trees, and a tree may run one way only.
+    if (!duty.members_known)
+        std::erase_if(faults,
+                      [](const Fault& fault) { return fault.kind == FaultKind::MulticastLoss; });
     return {.source = group.senders.front(),
             .lid = group.lid,
             .hops = trace_tree(fabric, tree, group.senders.front()),
             .sound = faults.empty(),
-            .outcome = faults.empty() ? "each receiver gets one copy" : faults.front().example};
+            .outcome = faults.empty() ? describe_delivery(duty) : faults.front().example};
 }
 
 std::string far_end(const Fabric& fabric, LinkIndex index) {

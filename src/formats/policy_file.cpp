@@ -29,10 +29,20 @@ GroupRule read_selector(const JsonValue& value) {
     return rule;
 }
 
+Mgid read_spare_of(const JsonValue& value, const GroupRule& spare) {
+    const GroupRule first = read_selector(value);
+    if (std::min(first.prefix_length, spare.prefix_length) < 8 * first.mgid.size())
+        value.fail("a spare and its group each need a whole MGID, not a prefix");
+    if (first.mgid == spare.mgid) value.fail("a group cannot be its own spare");
+    return first.mgid;
+}
+
 GroupRule read_rule(const JsonValue& entry) {
-    entry.allow_only({"mgid", "name", "senders", "mode", "weight"});
+    entry.allow_only({"mgid", "name", "senders", "mode", "weight", "spare_of"});
     GroupRule rule = read_selector(entry.member("mgid"));
     if (const auto weight = entry.optional_member("weight")) rule.weight = read_weight(*weight);
+    if (const auto first = entry.optional_member("spare_of"))
+        rule.spare_of = read_spare_of(*first, rule);
     if (const auto senders = entry.optional_member("senders")) {
         for (const JsonValue& sender : senders->items())
             rule.senders.push_back(sender.text_or_number());

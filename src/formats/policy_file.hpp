@@ -17,6 +17,7 @@ struct GroupRule {
     std::vector<std::string> senders;  ///< Names, since a sender may be switched off. None: anyone.
     GroupMode mode = GroupMode::Shared;
     double weight = 1;
+    std::optional<Mgid> spare_of;  ///< The group whose cables this one keeps away from.
 
     bool matches(const Mgid& other) const;
     bool operator==(const GroupRule&) const = default;

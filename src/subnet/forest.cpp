@@ -58,6 +58,10 @@ std::map<Lid, RememberedTree> Forest::remember() const {
 
 const MulticastTree& Forest::update(const Group& group) {
     const Planted old = planted_.contains(group.lid) ? planted_[group.lid] : Planted{};
+    return renew(group, old).tree;
+}
+
+const Forest::Planted& Forest::renew(const Group& group, const Planted& old) {
     drop(group.lid);
     planner_.loads().shun(planted_.contains(group.partner) ? planted_[group.partner].tree
                                                            : MulticastTree{});
@@ -75,10 +79,32 @@ void Forest::drop_all() {
 }
 
 std::vector<Forest::Planted> Forest::plan_together(std::span<const Group> groups) {
+    std::multimap<Lid, std::size_t> heirs;
+    std::vector<std::size_t> newcomers;
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        if (planted_.contains(groups[index].lid)) {
+            heirs.emplace(groups[index].lid, index);
+        } else {
+            newcomers.push_back(index);
+        }
+    }
     const std::map<Lid, Planted> old = planted_;
-    drop_all();
-    LinkLoads& loads = planner_.loads();
+    for (const auto& [lid, tree] : old) {
+        if (!heirs.contains(lid)) drop(lid);
+    }
+    // One by one and in the order of their LIDs, just as OpenSM asks for them.
     std::vector<Planted> trees(groups.size());
+    for (const auto& [lid, index] : heirs) trees[index] = renew(groups[index], old.at(lid));
+    drop_all();
+    for (const Planted& kept : trees) planner_.loads().add(kept.tree, kept.weight);
+    build_and_balance(groups, std::move(newcomers), trees);
+    for (const Planted& planned : trees) planner_.loads().add(planned.tree, -planned.weight);
+    return trees;
+}
+
+void Forest::build_and_balance(std::span<const Group> groups, std::vector<std::size_t> chosen,
+                               std::vector<Planted>& trees) {
+    LinkLoads& loads = planner_.loads();
     std::map<Lid, std::size_t> index_of;
     for (std::size_t index = 0; index < groups.size(); ++index) index_of[groups[index].lid] = index;
     index_of.erase(no_lid);
@@ -87,32 +113,22 @@ std::vector<Forest::Planted> Forest::plan_together(std::span<const Group> groups
         loads.shun(partner != index_of.end() ? trees[partner->second].tree : MulticastTree{});
         return groups[index];
     };
-
-    std::vector<std::size_t> to_build;
-    for (std::size_t index = 0; index < groups.size(); ++index) {
-        const Group& group = turn_to(index);
-        auto regrown = old.contains(group.lid) ? regrow(group, old.at(group.lid)) : std::nullopt;
-        if (!regrown) to_build.push_back(index);
-        trees[index] = std::move(regrown).value_or(Planted{.weight = group.weight});
-        loads.add(trees[index].tree, group.weight);
-    }
-    std::ranges::stable_sort(to_build, std::greater{},
+    std::ranges::stable_sort(chosen, std::greater{},
                              [&](std::size_t index) { return groups[index].weight; });
-    for (const std::size_t index : to_build)
-        loads.add(trees[index].tree = build(turn_to(index)), groups[index].weight);
-
+    for (const std::size_t index : chosen) {
+        trees[index] = {build(turn_to(index)), groups[index].weight};
+        loads.add(trees[index].tree, trees[index].weight);
+    }
     bool improved = true;
     for (int pass = 0; pass < most_balancing_passes && std::exchange(improved, false); ++pass) {
         const double threshold =
             loads.peak() * (groups.size() > most_trees_in_a_wide_pass ? 1 : near_the_peak);
-        for (const std::size_t index : to_build) {
+        for (const std::size_t index : chosen) {
             if (loads.peak(trees[index].tree) >= threshold &&
                 improve(turn_to(index), trees[index].tree))
                 improved = true;
         }
     }
-    for (const Planted& planned : trees) loads.add(planned.tree, -planned.weight);
-    return trees;
 }
 
 void Forest::plant(Lid lid, Planted planted, std::span<const Group* const> groups) {
@@ -195,9 +211,9 @@ bool Forest::improve(const Group& group, MulticastTree& tree) {
     return cheaper;
 }
 
-const MulticastTree& Forest::keep(Lid lid, Planted planted) {
+const Forest::Planted& Forest::keep(Lid lid, Planted planted) {
     planner_.loads().add(planted.tree, planted.weight);
-    return (planted_[lid] = std::move(planted)).tree;
+    return planted_[lid] = std::move(planted);
 }
 
 }  // namespace ibweave

@@ -57,12 +57,15 @@ public:
 private:
     std::optional<MulticastTree> try_method(const std::string& name, const Group& group,
                                             const std::function<MulticastTree()>& method);
+    const Planted& renew(const Group& group, const Planted& old);
+    void build_and_balance(std::span<const Group> groups, std::vector<std::size_t> chosen,
+                           std::vector<Planted>& trees);
     MulticastTree build(const Group& group);
     std::optional<Planted> regrow(const Group& group, const Planted& old);
     std::optional<MulticastTree> graft_and_prove(const Group& group, const MulticastTree& stock);
     std::optional<MulticastTree> way_back(const Group& group, const Planted& old);
     bool improve(const Group& group, MulticastTree& tree);
-    const MulticastTree& keep(Lid lid, Planted planted);
+    const Planted& keep(Lid lid, Planted planted);
 
     Ground ground_;
     TreePlanner planner_;

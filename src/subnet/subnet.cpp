@@ -114,7 +114,7 @@ const Memory& Subnet::memory() {
 
 std::optional<Transition> Subnet::transition() const {
     if (!state_->unicast->mix) return std::nullopt;
-    Transition transition{state_->unicast->rewrites, 0, state_->unicast->safety};
+    Transition transition{repaired(), state_->unicast->rewrites, 0, state_->unicast->safety};
     Mix mix = *state_->unicast->mix;
     if (state_->forest) {
         std::map<Lid, std::pair<MulticastTree, MulticastTree>> versions;
@@ -157,11 +157,14 @@ void Subnet::drop_groups(const std::function<bool(Lid)>& is_gone) {
 }
 
 std::vector<RoutedGroup> Subnet::route_groups(std::span<const Group> groups, TableLimit limit,
-                                              std::span<const RoutedGroup> previous) {
+                                              std::span<const RoutedGroup> previous,
+                                              Renewal renewal) {
     const Charge charge(state_->timings);
+    if (renewal == Renewal::Afresh) forest().drop_all();
     try {
-        if (!previous.empty()) return plant_groups(forest(), groups, limit, previous);
+        return plant_groups(forest(), groups, limit, previous);
     } catch (const RoutingError& error) {
+        if (previous.empty()) throw;
         log_(Severity::Warning,
              fmt::format("multicast LIDs are given out afresh, since {}", error.what()));
     }

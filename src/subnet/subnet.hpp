@@ -4,16 +4,9 @@
 
 #include "subnet/group_fitting.hpp"
 #include "subnet/succession.hpp"
+#include "subnet/transition.hpp"
 
 namespace ibweave {
-
-/// What it takes to go from the tables before a sweep to those after it.
-struct Transition {
-    Rewrites rewrites;
-    std::uint64_t masks = 0;  ///< Multicast port masks that change.
-    MixSafety safety = MixSafety::Safe;
-    std::string loop;  ///< If the mix is unsafe: the links that could wait for each other.
-};
 
 enum class Renewal : std::uint8_t {
     Repair,  ///< Keep all that is still good.
@@ -50,9 +43,11 @@ public:
     void drop_groups(const std::function<bool(Lid)>& is_gone);
 
     /// Makes these the only groups, and gives out the LIDs that they leave open. Those among
-    /// `previous` keep their LIDs and trees; the others are balanced together. Throws RoutingError.
+    /// `previous` keep their LIDs. In a repair a LID keeps its tree; the others are balanced
+    /// together. Throws RoutingError.
     std::vector<RoutedGroup> route_groups(std::span<const Group> groups, TableLimit limit = {},
-                                          std::span<const RoutedGroup> previous = {});
+                                          std::span<const RoutedGroup> previous = {},
+                                          Renewal renewal = Renewal::Repair);
 
     /// Fresh trees, balanced together: exactly one for each group, on the LID that it has.
     void rebalance(std::span<const Group> groups);

@@ -5,6 +5,7 @@
 
 #include "tables/chart.hpp"
 #include "tables/multicast_tables.hpp"
+#include "tables/routed_groups.hpp"
 #include "tables/unicast_routing.hpp"
 
 namespace ibweave {
@@ -41,6 +42,13 @@ struct Memory {
 
     const Chart& planned() const { return plan ? *plan : installed; }
     bool operator==(const Memory&) const = default;
+};
+
+/// All that earlier routing leaves to a run that follows it.
+struct Legacy {
+    LidRecords records;
+    std::optional<Memory> memory;
+    std::vector<RoutedGroup> groups;
 };
 
 }  // namespace ibweave

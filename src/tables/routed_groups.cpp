@@ -4,6 +4,10 @@
 
 namespace ibweave {
 
+std::string label_of(const Group& group, std::size_t index) {
+    return group.name.empty() ? "groups[" + std::to_string(index) + "]" : group.name;
+}
+
 RoutedGroup on_its_own_lid(const Group& group, std::uint32_t tree) {
     return {group, {{group.lid, group.senders, tree}}};
 }

@@ -23,6 +23,9 @@ struct RoutedGroup {
     bool operator==(const RoutedGroup&) const = default;
 };
 
+/// Its name, or else its place in the groups file: `groups[3]`.
+std::string label_of(const Group& group, std::size_t index);
+
 /// A group that its own LID serves whole, as tree number `tree`.
 RoutedGroup on_its_own_lid(const Group& group, std::uint32_t tree);
 

@@ -33,7 +33,7 @@ struct Branch;
 struct Fork {
     std::vector<Branch> branches;
     unsigned receivers = 0;
-    std::vector<Port> strays;  ///< Ports in the mask that lead to no switch and no receiver.
+    std::vector<Port> strays;  ///< Ports in the mask that lead to an endpoint that is no receiver.
     bool has_sender = false;
     SwitchIndex flooded_from = no_index;
 };
@@ -100,7 +100,7 @@ private:
                 {fabric_.link_index(output.owner, output.port), &forks_[link.peer_switch]});
         } else if (link.leads_to_endpoint() && roles_[link.peer_endpoint].receives) {
             ++fork.receivers;
-        } else {
+        } else if (link.leads_to_endpoint()) {
             fork.strays.push_back(output.port);
         }
     }

@@ -13,9 +13,11 @@ namespace {
 struct Burden {
     unsigned trees = 0;
     double weight = 0;
+    double heaviest = 0;
 
     void add(double more) {
         ++trees;
+        heaviest = std::max(heaviest, more);
         weight += more;
     }
 };
@@ -94,6 +96,7 @@ MulticastLoad measure_multicast(const Fabric& fabric, const MulticastTables& tab
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         unsigned cables = 0;
         double capacity = 0;
+        double fastest = 0;
         for (const Link& link : fabric.links_of(at)) {
             if (!link.leads_to_switch()) continue;
             const LinkIndex index = fabric.link_index(at, link.port);
@@ -102,11 +105,13 @@ MulticastLoad measure_multicast(const Fabric& fabric, const MulticastTables& tab
                 std::max(load.highest_load, on_links[index].weight * slowness[index]);
             ++cables;
             capacity += 1 / slowness[index];
+            fastest = std::max<double>(fastest, 1 / slowness[index]);
         }
         for (const Burden& burden : on_switches[at]) {
             if (burden.trees == 0) continue;
             load.trees_bound = std::max(load.trees_bound, (burden.trees + cables - 1) / cables);
-            load.load_bound = std::max(load.load_bound, burden.weight / capacity);
+            load.load_bound =
+                std::max({load.load_bound, burden.weight / capacity, burden.heaviest / fastest});
         }
     }
     return load;

@@ -57,8 +57,8 @@ TEST(PortInfo, AFutureRateIsUnknownRatherThanSlow) {
 
 TEST(PluginOptions, TakeTheirOwnWordsAndLogTheBadOnes) {
     std::vector<std::string> log;
-    const auto [settings, policy_file, steer_paths] = parse_plugin_options(
-        "--other=1 ibweave.policy=/etc/a=b.json ibweave.steer-paths=1  "
+    const auto [settings, policy_file, steer_paths, multicast_level] = parse_plugin_options(
+        "ibweave.multicast-sl=5 --other=1 ibweave.policy=/etc/a=b.json ibweave.steer-paths=1  "
         "ibweave.engine=mlid\tibweave.lmc=auto ibweave.renumber=1 "
         "ibweave.ignore-speeds=1 "
         "ibweave.threads=3 ibweave.threads=0 ibweave.colour=red ibweave.lmc",
@@ -69,6 +69,7 @@ TEST(PluginOptions, TakeTheirOwnWordsAndLogTheBadOnes) {
     EXPECT_EQ(settings.threads, 3U);
     EXPECT_EQ(policy_file, "/etc/a=b.json");
     EXPECT_TRUE(steer_paths);
+    EXPECT_EQ(multicast_level, 5);
     EXPECT_THAT(log,
                 ElementsAre(HasSubstr("threads=0"), HasSubstr("unknown key"), HasSubstr("0 to 7")));
 }

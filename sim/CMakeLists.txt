@@ -1,0 +1,1 @@
+ibweave_layer(emulator ibweave_subnet ibweave_formats)

@@ -1,0 +1,172 @@
+#include "emulator/events_file.hpp"
+
+#include <fmt/format.h>
+
+#include <iomanip>
+#include <sstream>
+
+#include "formats/json_fields.hpp"
+#include "formats/line_reader.hpp"
+#include "formats/scanner.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+#include "tables/routed_groups.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr unsigned events_format_version = 1;
+
+/// The words of one line. Double quotes hold a word together, and # begins a comment.
+class Words {
+public:
+    explicit Words(std::string_view line) : rest_(line) {}
+
+    bool at_end() const { return rest_.at_end() || rest_.rest().starts_with('#'); }
+
+    std::string next(std::string_view what) {
+        if (at_end()) throw InputError(fmt::format("the line ends where {} should follow", what));
+        if (!rest_.rest().starts_with('"')) return std::string(rest_.word());
+        std::istringstream text{std::string(rest_.rest())};
+        std::string word;
+        if (!(text >> std::quoted(word))) throw InputError("a quotation mark is not closed");
+        rest_ = Scanner(rest_.rest().substr(static_cast<std::size_t>(text.tellg())));
+        return word;
+    }
+
+    void finish() const {
+        if (!at_end())
+            throw InputError(fmt::format("{} is left over; a name with spaces needs double quotes",
+                                         quote(rest_.rest())));
+    }
+
+private:
+    Scanner rest_;
+};
+
+std::size_t find_group(const std::string& name, std::span<const Group> groups) {
+    Scanner text(name);
+    const auto lid = text.integer();
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        const bool by_lid =
+            text.at_end() && groups[index].lid != no_lid && lid == number(groups[index].lid);
+        if (by_lid || label_of(groups[index], index) == name) return index;
+    }
+    throw InputError(fmt::format("--groups has no group {}", quote(name)));
+}
+
+Event read_link_event(Words& words, const PartNames& names) {
+    const std::string action = words.next("down, up or rate");
+    if (action != "down" && action != "up" && action != "rate")
+        throw InputError("expected down, up or rate, not " + quote(action));
+    const std::string owner = words.next("a switch");
+    const LinkIndex link = names.find_cable(owner, words.next("a port number"));
+    if (action != "rate")
+        return {action == "up" ? Event::Kind::LinkUp : Event::Kind::LinkDown, link};
+    const std::string rate = words.next("a rate");
+    if (!parse_rate(rate).known()) throw InputError(quote(rate) + " is not a rate such as 4xEDR");
+    return {Event::Kind::LinkRate, link, parse_rate(rate)};
+}
+
+Event read_event(const std::string& verb, Words& words, const PartNames& names,
+                 std::span<const Group> groups) {
+    using enum Event::Kind;
+    if (verb == "rebalance") return {Rebalance};
+    if (verb == "link") return read_link_event(words, names);
+    if (verb == "join" || verb == "leave") {
+        const std::size_t group = find_group(words.next("a group"), groups);
+        return {verb == "join" ? Join : Leave, names.find_member(words.next("a host")), {}, group};
+    }
+    if (verb != "switch" && verb != "host")
+        throw InputError("expected link, switch, host, join, leave or rebalance, not " +
+                         quote(verb));
+    const std::string action = words.next("down or up");
+    if (action != "down" && action != "up")
+        throw InputError("expected down or up, not " + quote(action));
+    const std::string name = words.next("its name");
+    if (verb == "host") return {action == "up" ? LinkUp : LinkDown, names.find_host(name)};
+    return {action == "up" ? SwitchUp : SwitchDown, names.find_switch(name)};
+}
+
+void read_line(Words words, const PartNames& names, std::span<const Group> groups,
+               std::vector<Moment>& moments) {
+    if (words.at_end()) return;
+    const std::string verb = words.next("an event");
+    if (verb == "version") {
+        parse_count(words.next("a number"), "the version", 1, events_format_version);
+    } else if (verb == "and") {
+        if (moments.empty()) throw InputError("no event comes before this \"and\"");
+        moments.back().push_back(read_event(words.next("an event"), words, names, groups));
+    } else {
+        if (moments.size() == most_moments)
+            throw InputError(fmt::format("there are more than {} steps", most_moments));
+        moments.push_back({read_event(verb, words, names, groups)});
+    }
+    words.finish();
+}
+
+}  // namespace
+
+LinkIndex PartNames::find_member(std::string_view name) const {
+    return link_to(fabric_, ports_.find(name).endpoint);
+}
+
+LinkIndex PartNames::find_switch(std::string_view name) const {
+    const LinkIndex link = find_member(name);
+    if (fabric_.links()[link].port != management_port)
+        throw InputError(quote(name) + " is not a switch");
+    return link;
+}
+
+LinkIndex PartNames::find_host(std::string_view name) const {
+    const LinkIndex link = find_member(name);
+    if (fabric_.links()[link].port == management_port)
+        throw InputError(quote(name) + " is a switch, not a host");
+    return link;
+}
+
+LinkIndex PartNames::find_cable(std::string_view switch_name, std::string_view port) const {
+    const LinkIndex first = find_switch(switch_name);
+    const unsigned ports = fabric_.switches()[fabric_.links()[first].owner].port_count;
+    const auto link = static_cast<LinkIndex>(first + parse_count(port, "the port", 1, ports));
+    if (!fabric_.links()[link].leads_to_switch() && !fabric_.links()[link].leads_to_endpoint())
+        throw InputError(link_name(fabric_, link) + " has no cable");
+    return link;
+}
+
+std::vector<Moment> read_events(std::istream& input, const std::string& file_name,
+                                const PartNames& names, std::span<const Group> groups) {
+    LineReader lines(input, file_name);
+    std::vector<Moment> moments;
+    while (const auto line = lines.next()) {
+        try {
+            read_line(Words(*line), names, groups, moments);
+        } catch (const InputError& error) {
+            lines.fail(error.what());
+        }
+    }
+    return moments;
+}
+
+std::string spell(const Event& event, const World& world) {
+    using enum Event::Kind;
+    if (event.kind == Rebalance) return "rebalance";
+    const Fabric& fabric = world.whole();
+    const Link& link = fabric.links()[event.link];
+    const std::string owner = to_string(fabric.switches()[link.owner].guid);
+    const std::string port =
+        link.leads_to_endpoint() ? to_string(fabric.endpoints()[link.peer_endpoint].guid) : "";
+    if (event.kind == Join || event.kind == Leave) {
+        return fmt::format("{} {} {}", event.kind == Join ? "join" : "leave",
+                           quote(label_of(world.groups()[event.group], event.group)), port);
+    }
+    if (event.kind == LinkRate)
+        return fmt::format("link rate {} {} {}", owner, number(link.port), to_string(event.rate));
+    const char* action = event.kind == LinkUp || event.kind == SwitchUp ? "up" : "down";
+    if (link.leads_to_switch())
+        return fmt::format("link {} {} {}", action, owner, number(link.port));
+    return fmt::format("{} {} {}", link.port == management_port ? "switch" : "host", action, port);
+}
+
+}  // namespace ibweave

@@ -1,0 +1,105 @@
+#include "emulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "formats/port_names.hpp"
+#include "formats/scanner.hpp"
+#include "inputs.hpp"
+#include "subnet/addressing.hpp"
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr std::size_t most_parts_printed = 20;
+
+template <typename Item, typename Describe>
+void print_some(const std::vector<Item>& items, std::string_view indent, Describe describe) {
+    for (const Item& item : std::span(items).first(std::min(items.size(), most_parts_printed)))
+        std::cout << indent << describe(item) << '\n';
+    if (items.size() > most_parts_printed)
+        std::cout << fmt::format("{}and {} more, which --json lists\n", indent,
+                                 items.size() - most_parts_printed);
+}
+
+}  // namespace
+
+Stage::Stage(const EmulationOptions& options)
+    : settings(options.settings), fabric(load_fabric(options.fabric)) {
+    if (!options.previous.empty()) {
+        legacy =
+            load_previous(options.previous, fabric, !options.groups.empty(),
+                          [](Severity, const std::string& message) { print_warning(message); });
+    }
+    // A wrong choice of engine is refused here; later it is a fault that makes it unsuited.
+    settings.replace_unsuited_engine = legacy.memory.has_value();
+    const LidMap lids = lids_for(fabric);
+    settings.replace_unsuited_engine = true;
+    if (!options.manager.empty()) {
+        manager = fabric.endpoints()[PortNames(fabric, lids).find(options.manager).endpoint].guid;
+    } else if (const auto node = Scanner(options.fabric.subnet).hexadecimal()) {
+        manager = Guid{*node};
+    }
+}
+
+LidMap Stage::lids_for(const Fabric& some) const {
+    return address_fabric(some, legacy.records, settings, [](Severity, const std::string&) {}).lids;
+}
+
+Json step_json(const Step& step) {
+    Json object{{"sound", step.failure.empty()},
+                {"differences", Json::array()},
+                {"cut_off", Json::array()},
+                {"warnings", step.warnings}};
+    for (const auto& [kind, part] : step.differences)
+        object["differences"].push_back({{"kind", kind}, {"part", part}});
+    for (const Endpoint& host : step.cut_off)
+        object["cut_off"].push_back(
+            {{"guid", to_string(host.guid)}, {"description", host.description}});
+    if (!step.failure.empty()) {
+        object["error"] = step.failure;
+        return object;
+    }
+    object["lids_moved"] = step.lids_moved;
+    object["change"] = step.transition ? transition_json(*step.transition) : Json();
+    object["balance"] = {{"max_routes_per_link", step.most_routes},
+                         {"lower_bound", step.lower_bound},
+                         {"max_load_per_link", step.peak_load}};
+    object["multicast"] = {{"max_groups_per_link", step.multicast.most_trees},
+                           {"lower_bound", step.multicast.trees_bound}};
+    return object;
+}
+
+void print_step(const Step& step) {
+    print_some(step.differences, "  ", [](const Difference& difference) {
+        std::string kind(difference.kind);
+        std::ranges::replace(kind, '_', ' ');
+        return kind + ": " + difference.part;
+    });
+    if (!step.cut_off.empty())
+        std::cout << fmt::format("  hosts cut off: {}\n", step.cut_off.size());
+    print_some(step.cut_off, "    ", [](const Endpoint& host) {
+        return fmt::format("{} ({})", quote(host.description), to_string(host.guid));
+    });
+    for (const std::string& warning : step.warnings) std::cout << "  warning: " << warning << '\n';
+    if (!step.failure.empty()) {
+        std::cout << "  FAILED: " << step.failure << '\n';
+        return;
+    }
+    if (step.transition) {
+        std::cout << "  " << describe_rewrites(*step.transition) << '\n';
+        if (step.transition->rewrites.entries + step.transition->masks > 0)
+            std::cout << "  " << describe_mix(*step.transition) << '\n';
+    }
+    std::cout << fmt::format("  sound; at most {} routes on a link (lower bound {})",
+                             step.most_routes, step.lower_bound);
+    if (step.multicast.most_trees > 0)
+        std::cout << fmt::format(" and {} multicast trees", step.multicast.most_trees);
+    std::cout << '\n';
+}
+
+}  // namespace ibweave

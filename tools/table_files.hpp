@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "subnet/subnet.hpp"
+#include "tables/lid_map.hpp"
+
+namespace ibweave {
+
+struct TableFileChoices {
+    bool compact = false;
+    bool with_fabric = false;  ///< Adds fabric.topo, the dump that the tables are for.
+};
+
+/// Writes all that route --out does, atomically. Throws InputError.
+void write_tables(const std::string& directory, TableFileChoices choices, Subnet& subnet,
+                  const LidRecords& records, const std::vector<RoutedGroup>& groups);
+
+}  // namespace ibweave
