@@ -74,7 +74,7 @@ std::optional<Successor> Succession::prove(const std::string& name, const Repair
     Stopwatch stopwatch;
     successor.rewrites = count_rewrites(ground_.fabric, *before_, successor.routing.tables);
     successor.mix.emplace(ground_.fabric, old_links());
-    successor.mix->add_unicast(ground_.lids, *before_, successor.routing.tables,
+    successor.mix->add_unicast(*before_, successor.routing.tables,
                                Workers(ground_.settings.threads));
     for (const auto& [lid, tree] : ground_.memory->trees)
         successor.mix->add_tree(tree_on(ground_.fabric, tree.installed), {});

@@ -20,7 +20,7 @@ std::string describe_mix(const Transition& transition) {
         return "old and new tables could form a loop while they are written: " + transition.loop;
     return transition.safety == MixSafety::Safe
                ? "no mix of old and new tables can loop"
-               : "no mix of old and new tables can loop with packets from or to hosts";
+               : "no mix of old and new tables can loop with the packets that hosts send";
 }
 
 }  // namespace ibweave

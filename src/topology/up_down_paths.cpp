@@ -18,6 +18,7 @@
 #include <array>
 
 #include "support/permutation.hpp"
+#include "support/shuffle.hpp"
 
 namespace ibweave {
 
@@ -51,6 +52,9 @@ public:
     /// By switch, for the targets from `first` to before `end`.
     std::span<const State> solve(SwitchIndex first, SwitchIndex end) {
         states_.assign(rank_.size(), {});
+        std::mt19937_64 random(first);
+        preference_ = order_;
+        shuffle_repeatably(preference_, random);
         for (SwitchIndex target = first; target < end; ++target) {
             states_[target].descent[target - first] = 0;
             states_[target].bound[target - first] = 1;
@@ -58,7 +62,7 @@ public:
         for (auto at = order_.rbegin(); at != order_.rend(); ++at) find_descent(*at);
         for (const SwitchIndex at : order_) {
             find_distance(at);
-            choose_steps(at, first / tile_width + at);
+            choose_steps(at, first / tile_width);
         }
         return states_;
     }
@@ -93,22 +97,21 @@ private:
         }
     }
 
-    /// The last allowed step in the round gives the port; `turn` varies where the round starts.
-    void choose_steps(SwitchIndex at, std::size_t turn) {
-        const auto bundles = graph_.neighbours(at);
-        if (bundles.empty()) return;
-        const std::size_t start = turn % bundles.size();
-        for (const auto part : {bundles.subspan(start), bundles.first(start)}) {
-            for (const Bundle& bundle : part) {
-                const LinkIndex link =
-                    graph_.links(bundle)[bundle.count > 1 ? turn % bundle.count : 0];
-                const auto port =
-                    static_cast<std::int16_t>(link - fabric_.link_index(at, management_port));
-                if (is_up(at, bundle.peer)) {
-                    try_up(states_[at], states_[bundle.peer], port);
-                } else {
-                    try_down(states_[at], states_[bundle.peer], port);
-                }
+    /// The last allowed step gives the port. The order of the neighbours varies from tile to tile,
+    /// but not from switch to switch: routes that meet early are safer to repair.
+    void choose_steps(SwitchIndex at, std::size_t tile) {
+        bundles_.assign(graph_.neighbours(at).begin(), graph_.neighbours(at).end());
+        std::ranges::sort(bundles_, {},
+                          [&](const Bundle& bundle) { return preference_[bundle.peer]; });
+        for (const Bundle& bundle : bundles_) {
+            const LinkIndex link =
+                graph_.links(bundle)[bundle.count > 1 ? (tile + at) % bundle.count : 0];
+            const auto port =
+                static_cast<std::int16_t>(link - fabric_.link_index(at, management_port));
+            if (is_up(at, bundle.peer)) {
+                try_up(states_[at], states_[bundle.peer], port);
+            } else {
+                try_down(states_[at], states_[bundle.peer], port);
             }
         }
     }
@@ -139,6 +142,8 @@ private:
     std::span<const std::uint32_t> rank_;
     std::vector<SwitchIndex> order_;
     std::vector<State> states_;
+    std::vector<std::uint32_t> preference_;  ///< By switch.
+    std::vector<Bundle> bundles_;
 };
 
 }  // namespace

@@ -63,10 +63,11 @@ using LooseEntries = std::vector<std::vector<SwitchIndex>>;
 /// Makes every entry of some LIDs an allowed step.
 class Mender {
 public:
-    Mender(const Terrain& terrain, const Overlay& first, const Overlay& second)
+    Mender(const Terrain& terrain, const Situation& situation, bool plan_first)
         : terrain_(terrain),
-          first_(first),
-          second_(second),
+          installed_(situation.installed),
+          first_(plan_first ? situation.plan : installed_),
+          second_(plan_first ? installed_ : situation.plan),
           peer_(terrain.fabric.link_count(), no_index),
           spare_(terrain.graph.switch_count()) {
         for (SwitchIndex at = 0; at < terrain.graph.switch_count(); ++at) {
@@ -95,16 +96,43 @@ public:
         }
         for (unsigned offset = 0; offset < block.size; ++offset) {
             const Lid lid = block.base + offset;
-            for (const SwitchIndex at : loose[number(lid)])
-                tables.column(lid)[at] = some_step(approach, at, lid, block, tables);
+            if (loose[number(lid)].empty()) continue;
+            installed_.read(endpoint, offset, spare_);
+            for (const SwitchIndex at : loose[number(lid)]) {
+                const Port back = step_back(approach, at, spare_);
+                tables.column(lid)[at] =
+                    back != no_port ? back : some_step(approach, at, lid, block, tables);
+            }
         }
     }
 
 private:
     bool allowed(Approach approach, SwitchIndex at, Port port) const {
-        const LinkIndex link = terrain_.fabric.link_index(at, port);
-        return number(port) < terrain_.fabric.links_of(at).size() && peer_[link] != no_index &&
-               approach.allows(at, peer_[link]);
+        const SwitchIndex next = peer(at, port);
+        return next != no_index && approach.allows(at, next);
+    }
+
+    SwitchIndex peer(SwitchIndex at, Port port) const {
+        return number(port) < terrain_.fabric.links_of(at).size()
+                   ? peer_[terrain_.fabric.link_index(at, port)]
+                   : no_index;
+    }
+
+    /// The allowed step by which most of the `old` routes came here, if any did. Packets that still
+    /// come that way while the tables are written are then discarded, and cannot circle.
+    Port step_back(Approach approach, SwitchIndex at, std::span<const Port> old) const {
+        std::pair<std::ptrdiff_t, Port> best{0, no_port};
+        for (const Link& link : terrain_.fabric.links_of(at)) {
+            const SwitchIndex from = link.peer_switch;
+            if (!link.leads_to_switch() || old[from] != link.peer_port ||
+                !allowed(approach, at, link.port))
+                continue;
+            const auto feeders = std::ranges::count_if(
+                terrain_.graph.neighbours(from),
+                [&](const Bundle& bundle) { return peer(bundle.peer, old[bundle.peer]) == from; });
+            if (feeders > best.first) best = {feeders, link.port};
+        }
+        return best.second;
     }
 
     /// Of the allowed steps that the block's other LIDs use least, a different one for each LID.
@@ -125,6 +153,7 @@ private:
     }
 
     const Terrain& terrain_;
+    const Overlay& installed_;
     const Overlay& first_;
     const Overlay& second_;
     std::vector<SwitchIndex> peer_;  ///< By link; no_index unless it is in the terrain's graph.
@@ -175,12 +204,9 @@ UnicastRouting repair(const Situation& situation, const std::vector<std::uint32_
                           situation.ignore_speeds, situation.workers);
 
     UnicastTables tables(fabric.switch_count(), situation.lids.highest());
-    const LooseEntries loose =
-        mend_entries(situation,
-                     thorough && situation.installed.change().better()
-                         ? Mender(terrain, situation.plan, situation.installed)
-                         : Mender(terrain, situation.installed, situation.plan),
-                     tables);
+    const LooseEntries loose = mend_entries(
+        situation, Mender(terrain, situation, thorough && situation.installed.change().better()),
+        tables);
     Loads loads = count_loads(terrain, tables, situation.workers);
     const double ceiling = ceiling_for(situation, strain_of(terrain, loads));
     settle_loose_entries(terrain, loose, ceiling, tables, loads);

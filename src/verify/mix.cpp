@@ -7,8 +7,9 @@
 // has just come up carries no data until OpenSM activates it, which is after all tables are
 // written.
 //
-// In a tree of three levels, packets between two top switches close a cycle with almost any detour.
-// Such packets hardly exist, so they are counted apart rather than allowed to drown the verdict.
+// In a tree of three levels, the packets that top switches send themselves close a cycle with
+// almost any detour. They are a few management replies, so they are counted apart rather than
+// allowed to drown the verdict.
 //
 // Cost. Like the verifier's: a few look-ups for each entry, in parallel over the LIDs.
 
@@ -36,14 +37,9 @@ public:
           fabric_(*mix.fabric_),
           reached_(fabric_.switch_count()) {}
 
-    void trace(std::span<const Port> before, std::span<const Port> after, bool to_a_host) {
+    void trace(std::span<const Port> before, std::span<const Port> after) {
         before_ = before;
         after_ = after;
-        if (to_a_host) {
-            for (SwitchIndex at = 0; at < after.size(); ++at)
-                add_turns(at, of_hosts, [](SwitchIndex) {});
-            return;
-        }
         queue_.clear();
         std::ranges::fill(reached_, 0);
         const auto reach = [&](SwitchIndex at) {
@@ -97,7 +93,7 @@ LinkIndex Mix::active_link(SwitchIndex at, Port port) const {
     return number(port) < fabric_->links_of(at).size() && peer_[link] != no_index ? link : no_index;
 }
 
-void Mix::add_unicast(const LidMap& lids, const UnicastTables& before, const UnicastTables& after,
+void Mix::add_unicast(const UnicastTables& before, const UnicastTables& after,
                       const Workers& workers) {
     constexpr unsigned lids_per_task = 64;
     const std::vector<Port> nothing(fabric_->switch_count(), no_port);
@@ -109,10 +105,7 @@ void Mix::add_unicast(const LidMap& lids, const UnicastTables& before, const Uni
     workers.for_each(number(highest) / lids_per_task + 1, [&](std::size_t task, unsigned worker) {
         for (unsigned offset = 0; offset < lids_per_task; ++offset) {
             const auto lid = static_cast<Lid>(task * lids_per_task + offset);
-            const EndpointIndex owner = lids.owner(lid);
-            tracers[worker].trace(
-                column(before, lid), column(after, lid),
-                owner != no_index && fabric_->endpoints()[owner].carries_traffic());
+            tracers[worker].trace(column(before, lid), column(after, lid));
         }
     });
     for (const Tracer& tracer : tracers) {

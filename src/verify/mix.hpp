@@ -11,7 +11,7 @@ namespace ibweave {
 /// Whether packets could wait for each other in a circle while tables are written. Best first.
 enum class MixSafety : std::uint8_t {
     Safe,
-    SafeForHosts,  ///< Only with the help of packets that have a host at neither end.
+    SafeForHosts,  ///< Only with the help of packets that switches without hosts send themselves.
     Unsafe,
 };
 
@@ -24,8 +24,7 @@ public:
     /// `active` says by link which cables were there before too. `fabric` must outlive the mix.
     Mix(const Fabric& fabric, const std::vector<bool>& active);
 
-    /// `lids` go with `after`, which must be sound.
-    void add_unicast(const LidMap& lids, const UnicastTables& before, const UnicastTables& after,
+    void add_unicast(const UnicastTables& before, const UnicastTables& after,
                      const Workers& workers);
     void add_tree(const MulticastTree& before, const MulticastTree& after);
 
