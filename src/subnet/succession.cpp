@@ -16,6 +16,15 @@ bool is_unsafe(const Successor& successor) {
     return successor.safety == MixSafety::Unsafe;
 }
 
+/// The one that is clearly better balanced, or else safer to write, or else smaller.
+bool is_better(const Successor& one, const Successor& other) {
+    const auto cost = [](const Successor& some, const Successor& rival) {
+        return std::tuple(some.routing.strain.peak > clearly_worse * rival.routing.strain.peak,
+                          is_unsafe(some), some.rewrites.entries);
+    };
+    return cost(one, other) < cost(other, one);
+}
+
 }  // namespace
 
 Succession::Succession(const Ground& ground) : ground_(ground) {
@@ -88,20 +97,16 @@ std::optional<Successor> Succession::route_afresh(const UnicastMethod& method) {
                  [&] { return method.route(ground_.fabric, ground_.lids); });
 }
 
-/// Of the thorough repairs, the one that is safest to write and then the smallest.
 std::optional<Successor> Succession::repair(const UnicastMethod& method) {
     // The last resort's tables are not worth keeping.
     if (!method.repairs || ground_.memory == nullptr ||
         ground_.memory->engine == to_string(Engine::Plain))
         return std::nullopt;
     const Repairs repairs = method.repairs(ground_.fabric, ground_.lids, *ground_.memory);
-    const auto cost = [](const Successor& some) {
-        return std::pair(is_unsafe(some), some.rewrites.entries);
-    };
     std::optional<Successor> best;
     for (const Repairs::Repair& thorough : repairs.thorough) {
         std::optional<Successor> other = prove("a repair", thorough);
-        if (other && (!best || cost(*other) < cost(*best))) best = std::move(other);
+        if (other && (!best || is_better(*other, *best))) best = std::move(other);
     }
     if (!best || is_unsafe(*best)) {
         std::optional<Successor> cautious = prove("a repair", repairs.cautious);

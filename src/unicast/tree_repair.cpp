@@ -236,7 +236,8 @@ Repairs repairs_of_tree(const Fabric& fabric, const LidMap& lids, const Memory& 
 
     // The plan's own order is the way home. Only if that is broken do the others compete.
     auto orders = orders_near(situation->plan);
-    if (orders.size() > 1) orders.push_back(near_installed.front());
+    if (orders.size() > 1)
+        orders.insert(orders.end(), {near_installed.front(), situation->hierarchy.rank});
     sort_and_drop_repeats(orders);
     for (const auto& rank : orders)
         repairs.thorough.emplace_back([situation, rank] { return repair(*situation, rank, true); });

@@ -72,6 +72,22 @@ void groups(benchmark::State& state) {
     }
 }
 
+/// A sweep after one cable of a whole tree is pulled, verification included.
+void sweep_after_a_fault(benchmark::State& state, bool remembers) {
+    const Subject subject(state);
+    Subnet subnet({}, [](Severity, const std::string&) {});
+    subnet.sweep(subject.fabric, subject.lids);
+    const Memory whole = subnet.memory();
+    const Inventory parts = inventory_of(subject.fabric);
+    for (std::uint64_t seed = 1; state.KeepRunning(); ++seed) {
+        state.PauseTiming();
+        Fabric worn(wear_down(parts, {.dead_links = 1, .seed = seed}));
+        subnet.recall(remembers ? std::optional(whole) : std::nullopt);
+        state.ResumeTiming();
+        subnet.sweep(std::move(worn), subject.lids);
+    }
+}
+
 void on_trees(benchmark::internal::Benchmark* benchmark) {
     benchmark->ArgNames({"ports", "dead_links"})->Args({24, 0})->Args({24, 69})->Args({36, 0});
     benchmark->Unit(benchmark::kMillisecond)->UseRealTime();
@@ -82,6 +98,8 @@ BENCHMARK(parse)->Apply(on_trees);
 BENCHMARK(route)->Apply(on_trees);
 BENCHMARK(verify)->Apply(on_trees);
 BENCHMARK(groups)->Apply(on_trees);
+BENCHMARK_CAPTURE(sweep_after_a_fault, repair, true)->Apply(on_trees);
+BENCHMARK_CAPTURE(sweep_after_a_fault, afresh, false)->Apply(on_trees);
 
 }  // namespace
 

@@ -1,51 +1,14 @@
 // The real command, as a user or a script runs it.
 
-#include <nlohmann/json.hpp>
-
 #include <csignal>
 
-#include "harness/expectations.hpp"
-#include "harness/processes.hpp"
+#include "command/fixture.hpp"
 #include "harness/reference_fabrics.hpp"
 #include "harness/text.hpp"
 
 namespace ibweave::testing {
 
 namespace {
-
-class Command : public ::testing::Test {
-protected:
-    Outcome ibweave(const Words& arguments, const std::string& input = "") const {
-        return run_ibweave(scratch, arguments, input);
-    }
-
-    nlohmann::json json_of(Words arguments, int expected_status = 0) const {
-        arguments.emplace_back("--json");
-        const Outcome outcome = ibweave(arguments);
-        EXPECT_EQ(outcome.status, expected_status) << outcome.errors;
-        return nlohmann::json::parse(outcome.output);
-    }
-
-    void generate(const std::string& name, Words arguments) const {
-        arguments.insert(arguments.begin(), "generate");
-        scratch.write(name, ibweave(arguments).output);
-    }
-
-    void expect_refusal(const Words& arguments, int status, const std::string& cause) const {
-        const Outcome outcome = ibweave(arguments);
-        EXPECT_EQ(outcome.status, status) << cause;
-        EXPECT_THAT(outcome.errors, HasSubstr(cause));
-        EXPECT_EQ(outcome.output, "");
-    }
-
-    void SetUp() override {
-        for (const auto& file : std::filesystem::directory_iterator(IBWEAVE_SAMPLES "/version-1")) {
-            std::filesystem::copy(file, scratch.path());
-        }
-    }
-
-    Scratch scratch;
-};
 
 struct Production {
     const char* file;
@@ -230,7 +193,7 @@ TEST_F(Command, ARunThatIsKilledWhileWritingLeavesTheDirectoryAsItWas) {
                   .status,
               128 + SIGXFSZ);
     EXPECT_EQ(scratch.read("out/opensm-lfts.dump"), before);
-    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path() / "out"), {}), 4);
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path() / "out"), {}), 5);
 }
 
 TEST_F(Command, DescriptionsStayText) {

@@ -69,12 +69,34 @@ void PlainJudge::flood(const Group& group, const MulticastTree& tree, EndpointIn
                 arrivals.emplace_back(SwitchPort{link->peer_switch, link->peer_port},
                                       fabric_.link_index(output.owner, output.port));
                 waits_for_[came_over].insert(arrivals.back().second);
-            } else if (link == nullptr || waiting.erase(link->peer_endpoint) == 0) {
+            } else if (link != nullptr && link->leads_to_endpoint() &&
+                       waiting.erase(link->peer_endpoint) == 0) {
                 ++stray;
             }
         }
     }
     lost += waiting.size();
+}
+
+void PlainJudge::send_through_mix(const UnicastTables& before, const UnicastTables& after,
+                                  std::span<const SwitchIndex> sources,
+                                  const std::vector<bool>& active) {
+    for (Lid lid{1}; lid <= std::max(before.highest_lid(), after.highest_lid()); lid = lid + 1) {
+        std::set<LinkIndex> seen;
+        const std::function<void(SwitchIndex, LinkIndex)> forward = [&](SwitchIndex at,
+                                                                        LinkIndex arrival) {
+            for (const UnicastTables* tables : {&before, &after}) {
+                const Link* link =
+                    lid <= tables->highest_lid() ? find_link(at, tables->entry(at, lid)) : nullptr;
+                if (link == nullptr || !link->leads_to_switch()) continue;
+                const LinkIndex out = fabric_.link_index(at, link->port);
+                if (!active[out] || fabric_.reverse(out) == arrival) continue;
+                if (arrival != no_index) waits_for_[arrival].insert(out);
+                if (seen.insert(out).second) forward(link->peer_switch, out);
+            }
+        };
+        for (const SwitchIndex source : sources) forward(source, no_index);
+    }
 }
 
 bool PlainJudge::has_credit_loop() const {

@@ -18,6 +18,10 @@ public:
     void send_unicast(const LidMap& lids, const UnicastTables& tables);
     void send_multicast(const Group& group, const MulticastTree& tree);
 
+    /// Sends packets from the switches in `sources` along every mix of the two tables.
+    void send_through_mix(const UnicastTables& before, const UnicastTables& after,
+                          std::span<const SwitchIndex> sources, const std::vector<bool>& active);
+
     bool has_credit_loop() const;
     bool finds_all_sound() const {
         return dropped + circling + lost + duplicated + stray == 0 && !has_credit_loop();

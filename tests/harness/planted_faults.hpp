@@ -8,6 +8,7 @@ namespace ibweave::testing {
 /// tree lacks its last port.
 inline Methods with_planted_faults(Methods methods, std::size_t unicast, std::size_t multicast) {
     for (UnicastMethod& method : std::span(methods.unicast).first(unicast)) {
+        method.repairs = {};
         method.route = [sound = method.route](const Fabric& fabric, const LidMap& lids) {
             UnicastRouting routing = sound(fabric, lids);
             routing.tables.column(lids.block(0).base).back() = no_port;

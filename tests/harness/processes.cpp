@@ -75,6 +75,13 @@ void Process::signal(int number) const {
     if (status_ < 0) kill(id_, number);
 }
 
+long Process::resident_kilobytes() const {
+    long all_pages = 0;
+    long resident_pages = 0;
+    std::ifstream("/proc/" + std::to_string(id_) + "/statm") >> all_pages >> resident_pages;
+    return resident_pages * sysconf(_SC_PAGESIZE) / 1024;
+}
+
 bool Process::running() {
     reap(WNOHANG);
     return status_ < 0;

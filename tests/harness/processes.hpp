@@ -51,6 +51,8 @@ public:
     /// The exit code, or 128 plus the signal that ended it.
     int wait();
 
+    long resident_kilobytes() const;
+
     /// Known after wait().
     long peak_kilobytes() const { return peak_kilobytes_; }
 
@@ -76,6 +78,6 @@ Outcome run(const Scratch& scratch, const Words& command, const Words& environme
 Outcome run_ibweave(const Scratch& scratch, Words arguments, const std::string& input = "");
 
 /// Polls until `condition` holds. The limit only keeps a failure from hanging.
-bool eventually(const std::function<bool()>& condition, int limit_seconds = 180);
+bool eventually(const std::function<bool()>& condition, int limit_seconds = 60);
 
 }  // namespace ibweave::testing

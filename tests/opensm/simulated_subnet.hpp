@@ -36,6 +36,7 @@ public:
     /// Returns OpenSM's exit code.
     int stop_manager();
 
+    Process& manager() { return *manager_; }
     std::string log() const { return scratch_.read("opensm.log"); }
     void await_log(const std::string& text, std::size_t times = 1, int limit_seconds = 180);
 

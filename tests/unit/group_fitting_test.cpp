@@ -172,4 +172,47 @@ TEST(TableFitting, AnyGroupsFitAnyTableAndEachMemberGetsOneCopy) {
     });
 }
 
+TEST(SpareTree, SharesNoCableThatTheFabricCanSpare) {
+    const auto shared_cables = [](Inventory inventory) {
+        const auto subnet = routed(std::move(inventory));
+        std::vector<Group> groups = random_groups(subnet->fabric(), 20, 5);
+        for (Group& group : groups) group.wants_spare = true;
+        std::size_t most = 0;
+        for (const auto& [group, channels] : subnet->route_groups(groups)) {
+            EXPECT_TRUE(channels.size() == 2 && channels[1].spare &&
+                        channels[0].lid != channels[1].lid);
+            const MulticastTables trees = subnet->multicast();
+            PlainJudge judge(subnet->fabric());
+            for (const Channel& channel : channels)
+                judge.send_multicast(group, trees.at(channel.lid));
+            EXPECT_TRUE(judge.finds_all_sound());
+            const auto in_both =
+                std::ranges::count_if(trees.at(channels[0].lid), [&](SwitchPort output) {
+                    return subnet->fabric()
+                               .links_of(output.owner)[number(output.port)]
+                               .leads_to_switch() &&
+                           std::ranges::binary_search(trees.at(channels[1].lid), output);
+                });
+            most = std::max<std::size_t>(most, in_both / 2);
+        }
+        return most;
+    };
+    EXPECT_EQ(shared_cables(mport(8, 3)), 0U);
+    EXPECT_EQ(shared_cables(mport(8, 3, {.dead_links = 4})), 0U);
+    EXPECT_EQ(shared_cables(ring(5)), 3U);
+}
+
+TEST(Merging, EqualGroupsAreSpreadOverTheTable) {
+    const auto subnet = routed(mport(8, 2));
+    const std::vector<Group> groups(16, group_of(subnet->fabric(), {0, 10, 20}));
+    EXPECT_EQ(load_of(*subnet, subnet->route_groups(groups, {4, true})).highest_load, 4);
+}
+
+TEST(MulticastBound, IsAtLeastTheHeaviestTree) {
+    const auto subnet = routed(mport(8, 2));
+    Group heavy = group_of(subnet->fabric(), {0, 10});
+    heavy.weight = 100;
+    EXPECT_EQ(load_of(*subnet, subnet->route_groups(std::vector{heavy})).load_bound, 100);
+}
+
 }  // namespace ibweave::testing

@@ -1,0 +1,184 @@
+// Faults, restarts and takeovers under the real OpenSM.
+
+#include <csignal>
+#include <random>
+
+#include "emulator/emulator.hpp"
+#include "formats/guid2lid.hpp"
+#include "formats/state_file.hpp"
+#include "opensm/fixture.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+class Surviving : public InOpenSm {
+protected:
+    /// Leaves tables that no fresh routing would give.
+    void start_and_repair() {
+        simulate({"mport", "8", "2"});
+        live->start_manager_and_wait({.extra = "sm_priority 10"});
+        const Fabric whole = live->discover();
+        tell_ibsim(whole, {Event::Kind::LinkDown, cables_between_switches(whole)[9]});
+        live->await_log("had lost their cable");
+        live->sweep();
+    }
+
+    void tell_ibsim(const Fabric& fabric, const Event& event) {
+        const Link& link = fabric.links()[event.link];
+        live->change(fmt::format("{} \"S-{:016x}\"[{}]",
+                                 event.kind == Event::Kind::LinkUp ? "ReLink" : "Unlink",
+                                 number(fabric.switches()[link.owner].guid), number(link.port)));
+    }
+
+    LftDump on_switches() const { return live->read_unicast(live->discover()); }
+
+    Legacy cache() const {
+        std::istringstream records(live->scratch().read(guid2lid_name));
+        std::istringstream state(live->scratch().read(state_file_name));
+        return {read_guid2lid(records, "records"), read_state(state, "state").memory};
+    }
+
+    /// Kills the master, and returns the log of the standby that follows it.
+    std::string take_over(bool with_state) {
+        const Scratch home;
+        const auto standby = live->launch_manager(
+            home,
+            {.extra = "sminfo_polling_timeout 100\npolling_retry_number 1\ntransaction_timeout 500",
+             .environment = {"SIM_HOST=H-0200000000100070"}});
+        const auto logs = [&](const char* text) {
+            return eventually(
+                [&] { return home.read("opensm.log").find(text) != std::string::npos; });
+        };
+        EXPECT_TRUE(logs("Entering STANDBY state"));
+        if (with_state) home.write(state_file_name, live->scratch().read(state_file_name));
+        live->manager().signal(SIGKILL);
+        EXPECT_TRUE(logs("SUBNET UP"));
+        return home.read("opensm.log");
+    }
+};
+
+}  // namespace
+
+TEST_F(Surviving, AHundredCableEventsGiveTheEmulatorsTables) {
+    simulate({"mport", "8", "3"});
+    live->start_manager_and_wait({.extra = "sm_priority 10"});
+    const Fabric whole = live->discover();
+    std::vector<Group> groups;
+    for (unsigned group = 1; group <= 3; ++group)
+        groups.push_back(request("join", whole, group, every(9 + group, group, whole)));
+    ASSERT_TRUE(eventually([&] { return tables_are_sound(whole, groups); }));
+    live->sweep();
+    ASSERT_TRUE(eventually([&] { return cache().memory->trees.contains(groups.back().lid); }));
+
+    World world(whole, groups);
+    Emulator emulator({}, std::nullopt, cache());
+    const std::vector<LinkIndex> cables = cables_between_switches(whole);
+    std::mt19937_64 random(1);
+    long kilobytes_early = 0;
+    for (int step = 0; step < 100; ++step) {
+        // Three cables are too few to cut off a switch.
+        const Moment repairs = world.restoration();
+        const Event event = random() % 3 < repairs.size()
+                                ? repairs[random() % repairs.size()]
+                                : Event{Event::Kind::LinkDown, cables[random() % cables.size()]};
+        ASSERT_EQ(emulator.play(world, {event}).failure, "");
+        tell_ibsim(whole, event);
+        live->sweep();
+        const Subnet& expected = emulator.subnet();
+        ASSERT_TRUE(eventually(
+            [&] {
+                return live->read_unicast(expected.fabric()).tables == expected.unicast().tables &&
+                       live->read_multicast(expected.fabric()) == expected.multicast();
+            },
+            30))
+            << "step " << step;
+        if (step % 10 == 9) {
+            ASSERT_TRUE(tables_are_sound(live->discover(), groups));
+        }
+        if (step == 19) kilobytes_early = live->manager().resident_kilobytes();
+    }
+    // One sweep's fabric and tables take over 100 kB, so keeping each would show.
+    EXPECT_LT(live->manager().resident_kilobytes(), kilobytes_early + 2000);
+    EXPECT_THAT(live->log(), Not(HasSubstr("ibweave: ERROR")));
+}
+
+TEST_F(Surviving, ARestartChangesNoEntryUnlessTheStateIsDamaged) {
+    start_and_repair();
+    const LftDump before = on_switches();
+    EXPECT_EQ(live->stop_manager(), 0);
+    live->start_manager_and_wait();
+    EXPECT_THAT(live->log(), HasSubstr("repaired: 0 entries change"));
+    EXPECT_TRUE(on_switches().tables == before.tables);
+
+    EXPECT_EQ(live->stop_manager(), 0);
+    live->scratch().write(state_file_name, live->scratch().read(state_file_name) + "x");
+    live->start_manager_and_wait();
+    EXPECT_THAT(live->log(), HasSubstr("it is damaged"));
+    EXPECT_TRUE(on_switches().lids == before.lids);
+    EXPECT_FALSE(on_switches().tables == before.tables);
+    EXPECT_TRUE(tables_are_sound(live->discover()));
+}
+
+TEST_F(Surviving, AStandbyWithACopyOfTheStateChangesNoEntry) {
+    start_and_repair();
+    const LftDump before = on_switches();
+    EXPECT_THAT(take_over(true), HasSubstr("repaired: 0 entries change"));
+    EXPECT_TRUE(on_switches().lids == before.lids);
+    EXPECT_TRUE(on_switches().tables == before.tables);
+}
+
+TEST_F(Surviving, AStandbyWithoutOneMovesNoLid) {
+    start_and_repair();
+    const LftDump before = on_switches();
+    EXPECT_THAT(take_over(false), HasSubstr("routing afresh"));
+    EXPECT_TRUE(on_switches().lids == before.lids);
+}
+
+TEST_F(Surviving, ARaisedRebalanceNumberCountsOnceEvenAcrossARestart) {
+    simulate({"mport", "4", "2"});
+    const auto restart_with = [&](int rebalance) {
+        live->scratch().write("policy.json", fmt::format("{{\"rebalance\": {}}}", rebalance));
+        live->start_manager_and_wait({.options = "ibweave.policy=policy.json"});
+        EXPECT_EQ(live->stop_manager(), 0);
+        return live->log();
+    };
+    restart_with(4);
+    EXPECT_THAT(restart_with(4), HasSubstr("ibweave: repaired"));
+    EXPECT_THAT(restart_with(5), HasSubstr("ibweave: routed afresh"));
+    EXPECT_THAT(restart_with(5), HasSubstr("ibweave: repaired"));
+}
+
+TEST_F(Surviving, ASpareGroupKeepsOffItsPartnersCables) {
+    simulate({"mport", "4", "2"});
+    live->scratch().write(
+        "policy.json",
+        R"({"groups": [{"mgid": "ff12:7e57:ffff::3", "spare_of": "ff12:7e57:ffff::1"},
+                                                       {"mgid": "ff12:7e57:ffff::2", "weight": 5}]})");
+    live->start_manager_and_wait({.options = "ibweave.policy=policy.json"});
+    const Fabric fabric = live->discover();
+    std::vector<Group> groups;
+    for (unsigned group = 1; group <= 3; ++group) {
+        groups.push_back(request("join", fabric, group, every(7, 0, fabric)));
+        ASSERT_TRUE(eventually([&] { return tables_are_sound(fabric, groups); }));
+    }
+    // By load alone, the third would join the first rather than the heavy second.
+    const MulticastTables trees = live->read_multicast(fabric);
+    EXPECT_TRUE(trees.at(groups[2].lid) != trees.at(groups[0].lid));
+}
+
+TEST_F(Surviving, TheMulticastLevelHasALaneOfItsOwnThatIsServedFirst) {
+    simulate({"mport", "4", "2"});
+    live->start_manager_and_wait({.options = "ibweave.multicast-sl=5", .extra = "qos TRUE"});
+    const auto ask = [&](const char* table) {
+        std::string answer = live->client({"smpquery", "-D", table, "0,1", "3"});
+        std::erase(answer, ' ');
+        return answer;
+    };
+    EXPECT_THAT(ask("sl2vl"), HasSubstr("out3:|0|0|2|3|4|1|6|7|0|0|2|3|4|5|6|7|"));
+    EXPECT_THAT(ask("vlarb"), AllOf(HasSubstr("LowpriorityVLArbitrationTable:\nVL:|0x0|0x2|0x3|"),
+                                    HasSubstr("HighpriorityVLArbitrationTable:\nVL:|0x1|0x0|"),
+                                    HasSubstr("WEIGHT:|0x40|0x0|")));
+}
+
+}  // namespace ibweave::testing
