@@ -44,6 +44,7 @@ constexpr double outlier_margin = 1.25;
 constexpr double first_step_down = 0.1;
 constexpr double cautious_step_down = 0.01;
 constexpr int most_steps_down = 16;
+constexpr int most_steps_in_vain = 3;
 constexpr int most_relief_rounds = 2;
 
 // In competing flows for each flow of a random permutation.
@@ -168,10 +169,14 @@ private:
 
     /// The step is halved whenever its ceiling is missed.
     void lower_the_peak(double floor, double step, double most_sharing) {
-        for (int round = 0; round < most_steps_down && peak() > floor; ++round) {
-            const double ceiling = std::max(floor, peak() * (1 - step));
+        int in_vain = 0;
+        for (int round = 0;
+             round < most_steps_down && peak() > floor && in_vain < most_steps_in_vain; ++round) {
+            const double before = peak();
+            const double ceiling = std::max(floor, before * (1 - step));
             if (!shave(ceiling, most_sharing)) return;
             if (peak() > ceiling) step /= 2;
+            in_vain = peak() < before ? 0 : in_vain + 1;
         }
     }
 

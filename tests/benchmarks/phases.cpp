@@ -66,6 +66,7 @@ void groups(benchmark::State& state) {
     Subnet subnet({}, {});
     while (state.KeepRunning()) {
         state.PauseTiming();
+        subnet.recall(std::nullopt);
         subnet.sweep(subject.fabric, subject.lids);
         state.ResumeTiming();
         subnet.route_groups(requested);
