@@ -6,7 +6,7 @@ target_include_directories(plugin_decoding PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(plugin_decoding PUBLIC ibweave_subnet)
 
 add_library(plugin_adapter STATIC adapter.cpp lid_step.cpp live_fabric.cpp live_groups.cpp
-            multicast_step.cpp path_steering.cpp priority_lane.cpp state_keeper.cpp)
+            multicast_step.cpp path_steering.cpp lane_step.cpp state_keeper.cpp)
 target_include_directories(plugin_adapter SYSTEM PUBLIC ${OPENSM_INCLUDE_DIR})
 target_compile_definitions(plugin_adapter PRIVATE IBWEAVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plugin_adapter PUBLIC plugin_decoding ibweave_formats)

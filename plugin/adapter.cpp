@@ -20,7 +20,7 @@
 #include "plugin/options.hpp"
 #include "plugin/path_steering.hpp"
 
-#include "plugin/priority_lane.hpp"
+#include "plugin/lane_step.hpp"
 #include "plugin/state_keeper.hpp"
 #include "subnet/subnet.hpp"
 #include "support/errors.hpp"
@@ -89,6 +89,7 @@ public:
           subnet_(options_.settings, log_, choose_methods(options_.settings)),
           state_(cache_directory(), subnet_, log_),
           lids_(opensm, options_.settings, log_),
+          lanes_(opensm.subn, subnet_, options_, log_),
           multicast_(opensm.subn, subnet_, options_.policy_file, log_) {}
 
     osm_log_t& opensm_log() { return opensm_.log; }
@@ -99,7 +100,7 @@ public:
         if (options_.steer_paths)
             attempt(opensm_.log, "path queries are not steered",
                     [&] { steering_.emplace(opensm_, subnet_); });
-        if (options_.multicast_service_level) set_up_priority_lane(engine);
+        set_lane_hooks(engine);
         // Nothing that runs beside these hooks needs OpenSM's hop tables.
         engine.build_lid_matrices = [](void*) { return 0; };
         engine.ucast_build_fwd_tables = [](void* context) {
@@ -148,21 +149,23 @@ public:
     }
 
 private:
-    void set_up_priority_lane(osm_routing_engine_t& engine) {
-        if (opensm_.subn.opt.qos == 0) {
-            write_log(opensm_.log, Severity::Error,
-                      "ibweave.multicast-sl has no effect without qos TRUE");
-            return;
-        }
-        engine.update_sl2vl = [](void* context, osm_physp_t* port, std::uint8_t, std::uint8_t,
-                                 ib_slvl_table_t* map) {
-            reserve_priority_lane(
-                *port, static_cast<Adapter*>(context)->options_.multicast_service_level.value_or(0),
-                *map);
+    void set_lane_hooks(osm_routing_engine_t& engine) const {
+        static constexpr auto lanes_of = [](void* context) -> const LaneStep& {
+            return static_cast<Adapter*>(context)->lanes_;
         };
-        engine.update_vlarb = [](void*, osm_physp_t* port, std::uint8_t, ib_vl_arb_table_t* table,
-                                 unsigned length, unsigned block) {
-            arbitrate_for_priority_lane(*port, block, {table->vl_entry, length});
+        if (!lanes_.is_needed()) return;
+        engine.path_sl = [](void* context, std::uint8_t level, ib_net16_t source,
+                            ib_net16_t destination) {
+            return lanes_of(context).path_level(level, Lid{cl_ntoh16(source)},
+                                                Lid{cl_ntoh16(destination)});
+        };
+        engine.update_sl2vl = [](void* context, osm_physp_t* port, std::uint8_t in,
+                                 std::uint8_t out, ib_slvl_table_t* map) {
+            lanes_of(context).map_levels(*port, Port{in}, Port{out}, *map);
+        };
+        engine.update_vlarb = [](void* context, osm_physp_t* port, std::uint8_t,
+                                 ib_vl_arb_table_t* table, unsigned length, unsigned block) {
+            lanes_of(context).arbitrate(*port, block, {table->vl_entry, length});
         };
     }
 
@@ -171,6 +174,14 @@ private:
         if (!rebalance || !state_.is_raised(*rebalance)) return;
         renewal_ = Renewal::Afresh;
         multicast_.ask_for_rebalance();
+    }
+
+    void report_choice() {
+        const std::pair choice(subnet_.engine(), subnet_.unicast().lanes.count);
+        if (std::exchange(last_choice_, choice) == choice) return;
+        log_(Severity::Information,
+             fmt::format("topology: {}; lanes: {}; engine {}: {}", subnet_.topology(),
+                         choice.second, to_string(choice.first), subnet_.reason()));
     }
 
     /// Once in a sweep: as soon as it is known, which for the new trees is only at the end.
@@ -187,6 +198,7 @@ private:
         if (const auto warning = unknown_rates_warning(*fabric)) log_(Severity::Warning, *warning);
         LidMap lids = read_live_lids(opensm_.subn, *fabric);
         multicast_.forget_fabric();
+        subnet_.limit_lanes(lanes_.usable_lanes());
         subnet_.sweep(std::move(*fabric), std::move(lids), renewal_);
         install_unicast_tables();
         renewal_ = Renewal::Repair;
@@ -195,6 +207,7 @@ private:
                  "engine {} routed {} switches and {} host ports at LMC {}, verified, in {:.3f} s",
                  to_string(subnet_.engine()), subnet_.fabric().switch_count(),
                  subnet_.fabric().host_count(), subnet_.lids().lmc(), stopwatch.lap()));
+        report_choice();
         const std::optional<Transition> transition = subnet_.transition();
         if (transition) log_(Severity::Information, describe_rewrites(*transition));
         mix_reported_ = false;
@@ -231,12 +244,14 @@ private:
     Subnet subnet_;
     StateKeeper state_;
     LidStep lids_;
+    LaneStep lanes_;
     MulticastStep multicast_;
     std::optional<PathSteering> steering_;
     bool selected_ = false;
     bool said_idle_ = false;
     bool state_loaded_ = false;
     bool mix_reported_ = false;
+    std::pair<Engine, unsigned> last_choice_;
     Renewal renewal_ = Renewal::Repair;
 };
 

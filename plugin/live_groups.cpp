@@ -12,7 +12,8 @@ namespace ibweave {
 namespace {
 
 LiveGroup read_live_group(const osm_mgrp_t& live, const Fabric& fabric) {
-    LiveGroup group{std::bit_cast<Mgid>(live.mcmember_rec.mgid.raw)};
+    LiveGroup group{std::bit_cast<Mgid>(live.mcmember_rec.mgid.raw),
+                    cl_ntoh32(live.mcmember_rec.sl_flow_hop) >> 28};
     for_each_in<osm_mcm_alias_guid_t>(
         live.mcm_alias_port_tbl, [&](const osm_mcm_alias_guid_t& alias) {
             // Most members join by their port's own GUID, and following the pointers is slow.

@@ -8,6 +8,7 @@ namespace ibweave {
 
 struct LiveGroup {
     Mgid mgid{};
+    unsigned service_level = 0;
     std::vector<EndpointIndex> members;
     std::vector<EndpointIndex> listeners;  ///< The members that have not joined to send only.
 };

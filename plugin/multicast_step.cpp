@@ -107,6 +107,8 @@ Group MulticastStep::as_one_group(const osm_mgrp_box_t& box) const {
             receives[port] = true;
         whole.weight = std::max(whole.weight, rule != rules.end() ? rule->weight : 1);
         if (!anyone_sends && groups.size() == 1) whole.mode = rule->mode;
+        // The plain levels all travel alike.
+        whole.service_level = std::max(whole.service_level, group.service_level);
         if (whole.partner == no_lid) whole.partner = partner_of(group.mgid);
     }
     whole.senders = marked(sends);

@@ -17,6 +17,7 @@
 
 #include <opensm/osm_db_pack.h>
 #include <opensm/osm_multicast.h>
+#include <opensm/osm_partition.h>
 #include <opensm/osm_version.h>
 
 namespace ibweave {

@@ -6,6 +6,7 @@
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "tables/lanes.hpp"
 
 namespace ibweave {
 
@@ -33,6 +34,8 @@ void apply_option(std::string_view option, PluginOptions& options) {
         settings.renumber = parse_flag(value);
     } else if (key == "ignore-speeds") {
         settings.ignore_speeds = parse_flag(value);
+    } else if (key == "lanes") {
+        settings.lanes = static_cast<unsigned>(parse_count(value, "the value", 1, most_lanes));
     } else if (key == "threads") {
         settings.threads = static_cast<unsigned>(parse_count(value, "the value", 1, most_threads));
     } else if (key == "steer-paths") {
@@ -45,7 +48,8 @@ void apply_option(std::string_view option, PluginOptions& options) {
         options.policy_file = value;
     } else {
         throw InputError(
-            "unknown key; the keys are engine, lmc, renumber, ignore-speeds, threads, steer-paths, "
+            "unknown key; the keys are engine, lmc, lanes, renumber, ignore-speeds, threads, "
+            "steer-paths, "
             "multicast-sl and policy");
     }
 }

@@ -39,7 +39,8 @@ ExitCode check(const CheckOptions& options) {
     Verifier verifier(fabric, workers);
     Report report{.fabric = fabric,
                   .lids = tables.lids,
-                  .faults = verifier.check_unicast(tables.lids, tables.unicast)};
+                  .faults = verifier.check_unicast(tables.lids, tables.unicast, tables.lanes),
+                  .lanes = tables.lanes.count};
     check_multicast(verifier, tables, report);
     if (lmc_found(fabric) > tables.lids.lmc()) {
         report.warnings.push_back(

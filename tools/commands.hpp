@@ -42,6 +42,7 @@ struct RouteOptions {
     bool no_merge = false;
     std::string previous;
     bool rebalance = false;
+    bool ibdmchk = false;
     bool json = false;
 };
 
@@ -100,6 +101,9 @@ struct WhatifOptions {
     std::vector<std::string> hosts;
     std::size_t top = 0;  ///< 0 leaves the choice open.
 };
+
+/// One to a line, with their sizes.
+std::string list_shapes();
 
 /// Each prints its result. They throw InputError or RoutingError if there is none.
 ExitCode generate(const GenerateOptions& options);

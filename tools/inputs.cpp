@@ -88,9 +88,12 @@ LoadedTables load_directory(const std::string& directory, const Fabric& fabric) 
     RunRecord record = load_run_record(directory, fabric);
     LftDump dump = read_file(path_in(directory, lft_dump_name), read_lft_dump, fabric,
                              load_lid_records(directory));
-    return {std::move(dump.lids), std::move(dump.tables),
+    return {std::move(dump.lids),
+            std::move(dump.tables),
             read_file(path_in(directory, mcfdbs_name), read_mcfdbs, fabric),
-            std::move(record.groups), std::move(record.path_selection)};
+            std::move(record.groups),
+            std::move(record.lanes),
+            std::move(record.path_selection)};
 }
 
 LoadedTables load_dumps(const TableSource& source, const Fabric& fabric) {

@@ -31,6 +31,7 @@ struct LoadedTables {
     UnicastTables unicast;
     MulticastTables multicast;
     std::vector<RoutedGroup> groups;
+    Lanes lanes;
     std::optional<PathSelection> path_selection;  ///< Only in a directory written by route.
 };
 

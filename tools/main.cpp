@@ -9,6 +9,7 @@
 #include "output.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "tables/lanes.hpp"
 
 namespace ibweave {
 
@@ -60,13 +61,15 @@ void add_routing(CLI::App& command, Settings& settings) {
     command
         .add_option_function<std::string>(
             "--engine", [&](const std::string& name) { settings.engine = parse_engine(name); },
-            "auto (the default), tree, mlid or plain")
+            "auto (the default), tree, dor, general, mlid or plain")
         ->type_name("NAME");
     command
         .add_option_function<std::string>(
             "--lmc", [&](const std::string& text) { settings.lmc = parse_lmc(text); },
             "Each host gets 2^N LIDs. Default: as the hosts have now")
         ->type_name("N|auto");
+    add_number(command, "--lanes", settings.lanes, 1U, most_lanes,
+               "Virtual lanes that may be used. Default: 1");
     command.add_flag("--renumber", settings.renumber, "Give out all LIDs afresh, by position");
 }
 
@@ -84,10 +87,7 @@ void add_emulation(CLI::App& command, EmulationOptions& options) {
 CLI::App* define(CLI::App& program, GenerateOptions& options) {
     CLI::App& command =
         *program.add_subcommand("generate", "Print a fabric in ibnetdiscover's format");
-    command
-        .add_option("SHAPE", options.shape,
-                    "mport M N | kary K N | fattree CHILDREN PARENTS [PARALLEL]")
-        ->required();
+    command.add_option("SHAPE", options.shape, list_shapes())->required();
     command
         .add_option("SIZES", options.sizes,
                     "For example: mport 8 3, or fattree 24,12,8 1,12,4 1,1,3")
@@ -95,7 +95,7 @@ CLI::App* define(CLI::App& program, GenerateOptions& options) {
     add_number(command, "--dead-links", options.wear.dead_links, 0U, ~0U,
                "Cables between switches to pull");
     add_number(command, "--dead-switches", options.wear.dead_switches, 0U, ~0U,
-               "Switches without hosts to remove");
+               "Switches to remove; in a tree, none with hosts");
     add_number(command, "--dead-hosts", options.wear.dead_hosts, 0U, ~0U, "Hosts to remove");
     command.add_flag("--scramble", options.wear.scramble,
                      "Shuffle GUIDs and the ports between switches");
@@ -113,6 +113,7 @@ CLI::App* define(CLI::App& program, RouteOptions& options) {
     auto* out = add_text(command, "--out", options.out, "DIR", "Write the tables here");
     command.add_flag("--compact", options.compact, "Name each LID's owner in the first table only")
         ->needs(out);
+    command.add_flag("--ibdmchk", options.ibdmchk, "Write the inputs of ibdmchk too")->needs(out);
     add_routing(command, settings);
     add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
     add_number(command, "--mft-size", options.mft_size, 1U, multicast_lid_count,

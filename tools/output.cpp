@@ -24,6 +24,7 @@ Json transition_json(const Transition& transition) {
             {"rerouted_entries", transition.rewrites.rerouted},
             {"forced_entries", transition.rewrites.forced},
             {"multicast_masks", transition.masks},
+            {"changed_levels", transition.levels},
             {"mix", to_string(transition.safety)},
             {"loop", transition.loop.empty() ? Json() : Json(transition.loop)}};
 }

@@ -44,13 +44,16 @@ Json report_json(const Report& report) {
                 {"aggregation_nodes", aggregator_count(report.fabric)},
                 {"switch_cables", cable_count(report.fabric)},
                 {"lmc", report.lids.lmc()},
+                {"lanes", report.lanes},
                 {"highest_lid", number(report.lids.highest())}};
     for (const Fault& fault : report.faults) {
         object["faults"].push_back(
             {{"kind", to_string(fault.kind)}, {"count", fault.count}, {"example", fault.example}});
     }
     if (!report.engine.empty()) {
+        object["topology"] = report.topology;
         object["engine"] = report.engine;
+        object["engine_reason"] = report.reason;
         object["lids_kept"] = report.lids_kept;
         object["lids_moved"] = report.lids_moved;
     }
@@ -99,12 +102,16 @@ void print_subject(const Report& report) {
     std::string lids =
         fmt::format("LMC {}, highest LID {}", report.lids.lmc(), number(report.lids.highest()));
     if (!report.engine.empty()) {
-        print_row("Engine", report.engine);
+        print_row("Topology", report.topology);
+        print_row("Engine", report.engine + ": " + report.reason);
         lids +=
             fmt::format("; ports kept {}, moved {}, new {}", report.lids_kept, report.lids_moved,
                         fabric.endpoint_count() - report.lids_kept - report.lids_moved);
     }
     print_row("LIDs", lids);
+    if (report.lanes > 1)
+        print_row("Lanes", fmt::format("{}; safe only if each path uses its own service level",
+                                       report.lanes));
 }
 
 void print_figures(const Report& report) {

@@ -27,9 +27,12 @@ struct Report {
     std::optional<Balance> balance;  ///< Only if every unicast route arrives, like `traffic`.
     TrafficFigures traffic;
     std::vector<std::string> warnings;
+    unsigned lanes = 1;
 
     // From route only.
     std::string engine;
+    std::string topology;
+    std::string reason;
     unsigned lids_kept = 0;
     unsigned lids_moved = 0;
     std::optional<Transition> transition;

@@ -16,7 +16,10 @@ Report report_on(const Subnet& subnet, std::span<const RoutedGroup> groups,
     Report report{.fabric = subnet.fabric(),
                   .lids = subnet.lids(),
 
+                  .lanes = subnet.unicast().lanes.count,
                   .engine = std::string(to_string(subnet.engine())),
+                  .topology = subnet.topology(),
+                  .reason = subnet.reason(),
                   .lids_kept = assignment.kept,
                   .lids_moved = assignment.moved,
                   .transition = subnet.transition()};
@@ -70,7 +73,8 @@ ExitCode route(const RouteOptions& options) {
     Report report = report_on(subnet, routed, assignment, options.settings);
     const double measuring = stopwatch.lap();
     if (!options.out.empty())
-        write_tables(options.out, {options.compact}, subnet, assignment.records, routed);
+        write_tables(options.out, {options.compact, options.ibdmchk}, subnet, assignment.records,
+                     routed);
     report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
     report.seconds = {{"parse", parsing},
                       {"route", addressing + subnet.timings().total - subnet.timings().verify},

@@ -1,6 +1,7 @@
 #include "table_files.hpp"
 
 #include "formats/guid2lid.hpp"
+#include "formats/ibdmchk_files.hpp"
 #include "formats/ibnetdiscover.hpp"
 #include "formats/lft_dump.hpp"
 #include "formats/mcfdbs.hpp"
@@ -15,8 +16,12 @@ void write_tables(const std::string& directory, TableFileChoices choices, Subnet
                   const LidRecords& records, const std::vector<RoutedGroup>& groups) {
     const Fabric& fabric = subnet.fabric();
     const UnicastRouting& unicast = subnet.unicast();
-    const RunRecord record{std::string(to_string(subnet.engine())), subnet.lids().lmc(),
-                           inverse_permutation(unicast.rank), unicast.path_selection, groups};
+    const RunRecord record{std::string(to_string(subnet.engine())),
+                           subnet.lids().lmc(),
+                           inverse_permutation(unicast.rank),
+                           unicast.path_selection,
+                           groups,
+                           unicast.lanes};
     std::vector<OutputFile> files{
         {lft_dump_name,
          [&](std::ostream& out) {
@@ -29,6 +34,9 @@ void write_tables(const std::string& directory, TableFileChoices choices, Subnet
     if (choices.with_fabric)
         files.push_back(
             {"fabric.topo", [&](std::ostream& out) { write_ibnetdiscover(out, fabric); }});
+    if (choices.for_ibdmchk)
+        std::ranges::move(ibdmchk_files(fabric, subnet.lids(), unicast.tables, unicast.lanes),
+                          std::back_inserter(files));
     write_directory(directory, files);
 }
 

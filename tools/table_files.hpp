@@ -10,6 +10,7 @@ namespace ibweave {
 
 struct TableFileChoices {
     bool compact = false;
+    bool for_ibdmchk = false;
     bool with_fabric = false;  ///< Adds fabric.topo, the dump that the tables are for.
 };
 

@@ -25,6 +25,8 @@ struct Trace {
     std::vector<Copy> hops;
     bool sound = false;
     std::string outcome;
+    unsigned level = 0;
+    std::vector<Lane> lanes;  ///< By hop; empty if there is only one.
 };
 
 std::optional<Lid> as_multicast_lid(const std::string& name) {
@@ -53,7 +55,9 @@ Trace follow_route(const TraceOptions& options, const Fabric& fabric, const Load
     Trace trace{.source = source,
                 .lid = lid,
                 .sound = route.ending == Route::Ending::Arrived,
-                .outcome = "the packet " + describe_ending(fabric, route)};
+                .outcome = "the packet " + describe_ending(fabric, route),
+                .level = tables.lanes.level(fabric.endpoints()[source].attached_switch,
+                                            fabric.endpoints()[destination].attached_switch)};
     for (const LinkIndex link : route.links) trace.hops.push_back({link});
     return trace;
 }
@@ -122,7 +126,20 @@ Trace follow_tree(const TraceOptions& options, const std::string& name, const Fa
             .lid = group.lid,
             .hops = trace_tree(fabric, tree, group.senders.front()),
             .sound = faults.empty(),
-            .outcome = faults.empty() ? describe_delivery(duty) : faults.front().example};
+            .outcome = faults.empty() ? describe_delivery(duty) : faults.front().example,
+            .level = group.service_level};
+}
+
+/// A switch's copies follow the one that reached it.
+void add_lanes(const Fabric& fabric, const Lanes& lanes, Trace& trace) {
+    const Endpoint& source = fabric.endpoints()[trace.source];
+    std::map<SwitchIndex, Port> entrances{{source.attached_switch, source.attached_port}};
+    for (const Copy& hop : trace.hops) {
+        const Link& link = fabric.links()[hop.link];
+        trace.lanes.push_back(lanes.lane(fabric.link_index(link.owner, entrances[link.owner]),
+                                         hop.link, trace.level));
+        entrances[link.peer_switch] = link.peer_port;
+    }
 }
 
 std::string far_end(const Fabric& fabric, LinkIndex index) {
@@ -132,20 +149,30 @@ std::string far_end(const Fabric& fabric, LinkIndex index) {
 }
 
 void print_trace(const Fabric& fabric, const Trace& trace) {
-    std::cout << fmt::format("from {0} to LID {1} ({1:#06x})\n",
-                             endpoint_name(fabric, trace.source), number(trace.lid));
-    for (const Copy& hop : trace.hops) {
+    std::cout << fmt::format(
+        "from {0} to LID {1} ({1:#06x}){2}\n", endpoint_name(fabric, trace.source),
+        number(trace.lid),
+        trace.lanes.empty() ? "" : fmt::format(" on service level {}", trace.level));
+    for (std::size_t index = 0; index < trace.hops.size(); ++index) {
+        const Copy& hop = trace.hops[index];
         std::cout << std::string(2 * std::size_t{hop.depth + 1}, ' ') << link_name(fabric, hop.link)
-                  << " -> " << far_end(fabric, hop.link) << (hop.repeat ? ", again\n" : "\n");
+                  << " -> " << far_end(fabric, hop.link)
+                  << (trace.lanes.empty() ? ""
+                                          : fmt::format(", lane {}", number(trace.lanes[index])))
+                  << (hop.repeat ? ", again\n" : "\n");
     }
     std::cout << trace.outcome << '\n';
 }
 
 Json trace_json(const Fabric& fabric, const Trace& trace) {
     Json hops = Json::array();
-    for (const Copy& hop : trace.hops) hops.push_back(link_json(fabric, hop.link));
+    for (std::size_t index = 0; index < trace.hops.size(); ++index) {
+        hops.push_back(link_json(fabric, trace.hops[index].link));
+        hops.back()["lane"] = trace.lanes.empty() ? 0 : number(trace.lanes[index]);
+    }
     return {{"source", to_string(fabric.endpoints()[trace.source].guid)},
             {"lid", number(trace.lid)},
+            {"sl", trace.level},
             {"sound", trace.sound},
             {"outcome", trace.outcome},
             {"hops", hops}};
@@ -158,8 +185,9 @@ ExitCode trace(const TraceOptions& options) {
     const LoadedTables tables = load_tables(options.tables, fabric);
     const std::string& group =
         as_multicast_lid(options.destination) ? options.destination : options.group;
-    const Trace result = group.empty() ? follow_route(options, fabric, tables)
-                                       : follow_tree(options, group, fabric, tables);
+    Trace result = group.empty() ? follow_route(options, fabric, tables)
+                                 : follow_tree(options, group, fabric, tables);
+    if (tables.lanes.count > 1) add_lanes(fabric, tables.lanes, result);
     if (options.json) {
         print_json(trace_json(fabric, result));
     } else {

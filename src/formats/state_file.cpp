@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "formats/json_fields.hpp"
+#include "formats/lanes_json.hpp"
 #include "support/errors.hpp"
 
 namespace ibweave {
@@ -41,6 +42,7 @@ Json stored_form(const Chart& chart) {
                 {number(cable.port), cable.peer, number(cable.peer_port), to_string(cable.rate)});
         switches.push_back(
             {{"guid", to_string(known.guid)}, {"rank", known.rank}, {"cables", std::move(cables)}});
+        if (!known.further_ranks.empty()) switches.back()["further_ranks"] = known.further_ranks;
     }
     Json columns = Json::array();
     for (const auto& [destination, column] : chart.columns) {
@@ -56,19 +58,31 @@ Json stored_form(const Jacks& jacks) {
     return list;
 }
 
+Json stored_form(const GridRecord& record) {
+    Json stored;
+    for (const auto [side, wraps] : record.grid.axes()) stored["axes"].push_back({side, wraps});
+    for (const auto& [guid, place] : record.places)
+        stored["places"].push_back({number(guid), place});
+    return stored;
+}
+
 Json stored_form(const Memory& memory) {
     Json stored{{"version", state_format_version},
                 {"engine_asked", memory.engine_asked},
+                {"lanes_asked", memory.lanes_asked},
                 {"engine", memory.engine},
                 {"lateral_links", memory.uses_lateral_links},
                 {"planned_peak", memory.planned_strain.peak},
                 {"planned_floor", memory.planned_strain.floor},
                 {"installed", stored_form(memory.installed)},
                 {"trees", Json::array()}};
+    if (memory.lanes.count > 1) stored["lanes"] = stored_lanes(memory.lanes);
+    if (memory.grid) stored["grid"] = stored_form(*memory.grid);
     if (memory.plan) stored["plan"] = stored_form(*memory.plan);
     for (const auto& [lid, tree] : memory.trees) {
         stored["trees"].push_back({{"mlid", number(lid)},
                                    {"weight", tree.weight},
+                                   {"sl", tree.service_level},
                                    {"ports", stored_form(tree.installed)},
                                    {"home", stored_form(tree.home)}});
     }
@@ -99,6 +113,25 @@ Jacks read_jacks(const JsonValue& list) {
     return jacks;
 }
 
+GridRecord read_grid(const JsonValue& stored) {
+    std::vector<Grid::Axis> axes;
+    Grid::Place size = 1;
+    for (const JsonValue& item : stored.member("axes").items()) {
+        const auto fields = fields_of(item, 2);
+        axes.push_back(
+            {read_small<unsigned>(fields[0], Grid::most_places / size), fields[1].truth()});
+        if (axes.back().side < 2) item.fail("a side must be at least 2");
+        size *= axes.back().side;
+    }
+    GridRecord record{Grid(std::move(axes))};
+    for (const JsonValue& item : stored.member("places").items()) {
+        const auto fields = fields_of(item, 2);
+        record.places[read_small<Guid>(fields[0], ~std::uint64_t{0})] =
+            read_small<Grid::Place>(fields[1], size - 1);
+    }
+    return record;
+}
+
 /// Takes the entries from `input`.
 Chart read_chart(const JsonValue& stored, std::istream& input, Checksum& checksum) {
     const std::vector<JsonValue> switches = stored.member("switches").items();
@@ -110,6 +143,9 @@ Chart read_chart(const JsonValue& stored, std::istream& input, Checksum& checksu
     Chart chart;
     for (const JsonValue& known : switches) {
         chart.switches.push_back({read_guid(known.member("guid")), read_row(known.member("rank"))});
+        if (const auto ranks = known.optional_member("further_ranks"))
+            std::ranges::transform(
+                ranks->items(), std::back_inserter(chart.switches.back().further_ranks), read_row);
         for (const JsonValue& cable : known.member("cables").items()) {
             const auto fields = fields_of(cable, 4);
             chart.switches.back().cables.push_back({read_port(fields[0]), read_row(fields[1]),
@@ -148,7 +184,10 @@ StoredState read_state(std::istream& input, const std::string& file_name) {
          .installed = read_chart(root.member("installed"), input, checksum),
          .planned_strain = {root.member("planned_peak").number_between(0, largest_strain),
                             root.member("planned_floor").number_between(0, largest_strain)},
-         .uses_lateral_links = root.member("lateral_links").truth()}};
+         .uses_lateral_links = root.member("lateral_links").truth(),
+         .lanes_asked = read_small<unsigned>(root.member("lanes_asked"), most_lanes)}};
+    if (const auto lanes = root.optional_member("lanes")) state.memory.lanes = read_lanes(*lanes);
+    if (const auto grid = root.optional_member("grid")) state.memory.grid = read_grid(*grid);
     if (const auto plan = root.optional_member("plan"))
         state.memory.plan = read_chart(*plan, input, checksum);
     if (const auto count = root.optional_member("rebalance"))
@@ -156,7 +195,8 @@ StoredState read_state(std::istream& input, const std::string& file_name) {
     for (const JsonValue& tree : root.member("trees").items()) {
         state.memory.trees[read_multicast_lid(tree.member("mlid"))] = {
             read_jacks(tree.member("ports")), read_jacks(tree.member("home")),
-            tree.member("weight").number_between(0, largest_strain)};
+            tree.member("weight").number_between(0, largest_strain),
+            read_small<unsigned>(tree.member("sl"), largest_service_level)};
     }
     if (!std::ranges::equal(std::string(std::istreambuf_iterator(input), {}), checksum.last_line()))
         throw InputError(file_name + ": it is damaged: the checksum at its end does not match");

@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "formats/json_fields.hpp"
+#include "formats/lanes_json.hpp"
 
 namespace ibweave {
 
@@ -137,6 +138,8 @@ RunRecord read_tables_json(std::istream& input, const std::string& file_name,
     const std::vector<EndpointIndex> all = all_hosts(record.path_selection);
     for (const JsonValue& group : root.member("groups").items())
         record.groups.push_back(read_stored_group(group, fabric, all));
+    if (const auto lanes = root.optional_member("lanes"))
+        record.lanes = lanes_on(fabric, read_lanes(*lanes));
     return record;
 }
 
@@ -151,6 +154,7 @@ void write_tables_json(std::ostream& output, const Fabric& fabric, const RunReco
     const std::vector<EndpointIndex> all = all_hosts(record.path_selection);
     for (const RoutedGroup& group : record.groups)
         stored["groups"].push_back(stored_form(fabric, group, all));
+    if (record.lanes.count > 1) stored["lanes"] = stored_lanes(record_of(fabric, record.lanes));
     output << stored.dump(1) << '\n';
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "fabric/fabric.hpp"
+#include "tables/lanes.hpp"
 #include "tables/path_selection.hpp"
 #include "tables/routed_groups.hpp"
 
@@ -18,6 +19,7 @@ struct RunRecord {
     std::vector<SwitchIndex> switch_order;  ///< By rank.
     PathSelection path_selection;
     std::vector<RoutedGroup> groups;
+    Lanes lanes;
 
     bool operator==(const RunRecord&) const = default;
 };

@@ -203,7 +203,8 @@ std::map<SwitchIndex, std::vector<LinkIndex>> connected_cables(const TreePlanner
         const LinkIndex cable =
             upwards(fabric, planner.rank(), fabric.link_index(output.owner, output.port));
         const Link& link = fabric.links()[cable];
-        if (up[link.owner] == no_index && pieces.join(link.owner, link.peer_switch))
+        if (up[link.owner] == no_index && planner.may_share(link.owner, link.peer_switch) &&
+            pieces.join(link.owner, link.peer_switch))
             up[link.owner] = cable;
     }
     std::map<SwitchIndex, std::vector<LinkIndex>> by_piece;

@@ -6,19 +6,17 @@
 
 namespace ibweave {
 
-MulticastTree plain_tree(const Fabric& fabric, std::span<const std::uint32_t> rank,
-                         const Group& group) {
-    const auto peer_rank = [&](const Link& link) {
-        return link.leads_to_switch() ? rank[link.peer_switch] : no_index;
-    };
+MulticastTree plain_tree(const Fabric& fabric, const SwitchGraph& graph,
+                         std::span<const std::uint32_t> rank, const Group& group) {
+    const auto peer_rank = [&](const Bundle& bundle) { return rank[bundle.peer]; };
     SwitchTree tree;
     std::vector<bool> hung(fabric.switch_count());
     for (SwitchIndex at : member_switches(fabric, group)) {
         while (rank[at] > 0 && !hung[at]) {
-            const Link up = std::ranges::min(fabric.links_of(at), {}, peer_rank);
-            tree.push_back(fabric.link_index(at, up.port));
+            const Bundle up = std::ranges::min(graph.neighbours(at), {}, peer_rank);
+            tree.push_back(graph.links(up).front());
             hung[at] = true;
-            at = up.peer_switch;
+            at = up.peer;
         }
     }
     std::ranges::sort(tree, {}, [&](LinkIndex link) { return rank[fabric.links()[link].owner]; });

@@ -125,10 +125,11 @@ TreePlanner::TreePlanner(const Fabric& fabric, const UnicastRouting& unicast, bo
                          const Workers& workers)
     : fabric_(fabric),
       unicast_(unicast),
-      graph_(fabric),
+      graph_(fabric, [&](SwitchIndex one, SwitchIndex other) { return may_share(one, other); }),
       paths_(fabric, graph_, unicast.rank, workers),
       loads_(fabric, ignore_speeds),
       only_step_(fabric.switch_count()) {
+    if (unicast.embedding) lines_.emplace(grid_cables_.emplace(fabric), *unicast.embedding);
     ends_.reserve(fabric.link_count());
     for (const Link& link : fabric.links()) {
         ends_.push_back(
@@ -142,6 +143,7 @@ MulticastTree TreePlanner::plan(const Group& group) const {
     const std::vector<SwitchIndex> members = member_switches(fabric_, group);
     if (members.size() <= 1) return union_of_paths(fabric_, group, {});
 
+    if (const auto copies = copy_tree(group)) return union_of_paths(fabric_, group, *copies);
     Growth growth(*this, group);
     if (const auto root = prescribed_root(group); root && growth.grow(*root) < priceless) {
         return union_of_paths(fabric_, group, growth.tree());
@@ -169,6 +171,34 @@ std::optional<SwitchIndex> TreePlanner::prescribed_root(const Group& group) cons
     if (!follows_senders || group.senders.empty() || unicast_.own_root.empty()) return std::nullopt;
     const SwitchIndex root = unicast_.own_root[group.senders.front()];
     return root != no_index ? std::optional(root) : std::nullopt;
+}
+
+bool TreePlanner::may_share(SwitchIndex one, SwitchIndex other) const {
+    const std::vector<SwitchIndex>& parent = unicast_.multicast_parent;
+    return parent.empty() || parent[one] == other || parent[other] == one;
+}
+
+std::optional<SwitchTree> TreePlanner::copy_tree(const Group& group) const {
+    const auto switch_of = [&](EndpointIndex port) {
+        return fabric_.endpoints()[port].attached_switch;
+    };
+    if (!lines_ || group.senders.empty() ||
+        switch_of(group.senders.front()) != switch_of(group.senders.back()))
+        return std::nullopt;
+    std::vector<bool> reached(fabric_.switch_count());
+    reached[switch_of(group.senders.front())] = true;
+    SwitchTree tree;
+    for (const auto& [child, parent] : lines_->copy_tree(switch_of(group.senders.front()))) {
+        // Of parallel cables, the choice must not change when the members do.
+        const auto links = grid_cables_->links(
+            *std::ranges::find(grid_cables_->neighbours(child), parent, &Bundle::peer));
+        tree.push_back(
+            links[number(fabric_.endpoints()[group.senders.front()].attached_port) % links.size()]);
+        reached[child] = true;
+    }
+    const bool complete = std::ranges::all_of(
+        group.receivers, [&](EndpointIndex port) { return reached[switch_of(port)]; });
+    return complete ? std::optional(std::move(tree)) : std::nullopt;
 }
 
 std::size_t TreePlanner::count_best_roots(const Group& group) const {

@@ -6,6 +6,7 @@
 #include "multicast/link_loads.hpp"
 #include "multicast/switch_tree.hpp"
 #include "tables/unicast_routing.hpp"
+#include "topology/grid_lines.hpp"
 #include "topology/up_down_paths.hpp"
 
 namespace ibweave {
@@ -18,7 +19,9 @@ public:
                 const Workers& workers);
 
     const Fabric& fabric() const { return fabric_; }
+    /// The cables that shared trees may use.
     const SwitchGraph& graph() const { return graph_; }
+    bool may_share(SwitchIndex one, SwitchIndex other) const;
     const UnicastRouting& unicast() const { return unicast_; }
     std::span<const std::uint32_t> rank() const { return unicast_.rank; }
     const LinkLoads& loads() const { return loads_; }
@@ -29,6 +32,10 @@ public:
 
     /// The root that the unicast engine prescribes for this group's senders, if it does.
     std::optional<SwitchIndex> prescribed_root(const Group& group) const;
+
+    /// On a grid, for senders on one switch: the tree in dimension order, if it reaches all
+    /// members.
+    std::optional<SwitchTree> copy_tree(const Group& group) const;
 
     /// How many roots would give the group a tree of the least depth.
     std::size_t count_best_roots(const Group& group) const;
@@ -54,6 +61,8 @@ private:
     UpDownPaths paths_;
     LinkLoads loads_;
     std::vector<Ends> ends_;
+    std::optional<SwitchGraph> grid_cables_;
+    std::optional<GridLines> lines_;
 
     /// By root, then switch: its step to that root, once it is known to be the only one allowed.
     mutable std::vector<std::vector<LinkIndex>> only_step_;

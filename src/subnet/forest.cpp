@@ -36,7 +36,8 @@ Forest::Forest(const Ground& ground, const std::map<Lid, RememberedTree>& inheri
       planner_(ground.fabric, ground.unicast, ground.settings.ignore_speeds,
                Workers(ground.settings.threads)) {
     for (const auto& [lid, old] : inherited) {
-        Planted planted{tree_on(ground.fabric, old.installed), old.weight, false};
+        Planted planted{
+            tree_on(ground.fabric, old.installed), old.weight, false, {}, old.service_level};
         const MulticastTree cables = cables_of(ground.fabric, planted.tree);
         if (cables.size() != old.home.size() || cables != tree_on(ground.fabric, old.home))
             planted.home = old.home;
@@ -51,7 +52,7 @@ std::map<Lid, RememberedTree> Forest::remember() const {
         trees[lid] = {
             jacks_of(fabric, planted.tree),
             planted.home.empty() ? jacks_of(fabric, cables_of(fabric, planted.tree)) : planted.home,
-            planted.weight};
+            planted.weight, planted.service_level};
     }
     return trees;
 }
@@ -66,7 +67,9 @@ const Forest::Planted& Forest::renew(const Group& group, const Planted& old) {
     planner_.loads().shun(planted_.contains(group.partner) ? planted_[group.partner].tree
                                                            : MulticastTree{});
     std::optional<Planted> regrown = regrow(group, old);
-    return keep(group.lid, regrown ? std::move(*regrown) : Planted{build(group), group.weight});
+    Planted renewed = regrown ? std::move(*regrown) : Planted{build(group), group.weight};
+    renewed.service_level = group.service_level;
+    return keep(group.lid, std::move(renewed));
 }
 
 void Forest::drop(Lid lid) {
@@ -133,6 +136,7 @@ void Forest::build_and_balance(std::span<const Group> groups, std::vector<std::s
 
 void Forest::plant(Lid lid, Planted planted, std::span<const Group* const> groups) {
     for (const Group* group : groups) {
+        planted.service_level = group->service_level;
         // plan_together has proven each tree alone.
         if (groups.size() > 1 && !try_method("shared", *group, [&] { return planted.tree; })) {
             throw RoutingError(fmt::format(
@@ -145,7 +149,9 @@ void Forest::plant(Lid lid, Planted planted, std::span<const Group* const> group
 /// Nothing if the group is better off with a tree that is built afresh.
 std::optional<Forest::Planted> Forest::regrow(const Group& group, const Planted& old) {
     // A prescribed tree is the same union of paths however its members came, so it needs no graft.
-    if (group.mode != GroupMode::Shared && planner_.prescribed_root(group)) return std::nullopt;
+    if ((group.mode != GroupMode::Shared && planner_.prescribed_root(group)) ||
+        planner_.copy_tree(group))
+        return std::nullopt;
     const bool to_review = ground_.recabled && !old.proven && !old.home.empty();
     if (auto tree = to_review ? way_back(group, old) : std::nullopt)
         return Planted{std::move(*tree), group.weight};

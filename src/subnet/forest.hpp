@@ -17,6 +17,7 @@ public:
         double weight = 0;
         bool proven = true;
         Jacks home;  ///< The cables that a fault has driven it from, if one has.
+        unsigned service_level = 0;
     };
 
     /// All of these must outlive the forest.

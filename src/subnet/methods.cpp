@@ -2,6 +2,11 @@
 
 #include "multicast/plain_tree.hpp"
 #include "multicast/tree_planner.hpp"
+#include "subnet/diagnosis.hpp"
+#include "support/errors.hpp"
+#include "unicast/dimension_order.hpp"
+#include "unicast/general_engine.hpp"
+#include "unicast/layered_routes.hpp"
 #include "unicast/mlid_engine.hpp"
 #include "unicast/plain_engine.hpp"
 #include "unicast/tree_engine.hpp"
@@ -9,26 +14,97 @@
 
 namespace ibweave {
 
-Methods standard_methods(const Settings& settings) {
-    const Workers workers(settings.threads);
-    const auto mlid = [=](const Fabric& fabric, const LidMap& lids) {
-        return route_mlid(fabric, lids, workers);
-    };
-    const auto tree = [=](const Fabric& fabric, const LidMap& lids) {
-        return route_tree(fabric, lids, settings.ignore_speeds, workers);
-    };
-    const auto repairs = [=](const Fabric& fabric, const LidMap& lids, const Memory& memory) {
-        return repairs_of_tree(fabric, lids, memory, settings.ignore_speeds, workers);
-    };
-    const auto plain = [](const TreePlanner& planner, const Group& group) {
-        return plain_tree(planner.fabric(), planner.rank(), group);
-    };
+namespace {
 
-    Methods methods{.multicast = {{"balanced", &TreePlanner::plan}, {"plain", plain}}};
-    if (settings.engine == Engine::Mlid) methods.unicast.push_back({Engine::Mlid, mlid});
-    if (settings.engine != Engine::Plain) methods.unicast.push_back({Engine::Tree, tree, repairs});
-    methods.unicast.push_back({Engine::Plain, route_plain});
-    return methods;
+/// The last resort's tables are not worth keeping, and those in dimension order keep to no rank.
+std::optional<Repairs> repairs_on_one_lane(const Task& task, const Memory& memory,
+                                           const Settings& settings, Order order) {
+    if (memory.engine == to_string(Engine::Plain) ||
+        memory.engine == to_string(Engine::DimensionOrder) || memory.lanes.count > 1)
+        return std::nullopt;
+    return repairs_of_tree(task.fabric, task.lids, memory, settings.ignore_speeds,
+                           Workers(settings.threads), order);
+}
+
+UnicastMethod tree_method(const Settings& settings) {
+    return {Engine::Tree,
+            [=](const Task& task) {
+                return route_tree(task.fabric, task.lids, settings.ignore_speeds,
+                                  Workers(settings.threads));
+            },
+            [=](const Task& task, const Memory& memory) {
+                return repairs_on_one_lane(task, memory, settings, Order::Tree);
+            }};
+}
+
+UnicastMethod general_method(const Settings& settings) {
+    const Workers workers(settings.threads);
+    return {Engine::General,
+            [=](const Task& task) {
+                return route_general(task.fabric, task.lids, task.lanes, settings.ignore_speeds,
+                                     workers);
+            },
+            [=](const Task& task, const Memory& memory) -> std::optional<Repairs> {
+                if (memory.planned().switches.front().further_ranks.empty())
+                    return repairs_on_one_lane(task, memory, settings, Order::Peeled);
+                return repairs_of_layers(task.fabric, task.lids, memory, settings.ignore_speeds,
+                                         workers);
+            }};
+}
+
+/// Its tables follow from the places, so a repair is a fresh routing that remembers those.
+UnicastMethod dimension_order_method(const Settings& settings) {
+    const auto route = [workers = Workers(settings.threads)](const Task& task,
+                                                             const Memory* memory) {
+        const std::optional<Embedding> embedding = find_grid(task.fabric, memory);
+        if (!embedding) throw RoutingError("the fabric is no torus, mesh or hypercube");
+        return route_dimension_order(task.fabric, task.lids, *embedding, task.lanes, workers);
+    };
+    return {Engine::DimensionOrder, [=](const Task& task) { return route(task, nullptr); },
+            [=](const Task& task, const Memory& memory) {
+                return memory.grid ? std::optional(Repairs{
+                                         .cautious = [=, &memory] { return route(task, &memory); }})
+                                   : std::nullopt;
+            }};
+}
+
+std::vector<UnicastMethod> unicast_methods(const Settings& settings) {
+    UnicastMethod grid = dimension_order_method(settings);
+    UnicastMethod general = general_method(settings);
+    const UnicastMethod tree = tree_method(settings);
+    const UnicastMethod plain{Engine::Plain,
+                              [](const Task& task) { return route_plain(task.fabric, task.lids); }};
+    const auto mlid = [workers = Workers(settings.threads)](const Task& task) {
+        return route_mlid(task.fabric, task.lids, workers);
+    };
+    switch (settings.engine) {
+        case Engine::Tree:
+            return {tree, plain};
+        case Engine::Mlid:
+            return {{Engine::Mlid, mlid}, tree, plain};
+        case Engine::DimensionOrder:
+            return {grid, general, plain};
+        case Engine::General:
+            return {general, plain};
+        case Engine::Plain:
+            return {plain};
+        case Engine::Auto:
+            break;
+    }
+    grid.judge = judge_dimension_order;
+    general.judge = [tree, general](const Task& task, const Memory* memory) {
+        return judge_general(task, memory, general, tree);
+    };
+    return {grid, general, tree, plain};
+}
+
+}  // namespace
+
+Methods standard_methods(const Settings& settings) {
+    const auto plain = [](const TreePlanner& planner, const Group& group) {
+        return plain_tree(planner.fabric(), planner.graph(), planner.rank(), group);
+    };
+    return {unicast_methods(settings), {{"balanced", &TreePlanner::plan}, {"plain", plain}}};
 }
 
 }  // namespace ibweave

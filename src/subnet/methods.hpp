@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "fabric/fabric.hpp"
@@ -13,12 +14,25 @@ namespace ibweave {
 
 class TreePlanner;
 
+struct Task {
+    const Fabric& fabric;
+    const LidMap& lids;
+    unsigned lanes = 1;
+};
+
+struct Suitability {
+    bool suits = true;
+    std::string reason;  ///< Empty if it goes without saying.
+};
+
 struct UnicastMethod {
     Engine engine{};
     /// Throws RoutingError if the engine does not suit the fabric.
-    std::function<UnicastRouting(const Fabric&, const LidMap&)> route;
-    /// Empty if the engine can only route afresh.
-    std::function<Repairs(const Fabric&, const LidMap&, const Memory&)> repairs;
+    std::function<UnicastRouting(const Task&)> route;
+    /// Empty if the engine can only route afresh. Returns nothing if the memory is of no use to it.
+    std::function<std::optional<Repairs>(const Task&, const Memory&)> repairs;
+    /// Set if nobody has asked for this engine by name. The memory is null in a fresh routing.
+    std::function<Suitability(const Task&, const Memory*)> judge;
 };
 
 struct MulticastMethod {

@@ -13,7 +13,8 @@ namespace ibweave {
 
 namespace {
 /// In the order of Engine.
-constexpr std::array<std::string_view, 4> engine_names{"auto", "tree", "mlid", "plain"};
+constexpr std::array<std::string_view, 6> engine_names{"auto",  "tree", "mlid",
+                                                       "plain", "dor",  "general"};
 }  // namespace
 
 std::string_view to_string(Engine engine) {

@@ -9,10 +9,12 @@
 namespace ibweave {
 
 enum class Engine : std::uint8_t {
-    Auto,   ///< The best engine for the fabric.
-    Tree,   ///< Balanced routes for any fabric, best on fat-trees, whole or worn.
-    Mlid,   ///< The published multiple-LID scheme for m-port n-trees.
-    Plain,  ///< Simple up-then-down routes: the last resort.
+    Auto,            ///< The best engine for the fabric.
+    Tree,            ///< Balanced routes for any fabric, best on fat-trees, whole or worn.
+    Mlid,            ///< The published multiple-LID scheme for m-port n-trees.
+    Plain,           ///< Simple up-then-down routes: the last resort.
+    DimensionOrder,  ///< For tori, meshes and hypercubes.
+    General,         ///< Balanced routes for any fabric, best on those without levels.
 };
 
 std::string_view to_string(Engine engine);
@@ -39,6 +41,7 @@ struct Settings {
     LmcRequest lmc;
     bool renumber = false;
     bool ignore_speeds = false;
+    unsigned lanes = 1;    ///< The most that may be used.
     unsigned threads = 0;  ///< 0 leaves the choice to Workers.
 
     /// OpenSM's lmc_esp0: a switch with an enhanced port 0 gets as many LIDs as a host.

@@ -2,10 +2,25 @@
 
 #include <algorithm>
 #include <array>
+#include "subnet/diagnosis.hpp"
 
 namespace ibweave {
 
 namespace {
+
+/// A switch that has come takes over the place of one that is absent.
+std::optional<GridRecord> remember_grid(const Fabric& fabric, const UnicastRouting& routing,
+                                        std::optional<GridRecord> earlier) {
+    if (!routing.embedding) return earlier;
+    GridRecord record{routing.embedding->grid};
+    std::vector<bool> taken(record.grid.size());
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        taken[record.places[fabric.switches()[at].guid] = routing.embedding->places[at]] = true;
+    if (!earlier || earlier->grid != record.grid) return record;
+    std::erase_if(earlier->places, [&](const auto& known) { return taken[known.second]; });
+    record.places.merge(earlier->places);
+    return record;
+}
 
 /// Adds the time until it goes out of scope to a total.
 class Charge {
@@ -30,6 +45,7 @@ struct Subnet::State {
     LidMap lids;
     Verifier verifier;
     std::optional<Successor> unicast;
+    unsigned lanes_asked = 1;
     bool in_memory = false;
 
     std::vector<bool> old_links;
@@ -60,15 +76,18 @@ void Subnet::sweep(Fabric fabric, LidMap lids, Renewal renewal) {
     state_.reset();
     forget_unsuited_memory(state->fabric);
 
-    Succession succession({state->fabric, state->lids, memory_ ? &*memory_ : nullptr,
-                           state->verifier, settings_, log_, state->timings});
-    const bool other_engine =
-        memory_ && memory_->engine_asked != to_string(methods_.unicast.front().engine);
+    Succession succession({state->fabric, state->lids, settings_.lanes,
+                           memory_ ? &*memory_ : nullptr, state->verifier, settings_, log_,
+                           state->timings});
+    const bool other_engine = memory_ && (memory_->engine_asked != to_string(settings_.engine) ||
+                                          memory_->lanes_asked != settings_.lanes);
     if (other_engine)
         log_(Severity::Warning,
-             "routing afresh, as the earlier tables were made for another choice of engine");
+             "routing afresh, as the earlier tables were made for another engine or number of "
+             "lanes");
     state->unicast =
         succession.choose(methods_.unicast, renewal == Renewal::Afresh || other_engine);
+    state->lanes_asked = settings_.lanes;
     state->old_links = succession.old_links();
     state->recabled = succession.recabled();
     if (memory_) state->old_trees = memory_->trees;
@@ -89,14 +108,20 @@ void Subnet::update_memory() {
     State& state = *state_;
     if (!std::exchange(state.in_memory, true)) {
         UnicastRouting& routing = state.unicast->routing;
-        Memory next{.engine_asked = std::string(to_string(methods_.unicast.front().engine)),
-                    .engine = std::string(to_string(state.unicast->engine)),
-                    .installed = chart_of(state.fabric, state.lids, routing.tables, routing.rank),
-                    .plan = std::exchange(routing.plan, std::nullopt),
-                    .planned_strain = routing.strain,
-                    .uses_lateral_links = routing.uses_lateral_links};
+        Memory next{
+            .engine_asked = std::string(to_string(settings_.engine)),
+            .engine = std::string(to_string(state.unicast->engine)),
+            .installed = chart_of(state.fabric, state.lids, routing.tables, routing.rank,
+                                  routing.further_ranks),
+            .plan = std::exchange(routing.plan, std::nullopt),
+            .planned_strain = routing.strain,
+            .uses_lateral_links = routing.uses_lateral_links,
+            .lanes_asked = state.lanes_asked,
+            .lanes = record_of(state.fabric, routing.lanes),
+            .grid = remember_grid(state.fabric, routing, memory_ ? memory_->grid : std::nullopt)};
         // Cables that the plan never knew have been given routes, which are the plan from now on.
-        if (repaired() && !Overlay(memory_->planned(), state.fabric).change().better()) {
+        if (repaired() && !routing.embedding &&
+            !Overlay(memory_->planned(), state.fabric).change().better()) {
             next.plan = std::move(memory_->plan).value_or(std::move(memory_->installed));
             next.planned_strain = memory_->planned_strain;
             add_missing_columns(*next.plan, next.installed);
@@ -114,7 +139,8 @@ const Memory& Subnet::memory() {
 
 std::optional<Transition> Subnet::transition() const {
     if (!state_->unicast->mix) return std::nullopt;
-    Transition transition{repaired(), state_->unicast->rewrites, 0, state_->unicast->safety};
+    Transition transition{repaired(), state_->unicast->rewrites, 0, state_->unicast->safety,
+                          state_->unicast->levels_changed};
     Mix mix = *state_->unicast->mix;
     if (state_->forest) {
         std::map<Lid, std::pair<MulticastTree, MulticastTree>> versions;
@@ -123,7 +149,10 @@ std::optional<Transition> Subnet::transition() const {
         for (const auto& [lid, planted] : state_->forest->planted())
             versions[lid].second = planted.tree;
         for (const auto& [lid, trees] : versions) {
-            mix.add_tree(trees.first, trees.second);
+            const auto planted = state_->forest->planted().find(lid);
+            mix.add_tree(
+                trees.first, trees.second,
+                planted != state_->forest->planted().end() ? planted->second.service_level : 0);
             transition.masks += count_changed_masks(trees.first, trees.second);
         }
         transition.safety = mix.safety();
@@ -203,6 +232,14 @@ MulticastTables Subnet::multicast() const {
 
 Engine Subnet::engine() const {
     return state_->unicast->engine;
+}
+
+const std::string& Subnet::reason() const {
+    return state_->unicast->reason;
+}
+
+std::string Subnet::topology() const {
+    return describe_topology(fabric(), memory_ ? &*memory_ : nullptr);
 }
 
 bool Subnet::repaired() const {

@@ -27,6 +27,9 @@ public:
     /// Makes `memory` what the next sweep starts from, in the place of all that went before.
     void recall(std::optional<Memory> memory);
 
+    /// For later sweeps, in the place of the settings' number.
+    void limit_lanes(unsigned lanes) { settings_.lanes = lanes; }
+
     /// Routes the fabric as it is now. Each group has to be routed again afterwards, and keeps what
     /// is left of its tree. Throws RoutingError if no method gives sound tables; the subnet is then
     /// not routed(), but still remembers the last good ones.
@@ -57,6 +60,8 @@ public:
     const UnicastRouting& unicast() const;
     MulticastTables multicast() const;  ///< A copy of the trees routed since the last sweep.
     Engine engine() const;              ///< The one whose tables these are; never Auto.
+    const std::string& reason() const;  ///< Why that engine.
+    std::string topology() const;
     Timings timings() const;
     bool repaired() const;  ///< Whether the tables descend from earlier ones.
 

@@ -1,5 +1,7 @@
 #include "subnet/succession.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace ibweave {
@@ -11,6 +13,18 @@ constexpr double strain_worth_a_safe_mix = 1.04;
 
 /// A fresh routing is clearly better if the repaired busiest link has this many times its strain.
 constexpr double clearly_worse = 1.2;
+
+/// Both ends of one cable from each switch to its parent.
+MulticastTree whole_multicast_tree(const Fabric& fabric, std::span<const SwitchIndex> parents) {
+    MulticastTree tree;
+    for (SwitchIndex at = 0; at < parents.size(); ++at) {
+        if (parents[at] == no_index) continue;
+        const Link& up = *std::ranges::find(fabric.links_of(at), parents[at], &Link::peer_switch);
+        tree.insert(tree.end(), {{at, up.port}, {up.peer_switch, up.peer_port}});
+    }
+    std::ranges::sort(tree);
+    return tree;
+}
 
 bool is_unsafe(const Successor& successor) {
     return successor.safety == MixSafety::Unsafe;
@@ -28,8 +42,9 @@ bool is_better(const Successor& one, const Successor& other) {
 }  // namespace
 
 Succession::Succession(const Ground& ground) : ground_(ground) {
-    if (ground.memory != nullptr)
-        before_ = installed_.emplace(ground.memory->installed, ground.fabric).tables();
+    if (ground.memory == nullptr) return;
+    before_ = installed_.emplace(ground.memory->installed, ground.fabric).tables();
+    lanes_before_ = lanes_on(ground.fabric, ground.memory->lanes);
 }
 
 std::vector<bool> Succession::old_links() const {
@@ -37,11 +52,28 @@ std::vector<bool> Succession::old_links() const {
 }
 
 Successor Succession::choose(std::span<const UnicastMethod> methods, bool afresh) {
+    std::vector<std::string> reasons;
     for (const UnicastMethod& method : methods) {
+        if (method.judge) {
+            const auto [suits, reason] = method.judge(task(), afresh ? nullptr : ground_.memory);
+            if (!reason.empty()) reasons.push_back(reason);
+            if (!suits) continue;
+        }
         std::optional<Successor> successor = afresh ? std::nullopt : repair(method);
         if (!successor) successor = route_afresh(method);
-        if (!successor) continue;
+        if (!successor) {
+            reasons = {fmt::format("engine {} was passed over", to_string(method.engine))};
+            continue;
+        }
         successor->engine = method.engine;
+        successor->reason =
+            reasons.empty() ? "it was asked for" : fmt::format("{}", fmt::join(reasons, "; "));
+        const bool was_in_order = ground_.memory != nullptr &&
+                                  ground_.memory->engine == to_string(Engine::DimensionOrder);
+        if (was_in_order && method.engine != Engine::DimensionOrder)
+            ground_.log(Severity::Warning,
+                        fmt::format("engine {} takes over: {}", to_string(method.engine),
+                                    successor->reason));
         if (checks_ > 1) check(successor->routing);
         return std::move(*successor);
     }
@@ -49,7 +81,7 @@ Successor Succession::choose(std::span<const UnicastMethod> methods, bool afresh
 }
 
 Faults Succession::check(const UnicastRouting& routing) {
-    Faults faults = ground_.verifier.check_unicast(ground_.lids, routing.tables);
+    Faults faults = ground_.verifier.check_unicast(ground_.lids, routing.tables, routing.lanes);
     const bool first = ++checks_ == 1;
     // No engine can mend a port's LIDs, and one such port must not stop all the others.
     if (const auto amiss = std::ranges::find(faults, FaultKind::MissingLid, &Fault::kind);
@@ -59,18 +91,23 @@ Faults Succession::check(const UnicastRouting& routing) {
                                                      amiss->count, amiss->example));
         faults.erase(amiss);
     }
+    // Its turns are claimed now, so that no group's tree can later stand in its way.
+    if (faults.empty() && !routing.multicast_parent.empty())
+        return ground_.verifier.check_masks(
+            first_multicast_lid, whole_multicast_tree(ground_.fabric, routing.multicast_parent));
     return faults;
 }
 
-std::optional<Successor> Succession::prove(const std::string& name, const Repairs::Repair& method) {
+std::optional<Successor> Succession::prove(const std::string& name, const UnicastMethod& method,
+                                           const Repairs::Repair& build) {
     std::string objection;
     std::optional<UnicastRouting> routing;
     try {
         routing = build_and_prove(
-            method, [&](const UnicastRouting& result) { return check(result); }, ground_.timings,
+            build, [&](const UnicastRouting& result) { return check(result); }, ground_.timings,
             objection);
     } catch (const RoutingError& unsuited) {
-        if (!ground_.settings.replace_unsuited_engine) throw;
+        if (!ground_.settings.replace_unsuited_engine && !method.judge) throw;
         objection = unsuited.what();
     }
     if (!routing) {
@@ -78,45 +115,56 @@ std::optional<Successor> Succession::prove(const std::string& name, const Repair
         return std::nullopt;
     }
     Successor successor{std::move(*routing)};
-    if (!before_) return successor;
-
-    Stopwatch stopwatch;
-    successor.rewrites = count_rewrites(ground_.fabric, *before_, successor.routing.tables);
-    successor.mix.emplace(ground_.fabric, old_links());
-    successor.mix->add_unicast(*before_, successor.routing.tables,
-                               Workers(ground_.settings.threads));
-    for (const auto& [lid, tree] : ground_.memory->trees)
-        successor.mix->add_tree(tree_on(ground_.fabric, tree.installed), {});
-    successor.safety = successor.mix->safety();
-    ground_.timings.verify += stopwatch.lap();
+    if (before_) compare_with_installed(successor);
     return successor;
 }
 
+void Succession::compare_with_installed(Successor& successor) {
+    Stopwatch stopwatch;
+    const Fabric& fabric = ground_.fabric;
+    const UnicastRouting& routing = successor.routing;
+    successor.rewrites = count_rewrites(fabric, *before_, routing.tables);
+    Mix& mix = successor.mix.emplace(fabric, old_links(), lanes_before_, routing.lanes);
+    mix.add_unicast(ground_.lids, *before_, routing.tables, Workers(ground_.settings.threads));
+    for (const auto& [lid, tree] : ground_.memory->trees)
+        mix.add_tree(tree_on(fabric, tree.installed), {}, tree.service_level);
+    successor.safety = mix.safety();
+    for (SwitchIndex one = 0;
+         std::max(lanes_before_.count, routing.lanes.count) > 1 && one < fabric.switch_count();
+         ++one) {
+        for (SwitchIndex other = 0; other < one && installed_->row_of(one) != no_index; ++other) {
+            if (installed_->row_of(other) != no_index &&
+                lanes_before_.level(one, other) != routing.lanes.level(one, other))
+                ++successor.levels_changed;
+        }
+    }
+    ground_.timings.verify += stopwatch.lap();
+}
+
 std::optional<Successor> Succession::route_afresh(const UnicastMethod& method) {
-    return prove(fmt::format("engine {}", to_string(method.engine)),
-                 [&] { return method.route(ground_.fabric, ground_.lids); });
+    return prove(fmt::format("engine {}", to_string(method.engine)), method,
+                 [&] { return method.route(task()); });
 }
 
 std::optional<Successor> Succession::repair(const UnicastMethod& method) {
-    // The last resort's tables are not worth keeping.
-    if (!method.repairs || ground_.memory == nullptr ||
-        ground_.memory->engine == to_string(Engine::Plain))
-        return std::nullopt;
-    const Repairs repairs = method.repairs(ground_.fabric, ground_.lids, *ground_.memory);
+    const auto repairs = method.repairs && ground_.memory != nullptr
+                             ? method.repairs(task(), *ground_.memory)
+                             : std::nullopt;
+    if (!repairs) return std::nullopt;
     std::optional<Successor> best;
-    for (const Repairs::Repair& thorough : repairs.thorough) {
-        std::optional<Successor> other = prove("a repair", thorough);
+    for (const Repairs::Repair& thorough : repairs->thorough) {
+        std::optional<Successor> other = prove("a repair", method, thorough);
         if (other && (!best || is_better(*other, *best))) best = std::move(other);
     }
     if (!best || is_unsafe(*best)) {
-        std::optional<Successor> cautious = prove("a repair", repairs.cautious);
+        std::optional<Successor> cautious = prove("a repair", method, repairs->cautious);
         if (cautious && (!best || (!is_unsafe(*cautious) &&
                                    cautious->routing.strain.peak <=
                                        strain_worth_a_safe_mix * best->routing.strain.peak)))
             best = std::move(cautious);
     }
     if (!best) return std::nullopt;
-    best->repaired = true;
+    best->repaired = !best->routing.embedding || ground_.memory->engine == to_string(method.engine);
     if (recabled() || best->rewrites.entries > 0) advise_on_balance(method, best->routing.strain);
     return best;
 }
@@ -127,7 +175,7 @@ void Succession::advise_on_balance(const UnicastMethod& method, Strain strain) {
     if (planned.peak == 0 ||
         strain.peak <= clearly_worse * strain.floor * std::max(1.0, planned.peak / planned.floor))
         return;
-    const double fresh = method.route(ground_.fabric, ground_.lids).strain.peak;
+    const double fresh = method.route(task()).strain.peak;
     if (strain.peak <= clearly_worse * fresh) return;
     ground_.log(Severity::Warning,
                 fmt::format("a rebalance would lower the load on the busiest link from {:.0f} to "

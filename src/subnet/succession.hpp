@@ -14,12 +14,14 @@ namespace ibweave {
 struct Successor {
     UnicastRouting routing;
     Engine engine{};
+    std::string reason;  ///< Why that engine.
     bool repaired = false;
 
     // These are set only if the last tables are known.
     Rewrites rewrites;
     std::optional<Mix> mix;
     MixSafety safety = MixSafety::Safe;
+    std::uint64_t levels_changed = 0;
 };
 
 /// One sweep's search for unicast tables. All that it is given must outlive it.
@@ -28,6 +30,7 @@ public:
     struct Ground {
         const Fabric& fabric;
         const LidMap& lids;
+        unsigned lanes;
         const Memory* memory;  ///< Null if no earlier tables are known.
         Verifier& verifier;
         const Settings& settings;
@@ -46,7 +49,10 @@ public:
     bool recabled() const { return installed_ && installed_->change().any(); }
 
 private:
-    std::optional<Successor> prove(const std::string& name, const Repairs::Repair& method);
+    Task task() const { return {ground_.fabric, ground_.lids, ground_.lanes}; }
+    std::optional<Successor> prove(const std::string& name, const UnicastMethod& method,
+                                   const Repairs::Repair& build);
+    void compare_with_installed(Successor& successor);
     std::optional<Successor> route_afresh(const UnicastMethod& method);
     std::optional<Successor> repair(const UnicastMethod& method);
     void advise_on_balance(const UnicastMethod& method, Strain strain);
@@ -55,6 +61,7 @@ private:
     Ground ground_;
     std::optional<Overlay> installed_;
     std::optional<UnicastTables> before_;
+    Lanes lanes_before_;
     unsigned checks_ = 0;
 };
 

@@ -12,6 +12,11 @@ std::string describe_rewrites(const Transition& transition) {
     if (rewrites.forced > 0)
         text += fmt::format(", {} of which had lost their cable", rewrites.forced);
     if (transition.masks > 0) text += fmt::format("; {} multicast masks change", transition.masks);
+    if (transition.levels > 0)
+        text += fmt::format(
+            "; {} pairs of switches get another service level, which running connections do not "
+            "learn of",
+            transition.levels);
     return text;
 }
 

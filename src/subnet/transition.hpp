@@ -14,7 +14,8 @@ struct Transition {
     Rewrites rewrites;
     std::uint64_t masks = 0;  ///< Multicast port masks that change.
     MixSafety safety = MixSafety::Safe;
-    std::string loop;  ///< If the mix is unsafe: the links that could wait for each other.
+    std::uint64_t levels = 0;  ///< Pairs of switches whose paths get another service level.
+    std::string loop;          ///< If the mix is unsafe: the links that could wait for each other.
 };
 
 /// One line each, for a report or a log.

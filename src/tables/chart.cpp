@@ -5,10 +5,14 @@
 namespace ibweave {
 
 Chart chart_of(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-               std::span<const std::uint32_t> rank) {
+               std::span<const std::uint32_t> rank,
+               std::span<const std::vector<std::uint32_t>> further_ranks) {
     Chart chart;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         chart.switches.push_back({fabric.switches()[at].guid, rank[at]});
+        for (const auto& ranks : further_ranks)
+            chart.switches.back().further_ranks.push_back(ranks[at]);
+    }
     for (const Link& link : fabric.links()) {
         if (link.leads_to_switch()) {
             chart.switches[link.owner].cables.push_back(
@@ -88,10 +92,12 @@ SwitchIndex Overlay::switches_known() const {
     return static_cast<SwitchIndex>(rows_.size() - std::ranges::count(rows_, no_index));
 }
 
-std::vector<std::uint32_t> Overlay::ranks() const {
+std::vector<std::uint32_t> Overlay::ranks(unsigned lane) const {
     std::vector<std::uint32_t> ranks(rows_.size());
     std::ranges::transform(rows_, ranks.begin(), [&](Chart::Row row) {
-        return row == no_index ? no_index : chart_.switches[row].rank;
+        if (row == no_index) return no_index;
+        return lane == 0 ? chart_.switches[row].rank
+                         : chart_.switches[row].further_ranks.at(lane - 1);
     });
     return ranks;
 }

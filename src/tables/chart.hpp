@@ -26,6 +26,7 @@ struct Chart {
         Guid guid{};
         std::uint32_t rank = 0;
         std::vector<Cable> cables;  ///< To switches, in port order.
+        std::vector<std::uint32_t> further_ranks;
 
         bool operator==(const Switch&) const = default;
     };
@@ -45,7 +46,8 @@ struct Chart {
 };
 
 Chart chart_of(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-               std::span<const std::uint32_t> rank);
+               std::span<const std::uint32_t> rank,
+               std::span<const std::vector<std::uint32_t>> further_ranks = {});
 
 /// Adds the columns that only `source` has, for the switches that `chart` knows.
 void add_missing_columns(Chart& chart, const Chart& source);
@@ -71,7 +73,7 @@ public:
     SwitchIndex switches_known() const;
 
     /// By switch: its charted rank, or no_index. Absent switches leave gaps.
-    std::vector<std::uint32_t> ranks() const;
+    std::vector<std::uint32_t> ranks(unsigned lane = 0) const;
 
     /// By link: whether the chart has the same cable there.
     const std::vector<bool>& known_links() const { return known_links_; }

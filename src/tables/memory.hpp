@@ -3,7 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "fabric/grid.hpp"
 #include "tables/chart.hpp"
+#include "tables/lanes.hpp"
 #include "tables/multicast_tables.hpp"
 #include "tables/routed_groups.hpp"
 #include "tables/unicast_routing.hpp"
@@ -22,8 +24,17 @@ struct RememberedTree {
     Jacks installed;
     Jacks home;  ///< Its cables, as they were before any fault made it take others.
     double weight = 1;
+    unsigned service_level = 0;
 
     bool operator==(const RememberedTree&) const = default;
+};
+
+/// The places of the switches that a grid has had, absent ones included.
+struct GridRecord {
+    Grid grid;
+    std::map<Guid, Grid::Place> places;
+
+    bool operator==(const GridRecord&) const = default;
 };
 
 /// All that one sweep hands on to the next, in the same process or in another.
@@ -39,6 +50,10 @@ struct Memory {
     bool uses_lateral_links = false;
 
     std::map<Lid, RememberedTree> trees;
+    unsigned lanes_asked = 1;
+    LaneRecord lanes;
+    std::optional<GridRecord>
+        grid;  ///< Kept while another engine stands in, so that levels return.
 
     const Chart& planned() const { return plan ? *plan : installed; }
     bool operator==(const Memory&) const = default;

@@ -2,7 +2,9 @@
 
 #include <vector>
 
+#include "fabric/grid.hpp"
 #include "tables/chart.hpp"
+#include "tables/lanes.hpp"
 #include "tables/path_selection.hpp"
 #include "tables/unicast_tables.hpp"
 
@@ -37,6 +39,18 @@ struct UnicastRouting {
 
     /// The same routes and those of hosts yet to come, if the engine has left room for them.
     std::optional<Chart> plan;
+
+    Lanes lanes;
+
+    /// For each lane after the first, an order like `rank` that its routes keep to. Empty on a
+    /// grid.
+    std::vector<std::vector<std::uint32_t>> further_ranks;
+
+    /// Set for dimension order, whose routes keep to no order of the switches. `rank` is then that
+    /// of one spanning tree, given by each switch's parent, which all shared multicast trees must
+    /// lie in.
+    std::optional<Embedding> embedding;
+    std::vector<SwitchIndex> multicast_parent;
 };
 
 }  // namespace ibweave

@@ -6,6 +6,7 @@
 
 #include "fabric/fabric.hpp"
 #include "support/errors.hpp"
+#include "topology/generated_parts.hpp"
 
 namespace ibweave {
 
@@ -14,9 +15,6 @@ namespace {
 constexpr unsigned most_levels = 16;
 
 // The locally administered bit is set, so that no real device has these GUIDs.
-constexpr std::uint64_t first_host_guid = 0x0200'0000'0010'0000;
-constexpr std::uint64_t first_switch_guid = 0x0200'0000'0100'0000;
-constexpr std::uint64_t guid_spacing = 16;
 
 /// The switches of one level: `subtrees` groups of `width` each.
 struct Row {
@@ -70,43 +68,25 @@ std::vector<Row> lay_out_rows(const FatTreeShape& shape) {
     std::size_t switches = 0;
     for (Row& row : rows) {
         row.first = std::exchange(switches, switches + row.size());
-        if (row.ports_down + row.ports_up > number(last_port)) {
-            throw InputError(fmt::format("a switch would need {} ports, and the limit is 254",
-                                         row.ports_down + row.ports_up));
-        }
+        require_room_for(0, 0, row.ports_down + row.ports_up);
     }
-    const std::size_t hosts = rows[0].size() * rows[0].ports_down;
-    if (switches > most_switches || hosts + switches > number(last_unicast_lid)) {
-        throw InputError(
-            fmt::format("that tree is too large: a subnet has at most {} switches, and {} hosts "
-                        "and switches together",
-                        most_switches, number(last_unicast_lid)));
-    }
+    require_room_for(switches, rows[0].size() * rows[0].ports_down, 0);
     return rows;
 }
 
 void add_switches(Inventory& inventory, const Row& row, std::size_t level) {
     for (std::size_t place = 0; place < row.size(); ++place) {
-        const auto guid = Guid{first_switch_guid + guid_spacing * inventory.switches.size()};
-        inventory.switches.push_back({.guid = guid,
-                                      .port_guid = guid,
-                                      .description = fmt::format("L{}-{:05}", level + 1, place),
-                                      .port_count = row.ports_down + row.ports_up});
+        add_generated_switch(inventory, fmt::format("L{}-{:05}", level + 1, place),
+                             row.ports_down + row.ports_up);
     }
 }
 
 void add_hosts(Inventory& inventory, const Row& leaves, Rate rate) {
-    for (std::size_t host = 0; host < leaves.size() * leaves.ports_down; ++host) {
-        const std::uint64_t node_guid = first_host_guid + guid_spacing * host;
-        // ibsim gives port n the node's GUID plus n, whatever the file says.
-        inventory.endpoints.push_back(
-            {.guid = Guid{node_guid + 1},
-             .node_guid = Guid{node_guid},
-             .description = fmt::format("node{:05} HCA-1", host),
-             .attached_switch = leaves.at(host / leaves.ports_down, 0),
-             .attached_port = static_cast<Port>(host % leaves.ports_down + 1),
-             .rate = rate});
-    }
+    for (std::size_t host = 0; host < leaves.size() * leaves.ports_down; ++host)
+        add_generated_host(inventory,
+                           {leaves.at(host / leaves.ports_down, 0),
+                            static_cast<Port>(host % leaves.ports_down + 1)},
+                           rate);
 }
 
 void add_cables(Inventory& inventory, const Row& lower, const Row& upper, FatTreeShape::Level level,

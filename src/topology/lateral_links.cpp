@@ -63,6 +63,17 @@ void relax(const SwitchGraph& graph, Colours& colours) {
     }
 }
 
+Colours find_sides(const SwitchGraph& graph) {
+    Colours colours = alternating_colours(graph);
+    if (count_lateral_links(graph, colours) == 0) return colours;
+    for (int round = 0; round < relaxation_rounds; ++round) relax(graph, colours);
+    return colours;
+}
+
+bool are_few(std::size_t lateral_links, const SwitchGraph& graph) {
+    return lateral_links * fewest_links_for_each_lateral_one <= graph.link_count();
+}
+
 DisjointSets pieces_without_laterals(const SwitchGraph& graph, const Colours& colours) {
     DisjointSets pieces(graph.switch_count());
     for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
@@ -75,14 +86,15 @@ DisjointSets pieces_without_laterals(const SwitchGraph& graph, const Colours& co
 
 }  // namespace
 
+bool has_levels(const SwitchGraph& graph) {
+    return are_few(count_lateral_links(graph, find_sides(graph)), graph);
+}
+
 SwitchGraph without_lateral_links(const Fabric& fabric) {
     SwitchGraph graph(fabric);
-    Colours colours = alternating_colours(graph);
-    if (count_lateral_links(graph, colours) == 0) return graph;
-
-    for (int round = 0; round < relaxation_rounds; ++round) relax(graph, colours);
+    const Colours colours = find_sides(graph);
     const std::size_t lateral = count_lateral_links(graph, colours);
-    if (lateral * fewest_links_for_each_lateral_one > graph.link_count()) return graph;
+    if (lateral == 0 || !are_few(lateral, graph)) return graph;
 
     DisjointSets pieces = pieces_without_laterals(graph, colours);
     return {fabric, [&](SwitchIndex one, SwitchIndex other) {

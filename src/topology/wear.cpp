@@ -65,10 +65,12 @@ void lose_switches(Inventory& inventory, unsigned count, std::mt19937_64 random)
     std::vector<bool> has_hosts(order.size());
     for (const Endpoint& host : inventory.endpoints) has_hosts[host.attached_switch] = true;
 
+    const bool direct = std::ranges::count(has_hosts, false) == 0;
+
     std::vector<bool> dead(order.size());
     unsigned lost = 0;
     for (const SwitchIndex at : order) {
-        if (lost == count || has_hosts[at]) continue;
+        if (lost == count || (has_hosts[at] && !direct)) continue;
         dead[at] = true;
         dead[at] = is_connected_without(inventory, dead);
         if (dead[at]) ++lost;

@@ -7,7 +7,7 @@ namespace ibweave {
 /// What years of service do to a generated fabric.
 struct Wear {
     unsigned dead_links = 0;     ///< Cables between switches.
-    unsigned dead_switches = 0;  ///< Of those without hosts.
+    unsigned dead_switches = 0;  ///< Of those without hosts, unless all have some.
     unsigned dead_hosts = 0;
     bool scramble = false;  ///< Shuffle the GUIDs, and each switch's ports to other switches.
     std::uint64_t seed = 1;

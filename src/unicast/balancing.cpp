@@ -80,6 +80,10 @@ public:
         }
     }
 
+    void shave_a_little() {
+        shave(std::max(strain_of_the_bulk(), (1 - 2 * first_step_down) * peak()));
+    }
+
     void relieve(double ceiling) {
         mover_.keep_idle_entries();
         for (int round = 0; round < most_relief_rounds && peak() > ceiling; ++round) {
@@ -191,6 +195,10 @@ private:
 
 void balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads) {
     Balancer(terrain, tables, loads).balance();
+}
+
+void shave_peak(const Terrain& terrain, UnicastTables& tables, Loads& loads) {
+    Balancer(terrain, tables, loads).shave_a_little();
 }
 
 void relieve_links(const Terrain& terrain, UnicastTables& tables, Loads& loads, double ceiling) {

@@ -11,4 +11,7 @@ void balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads)
 /// Moves routes off the links whose strain is above `ceiling`, and changes no other entry.
 void relieve_links(const Terrain& terrain, UnicastTables& tables, Loads& loads, double ceiling);
 
+/// Lowers the busiest links of complete tables by a few steps, at whatever cost to the rest.
+void shave_peak(const Terrain& terrain, UnicastTables& tables, Loads& loads);
+
 }  // namespace ibweave

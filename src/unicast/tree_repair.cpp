@@ -17,6 +17,7 @@
 #include <memory>
 
 #include "topology/lateral_links.hpp"
+#include "topology/peeling.hpp"
 #include "topology/rank_mending.hpp"
 #include "unicast/balancing.hpp"
 #include "unicast/host_order.hpp"
@@ -34,7 +35,7 @@ constexpr double overload_beside_new_cables = 1.02;
 
 /// What all repairs of one change have in common.
 struct Situation {
-    Situation(const Fabric& routed, const LidMap& addresses, const Memory& remembered,
+    Situation(const Fabric& routed, const LidMap& addresses, const Memory& remembered, Order order,
               bool ignores_speeds, const Workers& threads)
         : fabric(routed),
           lids(addresses),
@@ -44,7 +45,8 @@ struct Situation {
           installed(memory.installed, fabric),
           plan(memory.planned(), fabric),
           graph(memory.uses_lateral_links ? SwitchGraph(fabric) : without_lateral_links(fabric)),
-          hierarchy(find_hierarchy(fabric, graph, workers)) {}
+          hierarchy(order == Order::Tree ? find_hierarchy(fabric, graph, workers)
+                                         : peeled_hierarchy(fabric, graph)) {}
 
     const Fabric& fabric;
     const LidMap& lids;
@@ -222,9 +224,9 @@ UnicastRouting repair(const Situation& situation, const std::vector<std::uint32_
 }  // namespace
 
 Repairs repairs_of_tree(const Fabric& fabric, const LidMap& lids, const Memory& memory,
-                        bool ignore_speeds, const Workers& workers) {
+                        bool ignore_speeds, const Workers& workers, Order order) {
     const auto situation =
-        std::make_shared<const Situation>(fabric, lids, memory, ignore_speeds, workers);
+        std::make_shared<const Situation>(fabric, lids, memory, order, ignore_speeds, workers);
     const auto orders_near = [&](const Overlay& chart) {
         return mend_ranks(situation->graph, chart.ranks(), situation->hierarchy.depth);
     };

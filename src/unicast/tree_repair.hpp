@@ -6,9 +6,12 @@
 
 namespace ibweave {
 
+/// How a fresh routing would order the switches.
+enum class Order : std::uint8_t { Tree, Peeled };
+
 /// Repairs of up-then-down tables. If the cables between switches are as remembered, they change no
 /// entry of a port that has stayed. The first three arguments must outlive the result.
 Repairs repairs_of_tree(const Fabric& fabric, const LidMap& lids, const Memory& memory,
-                        bool ignore_speeds, const Workers& workers);
+                        bool ignore_speeds, const Workers& workers, Order order = Order::Tree);
 
 }  // namespace ibweave

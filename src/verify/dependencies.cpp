@@ -17,19 +17,34 @@ namespace ibweave {
 
 std::string describe_cycle(const Fabric& fabric, const Cycle& cycle) {
     std::string text;
-    for (const LinkIndex link : cycle) text += link_name(fabric, link) + " -> ";
+    const bool has_lanes = std::ranges::max(cycle) >= fabric.link_count();
+    for (const ChannelIndex channel : cycle) {
+        text += link_name(fabric, channel % fabric.link_count());
+        text +=
+            has_lanes ? " lane " + std::to_string(channel / fabric.link_count()) + " -> " : " -> ";
+    }
     return text + "back to the first";
 }
 
+ChannelIndex Dependencies::channel_before(Turn turn) const {
+    return number(turn.in_lane) * fabric_.link_count() + turn.in;
+}
+
+ChannelIndex Dependencies::channel_after(Turn turn) const {
+    return number(turn.out_lane) * fabric_.link_count() +
+           fabric_.link_index(fabric_.links()[turn.in].peer_switch, turn.out);
+}
+
 template <typename Visit>
-void Dependencies::for_each_successor(LinkIndex link, Visit visit) const {
-    const SwitchIndex next = fabric_.links()[link].peer_switch;
-    turns_.for_each_after(link, [&](Port port) { visit(fabric_.link_index(next, port)); });
+void Dependencies::for_each_successor(ChannelIndex channel, Visit visit) const {
+    turns_.for_each_after(channel % fabric_.link_count(),
+                          static_cast<Lane>(channel / fabric_.link_count()),
+                          [&](Turn turn) { visit(channel_after(turn)); });
 }
 
 Dependencies::Dependencies(const Fabric& fabric, TurnSet turns)
     : fabric_(fabric), turns_(std::move(turns)) {
-    cycle_ = number_links();
+    cycle_ = number_channels();
 }
 
 Cycle Dependencies::add_if_safe(std::span<const Turn> turns) {
@@ -39,11 +54,10 @@ Cycle Dependencies::add_if_safe(std::span<const Turn> turns) {
         if (turns_.contains(turn)) continue;
         turns_.insert(turn);
         added.push_back(turn);
-        const LinkIndex out = fabric_.link_index(fabric_.links()[turn.in].peer_switch, turn.out);
-        all_rise = all_rise && level_[turn.in] < level_[out];
+        all_rise = all_rise && level_[channel_before(turn)] < level_[channel_after(turn)];
     }
     if (all_rise) return {};
-    Cycle cycle = number_links();
+    Cycle cycle = number_channels();
     if (!cycle.empty()) {
         for (const Turn turn : added) turns_.erase(turn);
     }
@@ -51,48 +65,49 @@ Cycle Dependencies::add_if_safe(std::span<const Turn> turns) {
 }
 
 /// Leaves the old numbering if it finds a cycle.
-Cycle Dependencies::number_links() {
-    std::vector<unsigned> waiting(fabric_.link_count());
-    for (LinkIndex link = 0; link < waiting.size(); ++link) {
-        for_each_successor(link, [&](LinkIndex next) { ++waiting[next]; });
+Cycle Dependencies::number_channels() {
+    std::vector<unsigned> waiting(std::size_t{fabric_.link_count()} * turns_.lanes());
+    for (ChannelIndex channel = 0; channel < waiting.size(); ++channel) {
+        for_each_successor(channel, [&](ChannelIndex next) { ++waiting[next]; });
     }
-    std::vector<LinkIndex> ready;
-    for (LinkIndex link = 0; link < waiting.size(); ++link) {
-        if (waiting[link] == 0) ready.push_back(link);
+    std::vector<ChannelIndex> ready;
+    for (ChannelIndex channel = 0; channel < waiting.size(); ++channel) {
+        if (waiting[channel] == 0) ready.push_back(channel);
     }
     std::vector<std::uint32_t> level(waiting.size());
     for (std::uint32_t done = 0; done < ready.size(); ++done) {
         level[ready[done]] = done;
-        for_each_successor(ready[done], [&](LinkIndex next) {
+        for_each_successor(ready[done], [&](ChannelIndex next) {
             if (--waiting[next] == 0) ready.push_back(next);
         });
     }
-    if (ready.size() < waiting.size()) return shortest_cycle_through(link_on_a_cycle(waiting));
+    if (ready.size() < waiting.size()) return shortest_cycle_through(channel_on_a_cycle(waiting));
     level_ = std::move(level);
     return {};
 }
 
-/// Each link left has a predecessor that is left too, so walking backwards ends up on a cycle.
-LinkIndex Dependencies::link_on_a_cycle(const std::vector<unsigned>& waiting) const {
-    std::vector<LinkIndex> predecessor(waiting.size(), no_index);
-    LinkIndex at = no_index;
-    for (LinkIndex link = 0; link < waiting.size(); ++link) {
-        if (waiting[link] == 0) continue;
-        for_each_successor(link, [&](LinkIndex next) { predecessor[next] = link; });
-        at = link;
+/// Each channel left has a predecessor that is left too, so walking backwards ends up on a cycle.
+ChannelIndex Dependencies::channel_on_a_cycle(const std::vector<unsigned>& waiting) const {
+    std::vector<ChannelIndex> predecessor(waiting.size(), no_index);
+    ChannelIndex at = no_index;
+    for (ChannelIndex channel = 0; channel < waiting.size(); ++channel) {
+        if (waiting[channel] == 0) continue;
+        for_each_successor(channel, [&](ChannelIndex next) { predecessor[next] = channel; });
+        at = channel;
     }
     for (std::size_t step = 0; step < waiting.size(); ++step) at = predecessor[at];
     return at;
 }
 
-Cycle Dependencies::shortest_cycle_through(LinkIndex start) const {
-    std::vector<LinkIndex> reached_from(fabric_.link_count(), no_index);
-    std::vector<LinkIndex> queue{start};
+Cycle Dependencies::shortest_cycle_through(ChannelIndex start) const {
+    std::vector<ChannelIndex> reached_from(std::size_t{fabric_.link_count()} * turns_.lanes(),
+                                           no_index);
+    std::vector<ChannelIndex> queue{start};
     for (std::size_t done = 0; reached_from[start] == no_index; ++done) {
-        const LinkIndex link = queue[done];
-        for_each_successor(link, [&](LinkIndex next) {
+        const ChannelIndex channel = queue[done];
+        for_each_successor(channel, [&](ChannelIndex next) {
             if (reached_from[next] != no_index) return;
-            reached_from[next] = link;
+            reached_from[next] = channel;
             queue.push_back(next);
         });
     }

@@ -8,12 +8,15 @@
 
 namespace ibweave {
 
-/// Links of which each waits for credits from the next, and the last from the first.
-using Cycle = std::vector<LinkIndex>;
+/// One lane of one link, as lane × links + link.
+using ChannelIndex = std::uint32_t;
+
+/// Channels of which each waits for credits from the next, and the last from the first.
+using Cycle = std::vector<ChannelIndex>;
 
 std::string describe_cycle(const Fabric& fabric, const Cycle& cycle);
 
-/// The channel dependency graph of one lane. `fabric` must outlive it.
+/// The channel dependency graph. `fabric` must outlive it.
 class Dependencies {
 public:
     /// Every turn must be onto a port that exists.
@@ -26,15 +29,17 @@ public:
     Cycle add_if_safe(std::span<const Turn> turns);
 
 private:
+    ChannelIndex channel_before(Turn turn) const;
+    ChannelIndex channel_after(Turn turn) const;
     template <typename Visit>
-    void for_each_successor(LinkIndex link, Visit visit) const;
-    Cycle number_links();
-    LinkIndex link_on_a_cycle(const std::vector<unsigned>& waiting) const;
-    Cycle shortest_cycle_through(LinkIndex start) const;
+    void for_each_successor(ChannelIndex channel, Visit visit) const;
+    Cycle number_channels();
+    ChannelIndex channel_on_a_cycle(const std::vector<unsigned>& waiting) const;
+    Cycle shortest_cycle_through(ChannelIndex start) const;
 
     const Fabric& fabric_;
     TurnSet turns_;
-    std::vector<std::uint32_t> level_;  ///< By link. Without a cycle, every turn raises it.
+    std::vector<std::uint32_t> level_;  ///< By channel. Without a cycle, every turn raises it.
     Cycle cycle_;
 };
 

@@ -19,6 +19,7 @@
 #include <array>
 
 #include "verify/dependencies.hpp"
+#include "verify/lane_turns.hpp"
 
 namespace ibweave {
 
@@ -82,8 +83,13 @@ private:
     std::vector<SwitchIndex> queue_;
 };
 
-Mix::Mix(const Fabric& fabric, const std::vector<bool>& active)
-    : fabric_(&fabric), of_hosts_(fabric), of_others_(fabric) {
+Mix::Mix(const Fabric& fabric, const std::vector<bool>& active, Lanes before, Lanes after)
+    : fabric_(&fabric),
+      active_(active),
+      lanes_before_(std::move(before)),
+      lanes_after_(std::move(after)),
+      of_hosts_(fabric, std::max(lanes_before_.count, lanes_after_.count)),
+      of_others_(of_hosts_) {
     for (LinkIndex link = 0; link < fabric.link_count(); ++link)
         peer_.push_back(active[link] ? fabric.links()[link].peer_switch : no_index);
 }
@@ -93,8 +99,20 @@ LinkIndex Mix::active_link(SwitchIndex at, Port port) const {
     return number(port) < fabric_->links_of(at).size() && peer_[link] != no_index ? link : no_index;
 }
 
-void Mix::add_unicast(const UnicastTables& before, const UnicastTables& after,
+void Mix::add_unicast(const LidMap& lids, const UnicastTables& before, const UnicastTables& after,
                       const Workers& workers) {
+    if (of_hosts_.lanes() == 1) {
+        add_on_one_lane(before, after, workers);
+        return;
+    }
+    const std::array versions{Version{&before, &lanes_before_}, Version{&after, &lanes_after_}};
+    const LaneTurns turns = collect_lane_turns(*fabric_, lids, versions, active_, workers);
+    of_hosts_.insert_all(turns.of_hosts);
+    of_others_.insert_all(turns.of_others);
+}
+
+void Mix::add_on_one_lane(const UnicastTables& before, const UnicastTables& after,
+                          const Workers& workers) {
     constexpr unsigned lids_per_task = 64;
     const std::vector<Port> nothing(fabric_->switch_count(), no_port);
     const auto column = [&](const UnicastTables& tables, Lid lid) {
@@ -115,16 +133,17 @@ void Mix::add_unicast(const UnicastTables& before, const UnicastTables& after,
     // Sifting once here is cheaper than a test for each entry.
     for (TurnSet* turns : {&of_hosts_, &of_others_}) {
         for (LinkIndex link = 0; link < peer_.size(); ++link) {
-            turns->for_each_after(link, [&](Port out) {
-                if (out == fabric_->links()[link].peer_port ||
-                    active_link(peer_[link], out) == no_index)
-                    turns->erase({link, out});
+            turns->for_each_after(link, Lane{}, [&](Turn turn) {
+                if (turn.out == fabric_->links()[link].peer_port ||
+                    active_link(peer_[link], turn.out) == no_index)
+                    turns->erase(turn);
             });
         }
     }
 }
 
-void Mix::add_tree(const MulticastTree& before, const MulticastTree& after) {
+void Mix::add_tree(const MulticastTree& before, const MulticastTree& after, unsigned level) {
+    std::vector<Turn> turns;
     MulticastTree either;
     std::ranges::set_union(before, after, std::back_inserter(either));
     std::erase_if(either, [&](SwitchPort output) {
@@ -134,9 +153,15 @@ void Mix::add_tree(const MulticastTree& before, const MulticastTree& after) {
         const LinkIndex link = fabric_->link_index(output.owner, output.port);
         for (const SwitchPort next :
              std::ranges::equal_range(either, peer_[link], {}, &SwitchPort::owner)) {
-            if (next.port != fabric_->links()[link].peer_port) of_hosts_.insert({link, next.port});
+            if (next.port != fabric_->links()[link].peer_port) turns.push_back({link, next.port});
         }
     }
+    if (of_hosts_.lanes() > 1) {
+        turns = on_their_lanes(*fabric_, turns,
+                               std::array<const Lanes*, 2>{&lanes_before_, &lanes_after_}, level,
+                               [](SwitchIndex) { return true; });
+    }
+    for (const Turn turn : turns) of_hosts_.insert(turn);
 }
 
 MixSafety Mix::safety() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/parallel.hpp"
+#include "tables/lanes.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/multicast_tables.hpp"
 #include "tables/unicast_tables.hpp"
@@ -22,11 +23,12 @@ std::string_view to_string(MixSafety safety);
 class Mix {
 public:
     /// `active` says by link which cables were there before too. `fabric` must outlive the mix.
-    Mix(const Fabric& fabric, const std::vector<bool>& active);
+    Mix(const Fabric& fabric, const std::vector<bool>& active, Lanes before = {}, Lanes after = {});
 
-    void add_unicast(const UnicastTables& before, const UnicastTables& after,
+    /// `lids` go with `after`.
+    void add_unicast(const LidMap& lids, const UnicastTables& before, const UnicastTables& after,
                      const Workers& workers);
-    void add_tree(const MulticastTree& before, const MulticastTree& after);
+    void add_tree(const MulticastTree& before, const MulticastTree& after, unsigned level = 0);
 
     MixSafety safety() const;
 
@@ -39,7 +41,13 @@ private:
     /// no_index unless the port exists and has an active cable.
     LinkIndex active_link(SwitchIndex at, Port port) const;
 
+    void add_on_one_lane(const UnicastTables& before, const UnicastTables& after,
+                         const Workers& workers);
+
     const Fabric* fabric_;
+    std::vector<bool> active_;
+    Lanes lanes_before_;
+    Lanes lanes_after_;
     std::vector<SwitchIndex> peer_;  ///< By link; no_index unless it is active.
     TurnSet of_hosts_;
     TurnSet of_others_;

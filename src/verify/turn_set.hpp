@@ -11,12 +11,16 @@ namespace ibweave {
 struct Turn {
     LinkIndex in = no_index;
     Port out{};
+    Lane in_lane{};
+    Lane out_lane{};
 };
 
 /// A set of turns, one bit each. These are the edges of the channel dependency graph.
 class TurnSet {
 public:
-    explicit TurnSet(const Fabric& fabric);
+    explicit TurnSet(const Fabric& fabric, unsigned lanes = 1);
+
+    unsigned lanes() const { return lanes_; }
 
     /// Whether a port number is small enough to be stored. Every port of the fabric is.
     bool has_room_for(Port port) const { return number(port) < words_per_link_ * word_bits; }
@@ -26,13 +30,17 @@ public:
     void erase(Turn turn) { words_[word_of(turn)] &= ~bit_of(turn); }
     void insert_all(const TurnSet& other);
 
-    /// Calls `visit(port)` for each turn out of the link `in`.
+    /// Calls `visit(turn)` for each turn out of one lane of the link `in`.
     template <typename Visit>
-    void for_each_after(LinkIndex in, Visit visit) const {
-        for (std::size_t word = 0; word < words_per_link_; ++word) {
-            for (auto bits = words_[std::size_t{in} * words_per_link_ + word]; bits != 0;
-                 bits &= bits - 1) {
-                visit(static_cast<Port>(word * word_bits + std::countr_zero(bits)));
+    void for_each_after(LinkIndex in, Lane lane, Visit visit) const {
+        for (unsigned next = 0; next < lanes_; ++next) {
+            Turn turn{in, Port{}, lane, static_cast<Lane>(next)};
+            const std::size_t first = word_of(turn);
+            for (std::size_t word = 0; word < words_per_link_; ++word) {
+                for (auto bits = words_[first + word]; bits != 0; bits &= bits - 1) {
+                    turn.out = static_cast<Port>(word * word_bits + std::countr_zero(bits));
+                    visit(turn);
+                }
             }
         }
     }
@@ -41,12 +49,15 @@ private:
     static constexpr unsigned word_bits = 64;
 
     std::size_t word_of(Turn turn) const {
-        return std::size_t{turn.in} * words_per_link_ + number(turn.out) / word_bits;
+        const std::size_t plane = number(turn.in_lane) * lanes_ + number(turn.out_lane);
+        return (plane * links_ + turn.in) * words_per_link_ + number(turn.out) / word_bits;
     }
     static std::uint64_t bit_of(Turn turn) {
         return std::uint64_t{1} << number(turn.out) % word_bits;
     }
 
+    unsigned lanes_;
+    LinkIndex links_;
     unsigned words_per_link_;
     std::vector<std::uint64_t> words_;
 };

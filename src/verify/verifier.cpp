@@ -6,6 +6,7 @@
 #include <bit>
 #include <stdexcept>
 
+#include "verify/lane_turns.hpp"
 #include "verify/multicast_check.hpp"
 #include "verify/unicast_check.hpp"
 
@@ -43,17 +44,26 @@ void require_well_formed(const Fabric& fabric, const MulticastTree& tree) {
 
 }  // namespace
 
-Faults Verifier::check_unicast(const LidMap& lids, const UnicastTables& tables) {
+Faults Verifier::check_unicast(const LidMap& lids, const UnicastTables& tables,
+                               const Lanes& lanes) {
     if (tables.switch_count() != fabric_.switch_count()) {
         throw std::invalid_argument("the tables are those of another fabric");
     }
     Faults faults;
     check_lids(fabric_, lids, faults);
-    if (auto turns = collect_turns(fabric_, lids, tables, workers_)) {
+    lanes_ = lanes;
+    if (auto turns =
+            lanes.count == 1 ? collect_turns(fabric_, lids, tables, workers_) : std::nullopt) {
         if (dependencies_.emplace(fabric_, std::move(*turns)).cycle().empty()) return faults;
     }
-    const Cycle& cycle =
-        dependencies_.emplace(fabric_, follow_all_routes(fabric_, lids, tables, faults)).cycle();
+    TurnSet turns = follow_all_routes(fabric_, lids, tables, faults);
+    if (lanes.count > 1) {
+        LaneTurns found = collect_lane_turns(fabric_, lids, std::array{Version{&tables, &lanes}},
+                                             std::vector(fabric_.link_count(), true), workers_);
+        turns = std::move(found.of_hosts);
+        turns.insert_all(found.of_others);
+    }
+    const Cycle& cycle = dependencies_.emplace(fabric_, std::move(turns)).cycle();
     if (!cycle.empty())
         faults.push_back({FaultKind::CreditLoop, 1, describe_cycle(fabric_, cycle)});
     return faults;
@@ -62,7 +72,7 @@ Faults Verifier::check_unicast(const LidMap& lids, const UnicastTables& tables) 
 Faults Verifier::check_group(const Group& group, const MulticastTree& tree) {
     require_well_formed(fabric_, tree);
     Faults faults;
-    check_turns(group.lid, flood_group(fabric_, group, tree, faults), faults);
+    check_turns(group, flood_group(fabric_, group, tree, faults), faults);
     return faults;
 }
 
@@ -75,21 +85,30 @@ Faults Verifier::check_masks(Lid lid, const MulticastTree& tree) {
         group.senders.push_back(fabric_.management_endpoint(output.owner));
     sort_and_drop_repeats(group.senders);
     Faults faults;
-    const std::vector<Turn> turns = flood_group(fabric_, group, tree, faults);
+    std::vector<Turn> turns = flood_group(fabric_, group, tree, faults);
     std::erase_if(faults,
                   [](const Fault& fault) { return fault.kind == FaultKind::MulticastLoss; });
-    check_turns(lid, turns, faults);
+    check_turns(group, std::move(turns), faults);
     return faults;
 }
 
 /// A tree with other faults is not installed, so its turns must not count against later ones.
-void Verifier::check_turns(Lid lid, std::span<const Turn> turns, Faults& faults) {
+void Verifier::check_turns(const Group& group, std::vector<Turn> turns, Faults& faults) {
     if (!faults.empty() || !dependencies_.value().cycle().empty()) return;
+    if (lanes_.count > 1) {
+        turns = on_their_lanes(
+            fabric_, turns, std::array<const Lanes*, 1>{&lanes_}, group.service_level,
+            [&](SwitchIndex at) {
+                const auto sender =
+                    std::ranges::lower_bound(group.senders, fabric_.management_endpoint(at));
+                return sender != group.senders.end() && *sender < fabric_.end_of_endpoints(at);
+            });
+    }
     const Cycle cycle = dependencies_->add_if_safe(turns);
     if (cycle.empty()) return;
-    faults.push_back(
-        {FaultKind::CreditLoop, 1,
-         fmt::format("group {:#06x} closes {}", number(lid), describe_cycle(fabric_, cycle))});
+    faults.push_back({FaultKind::CreditLoop, 1,
+                      fmt::format("group {:#06x} closes {}", number(group.lid),
+                                  describe_cycle(fabric_, cycle))});
 }
 
 }  // namespace ibweave

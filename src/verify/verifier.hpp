@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "support/parallel.hpp"
+#include "tables/lanes.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/multicast_tables.hpp"
 #include "tables/unicast_tables.hpp"
@@ -19,10 +20,11 @@ public:
 
     /// Every port has a LID, every LID is reached from every switch, and the routes close no
     /// credit loop. This comes before any check of a group.
-    Faults check_unicast(const LidMap& lids, const UnicastTables& tables);
+    Faults check_unicast(const LidMap& lids, const UnicastTables& tables, const Lanes& lanes = {});
 
     /// Each sender's packet reaches each other receiver once and nobody else, and closes no credit
-    /// loop with the unicast routes last checked and the groups that have passed since.
+    /// loop, on its service level, with the unicast routes last checked and the groups passed
+    /// since.
     Faults check_group(const Group& group, const MulticastTree& tree);
 
     /// What can be said without knowing the members: wherever a packet enters the tree, it is
@@ -30,10 +32,11 @@ public:
     Faults check_masks(Lid lid, const MulticastTree& tree);
 
 private:
-    void check_turns(Lid lid, std::span<const Turn> turns, Faults& faults);
+    void check_turns(const Group& group, std::vector<Turn> turns, Faults& faults);
 
     const Fabric& fabric_;
     Workers workers_;
+    Lanes lanes_;
     std::optional<Dependencies> dependencies_;
 };
 

@@ -8,6 +8,7 @@
 #include "harness/property.hpp"
 #include "subnet/addressing.hpp"
 #include "support/shuffle.hpp"
+#include "topology/graphs.hpp"
 
 namespace ibweave::testing {
 
@@ -36,6 +37,10 @@ Inventory draw_graph() {
 
 Inventory mport(unsigned ports, unsigned levels, const Wear& wear) {
     return wear_down(generate_fat_tree(mport_shape(ports, levels)), wear);
+}
+
+Inventory grid(const std::vector<unsigned>& sides, bool wraps, const Wear& wear) {
+    return wear_down(build_network(grid_graph(sides, wraps), 1), wear);
 }
 
 Inventory bare_switches(unsigned count) {

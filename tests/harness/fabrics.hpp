@@ -10,6 +10,8 @@ namespace ibweave::testing {
 
 Inventory mport(unsigned ports, unsigned levels, const Wear& wear = {});
 
+Inventory grid(const std::vector<unsigned>& sides, bool wraps, const Wear& wear = {});
+
 /// Switches "S0", "S1" and so on, with no ports yet.
 Inventory bare_switches(unsigned count);
 

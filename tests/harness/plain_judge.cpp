@@ -11,6 +11,15 @@ const Link* PlainJudge::find_link(SwitchIndex at, Port port) const {
                                                              : nullptr;
 }
 
+LinkIndex PlainJudge::take(LinkIndex held, LinkIndex out, unsigned level) {
+    const LinkIndex in = held == no_index
+                             ? fabric_.link_index(fabric_.links()[out].owner, management_port)
+                             : fabric_.reverse(held % fabric_.link_count());
+    const LinkIndex channel = number(lanes_.lane(in, out, level)) * fabric_.link_count() + out;
+    waits_for_[held].insert(channel);
+    return channel;
+}
+
 /// The links between switches on the way, if the packet arrives.
 std::vector<LinkIndex> PlainJudge::send(const UnicastTables& tables, SwitchIndex at, Lid lid,
                                         EndpointIndex owner) {
@@ -37,9 +46,11 @@ void PlainJudge::send_unicast(const LidMap& lids, const UnicastTables& tables) {
             fabric_.endpoints()[owner].carries_traffic() && lids.block(owner).base == lid;
         for (SwitchIndex from = 0; from < fabric_.switch_count(); ++from) {
             const std::vector<LinkIndex> path = send(tables, from, lid, owner);
-            for (std::size_t hop = 0; hop < path.size(); ++hop) {
-                if (hop > 0) waits_for_[path[hop - 1]].insert(path[hop]);
-                if (counts) host_routes[path[hop]] += fabric_.hosts_on(from);
+            LinkIndex held = no_index;
+            for (const LinkIndex link : path) {
+                held = take(held, link,
+                            lanes_.level(from, fabric_.endpoints()[owner].attached_switch));
+                if (counts) host_routes[link] += fabric_.hosts_on(from);
             }
         }
     }
@@ -67,8 +78,8 @@ void PlainJudge::flood(const Group& group, const MulticastTree& tree, EndpointIn
             const Link* link = find_link(output.owner, output.port);
             if (link != nullptr && link->leads_to_switch()) {
                 arrivals.emplace_back(SwitchPort{link->peer_switch, link->peer_port},
-                                      fabric_.link_index(output.owner, output.port));
-                waits_for_[came_over].insert(arrivals.back().second);
+                                      take(came_over, fabric_.link_index(output.owner, output.port),
+                                           group.service_level));
             } else if (link != nullptr && link->leads_to_endpoint() &&
                        waiting.erase(link->peer_endpoint) == 0) {
                 ++stray;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "fabric/fabric.hpp"
+#include "tables/lanes.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/multicast_tables.hpp"
 #include "tables/unicast_tables.hpp"
@@ -13,7 +14,8 @@ namespace ibweave::testing {
 /// The verifier's slow and obvious twin: it sends every packet there is, one hop at a time.
 class PlainJudge {
 public:
-    explicit PlainJudge(const Fabric& fabric) : fabric_(fabric) {}
+    explicit PlainJudge(const Fabric& fabric, Lanes lanes = {})
+        : fabric_(fabric), lanes_(std::move(lanes)) {}
 
     void send_unicast(const LidMap& lids, const UnicastTables& tables);
     void send_multicast(const Group& group, const MulticastTree& tree);
@@ -40,7 +42,11 @@ private:
                                 EndpointIndex owner);
     void flood(const Group& group, const MulticastTree& tree, EndpointIndex sender);
 
+    /// Notes that a packet which holds `held` asks for `out`, and returns the channel that it gets.
+    LinkIndex take(LinkIndex held, LinkIndex out, unsigned level);
+
     const Fabric& fabric_;
+    Lanes lanes_;
     std::map<LinkIndex, std::set<LinkIndex>> waits_for_;
 };
 

@@ -7,11 +7,12 @@ namespace ibweave::testing {
 /// `methods` with the results of the first few spoilt: a LID is dropped by the last switch, and a
 /// tree lacks its last port.
 inline Methods with_planted_faults(Methods methods, std::size_t unicast, std::size_t multicast) {
+    std::erase_if(methods.unicast, [](const UnicastMethod& method) { return bool(method.judge); });
     for (UnicastMethod& method : std::span(methods.unicast).first(unicast)) {
         method.repairs = {};
-        method.route = [sound = method.route](const Fabric& fabric, const LidMap& lids) {
-            UnicastRouting routing = sound(fabric, lids);
-            routing.tables.column(lids.block(0).base).back() = no_port;
+        method.route = [sound = method.route](const Task& task) {
+            UnicastRouting routing = sound(task);
+            routing.tables.column(task.lids.block(0).base).back() = no_port;
             return routing;
         };
     }

@@ -2,11 +2,9 @@
 #include <random>
 #include <sstream>
 
-#include "emulator/emulator.hpp"
-#include "emulator/soak.hpp"
 #include "formats/state_file.hpp"
 #include "harness/expectations.hpp"
-#include "harness/fabrics.hpp"
+#include "harness/history.hpp"
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
 #include "harness/text.hpp"
@@ -20,52 +18,6 @@ namespace ibweave::testing {
 namespace {
 
 using Kind = Event::Kind;
-
-/// A fabric that has been routed once, whole.
-struct History {
-    explicit History(Inventory inventory, unsigned groups = 0, const Settings& settings = {})
-        : fabric(std::move(inventory)),
-          world(fabric, random_groups(fabric, groups, std::min(fabric.host_count(), 6U))),
-          emulator(settings, std::nullopt),
-          first(play({})) {}
-
-    Step play(const Moment& moment) {
-        Step step = emulator.play(world, moment);
-        EXPECT_EQ(step.failure, "");
-        EXPECT_THAT(step.warnings, Each(Not(HasSubstr("passed over"))));
-        EXPECT_EQ(step.lids_moved, 0U);
-        return step;
-    }
-
-    Transition change(const Moment& moment) { return play(moment).transition.value(); }
-    const UnicastTables& tables() { return emulator.subnet().unicast().tables; }
-
-    bool is_sound() {
-        const Subnet& subnet = emulator.subnet();
-        PlainJudge judge(subnet.fabric());
-        judge.send_unicast(subnet.lids(), tables());
-        MulticastTables trees = subnet.multicast();
-        for (const auto& [tree, duty] : duties_of_trees(emulator.groups()))
-            judge.send_multicast(duty, trees[duty.lid]);
-        return judge.finds_all_sound();
-    }
-
-    Fabric fabric;
-    World world;
-    Emulator emulator;
-    Step first;
-};
-
-std::vector<Moment> draw_history(const World& world) {
-    return random_history(world, draw<std::size_t>(1, 12), draw(0, 1000));
-}
-
-bool leaves_a_switch(World world, const std::vector<Moment>& history) {
-    return std::ranges::all_of(history, [&](const Moment& moment) {
-        for (const Event& event : moment) world.apply(event);
-        return !world.scene().inventory.switches.empty();
-    });
-}
 
 std::string stored(const Memory& memory) {
     std::ostringstream bytes;
@@ -219,11 +171,10 @@ TEST(Repair, ASlowCableIsRelievedAndARebalanceIsAFreshRouting) {
 }
 
 TEST(Repair, ASpoiltOneGivesWayToAFreshRouting) {
-    Methods methods = standard_methods({});
+    Methods methods = standard_methods({.engine = Engine::Tree});
     methods.unicast.front().repairs = [sound = methods.unicast.front().repairs](
-                                          const Fabric& fabric, const LidMap& lids,
-                                          const Memory& memory) {
-        return Repairs{.cautious = [repair = sound(fabric, lids, memory).cautious] {
+                                          const Task& task, const Memory& memory) {
+        return Repairs{.cautious = [repair = sound(task, memory).value().cautious] {
             UnicastRouting routing = repair();
             routing.tables.column(Lid{1}).back() = no_port;
             return routing;
@@ -274,7 +225,7 @@ TEST(Mix, AgreesWithItsPlainTwin) {
         for (const LinkIndex cable : cables_between_switches(fabric))
             active[cable] = active[fabric.reverse(cable)] = draw(0, 15) > 0;
         Mix mix(fabric, active);
-        mix.add_unicast(before, after, Workers(2));
+        mix.add_unicast(subnet->lids(), before, after, Workers(2));
         EXPECT_EQ(mix.safety(), plain_safety(fabric, before, after, active));
         ++verdicts[mix.safety()];
     });
@@ -303,13 +254,15 @@ TEST(Mix, TwoSoundTreesCanFormARing) {
 
 TEST(State, ARestartAtAnyStepMakesNoDifference) {
     check_property(40, [] {
-        History steady(draw_tree(), 3);
+        const Settings settings{.lanes = draw(1U, 4U)};
+        History steady(draw(0, 1) == 0 ? draw_tree() : grid({5, draw(3U, 5U)}, true), 3, settings);
+        steady.may_pass_over = true;
         const std::vector<Moment> moments = draw_history(steady.world);
         if (!leaves_a_switch(steady.world, moments)) return;
         for (const Moment& moment : moments) {
             const Memory memory = restored(stored(steady.emulator.subnet().memory())).memory;
             ASSERT_TRUE(memory == steady.emulator.subnet().memory());
-            Emulator restarted({}, std::nullopt,
+            Emulator restarted(settings, std::nullopt,
                                {steady.emulator.records(), memory, steady.emulator.groups()});
             steady.play(moment);
             restarted.play(steady.world, {});

@@ -44,10 +44,8 @@ TEST_F(Fallback, FaultyTablesGiveWayToThePlainEngine) {
 }
 
 TEST_F(Fallback, SoDoesAnEngineThatThrows) {
-    Methods methods = standard_methods({});
-    methods.unicast.front().route = [](const Fabric&, const LidMap&) -> UnicastRouting {
-        throw std::bad_alloc();
-    };
+    Methods methods = standard_methods({.engine = Engine::Tree});
+    methods.unicast.front().route = [](const Task&) -> UnicastRouting { throw std::bad_alloc(); };
     sweep({}, methods);
     EXPECT_EQ(subnet->engine(), Engine::Plain);
     EXPECT_THAT(log, ElementsAre(HasSubstr("bad_alloc")));

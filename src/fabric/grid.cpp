@@ -1,0 +1,47 @@
+#include "fabric/grid.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace ibweave {
+
+Grid::Grid(std::vector<Axis> axes) : axes_(std::move(axes)) {
+    for (const Axis& axis : axes_) {
+        if (axis.side == 0 || axis.side > most_places / size())
+            throw std::length_error("no subnet is a grid of that size");
+        strides_.push_back(size() * axis.side);
+    }
+}
+
+Grid::Place Grid::next(Place place, std::size_t axis, bool forward) const {
+    const auto [side, wraps] = axes_[axis];
+    const unsigned from = coordinate(place, axis);
+    if (!wraps && from == (forward ? side - 1 : 0)) return no_index;
+    return with(place, axis, (from + (forward ? 1 : side - 1)) % side);
+}
+
+std::uint32_t Grid::axis_between(Place one, Place other) const {
+    for (std::uint32_t axis = 0; axis < axes_.size(); ++axis) {
+        if (next(one, axis, true) == other || next(one, axis, false) == other) return axis;
+    }
+    return no_index;
+}
+
+std::string Grid::name() const {
+    std::vector<unsigned> sides;
+    for (const Axis& axis : axes_) sides.push_back(axis.side);
+    if (std::ranges::count(sides, 2) == std::ssize(sides))
+        return fmt::format("{}-dimensional hypercube", sides.size());
+    const bool torus = std::ranges::any_of(axes_, &Axis::wraps);
+    if (sides.size() == 1) return fmt::format("{} of {} switches", torus ? "ring" : "line", size());
+    const bool lines =
+        std::ranges::any_of(axes_, [](const Axis& axis) { return !axis.wraps && axis.side > 2; });
+    return fmt::format("{} {}", fmt::join(sides, "x"),
+                       !torus  ? "mesh"
+                       : lines ? "torus with open sides"
+                               : "torus");
+}
+
+}  // namespace ibweave

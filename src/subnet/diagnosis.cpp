@@ -1,0 +1,118 @@
+#include "subnet/diagnosis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "topology/grid_recognition.hpp"
+#include "topology/lateral_links.hpp"
+#include "unicast/dimension_order.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// Up to here, routing a fabric twice to compare the results costs nothing worth saving.
+constexpr SwitchIndex small_fabric = 64;
+
+/// The tree engine's main paths are worth this much on the busiest link.
+constexpr double lead_due_from_general = 0.95;
+
+/// Two or fewer spines over two leaves form a line or a square too.
+bool is_a_tiny_tree(const Fabric& fabric) {
+    constexpr SwitchIndex square = 4;
+    SwitchIndex with_hosts = 0;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        with_hosts += fabric.hosts_on(at) > 0 ? 1 : 0;
+    return fabric.switch_count() <= square && with_hosts <= 2;
+}
+
+/// Whether most cables join two switches that have hosts.
+bool is_direct(const Fabric& fabric) {
+    std::ptrdiff_t balance = 0;
+    for (const Link& link : fabric.links()) {
+        if (link.leads_to_switch())
+            balance +=
+                fabric.hosts_on(link.owner) > 0 && fabric.hosts_on(link.peer_switch) > 0 ? 1 : -1;
+    }
+    return balance > 0 && !is_a_tiny_tree(fabric);
+}
+
+std::string describe_grid(const Fabric& fabric, const Embedding& embedding) {
+    const Grid& grid = embedding.grid;
+    std::vector<bool> present(grid.size());
+    for (const Grid::Place place : embedding.places) present[place] = true;
+    const SwitchGraph graph(fabric);
+    std::size_t missing_ends = 0;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        for (std::size_t way = 0; way < 2 * grid.axes().size(); ++way) {
+            const Grid::Place next = grid.next(embedding.places[at], way / 2, way % 2 == 0);
+            missing_ends += next != no_index && present[next] ? 1 : 0;
+        }
+        missing_ends -= graph.neighbours(at).size();
+    }
+    const std::size_t missing_switches = grid.size() - fabric.switch_count();
+    if (missing_switches + missing_ends == 0) return grid.name();
+    return fmt::format("{}; switches missing: {}, other links missing: {}", grid.name(),
+                       missing_switches, missing_ends / 2);
+}
+
+}  // namespace
+
+std::optional<Embedding> find_grid(const Fabric& fabric, const Memory* memory) {
+    const SwitchGraph graph(fabric);
+    if (memory != nullptr && memory->grid) {
+        Embedding known{memory->grid->grid};
+        for (const Switch& node : fabric.switches()) {
+            const auto place = memory->grid->places.find(node.guid);
+            known.places.push_back(place != memory->grid->places.end() ? place->second : no_index);
+        }
+        if (auto whole = complete_embedding(graph, std::move(known))) return whole;
+    }
+    return recognise_grid(graph);
+}
+
+std::string describe_topology(const Fabric& fabric, const Memory* memory) {
+    if (const auto embedding = is_a_tiny_tree(fabric) ? std::nullopt : find_grid(fabric, memory))
+        return describe_grid(fabric, *embedding);
+    if (is_direct(fabric))
+        return "direct network, in which most cables join switches that have hosts";
+    return has_levels(SwitchGraph(fabric)) ? "tree" : "network with many cables within a level";
+}
+
+Suitability judge_dimension_order(const Task& task, const Memory* memory) {
+    const bool eligible =
+        memory != nullptr ? memory->grid.has_value() : !is_a_tiny_tree(task.fabric);
+    const std::optional<Embedding> embedding =
+        eligible ? find_grid(task.fabric, memory) : std::nullopt;
+    if (!embedding) return {false};
+    const std::string obstacle = obstacle_to_dimension_order(task.fabric, *embedding, task.lanes);
+    if (obstacle.empty()) return {true, "dimension order gives a grid its shortest paths"};
+    return {false, "dimension order is out, as " + obstacle};
+}
+
+Suitability judge_general(const Task& task, const Memory* memory, const UnicastMethod& general,
+                          const UnicastMethod& tree) {
+    if (memory != nullptr && memory->engine != to_string(Engine::Plain))
+        return {memory->engine != to_string(Engine::Tree),
+                memory->engine == to_string(Engine::DimensionOrder)
+                    ? ""
+                    : "the earlier tables are that engine's"};
+    const Fabric& fabric = task.fabric;
+    const bool direct =
+        is_direct(fabric) || (!is_a_tiny_tree(fabric) && find_grid(fabric, nullptr));
+    if (!direct && has_levels(SwitchGraph(fabric))) return {false, "the switches form levels"};
+    if (direct && fabric.switch_count() > small_fabric)
+        return {true, "the switches form no levels"};
+    const UnicastRouting by_general = general.route(task);
+    const Strain by_tree = tree.route(task).strain;
+    // Hosts that are too few to strain any link cannot tell the engines apart.
+    const bool wins = by_general.strain.peak < lead_due_from_general * by_tree.peak ||
+                      (by_general.lanes.count > 1 && by_general.strain.peak <= by_tree.peak) ||
+                      fabric.host_count() < fabric.switch_count() / 2;
+    return {wins, fmt::format("the busiest link has a load of {:.0f} by the general engine and "
+                              "{:.0f} by the tree engine",
+                              by_general.strain.peak, by_tree.peak)};
+}
+
+}  // namespace ibweave

@@ -1,0 +1,245 @@
+// Dimension order for meshes, hypercubes and tori (Dally and Seitz, 1987).
+//
+// Idea. A packet corrects one coordinate after another, so only the rings themselves can close a
+// loop. Each ring has a dateline between its last switch and its first. A path's service level says
+// which datelines it crosses in the whole grid, and it travels those axes on lane 1. A broken ring
+// cannot loop, so a path may go the long way round it and keep its level.
+//
+// Where the switch at a path's corner is missing, the path takes one step of its next axis early,
+// and turns back. That turn is against the order. With twice the lanes, the first step after any
+// turn has lanes of its own, and such a turn is then reached only from the packets that make it.
+//
+// A two-way multicast tree turns against the order too. One such tree is safe, as its paths lead
+// towards its root and then away for good, but two are not. So all groups share one.
+//
+// Invariant. Levels depend only on places, and are the same in both directions.
+//
+// Cost. A few steps for each pair of switches and one for each entry, in parallel over the targets.
+
+#include "unicast/dimension_order.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include "support/errors.hpp"
+#include "topology/grid_lines.hpp"
+#include "unicast/host_order.hpp"
+#include "unicast/switch_routes.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// Three bits are all that the service levels for paths can hold.
+constexpr std::ptrdiff_t most_datelines = 3;
+
+/// In a ring of three, every path is one step.
+bool has_dateline(const Grid::Axis& axis) {
+    return axis.wraps && axis.side > 3;
+}
+
+unsigned lanes_for_datelines(const Grid& grid) {
+    return std::ranges::any_of(grid.axes(), has_dateline) ? 2 : 1;
+}
+
+/// Where both ways are equally long, every other pair of switches takes each.
+bool crosses_dateline(const Grid::Axis& axis, unsigned one, unsigned other) {
+    const unsigned twice_direct = 2 * (std::max(one, other) - std::min(one, other));
+    return axis.wraps &&
+           (twice_direct == axis.side ? std::min(one, other) % 2 == 1 : twice_direct > axis.side);
+}
+
+class Navigator {
+public:
+    Navigator(const Fabric& fabric, const GridLines& lines)
+        : fabric_(fabric), lines_(lines), axes_(lines.grid().axes()) {
+        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+            for (std::size_t axis = 0; axis < axes_.size(); ++axis)
+                coordinates_.push_back(lines.grid().coordinate(lines.place_of(at), axis));
+        }
+    }
+
+    const Bundle& step(SwitchIndex from, SwitchIndex target) const {
+        const std::size_t axis = first_difference(from, target, 0);
+        const Grid::Place corner =
+            lines_.grid().with(lines_.place_of(from), axis, coordinate(target, axis));
+        const unsigned short_of_it = lines_.switch_at(corner) == no_index ? 1 : 0;
+        for (const bool forward : ways(from, target, axis)) {
+            const unsigned distance = steps(from, target, axis, forward);
+            if (distance == short_of_it) return turn_early(from, target, axis, forward);
+            if (distance <= lines_.ray(from, axis, forward).length + short_of_it)
+                return *lines_.ray(from, axis, forward).cables;
+        }
+        fail(from, target);
+    }
+
+    std::uint8_t level(SwitchIndex one, SwitchIndex other) const {
+        unsigned crossed = 0;
+        for (std::size_t axis = axes_.size(); axis-- > 0;) {
+            if (has_dateline(axes_[axis]))
+                crossed = 2 * crossed + (crosses_dateline(axes_[axis], coordinate(one, axis),
+                                                          coordinate(other, axis))
+                                             ? 1
+                                             : 0);
+        }
+        return path_level(crossed);
+    }
+
+private:
+    unsigned coordinate(SwitchIndex at, std::size_t axis) const {
+        return coordinates_[at * axes_.size() + axis];
+    }
+
+    std::size_t first_difference(SwitchIndex one, SwitchIndex other, std::size_t axis) const {
+        while (coordinate(one, axis) == coordinate(other, axis)) ++axis;
+        return axis;
+    }
+
+    /// Whether forward: first for the way of a whole grid, then for the other.
+    std::array<bool, 2> ways(SwitchIndex from, SwitchIndex target, std::size_t axis) const {
+        const unsigned here = coordinate(from, axis);
+        const unsigned there = coordinate(target, axis);
+        const bool forward = (here < there) != crosses_dateline(axes_[axis], here, there);
+        return {forward, axes_[axis].wraps ? !forward : forward};
+    }
+
+    unsigned steps(SwitchIndex from, SwitchIndex target, std::size_t axis, bool forward) const {
+        if (!forward) std::swap(from, target);
+        return (coordinate(target, axis) + axes_[axis].side - coordinate(from, axis)) %
+               axes_[axis].side;
+    }
+
+    const Bundle& turn_early(SwitchIndex from, SwitchIndex target, std::size_t axis,
+                             bool back) const {
+        const std::size_t next_axis = first_difference(from, target, axis + 1);
+        for (const bool forward : ways(from, target, next_axis)) {
+            const Bundle* cables = lines_.ray(from, next_axis, forward).cables;
+            if (cables == nullptr) continue;
+            const bool beside_another = lines_.switch_at(lines_.grid().next(
+                                            lines_.place_of(cables->peer), axis, back)) == no_index;
+            if (beside_another || lines_.ray(cables->peer, axis, back).length > 0) return *cables;
+        }
+        fail(from, target);
+    }
+
+    [[noreturn]] void fail(SwitchIndex from, SwitchIndex target) const {
+        throw RoutingError(fmt::format("faults leave no way in dimension order from {} to {}",
+                                       switch_name(fabric_, from), switch_name(fabric_, target)));
+    }
+
+    const Fabric& fabric_;
+    const GridLines& lines_;
+    const std::vector<Grid::Axis>& axes_;
+    std::vector<unsigned> coordinates_;
+};
+
+/// A port's class is its axis plus one. The lanes for turns are set up whenever there are enough,
+/// so that no map changes when a switch fails.
+Lanes lanes_by_axis(const Fabric& fabric, const Embedding& embedding, unsigned available) {
+    const std::vector<Grid::Axis>& axes = embedding.grid.axes();
+    const unsigned straight = lanes_for_datelines(embedding.grid);
+    Lanes lanes{.count = available >= 2 * straight && axes.size() > 1 ? 2 * straight : straight};
+    if (lanes.count == 1) return lanes;
+    for (const Link& link : fabric.links()) {
+        const bool on_an_axis = link.leads_to_switch() && link.peer_switch != link.owner;
+        lanes.port_class.push_back(static_cast<std::uint8_t>(
+            on_an_axis ? 1 + embedding.grid.axis_between(embedding.places[link.owner],
+                                                         embedding.places[link.peer_switch])
+                       : 0));
+    }
+    lanes.maps.assign(axes.size() + 1, std::vector<LaneMap>(axes.size() + 1));
+    for (std::size_t out = 1, bit = 1; out <= axes.size(); ++out) {
+        for (std::size_t in = 0; in <= axes.size(); ++in) {
+            for (unsigned level = 0; level < service_level_count; ++level) {
+                const bool crosses =
+                    has_dateline(axes[out - 1]) && (kind_of_level(level) & bit) != 0;
+                lanes.maps[in][out][level] =
+                    static_cast<Lane>((crosses ? 1 : 0) + (in != out ? lanes.count - straight : 0));
+            }
+        }
+        if (has_dateline(axes[out - 1])) bit *= 2;
+    }
+    lanes.levels.resize(pair_index(fabric.switch_count()));
+    return lanes;
+}
+
+/// From the switch nearest the middle whose tree reaches all.
+void choose_multicast_tree(const GridLines& lines, UnicastRouting& routing) {
+    const Grid& grid = lines.grid();
+    std::vector<std::pair<int, Grid::Place>> roots;
+    for (Grid::Place place = 0; place < grid.size(); ++place) {
+        int off_centre = 0;
+        for (std::size_t axis = 0; axis < grid.axes().size(); ++axis)
+            off_centre += std::abs(
+                static_cast<int>(2 * grid.coordinate(place, axis) + 1 - grid.axes()[axis].side));
+        if (lines.switch_at(place) != no_index) roots.emplace_back(off_centre, place);
+    }
+    std::ranges::sort(roots);
+    for (const auto& [off_centre, place] : roots) {
+        const auto tree = lines.copy_tree(lines.switch_at(place));
+        if (tree.size() + 1 < roots.size()) continue;
+        routing.rank.assign(roots.size(), 0);
+        routing.multicast_parent.assign(roots.size(), no_index);
+        std::uint32_t next = 0;
+        for (const auto& [child, parent] : tree) {
+            routing.rank[child] = ++next;
+            routing.multicast_parent[child] = parent;
+        }
+        return;
+    }
+    throw RoutingError(
+        "so many switches are missing that no multicast tree in dimension order reaches all");
+}
+
+}  // namespace
+
+std::string obstacle_to_dimension_order(const Fabric& fabric, const Embedding& embedding,
+                                        unsigned lanes) {
+    const Grid& grid = embedding.grid;
+    if (std::ranges::count_if(grid.axes(), has_dateline) > most_datelines)
+        return fmt::format("service levels can tell the datelines of only {} dimensions",
+                           most_datelines);
+    const SwitchGraph graph(fabric);
+    if (const SwitchIndex cut = GridLines(graph, embedding).find_broken_line(); cut != no_index)
+        return fmt::format("a ring or line through {} is in pieces", switch_name(fabric, cut));
+    const bool early_turns = fabric.switch_count() < grid.size() && grid.axes().size() > 1;
+    const unsigned needed = lanes_for_datelines(grid) * (early_turns ? 2 : 1);
+    return lanes < needed ? fmt::format("it needs {} lanes{}", needed,
+                                        early_turns ? " to go round missing switches" : "")
+                          : "";
+}
+
+UnicastRouting route_dimension_order(const Fabric& fabric, const LidMap& lids,
+                                     const Embedding& embedding, unsigned lanes,
+                                     const Workers& workers) {
+    if (const std::string obstacle = obstacle_to_dimension_order(fabric, embedding, lanes);
+        !obstacle.empty())
+        throw RoutingError(fmt::format("dimension order cannot route this {}: {}",
+                                       embedding.grid.name(), obstacle));
+    const SwitchGraph graph(fabric);
+    const GridLines lines(graph, embedding);
+    const Navigator navigator(fabric, lines);
+    std::vector<SwitchIndex> by_name(fabric.switch_count());
+    std::iota(by_name.begin(), by_name.end(), 0);
+    UnicastRouting routing{.tables = {fabric.switch_count(), lids.highest()},
+                           .path_selection = select_by_separation(fabric, by_name),
+                           .lanes = lanes_by_axis(fabric, embedding, lanes),
+                           .embedding = embedding};
+    choose_multicast_tree(lines, routing);
+    workers.for_each(fabric.switch_count(), [&](std::size_t item, unsigned) {
+        const auto target = static_cast<SwitchIndex>(item);
+        std::vector<std::span<const LinkIndex>> steps(fabric.switch_count());
+        for (SwitchIndex at = 0; at < steps.size(); ++at) {
+            if (at != target) steps[at] = graph.links(navigator.step(at, target));
+            if (at < target && routing.lanes.count > 1)
+                routing.lanes.levels[pair_index(at, target)] = navigator.level(at, target);
+        }
+        fill_columns(fabric, lids, steps, target, routing.tables);
+    });
+    return routing;
+}
+
+}  // namespace ibweave
