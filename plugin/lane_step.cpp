@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "support/text.hpp"
 
@@ -63,7 +64,9 @@ Limit limit_of_switches(const osm_subn_t& live, unsigned asked) {
 
 Limit find_limit(const osm_subn_t& live, unsigned asked) {
     if (live.opt.qos == 0) return {1, "qos is not TRUE"};
-    if (live.p_qos_policy != nullptr) return {1, "the QoS policy sets service levels of its own"};
+    // OpenSM reads the policy only after it has routed.
+    if (live.opt.qos_policy_file != nullptr && std::filesystem::exists(live.opt.qos_policy_file))
+        return {1, "the QoS policy sets service levels of its own"};
     Limit limit = limit_of_switches(live, asked);
     for_each_in<osm_prtn_t>(live.prtn_pkey_tbl, [&](const osm_prtn_t& partition) {
         if (partition.sl != 0)

@@ -77,7 +77,7 @@ std::string describe_topology(const Fabric& fabric, const Memory* memory) {
         return describe_grid(fabric, *embedding);
     if (is_direct(fabric))
         return "direct network, in which most cables join switches that have hosts";
-    return has_levels(SwitchGraph(fabric)) ? "tree" : "network with many cables within a level";
+    return has_levels(SwitchGraph(fabric)) ? "tree" : "network with cables within a level";
 }
 
 Suitability judge_dimension_order(const Task& task, const Memory* memory) {

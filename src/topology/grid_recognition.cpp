@@ -231,13 +231,18 @@ std::optional<Embedding> complete_embedding(const SwitchGraph& graph, Embedding 
             taken[partial.places[at]] = true;
         }
     }
+    // Faults can leave a switch two places that suit it equally. It then takes the first.
+    bool may_guess = false;
     const auto settle = [&](SwitchIndex at) {
         const std::vector<Grid::Place> vacancies = vacancies_for(graph, partial, taken, at);
-        if (vacancies.size() == 1) taken[partial.places[at] = vacancies.front()] = true;
-        return vacancies.size() == 1;
+        if (vacancies.empty() || (vacancies.size() > 1 && !std::exchange(may_guess, false)))
+            return false;
+        taken[partial.places[at] = vacancies.front()] = true;
+        return true;
     };
     while (!homeless.empty()) {
-        if (std::erase_if(homeless, settle) == 0) return std::nullopt;
+        if (std::erase_if(homeless, settle) == 0 && std::exchange(may_guess, true))
+            return std::nullopt;
     }
     for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
         for (const Bundle& bundle : graph.neighbours(at)) {

@@ -70,10 +70,6 @@ Colours find_sides(const SwitchGraph& graph) {
     return colours;
 }
 
-bool are_few(std::size_t lateral_links, const SwitchGraph& graph) {
-    return lateral_links * fewest_links_for_each_lateral_one <= graph.link_count();
-}
-
 DisjointSets pieces_without_laterals(const SwitchGraph& graph, const Colours& colours) {
     DisjointSets pieces(graph.switch_count());
     for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
@@ -87,14 +83,17 @@ DisjointSets pieces_without_laterals(const SwitchGraph& graph, const Colours& co
 }  // namespace
 
 bool has_levels(const SwitchGraph& graph) {
-    return are_few(count_lateral_links(graph, find_sides(graph)), graph);
+    constexpr std::size_t links_for_each_stray_one = 50;
+    return count_lateral_links(graph, find_sides(graph)) * links_for_each_stray_one <=
+           graph.link_count();
 }
 
 SwitchGraph without_lateral_links(const Fabric& fabric) {
     SwitchGraph graph(fabric);
     const Colours colours = find_sides(graph);
     const std::size_t lateral = count_lateral_links(graph, colours);
-    if (lateral == 0 || !are_few(lateral, graph)) return graph;
+    if (lateral == 0 || lateral * fewest_links_for_each_lateral_one > graph.link_count())
+        return graph;
 
     DisjointSets pieces = pieces_without_laterals(graph, colours);
     return {fabric, [&](SwitchIndex one, SwitchIndex other) {

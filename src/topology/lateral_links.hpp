@@ -8,7 +8,7 @@ namespace ibweave {
 /// so many cables would go that the fabric is no tree with a few extras, all are kept.
 SwitchGraph without_lateral_links(const Fabric& fabric);
 
-/// Whether at most a fifth of the cables lie within a level.
+/// Whether at most one cable in fifty lies within a level.
 bool has_levels(const SwitchGraph& graph);
 
 }  // namespace ibweave

@@ -6,8 +6,8 @@
 // cannot loop, so a path may go the long way round it and keep its level.
 //
 // Where the switch at a path's corner is missing, the path takes one step of its next axis early,
-// and turns back. That turn is against the order. With twice the lanes, the first step after any
-// turn has lanes of its own, and such a turn is then reached only from the packets that make it.
+// and turns back. That turn is against the order. With twice the lanes, the step after it has
+// lanes of its own. So has the first step along the last axis, or multicast could feed such a turn.
 //
 // A two-way multicast tree turns against the order too. One such tree is safe, as its paths lead
 // towards its root and then away for good, but two are not. So all groups share one.
@@ -153,11 +153,12 @@ Lanes lanes_by_axis(const Fabric& fabric, const Embedding& embedding, unsigned a
     lanes.maps.assign(axes.size() + 1, std::vector<LaneMap>(axes.size() + 1));
     for (std::size_t out = 1, bit = 1; out <= axes.size(); ++out) {
         for (std::size_t in = 0; in <= axes.size(); ++in) {
+            const bool set_apart = in > out || (in != out && out == axes.size());
             for (unsigned level = 0; level < service_level_count; ++level) {
                 const bool crosses =
                     has_dateline(axes[out - 1]) && (kind_of_level(level) & bit) != 0;
                 lanes.maps[in][out][level] =
-                    static_cast<Lane>((crosses ? 1 : 0) + (in != out ? lanes.count - straight : 0));
+                    static_cast<Lane>((crosses ? 1 : 0) + (set_apart ? lanes.count - straight : 0));
             }
         }
         if (has_dateline(axes[out - 1])) bit *= 2;

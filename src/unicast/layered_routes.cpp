@@ -6,8 +6,9 @@
 // neighbour that is settled already, the shortest and then the cheapest two that have a lane in
 // common.
 //
-// A pair can be left with no such steps. It is then pinned to its one-lane paths, and all begins
-// again around the pins. If that goes on too long, every pair is pinned. So lanes cannot run out.
+// A pair can be left with no such steps. It is then pinned to its one-lane paths, and the ways that
+// this upsets are settled again. If that goes on too long, every pair is pinned. So lanes cannot
+// run out.
 //
 // A repair starts with the old paths that are still whole, and gives one up before it pins a pair.
 //
@@ -32,8 +33,9 @@ namespace ibweave {
 
 namespace {
 
-constexpr int most_attempts = 24;
+constexpr int most_attempts = 64;
 constexpr int balancing_attempts = 3;
+constexpr SwitchIndex most_switches_balanced_again = 1024;
 
 using LaneSet = std::uint8_t;
 using Ranks = std::vector<std::uint32_t>;
@@ -89,6 +91,7 @@ public:
         for (int attempt = 1;; ++attempt) {
             const std::vector<Pair> stranded = settle_all();
             if (stranded.empty() && attempt >= attempts) return;
+            if (attempt >= attempts) keep_settled_ways();
             for (const auto& [one, other] : stranded) rescue(one, other);
             for (SwitchIndex target = 0; attempt == most_attempts && target < size_; ++target) {
                 for (SwitchIndex at = 0; at < size_; ++at) pin(at, target);
@@ -179,6 +182,15 @@ private:
         for (SwitchIndex at = from; at != target && bonds_[index_of(at, target)] != Bond::Pinned;
              at = next(at, bound_steps_[index_of(at, target)]))
             bind(at, target, terrain_.paths.some_ports(target)[at], Bond::Pinned);
+    }
+
+    void keep_settled_ways() {
+        for (std::size_t index = 0; index < ways_.size(); ++index) {
+            if (bonds_[index] == Bond::Pinned) continue;
+            bonds_[index] =
+                ways_[index].lanes != 0 && ways_[index].length > 0 ? Bond::Inherited : Bond::Free;
+            bound_steps_[index] = ways_[index].step;
+        }
     }
 
     void rescue(SwitchIndex one, SwitchIndex other) {
@@ -370,7 +382,8 @@ std::optional<UnicastRouting> route_in_layers(const Terrain& terrain, const LidM
     std::vector<Ranks> ranks{terrain.hierarchy.rank};
     for (unsigned lane = 1; lane < lanes; ++lane) ranks.push_back(peel_ranks(terrain.graph, lane));
     Layering layering(terrain, std::move(ranks));
-    layering.solve(balancing_attempts);
+    layering.solve(terrain.graph.switch_count() <= most_switches_balanced_again ? balancing_attempts
+                                                                                : 1);
     return layering.shortens_paths() ? std::optional(layering.routing(lids, {})) : std::nullopt;
 }
 

@@ -177,7 +177,7 @@ TEST_F(Command, RefusesWithTheRightExitCode) {
     expect_refusal({"route", "fabric.topo", "--out", ""}, 2, "empty");
     expect_refusal({"route", "fabric.topo", "--out", "cut"}, 2, "cannot make the directory");
     expect_refusal({"check", "fabric.topo"}, 2, "--tables DIR or --lfts FILE");
-    expect_refusal({"generate", "mport", "8"}, 2, "two numbers");
+    expect_refusal({"generate", "mport", "8"}, 2, "mport takes M N");
     expect_refusal({"generate", "fattree", "4,4", "1"}, 2, "one number for each level");
     expect_refusal({"route", "worn", "--engine", "mlid"}, 1, "not an m-port n-tree");
     expect_refusal({"route", "large", "--lmc", "7"}, 1, "LMC 5 would fit");

@@ -10,8 +10,8 @@ protected:
     /// It crashes after its verdict, so only the text counts.
     std::string ibdmchk(const Words& more) const {
         Words command{
-            "stdbuf",          "-oL", "ibdmchk",           "-s", "out/opensm-subnet.lst", "-f",
-            "out/opensm.fdbs", "-m",  "out/opensm.mcfdbs", "-a"};
+            "stdbuf",          "-oL", "ibdmchk",          "-s", "out/opensm-subnet.lst", "-f",
+            "out/opensm.fdbs", "-m",  "out/opensm.mcfdbs"};
         command.insert(command.end(), more.begin(), more.end());
         return run(scratch, command).output;
     }

@@ -254,9 +254,9 @@ TEST_F(InOpenSm, ARefusedGroupHasNoMasks) {
 
 TEST_F(InOpenSm, BadOptionsAreLoggedAndRoutingGoesOn) {
     simulate({"mport", "16", "3"});
-    live->start_manager_and_wait({.options = "ibweave.lanes=%s%n ibweave.lmc=7"});
+    live->start_manager_and_wait({.options = "ibweave.lines=%s%n ibweave.lmc=7"});
     EXPECT_THAT(live->log(),
-                AllOf(HasSubstr("ERROR: option \"ibweave.lanes=%s%n\" is ignored: unknown key"),
+                AllOf(HasSubstr("ERROR: option \"ibweave.lines=%s%n\" is ignored: unknown key"),
                       HasSubstr("LMC 5 would fit"), HasSubstr(installed)));
 }
 

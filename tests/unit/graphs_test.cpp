@@ -103,7 +103,7 @@ TEST(Graphs, HaveTheirDegreesAndDiameters) {
     EXPECT_EQ(facts(grid_graph(std::array{5U, 6U}, false)), std::tuple(30, 2, 4, 9));
     EXPECT_EQ(facts(hyperx_graph(std::array{4U, 5U})), std::tuple(20, 7, 7, 2));
     EXPECT_EQ(facts(dragonfly_graph(4, 2)), std::tuple(36, 5, 5, 3));
-    EXPECT_EQ(facts(dragonfly_plus_graph(3, 2, 2)), std::tuple(25, 2, 5, 3));
+    EXPECT_EQ(facts(dragonfly_plus_graph(3, 2, 2)), std::tuple(25, 2, 5, 4));
     const Graph random = random_regular_graph(50, 5, 1);
     EXPECT_TRUE(Facts(random).least_degree == 5 && Facts(random).most_degree == 5 &&
                 Facts(random).diameter <= 5);
@@ -118,9 +118,10 @@ TEST(GridRecognition, NamesEachKindAndNothingElse) {
     EXPECT_EQ(recognised(grid({7, 5, 3}, true, scrambled)), "7x5x3 torus");
     EXPECT_EQ(recognised(grid({6, 3, 2}, false, scrambled)), "6x3x2 mesh");
     EXPECT_EQ(recognised(grid({4, 4, 2}, true, scrambled)), "5-dimensional hypercube");
+    EXPECT_EQ(recognised(build_network(supercube(24), 1)), "3x2x2x2 torus");
     EXPECT_EQ(recognised(ring(9)), "ring of 9 switches");
     for (const Graph& other :
-         {supercube(24), extensible_hypercube(21), hyperx_graph(std::array{4U, 4U}),
+         {supercube(22), extensible_hypercube(21), hyperx_graph(std::array{4U, 4U}),
           dragonfly_graph(4, 2), random_regular_graph(64, 4, 1)})
         EXPECT_EQ(recognised(build_network(other, 1)), "nothing");
     EXPECT_EQ(recognised(mport(4, 3)), "nothing");

@@ -86,8 +86,8 @@ TEST(Multicast, DeliversOnceWithNoCreditLoopOnAnyFabric) {
         for (unsigned index = 0; index < 8; ++index) {
             const Group group = draw_group(subnet->fabric(), first_multicast_lid + index);
             judge.send_multicast(group, subnet->route_group(group));
-            judge.send_multicast(group,
-                                 plain_tree(subnet->fabric(), subnet->unicast().rank, group));
+            judge.send_multicast(group, plain_tree(subnet->fabric(), SwitchGraph(subnet->fabric()),
+                                                   subnet->unicast().rank, group));
         }
         EXPECT_TRUE(judge.finds_all_sound());
     });

@@ -85,8 +85,9 @@ TEST_F(Fallback, APortWithoutALidDoesNotStopTheOthers) {
 
 TEST_F(Fallback, AFaultyTreeGivesWayToAPlainOne) {
     sweep({}, spoilt(0, 1));
-    EXPECT_TRUE(subnet->route_group(everyone()) ==
-                plain_tree(subnet->fabric(), subnet->unicast().rank, everyone()));
+    EXPECT_TRUE(subnet->route_group(everyone()) == plain_tree(subnet->fabric(),
+                                                              SwitchGraph(subnet->fabric()),
+                                                              subnet->unicast().rank, everyone()));
     EXPECT_THAT(
         log, ElementsAre(HasSubstr("the balanced tree of group \"all\" (0xc000) is passed over")));
 }

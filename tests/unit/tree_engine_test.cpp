@@ -73,7 +73,8 @@ TEST(Engines, AreSoundOnAnyFabric) {
 TEST(Engines, RouteAFabricWithNoHosts) {
     Inventory inventory = ring(5);
     inventory.endpoints.clear();
-    EXPECT_EQ(routed(inventory)->engine(), Engine::Tree);
+    EXPECT_EQ(routed(inventory)->engine(), Engine::General);
+    EXPECT_EQ(routed(inventory, {.engine = Engine::Tree})->engine(), Engine::Tree);
     EXPECT_EQ(routed(bare_switches(1))->unicast().tables.entry(0, Lid{1}), management_port);
 }
 
