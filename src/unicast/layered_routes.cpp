@@ -100,11 +100,16 @@ public:
     }
 
     bool shortens_paths() const {
-        return std::ranges::any_of(terrain_.targets, [&](const Target& target) {
-            return std::ranges::any_of(terrain_.hierarchy.host_switches, [&](SwitchIndex at) {
-                return way(at, target.at).length < terrain_.paths.approach(target.at).distance(at);
-            });
-        });
+        std::int64_t saved = 0;
+        for (const Target& target : terrain_.targets) {
+            const Approach approach = terrain_.paths.approach(target.at);
+            for (const SwitchIndex at : terrain_.hierarchy.host_switches) {
+                const std::int64_t routes =
+                    std::ssize(target.base_lids) * terrain_.fabric.hosts_on(at);
+                saved += routes * (std::int64_t{approach.distance(at)} - way(at, target.at).length);
+            }
+        }
+        return saved > 0;
     }
 
     /// A pair keeps its level in `before` if it can.
