@@ -76,7 +76,7 @@ struct LidsOptions {
 /// What replay and whatif both start from.
 struct EmulationOptions {
     FabricSource fabric;
-    Settings settings;
+    Settings settings{.lanes = 0};  ///< 0 for as many as the earlier tables asked for.
     std::string groups;
     std::string previous;
     std::string manager;

@@ -35,9 +35,14 @@ Stage::Stage(const EmulationOptions& options)
             load_previous(options.previous, fabric, !options.groups.empty(),
                           [](Severity, const std::string& message) { print_warning(message); });
     }
+    if (settings.lanes == 0) settings.lanes = legacy.memory ? legacy.memory->lanes_asked : 1;
+    if (settings.engine == Engine::Auto && legacy.memory)
+        settings.engine = parse_engine(legacy.memory->engine_asked);
     // A wrong choice of engine is refused here; later it is a fault that makes it unsuited.
     settings.replace_unsuited_engine = legacy.memory.has_value();
     const LidMap lids = lids_for(fabric);
+    if (settings.engine == Engine::DimensionOrder && !legacy.memory)
+        Subnet(settings, [](Severity, const std::string&) {}).sweep(fabric, lids);
     settings.replace_unsuited_engine = true;
     if (!options.manager.empty()) {
         manager = fabric.endpoints()[PortNames(fabric, lids).find(options.manager).endpoint].guid;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "report.hpp"
+#include "support/text.hpp"
 
 namespace ibweave {
 
@@ -28,6 +29,22 @@ void measure_groups(Report& report, const MulticastTables& multicast,
     for (const RoutedGroup& group : groups) report.merges += group.channels.size();
     report.merges -= duties.size();
     if (report.merges > 0) report.extra_copies = extra_copies(groups);
+}
+
+void warn_of_useless_spares(Report& report, const MulticastTables& multicast,
+                            std::span<const RoutedGroup> groups) {
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        const std::vector<Channel>& channels = groups[index].channels;
+        if (!channels.back().spare || !multicast.contains(channels.front().lid) ||
+            !multicast.contains(channels.back().lid))
+            continue;
+        const MulticastTree& first = multicast.at(channels.front().lid);
+        if (!first.empty() && first == multicast.at(channels.back().lid) &&
+            first.front().owner != first.back().owner)
+            report.warnings.push_back(fmt::format(
+                "the spare tree of {} has the same cables as the first, as no others are safe",
+                quote(label_of(groups[index].group, index))));
+    }
 }
 
 void warn_of_slow_links(Report& report) {
@@ -59,6 +76,7 @@ void measure(Report& report, const UnicastTables& unicast, const MulticastTables
             measure_balance(report.fabric, report.lids, unicast, ignore_speeds, workers);
         report.traffic = measure_traffic(report.fabric, report.lids, unicast);
     }
+    warn_of_useless_spares(report, multicast, groups);
     warn_of_slow_links(report);
     if (auto warning = unknown_rates_warning(report.fabric))
         report.warnings.push_back(std::move(*warning));

@@ -38,8 +38,9 @@ void show_recorded_lids(Inventory& inventory, const LidRecords& records) {
 
 std::vector<Inventory> split_managers_first(Inventory inventory, std::optional<Guid> manager) {
     std::vector<Inventory> pieces = split_into_subnets(std::move(inventory));
-    std::ranges::stable_partition(
-        pieces, [&](const Inventory& piece) { return manager && piece.has_guid(*manager); });
+    std::stable_partition(pieces.begin(), pieces.end(), [&](const Inventory& piece) {
+        return manager && piece.has_guid(*manager);
+    });
     return pieces;
 }
 
@@ -101,6 +102,9 @@ Fabric Emulator::discover(Scene scene) {
         return !port.carries_traffic() || !records_.contains(port.guid);
     });
     if (pieces.empty()) throw RoutingError("no switch is left");
+    if (manager_ && !pieces.front().has_guid(*manager_))
+        log_(Severity::Warning,
+             "the subnet manager is down; a standby in the largest part is taken to route it");
     return Fabric(std::move(pieces.front()));
 }
 

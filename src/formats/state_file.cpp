@@ -17,7 +17,7 @@ namespace ibweave {
 
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr unsigned state_format_version = 1;
 constexpr double largest_strain = 1e18;
@@ -33,10 +33,10 @@ private:
     uLong value_ = 0;
 };
 
-Json stored_form(const Chart& chart) {
-    Json switches = Json::array();
+OrderedJson stored_form(const Chart& chart) {
+    OrderedJson switches = OrderedJson::array();
     for (const Chart::Switch& known : chart.switches) {
-        Json cables = Json::array();
+        OrderedJson cables = OrderedJson::array();
         for (const Chart::Cable& cable : known.cables)
             cables.push_back(
                 {number(cable.port), cable.peer, number(cable.peer_port), to_string(cable.rate)});
@@ -44,7 +44,7 @@ Json stored_form(const Chart& chart) {
             {{"guid", to_string(known.guid)}, {"rank", known.rank}, {"cables", std::move(cables)}});
         if (!known.further_ranks.empty()) switches.back()["further_ranks"] = known.further_ranks;
     }
-    Json columns = Json::array();
+    OrderedJson columns = OrderedJson::array();
     for (const auto& [destination, column] : chart.columns) {
         const auto [row, port, offset] = destination;
         columns.push_back({row, number(port), offset, number(column.lid)});
@@ -52,30 +52,30 @@ Json stored_form(const Chart& chart) {
     return {{"switches", std::move(switches)}, {"columns", std::move(columns)}};
 }
 
-Json stored_form(const Jacks& jacks) {
-    Json list = Json::array();
+OrderedJson stored_form(const Jacks& jacks) {
+    OrderedJson list = OrderedJson::array();
     for (const auto& [guid, port] : jacks) list.push_back({number(guid), number(port)});
     return list;
 }
 
-Json stored_form(const GridRecord& record) {
-    Json stored;
+OrderedJson stored_form(const GridRecord& record) {
+    OrderedJson stored;
     for (const auto [side, wraps] : record.grid.axes()) stored["axes"].push_back({side, wraps});
     for (const auto& [guid, place] : record.places)
         stored["places"].push_back({number(guid), place});
     return stored;
 }
 
-Json stored_form(const Memory& memory) {
-    Json stored{{"version", state_format_version},
-                {"engine_asked", memory.engine_asked},
-                {"lanes_asked", memory.lanes_asked},
-                {"engine", memory.engine},
-                {"lateral_links", memory.uses_lateral_links},
-                {"planned_peak", memory.planned_strain.peak},
-                {"planned_floor", memory.planned_strain.floor},
-                {"installed", stored_form(memory.installed)},
-                {"trees", Json::array()}};
+OrderedJson stored_form(const Memory& memory) {
+    OrderedJson stored{{"version", state_format_version},
+                       {"engine_asked", memory.engine_asked},
+                       {"lanes_asked", memory.lanes_asked},
+                       {"engine", memory.engine},
+                       {"lateral_links", memory.uses_lateral_links},
+                       {"planned_peak", memory.planned_strain.peak},
+                       {"planned_floor", memory.planned_strain.floor},
+                       {"installed", stored_form(memory.installed)},
+                       {"trees", OrderedJson::array()}};
     if (memory.lanes.count > 1) stored["lanes"] = stored_lanes(memory.lanes);
     if (memory.grid) stored["grid"] = stored_form(*memory.grid);
     if (memory.plan) stored["plan"] = stored_form(*memory.plan);
@@ -205,7 +205,7 @@ StoredState read_state(std::istream& input, const std::string& file_name) {
 
 void write_state(std::ostream& output, const Memory& memory,
                  std::optional<std::uint64_t> rebalance) {
-    Json stored = stored_form(memory);
+    OrderedJson stored = stored_form(memory);
     if (rebalance) stored["rebalance"] = *rebalance;
     const std::string first_line = stored.dump();
     Checksum checksum;

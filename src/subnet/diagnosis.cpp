@@ -81,8 +81,9 @@ std::string describe_topology(const Fabric& fabric, const Memory* memory) {
 }
 
 Suitability judge_dimension_order(const Task& task, const Memory* memory) {
-    const bool eligible =
-        memory != nullptr ? memory->grid.has_value() : !is_a_tiny_tree(task.fabric);
+    const bool eligible = memory != nullptr
+                              ? memory->grid || memory->engine == to_string(Engine::General)
+                              : !is_a_tiny_tree(task.fabric);
     const std::optional<Embedding> embedding =
         eligible ? find_grid(task.fabric, memory) : std::nullopt;
     if (!embedding) return {false};

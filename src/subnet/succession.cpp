@@ -68,16 +68,19 @@ Successor Succession::choose(std::span<const UnicastMethod> methods, bool afresh
         successor->engine = method.engine;
         successor->reason =
             reasons.empty() ? "it was asked for" : fmt::format("{}", fmt::join(reasons, "; "));
-        const bool was_in_order = ground_.memory != nullptr &&
-                                  ground_.memory->engine == to_string(Engine::DimensionOrder);
-        if (was_in_order && method.engine != Engine::DimensionOrder)
-            ground_.log(Severity::Warning,
-                        fmt::format("engine {} takes over: {}", to_string(method.engine),
-                                    successor->reason));
+        warn_of_takeover(*successor);
         if (checks_ > 1) check(successor->routing);
         return std::move(*successor);
     }
     throw RoutingError("no engine gave tables that the verifier accepts");
+}
+
+void Succession::warn_of_takeover(const Successor& successor) const {
+    const bool was_in_order =
+        ground_.memory != nullptr && ground_.memory->engine == to_string(Engine::DimensionOrder);
+    if (was_in_order && successor.engine != Engine::DimensionOrder)
+        ground_.log(Severity::Warning, fmt::format("engine {} takes over: {}",
+                                                   to_string(successor.engine), successor.reason));
 }
 
 Faults Succession::check(const UnicastRouting& routing) {

@@ -56,6 +56,7 @@ private:
     std::optional<Successor> route_afresh(const UnicastMethod& method);
     std::optional<Successor> repair(const UnicastMethod& method);
     void advise_on_balance(const UnicastMethod& method, Strain strain);
+    void warn_of_takeover(const Successor& successor) const;
     Faults check(const UnicastRouting& routing);
 
     Ground ground_;

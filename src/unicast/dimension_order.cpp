@@ -136,6 +136,14 @@ private:
     std::vector<unsigned> coordinates_;
 };
 
+/// Levels that cross the dateline with bit `dateline` take the lane after `first`.
+LaneMap map_for(std::size_t dateline, unsigned first) {
+    LaneMap map{};
+    for (unsigned level = 0; level < service_level_count; ++level)
+        map[level] = static_cast<Lane>(first + ((kind_of_level(level) & dateline) != 0 ? 1 : 0));
+    return map;
+}
+
 /// A port's class is its axis plus one. The lanes for turns are set up whenever there are enough,
 /// so that no map changes when a switch fails.
 Lanes lanes_by_axis(const Fabric& fabric, const Embedding& embedding, unsigned available) {
@@ -154,12 +162,8 @@ Lanes lanes_by_axis(const Fabric& fabric, const Embedding& embedding, unsigned a
     for (std::size_t out = 1, bit = 1; out <= axes.size(); ++out) {
         for (std::size_t in = 0; in <= axes.size(); ++in) {
             const bool set_apart = in > out || (in != out && out == axes.size());
-            for (unsigned level = 0; level < service_level_count; ++level) {
-                const bool crosses =
-                    has_dateline(axes[out - 1]) && (kind_of_level(level) & bit) != 0;
-                lanes.maps[in][out][level] =
-                    static_cast<Lane>((crosses ? 1 : 0) + (set_apart ? lanes.count - straight : 0));
-            }
+            lanes.maps[in][out] = map_for(has_dateline(axes[out - 1]) ? bit : 0,
+                                          set_apart ? lanes.count - straight : 0);
         }
         if (has_dateline(axes[out - 1])) bit *= 2;
     }

@@ -10,7 +10,7 @@ void fill_columns(const Fabric& fabric, const LidMap& lids,
             last.leads_to_endpoint() ? lids.block(last.peer_endpoint) : LidBlock{};
         for (unsigned offset = 0; offset < block.size; ++offset) {
             const std::span<Port> column = tables.column(block.base + offset);
-            const auto turn = static_cast<std::size_t>(number(last.port) + offset);
+            const unsigned turn = number(last.port) + offset;
             for (SwitchIndex at = 0; at < column.size(); ++at)
                 column[at] =
                     at == target

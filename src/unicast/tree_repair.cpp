@@ -145,7 +145,8 @@ private:
             if (allowed(approach, at, link.port)) steps_.push_back(link.port);
         }
         const std::size_t turn = (number(lid) / block.size + at) % steps_.size();
-        std::ranges::rotate(steps_, steps_.begin() + static_cast<std::ptrdiff_t>(turn));
+        std::rotate(steps_.begin(), steps_.begin() + static_cast<std::ptrdiff_t>(turn),
+                    steps_.end());
         return std::ranges::min(steps_, {}, [&](Port step) {
             unsigned uses = 0;
             for (unsigned offset = 0; offset < block.size; ++offset)

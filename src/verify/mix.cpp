@@ -151,9 +151,9 @@ void Mix::add_tree(const MulticastTree& before, const MulticastTree& after, unsi
     });
     for (const SwitchPort output : either) {
         const LinkIndex link = fabric_->link_index(output.owner, output.port);
-        for (const SwitchPort next :
-             std::ranges::equal_range(either, peer_[link], {}, &SwitchPort::owner)) {
-            if (next.port != fabric_->links()[link].peer_port) turns.push_back({link, next.port});
+        for (auto next = std::ranges::lower_bound(either, SwitchPort{peer_[link], management_port});
+             next != either.end() && next->owner == peer_[link]; ++next) {
+            if (next->port != fabric_->links()[link].peer_port) turns.push_back({link, next->port});
         }
     }
     if (of_hosts_.lanes() > 1) {

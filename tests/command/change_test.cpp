@@ -141,6 +141,30 @@ TEST_F(Change, ASeriesOfDumpsLeavesOtherHostsEntriesAlone) {
     }
 }
 
+TEST_F(Change, TheEmulatorSaysWhatItAssumesAndRefusesWhatRouteDoes) {
+    EXPECT_THAT(
+        replay("switch down L1-00000\n", {"--manager", "node00001"})["steps"][1]["warnings"][0]
+            .get<std::string>(),
+        HasSubstr("a standby"));
+    expect_refusal({"replay", "fabric.topo", "--engine", "dor"}, 1, "no torus");
+    generate("torus", {"torus", "5,5"});
+    json_of({"route", "torus", "--lanes", "4", "--out", "out"});
+    EXPECT_EQ(json_of({"whatif", "torus", "--previous", "out", "--switch",
+                       "S-1-1"})["before"]["change"]["entries"],
+              0);
+}
+
+TEST_F(Change, AGridFirstSeenBrokenGetsDimensionOrderOnceWhole) {
+    generate("worn", {"hypercube", "7", "--dead-links", "1"});
+    generate("whole", {"hypercube", "7"});
+    EXPECT_EQ(json_of({"replay", "worn", "whole"})["steps"][1]["balance"]["max_routes_per_link"],
+              64);
+    scratch.write("spare.json", R"({"groups": [{"members": "all", "spare": true}]})");
+    EXPECT_THAT(
+        json_of({"route", "whole", "--groups", "spare.json"})["warnings"][0].get<std::string>(),
+        HasSubstr("the same cables"));
+}
+
 TEST_F(Change, WhatifRanksEverySingleFailureAndAgreesWithItself) {
     const auto ranking = json_of({"whatif", "fabric.topo"})["failures"];
     ASSERT_EQ(ranking.size(), 6U + 8);

@@ -97,12 +97,11 @@ void PlainJudge::send_through_mix(const UnicastTables& before, const UnicastTabl
         const std::function<void(SwitchIndex, LinkIndex)> forward = [&](SwitchIndex at,
                                                                         LinkIndex arrival) {
             for (const UnicastTables* tables : {&before, &after}) {
-                const Link* link =
-                    lid <= tables->highest_lid() ? find_link(at, tables->entry(at, lid)) : nullptr;
+                const Link* link = find_link(at, tables->entry(at, lid));
                 if (link == nullptr || !link->leads_to_switch()) continue;
                 const LinkIndex out = fabric_.link_index(at, link->port);
                 if (!active[out] || fabric_.reverse(out) == arrival) continue;
-                if (arrival != no_index) waits_for_[arrival].insert(out);
+                waits_for_[arrival].insert(out);
                 if (seen.insert(out).second) forward(link->peer_switch, out);
             }
         };

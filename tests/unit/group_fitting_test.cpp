@@ -186,12 +186,13 @@ TEST(SpareTree, SharesNoCableThatTheFabricCanSpare) {
             for (const Channel& channel : channels)
                 judge.send_multicast(group, trees.at(channel.lid));
             EXPECT_TRUE(judge.finds_all_sound());
+            const MulticastTree& spare = trees.at(channels[1].lid);
             const auto in_both =
                 std::ranges::count_if(trees.at(channels[0].lid), [&](SwitchPort output) {
                     return subnet->fabric()
                                .links_of(output.owner)[number(output.port)]
                                .leads_to_switch() &&
-                           std::ranges::binary_search(trees.at(channels[1].lid), output);
+                           std::ranges::binary_search(spare, output);
                 });
             most = std::max<std::size_t>(most, in_both / 2);
         }

@@ -15,7 +15,7 @@ namespace ibweave::testing {
 
 namespace {
 
-Balance balance_of(const Subnet& subnet) {
+Balance figures_of(const Subnet& subnet) {
     return measure_balance(subnet.fabric(), subnet.lids(), subnet.unicast().tables, true,
                            Workers(1));
 }
@@ -96,12 +96,12 @@ TEST(DimensionOrder, NeedsItsLanesOnFiveButNotOnFour) {
               FaultKind::CreditLoop);
     const auto four = routed(grid({4, 4, 4}, true));
     EXPECT_TRUE(four->engine() == Engine::DimensionOrder && four->unicast().lanes.count == 1);
-    EXPECT_EQ(balance_of(*four).most_hops, 6U);
+    EXPECT_EQ(figures_of(*four).most_hops, 6U);
 }
 
 TEST(DimensionOrder, LoadsAHypercubeEvenly) {
     const Balance balance =
-        balance_of(*routed(grid(std::vector(6, 2U), false, {.scramble = true})));
+        figures_of(*routed(grid(std::vector(6, 2U), false, {.scramble = true})));
     EXPECT_EQ(balance.most_routes, 32U);
 }
 
@@ -214,7 +214,7 @@ TEST(Lanes, MoreOfThemGiveShorterPaths) {
         std::vector<double> hops;
         for (const unsigned lanes : {1U, 2U, 8U})
             hops.push_back(
-                balance_of(*routed(build_network(graph, 2), {.lanes = lanes})).mean_hops);
+                figures_of(*routed(build_network(graph, 2), {.lanes = lanes})).mean_hops);
         EXPECT_TRUE(hops[0] >= hops[1] && hops[1] > hops[2]) << ::testing::PrintToString(hops);
     }
 }
