@@ -14,7 +14,7 @@ target_include_directories(test_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_harness
     PRIVATE IBWEAVE_REFERENCE_DIR="${IBWEAVE_REFERENCE_DIR}"
     PUBLIC IBWEAVE_COMMAND="$<TARGET_FILE:ibweave>" IBWEAVE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
-target_link_libraries(test_harness PUBLIC ibweave_emulator GTest::gmock PRIVATE rapidcheck)
+target_link_libraries(test_harness PUBLIC ibweave_emulator ibweave_experiments GTest::gmock PRIVATE rapidcheck)
 
 # ibweave_test_program(NAME LABEL SOURCES...): a GoogleTest program whose cases carry LABEL.
 function(ibweave_test_program name label)

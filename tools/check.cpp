@@ -10,7 +10,7 @@ namespace ibweave {
 
 namespace {
 
-void check_multicast(Verifier& verifier, const LoadedTables& tables, Report& report) {
+void check_multicast(Verifier& verifier, const TableSet& tables, Report& report) {
     const auto add = [&](const Faults& faults) {
         for (const Fault& fault : faults)
             note_faults(report.faults, fault.kind, fault.count, [&] { return fault.example; });
@@ -34,7 +34,7 @@ void check_multicast(Verifier& verifier, const LoadedTables& tables, Report& rep
 
 ExitCode check(const CheckOptions& options) {
     const Fabric fabric = load_fabric(options.fabric);
-    const LoadedTables tables = load_tables(options.tables, fabric);
+    const TableSet tables = load_tables(options.tables, fabric);
     const Workers workers(options.threads);
     Verifier verifier(fabric, workers);
     Report report{.fabric = fabric,

@@ -6,6 +6,8 @@
 #include "fabric/identifiers.hpp"
 #include "subnet/settings.hpp"
 #include "topology/wear.hpp"
+#include "traffic/patterns.hpp"
+#include "traffic/run.hpp"
 
 namespace ibweave {
 
@@ -102,6 +104,50 @@ struct WhatifOptions {
     std::size_t top = 0;  ///< 0 leaves the choice open.
 };
 
+/// Where the results of a sweep go.
+struct SweepOutput {
+    std::string csv;
+    std::string svg;
+    bool json = false;
+};
+
+struct SimulateOptions {
+    FabricSource fabric;
+    Settings settings;
+    std::vector<std::string> directories;
+    std::vector<std::string> lfts;
+    std::vector<std::string> mcfdbs;
+    std::vector<std::string> schemes;
+    std::string groups;
+    GroupMode mode = GroupMode::Shared;
+    bool base_lids = false;
+    unsigned free_lanes = 1;
+
+    TrafficRequest traffic{.message_flits = 0};  ///< 0 for one packet.
+    std::string messages;
+    std::vector<double> loads{0.5};
+    Schedule schedule;
+    std::size_t seeds = 1;
+    Parameters parameters{.buffer_flits = 0};  ///< 0 to go by `buffer_packets`.
+    unsigned buffer_packets = 8;
+
+    std::string shard;
+    std::string out;
+    SweepOutput output;
+};
+
+struct MergeOptions {
+    std::vector<std::string> shards;
+    SweepOutput output;
+};
+
+struct ReproduceOptions {
+    std::vector<std::string> names;
+    std::string out;
+    unsigned threads = 0;
+    bool json = false;
+};
+
 /// One to a line, with their sizes.
 std::string list_shapes();
 
@@ -113,5 +159,8 @@ ExitCode trace(const TraceOptions& options);
 ExitCode list_lids(const LidsOptions& options);
 ExitCode replay(const ReplayOptions& options);
 ExitCode whatif(const WhatifOptions& options);
+ExitCode run_simulations(const SimulateOptions& options);
+ExitCode merge(const MergeOptions& options);
+ExitCode reproduce(const ReproduceOptions& options);
 
 }  // namespace ibweave

@@ -84,7 +84,7 @@ std::vector<RoutedGroup> find_their_lids(std::vector<Group> groups,
     return routed;
 }
 
-LoadedTables load_directory(const std::string& directory, const Fabric& fabric) {
+TableSet load_directory(const std::string& directory, const Fabric& fabric) {
     RunRecord record = load_run_record(directory, fabric);
     LftDump dump = read_file(path_in(directory, lft_dump_name), read_lft_dump, fabric,
                              load_lid_records(directory));
@@ -96,12 +96,12 @@ LoadedTables load_directory(const std::string& directory, const Fabric& fabric) 
             std::move(record.path_selection)};
 }
 
-LoadedTables load_dumps(const TableSource& source, const Fabric& fabric) {
+TableSet load_dumps(const TableSource& source, const Fabric& fabric) {
     if (source.lfts.empty()) throw InputError("name the tables with --tables DIR or --lfts FILE");
     if (!source.groups.empty() && source.mcfdbs.empty())
         throw InputError("--groups needs multicast tables: add --mcfdbs FILE");
     LftDump dump = read_file(source.lfts, read_lft_dump, fabric, LidRecords{});
-    LoadedTables tables{std::move(dump.lids), std::move(dump.tables)};
+    TableSet tables{std::move(dump.lids), std::move(dump.tables)};
     if (!source.mcfdbs.empty()) tables.multicast = read_file(source.mcfdbs, read_mcfdbs, fabric);
     return tables;
 }
@@ -157,9 +157,9 @@ Legacy load_previous(const std::string& directory, const Fabric& fabric, bool wi
     return previous;
 }
 
-LoadedTables load_tables(const TableSource& source, const Fabric& fabric) {
-    LoadedTables tables = source.directory.empty() ? load_dumps(source, fabric)
-                                                   : load_directory(source.directory, fabric);
+TableSet load_tables(const TableSource& source, const Fabric& fabric) {
+    TableSet tables = source.directory.empty() ? load_dumps(source, fabric)
+                                               : load_directory(source.directory, fabric);
     if (!source.groups.empty()) {
         tables.groups =
             find_their_lids(load_groups(source.groups, fabric, tables.lids), tables.groups);

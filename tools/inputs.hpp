@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "fabric/fabric.hpp"
 #include "formats/tables_json.hpp"
+#include "network/table_routing.hpp"
 #include "subnet/settings.hpp"
 #include "tables/memory.hpp"
 #include "tables/unicast_tables.hpp"
@@ -26,15 +27,6 @@ std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, co
 Legacy load_previous(const std::string& directory, const Fabric& fabric, bool with_groups,
                      const Log& log);
 
-struct LoadedTables {
-    LidMap lids;
-    UnicastTables unicast;
-    MulticastTables multicast;
-    std::vector<RoutedGroup> groups;
-    Lanes lanes;
-    std::optional<PathSelection> path_selection;  ///< Only in a directory written by route.
-};
-
-LoadedTables load_tables(const TableSource& source, const Fabric& fabric);
+TableSet load_tables(const TableSource& source, const Fabric& fabric);
 
 }  // namespace ibweave

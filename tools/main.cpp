@@ -4,9 +4,11 @@
 
 #include <iostream>
 
+#include "arguments.hpp"
 #include "commands.hpp"
 #include "emulator/events_file.hpp"
 #include "output.hpp"
+#include "simulator_arguments.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tables/lanes.hpp"
@@ -14,64 +16,6 @@
 namespace ibweave {
 
 namespace {
-
-/// An unset shell variable must not quietly turn an option off.
-CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& value,
-                      const std::string& type, const std::string& help) {
-    return command.add_option(name, value, help)
-        ->type_name(type)
-        ->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
-}
-
-template <typename Number>
-CLI::Option* add_number(CLI::App& command, const std::string& name, Number& value, Number least,
-                        Number most, const std::string& help) {
-    const auto parse = [&value, name, least, most](const std::string& text) {
-        value = static_cast<Number>(parse_count(text, name, least, most));
-    };
-    return command.add_option_function<std::string>(name, parse, help)->type_name("N");
-}
-
-void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
-    add_text(command, "FABRIC", source.file, "FILE",
-             "Output of ibnetdiscover, or - for standard input")
-        ->required();
-    add_text(command, "--subnet", source.subnet, "GUID",
-             "Of several subnets, take the one with this node");
-    command.add_flag("--json", json, "Print one JSON object");
-}
-
-void add_tables(CLI::App& command, TableSource& source) {
-    auto* directory =
-        add_text(command, "--tables", source.directory, "DIR", "Tables written by route --out");
-    auto* lfts = add_text(command, "--lfts", source.lfts, "FILE", "Any engine's opensm-lfts.dump")
-                     ->excludes(directory);
-    add_text(command, "--mcfdbs", source.mcfdbs, "FILE", "Its opensm.mcfdbs")->needs(lfts);
-    add_text(command, "--groups", source.groups, "FILE",
-             "The multicast groups that the tables should serve");
-}
-
-void add_workload(CLI::App& command, bool& ignore_speeds, unsigned& threads) {
-    command.add_flag("--ignore-speeds", ignore_speeds, "Treat all links as equally fast");
-    add_number(command, "--threads", threads, 1U, most_threads,
-               "Default: one for each processor, up to 16");
-}
-
-void add_routing(CLI::App& command, Settings& settings) {
-    command
-        .add_option_function<std::string>(
-            "--engine", [&](const std::string& name) { settings.engine = parse_engine(name); },
-            "auto (the default), tree, dor, general, mlid or plain")
-        ->type_name("NAME");
-    command
-        .add_option_function<std::string>(
-            "--lmc", [&](const std::string& text) { settings.lmc = parse_lmc(text); },
-            "Each host gets 2^N LIDs. Default: as the hosts have now")
-        ->type_name("N|auto");
-    add_number(command, "--lanes", settings.lanes, 1U, most_lanes,
-               "Virtual lanes that may be used. Default: 1");
-    command.add_flag("--renumber", settings.renumber, "Give out all LIDs afresh, by position");
-}
 
 void add_emulation(CLI::App& command, EmulationOptions& options) {
     add_fabric(command, options.fabric, options.json);
@@ -221,6 +165,9 @@ ExitCode run(int count, const char* const* arguments) {
     LidsOptions to_list;
     ReplayOptions to_replay;
     WhatifOptions to_weigh;
+    SimulateOptions to_simulate;
+    MergeOptions to_merge;
+    ReproduceOptions to_reproduce;
     const std::vector<std::pair<CLI::App*, std::function<ExitCode()>>> commands{
         {define(program, to_generate), [&] { return generate(to_generate); }},
         {define(program, to_route), [&] { return route(to_route); }},
@@ -228,7 +175,10 @@ ExitCode run(int count, const char* const* arguments) {
         {define(program, to_trace), [&] { return trace(to_trace); }},
         {define(program, to_list), [&] { return list_lids(to_list); }},
         {define(program, to_replay), [&] { return replay(to_replay); }},
-        {define(program, to_weigh), [&] { return whatif(to_weigh); }}};
+        {define(program, to_weigh), [&] { return whatif(to_weigh); }},
+        {define(program, to_simulate), [&] { return run_simulations(to_simulate); }},
+        {define(program, to_merge), [&] { return merge(to_merge); }},
+        {define(program, to_reproduce), [&] { return reproduce(to_reproduce); }}};
     try {
         program.parse(count, arguments);
     } catch (const CLI::Success& help) {
@@ -240,8 +190,7 @@ ExitCode run(int count, const char* const* arguments) {
     for (const auto& [command, action] : commands) {
         if (command->parsed()) return action();
     }
-    throw InputError(
-        "choose a command: generate, route, check, trace, lids, replay or whatif; see --help");
+    throw InputError("choose a command; see --help");
 }
 
 ExitCode run_and_report(int count, const char* const* arguments) {

@@ -38,7 +38,7 @@ std::optional<Lid> as_multicast_lid(const std::string& name) {
     return static_cast<Lid>(*value);
 }
 
-Trace follow_route(const TraceOptions& options, const Fabric& fabric, const LoadedTables& tables) {
+Trace follow_route(const TraceOptions& options, const Fabric& fabric, const TableSet& tables) {
     if (options.destination.empty())
         throw InputError("name a SOURCE and a DESTINATION, or a --group");
     const PortNames names(fabric, tables.lids);
@@ -71,7 +71,7 @@ struct Duty {
 
 /// Without a source, that of the group's first sender.
 Duty find_duty(const std::string& name, std::optional<EndpointIndex> source, const Fabric& fabric,
-               const LoadedTables& tables) {
+               const TableSet& tables) {
     const auto lid = as_multicast_lid(name);
     const Channel* found = nullptr;
     std::size_t members = 0;
@@ -105,7 +105,7 @@ std::string describe_delivery(const Duty& duty) {
 }
 
 Trace follow_tree(const TraceOptions& options, const std::string& name, const Fabric& fabric,
-                  const LoadedTables& tables) {
+                  const TableSet& tables) {
     std::optional<EndpointIndex> source;
     if (!options.source.empty())
         source = PortNames(fabric, tables.lids).find(options.source).endpoint;
@@ -182,7 +182,7 @@ Json trace_json(const Fabric& fabric, const Trace& trace) {
 
 ExitCode trace(const TraceOptions& options) {
     const Fabric fabric = load_fabric(options.fabric);
-    const LoadedTables tables = load_tables(options.tables, fabric);
+    const TableSet tables = load_tables(options.tables, fabric);
     const std::string& group =
         as_multicast_lid(options.destination) ? options.destination : options.group;
     Trace result = group.empty() ? follow_route(options, fabric, tables)

@@ -192,10 +192,12 @@ void settle_loose_entries(const Terrain& terrain, const LooseEntries& loose, dou
 }
 
 double ceiling_for(const Situation& situation, Strain strain) {
-    const double planned = situation.memory.planned_strain.peak;
-    if (planned == 0) return std::numeric_limits<double>::infinity();
+    const Strain planned = situation.memory.planned_strain;
+    if (planned.peak == 0) return std::numeric_limits<double>::infinity();
     if (situation.plan.change().better()) return overload_beside_new_cables * strain.floor;
-    return overload * std::max(strain.floor, planned);
+    // The plan may be for more hosts than are running.
+    return overload *
+           std::max(strain.floor, planned.peak * std::min(1.0, strain.floor / planned.floor));
 }
 
 UnicastRouting repair(const Situation& situation, const std::vector<std::uint32_t>& rank,

@@ -170,6 +170,15 @@ TEST(Repair, ASlowCableIsRelievedAndARebalanceIsAFreshRouting) {
     EXPECT_TRUE(history.tables() == routed(history.world.scene().inventory)->unicast().tables);
 }
 
+TEST(Repair, ASlowCableIsRelievedInATreePlannedForMoreHosts) {
+    Inventory roomy = mport(8, 2);
+    for (Switch& node : roomy.switches) node.port_count = 24;
+    History history(roomy);
+    const Step slowed = history.play(
+        {{Kind::LinkRate, cables_between_switches(history.fabric).front(), {1, Speed::Edr}}});
+    EXPECT_LT(slowed.peak_load, 1.5 * history.first.peak_load);
+}
+
 TEST(Repair, ASpoiltOneGivesWayToAFreshRouting) {
     Methods methods = standard_methods({.engine = Engine::Tree});
     methods.unicast.front().repairs = [sound = methods.unicast.front().repairs](

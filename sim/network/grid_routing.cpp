@@ -1,0 +1,154 @@
+// The 3D-torus thesis's routing, as we read it.
+//
+// Idea. In dimension order a packet starts each axis on lane 0, and takes lane 1 from the wrap link
+// on (Dally and Seitz, 1987). A multicast packet is split by those same moves, so its copies add no
+// dependency. The adaptive scheme first crosses, on lane 0, each wrap link that it needs. The rest
+// is a mesh route on lane 1, with all backward moves before any forward one (Glass and Ni, 1992).
+//
+// Invariant. Every path is a shortest one, and where both ways are equally long it does not wrap.
+//
+// Cost. A look at each axis for each destination at each switch.
+
+#include "network/grid_routing.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "support/errors.hpp"
+#include "verify/dependencies.hpp"
+
+namespace ibweave {
+
+GridRouting::GridRouting(const Fabric& fabric, Embedding embedding, Scheme scheme,
+                         std::vector<Group> groups)
+    : fabric_(fabric),
+      graph_(fabric),
+      embedding_(std::move(embedding)),
+      lines_(graph_, embedding_),
+      scheme_(scheme),
+      groups_(std::move(groups)) {
+    const Grid& grid = embedding_.grid;
+    for (Grid::Place place = 0; place < grid.size(); ++place) {
+        for (std::size_t axis = 0; axis < grid.axes().size(); ++axis) {
+            const SwitchIndex at = lines_.switch_at(place);
+            if (at == no_index || (grid.next(place, axis, true) != no_index &&
+                                   lines_.ray(at, axis, true).cables == nullptr))
+                throw RoutingError("this scheme needs a whole " + grid.name() +
+                                   ", and parts of it are missing");
+        }
+    }
+}
+
+Header GridRouting::address(EndpointIndex /*source*/, EndpointIndex destination) const {
+    return {.destination = destination};
+}
+
+Header GridRouting::address_group(EndpointIndex source, std::size_t group) const {
+    if (scheme_ == Scheme::Adaptive)
+        throw InputError("the adaptive scheme has no multicast; send repeated unicasts");
+    std::vector<EndpointIndex> destinations = groups_.at(group).receivers;
+    std::erase(destinations, source);
+    return {.destinations =
+                std::make_shared<const std::vector<EndpointIndex>>(std::move(destinations))};
+}
+
+void GridRouting::route(const Header& header, const Position& position,
+                        std::vector<Exit>& exits) const {
+    if (!header.destinations) {
+        const Move move = std::ranges::max(moves(position, header.destination), {}, [&](Move some) {
+            return position.credits[some.link * lanes() + number(some.lane)];
+        });
+        exits.push_back({move.link, mask_of(move.lane), header});
+        return;
+    }
+    std::map<std::pair<LinkIndex, Lane>, std::vector<EndpointIndex>> shares;
+    for (const EndpointIndex destination : *header.destinations) {
+        const Move move = moves(position, destination).front();
+        shares[{move.link, move.lane}].push_back(destination);
+    }
+    for (auto& [move, share] : shares)
+        exits.push_back({move.first,
+                         mask_of(move.second),
+                         {.message = header.message,
+                          .destinations = std::make_shared<const std::vector<EndpointIndex>>(
+                              std::move(share))}});
+}
+
+std::vector<GridRouting::Move> GridRouting::moves(const Position& position,
+                                                  EndpointIndex destination) const {
+    const Endpoint& port = fabric_.endpoints()[destination];
+    if (port.attached_switch == position.at)
+        return {{fabric_.link_index(position.at, port.attached_port), Lane{}}};
+    if (scheme_ == Scheme::Adaptive) return adaptively(position.at, port.attached_switch);
+    return {in_dimension_order(position, port.attached_switch)};
+}
+
+GridRouting::Bearing GridRouting::bearing(SwitchIndex at, SwitchIndex target,
+                                          std::size_t axis) const {
+    const Grid& grid = embedding_.grid;
+    const unsigned here = grid.coordinate(lines_.place_of(at), axis);
+    const unsigned there = grid.coordinate(lines_.place_of(target), axis);
+    const bool wraps = grid.axes()[axis].wraps &&
+                       2 * (std::max(here, there) - std::min(here, there)) > grid.axes()[axis].side;
+    return {here != there, wraps, (here < there) != wraps};
+}
+
+LinkIndex GridRouting::link_along(SwitchIndex at, std::size_t axis, bool forward) const {
+    return graph_.links(*lines_.ray(at, axis, forward).cables).front();
+}
+
+GridRouting::Move GridRouting::in_dimension_order(const Position& position,
+                                                  SwitchIndex target) const {
+    std::size_t axis = 0;
+    while (!bearing(position.at, target, axis).differs) ++axis;
+    const bool forward = bearing(position.at, target, axis).forward;
+    const Grid& grid = embedding_.grid;
+    const bool wraps_now = grid.coordinate(lines_.place_of(position.at), axis) ==
+                           (forward ? grid.axes()[axis].side - 1 : 0);
+    const Bundle* behind = lines_.ray(position.at, axis, !forward).cables;
+    const bool goes_on =
+        behind != nullptr && behind->peer == fabric_.links()[position.entrance].peer_switch;
+    return {link_along(position.at, axis, forward), wraps_now ? Lane{1}
+                                                    : goes_on ? position.lane
+                                                              : Lane{0}};
+}
+
+std::vector<GridRouting::Move> GridRouting::adaptively(SwitchIndex at, SwitchIndex target) const {
+    std::vector<Move> backward;
+    std::vector<Move> forward;
+    for (std::size_t axis = 0; axis < embedding_.grid.axes().size(); ++axis) {
+        const Bearing way = bearing(at, target, axis);
+        if (way.wraps) return {{link_along(at, axis, way.forward), Lane{0}}};
+        if (way.differs)
+            (way.forward ? forward : backward)
+                .push_back({link_along(at, axis, way.forward), Lane{1}});
+    }
+    return backward.empty() ? forward : backward;
+}
+
+bool GridRouting::is_deadlock_free() const {
+    TurnSet turns(fabric_, lanes());
+    for (SwitchIndex target = 0; target < fabric_.switch_count(); ++target) {
+        std::set<std::pair<LinkIndex, Lane>> seen;
+        std::vector<Position> pending;
+        for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at)
+            pending.push_back({at, fabric_.link_index(at, management_port), Lane{}});
+        while (!pending.empty()) {
+            const Position position = pending.back();
+            pending.pop_back();
+            for (const auto [link, lane] : moves(position, fabric_.management_endpoint(target))) {
+                const Link& out = fabric_.links()[link];
+                if (!out.leads_to_switch()) continue;
+                if (fabric_.links()[position.entrance].leads_to_switch())
+                    turns.insert(
+                        {fabric_.reverse(position.entrance), out.port, position.lane, lane});
+                if (seen.emplace(link, lane).second)
+                    pending.push_back({out.peer_switch, fabric_.reverse(link), lane});
+            }
+        }
+    }
+    return Dependencies(fabric_, std::move(turns)).cycle().empty();
+}
+
+}  // namespace ibweave

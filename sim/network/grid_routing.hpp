@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "network/routing.hpp"
+#include "tables/multicast_tables.hpp"
+#include "topology/grid_lines.hpp"
+
+namespace ibweave {
+
+/// Schemes for a whole torus or mesh that real switches cannot run, on two lanes.
+class GridRouting : public Routing {
+public:
+    enum class Scheme : std::uint8_t {
+        PacketCopy,  ///< Dimension order. A multicast packet lists its destinations.
+        Adaptive,    ///< Partially adaptive and minimal; unicast only.
+    };
+
+    /// `fabric` must outlive it. Throws RoutingError unless `embedding` is whole.
+    GridRouting(const Fabric& fabric, Embedding embedding, Scheme scheme,
+                std::vector<Group> groups = {});
+    GridRouting(const GridRouting&) = delete;
+    GridRouting& operator=(const GridRouting&) = delete;
+
+    unsigned lanes() const override { return 2; }
+    Header address(EndpointIndex source, EndpointIndex destination) const override;
+    Header address_group(EndpointIndex source, std::size_t group) const override;
+    void route(const Header& header, const Position& position,
+               std::vector<Exit>& exits) const override;
+
+    struct Move {
+        LinkIndex link;
+        Lane lane;
+    };
+
+    /// All that the scheme permits. The credits in `position` are not looked at.
+    std::vector<Move> moves(const Position& position, EndpointIndex destination) const;
+
+    /// Whether the moves of all packets between switches close no cycle of lanes.
+    bool is_deadlock_free() const;
+
+private:
+    /// Where a target lies on one axis.
+    struct Bearing {
+        bool differs;
+        bool wraps;  ///< The short way takes the link between the last switch and the first.
+        bool forward;
+    };
+
+    Bearing bearing(SwitchIndex at, SwitchIndex target, std::size_t axis) const;
+    LinkIndex link_along(SwitchIndex at, std::size_t axis, bool forward) const;
+    Move in_dimension_order(const Position& position, SwitchIndex target) const;
+    std::vector<Move> adaptively(SwitchIndex at, SwitchIndex target) const;
+
+    const Fabric& fabric_;
+    SwitchGraph graph_;
+    Embedding embedding_;
+    GridLines lines_;
+    Scheme scheme_;
+    std::vector<Group> groups_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,301 @@
+// The flit-level model.
+//
+// Idea. Flits are counted, not stored. A leg knows how many of its packet's flits have been sent,
+// have arrived and have moved on, and that is all that flow control needs. What lies in the future
+// is on a wheel of the next few cycles. A wire is looked at only from when something may have
+// unblocked it until it is blocked again.
+//
+// Each copy of a multicast packet claims its exit and moves by itself, and a flit leaves the buffer
+// when all have taken it. An input port feeds one packet in each cycle.
+//
+// Invariant. For each buffer, its credits, the flits on their way to it, those in it and the
+// credits on their way back add up to its size.
+//
+// Cost. Three small steps for each flit on each wire, and nothing for idle ports.
+
+#include "network/network.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace ibweave {
+
+Network::Network(const Fabric& fabric, const Routing& routing, const Parameters& parameters)
+    : fabric_(fabric),
+      routing_(routing),
+      parameters_(parameters),
+      lanes_(routing.lanes()),
+      fastest_(fastest_rate(fabric)),
+      wires_(fabric.link_count() + fabric.endpoint_count()),
+      buffers_(wires_.size() * lanes_),
+      credits_(buffers_.size(), static_cast<std::int32_t>(parameters.buffer_flits)),
+      queues_(fabric.endpoint_count()) {
+    parameters.validate();
+    weights_.fill(1);
+    std::copy_n(parameters.lane_weights.begin(),
+                std::min(parameters.lane_weights.size(), weights_.size()), weights_.begin());
+    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
+        const Link& link = fabric.links()[index];
+        lay_wire(index, link.gigabits, link.leads_to_switch() ? fabric.reverse(index) : no_index,
+                 link.peer_endpoint);
+        if (link.leads_to_endpoint())
+            lay_wire(fabric.link_count() + link.peer_endpoint, link.gigabits, index, no_index);
+    }
+    wheel_.resize(std::bit_ceil(
+        std::max({std::ranges::max(wires_, {}, &Wire::delay).delay, parameters.route_delay + 1}) +
+        1));
+}
+
+void Network::lay_wire(WireIndex index, float gigabits, LinkIndex entrance,
+                       EndpointIndex receiver) {
+    Wire& wire = wires_[index];
+    wire.entrance = entrance;
+    wire.receiver = receiver;
+    if (!parameters_.ignore_speeds && gigabits > 0)
+        wire.period = std::max(1.0, fastest_ / gigabits);
+    wire.delay = parameters_.link_delay + static_cast<unsigned>(std::lround(wire.period)) - 1 +
+                 (entrance != no_index ? parameters_.switch_delay : 0);
+}
+
+void Network::send(EndpointIndex source, Header header, std::uint32_t flits) {
+    queues_[source].push_back({std::move(header), flits});
+    const Wire& wire = wires_[fabric_.link_count() + source];
+    if (wire.held == 0 && wire.waiting.first == no_index) inject(source);
+}
+
+std::span<const Network::Delivery> Network::advance() {
+    deliveries_.clear();
+    Slot& slot = wheel_[now_ & (wheel_.size() - 1)];
+    for (const BufferIndex buffer : slot.credits) {
+        if (++credits_[buffer] <=
+            static_cast<std::int32_t>(
+                parameters_.switching == Switching::Wormhole ? 1 : parameters_.packet_flits))
+            wake(buffer / lanes_);
+    }
+    for (const LegIndex leg : slot.arrivals) arrive(leg);
+    for (const BufferIndex buffer : slot.routings) route(buffer);
+    events_pending_ -= slot.credits.size() + slot.arrivals.size() + slot.routings.size();
+    slot.credits.clear();
+    slot.arrivals.clear();
+    slot.routings.clear();
+
+    // Serving a wire wakes no other: all its effects lie in later cycles.
+    std::erase_if(busy_, [&](WireIndex wire) { return !(wires_[wire].busy = serve(wire)); });
+    ++now_;
+    return deliveries_;
+}
+
+std::vector<std::uint64_t> Network::flits_sent() const {
+    std::vector<std::uint64_t> flits(wires_.size());
+    std::ranges::transform(wires_, flits.begin(), &Wire::flits);
+    return flits;
+}
+
+Network::Slot& Network::schedule(unsigned delay) {
+    ++events_pending_;
+    return wheel_[(now_ + delay) & (wheel_.size() - 1)];
+}
+
+void Network::append(Line& line, LegIndex leg) {
+    legs_[leg].next_in_line = no_index;
+    (line.first == no_index ? line.first : legs_[line.last].next_in_line) = leg;
+    line.last = leg;
+}
+
+void Network::wake(WireIndex wire) {
+    if (!std::exchange(wires_[wire].busy, true)) busy_.push_back(wire);
+}
+
+Network::LegIndex Network::start_leg(WireIndex wire, LaneMask lanes, std::uint32_t length,
+                                     Header header) {
+    if (free_legs_.empty()) {
+        free_legs_.push_back(static_cast<LegIndex>(legs_.size()));
+        legs_.emplace_back();
+    }
+    const LegIndex index = free_legs_.back();
+    free_legs_.pop_back();
+    legs_[index] = {.length = length, .wire = wire, .lanes = lanes, .header = std::move(header)};
+    append(wires_[wire].waiting, index);
+    wake(wire);
+    return index;
+}
+
+void Network::inject(EndpointIndex source) {
+    if (queues_[source].empty()) return;
+    Queued& message = queues_[source].front();
+    const std::uint32_t length = std::min(message.flits, parameters_.packet_flits);
+    start_leg(fabric_.link_count() + source, routing_.first_lanes(), length, message.header);
+    if ((message.flits -= length) == 0) queues_[source].pop_front();
+}
+
+bool Network::can_be_routed(const Leg& leg, std::uint32_t arrived) const {
+    return arrived >= (parameters_.switching == Switching::StoreAndForward ? leg.length : 1);
+}
+
+void Network::arrive(LegIndex index) {
+    Leg& leg = legs_[index];
+    if (const EndpointIndex receiver = wires_[leg.wire].receiver; receiver != no_index) {
+        deliveries_.push_back({leg.header.message, receiver, leg.length});
+        free_legs_.push_back(index);
+        return;
+    }
+    Buffer& buffer = buffers_[leg.buffer];
+    fullest_buffer_ = std::max(fullest_buffer_, ++buffer.flits);
+    if (++leg.arrived == 1) append(buffer.line, index);
+    if (leg.routed) {
+        for (LegIndex child = leg.first_child; child != no_index; child = legs_[child].next_sibling)
+            wake(legs_[child].wire);
+        if (leg.first_child == no_index) release(index);
+    } else if (buffer.line.first == index && can_be_routed(leg, leg.arrived) &&
+               !can_be_routed(leg, leg.arrived - 1)) {
+        schedule(parameters_.route_delay).routings.push_back(leg.buffer);
+    }
+}
+
+void Network::route(BufferIndex buffer) {
+    const LegIndex index = buffers_[buffer].line.first;
+    const LinkIndex entrance = wires_[buffer / lanes_].entrance;
+    exits_.clear();
+    routing_.route(
+        legs_[index].header,
+        {fabric_.links()[entrance].owner, entrance, static_cast<Lane>(buffer % lanes_), credits_},
+        exits_);
+    for (Exit& exit : exits_) {
+        const LegIndex child =
+            start_leg(exit.link, exit.lanes, legs_[index].length, std::move(exit.header));
+        legs_[child].parent = index;
+        legs_[child].next_sibling = std::exchange(legs_[index].first_child, child);
+    }
+    legs_[index].routed = true;
+    if (exits_.empty()) release(index);
+}
+
+void Network::release(LegIndex index) {
+    Leg& leg = legs_[index];
+    std::uint32_t taken = leg.arrived;
+    for (LegIndex child = leg.first_child; child != no_index; child = legs_[child].next_sibling)
+        taken = std::min(taken, legs_[child].sent);
+    Buffer& buffer = buffers_[leg.buffer];
+    for (; leg.released < taken; ++leg.released, --buffer.flits)
+        schedule(parameters_.link_delay).credits.push_back(leg.buffer);
+    if (leg.released < leg.length) return;
+    free_legs_.push_back(index);
+    buffer.line.first = leg.next_in_line;
+    if (buffer.line.first != no_index &&
+        can_be_routed(legs_[buffer.line.first], legs_[buffer.line.first].arrived))
+        schedule(parameters_.route_delay + 1).routings.push_back(leg.buffer);
+}
+
+/// Returns whether the wire needs another look in the next cycle.
+bool Network::serve(WireIndex index) {
+    Wire& wire = wires_[index];
+    if (wire.waiting.first != no_index) grant_lanes(index);
+    if (wire.held == 0) return false;
+    if (wire.free_at >= static_cast<double>(now_ + 1)) return true;
+
+    // Outside wormhole switching, a packet keeps the wire from its first flit to its last.
+    const LegIndex present = buffers_[index * lanes_ + wire.lane_in_turn].sender;
+    const bool within_packet = parameters_.switching != Switching::Wormhole &&
+                               present != no_index && legs_[present].sent > 0;
+    if (const auto first = parameters_.priority_lane;
+        first && !within_packet && number(*first) < lanes_ &&
+        readiness(index, number(*first)) == Readiness::Ready) {
+        send_flit(index, number(*first));
+        return true;
+    }
+    bool delayed = false;
+    unsigned lane = wire.lane_in_turn +
+                    (!within_packet && wire.turn_used >= weights_[wire.lane_in_turn] ? 1 : 0);
+    for (unsigned left = within_packet ? 1 : lanes_; left > 0; --left, ++lane) {
+        if (lane == lanes_) lane = 0;
+        const Readiness found = readiness(index, lane);
+        if (found == Readiness::Ready) {
+            send_flit(index, lane);
+            return true;
+        }
+        delayed = delayed || found == Readiness::Delayed;
+    }
+    return delayed;
+}
+
+/// First come, first served. Of the lanes open to a leg, it takes the emptiest.
+void Network::grant_lanes(WireIndex index) {
+    Wire& wire = wires_[index];
+    LegIndex before = no_index;
+    LaneMask refused = 0;
+    for (LegIndex* place = &wire.waiting.first;
+         *place != no_index && (wire.held | refused) + 1U < 1U << lanes_;) {
+        Leg& leg = legs_[*place];
+        BufferIndex best = no_index;
+        for (unsigned open = leg.lanes & ~(wire.held | refused); open != 0; open &= open - 1) {
+            const BufferIndex buffer = index * lanes_ + std::countr_zero(open);
+            if (best == no_index || credits_[buffer] > credits_[best]) best = buffer;
+        }
+        if (best == no_index || (parameters_.switching != Switching::Wormhole &&
+                                 credits_[best] < static_cast<std::int32_t>(leg.length))) {
+            // A shorter packet must not slip past, or a long one could wait for ever.
+            refused |= leg.lanes;
+            before = *place;
+            place = &leg.next_in_line;
+            continue;
+        }
+        leg.buffer = best;
+        buffers_[best].sender = *place;
+        wire.held |= mask_of(static_cast<Lane>(best - index * lanes_));
+        if (wire.waiting.last == *place) wire.waiting.last = before;
+        *place = leg.next_in_line;
+    }
+}
+
+Network::Readiness Network::readiness(WireIndex index, unsigned lane) const {
+    if ((wires_[index].held >> lane & 1) == 0 || credits_[index * lanes_ + lane] == 0)
+        return Readiness::Blocked;
+    const Leg& leg = legs_[buffers_[index * lanes_ + lane].sender];
+    if (leg.parent == no_index) return Readiness::Ready;
+    const Leg& parent = legs_[leg.parent];
+    if (leg.sent == parent.arrived) return Readiness::Blocked;
+    const Wire& feeder = wires_[parent.wire];
+    return feeder.read_at == now_ + 1 && feeder.last_read != leg.parent ? Readiness::Delayed
+                                                                        : Readiness::Ready;
+}
+
+void Network::send_flit(WireIndex index, unsigned lane) {
+    Wire& wire = wires_[index];
+    const LegIndex sender = buffers_[index * lanes_ + lane].sender;
+    Leg& leg = legs_[sender];
+    const bool last = ++leg.sent == leg.length;
+    ++wire.flits;
+    wire.free_at = std::max(wire.free_at, static_cast<double>(now_)) + wire.period;
+    if (std::exchange(wire.lane_in_turn, static_cast<std::uint8_t>(lane)) != lane)
+        wire.turn_used = 0;
+    if (last || parameters_.switching == Switching::Wormhole) ++wire.turn_used;
+
+    // An endpoint takes all that comes, so only the last flit matters there.
+    if (wire.receiver == no_index) --credits_[leg.buffer];
+    if (wire.receiver == no_index || last) schedule(wire.delay).arrivals.push_back(sender);
+
+    const LegIndex parent = leg.parent;
+    if (last) finish_sending(sender);
+    if (parent == no_index) return;
+    Wire& feeder = wires_[legs_[parent].wire];
+    feeder.read_at = now_ + 1;
+    feeder.last_read = parent;
+    release(parent);
+}
+
+void Network::finish_sending(LegIndex index) {
+    const Leg& leg = legs_[index];
+    buffers_[leg.buffer].sender = no_index;
+    wires_[leg.wire].held ^= mask_of(static_cast<Lane>(leg.buffer - leg.wire * lanes_));
+    if (leg.parent == no_index) {
+        inject(leg.wire - fabric_.link_count());
+        return;
+    }
+    LegIndex* place = &legs_[leg.parent].first_child;
+    while (*place != index) place = &legs_[*place].next_sibling;
+    *place = leg.next_sibling;
+}
+
+}  // namespace ibweave

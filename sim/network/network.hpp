@@ -1,0 +1,155 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "network/parameters.hpp"
+#include "network/routing.hpp"
+#include "tables/lanes.hpp"
+
+namespace ibweave {
+
+/// Input-buffered switches with credits for each lane, flit by flit. All that it is given must
+/// outlive it.
+class Network {
+public:
+    /// The last flit of a packet has reached an endpoint.
+    struct Delivery {
+        std::uint32_t message;
+        EndpointIndex receiver;
+        std::uint32_t flits;
+    };
+
+    Network(const Fabric& fabric, const Routing& routing, const Parameters& parameters);
+
+    Time now() const { return now_; }
+
+    /// Queues a message at its source, to leave in packets after those queued before it.
+    void send(EndpointIndex source, Header header, std::uint32_t flits);
+
+    /// Simulates the present cycle. The result is valid until the next call.
+    std::span<const Delivery> advance();
+
+    /// Whether nothing will move unless more is sent. Time may then be skipped.
+    bool is_still() const { return events_pending_ == 0 && busy_.empty(); }
+    void skip_to(Time time) { now_ = time; }
+
+    /// A network that is still and not empty is deadlocked.
+    bool is_empty() const { return legs_.size() == free_legs_.size(); }
+    std::string describe_deadlock() const;
+
+    /// By link, and after the links by endpoint: the flits sent so far.
+    std::vector<std::uint64_t> flits_sent() const;
+    std::uint32_t fullest_buffer() const { return fullest_buffer_; }
+
+private:
+    using LegIndex = std::uint32_t;
+    /// A link of the fabric, or after those an endpoint's link to its switch.
+    using WireIndex = std::uint32_t;
+    /// One lane of a wire, with the buffer at its end: wire × lanes + lane.
+    using BufferIndex = std::uint32_t;
+
+    /// One packet's passage over one wire, and its stay in the buffer at the end.
+    struct Leg {
+        std::uint32_t length = 0;
+        std::uint32_t sent = 0;
+        std::uint32_t arrived = 0;
+        std::uint32_t released = 0;  ///< Flits that have left that buffer by all their exits.
+        WireIndex wire = no_index;
+        BufferIndex buffer = no_index;
+        LegIndex parent = no_index;
+        LegIndex first_child = no_index;  ///< Of those that are still being sent.
+        LegIndex next_sibling = no_index;
+        LegIndex next_in_line = no_index;  ///< Waiting for the wire, and later in the buffer.
+        LaneMask lanes = 0;
+        bool routed = false;
+        Header header;
+    };
+
+    struct Line {
+        LegIndex first = no_index;
+        LegIndex last = no_index;
+    };
+
+    struct Buffer {
+        LegIndex sender = no_index;  ///< The leg that holds this lane of the wire.
+        Line line;
+        std::uint32_t flits = 0;
+    };
+
+    struct Wire {
+        Line waiting;
+        LaneMask held = 0;
+        bool busy = false;
+        std::uint8_t lane_in_turn = 0;
+        std::uint32_t turn_used = 0;
+        std::uint32_t delay = 0;
+        LinkIndex entrance =
+            no_index;  ///< The switch port at its end, unless an endpoint is there.
+        EndpointIndex receiver = no_index;
+        LegIndex last_read = no_index;  ///< From the buffers at its end, and when.
+        Time read_at = 0;
+        double period = 1;
+        double free_at = 0;
+        std::uint64_t flits = 0;
+    };
+
+    struct Queued {
+        Header header;
+        std::uint32_t flits;
+    };
+
+    /// What happens in one cycle.
+    struct Slot {
+        std::vector<LegIndex> arrivals;
+        std::vector<BufferIndex> credits;
+        std::vector<BufferIndex> routings;
+    };
+
+    void lay_wire(WireIndex index, float gigabits, LinkIndex entrance, EndpointIndex receiver);
+    Slot& schedule(unsigned delay);
+    void append(Line& line, LegIndex leg);
+    void wake(WireIndex wire);
+    LegIndex start_leg(WireIndex wire, LaneMask lanes, std::uint32_t length, Header header);
+    void inject(EndpointIndex source);
+
+    void arrive(LegIndex index);
+    bool can_be_routed(const Leg& leg, std::uint32_t arrived) const;
+    void route(BufferIndex buffer);
+    void release(LegIndex index);
+
+    enum class Readiness : std::uint8_t { Blocked, Delayed, Ready };
+    bool serve(WireIndex index);
+    void grant_lanes(WireIndex index);
+    Readiness readiness(WireIndex index, unsigned lane) const;
+    void send_flit(WireIndex index, unsigned lane);
+    void finish_sending(LegIndex index);
+    BufferIndex blocker_of(BufferIndex buffer) const;
+
+    const Fabric& fabric_;
+    const Routing& routing_;
+    const Parameters& parameters_;
+    unsigned lanes_;
+    double fastest_;
+    std::array<unsigned, most_lanes> weights_{};
+
+    std::vector<Wire> wires_;
+    std::vector<Buffer> buffers_;
+    std::vector<std::int32_t> credits_;  ///< By buffer, as the sender knows them.
+    std::vector<Leg> legs_;
+    std::vector<LegIndex> free_legs_;
+    std::vector<std::deque<Queued>> queues_;  ///< By endpoint.
+
+    Time now_ = 0;
+    std::vector<Slot> wheel_;
+    std::size_t events_pending_ = 0;
+    std::vector<WireIndex> busy_;  ///< The wires that may have a flit to send.
+    std::vector<Exit> exits_;
+    std::vector<Delivery> deliveries_;
+    std::uint32_t fullest_buffer_ = 0;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,59 @@
+#include "network/table_routing.hpp"
+
+#include <algorithm>
+
+#include "support/errors.hpp"
+
+namespace ibweave {
+
+TableRouting::TableRouting(const Fabric& fabric, TableSet tables, unsigned free_lanes)
+    : fabric_(fabric), tables_(std::move(tables)), free_lanes_(free_lanes) {
+    if (free_lanes > 1 && tables_.lanes.count > 1)
+        throw InputError("these tables need their own lanes, so packets cannot choose freely");
+}
+
+Header TableRouting::address(EndpointIndex source, EndpointIndex destination) const {
+    const auto ports = fabric_.endpoints();
+    return {.lid = tables_.path_selection
+                       ? select_lid(*tables_.path_selection, tables_.lids, source, destination)
+                       : tables_.lids.block(destination).base,
+            .level = static_cast<std::uint8_t>(tables_.lanes.level(
+                ports[source].attached_switch, ports[destination].attached_switch))};
+}
+
+Header TableRouting::address_group(EndpointIndex source, std::size_t group) const {
+    const RoutedGroup& routed = tables_.groups.at(group);
+    const auto channel = std::ranges::find_if(routed.channels, [&](const Channel& some) {
+        return std::ranges::binary_search(some.senders, source);
+    });
+    if (channel == routed.channels.end())
+        throw InputError(endpoint_name(fabric_, source) + " is no sender of its group");
+    return {.lid = channel->lid, .level = static_cast<std::uint8_t>(routed.group.service_level)};
+}
+
+void TableRouting::route(const Header& header, const Position& position,
+                         std::vector<Exit>& exits) const {
+    const auto leave_by = [&](LinkIndex link) {
+        exits.push_back({link,
+                         free_lanes_ > 1
+                             ? first_lanes()
+                             : mask_of(tables_.lanes.lane(position.entrance, link, header.level)),
+                         header});
+    };
+    if (header.lid < first_multicast_lid) {
+        leave_by(fabric_.link_index(position.at, tables_.unicast.column(header.lid)[position.at]));
+        return;
+    }
+    const MulticastTree& tree = tables_.multicast.at(header.lid);
+    const auto links = fabric_.links_of(position.at);
+    for (auto output = std::ranges::lower_bound(tree, SwitchPort{position.at, management_port});
+         output != tree.end() && output->owner == position.at; ++output) {
+        const Link link =
+            number(output->port) < links.size() ? links[number(output->port)] : Link{};
+        const LinkIndex index = fabric_.link_index(position.at, output->port);
+        if (index != position.entrance && (link.leads_to_switch() || link.leads_to_endpoint()))
+            leave_by(index);
+    }
+}
+
+}  // namespace ibweave

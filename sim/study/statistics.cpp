@@ -1,0 +1,39 @@
+#include "study/statistics.hpp"
+
+#include <cmath>
+
+namespace ibweave {
+
+namespace {
+
+/// Student's t for two-sided 95%. Beyond the table, the series is within 0.5%.
+double critical_value(std::size_t degrees_of_freedom) {
+    constexpr std::array first{12.706, 4.303, 3.182, 2.776, 2.571};
+    if (degrees_of_freedom <= first.size()) return first.at(degrees_of_freedom - 1);
+    const auto degrees = static_cast<double>(degrees_of_freedom);
+    return 1.96 + 2.372 / degrees + 2.823 / (degrees * degrees);
+}
+
+}  // namespace
+
+Summary summarise(std::span<const RunResult> runs) {
+    Summary summary;
+    Measures margin;
+    const auto count = static_cast<double>(runs.size());
+    for (const auto& [name, field] : measure_names) {
+        for (const RunResult& run : runs) summary.mean.*field += run.measures.*field / count;
+        double squares = 0;
+        for (const RunResult& run : runs)
+            squares += std::pow(run.measures.*field - summary.mean.*field, 2);
+        if (runs.size() > 1)
+            margin.*field =
+                critical_value(runs.size() - 1) * std::sqrt(squares / (count - 1) / count);
+    }
+    if (runs.size() > 1) summary.margin = margin;
+    for (const RunResult& run : runs) {
+        if (summary.deadlock.empty()) summary.deadlock = run.deadlock;
+    }
+    return summary;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <istream>
+#include <map>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "study/plot.hpp"
+#include "study/statistics.hpp"
+
+namespace ibweave {
+
+/// Each routing at each load with each seed, and the results so far.
+struct Sweep {
+    std::string setting;  ///< All else that decides the results, to tell sweeps apart.
+    std::vector<std::string> routings;
+    std::vector<double> loads;
+    std::size_t seeds = 1;
+    double cycle_nanoseconds = 0;
+    double flit_bytes = 0;
+    bool scripted = false;
+    std::map<std::size_t, RunResult> results;  ///< By run.
+
+    /// Seeds count fastest, then loads.
+    std::size_t run_count() const { return routings.size() * loads.size() * seeds; }
+    std::size_t routing_of(std::size_t run) const { return run / seeds / loads.size(); }
+    double load_of(std::size_t run) const { return loads[run / seeds % loads.size()]; }
+};
+
+struct SweepPoint {
+    std::string routing;
+    double load;
+    Summary summary;
+};
+
+/// Throws InputError if a run is missing.
+std::vector<SweepPoint> points_of(const Sweep& sweep);
+
+void write_shard(std::ostream& output, const Sweep& sweep);
+
+/// Adds a shard to `sweep`, which may be empty. Throws InputError, also for one of another sweep.
+void merge_shard(std::istream& input, const std::string& file_name, Sweep& sweep);
+
+void write_csv(std::ostream& output, const Sweep& sweep);
+std::vector<Plot> plots_of(const Sweep& sweep);
+
+}  // namespace ibweave

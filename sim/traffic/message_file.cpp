@@ -1,0 +1,54 @@
+#include "traffic/message_file.hpp"
+
+#include <algorithm>
+
+#include "formats/line_reader.hpp"
+#include "formats/words.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr std::size_t most_messages = 20'000'000;
+constexpr Time latest_cycle = Time{1} << 40;
+
+Message read_message(Words& words, const PortNames& names, std::span<const Group> groups,
+                     unsigned flit_bytes) {
+    Message message{.time = parse_count(words.next("a cycle"), "the cycle", 0, latest_cycle),
+                    .source = names.find(words.next("a source")).endpoint};
+    if (const std::string destination = words.next("a destination"); destination != "group") {
+        message.destination = names.find(destination).endpoint;
+    } else {
+        message.group = static_cast<std::uint32_t>(find_group(words.next("a group"), groups));
+        if (!std::ranges::binary_search(groups[message.group].senders, message.source))
+            throw InputError("the source is no sender of that group");
+    }
+    const std::uint64_t bytes = parse_count(words.next("a size in bytes"), "the size", 1,
+                                            std::uint64_t{most_message_flits} * flit_bytes);
+    message.flits = static_cast<std::uint32_t>((bytes + flit_bytes - 1) / flit_bytes);
+    words.finish();
+    return message;
+}
+
+}  // namespace
+
+Workload read_messages(std::istream& input, const std::string& file_name, const PortNames& names,
+                       std::span<const Group> groups, unsigned flit_bytes) {
+    Workload workload{.groups = {groups.begin(), groups.end()}};
+    LineReader lines(input, file_name);
+    while (const auto line = lines.next()) {
+        if (workload.script.size() == most_messages)
+            lines.fail(fmt::format("there are more than {} messages", most_messages));
+        try {
+            if (Words words(*line); !words.at_end())
+                workload.script.push_back(read_message(words, names, groups, flit_bytes));
+        } catch (const InputError& error) {
+            lines.fail(error.what());
+        }
+    }
+    if (workload.script.empty()) throw InputError(file_name + ": there is no message in it");
+    std::ranges::stable_sort(workload.script, {}, &Message::time);
+    return workload;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,240 @@
+#include "traffic/patterns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include <numeric>
+#include <utility>
+#include "support/errors.hpp"
+#include "support/shuffle.hpp"
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// A script or a set of groups beyond this would take gigabytes.
+constexpr std::size_t most_pairs = 20'000'000;
+
+/// Builds one workload. Hosts are known by their place in name order.
+class Draft {
+public:
+    Draft(const Fabric& fabric, const TrafficRequest& asked, std::span<const Group> known,
+          std::uint64_t seed)
+        : hosts(hosts_by_name(fabric)), request(asked), known_groups(known), random(seed) {}
+
+    /// The number after the colon, or that after the comma.
+    std::size_t number(std::size_t place, std::size_t least, std::size_t most,
+                       std::optional<std::size_t> otherwise = std::nullopt) const {
+        std::string_view rest = request.pattern;
+        const std::size_t start = rest.find(place == 0 ? ':' : ',');
+        if (start == std::string_view::npos && otherwise) return *otherwise;
+        rest = start == std::string_view::npos ? "" : rest.substr(start + 1);
+        return parse_count(place == 0 ? rest.substr(0, rest.find(',')) : rest,
+                           "a number in " + quote(request.pattern), least, most);
+    }
+
+    void add_flow(std::size_t from, std::size_t to) {
+        if (from != to)
+            workload.sources.push_back(
+                {.source = hosts[from], .destination = hosts[to], .flits = request.message_flits});
+    }
+
+    void add_group(std::vector<EndpointIndex> senders, std::vector<EndpointIndex> receivers) {
+        add_group({.lid = no_lid,
+                   .receivers = as_member_list(std::move(receivers)),
+                   .senders = as_member_list(std::move(senders))});
+    }
+
+    void add_group(Group group) {
+        for (const EndpointIndex sender : group.senders)
+            workload.sources.push_back({.source = sender,
+                                        .group = static_cast<std::uint32_t>(workload.groups.size()),
+                                        .flits = request.message_flits});
+        count_pairs(group.senders.size() * group.receivers.size());
+        workload.groups.push_back(std::move(group));
+    }
+
+    void count_pairs(std::size_t more) {
+        if ((pairs_ += more) > most_pairs)
+            throw InputError(
+                fmt::format("this pattern has more than {} pairs of hosts", most_pairs));
+    }
+
+    std::vector<EndpointIndex> some_hosts(std::size_t count, EndpointIndex except = no_index) {
+        std::vector<EndpointIndex> chosen = hosts;
+        std::erase(chosen, except);
+        for (std::size_t place = 0; place < count; ++place)
+            std::swap(chosen[place], chosen[place + random() % (chosen.size() - place)]);
+        return {chosen.begin(), chosen.begin() + static_cast<std::ptrdiff_t>(count)};
+    }
+
+    /// Each message goes to the first host with chance `hot`, and else to any.
+    void scatter(double hot) {
+        for (const EndpointIndex host : hosts)
+            workload.sources.push_back({.source = host, .flits = request.message_flits});
+        workload.aim = [all = hosts, hot, to_self = request.to_self](Message& message,
+                                                                     std::mt19937_64& generator) {
+            do {
+                message.destination = all[draw_fraction(generator) < hot && message.source != all[0]
+                                              ? 0
+                                              : generator() % all.size()];
+            } while (!to_self && message.destination == message.source);
+        };
+    }
+
+    std::vector<EndpointIndex> hosts;
+    const TrafficRequest& request;
+    std::span<const Group> known_groups;
+    std::mt19937_64 random;
+    Workload workload;
+
+private:
+    std::size_t pairs_ = 0;
+};
+
+/// Sattolo's shuffle, which leaves no host to itself.
+void permutation(Draft& draft) {
+    std::vector<std::size_t> to(draft.hosts.size());
+    std::iota(to.begin(), to.end(), 0);
+    for (std::size_t last = to.size() - 1; last > 0; --last)
+        std::swap(to[last], to[draft.random() % last]);
+    for (std::size_t from = 0; from < to.size(); ++from) draft.add_flow(from, to[from]);
+}
+
+void shift(Draft& draft) {
+    const std::size_t count = draft.hosts.size();
+    const std::size_t distance = draft.number(0, 1, count - 1);
+    for (std::size_t from = 0; from < count; ++from)
+        draft.add_flow(from, (from + distance) % count);
+}
+
+void transpose(Draft& draft) {
+    const std::size_t count = draft.hosts.size();
+    const auto side = static_cast<std::size_t>(std::lround(std::sqrt(count)));
+    if (side * side != count)
+        throw InputError(fmt::format("transpose needs a square number of hosts, not {}", count));
+    for (std::size_t from = 0; from < count; ++from)
+        draft.add_flow(from, from % side * side + from / side);
+}
+
+void adjacent(Draft& draft) {
+    const std::size_t count = draft.hosts.size();
+    const std::size_t size = draft.number(0, 1, count - 1, 1);
+    for (std::size_t from = 0; from < count; ++from) {
+        std::vector<EndpointIndex> next;
+        for (std::size_t step = 1; step <= size; ++step)
+            next.push_back(draft.hosts[(from + step) % count]);
+        if (size == 1) {
+            draft.add_flow(from, (from + 1) % count);
+        } else {
+            draft.add_group({draft.hosts[from]}, std::move(next));
+        }
+    }
+}
+
+void random_multicasts(Draft& draft) {
+    const std::size_t size = draft.number(0, 1, draft.hosts.size() - 1);
+    for (const EndpointIndex host : draft.hosts)
+        draft.add_group({host}, draft.some_hosts(size, host));
+}
+
+void one_to_many(Draft& draft) {
+    const EndpointIndex sender = draft.some_hosts(1).front();
+    draft.add_group({sender}, draft.some_hosts(draft.number(0, 1, draft.hosts.size() - 1), sender));
+}
+
+void many_to_many(Draft& draft) {
+    std::vector<EndpointIndex> senders = draft.some_hosts(draft.number(0, 1, draft.hosts.size()));
+    draft.add_group(std::move(senders), draft.some_hosts(draft.number(1, 2, draft.hosts.size())));
+}
+
+void given_groups(Draft& draft) {
+    if (draft.known_groups.empty())
+        throw InputError("there are no groups; name them with --groups");
+    for (const Group& group : draft.known_groups) draft.add_group(group);
+}
+
+void all_to_all(Draft& draft) {
+    const std::size_t count = draft.hosts.size();
+    draft.count_pairs(count * count);
+    for (std::size_t distance = 1; distance < count; ++distance) {
+        for (std::size_t from = 0; from < count; ++from)
+            draft.add_flow(from, (from + distance) % count);
+    }
+}
+
+struct Pattern {
+    std::string_view usage;
+    void (*build)(Draft&);
+    bool is_collective = false;
+
+    std::string_view name() const { return usage.substr(0, usage.find_first_of(":[")); }
+};
+
+constexpr std::array patterns{
+    Pattern{"uniform", [](Draft& draft) { draft.scatter(0); }},
+    Pattern{"permutation", permutation},
+    Pattern{"shift:DISTANCE", shift},
+    Pattern{"transpose", transpose},
+    Pattern{"hotspot[:PERCENT]",
+            [](Draft& draft) {
+                draft.scatter(static_cast<double>(draft.number(0, 1, 100, 10)) / 100);
+            }},
+    Pattern{"adjacent[:RECEIVERS]", adjacent},
+    Pattern{"multicast:RECEIVERS", random_multicasts},
+    Pattern{"one-to-many:RECEIVERS", one_to_many},
+    Pattern{"many-to-many:SENDERS,RECEIVERS", many_to_many},
+    Pattern{"groups", given_groups},
+    Pattern{"broadcast", [](Draft& draft) { draft.add_group({draft.hosts.front()}, draft.hosts); },
+            true},
+    Pattern{"allgather", [](Draft& draft) { draft.add_group(draft.hosts, draft.hosts); }, true},
+    Pattern{"all-to-all", all_to_all, true}};
+
+}  // namespace
+
+std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric) {
+    std::vector<EndpointIndex> hosts;
+    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
+        if (fabric.endpoints()[port].carries_traffic()) hosts.push_back(port);
+    }
+    std::ranges::stable_sort(hosts, [&](EndpointIndex one, EndpointIndex other) {
+        return strverscmp(fabric.endpoints()[one].description.c_str(),
+                          fabric.endpoints()[other].description.c_str()) < 0;
+    });
+    return hosts;
+}
+
+std::string list_patterns() {
+    std::string list;
+    for (const Pattern& pattern : patterns) list += fmt::format("\n  {}", pattern.usage);
+    return list;
+}
+
+Workload make_workload(const Fabric& fabric, const TrafficRequest& request,
+                       std::span<const Group> known_groups, std::uint64_t seed) {
+    const auto* pattern = std::ranges::find(
+        patterns, std::string_view(request.pattern).substr(0, request.pattern.find(':')),
+        &Pattern::name);
+    const auto is_extra = [&](char mark) {
+        return std::ranges::count(request.pattern, mark) > std::ranges::count(pattern->usage, mark);
+    };
+    if (pattern == patterns.end() || is_extra(':') || is_extra(','))
+        throw InputError(fmt::format("there is no traffic {}; choose from{}",
+                                     quote(request.pattern), list_patterns()));
+    if (fabric.host_count() < 2) throw InputError("traffic needs at least two hosts");
+    Draft draft(fabric, request, known_groups, seed);
+    pattern->build(draft);
+    Workload& workload = draft.workload;
+    if (!request.once && !pattern->is_collective) return std::move(workload);
+    workload.script = std::exchange(workload.sources, {});
+    for (Message& message : workload.script) {
+        if (workload.aim) workload.aim(message, draft.random);
+    }
+    return std::move(workload);
+}
+
+}  // namespace ibweave

@@ -1,0 +1,222 @@
+#include "traffic/run.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "network/network.hpp"
+#include "support/errors.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// A workload's messages in order of time. Each source starts one in each cycle with the same
+/// chance, and the gaps between those are drawn directly, so that idle sources cost nothing.
+class Arrivals {
+public:
+    Arrivals(const Workload& workload, const Schedule& schedule)
+        : workload_(workload), end_(schedule.warm_up + schedule.window), random_(~schedule.seed) {
+        if (!workload.sources.empty())
+            log_of_no_start_ = std::log1p(-schedule.load / workload.sources.front().flits);
+    }
+
+    std::optional<Message> next() {
+        if (workload_.sources.empty())
+            return place_ < workload_.script.size() ? std::optional(workload_.script[place_++])
+                                                    : std::nullopt;
+        const std::size_t sources = workload_.sources.size();
+        const double gap = std::floor(std::log1p(-draw_fraction(random_)) / log_of_no_start_);
+        if (static_cast<double>(place_) + gap >= static_cast<double>(end_ * sources))
+            return std::nullopt;
+        place_ += static_cast<std::uint64_t>(gap);
+        Message message = workload_.sources[place_ % sources];
+        message.time = place_++ / sources;
+        if (workload_.aim) workload_.aim(message, random_);
+        return message;
+    }
+
+private:
+    const Workload& workload_;
+    Time end_;
+    std::mt19937_64 random_;
+    double log_of_no_start_ = 0;
+    std::uint64_t place_ = 0;
+};
+
+class Run {
+public:
+    Run(const Fabric& fabric, const Routing& routing, const Parameters& parameters,
+        const Workload& workload, const Schedule& schedule)
+        : fabric_(fabric),
+          routing_(routing),
+          workload_(workload),
+          schedule_(schedule),
+          network_(fabric, routing, parameters),
+          host_delay_(parameters.host_delay),
+          scripted_(workload.sources.empty()),
+          start_(scripted_ ? 0 : schedule.warm_up),
+          end_(scripted_ ? ~Time{0} : start_ + schedule.window) {}
+
+    RunResult finish() && {
+        Arrivals arrivals(workload_, schedule_);
+        for (std::optional<Message> next = arrivals.next(); next || !network_.is_still();) {
+            if (network_.is_still())
+                network_.skip_to(std::max(network_.now(), next->time + host_delay_));
+            for (; next && next->time + host_delay_ <= network_.now(); next = arrivals.next())
+                send(*next);
+            note_window(network_.now());
+            const Time now = network_.now();
+            for (const Network::Delivery& delivery : network_.advance()) deliver(delivery, now);
+        }
+        note_window(~Time{0});
+        if (!network_.is_empty()) result_.deadlock = network_.describe_deadlock();
+        result_.fullest_buffer = network_.fullest_buffer();
+        sum_up_flits();
+        sum_up_latencies();
+        return std::move(result_);
+    }
+
+private:
+    struct Underway {
+        Time time;
+        std::uint64_t flits;  ///< Still to arrive.
+        std::uint32_t group;
+    };
+
+    bool is_measured(Time time) const { return time >= start_ && time < end_; }
+
+    void note_window(Time now) {
+        if (now >= start_ && flits_before_.empty()) flits_before_ = network_.flits_sent();
+        if (now >= end_ && flits_after_.empty()) flits_after_ = network_.flits_sent();
+    }
+
+    std::uint32_t enrol(const Message& message, std::size_t receivers) {
+        const std::uint64_t flits = std::uint64_t{message.flits} * receivers;
+        result_.flits_due += flits;
+        if (is_measured(message.time)) offered_ += flits;
+        if (free_.empty()) {
+            free_.push_back(static_cast<std::uint32_t>(underway_.size()));
+            underway_.emplace_back();
+        }
+        const std::uint32_t index = free_.back();
+        free_.pop_back();
+        underway_[index] = {message.time, flits, message.group};
+        return index;
+    }
+
+    void send(const Message& message) {
+        const auto post = [&](Header header, std::uint32_t index) {
+            header.message = index;
+            network_.send(message.source, std::move(header), message.flits);
+        };
+        if (message.group == no_index) {
+            post(routing_.address(message.source, message.destination), enrol(message, 1));
+            return;
+        }
+        const std::vector<EndpointIndex>& receivers = workload_.groups[message.group].receivers;
+        const std::size_t count =
+            receivers.size() - (std::ranges::binary_search(receivers, message.source) ? 1 : 0);
+        if (count == 0) return;
+        const std::uint32_t index = enrol(message, count);
+        if (!schedule_.by_unicast) {
+            post(routing_.address_group(message.source, message.group), index);
+            return;
+        }
+        // Each sender begins after itself, so that they do not all begin with one receiver.
+        const auto first = static_cast<std::size_t>(
+            std::ranges::upper_bound(receivers, message.source) - receivers.begin());
+        for (std::size_t turn = 0; turn < count; ++turn)
+            post(routing_.address(message.source, receivers[(first + turn) % receivers.size()]),
+                 index);
+    }
+
+    void deliver(const Network::Delivery& delivery, Time now) {
+        Underway& message = underway_[delivery.message];
+        if (message.group != no_index &&
+            !std::ranges::binary_search(workload_.groups[message.group].receivers,
+                                        delivery.receiver))
+            return;
+        result_.flits_delivered += delivery.flits;
+        if (is_measured(now)) accepted_ += delivery.flits;
+        last_arrival_ = now;
+        if ((message.flits -= delivery.flits) > 0) return;
+        if (is_measured(message.time)) latencies_.push_back(now - message.time);
+        // Copies for the members of merged groups may still be under way, and name this message.
+        if (message.group == no_index || schedule_.by_unicast) free_.push_back(delivery.message);
+    }
+
+    void sum_up_flits() {
+        Measures& measures = result_.measures;
+        measures.cycles = static_cast<double>(last_arrival_);
+        const auto window =
+            static_cast<double>(std::max<Time>(1, scripted_ ? last_arrival_ : schedule_.window));
+        measures.offered = static_cast<double>(offered_) / window / fabric_.host_count();
+        measures.throughput = static_cast<double>(accepted_) / window / fabric_.host_count();
+        double links = 0;
+        double flits = 0;
+        for (LinkIndex link = 0; link < fabric_.link_count(); ++link) {
+            if (!fabric_.links()[link].leads_to_switch()) continue;
+            const auto sent = static_cast<double>(flits_after_[link] - flits_before_[link]);
+            measures.link_use_max = std::max(measures.link_use_max, sent / window);
+            flits += sent;
+            ++links;
+        }
+        measures.link_use_mean = flits / window / std::max(1.0, links);
+        measures.link_flits_per_delivered = flits / std::max(1.0, static_cast<double>(accepted_));
+    }
+
+    void sum_up_latencies() {
+        if (latencies_.empty()) return;
+        Measures& measures = result_.measures;
+        const auto percentile = [&](std::size_t percent) {
+            const auto place =
+                latencies_.begin() +
+                static_cast<std::ptrdiff_t>((latencies_.size() * percent + 99) / 100 - 1);
+            std::ranges::nth_element(latencies_, place);
+            return static_cast<double>(*place);
+        };
+        measures.messages = static_cast<double>(latencies_.size());
+        measures.latency_mean =
+            std::accumulate(latencies_.begin(), latencies_.end(), 0.0) / measures.messages;
+        measures.latency_median = percentile(50);
+        measures.latency_99 = percentile(99);
+        measures.latency_max = percentile(100);
+    }
+
+    const Fabric& fabric_;
+    const Routing& routing_;
+    const Workload& workload_;
+    const Schedule& schedule_;
+    Network network_;
+    unsigned host_delay_;
+    bool scripted_;
+    Time start_;
+    Time end_;
+
+    std::vector<Underway> underway_;
+    std::vector<std::uint32_t> free_;
+    std::vector<Time> latencies_;
+    std::vector<std::uint64_t> flits_before_;
+    std::vector<std::uint64_t> flits_after_;
+    std::uint64_t offered_ = 0;
+    std::uint64_t accepted_ = 0;
+    Time last_arrival_ = 0;
+    RunResult result_;
+};
+
+}  // namespace
+
+void require_possible_load(double load) {
+    if (!(load > 0 && load <= 1))
+        throw InputError(
+            "the load must be above 0 and at most 1, since a host sends one flit in a cycle");
+}
+
+RunResult simulate(const Fabric& fabric, const Routing& routing, const Parameters& parameters,
+                   const Workload& workload, const Schedule& schedule) {
+    require_possible_load(schedule.load);
+    return Run(fabric, routing, parameters, workload, schedule).finish();
+}
+
+}  // namespace ibweave
