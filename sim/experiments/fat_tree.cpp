@@ -33,7 +33,7 @@ struct TreeCase {
     std::uint32_t flits;
 
     bool is_plotted() const { return ports == 8 && levels == 3; }
-    std::string curve() const { return fmt::format("{} flits", flits); }
+    std::string curve() const { return fmt::format("{}-flit messages", flits); }
 };
 
 std::vector<TreeCase> tree_cases() {

@@ -6,7 +6,8 @@
 // unblocked it until it is blocked again.
 //
 // Each copy of a multicast packet claims its exit and moves by itself, and a flit leaves the buffer
-// when all have taken it. An input port feeds one packet in each cycle.
+// when all have taken it. An input port feeds one packet in each cycle. As in a separable
+// allocator, a wire whose choice finds that port taken sends nothing in this cycle.
 //
 // Invariant. For each buffer, its credits, the flits on their way to it, those in it and the
 // credits on their way back add up to its size.
@@ -65,6 +66,28 @@ void Network::send(EndpointIndex source, Header header, std::uint32_t flits) {
     if (wire.held == 0 && wire.waiting.first == no_index) inject(source);
 }
 
+// Unless these are inlined, the compiler finds that they have no effect, and drops them.
+[[gnu::always_inline]] inline void Network::prefetch_arrivals(LegIndex soon, LegIndex later) const {
+    __builtin_prefetch(&legs_[later]);
+    const Leg& leg = legs_[soon];
+    __builtin_prefetch(&buffers_[leg.buffer]);
+    if (leg.first_child != no_index) __builtin_prefetch(&legs_[leg.first_child]);
+}
+
+/// Each stage fetches what the next needs to find its address.
+[[gnu::always_inline]] inline void Network::prefetch_wires(const WireIndex* coming) const {
+    const auto sender = [&](std::size_t ahead) {
+        return buffers_[std::size_t{coming[ahead]} * lanes_].sender;
+    };
+    __builtin_prefetch(&wires_[coming[3 * look_ahead]]);
+    __builtin_prefetch(&buffers_[std::size_t{coming[3 * look_ahead]} * lanes_]);
+    __builtin_prefetch(&credits_[std::size_t{coming[3 * look_ahead]} * lanes_]);
+    if (const LegIndex leg = sender(2 * look_ahead); leg != no_index)
+        __builtin_prefetch(&legs_[leg]);
+    if (const LegIndex leg = sender(look_ahead); leg != no_index && legs_[leg].parent != no_index)
+        __builtin_prefetch(&legs_[legs_[leg].parent]);
+}
+
 std::span<const Network::Delivery> Network::advance() {
     deliveries_.clear();
     Slot& slot = wheel_[now_ & (wheel_.size() - 1)];
@@ -74,7 +97,12 @@ std::span<const Network::Delivery> Network::advance() {
                 parameters_.switching == Switching::Wormhole ? 1 : parameters_.packet_flits))
             wake(buffer / lanes_);
     }
-    for (const LegIndex leg : slot.arrivals) arrive(leg);
+    for (std::size_t place = 0; place < slot.arrivals.size(); ++place) {
+        if (place + 2 * look_ahead < slot.arrivals.size())
+            prefetch_arrivals(slot.arrivals[place + look_ahead],
+                              slot.arrivals[place + 2 * look_ahead]);
+        arrive(slot.arrivals[place]);
+    }
     for (const BufferIndex buffer : slot.routings) route(buffer);
     events_pending_ -= slot.credits.size() + slot.arrivals.size() + slot.routings.size();
     slot.credits.clear();
@@ -82,7 +110,14 @@ std::span<const Network::Delivery> Network::advance() {
     slot.routings.clear();
 
     // Serving a wire wakes no other: all its effects lie in later cycles.
-    std::erase_if(busy_, [&](WireIndex wire) { return !(wires_[wire].busy = serve(wire)); });
+    std::size_t kept = 0;
+    for (std::size_t place = 0; place < busy_.size(); ++place) {
+        if (place + 3 * look_ahead < busy_.size()) prefetch_wires(&busy_[place]);
+        const WireIndex wire = busy_[place];
+        wires_[wire].busy = serve(wire);
+        if (wires_[wire].busy) busy_[kept++] = wire;
+    }
+    busy_.resize(kept);
     ++now_;
     return deliveries_;
 }
@@ -113,10 +148,15 @@ Network::LegIndex Network::start_leg(WireIndex wire, LaneMask lanes, std::uint32
     if (free_legs_.empty()) {
         free_legs_.push_back(static_cast<LegIndex>(legs_.size()));
         legs_.emplace_back();
+        headers_.emplace_back();
     }
     const LegIndex index = free_legs_.back();
     free_legs_.pop_back();
-    legs_[index] = {.length = length, .wire = wire, .lanes = lanes, .header = std::move(header)};
+    legs_[index] = {.length = length,
+                    .wire = wire,
+                    .lanes = lanes,
+                    .is_last = wires_[wire].receiver != no_index};
+    headers_[index] = std::move(header);
     append(wires_[wire].waiting, index);
     wake(wire);
     return index;
@@ -136,8 +176,8 @@ bool Network::can_be_routed(const Leg& leg, std::uint32_t arrived) const {
 
 void Network::arrive(LegIndex index) {
     Leg& leg = legs_[index];
-    if (const EndpointIndex receiver = wires_[leg.wire].receiver; receiver != no_index) {
-        deliveries_.push_back({leg.header.message, receiver, leg.length});
+    if (leg.is_last) {
+        deliveries_.push_back({headers_[index].message, wires_[leg.wire].receiver, leg.length});
         free_legs_.push_back(index);
         return;
     }
@@ -145,8 +185,10 @@ void Network::arrive(LegIndex index) {
     fullest_buffer_ = std::max(fullest_buffer_, ++buffer.flits);
     if (++leg.arrived == 1) append(buffer.line, index);
     if (leg.routed) {
-        for (LegIndex child = leg.first_child; child != no_index; child = legs_[child].next_sibling)
-            wake(legs_[child].wire);
+        for (LegIndex child = leg.first_child; child != no_index;
+             child = legs_[child].next_sibling) {
+            if (legs_[child].sent + 1 == leg.arrived) wake(legs_[child].wire);
+        }
         if (leg.first_child == no_index) release(index);
     } else if (buffer.line.first == index && can_be_routed(leg, leg.arrived) &&
                !can_be_routed(leg, leg.arrived - 1)) {
@@ -159,7 +201,7 @@ void Network::route(BufferIndex buffer) {
     const LinkIndex entrance = wires_[buffer / lanes_].entrance;
     exits_.clear();
     routing_.route(
-        legs_[index].header,
+        headers_[index],
         {fabric_.links()[entrance].owner, entrance, static_cast<Lane>(buffer % lanes_), credits_},
         exits_);
     for (Exit& exit : exits_) {
@@ -205,19 +247,15 @@ bool Network::serve(WireIndex index) {
         send_flit(index, number(*first));
         return true;
     }
-    bool delayed = false;
     unsigned lane = wire.lane_in_turn +
                     (!within_packet && wire.turn_used >= weights_[wire.lane_in_turn] ? 1 : 0);
     for (unsigned left = within_packet ? 1 : lanes_; left > 0; --left, ++lane) {
         if (lane == lanes_) lane = 0;
         const Readiness found = readiness(index, lane);
-        if (found == Readiness::Ready) {
-            send_flit(index, lane);
-            return true;
-        }
-        delayed = delayed || found == Readiness::Delayed;
+        if (found == Readiness::Ready) send_flit(index, lane);
+        if (found != Readiness::Blocked) return true;
     }
-    return delayed;
+    return false;
 }
 
 /// First come, first served. Of the lanes open to a leg, it takes the emptiest.
@@ -256,6 +294,7 @@ Network::Readiness Network::readiness(WireIndex index, unsigned lane) const {
     if (leg.parent == no_index) return Readiness::Ready;
     const Leg& parent = legs_[leg.parent];
     if (leg.sent == parent.arrived) return Readiness::Blocked;
+    if (lanes_ == 1) return Readiness::Ready;
     const Wire& feeder = wires_[parent.wire];
     return feeder.read_at == now_ + 1 && feeder.last_read != leg.parent ? Readiness::Delayed
                                                                         : Readiness::Ready;
@@ -279,9 +318,11 @@ void Network::send_flit(WireIndex index, unsigned lane) {
     const LegIndex parent = leg.parent;
     if (last) finish_sending(sender);
     if (parent == no_index) return;
-    Wire& feeder = wires_[legs_[parent].wire];
-    feeder.read_at = now_ + 1;
-    feeder.last_read = parent;
+    if (lanes_ > 1) {
+        Wire& feeder = wires_[legs_[parent].wire];
+        feeder.read_at = now_ + 1;
+        feeder.last_read = parent;
+    }
     release(parent);
 }
 

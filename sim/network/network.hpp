@@ -53,7 +53,7 @@ private:
     using BufferIndex = std::uint32_t;
 
     /// One packet's passage over one wire, and its stay in the buffer at the end.
-    struct Leg {
+    struct alignas(64) Leg {
         std::uint32_t length = 0;
         std::uint32_t sent = 0;
         std::uint32_t arrived = 0;
@@ -66,7 +66,7 @@ private:
         LegIndex next_in_line = no_index;  ///< Waiting for the wire, and later in the buffer.
         LaneMask lanes = 0;
         bool routed = false;
-        Header header;
+        bool is_last = false;  ///< It ends at an endpoint.
     };
 
     struct Line {
@@ -80,7 +80,7 @@ private:
         std::uint32_t flits = 0;
     };
 
-    struct Wire {
+    struct alignas(64) Wire {
         Line waiting;
         LaneMask held = 0;
         bool busy = false;
@@ -108,6 +108,11 @@ private:
         std::vector<BufferIndex> credits;
         std::vector<BufferIndex> routings;
     };
+
+    /// A large fabric does not fit the cache, and waiting for memory would take most of the time.
+    static constexpr std::size_t look_ahead = 6;
+    void prefetch_arrivals(LegIndex soon, LegIndex later) const;
+    void prefetch_wires(const WireIndex* coming) const;
 
     void lay_wire(WireIndex index, float gigabits, LinkIndex entrance, EndpointIndex receiver);
     Slot& schedule(unsigned delay);
@@ -140,6 +145,7 @@ private:
     std::vector<Buffer> buffers_;
     std::vector<std::int32_t> credits_;  ///< By buffer, as the sender knows them.
     std::vector<Leg> legs_;
+    std::vector<Header> headers_;  ///< By leg.
     std::vector<LegIndex> free_legs_;
     std::vector<std::deque<Queued>> queues_;  ///< By endpoint.
 

@@ -11,3 +11,6 @@ if(IBWEAVE_PLUGIN)
     target_compile_definitions(engines_benchmark PRIVATE IBWEAVE_TIMER_DIR="$<TARGET_FILE_DIR:engine_timer>")
     add_dependencies(engines_benchmark engine_timer)
 endif()
+
+add_executable(simulator_benchmark simulator.cpp)
+target_link_libraries(simulator_benchmark PRIVATE test_harness benchmark::benchmark)

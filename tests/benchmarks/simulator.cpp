@@ -1,0 +1,43 @@
+// Simulated cycles for each second, on one core.
+
+#include <benchmark/benchmark.h>
+
+#include "harness/fabrics.hpp"
+#include "study/fresh_tables.hpp"
+#include "traffic/patterns.hpp"
+#include "traffic/run.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// BookSim 2's input-queued router, with four lanes.
+void on_a_grid(benchmark::State& state, const std::vector<unsigned>& sides, bool wraps,
+               double load) {
+    const Fabric fabric(testing::grid(sides, wraps));
+    const TableRouting routing(
+        fabric, route_for_simulation(fabric, {.lanes = wraps ? 4U : 1U}, {}, testing::fail_on_log),
+        wraps ? 1 : 4);
+    const Parameters parameters{.switching = Switching::Wormhole,
+                                .packet_flits = 8,
+                                .buffer_flits = 16,
+                                .link_delay = 1,
+                                .switch_delay = 2,
+                                .route_delay = 2,
+                                .host_delay = 1};
+    const Workload workload = make_workload(fabric, {.message_flits = 8, .to_self = true}, {}, 1);
+    double cycles = 0;
+    while (state.KeepRunning())
+        cycles += simulate(fabric, routing, parameters, workload, {.load = load}).measures.cycles;
+    state.counters["cycles"] = {cycles, benchmark::Counter::kIsRate};
+}
+
+BENCHMARK_CAPTURE(on_a_grid, mesh_at_mid_load, {8, 8}, false, 0.2);
+BENCHMARK_CAPTURE(on_a_grid, torus_at_mid_load, {8, 8, 8}, true, 0.3);
+BENCHMARK_CAPTURE(on_a_grid, torus_nearly_idle, {8, 8, 8}, true, 0.002);
+
+}  // namespace
+
+}  // namespace ibweave
+
+BENCHMARK_MAIN();
