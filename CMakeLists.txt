@@ -31,6 +31,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(bliss REQUIRED IMPORTED_TARGET libbliss-cxx)
 
 add_subdirectory(src)
 add_subdirectory(sim)

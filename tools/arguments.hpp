@@ -29,6 +29,30 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Number& valu
     return command.add_option_function<std::string>(name, parse, help)->type_name("N");
 }
 
+template <typename Number>
+void add_optional_number(CLI::App& command, const std::string& name, std::optional<Number>& value,
+                         unsigned least, unsigned most, const std::string& help) {
+    const auto parse = [&value, name, least, most](const std::string& text) {
+        value = static_cast<Number>(parse_count(text, name, least, most));
+    };
+    command.add_option_function<std::string>(name, parse, help)->type_name("N");
+}
+
+template <typename Value>
+CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Value>& values,
+                      const std::string& type, const std::string& help) {
+    return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+template <typename Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value,
+                        const std::map<std::string, Value>& choices, const std::string& help) {
+    return command
+        .add_option_function<std::string>(
+            name, [&value, choices](const std::string& word) { value = choices.at(word); }, help)
+        ->check(CLI::IsMember(choices));
+}
+
 inline void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
     add_text(command, "FABRIC", source.file, "FILE",
              "Output of ibnetdiscover, or - for standard input")

@@ -122,6 +122,9 @@ struct SimulateOptions {
     GroupMode mode = GroupMode::Shared;
     bool base_lids = false;
     unsigned free_lanes = 1;
+    std::vector<std::string> lost_switches;
+    std::vector<std::string> lost_cables;
+    std::optional<std::uint8_t> multicast_first;
 
     TrafficRequest traffic{.message_flits = 0};  ///< 0 for one packet.
     std::string messages;

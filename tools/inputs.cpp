@@ -1,11 +1,5 @@
 #include "inputs.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <filesystem>
-#include <iostream>
-
 #include "formats/groups_file.hpp"
 #include "formats/guid2lid.hpp"
 #include "formats/ibnetdiscover.hpp"
@@ -13,11 +7,17 @@
 #include "formats/line_reader.hpp"
 #include "formats/mcfdbs.hpp"
 #include "formats/scanner.hpp"
-
 #include "formats/state_file.hpp"
 #include "multicast/lid_sharing.hpp"
+#include "subnet/addressing.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
 
 namespace ibweave {
 
@@ -124,6 +124,10 @@ Fabric load_fabric(const FabricSource& source) {
                                        subnets.size(), list_subnets(subnets)));
     }
     return Fabric(std::move(subnets.front()));
+}
+
+LidMap likely_lids(const Fabric& fabric) {
+    return address_fabric(fabric, {}, {}, [](Severity, const std::string&) {}).lids;
 }
 
 LidRecords load_lid_records(const std::string& directory) {

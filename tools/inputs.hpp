@@ -18,6 +18,10 @@ Inventory load_inventory(const std::string& file);
 /// Throws RoutingError, with a list, if the file holds several subnets and none is chosen.
 Fabric load_fabric(const FabricSource& source);
 
+/// The LIDs by which a user may name ports where no tables are at hand: those that route would
+/// give.
+LidMap likely_lids(const Fabric& fabric);
+
 LidRecords load_lid_records(const std::string& directory);
 RunRecord load_run_record(const std::string& directory, const Fabric& fabric);
 std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids);

@@ -1,9 +1,5 @@
 // The command line: its options, and how errors become exit codes.
 
-#include <CLI/CLI.hpp>
-
-#include <iostream>
-
 #include "arguments.hpp"
 #include "commands.hpp"
 #include "emulator/events_file.hpp"
@@ -12,6 +8,11 @@
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tables/lanes.hpp"
+#include "thesis_arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
 
 namespace ibweave {
 
@@ -154,31 +155,23 @@ CLI::App* define(CLI::App& program, WhatifOptions& options) {
     return &command;
 }
 
+template <typename Options>
+std::pair<CLI::App*, std::function<ExitCode()>> offer(CLI::App& program,
+                                                      ExitCode (*action)(const Options&)) {
+    const auto options = std::make_shared<Options>();
+    return {define(program, *options), [options, action] { return action(*options); }};
+}
+
 ExitCode run(int count, const char* const* arguments) {
     CLI::App program("Routes InfiniBand fabrics and proves the tables sound.", "ibweave");
     program.set_version_flag("--version", "ibweave " IBWEAVE_VERSION);
     program.require_subcommand(0, 1);
-    GenerateOptions to_generate;
-    RouteOptions to_route;
-    CheckOptions to_check;
-    TraceOptions to_trace;
-    LidsOptions to_list;
-    ReplayOptions to_replay;
-    WhatifOptions to_weigh;
-    SimulateOptions to_simulate;
-    MergeOptions to_merge;
-    ReproduceOptions to_reproduce;
-    const std::vector<std::pair<CLI::App*, std::function<ExitCode()>>> commands{
-        {define(program, to_generate), [&] { return generate(to_generate); }},
-        {define(program, to_route), [&] { return route(to_route); }},
-        {define(program, to_check), [&] { return check(to_check); }},
-        {define(program, to_trace), [&] { return trace(to_trace); }},
-        {define(program, to_list), [&] { return list_lids(to_list); }},
-        {define(program, to_replay), [&] { return replay(to_replay); }},
-        {define(program, to_weigh), [&] { return whatif(to_weigh); }},
-        {define(program, to_simulate), [&] { return run_simulations(to_simulate); }},
-        {define(program, to_merge), [&] { return merge(to_merge); }},
-        {define(program, to_reproduce), [&] { return reproduce(to_reproduce); }}};
+    const std::array commands{
+        offer(program, generate),      offer(program, route),           offer(program, check),
+        offer(program, trace),         offer(program, list_lids),       offer(program, replay),
+        offer(program, whatif),        offer(program, run_simulations), offer(program, merge),
+        offer(program, make_schedule), offer(program, classify_fabric), offer(program, cubecast),
+        offer(program, embed),         offer(program, reproduce)};
     try {
         program.parse(count, arguments);
     } catch (const CLI::Success& help) {

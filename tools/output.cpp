@@ -17,6 +17,10 @@ void print_warning(const std::string& message) {
     std::cerr << "ibweave: warning: " << message << '\n';
 }
 
+void log_as_warning(Severity /*severity*/, const std::string& message) {
+    print_warning(message);
+}
+
 Json transition_json(const Transition& transition) {
     return {{"repaired", transition.repaired},
             {"entries", transition.rewrites.entries},

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "fabric/fabric.hpp"
+#include "subnet/settings.hpp"
+#include "subnet/transition.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include <string>
-
-#include "fabric/fabric.hpp"
-#include "subnet/transition.hpp"
 
 namespace ibweave {
 
@@ -17,6 +18,15 @@ void print_json(const Json& object);
 /// To standard error; with `json`, also to standard output as an object.
 void print_error(const std::string& message, bool json);
 void print_warning(const std::string& message);
+
+/// A Log that prints everything as a warning.
+void log_as_warning(Severity severity, const std::string& message);
+
+/// The GUID and description of a switch or port.
+template <typename Part>
+Json name_json(const Part& part) {
+    return {{"guid", to_string(part.guid)}, {"description", part.description}};
+}
 
 Json transition_json(const Transition& transition);
 

@@ -1,9 +1,3 @@
-#include <fmt/format.h>
-
-#include <memory>
-#include <mutex>
-#include <set>
-
 #include "formats/line_reader.hpp"
 #include "inputs.hpp"
 #include "network/grid_routing.hpp"
@@ -16,7 +10,14 @@
 #include "sweep_report.hpp"
 #include "topology/grid_recognition.hpp"
 #include "traffic/message_file.hpp"
+#include "tree_schemes.hpp"
 #include "verify/verifier.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <mutex>
+#include <set>
 
 namespace ibweave {
 
@@ -30,6 +31,7 @@ struct Contestant {
     std::shared_ptr<const Routing> routing;
     /// Set if it can be made for other groups too.
     std::function<std::shared_ptr<const Routing>(const std::vector<Group>&)> remake;
+    std::shared_ptr<const TreeScheme> tree_scheme;
 };
 
 /// A credit loop is what the simulator is there to show, but a lost or circling packet is not.
@@ -55,14 +57,15 @@ public:
     explicit Study(SimulateOptions options)
         : options_(std::move(options)),
           fabric_(load_fabric(options_.fabric)),
-          lids_(address_fabric(fabric_, {}, options_.settings, warn).lids) {
+          lids_(address_fabric(fabric_, {}, options_.settings, log_as_warning).lids) {
         Parameters& parameters = options_.parameters;
         parameters.ignore_speeds = options_.settings.ignore_speeds;
         if (parameters.buffer_flits == 0)
             parameters.buffer_flits = options_.buffer_packets * parameters.packet_flits;
+        parameters.multicast_first = options_.multicast_first.value_or(0);
         if (options_.traffic.message_flits == 0)
             options_.traffic.message_flits = parameters.packet_flits;
-        parameters.validate();
+
         if (!options_.mcfdbs.empty() && options_.mcfdbs.size() != options_.lfts.size())
             throw InputError("give one --mcfdbs for each --lfts");
         for (const std::string& directory : options_.directories)
@@ -73,6 +76,14 @@ public:
                         .mcfdbs = options_.mcfdbs.empty() ? "" : options_.mcfdbs[index]});
         if (contestants_.empty() && options_.schemes.empty()) options_.schemes = {"ibweave"};
         for (const std::string& scheme : options_.schemes) add_scheme(scheme);
+        for (const Contestant& contestant : contestants_) {
+            parameters_of(contestant).validate();
+            if (!is_tolerant(contestant) &&
+                options_.lost_switches.size() + options_.lost_cables.size() > 0)
+                throw InputError(
+                    quote(contestant.name) +
+                    " cannot go round faults by itself; use --scheme fault-tolerant, or whatif");
+        }
     }
 
     Sweep plan() const {
@@ -103,11 +114,24 @@ public:
             for (Group& group : workload.groups) group.mode = options_.mode;
             routing = contestant.remake(workload.groups);
         }
-        return simulate(fabric_, *routing, options_.parameters, workload, schedule);
+        return simulate(contestant.tree_scheme ? contestant.tree_scheme->fabric() : fabric_,
+                        *routing, parameters_of(contestant), workload, schedule);
     }
 
 private:
-    static void warn(Severity /*severity*/, const std::string& message) { print_warning(message); }
+    static bool is_tolerant(const Contestant& contestant) {
+        return contestant.tree_scheme && TreeScheme::is_tolerant(contestant.name);
+    }
+
+    Parameters parameters_of(const Contestant& contestant) const {
+        constexpr std::uint8_t age_limit = 8;
+        Parameters parameters = options_.parameters;
+        if (is_tolerant(contestant)) {
+            parameters.switching = Switching::Interleaved;
+            parameters.multicast_first = options_.multicast_first.value_or(age_limit);
+        }
+        return parameters;
+    }
 
     std::shared_ptr<const Routing> by_tables(TableSet tables) const {
         if (options_.base_lids) tables.path_selection.reset();
@@ -128,10 +152,15 @@ private:
 
     void add_scheme(const std::string& scheme) {
         Contestant contestant{scheme, named_groups()};
+        if (TreeScheme::exists(scheme))
+            contestant.tree_scheme = std::make_shared<TreeScheme>(scheme, fabric_, lids_, options_);
         contestant.remake =
-            [this, scheme](const std::vector<Group>& groups) -> std::shared_ptr<const Routing> {
+            [this, scheme, tree = contestant.tree_scheme](
+                const std::vector<Group>& groups) -> std::shared_ptr<const Routing> {
+            if (tree) return tree->routing_for(groups);
             if (scheme == "ibweave")
-                return by_tables(route_for_simulation(fabric_, options_.settings, groups, warn));
+                return by_tables(
+                    route_for_simulation(fabric_, options_.settings, groups, log_as_warning));
             const std::optional<Embedding> embedding = recognise_grid(SwitchGraph(fabric_));
             if (!embedding)
                 throw RoutingError(fmt::format("the scheme {} needs a torus or mesh", scheme));
@@ -181,12 +210,16 @@ private:
             network.switch_delay,
             network.route_delay,
             network.host_delay,
+            network.start_up,
+            all.multicast_first.value_or(255),
             number(network.priority_lane.value_or(Lane{most_lanes}))};
         const std::array flags{all.base_lids, all.traffic.once, all.traffic.to_self,
                                all.schedule.by_unicast, network.ignore_speeds};
-        return escape(fmt::format("{} {} {} {} {} {:d} {}", all.fabric.file, all.traffic.pattern,
-                                  all.messages, all.groups, fmt::join(numbers, ","),
-                                  fmt::join(flags, ""), fmt::join(network.lane_weights, ",")));
+        return escape(
+            fmt::format("{} {} {} {} {} {:d} {} {} {}", all.fabric.file, all.traffic.pattern,
+                        all.messages, all.groups, fmt::join(numbers, ","), fmt::join(flags, ""),
+                        fmt::join(network.lane_weights, ","), fmt::join(all.lost_switches, ","),
+                        fmt::join(all.lost_cables, ",")));
     }
 
     SimulateOptions options_;

@@ -8,21 +8,6 @@
 
 namespace ibweave {
 
-template <typename Value>
-CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Value>& values,
-                      const std::string& type, const std::string& help) {
-    return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
-}
-
-template <typename Value>
-void add_choice(CLI::App& command, const std::string& name, Value& value,
-                const std::map<std::string, Value>& choices, const std::string& help) {
-    command
-        .add_option_function<std::string>(
-            name, [&value, choices](const std::string& word) { value = choices.at(word); }, help)
-        ->check(CLI::IsMember(choices));
-}
-
 inline void add_sweep_output(CLI::App& command, SweepOutput& output) {
     add_text(command, "--csv", output.csv, "FILE", "Write the results here too");
     add_text(command, "--svg", output.svg, "FILE", "Plot latency and throughput against the load");
@@ -37,7 +22,11 @@ inline void add_contestants(CLI::App& command, SimulateOptions& options) {
         ->needs("--lfts");
     add_list(command, "--scheme", options.schemes, "NAME",
              "May be repeated. Default, without tables: ibweave")
-        ->check(CLI::IsMember({"ibweave", "adaptive", "packet-copy"}));
+        ->check(CLI::IsMember({"ibweave", "adaptive", "packet-copy", "fault-tolerant",
+                               "fault-tolerant-spare", "kary-mlid", "hwm", "hwm-one-root"}));
+    add_list(command, "--lose-switch", options.lost_switches, "NAME[@CYCLE]",
+             "For the fault-tolerant schemes; may be repeated");
+    add_list(command, "--lose-cable", options.lost_cables, "SWITCH:PORT[@CYCLE]", "Likewise");
     add_routing(command, options.settings);
     command.add_flag("--base-lids", options.base_lids, "Hosts use no other LIDs");
     add_number(command, "--free-lanes", options.free_lanes, 1U, most_lanes,
@@ -82,7 +71,8 @@ inline void add_network(CLI::App& command, SimulateOptions& options) {
     add_choice(command, "--switching", network.switching,
                {{"cut-through", Switching::CutThrough},
                 {"wormhole", Switching::Wormhole},
-                {"store-and-forward", Switching::StoreAndForward}},
+                {"store-and-forward", Switching::StoreAndForward},
+                {"interleaved", Switching::Interleaved}},
                "Default: cut-through");
     add_number(command, "--flit-bytes", network.flit_bytes, 1U, largest, "Default: 64");
     add_number(command, "--packet-flits", network.packet_flits, 1U, largest, "Default: 32");
@@ -97,19 +87,17 @@ inline void add_network(CLI::App& command, SimulateOptions& options) {
     add_number(command, "--route-delay", network.route_delay, 0U, largest,
                "Cycles, at the front of a buffer. Default: 0");
     add_number(command, "--host-delay", network.host_delay, 0U, largest, "Cycles. Default: 0");
+    add_number(command, "--start-up", network.start_up, 0U, largest,
+               "Cycles for which each send occupies its host. Default: 0");
+    add_optional_number(
+        command, "--multicast-first", options.multicast_first, 0, 255,
+        "Times that a waiting unicast may be overtaken. Default: 0, or 8 if fault-tolerant");
     add_list(command, "--lane-weights", network.lane_weights, "N,...",
              "Packets in each lane's turn. Default: 1")
         ->delimiter(',')
         ->check(CLI::Range(1U, largest));
-    command
-        .add_option_function<std::string>(
-            "--priority-lane",
-            [&](const std::string& text) {
-                network.priority_lane =
-                    static_cast<Lane>(parse_count(text, "--priority-lane", 0, most_lanes - 1));
-            },
-            "Serve this one first")
-        ->type_name("N");
+    add_optional_number(command, "--priority-lane", network.priority_lane, 0, most_lanes - 1,
+                        "Serve this one first");
 }
 
 inline CLI::App* define(CLI::App& program, SimulateOptions& options) {

@@ -58,6 +58,7 @@ void print_points(const Sweep& sweep, std::span<const SweepPoint> points) {
                                  fmt::format("{:.0f}", mean.latency_mean * sweep.cycle_nanoseconds),
                                  fmt::format("{:.0f}", mean.latency_99),
                                  fmt::format("{:.0f}%", 100 * mean.link_use_max), escape(routing));
+        if (mean.flits_lost > 0) std::cout << fmt::format("LOST: {:.0f} flits\n", mean.flits_lost);
         if (!summary.deadlock.empty()) std::cout << "DEADLOCK: " << summary.deadlock << '\n';
     }
 }

@@ -24,13 +24,8 @@ Moment named_losses(const WhatifOptions& options, const PartNames& names) {
         losses.push_back({Event::Kind::SwitchDown, names.find_switch(name)});
     for (const std::string& name : options.hosts)
         losses.push_back({Event::Kind::LinkDown, names.find_host(name)});
-    for (const std::string& name : options.cables) {
-        const std::size_t colon = name.rfind(':');
-        if (colon == std::string::npos)
-            throw InputError("--cable takes SWITCH:PORT, not " + quote(name));
-        losses.push_back({Event::Kind::LinkDown,
-                          names.find_cable(name.substr(0, colon), name.substr(colon + 1))});
-    }
+    for (const std::string& name : options.cables)
+        losses.push_back({Event::Kind::LinkDown, names.find_cable(name)});
     return losses;
 }
 

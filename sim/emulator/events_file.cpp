@@ -94,6 +94,13 @@ LinkIndex PartNames::find_cable(std::string_view switch_name, std::string_view p
     return link;
 }
 
+LinkIndex PartNames::find_cable(std::string_view switch_and_port) const {
+    const std::size_t colon = switch_and_port.rfind(':');
+    if (colon == std::string_view::npos)
+        throw InputError("a cable is named as SWITCH:PORT, not " + quote(switch_and_port));
+    return find_cable(switch_and_port.substr(0, colon), switch_and_port.substr(colon + 1));
+}
+
 std::vector<Moment> read_events(std::istream& input, const std::string& file_name,
                                 const PartNames& names, std::span<const Group> groups) {
     LineReader lines(input, file_name);
@@ -105,6 +112,7 @@ std::vector<Moment> read_events(std::istream& input, const std::string& file_nam
             lines.fail(error.what());
         }
     }
+    if (moments.empty()) throw InputError(file_name + ": there is no event in it");
     return moments;
 }
 

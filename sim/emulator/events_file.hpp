@@ -20,6 +20,7 @@ public:
     LinkIndex find_switch(std::string_view name) const;
     LinkIndex find_host(std::string_view name) const;
     LinkIndex find_cable(std::string_view switch_name, std::string_view port) const;
+    LinkIndex find_cable(std::string_view switch_and_port) const;  ///< With a colon between them.
     LinkIndex find_member(std::string_view name) const;
 
 private:

@@ -5,7 +5,11 @@
 // dependency. The adaptive scheme first crosses, on lane 0, each wrap link that it needs. The rest
 // is a mesh route on lane 1, with all backward moves before any forward one (Glass and Ni, 1992).
 //
-// Invariant. Every path is a shortest one, and where both ways are equally long it does not wrap.
+// The directed scheme is for schedules. It uses lane 1 while the wrap link is still ahead, which
+// keeps the sends of one U-torus step off each other's lanes.
+//
+// Invariant. Unless a direction is asked for, every path is a shortest one, and where both ways are
+// equally long it does not wrap.
 //
 // Cost. A look at each axis for each destination at each switch.
 
@@ -49,16 +53,15 @@ Header GridRouting::address_group(EndpointIndex source, std::size_t group) const
         throw InputError("the adaptive scheme has no multicast; send repeated unicasts");
     std::vector<EndpointIndex> destinations = groups_.at(group).receivers;
     std::erase(destinations, source);
-    return {.destinations =
-                std::make_shared<const std::vector<EndpointIndex>>(std::move(destinations))};
+    return {.destinations = share(std::move(destinations))};
 }
 
 void GridRouting::route(const Header& header, const Position& position,
                         std::vector<Exit>& exits) const {
     if (!header.destinations) {
-        const Move move = std::ranges::max(moves(position, header.destination), {}, [&](Move some) {
-            return position.credits[some.link * lanes() + number(some.lane)];
-        });
+        const Move move = std::ranges::max(
+            moves(position, header.destination, header.direction), {},
+            [&](Move some) { return position.credits[some.link * lanes() + number(some.lane)]; });
         exits.push_back({move.link, mask_of(move.lane), header});
         return;
     }
@@ -67,28 +70,29 @@ void GridRouting::route(const Header& header, const Position& position,
         const Move move = moves(position, destination).front();
         shares[{move.link, move.lane}].push_back(destination);
     }
-    for (auto& [move, share] : shares)
-        exits.push_back({move.first,
-                         mask_of(move.second),
-                         {.message = header.message,
-                          .destinations = std::make_shared<const std::vector<EndpointIndex>>(
-                              std::move(share))}});
+    for (auto& [move, part] : shares)
+        exits.push_back(
+            {move.first, mask_of(move.second), {.destinations = share(std::move(part))}});
 }
 
 std::vector<GridRouting::Move> GridRouting::moves(const Position& position,
-                                                  EndpointIndex destination) const {
+                                                  EndpointIndex destination,
+                                                  Direction direction) const {
     const Endpoint& port = fabric_.endpoints()[destination];
     if (port.attached_switch == position.at)
         return {{fabric_.link_index(position.at, port.attached_port), Lane{}}};
     if (scheme_ == Scheme::Adaptive) return adaptively(position.at, port.attached_switch);
-    return {in_dimension_order(position, port.attached_switch)};
+    return {in_dimension_order(position, port.attached_switch, direction)};
 }
 
-GridRouting::Bearing GridRouting::bearing(SwitchIndex at, SwitchIndex target,
-                                          std::size_t axis) const {
+GridRouting::Bearing GridRouting::bearing(SwitchIndex at, SwitchIndex target, std::size_t axis,
+                                          Direction direction) const {
     const Grid& grid = embedding_.grid;
     const unsigned here = grid.coordinate(lines_.place_of(at), axis);
     const unsigned there = grid.coordinate(lines_.place_of(target), axis);
+    if (direction != Direction::Shortest && grid.axes()[axis].wraps)
+        return {here != there, (here < there) != (direction == Direction::Positive),
+                direction == Direction::Positive};
     const bool wraps = grid.axes()[axis].wraps &&
                        2 * (std::max(here, there) - std::min(here, there)) > grid.axes()[axis].side;
     return {here != there, wraps, (here < there) != wraps};
@@ -98,11 +102,13 @@ LinkIndex GridRouting::link_along(SwitchIndex at, std::size_t axis, bool forward
     return graph_.links(*lines_.ray(at, axis, forward).cables).front();
 }
 
-GridRouting::Move GridRouting::in_dimension_order(const Position& position,
-                                                  SwitchIndex target) const {
+GridRouting::Move GridRouting::in_dimension_order(const Position& position, SwitchIndex target,
+                                                  Direction direction) const {
     std::size_t axis = 0;
     while (!bearing(position.at, target, axis).differs) ++axis;
-    const bool forward = bearing(position.at, target, axis).forward;
+    const auto [differs, wraps, forward] = bearing(position.at, target, axis, direction);
+    if (scheme_ == Scheme::Directed)
+        return {link_along(position.at, axis, forward), wraps ? Lane{1} : Lane{0}};
     const Grid& grid = embedding_.grid;
     const bool wraps_now = grid.coordinate(lines_.place_of(position.at), axis) ==
                            (forward ? grid.axes()[axis].side - 1 : 0);
@@ -127,26 +133,33 @@ std::vector<GridRouting::Move> GridRouting::adaptively(SwitchIndex at, SwitchInd
     return backward.empty() ? forward : backward;
 }
 
+void GridRouting::add_turns(SwitchIndex target, Direction direction, TurnSet& turns) const {
+    std::set<std::pair<LinkIndex, Lane>> seen;
+    std::vector<Position> pending;
+    for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at)
+        pending.push_back({at, fabric_.link_index(at, management_port), Lane{}});
+    while (!pending.empty()) {
+        const Position position = pending.back();
+        pending.pop_back();
+        for (const auto [link, lane] :
+             moves(position, fabric_.management_endpoint(target), direction)) {
+            const Link& out = fabric_.links()[link];
+            if (!out.leads_to_switch()) continue;
+            if (fabric_.links()[position.entrance].leads_to_switch())
+                turns.insert({fabric_.reverse(position.entrance), out.port, position.lane, lane});
+            if (seen.emplace(link, lane).second)
+                pending.push_back({out.peer_switch, fabric_.reverse(link), lane});
+        }
+    }
+}
+
 bool GridRouting::is_deadlock_free() const {
     TurnSet turns(fabric_, lanes());
     for (SwitchIndex target = 0; target < fabric_.switch_count(); ++target) {
-        std::set<std::pair<LinkIndex, Lane>> seen;
-        std::vector<Position> pending;
-        for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at)
-            pending.push_back({at, fabric_.link_index(at, management_port), Lane{}});
-        while (!pending.empty()) {
-            const Position position = pending.back();
-            pending.pop_back();
-            for (const auto [link, lane] : moves(position, fabric_.management_endpoint(target))) {
-                const Link& out = fabric_.links()[link];
-                if (!out.leads_to_switch()) continue;
-                if (fabric_.links()[position.entrance].leads_to_switch())
-                    turns.insert(
-                        {fabric_.reverse(position.entrance), out.port, position.lane, lane});
-                if (seen.emplace(link, lane).second)
-                    pending.push_back({out.peer_switch, fabric_.reverse(link), lane});
-            }
-        }
+        add_turns(target, Direction::Shortest, turns);
+        if (scheme_ != Scheme::Directed) continue;
+        add_turns(target, Direction::Positive, turns);
+        add_turns(target, Direction::Negative, turns);
     }
     return Dependencies(fabric_, std::move(turns)).cycle().empty();
 }

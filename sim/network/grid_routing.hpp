@@ -1,10 +1,11 @@
 #pragma once
 
-#include <vector>
-
 #include "network/routing.hpp"
 #include "tables/multicast_tables.hpp"
 #include "topology/grid_lines.hpp"
+#include "verify/turn_set.hpp"
+
+#include <vector>
 
 namespace ibweave {
 
@@ -14,6 +15,7 @@ public:
     enum class Scheme : std::uint8_t {
         PacketCopy,  ///< Dimension order. A multicast packet lists its destinations.
         Adaptive,    ///< Partially adaptive and minimal; unicast only.
+        Directed,    ///< Dimension order, and round each ring the way that the header asks.
     };
 
     /// `fabric` must outlive it. Throws RoutingError unless `embedding` is whole.
@@ -34,7 +36,8 @@ public:
     };
 
     /// All that the scheme permits. The credits in `position` are not looked at.
-    std::vector<Move> moves(const Position& position, EndpointIndex destination) const;
+    std::vector<Move> moves(const Position& position, EndpointIndex destination,
+                            Direction direction = Direction::Shortest) const;
 
     /// Whether the moves of all packets between switches close no cycle of lanes.
     bool is_deadlock_free() const;
@@ -43,13 +46,16 @@ private:
     /// Where a target lies on one axis.
     struct Bearing {
         bool differs;
-        bool wraps;  ///< The short way takes the link between the last switch and the first.
+        bool wraps;  ///< The way takes the link between the last switch and the first.
         bool forward;
     };
 
-    Bearing bearing(SwitchIndex at, SwitchIndex target, std::size_t axis) const;
+    Bearing bearing(SwitchIndex at, SwitchIndex target, std::size_t axis,
+                    Direction direction = Direction::Shortest) const;
     LinkIndex link_along(SwitchIndex at, std::size_t axis, bool forward) const;
-    Move in_dimension_order(const Position& position, SwitchIndex target) const;
+    Move in_dimension_order(const Position& position, SwitchIndex target,
+                            Direction direction) const;
+    void add_turns(SwitchIndex target, Direction direction, TurnSet& turns) const;
     std::vector<Move> adaptively(SwitchIndex at, SwitchIndex target) const;
 
     const Fabric& fabric_;

@@ -9,6 +9,8 @@
 // when all have taken it. An input port feeds one packet in each cycle. As in a separable
 // allocator, a wire whose choice finds that port taken sends nothing in this cycle.
 //
+// When flits are interleaved, each is a leg of its own, and none holds an exit while it waits.
+//
 // Invariant. For each buffer, its credits, the flits on their way to it, those in it and the
 // credits on their way back add up to its size.
 //
@@ -32,7 +34,8 @@ Network::Network(const Fabric& fabric, const Routing& routing, const Parameters&
       wires_(fabric.link_count() + fabric.endpoint_count()),
       buffers_(wires_.size() * lanes_),
       credits_(buffers_.size(), static_cast<std::int32_t>(parameters.buffer_flits)),
-      queues_(fabric.endpoint_count()) {
+      fails_at_(routing.failure_times().begin(), routing.failure_times().end()),
+      senders_(fabric.endpoint_count()) {
     parameters.validate();
     weights_.fill(1);
     std::copy_n(parameters.lane_weights.begin(),
@@ -43,6 +46,11 @@ Network::Network(const Fabric& fabric, const Routing& routing, const Parameters&
                  link.peer_endpoint);
         if (link.leads_to_endpoint())
             lay_wire(fabric.link_count() + link.peer_endpoint, link.gigabits, index, no_index);
+    }
+    if (!fails_at_.empty()) {
+        for (const Endpoint& port : fabric.endpoints())
+            fails_at_.push_back(routing.failure_times()[fabric.link_index(port.attached_switch,
+                                                                          port.attached_port)]);
     }
     wheel_.resize(std::bit_ceil(
         std::max({std::ranges::max(wires_, {}, &Wire::delay).delay, parameters.route_delay + 1}) +
@@ -61,9 +69,8 @@ void Network::lay_wire(WireIndex index, float gigabits, LinkIndex entrance,
 }
 
 void Network::send(EndpointIndex source, Header header, std::uint32_t flits) {
-    queues_[source].push_back({std::move(header), flits});
-    const Wire& wire = wires_[fabric_.link_count() + source];
-    if (wire.held == 0 && wire.waiting.first == no_index) inject(source);
+    senders_[source].queue.push_back({std::move(header), flits});
+    if (!senders_[source].busy) inject(source);
 }
 
 // Unless these are inlined, the compiler finds that they have no effect, and drops them.
@@ -139,6 +146,25 @@ void Network::append(Line& line, LegIndex leg) {
     line.last = leg;
 }
 
+/// A multicast goes before the unicasts at the end of the line that may still be overtaken.
+void Network::line_up(LegIndex index) {
+    Line& line = wires_[legs_[index].wire].waiting;
+    LegIndex* place = &line.first;
+    if (parameters_.multicast_first > 0 && legs_[index].is_multicast) {
+        for (LegIndex leg = line.first; leg != no_index; leg = legs_[leg].next_in_line) {
+            if (legs_[leg].is_multicast || legs_[leg].overtaken == parameters_.multicast_first)
+                place = &legs_[leg].next_in_line;
+        }
+        for (LegIndex leg = *place; leg != no_index; leg = legs_[leg].next_in_line)
+            ++legs_[leg].overtaken;
+        if (*place != no_index) {
+            legs_[index].next_in_line = std::exchange(*place, index);
+            return;
+        }
+    }
+    append(line, index);
+}
+
 void Network::wake(WireIndex wire) {
     if (!std::exchange(wires_[wire].busy, true)) busy_.push_back(wire);
 }
@@ -149,25 +175,50 @@ Network::LegIndex Network::start_leg(WireIndex wire, LaneMask lanes, std::uint32
         free_legs_.push_back(static_cast<LegIndex>(legs_.size()));
         legs_.emplace_back();
         headers_.emplace_back();
+        if (interleaves()) tags_.emplace_back();
     }
     const LegIndex index = free_legs_.back();
     free_legs_.pop_back();
     legs_[index] = {.length = length,
                     .wire = wire,
                     .lanes = lanes,
-                    .is_last = wires_[wire].receiver != no_index};
+                    .is_last = wires_[wire].receiver != no_index,
+                    .is_multicast = header.is_multicast};
     headers_[index] = std::move(header);
-    append(wires_[wire].waiting, index);
+    line_up(index);
     wake(wire);
     return index;
 }
 
+Network::LegIndex Network::branch_off(LegIndex parent, LinkIndex link, LaneMask lanes,
+                                      Header header) {
+    header.message = headers_[parent].message;
+    header.is_multicast = legs_[parent].is_multicast;
+    const LegIndex child = start_leg(link, lanes, legs_[parent].length, std::move(header));
+    legs_[child].parent = parent;
+    legs_[child].ends_message = legs_[parent].ends_message;
+    legs_[child].next_sibling = std::exchange(legs_[parent].first_child, child);
+    return child;
+}
+
 void Network::inject(EndpointIndex source) {
-    if (queues_[source].empty()) return;
-    Queued& message = queues_[source].front();
-    const std::uint32_t length = std::min(message.flits, parameters_.packet_flits);
-    start_leg(fabric_.link_count() + source, routing_.first_lanes(), length, message.header);
-    if ((message.flits -= length) == 0) queues_[source].pop_front();
+    Sender& sender = senders_[source];
+    sender.busy = !sender.queue.empty();
+    if (!sender.busy) return;
+    Queued& message = sender.queue.front();
+    if (sender.left_of_packet == 0) {
+        sender.left_of_packet = std::min(message.flits, parameters_.packet_flits);
+        sender.wire = fabric_.link_count() + routing_.sending_port(source, now_);
+        if (interleaves()) sender.tag = std::make_shared<Tag>(Tag{message.header});
+    }
+    if (double& free_at = wires_[sender.wire].free_at; !std::exchange(message.started, true))
+        free_at = std::max(free_at, static_cast<double>(now_)) + parameters_.start_up;
+    const std::uint32_t length = interleaves() ? 1 : sender.left_of_packet;
+    const LegIndex index = start_leg(sender.wire, routing_.first_lanes(), length, message.header);
+    if (interleaves()) tags_[index] = sender.tag;
+    sender.left_of_packet -= length;
+    legs_[index].ends_message = (message.flits -= length) == 0;
+    if (message.flits == 0) sender.queue.pop_front();
 }
 
 bool Network::can_be_routed(const Leg& leg, std::uint32_t arrived) const {
@@ -177,7 +228,10 @@ bool Network::can_be_routed(const Leg& leg, std::uint32_t arrived) const {
 void Network::arrive(LegIndex index) {
     Leg& leg = legs_[index];
     if (leg.is_last) {
-        deliveries_.push_back({headers_[index].message, wires_[leg.wire].receiver, leg.length});
+        if (!leg.spoilt)
+            deliveries_.push_back({headers_[index].message,
+                                   routing_.host_behind(wires_[leg.wire].receiver), leg.length,
+                                   leg.ends_message});
         free_legs_.push_back(index);
         return;
     }
@@ -199,19 +253,33 @@ void Network::arrive(LegIndex index) {
 void Network::route(BufferIndex buffer) {
     const LegIndex index = buffers_[buffer].line.first;
     const LinkIndex entrance = wires_[buffer / lanes_].entrance;
+    const Position position{fabric_.links()[entrance].owner, entrance,
+                            static_cast<Lane>(buffer % lanes_), credits_, now_};
     exits_.clear();
-    routing_.route(
-        headers_[index],
-        {fabric_.links()[entrance].owner, entrance, static_cast<Lane>(buffer % lanes_), credits_},
-        exits_);
-    for (Exit& exit : exits_) {
-        const LegIndex child =
-            start_leg(exit.link, exit.lanes, legs_[index].length, std::move(exit.header));
-        legs_[child].parent = index;
-        legs_[child].next_sibling = std::exchange(legs_[index].first_child, child);
+    if (interleaves()) {
+        follow_tag(index, position);
+    } else {
+        routing_.route(headers_[index], position, exits_);
+        for (Exit& exit : exits_) branch_off(index, exit.link, exit.lanes, std::move(exit.header));
     }
     legs_[index].routed = true;
-    if (exits_.empty()) release(index);
+    if (legs_[index].first_child == no_index) release(index);
+}
+
+void Network::follow_tag(LegIndex index, const Position& position) {
+    const std::shared_ptr<Tag> tag = std::move(tags_[index]);
+    if (!tag->branches) {
+        routing_.route(tag->header, position, exits_);
+        tag->branches.emplace();
+        // One lane for all its flits keeps them in order.
+        for (Exit& exit : exits_)
+            tag->branches->push_back({exit.link, static_cast<LaneMask>(exit.lanes & -exit.lanes),
+                                      std::make_shared<Tag>(Tag{std::move(exit.header)})});
+    }
+    for (const auto& [link, lanes, next] : *tag->branches) {
+        const LegIndex child = branch_off(index, link, lanes, {});
+        tags_[child] = next;
+    }
 }
 
 void Network::release(LegIndex index) {
@@ -327,11 +395,14 @@ void Network::send_flit(WireIndex index, unsigned lane) {
 }
 
 void Network::finish_sending(LegIndex index) {
-    const Leg& leg = legs_[index];
+    Leg& leg = legs_[index];
+    if (!fails_at_.empty())
+        leg.spoilt =
+            now_ >= fails_at_[leg.wire] || (leg.parent != no_index && legs_[leg.parent].spoilt);
     buffers_[leg.buffer].sender = no_index;
     wires_[leg.wire].held ^= mask_of(static_cast<Lane>(leg.buffer - leg.wire * lanes_));
     if (leg.parent == no_index) {
-        inject(leg.wire - fabric_.link_count());
+        inject(routing_.host_behind(leg.wire - fabric_.link_count()));
         return;
     }
     LegIndex* place = &legs_[leg.parent].first_child;

@@ -16,11 +16,12 @@ namespace ibweave {
 /// outlive it.
 class Network {
 public:
-    /// The last flit of a packet has reached an endpoint.
+    /// A packet, or an interleaved flit, has reached a host unspoilt.
     struct Delivery {
         std::uint32_t message;
         EndpointIndex receiver;
         std::uint32_t flits;
+        bool ends_message;
     };
 
     Network(const Fabric& fabric, const Routing& routing, const Parameters& parameters);
@@ -67,6 +68,10 @@ private:
         LaneMask lanes = 0;
         bool routed = false;
         bool is_last = false;  ///< It ends at an endpoint.
+        bool ends_message = false;
+        bool is_multicast = false;
+        bool spoilt = false;  ///< Some of it has crossed a link that had failed.
+        std::uint8_t overtaken = 0;
     };
 
     struct Line {
@@ -97,9 +102,30 @@ private:
         std::uint64_t flits = 0;
     };
 
+    /// Where the flits of an interleaved packet go from one switch. The first finds it out.
+    struct Tag {
+        struct Branch {
+            LinkIndex link;
+            LaneMask lanes;
+            std::shared_ptr<Tag> next;
+        };
+
+        Header header;
+        std::optional<std::vector<Branch>> branches;
+    };
+
     struct Queued {
         Header header;
         std::uint32_t flits;
+        bool started = false;
+    };
+
+    struct Sender {
+        std::deque<Queued> queue;
+        bool busy = false;
+        std::uint32_t left_of_packet = 0;
+        WireIndex wire = no_index;
+        std::shared_ptr<Tag> tag;
     };
 
     /// What happens in one cycle.
@@ -111,6 +137,7 @@ private:
 
     /// A large fabric does not fit the cache, and waiting for memory would take most of the time.
     static constexpr std::size_t look_ahead = 6;
+    bool interleaves() const { return parameters_.switching == Switching::Interleaved; }
     void prefetch_arrivals(LegIndex soon, LegIndex later) const;
     void prefetch_wires(const WireIndex* coming) const;
 
@@ -118,7 +145,10 @@ private:
     Slot& schedule(unsigned delay);
     void append(Line& line, LegIndex leg);
     void wake(WireIndex wire);
+    void line_up(LegIndex index);
     LegIndex start_leg(WireIndex wire, LaneMask lanes, std::uint32_t length, Header header);
+    LegIndex branch_off(LegIndex parent, LinkIndex link, LaneMask lanes, Header header);
+    void follow_tag(LegIndex index, const Position& position);
     void inject(EndpointIndex source);
 
     void arrive(LegIndex index);
@@ -147,7 +177,9 @@ private:
     std::vector<Leg> legs_;
     std::vector<Header> headers_;  ///< By leg.
     std::vector<LegIndex> free_legs_;
-    std::vector<std::deque<Queued>> queues_;  ///< By endpoint.
+    std::vector<std::shared_ptr<Tag>> tags_;  ///< By leg, if flits are interleaved.
+    std::vector<Time> fails_at_;              ///< By wire, if any fails.
+    std::vector<Sender> senders_;             ///< By endpoint.
 
     Time now_ = 0;
     std::vector<Slot> wheel_;

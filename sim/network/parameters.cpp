@@ -9,10 +9,11 @@
 namespace ibweave {
 
 void Parameters::validate() const {
-    if (switching != Switching::Wormhole && buffer_flits < packet_flits) {
+    if (switching != Switching::Wormhole && switching != Switching::Interleaved &&
+        buffer_flits < packet_flits) {
         throw InputError(
-            fmt::format("a buffer of {} flits cannot hold a packet of {}, which only wormhole "
-                        "switching can do without",
+            fmt::format("a buffer of {} flits cannot hold a packet of {}, which only wormhole and "
+                        "interleaved switching can do without",
                         buffer_flits, packet_flits));
     }
     if (std::min({flit_bytes, packet_flits, buffer_flits, link_delay}) == 0)

@@ -10,11 +10,13 @@ namespace ibweave {
 
 /// In cycles. One cycle is the time that the fastest link takes for a flit.
 using Time = std::uint64_t;
+inline constexpr Time never = ~Time{0};
 
 enum class Switching : std::uint8_t {
     CutThrough,       ///< A packet advances if the next buffer has room for all of it.
     Wormhole,         ///< Room for one flit will do.
     StoreAndForward,  ///< Like cut-through, but only once its last flit has arrived.
+    Interleaved,      ///< An exit is granted for one flit, so the flits of packets mix in a buffer.
 };
 
 /// The defaults resemble current InfiniBand: 2 kB packets, and about 150 ns for a hop at 100 Gb/s.
@@ -28,6 +30,9 @@ struct Parameters {
     unsigned switch_delay = 24;  ///< Before a flit that has arrived can leave. Flits overlap in it.
     unsigned route_delay = 0;    ///< For each packet at the front of a buffer. Nothing overlaps it.
     unsigned host_delay = 0;     ///< From a message's creation to its first flit.
+    unsigned start_up = 0;       ///< For which each send keeps its host busy before the first flit.
+    /// How often a waiting unicast lets a multicast go first on its lane.
+    std::uint8_t multicast_first = 0;
 
     std::vector<unsigned>
         lane_weights;  ///< Packets in a turn, or flits in wormhole; 1 if not given.

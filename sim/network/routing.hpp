@@ -1,11 +1,13 @@
 #pragma once
 
+#include "collective/send_schedule.hpp"
+#include "fabric/fabric.hpp"
+#include "network/parameters.hpp"
+
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
-
-#include "fabric/fabric.hpp"
 
 namespace ibweave {
 
@@ -16,14 +18,44 @@ constexpr LaneMask mask_of(Lane lane) {
     return static_cast<LaneMask>(1U << number(lane));
 }
 
-/// What a packet carries. Apart from `message`, the fields are the routing's to use.
+/// How far a packet has got in going round a fault in a tree.
+struct Detour {
+    /// Named for where it is bound, as seen from the child that it could not reach.
+    enum class Stage : std::uint8_t {
+        None,
+        Sibling,
+        Parent,
+        Nephew,
+        Cousin,
+        Top,
+        Retreat,
+        SpareTree
+    };
+
+    std::uint64_t tried = 0;  ///< The end-routing vector: one bit for each parent.
+    Stage stage = Stage::None;
+    std::uint8_t child = 0;
+    std::uint8_t first_parent = 0;
+    std::uint8_t nephew = 0;
+};
+
+/// What a packet carries. Apart from the first two, the fields are the routing's to use.
 struct Header {
     std::uint32_t message = 0;
-    EndpointIndex destination = no_index;
-    Lid lid = no_lid;
+    bool is_multicast = false;
+    Direction direction = Direction::Shortest;
+    bool climbs_to_first_root = false;
     std::uint8_t level = 0;
+    Lid lid = no_lid;
+    EndpointIndex source = no_index;
+    EndpointIndex destination = no_index;
     std::shared_ptr<const std::vector<EndpointIndex>> destinations;
+    Detour detour;
 };
+
+inline auto share(std::vector<EndpointIndex> destinations) {
+    return std::make_shared<const std::vector<EndpointIndex>>(std::move(destinations));
+}
 
 /// One copy of a packet that leaves a switch, on any of `lanes`.
 struct Exit {
@@ -39,6 +71,7 @@ struct Position {
     Lane lane;
     std::span<const std::int32_t>
         credits;  ///< Free flits in the next buffer, by link and then lane.
+    Time now = 0;
 };
 
 /// How packets find their way. An object may serve several simulations at once.
@@ -59,6 +92,18 @@ public:
     /// Appends the packet's copies.
     virtual void route(const Header& header, const Position& position,
                        std::vector<Exit>& exits) const = 0;
+
+    /// Appends what `holder` sends once it has the whole of a message from `source` to `group`.
+    virtual void pass_on(EndpointIndex holder, EndpointIndex source, std::size_t group,
+                         std::vector<Header>& sends) const {
+        if (holder == source) sends.push_back(address_group(source, group));
+    }
+
+    /// By link: from when it spoils what it carries. Empty if none ever fails.
+    virtual std::span<const Time> failure_times() const { return {}; }
+    /// These two matter where a host has a second port.
+    virtual EndpointIndex sending_port(EndpointIndex host, Time /*now*/) const { return host; }
+    virtual EndpointIndex host_behind(EndpointIndex port) const { return port; }
 };
 
 }  // namespace ibweave

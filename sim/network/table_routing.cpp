@@ -14,11 +14,11 @@ TableRouting::TableRouting(const Fabric& fabric, TableSet tables, unsigned free_
 
 Header TableRouting::address(EndpointIndex source, EndpointIndex destination) const {
     const auto ports = fabric_.endpoints();
-    return {.lid = tables_.path_selection
+    return {.level = static_cast<std::uint8_t>(tables_.lanes.level(
+                ports[source].attached_switch, ports[destination].attached_switch)),
+            .lid = tables_.path_selection
                        ? select_lid(*tables_.path_selection, tables_.lids, source, destination)
-                       : tables_.lids.block(destination).base,
-            .level = static_cast<std::uint8_t>(tables_.lanes.level(
-                ports[source].attached_switch, ports[destination].attached_switch))};
+                       : tables_.lids.block(destination).base};
 }
 
 Header TableRouting::address_group(EndpointIndex source, std::size_t group) const {
@@ -28,7 +28,7 @@ Header TableRouting::address_group(EndpointIndex source, std::size_t group) cons
     });
     if (channel == routed.channels.end())
         throw InputError(endpoint_name(fabric_, source) + " is no sender of its group");
-    return {.lid = channel->lid, .level = static_cast<std::uint8_t>(routed.group.service_level)};
+    return {.level = static_cast<std::uint8_t>(routed.group.service_level), .lid = channel->lid};
 }
 
 void TableRouting::route(const Header& header, const Position& position,

@@ -10,18 +10,20 @@
 namespace ibweave {
 
 /// The names of the measures in JSON and CSV.
-inline constexpr std::array<std::pair<std::string_view, double Measures::*>, 11> measure_names{
+inline constexpr std::array<std::pair<std::string_view, double Measures::*>, 13> measure_names{
     {{"offered", &Measures::offered},
      {"throughput", &Measures::throughput},
      {"latency_mean", &Measures::latency_mean},
      {"latency_p50", &Measures::latency_median},
      {"latency_p99", &Measures::latency_99},
      {"latency_max", &Measures::latency_max},
+     {"latency_copy_mean", &Measures::latency_of_a_copy},
      {"link_use_mean", &Measures::link_use_mean},
      {"link_use_max", &Measures::link_use_max},
      {"link_flits_per_delivered", &Measures::link_flits_per_delivered},
      {"cycles", &Measures::cycles},
-     {"messages", &Measures::messages}}};
+     {"messages", &Measures::messages},
+     {"flits_lost", &Measures::flits_lost}}};
 
 /// Over runs that differ only in their seed.
 struct Summary {

@@ -56,7 +56,7 @@ public:
           host_delay_(parameters.host_delay),
           scripted_(workload.sources.empty()),
           start_(scripted_ ? 0 : schedule.warm_up),
-          end_(scripted_ ? ~Time{0} : start_ + schedule.window) {}
+          end_(scripted_ ? never : start_ + schedule.window) {}
 
     RunResult finish() && {
         Arrivals arrivals(workload_, schedule_);
@@ -69,7 +69,7 @@ public:
             const Time now = network_.now();
             for (const Network::Delivery& delivery : network_.advance()) deliver(delivery, now);
         }
-        note_window(~Time{0});
+        note_window(never);
         if (!network_.is_empty()) result_.deadlock = network_.describe_deadlock();
         result_.fullest_buffer = network_.fullest_buffer();
         sum_up_flits();
@@ -79,9 +79,8 @@ public:
 
 private:
     struct Underway {
-        Time time;
+        Message message;
         std::uint64_t flits;  ///< Still to arrive.
-        std::uint32_t group;
     };
 
     bool is_measured(Time time) const { return time >= start_ && time < end_; }
@@ -101,7 +100,7 @@ private:
         }
         const std::uint32_t index = free_.back();
         free_.pop_back();
-        underway_[index] = {message.time, flits, message.group};
+        underway_[index] = {message, flits};
         return index;
     }
 
@@ -120,7 +119,7 @@ private:
         if (count == 0) return;
         const std::uint32_t index = enrol(message, count);
         if (!schedule_.by_unicast) {
-            post(routing_.address_group(message.source, message.group), index);
+            pass_on(message.source, index);
             return;
         }
         // Each sender begins after itself, so that they do not all begin with one receiver.
@@ -131,24 +130,44 @@ private:
                  index);
     }
 
+    void pass_on(EndpointIndex holder, std::uint32_t index) {
+        const Message& message = underway_[index].message;
+        sends_.clear();
+        routing_.pass_on(holder, message.source, message.group, sends_);
+        for (Header& header : sends_) {
+            header.message = index;
+            header.is_multicast = true;
+            network_.send(holder, std::move(header), message.flits);
+        }
+    }
+
     void deliver(const Network::Delivery& delivery, Time now) {
-        Underway& message = underway_[delivery.message];
-        if (message.group != no_index &&
-            !std::ranges::binary_search(workload_.groups[message.group].receivers,
-                                        delivery.receiver))
+        auto& [message, flits_to_come] = underway_[delivery.message];
+        const bool is_multicast = message.group != no_index && !schedule_.by_unicast;
+        if (is_multicast && delivery.ends_message && delivery.receiver != message.source)
+            pass_on(delivery.receiver, delivery.message);
+        if (is_multicast && !std::ranges::binary_search(workload_.groups[message.group].receivers,
+                                                        delivery.receiver))
             return;
         result_.flits_delivered += delivery.flits;
         if (is_measured(now)) accepted_ += delivery.flits;
         last_arrival_ = now;
-        if ((message.flits -= delivery.flits) > 0) return;
+        if (delivery.ends_message && is_measured(message.time)) {
+            ++copies_;
+            latency_of_copies_ += now - message.time;
+        }
+        if ((flits_to_come -= delivery.flits) > 0) return;
         if (is_measured(message.time)) latencies_.push_back(now - message.time);
         // Copies for the members of merged groups may still be under way, and name this message.
-        if (message.group == no_index || schedule_.by_unicast) free_.push_back(delivery.message);
+        if (!is_multicast) free_.push_back(delivery.message);
     }
 
     void sum_up_flits() {
         Measures& measures = result_.measures;
         measures.cycles = static_cast<double>(last_arrival_);
+        measures.flits_lost = static_cast<double>(result_.flits_due - result_.flits_delivered);
+        measures.latency_of_a_copy =
+            static_cast<double>(latency_of_copies_) / std::max(1.0, static_cast<double>(copies_));
         const auto window =
             static_cast<double>(std::max<Time>(1, scripted_ ? last_arrival_ : schedule_.window));
         measures.offered = static_cast<double>(offered_) / window / fabric_.host_count();
@@ -199,6 +218,9 @@ private:
     std::vector<Time> latencies_;
     std::vector<std::uint64_t> flits_before_;
     std::vector<std::uint64_t> flits_after_;
+    std::vector<Header> sends_;
+    std::uint64_t copies_ = 0;
+    Time latency_of_copies_ = 0;
     std::uint64_t offered_ = 0;
     std::uint64_t accepted_ = 0;
     Time last_arrival_ = 0;

@@ -25,11 +25,13 @@ struct Measures {
     double latency_median = 0;
     double latency_99 = 0;
     double latency_max = 0;
-    double link_use_mean = 0;  ///< Flits in a cycle, on the links between switches.
+    double latency_of_a_copy = 0;  ///< The mean over the receivers.
+    double link_use_mean = 0;      ///< Flits in a cycle, on the links between switches.
     double link_use_max = 0;
     double link_flits_per_delivered = 0;
     double cycles = 0;  ///< Until the last flit has arrived.
     double messages = 0;
+    double flits_lost = 0;  ///< To faults or a deadlock, counting each receiver.
 };
 
 struct RunResult {

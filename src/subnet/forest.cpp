@@ -72,6 +72,14 @@ const Forest::Planted& Forest::renew(const Group& group, const Planted& old) {
     return keep(group.lid, std::move(renewed));
 }
 
+bool Forest::adopt(const Group& group, MulticastTree tree) {
+    if (!ground_.verifier.check_group(group, tree).empty()) return false;
+    drop(group.lid);
+    keep(group.lid,
+         {.tree = std::move(tree), .weight = group.weight, .service_level = group.service_level});
+    return true;
+}
+
 void Forest::drop(Lid lid) {
     if (const auto dropped = planted_.extract(lid))
         planner_.loads().add(dropped.mapped().tree, -dropped.mapped().weight);

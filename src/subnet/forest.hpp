@@ -43,6 +43,8 @@ public:
 
     /// Grafts onto the LID's tree if it has one, and otherwise builds it.
     const MulticastTree& update(const Group& group);
+    /// Puts `tree` in the place of the LID's own, if the verifier passes it beside all others.
+    bool adopt(const Group& group, MulticastTree tree);
     void drop(Lid lid);
     void drop_all();
 

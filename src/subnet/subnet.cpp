@@ -177,6 +177,10 @@ const MulticastTree& Subnet::route_group(const Group& group) {
     return forest().update(group);
 }
 
+bool Subnet::adopt_tree(const Group& group, MulticastTree tree) {
+    return forest().adopt(group, std::move(tree));
+}
+
 void Subnet::drop_groups(const std::function<bool(Lid)>& is_gone) {
     std::vector<Lid> gone;
     for (const auto& [lid, planted] : forest().planted()) {

@@ -42,6 +42,8 @@ public:
     /// RoutingError if no method gives a sound one; the group then has no tree.
     const MulticastTree& route_group(const Group& group);
 
+    /// Replaces a routed group's tree by one made elsewhere, unless the verifier refuses that.
+    bool adopt_tree(const Group& group, MulticastTree tree);
     /// Drops the trees of the LIDs for which `is_gone` is true.
     void drop_groups(const std::function<bool(Lid)>& is_gone);
 

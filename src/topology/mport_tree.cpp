@@ -1,4 +1,4 @@
-// Recognises an m-port n-tree.
+// Recognises an m-port n-tree, or a k-ary n-tree, which is one of its two halves with the roots.
 //
 // Idea. Heights are distances from the hosts. Walking down from one root meets each leaf once and
 // numbers them; walking up from one leaf does the same for the roots. Any other switch takes its
@@ -25,8 +25,12 @@ namespace {
 
 class Recogniser {
 public:
-    explicit Recogniser(const Fabric& fabric)
-        : fabric_(fabric), graph_(fabric), children_(fabric.switch_count()), parents_(children_) {
+    Recogniser(const Fabric& fabric, unsigned halves)
+        : fabric_(fabric),
+          halves_(halves),
+          graph_(fabric),
+          children_(fabric.switch_count()),
+          parents_(children_) {
         tree_.places.resize(fabric.switch_count());
     }
 
@@ -41,15 +45,16 @@ public:
     }
 
 private:
-    [[noreturn]] static void refuse(const std::string& reason) {
-        throw RoutingError("the fabric is not an m-port n-tree: " + reason);
+    [[noreturn]] void refuse(const std::string& reason) const {
+        throw RoutingError(fmt::format("the fabric is not {} n-tree: {}",
+                                       halves_ == 2 ? "an m-port" : "a k-ary", reason));
     }
 
     std::string name(SwitchIndex at) const { return switch_name(fabric_, at); }
     unsigned height(SwitchIndex at) const { return tree_.places[at].height; }
     bool is_root(SwitchIndex at) const { return height(at) + 1 == tree_.levels; }
     unsigned child_count(SwitchIndex at) const {
-        return is_root(at) ? 2 * tree_.arity : tree_.arity;
+        return is_root(at) ? halves_ * tree_.arity : tree_.arity;
     }
 
     void find_heights() {
@@ -72,8 +77,8 @@ private:
         for (const SwitchIndex at : bottom_up_)
             tree_.arity = std::max(tree_.arity, fabric_.hosts_on(at));
         if (fabric_.switch_count() > 1) return;
-        if (tree_.arity % 2 != 0) refuse("its only switch has an odd number of hosts");
-        tree_.arity /= 2;
+        if (tree_.arity % halves_ != 0) refuse("its only switch has an odd number of hosts");
+        tree_.arity /= halves_;
     }
 
     void sort_out_neighbours(SwitchIndex at) {
@@ -93,8 +98,9 @@ private:
     void check_counts(SwitchIndex at) const {
         const auto require = [&](std::size_t found, unsigned wanted, std::string_view what) {
             if (found == wanted) return;
-            refuse(fmt::format("{} has {} {}, where a {}-port {}-tree has {}", name(at), found,
-                               what, 2 * tree_.arity, tree_.levels, wanted));
+            refuse(fmt::format("{} has {} {}, where a {}-{} {}-tree has {}", name(at), found, what,
+                               halves_ * tree_.arity, halves_ == 2 ? "port" : "ary", tree_.levels,
+                               wanted));
         };
         if (height(at) == 0) {
             require(fabric_.hosts_on(at), child_count(at), "hosts");
@@ -180,6 +186,7 @@ private:
     }
 
     const Fabric& fabric_;
+    unsigned halves_;
     SwitchGraph graph_;
     std::vector<std::vector<SwitchIndex>> children_;
     std::vector<std::vector<SwitchIndex>> parents_;
@@ -190,7 +197,11 @@ private:
 }  // namespace
 
 MportTree recognise_mport_tree(const Fabric& fabric) {
-    return Recogniser(fabric).run();
+    return Recogniser(fabric, 2).run();
+}
+
+MportTree recognise_kary_tree(const Fabric& fabric) {
+    return Recogniser(fabric, 1).run();
 }
 
 }  // namespace ibweave

@@ -27,5 +27,7 @@ struct MportTree {
 /// Labels from the cabling alone; where that leaves a choice, switches go in name order and hosts
 /// in port order. Throws RoutingError, saying what does not match, on any other fabric.
 MportTree recognise_mport_tree(const Fabric& fabric);
+/// The same for a k-ary n-tree, whose roots have k children rather than 2k.
+MportTree recognise_kary_tree(const Fabric& fabric);
 
 }  // namespace ibweave

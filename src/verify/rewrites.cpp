@@ -38,7 +38,10 @@ Rewrites count_rewrites(const Fabric& fabric, const UnicastTables& before,
 std::uint64_t count_changed_masks(const MulticastTree& before, const MulticastTree& after) {
     MulticastTree differing;
     std::ranges::set_symmetric_difference(before, after, std::back_inserter(differing));
-    return std::ranges::unique(differing, {}, &SwitchPort::owner).begin() - differing.begin();
+    const auto on_one_switch = [](SwitchPort one, SwitchPort other) {
+        return one.owner == other.owner;
+    };
+    return std::unique(differing.begin(), differing.end(), on_one_switch) - differing.begin();
 }
 
 }  // namespace ibweave

@@ -1,0 +1,185 @@
+#include "experiments/partitioning.hpp"
+
+#include "collective/planner.hpp"
+#include "support/shuffle.hpp"
+#include "topology/graphs.hpp"
+#include "traffic/one_port.hpp"
+#include "traffic/patterns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace ibweave {
+
+// The partitioning thesis: the time until many simultaneous multicasts on an 8x8x8 torus or mesh
+// have all arrived, under the one-port wormhole model.
+
+namespace {
+
+constexpr unsigned cube_side = 8;
+/// "Significantly better" is taken to mean a tenth less time.
+constexpr double significant_speed_up = 1 / 0.9;
+
+struct MulticastLoad {
+    bool wraps = true;
+    unsigned sources = 0;
+    unsigned destinations = 0;
+    OnePortModel model;
+    unsigned common_percent = 0;  ///< Of the destinations, which all multicasts then share.
+    std::uint64_t seed = 1;
+};
+
+SendSchedule draw_multicasts(const Fabric& fabric, const MulticastLoad& load) {
+    std::mt19937_64 random(load.seed);
+    std::vector<EndpointIndex> sources = hosts_by_name(fabric);
+    shuffle_repeatably(sources, random);
+    std::vector<EndpointIndex> others = sources;
+    shuffle_repeatably(others, random);
+    const std::vector<EndpointIndex> common(
+        others.end() - load.destinations * load.common_percent / 100, others.end());
+    others.resize(others.size() - common.size());
+    std::vector<Group> groups;
+    for (const EndpointIndex source : std::span(sources).first(load.sources)) {
+        shuffle_repeatably(others, random);
+        std::vector<EndpointIndex> receivers = common;
+        std::copy_n(others.begin(), load.destinations - common.size(),
+                    std::back_inserter(receivers));
+        groups.push_back({.receivers = as_member_list(std::move(receivers)), .senders = {source}});
+    }
+    return multicasts_of(groups);
+}
+
+double time_of(const MulticastLoad& load, const ScheduleRequest& request) {
+    const Fabric fabric(build_network(grid_graph(std::vector(3, cube_side), load.wraps), 1));
+    Embedding embedding{Grid(std::vector(3, Grid::Axis{cube_side, load.wraps})),
+                        std::vector<Grid::Place>(fabric.switch_count())};
+    std::iota(embedding.places.begin(), embedding.places.end(), 0);
+    return simulate_schedule(fabric, embedding,
+                             plan_sends(fabric, embedding, draw_multicasts(fabric, load), request),
+                             load.model)
+        .measures.cycles;
+}
+
+std::string name_of(const ScheduleRequest& request) {
+    return fmt::format("type {}, dilation {}",
+                       std::array{"none", "I", "II", "III", "IV"}[number(request.type)],
+                       request.dilation);
+}
+
+/// The baseline first.
+std::vector<ScheduleRequest> contenders(bool wraps) {
+    using enum PartitionType;
+    std::vector<ScheduleRequest> requests{{None}};
+    for (const PartitionType type :
+         wraps ? std::vector{One, Two, Three, Four} : std::vector{One, Two}) {
+        for (const unsigned dilation : {2U, 4U}) requests.push_back({type, dilation});
+    }
+    return requests;
+}
+
+std::vector<MulticastLoad> loads_on(bool wraps) {
+    std::vector<MulticastLoad> loads;
+    for (const OnePortModel model : {OnePortModel{32, 300}, {32, 30}, {256, 30}}) {
+        for (const unsigned destinations : {80U, 240U}) {
+            for (const unsigned sources : {16U, 80U, 240U})
+                loads.push_back({wraps, sources, destinations, model});
+        }
+    }
+    return loads;
+}
+
+/// By contender: the baseline's time over its own.
+std::vector<double> speed_ups(const MulticastLoad& load) {
+    std::vector<double> ratios;
+    const double baseline = time_of(load, {});
+    for (const ScheduleRequest& request : contenders(load.wraps))
+        ratios.push_back(request.type == PartitionType::None ? 1
+                                                             : baseline / time_of(load, request));
+    return ratios;
+}
+
+void plot_speed_ups(const MulticastLoad& load, const std::vector<double>& ratios,
+                    std::vector<Plot>& plots) {
+    const std::string title =
+        fmt::format("{}, {} flits, start-up {}", load.wraps ? "Torus" : "Mesh", load.model.flits,
+                    load.model.start_up);
+    if (plots.empty() || plots.back().title != title)
+        plots.push_back({title, "Sources, each with 240 destinations",
+                         fmt::format("Time of U-{} over that of the partition",
+                                     load.wraps ? "torus" : "mesh")});
+    for (std::size_t index = 1; index < ratios.size(); ++index)
+        plots.back().add(name_of(contenders(load.wraps)[index]), load.sources, ratios[index]);
+}
+
+}  // namespace
+
+/// The claim is of many settings, not of all: it holds on a grid if some partition wins a third.
+Finding partitions_against_baselines(const Workers& workers) {
+    Finding finding;
+    std::vector<std::string> parts;
+    std::size_t grids_won = 0;
+    for (const bool wraps : {true, false}) {
+        const std::vector<MulticastLoad> loads = loads_on(wraps);
+        const std::vector<std::vector<double>> results = measure_each(loads, workers, speed_ups);
+        std::vector<double> best;
+        std::vector<double> sums(results.front().size());
+        for (std::size_t index = 0; index < loads.size(); ++index) {
+            best.push_back(std::ranges::max(std::span(results[index]).subspan(1)));
+            std::ranges::transform(sums, results[index], sums.begin(), std::plus{});
+            if (loads[index].destinations == 240)
+                plot_speed_ups(loads[index], results[index], finding.plots);
+        }
+        const std::size_t wins =
+            std::ranges::count_if(best, [](double ratio) { return ratio >= significant_speed_up; });
+        const auto champion = std::max_element(sums.begin() + 1, sums.end());
+        grids_won += 3 * wins >= loads.size() ? 1 : 0;
+        parts.push_back(
+            fmt::format("On the {} the best partition saves a tenth in {} of {} settings, with "
+                        "speed-ups of {:.2f} to {:.2f}; {}, is best on average, at {:.2f}",
+                        wraps ? "torus" : "mesh", wins, loads.size(), std::ranges::min(best),
+                        std::ranges::max(best), name_of(contenders(wraps)[champion - sums.begin()]),
+                        *champion / static_cast<double>(loads.size())));
+    }
+    finding.measured = fmt::format("{}", fmt::join(parts, ". "));
+    finding.verdict = std::array{Verdict::Failed, Verdict::Partly, Verdict::Confirmed}[grids_won];
+    return finding;
+}
+
+Finding partition_balancing(const Workers& workers) {
+    constexpr std::array percents{0U, 25U, 50U, 75U, 100U};
+    constexpr std::uint64_t seeds = 3;
+    Finding finding{
+        .plots = {{"Torus, 80 sources of 80 destinations", "Destinations in common, in percent",
+                   "Time unbalanced over balanced"}}};
+    std::vector<std::string> parts;
+    std::size_t growing = 0;
+    for (const PartitionType type : {PartitionType::Two, PartitionType::Four}) {
+        for (const unsigned dilation : {2U, 4U}) {
+            const std::vector<double> gains = measure_each(
+                std::vector(percents.begin(), percents.end()), workers, [&](unsigned percent) {
+                    double gain = 0;
+                    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+                        const MulticastLoad load{true, 80, 80, {}, percent, seed};
+                        gain += time_of(load, {type, dilation, Balancing::Off}) /
+                                time_of(load, {type, dilation}) / seeds;
+                    }
+                    return gain;
+                });
+            for (std::size_t index = 0; index < gains.size(); ++index)
+                finding.plots[0].add(name_of({type, dilation}), percents[index], gains[index]);
+            growing += gains.back() > std::max(1.0, gains.front()) ? 1 : 0;
+            parts.push_back(fmt::format("{:.2f} and {:.2f} for {}", gains.front(), gains.back(),
+                                        name_of({type, dilation})));
+        }
+    }
+    finding.measured = fmt::format(
+        "Time without balancing over that with it, for no and for all destinations in common: {}",
+        fmt::join(parts, "; "));
+    finding.verdict = verdict_of(growing, parts.size());
+    return finding;
+}
+
+}  // namespace ibweave

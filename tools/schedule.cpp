@@ -1,0 +1,89 @@
+#include "collective/schedule_file.hpp"
+#include "formats/line_reader.hpp"
+#include "inputs.hpp"
+#include "output.hpp"
+#include "support/errors.hpp"
+#include "sweep_report.hpp"
+#include "thesis_commands.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+
+namespace ibweave {
+namespace {
+
+ScheduleRequest request_for(const Grid& grid, const ScheduleOptions& options) {
+    const std::vector<unsigned> dilations = possible_dilations(grid);
+    const PartitionType usual = is_torus(grid) ? PartitionType::Three : PartitionType::One;
+    const bool may_do_without = dilations.empty() && !options.dilation;
+    return {options.type.value_or(may_do_without ? PartitionType::None : usual),
+            options.dilation.value_or(dilations.empty() ? 2 : dilations.front()), options.balancing,
+            options.seed};
+}
+
+void print_schedule_report(const Json& report) {
+    const auto line = [&](const char* label, const char* key, const char* unit = "") {
+        if (report.contains(key) && !report[key].is_null())
+            std::cout << fmt::format(
+                "{:<14}{}{}\n", label,
+                report[key].is_string() ? report[key].get<std::string>() : report[key].dump(),
+                unit);
+    };
+    line("Grid", "grid");
+    line("Partition", "partition");
+    line("Dilation", "dilation");
+    line("Multicasts", "multicasts");
+    line("Sends", "sends");
+    line("To relays", "relays");
+    line("Steps", "steps", " in the longest multicast");
+    line("Busiest host", "most_sends", " sends");
+    line("Done after", "cycles", " cycles");
+    line("Mean latency", "latency_mean", " cycles");
+    std::cout << "Each destination is reached once, and no host sends before it has received.\n";
+}
+
+}  // namespace
+
+ExitCode make_schedule(const ScheduleOptions& options) {
+    if (options.groups.empty() && options.stored.empty())
+        throw InputError("name the multicasts with --groups, or a schedule with --check");
+    const Fabric fabric = load_fabric(options.fabric);
+    const Embedding embedding = require_grid(fabric);
+    Json report{{"grid", embedding.grid.name()}};
+    SendSchedule schedule;
+    if (options.stored.empty()) {
+        const ScheduleRequest request = request_for(embedding.grid, options);
+        schedule = plan_sends(
+            fabric, embedding,
+            multicasts_of(load_groups(options.groups, fabric, likely_lids(fabric))), request);
+        report["partition"] =
+            std::ranges::find(partition_names, request.type, [](const auto& named) {
+                return named.second;
+            })->first;
+        report["dilation"] = request.type == PartitionType::None ? Json() : Json(request.dilation);
+    } else {
+        std::ifstream input = open_for_reading(options.stored);
+        schedule = read_schedule(input, options.stored, fabric);
+    }
+    const ScheduleCost cost = check_schedule(fabric, schedule);
+    report.update({{"multicasts", schedule.size()},
+                   {"sends", cost.sends},
+                   {"relays", cost.relays},
+                   {"steps", cost.steps},
+                   {"most_sends", cost.busiest}});
+    if (options.simulate) {
+        const Measures measures =
+            simulate_schedule(fabric, embedding, schedule, options.model).measures;
+        report.update({{"cycles", std::llround(measures.cycles)},
+                       {"latency_mean", std::llround(measures.latency_mean)}});
+    }
+    if (!options.out.empty())
+        write_to(options.out,
+                 [&](std::ostream& out) { write_schedule(out, fabric, embedding, schedule); });
+    (options.json ? print_json : print_schedule_report)(report);
+    return ExitCode::Sound;
+}
+
+}  // namespace ibweave
