@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "collective/planner.hpp"
 #include "harness/fabrics.hpp"
 #include "study/fresh_tables.hpp"
 #include "traffic/patterns.hpp"
@@ -32,6 +33,17 @@ void on_a_grid(benchmark::State& state, const std::vector<unsigned>& sides, bool
     state.counters["cycles"] = {cycles, benchmark::Counter::kIsRate};
 }
 
+/// From the bare fabric to the checked schedule.
+void schedule_240_multicasts(benchmark::State& state) {
+    const Fabric fabric(testing::grid({16, 16, 16}, true));
+    std::vector<Group> groups = testing::random_groups(fabric, 240, 241);
+    for (Group& group : groups) group.senders.resize(1);
+    while (state.KeepRunning())
+        check_schedule(fabric, plan_sends(fabric, require_grid(fabric), multicasts_of(groups),
+                                          {PartitionType::Three, 4}));
+}
+
+BENCHMARK(schedule_240_multicasts)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(on_a_grid, mesh_at_mid_load, {8, 8}, false, 0.2);
 BENCHMARK_CAPTURE(on_a_grid, torus_at_mid_load, {8, 8, 8}, true, 0.3);
 BENCHMARK_CAPTURE(on_a_grid, torus_nearly_idle, {8, 8, 8}, true, 0.002);

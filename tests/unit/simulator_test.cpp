@@ -219,7 +219,7 @@ TEST(Simulator, ArbitrationSharesALinkByWeightOrPriority) {
         for (const std::uint8_t level : std::array<std::uint8_t, 2>{0, 1})
             network.send(
                 hosts[level],
-                {.message = level, .lid = tables.lids.block(hosts[2 + level]).base, .level = level},
+                {.message = level, .level = level, .lid = tables.lids.block(hosts[2 + level]).base},
                 100'000);
         std::array<double, 2> flits{};
         while (network.now() < 50'000) {

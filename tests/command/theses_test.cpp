@@ -1,0 +1,88 @@
+#include "command/fixture.hpp"
+#include "harness/text.hpp"
+
+namespace ibweave::testing {
+namespace {
+
+class Theses : public Command {
+protected:
+    void SetUp() override { scratch.write("all.json", R"({"groups": [{"members": "all"}]})"); }
+};
+
+TEST_F(Theses, AScheduleIsWrittenCheckedAndSimulated) {
+    generate("torus", {"torus", "6,6", "--scramble"});
+    const auto made = json_of({"schedule", "torus", "--groups", "all.json", "--partition", "III",
+                               "--dilation", "3", "--out", "sends.json", "--simulate"});
+    EXPECT_EQ(made["sends"], 36 * 35);
+    EXPECT_EQ(json_of({"schedule", "torus", "--check", "sends.json", "--simulate"})["cycles"],
+              made["cycles"]);
+    auto spoilt = nlohmann::json::parse(scratch.read("sends.json"));
+    spoilt["multicasts"][3]["sends"].erase(34);
+    scratch.write("spoilt.json", spoilt.dump());
+    expect_refusal({"schedule", "torus", "--check", "spoilt.json"}, 1, "is never reached");
+}
+
+TEST_F(Theses, AScheduleOfVersionOneIsRead) {
+    scratch.write("torus", sample("version-1-torus/fabric.topo"));
+    scratch.write("sends.json", sample("version-1-torus/schedule.json"));
+    EXPECT_EQ(json_of({"schedule", "torus", "--check", "sends.json"})["multicasts"], 2);
+}
+
+TEST_F(Theses, AShapeThatDoesNotSuitIsRefusedWithWhatWould) {
+    generate("torus", {"torus", "6,6"});
+    generate("mesh", {"mesh", "6,6"});
+    generate("tree", {"mport", "4", "3"});
+    expect_refusal({"schedule", "torus", "--groups", "all.json", "--dilation", "4"}, 1,
+                   "2 or 3 or 6");
+    expect_refusal({"schedule", "mesh", "--groups", "all.json", "--partition", "III"}, 1,
+                   "I and II");
+    expect_refusal({"schedule", "tree", "--groups", "all.json"}, 1, "torus");
+    expect_refusal({"cubecast", "torus", "--groups", "all.json"}, 1, "route --groups");
+    expect_refusal({"embed", "torus"}, 1, "Flexible Hypercube");
+    expect_refusal({"simulate", "torus", "--scheme", "fault-tolerant"}, 1, "k-ary");
+}
+
+TEST_F(Theses, AnyFabricIsClassified) {
+    generate("cube", {"supercube", "12", "--scramble"});
+    const auto found = json_of({"classify", "cube"});
+    EXPECT_EQ(found["type"], "II");
+    EXPECT_EQ(found["connectivity"], 4);
+    generate("tree", {"mport", "8", "2"});
+    EXPECT_THAT(ibweave({"classify", "tree"}).output, HasSubstr("V: not regular"));
+}
+
+TEST_F(Theses, ClosestImageTreesBecomeTablesThatPassTheCheck) {
+    generate("cube", {"ieh", "11", "--scramble"});
+    const auto report = json_of({"cubecast", "cube", "--groups", "all.json", "--out", "tables"});
+    EXPECT_EQ(report["trees"], 11);
+    EXPECT_GT(report["passed"], 0);
+    EXPECT_EQ(json_of({"check", "cube", "--tables", "tables"})["multicast"]["lids"], 11);
+}
+
+TEST_F(Theses, RanksAvoidFaultySwitchesOrTheCommandSaysThatItFoundNoWay) {
+    generate("cube", {"supercube", "14", "--scramble"});
+    const auto second_rank = [&](const nlohmann::json& report) {
+        return report["ranks"][1]["switch"]["guid"].get<std::string>();
+    };
+    const std::string faulty = second_rank(json_of({"embed", "cube"}));
+    const auto repaired = json_of({"embed", "cube", "--faulty", faulty});
+    EXPECT_NE(second_rank(repaired), faulty);
+    EXPECT_EQ(repaired["congestion"], 1);
+    generate("bare", {"hypercube", "3"});
+    expect_refusal({"embed", "bare", "--dead", second_rank(json_of({"embed", "bare"}))}, 1,
+                   "no embedding was found");
+}
+
+TEST_F(Theses, SpareHardwareCoversALeafThatTheTreeAloneCannot) {
+    generate("tree", {"kary", "2", "3"});
+    const Outcome outcome = ibweave({"simulate", "tree", "--scheme", "fault-tolerant", "--scheme",
+                                     "fault-tolerant-spare", "--traffic", "broadcast",
+                                     "--lose-switch", "L1-00002", "--json"});
+    EXPECT_THAT(outcome.errors, HasSubstr("cut off 2 hosts"));
+    const auto points = nlohmann::json::parse(outcome.output)["points"];
+    EXPECT_EQ(points[0]["flits_lost"], 2 * 32);
+    EXPECT_EQ(points[1]["flits_lost"], 0);
+}
+
+}  // namespace
+}  // namespace ibweave::testing
