@@ -1,12 +1,12 @@
-find_path(OPENSM_INCLUDE_DIR opensm/osm_opensm.h PATH_SUFFIXES infiniband REQUIRED)
-
 # The parts that need no OpenSM, so that unit tests can reach them.
-add_library(plugin_decoding STATIC options.cpp port_info.cpp)
+add_library(plugin_decoding STATIC options.cpp)
 target_include_directories(plugin_decoding PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(plugin_decoding PUBLIC ibweave_subnet)
 
 add_library(plugin_adapter STATIC adapter.cpp lid_step.cpp live_fabric.cpp live_groups.cpp
-            multicast_step.cpp path_steering.cpp lane_step.cpp state_keeper.cpp)
+            multicast_step.cpp path_steering.cpp lane_step.cpp site_files.cpp state_keeper.cpp)
+# A test links another build of this file in its place.
+set_source_files_properties(adapter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(plugin_adapter SYSTEM PUBLIC ${OPENSM_INCLUDE_DIR})
 target_compile_definitions(plugin_adapter PRIVATE IBWEAVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plugin_adapter PUBLIC plugin_decoding ibweave_formats)

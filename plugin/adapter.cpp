@@ -21,6 +21,7 @@
 #include "plugin/path_steering.hpp"
 
 #include "plugin/lane_step.hpp"
+#include "plugin/site_files.hpp"
 #include "plugin/state_keeper.hpp"
 #include "subnet/subnet.hpp"
 #include "support/errors.hpp"
@@ -182,6 +183,7 @@ private:
         log_(Severity::Information,
              fmt::format("topology: {}; lanes: {}; engine {}: {}", subnet_.topology(),
                          choice.second, to_string(choice.first), subnet_.reason()));
+        report_site_files(opensm_.subn.opt, choice.first, log_);
     }
 
     /// Once in a sweep: as soon as it is known, which for the new trees is only at the end.

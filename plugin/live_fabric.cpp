@@ -7,8 +7,9 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include "fabric/port_info.hpp"
 #include "lids/lid_space.hpp"
-#include "plugin/port_info.hpp"
+#include "plugin/site_files.hpp"
 
 namespace ibweave {
 
@@ -112,7 +113,9 @@ private:
 }  // namespace
 
 std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Log& log) {
-    std::vector<Inventory> pieces = split_into_subnets(Survey(subnet).take());
+    Inventory inventory = Survey(subnet).take();
+    apply_site_lists(read_site_lists(subnet.opt, log), inventory);
+    std::vector<Inventory> pieces = split_into_subnets(std::move(inventory));
     if (pieces.empty()) return std::nullopt;
     const auto own = std::ranges::find_if(pieces, [&](const Inventory& piece) {
         return piece.has_guid(guid_of(subnet.sm_port_guid));

@@ -18,3 +18,4 @@ ibweave_layer(subnet ibweave_lids ibweave_unicast ibweave_multicast ibweave_veri
 ibweave_layer(formats ibweave_tables nlohmann_json::nlohmann_json ZLIB::ZLIB)
 ibweave_layer(collective ibweave_formats ibweave_topology)
 ibweave_layer(hypercube ibweave_tables ibweave_topology PkgConfig::bliss)
+ibweave_layer(live ibweave_formats PkgConfig::rdma)

@@ -55,19 +55,32 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value
 
 inline void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
     add_text(command, "FABRIC", source.file, "FILE",
-             "Output of ibnetdiscover, or - for standard input")
+             "Output of ibnetdiscover or iblinkinfo, a subnet list or an ibsim net file; - for "
+             "standard input")
         ->required();
     add_text(command, "--subnet", source.subnet, "GUID",
              "Of several subnets, take the one with this node");
+    const char* const site = "Site files";
+    add_text(command, "--node-name-map", source.names, "FILE", "Names to use for the nodes")
+        ->group(site);
+    add_text(command, "--root-guids", source.roots, "FILE", "As OpenSM's root_guid_file")
+        ->group(site);
+    add_text(command, "--cn-guids", source.compute_nodes, "FILE", "As its cn_guid_file")
+        ->group(site);
+    add_text(command, "--io-guids", source.io_nodes, "FILE", "As its io_guid_file")->group(site);
     command.add_flag("--json", json, "Print one JSON object");
 }
 
 inline void add_tables(CLI::App& command, TableSource& source) {
     auto* directory =
         add_text(command, "--tables", source.directory, "DIR", "Tables written by route --out");
-    auto* lfts = add_text(command, "--lfts", source.lfts, "FILE", "Any engine's opensm-lfts.dump")
-                     ->excludes(directory);
-    add_text(command, "--mcfdbs", source.mcfdbs, "FILE", "Its opensm.mcfdbs")->needs(lfts);
+    auto* lfts =
+        add_text(command, "--lfts", source.lfts, "FILE",
+                 "Any engine's opensm-lfts.dump or .fdbs, or the output of dump_fts or ibroute")
+            ->excludes(directory);
+    add_text(command, "--mcfdbs", source.mcfdbs, "FILE",
+             "Its .mcfdbs, or the output of dump_fts -M")
+        ->needs(lfts);
     add_text(command, "--groups", source.groups, "FILE",
              "The multicast groups that the tables should serve");
 }

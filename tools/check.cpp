@@ -1,56 +1,67 @@
-#include <fmt/core.h>
+#include "audit.hpp"
+#include "output.hpp"
+#include "support/errors.hpp"
 
-#include "commands.hpp"
-#include "inputs.hpp"
-#include "lids/lmc_choice.hpp"
-#include "report.hpp"
-#include "verify/verifier.hpp"
+#include <fmt/core.h>
+#include <algorithm>
+#include <iostream>
 
 namespace ibweave {
 
 namespace {
 
-void check_multicast(Verifier& verifier, const TableSet& tables, Report& report) {
-    const auto add = [&](const Faults& faults) {
-        for (const Fault& fault : faults)
-            note_faults(report.faults, fault.kind, fault.count, [&] { return fault.example; });
-    };
-    MulticastTables unclaimed = tables.multicast;
-    const MulticastTree no_masks;
-    for (const auto& [tree, duty] : duties_of_trees(tables.groups)) {
-        unclaimed.erase(duty.lid);
-        const auto masks = tables.multicast.find(duty.lid);
-        add(verifier.check_group(duty, masks != tables.multicast.end() ? masks->second : no_masks));
+constexpr std::size_t most_findings_of_a_kind = 5;
+
+Json audit_json(const Audit& audit) {
+    Json object = report_json(audit.theirs->report);
+    object["ibweave"] = nullptr;
+    if (audit.ours) {
+        const Json ours = report_json(audit.ours->report);
+        for (const char* key : {"sound", "balance", "multicast"})
+            object["ibweave"][key] = ours[key];
     }
-    for (const auto& [lid, tree] : unclaimed) add(verifier.check_masks(lid, tree));
-    if (unclaimed.empty()) return;
-    report.warnings.push_back(
-        fmt::format("multicast LIDs whose members are unknown: {}; they are checked for loops and "
-                    "duplicates, but lost copies need --groups",
-                    unclaimed.size()));
+    object["cabling"] = Json::array();
+    for (const Finding& finding : audit.survey.findings) {
+        object["cabling"].push_back({{"kind", to_string(finding.kind)},
+                                     {"text", finding.text},
+                                     {"link", link_json(audit.fabric, finding.link)}});
+    }
+    return object;
+}
+
+void print_contrast(const Audit& audit) {
+    constexpr const char* columns = "{:<36}{:>13}{:>10}";
+    print_row("Compared", fmt::format(columns, "", "these tables", "ibweave"));
+    for (const auto& [label, theirs, ours] : contrast(audit))
+        print_row("", fmt::format(columns, label, theirs.empty() ? "-" : theirs, ours));
+}
+
+void print_findings(std::span<const Finding> findings) {
+    while (!findings.empty()) {
+        const FindingKind kind = findings.front().kind;
+        const std::size_t count = std::ranges::count(findings, kind, &Finding::kind);
+        print_row("Cabling", fmt::format("{}: {}", in_words(to_string(kind)), count));
+        for (const Finding& finding : findings.first(std::min(count, most_findings_of_a_kind)))
+            print_row("", "  " + finding.text);
+        if (count > most_findings_of_a_kind) print_row("", "  ...; --json lists all");
+        findings = findings.subspan(count);
+    }
 }
 
 }  // namespace
 
 ExitCode check(const CheckOptions& options) {
-    const Fabric fabric = load_fabric(options.fabric);
-    const TableSet tables = load_tables(options.tables, fabric);
-    const Workers workers(options.threads);
-    Verifier verifier(fabric, workers);
-    Report report{.fabric = fabric,
-                  .lids = tables.lids,
-                  .faults = verifier.check_unicast(tables.lids, tables.unicast, tables.lanes),
-                  .lanes = tables.lanes.count};
-    check_multicast(verifier, tables, report);
-    if (lmc_found(fabric) > tables.lids.lmc()) {
-        report.warnings.push_back(
-            fmt::format("the hosts in the dump have LMC {}, but the tables serve LMC {} only",
-                        lmc_found(fabric), tables.lids.lmc()));
+    if (options.tables.directory.empty() && options.tables.lfts.empty())
+        throw InputError("name the tables with --tables DIR or --lfts FILE");
+    const Audit audit(options);
+    if (options.json) {
+        print_json(audit_json(audit));
+    } else {
+        print_report(audit.theirs->report);
+        if (audit.ours) print_contrast(audit);
+        print_findings(audit.survey.findings);
     }
-    measure(report, tables.unicast, tables.multicast, tables.groups, options.ignore_speeds,
-            workers);
-    print_report(report, options.json);
-    return report.faults.empty() ? ExitCode::Sound : ExitCode::Faulty;
+    return audit.theirs->report.faults.empty() ? ExitCode::Sound : ExitCode::Faulty;
 }
 
 }  // namespace ibweave

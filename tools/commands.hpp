@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fabric/identifiers.hpp"
+#include "live/access.hpp"
 #include "subnet/settings.hpp"
 #include "topology/wear.hpp"
 #include "traffic/patterns.hpp"
@@ -18,6 +19,10 @@ enum class ExitCode : std::uint8_t { Sound = 0, Faulty = 1, BadInput = 2 };
 struct FabricSource {
     std::string file;
     std::string subnet;
+    std::string names;
+    std::string roots;
+    std::string compute_nodes;
+    std::string io_nodes;
 };
 
 struct TableSource {
@@ -51,9 +56,22 @@ struct RouteOptions {
 struct CheckOptions {
     FabricSource fabric;
     TableSource tables;
+    bool no_compare = false;
     bool ignore_speeds = false;
     unsigned threads = 0;
     bool json = false;
+};
+
+struct PageOptions {
+    CheckOptions audit;
+    std::string out;
+};
+
+struct DiscoverOptions {
+    Access access;
+    std::string out;
+    std::string lfts;
+    std::string mcfdbs;
 };
 
 struct TraceOptions {
@@ -158,6 +176,8 @@ std::string list_shapes();
 ExitCode generate(const GenerateOptions& options);
 ExitCode route(const RouteOptions& options);
 ExitCode check(const CheckOptions& options);
+ExitCode write_page(const PageOptions& options);
+ExitCode discover(const DiscoverOptions& options);
 ExitCode trace(const TraceOptions& options);
 ExitCode list_lids(const LidsOptions& options);
 ExitCode replay(const ReplayOptions& options);

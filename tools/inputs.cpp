@@ -2,12 +2,13 @@
 
 #include "formats/groups_file.hpp"
 #include "formats/guid2lid.hpp"
-#include "formats/ibnetdiscover.hpp"
+#include "formats/guid_list.hpp"
 #include "formats/lft_dump.hpp"
 #include "formats/line_reader.hpp"
 #include "formats/mcfdbs.hpp"
 #include "formats/scanner.hpp"
 #include "formats/state_file.hpp"
+#include "formats/topology_file.hpp"
 #include "multicast/lid_sharing.hpp"
 #include "subnet/addressing.hpp"
 #include "support/errors.hpp"
@@ -108,13 +109,17 @@ TableSet load_dumps(const TableSource& source, const Fabric& fabric) {
 
 }  // namespace
 
-Inventory load_inventory(const std::string& file) {
-    return file == "-" ? read_ibnetdiscover(std::cin, "standard input")
-                       : read_file(file, read_ibnetdiscover);
+Inventory load_inventory(const std::string& file, const FabricSource& source) {
+    Inventory inventory =
+        file == "-" ? read_topology(std::cin, "standard input") : read_file(file, read_topology);
+    apply_site_lists({load_guid_list(source.names), load_guid_list(source.roots),
+                      load_guid_list(source.compute_nodes), load_guid_list(source.io_nodes)},
+                     inventory);
+    return inventory;
 }
 
 Fabric load_fabric(const FabricSource& source) {
-    std::vector<Inventory> subnets = split_into_subnets(load_inventory(source.file));
+    std::vector<Inventory> subnets = split_into_subnets(load_inventory(source.file, source));
     if (subnets.empty())
         throw RoutingError("the fabric has no switch, so there is nothing to route");
     if (!source.subnet.empty()) keep_chosen_subnets(subnets, source.subnet);

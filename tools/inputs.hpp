@@ -5,15 +5,15 @@
 #include "commands.hpp"
 #include "fabric/fabric.hpp"
 #include "formats/tables_json.hpp"
-#include "network/table_routing.hpp"
 #include "subnet/settings.hpp"
 #include "tables/memory.hpp"
+#include "tables/table_set.hpp"
 #include "tables/unicast_tables.hpp"
 
 namespace ibweave {
 
-/// "-" is standard input.
-Inventory load_inventory(const std::string& file);
+/// "-" is standard input. The site files of `source` apply.
+Inventory load_inventory(const std::string& file, const FabricSource& source);
 
 /// Throws RoutingError, with a list, if the file holds several subnets and none is chosen.
 Fabric load_fabric(const FabricSource& source);

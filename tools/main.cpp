@@ -3,6 +3,7 @@
 #include "arguments.hpp"
 #include "commands.hpp"
 #include "emulator/events_file.hpp"
+#include "formats/scanner.hpp"
 #include "output.hpp"
 #include "simulator_arguments.hpp"
 #include "support/errors.hpp"
@@ -12,6 +13,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <csignal>
+#include <cstring>
 #include <iostream>
 
 namespace ibweave {
@@ -78,7 +81,40 @@ CLI::App* define(CLI::App& program, CheckOptions& options) {
         *program.add_subcommand("check", "Prove any engine's tables sound, and measure them");
     add_fabric(command, options.fabric, options.json);
     add_tables(command, options.tables);
+    command.add_flag("--no-compare", options.no_compare, "Do not route the fabric for comparison");
     add_workload(command, options.ignore_speeds, options.threads);
+    return &command;
+}
+
+CLI::App* define(CLI::App& program, PageOptions& options) {
+    CLI::App& command =
+        *program.add_subcommand("report", "Draw a fabric and its audit in one HTML file");
+    add_fabric(command, options.audit.fabric, options.audit.json);
+    add_text(command, "--out", options.out, "FILE", "The page to write")->required();
+    add_tables(command, options.audit.tables);
+    add_workload(command, options.audit.ignore_speeds, options.audit.threads);
+    return &command;
+}
+
+CLI::App* define(CLI::App& program, DiscoverOptions& options) {
+    CLI::App& command =
+        *program.add_subcommand("discover", "Read a live subnet, and change nothing in it");
+    add_text(command, "-C,--Ca", options.access.adapter, "NAME",
+             "Default: the first with an active port");
+    add_number(command, "-P,--Port", options.access.port, 0U, number(last_port),
+               "Its port. Default: the first active one");
+    const auto parse_key = [&](const std::string& text) {
+        Scanner digits(text);
+        const auto key = digits.integer();
+        if (!key || !digits.at_end()) throw InputError("--m-key takes a number, such as 0x1234");
+        options.access.management_key = *key;
+    };
+    command.add_option_function<std::string>("-y,--m-key", parse_key, "The subnet's M_Key")
+        ->type_name("KEY");
+    add_text(command, "--out", options.out, "FILE", "For the topology. Default: standard output");
+    add_text(command, "--lfts", options.lfts, "FILE",
+             "Read the unicast tables too, into this file");
+    add_text(command, "--mcfdbs", options.mcfdbs, "FILE", "Likewise the multicast tables");
     return &command;
 }
 
@@ -167,11 +203,12 @@ ExitCode run(int count, const char* const* arguments) {
     program.set_version_flag("--version", "ibweave " IBWEAVE_VERSION);
     program.require_subcommand(0, 1);
     const std::array commands{
-        offer(program, generate),      offer(program, route),           offer(program, check),
-        offer(program, trace),         offer(program, list_lids),       offer(program, replay),
-        offer(program, whatif),        offer(program, run_simulations), offer(program, merge),
-        offer(program, make_schedule), offer(program, classify_fabric), offer(program, cubecast),
-        offer(program, embed),         offer(program, reproduce)};
+        offer(program, discover),        offer(program, generate),   offer(program, route),
+        offer(program, check),           offer(program, write_page), offer(program, trace),
+        offer(program, list_lids),       offer(program, replay),     offer(program, whatif),
+        offer(program, run_simulations), offer(program, merge),      offer(program, make_schedule),
+        offer(program, classify_fabric), offer(program, cubecast),   offer(program, embed),
+        offer(program, reproduce)};
     try {
         program.parse(count, arguments);
     } catch (const CLI::Success& help) {
@@ -190,14 +227,18 @@ ExitCode run_and_report(int count, const char* const* arguments) {
     const bool json = std::count(arguments, arguments + count, std::string_view("--json")) > 0;
     try {
         const ExitCode code = run(count, arguments);
-        if (!std::cout.flush()) throw InputError("cannot write to standard output");
+        std::cout.flush();
         return code;
-    } catch (const InputError& error) {
-        print_error(error.what(), json);
-        return ExitCode::BadInput;
     } catch (const std::exception& error) {
+        std::cout.exceptions(std::ios::goodbit);
+        if (std::cout.bad()) {
+            print_error(std::string("cannot write to standard output: ") + std::strerror(errno),
+                        false);
+            return ExitCode::BadInput;
+        }
         print_error(error.what(), json);
-        return ExitCode::Faulty;
+        return dynamic_cast<const InputError*>(&error) != nullptr ? ExitCode::BadInput
+                                                                  : ExitCode::Faulty;
     }
 }
 
@@ -207,5 +248,9 @@ ExitCode run_and_report(int count, const char* const* arguments) {
 
 int main(int count, char** arguments) {
     std::ios::sync_with_stdio(false);
+    // A closed pipe or a file size limit then fails the write, which is reported like any other.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    std::cout.exceptions(std::ios::badbit);
     return static_cast<int>(ibweave::run_and_report(count, arguments));
 }

@@ -47,6 +47,8 @@ void warn_of_useless_spares(Report& report, const MulticastTables& multicast,
     }
 }
 
+}  // namespace
+
 void warn_of_slow_links(Report& report) {
     const Fabric& fabric = report.fabric;
     const std::vector<LinkIndex> slow = find_slow_links(fabric);
@@ -66,8 +68,6 @@ void warn_of_slow_links(Report& report) {
     }
 }
 
-}  // namespace
-
 void measure(Report& report, const UnicastTables& unicast, const MulticastTables& multicast,
              std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers) {
     measure_groups(report, multicast, groups, ignore_speeds);
@@ -77,7 +77,6 @@ void measure(Report& report, const UnicastTables& unicast, const MulticastTables
         report.traffic = measure_traffic(report.fabric, report.lids, unicast);
     }
     warn_of_useless_spares(report, multicast, groups);
-    warn_of_slow_links(report);
     if (auto warning = unknown_rates_warning(report.fabric))
         report.warnings.push_back(std::move(*warning));
 }

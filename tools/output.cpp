@@ -1,6 +1,11 @@
 #include "output.hpp"
+#include "formats/output_directory.hpp"
 
+#include <fmt/core.h>
 #include <iostream>
+
+#include <algorithm>
+#include <array>
 
 namespace ibweave {
 
@@ -11,6 +16,21 @@ void print_json(const Json& object) {
 void print_error(const std::string& message, bool json) {
     std::cerr << "ibweave: " << message << '\n';
     if (json) print_json({{"error", message}});
+}
+
+void print_row(std::string_view heading, std::string_view text) {
+    std::cout << fmt::format("{:<11}{}\n", heading, text);
+}
+
+std::string in_words(std::string_view key) {
+    std::string words(key);
+    std::ranges::replace(words, '_', ' ');
+    return words;
+}
+
+void write_to(const std::string& file, const std::function<void(std::ostream&)>& write) {
+    const std::filesystem::path path = std::filesystem::absolute(file);
+    write_directory(path.parent_path(), std::array{OutputFile{path.filename(), write}});
 }
 
 void print_warning(const std::string& message) {

@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include <string>
 
 namespace ibweave {
@@ -17,6 +18,15 @@ void print_json(const Json& object);
 
 /// To standard error; with `json`, also to standard output as an object.
 void print_error(const std::string& message, bool json);
+/// To standard output, with the headings in a column of their own.
+void print_row(std::string_view heading, std::string_view text);
+
+/// "dead end" for "dead_end".
+std::string in_words(std::string_view key);
+
+/// Atomically. Throws InputError.
+void write_to(const std::string& file, const std::function<void(std::ostream&)>& write);
+
 void print_warning(const std::string& message);
 
 /// A Log that prints everything as a warning.

@@ -92,7 +92,7 @@ struct Series {
         for (const std::string& file : options.later_fabrics) {
             if (file == "-") throw InputError("only the first fabric can come from standard input");
             std::vector<Inventory> pieces =
-                split_managers_first(load_inventory(file), stage.manager);
+                split_managers_first(load_inventory(file, options.start.fabric), stage.manager);
             if (pieces.empty()) throw InputError(file + ": the fabric has no switch");
             last = Fabric(std::move(pieces.front()));
             if (last.host_count() > fullest.host_count()) fullest = last;
@@ -129,8 +129,8 @@ ExitCode replay(const ReplayOptions& options) {
     chronicle.add({escape(options.start.fabric.file)},
                   emulator.sweep({inventory_of(stage.fabric)}, groups, series.fullest));
     for (const std::string& file : options.later_fabrics)
-        chronicle.add({escape(file)},
-                      emulator.sweep({load_inventory(file)}, groups, series.fullest));
+        chronicle.add({escape(file)}, emulator.sweep({load_inventory(file, options.start.fabric)},
+                                                     groups, series.fullest));
     for (const Moment& moment : history) {
         std::vector<std::string> lines;
         for (const Event& event : moment) lines.push_back(spell(event, world));

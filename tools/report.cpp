@@ -36,46 +36,6 @@ Json balance_json(const Report& report) {
             {"max_hops", balance.most_hops}};
 }
 
-Json report_json(const Report& report) {
-    Json object{{"sound", report.faults.empty()},
-                {"faults", Json::array()},
-                {"switches", report.fabric.switch_count()},
-                {"host_ports", report.fabric.host_count()},
-                {"aggregation_nodes", aggregator_count(report.fabric)},
-                {"switch_cables", cable_count(report.fabric)},
-                {"lmc", report.lids.lmc()},
-                {"lanes", report.lanes},
-                {"highest_lid", number(report.lids.highest())}};
-    for (const Fault& fault : report.faults) {
-        object["faults"].push_back(
-            {{"kind", to_string(fault.kind)}, {"count", fault.count}, {"example", fault.example}});
-    }
-    if (!report.engine.empty()) {
-        object["topology"] = report.topology;
-        object["engine"] = report.engine;
-        object["engine_reason"] = report.reason;
-        object["lids_kept"] = report.lids_kept;
-        object["lids_moved"] = report.lids_moved;
-    }
-    if (report.transition) object["change"] = transition_json(*report.transition);
-    object["balance"] = balance_json(report);
-    object["multicast"] = {{"groups", report.groups},
-                           {"lids", report.multicast_lids},
-                           {"max_groups_per_link", report.multicast.most_trees},
-                           {"lower_bound", report.multicast.trees_bound},
-                           {"max_load_per_link", report.multicast.highest_load},
-                           {"load_lower_bound", report.multicast.load_bound},
-                           {"merges", report.merges},
-                           {"extra_copies", report.extra_copies}};
-    object["warnings"] = report.warnings;
-    for (const auto& [phase, seconds] : report.seconds) object["seconds"][phase] = seconds;
-    return object;
-}
-
-void print_row(std::string_view heading, std::string_view text) {
-    std::cout << fmt::format("{:<11}{}\n", heading, text);
-}
-
 void print_verdict(const Report& report) {
     if (report.faults.empty()) {
         print_row("Verdict", "sound: every LID is reached from every switch, with no credit loop");
@@ -83,8 +43,7 @@ void print_verdict(const Report& report) {
     }
     print_row("Verdict", "FAULTY");
     for (const Fault& fault : report.faults) {
-        std::string kind(to_string(fault.kind));
-        std::ranges::replace(kind, '_', ' ');
+        const std::string kind = in_words(to_string(fault.kind));
         print_row("Fault", fault.count == 1 ? fmt::format("{}: {}", kind, fault.example)
                                             : fmt::format("{}, {} times; the first: {}", kind,
                                                           fault.count, fault.example));
@@ -151,11 +110,43 @@ void print_multicast(const Report& report) {
 
 }  // namespace
 
-void print_report(const Report& report, bool json) {
-    if (json) {
-        print_json(report_json(report));
-        return;
+Json report_json(const Report& report) {
+    Json object{{"sound", report.faults.empty()},
+                {"faults", Json::array()},
+                {"switches", report.fabric.switch_count()},
+                {"host_ports", report.fabric.host_count()},
+                {"aggregation_nodes", aggregator_count(report.fabric)},
+                {"switch_cables", cable_count(report.fabric)},
+                {"lmc", report.lids.lmc()},
+                {"lanes", report.lanes},
+                {"highest_lid", number(report.lids.highest())}};
+    for (const Fault& fault : report.faults) {
+        object["faults"].push_back(
+            {{"kind", to_string(fault.kind)}, {"count", fault.count}, {"example", fault.example}});
     }
+    if (!report.engine.empty()) {
+        object["topology"] = report.topology;
+        object["engine"] = report.engine;
+        object["engine_reason"] = report.reason;
+        object["lids_kept"] = report.lids_kept;
+        object["lids_moved"] = report.lids_moved;
+    }
+    if (report.transition) object["change"] = transition_json(*report.transition);
+    object["balance"] = balance_json(report);
+    object["multicast"] = {{"groups", report.groups},
+                           {"lids", report.multicast_lids},
+                           {"max_groups_per_link", report.multicast.most_trees},
+                           {"lower_bound", report.multicast.trees_bound},
+                           {"max_load_per_link", report.multicast.highest_load},
+                           {"load_lower_bound", report.multicast.load_bound},
+                           {"merges", report.merges},
+                           {"extra_copies", report.extra_copies}};
+    object["warnings"] = report.warnings;
+    for (const auto& [phase, seconds] : report.seconds) object["seconds"][phase] = seconds;
+    return object;
+}
+
+void print_report(const Report& report) {
     print_verdict(report);
     print_subject(report);
     if (report.transition) {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "output.hpp"
 #include "subnet/subnet.hpp"
 #include "support/parallel.hpp"
 #include "verify/balance.hpp"
@@ -39,10 +40,13 @@ struct Report {
     std::vector<std::pair<std::string, double>> seconds;
 };
 
-/// Adds the figures, and the warnings about the cabling, to a report whose faults are complete.
+/// Adds the figures to a report whose faults are complete.
 void measure(Report& report, const UnicastTables& unicast, const MulticastTables& multicast,
              std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers);
 
-void print_report(const Report& report, bool json);
+void warn_of_slow_links(Report& report);
+
+Json report_json(const Report& report);
+void print_report(const Report& report);
 
 }  // namespace ibweave

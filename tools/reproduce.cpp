@@ -9,7 +9,6 @@
 #include "progress_bar.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
-#include "sweep_report.hpp"
 
 namespace ibweave {
 

@@ -25,6 +25,7 @@ Report report_on(const Subnet& subnet, std::span<const RoutedGroup> groups,
                   .transition = subnet.transition()};
     measure(report, subnet.unicast().tables, subnet.multicast(), groups, settings.ignore_speeds,
             Workers(settings.threads));
+    warn_of_slow_links(report);
     if (subnet.engine() == Engine::Mlid && subnet.lids().lmc() > 0) {
         report.warnings.emplace_back(
             "the figures are for base LIDs, which the mlid engine sends up the same way; traffic "
@@ -81,7 +82,10 @@ ExitCode route(const RouteOptions& options) {
                       {"verify", subnet.timings().verify},
                       {"measure", measuring},
                       {"write", stopwatch.lap()}};
-    print_report(report, options.json);
+    if (options.json)
+        print_json(report_json(report));
+    else
+        print_report(report);
     return ExitCode::Sound;
 }
 

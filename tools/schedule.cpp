@@ -3,7 +3,6 @@
 #include "inputs.hpp"
 #include "output.hpp"
 #include "support/errors.hpp"
-#include "sweep_report.hpp"
 #include "thesis_commands.hpp"
 
 #include <fmt/format.h>

@@ -1,10 +1,11 @@
 #include "formats/line_reader.hpp"
 #include "inputs.hpp"
 #include "network/grid_routing.hpp"
+#include "network/table_routing.hpp"
 #include "output.hpp"
 #include "progress_bar.hpp"
-#include "study/fresh_tables.hpp"
 #include "subnet/addressing.hpp"
+#include "subnet/fresh_tables.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "sweep_report.hpp"
@@ -159,8 +160,7 @@ private:
                 const std::vector<Group>& groups) -> std::shared_ptr<const Routing> {
             if (tree) return tree->routing_for(groups);
             if (scheme == "ibweave")
-                return by_tables(
-                    route_for_simulation(fabric_, options_.settings, groups, log_as_warning));
+                return by_tables(fresh_tables(fabric_, options_.settings, groups, log_as_warning));
             const std::optional<Embedding> embedding = recognise_grid(SwitchGraph(fabric_));
             if (!embedding)
                 throw RoutingError(fmt::format("the scheme {} needs a torus or mesh", scheme));

@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "formats/line_reader.hpp"
-#include "formats/output_directory.hpp"
 #include "output.hpp"
 #include "support/text.hpp"
 
@@ -64,11 +63,6 @@ void print_points(const Sweep& sweep, std::span<const SweepPoint> points) {
 }
 
 }  // namespace
-
-void write_to(const std::string& file, const std::function<void(std::ostream&)>& write) {
-    const std::filesystem::path path = std::filesystem::absolute(file);
-    write_directory(path.parent_path(), std::array{OutputFile{path.filename(), write}});
-}
 
 ExitCode report_sweep(const Sweep& sweep, const SweepOutput& output) {
     const std::vector<SweepPoint> points = points_of(sweep);

@@ -8,7 +8,8 @@
 #include <algorithm>
 #include <map>
 
-#include "study/fresh_tables.hpp"
+#include "network/table_routing.hpp"
+#include "subnet/fresh_tables.hpp"
 #include "topology/fat_tree.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"
@@ -64,8 +65,8 @@ double completion_time(const TreeCase& which, Sending sending) {
         workload.groups.front().mode =
             sending == Sending::PerSource ? GroupMode::PerSource : GroupMode::Shared;
         const TableRouting routing(
-            fabric, route_for_simulation(fabric, {.engine = Engine::Mlid, .threads = 1},
-                                         workload.groups, [](Severity, const std::string&) {}));
+            fabric, fresh_tables(fabric, {.engine = Engine::Mlid, .threads = 1}, workload.groups,
+                                 [](Severity, const std::string&) {}));
         sum += simulate(fabric, routing, {}, workload, {.by_unicast = sending == Sending::Unicast})
                    .measures.cycles;
     }

@@ -8,19 +8,10 @@
 #include "tables/lid_map.hpp"
 #include "tables/path_selection.hpp"
 #include "tables/routed_groups.hpp"
+#include "tables/table_set.hpp"
 #include "tables/unicast_tables.hpp"
 
 namespace ibweave {
-
-/// All that is in the switches, and what the hosts know of it.
-struct TableSet {
-    LidMap lids;
-    UnicastTables unicast;
-    MulticastTables multicast;
-    std::vector<RoutedGroup> groups;
-    Lanes lanes;
-    std::optional<PathSelection> path_selection;  ///< Without it, hosts use base LIDs.
-};
 
 /// What real switches do. Every route must arrive, and `fabric` must outlive the routing.
 class TableRouting : public Routing {

@@ -18,6 +18,7 @@ struct Switch {
     unsigned lmc = 0;
     bool enhanced_port_zero = false;
     Lid last_routable_lid = last_unicast_lid;  ///< Where its unicast table ends.
+    bool is_named_root = false;                ///< By the operator.
 };
 
 enum class EndpointKind : std::uint8_t {
@@ -39,6 +40,7 @@ struct Endpoint {
     Rate rate;
     Lid lid = no_lid;  ///< As found, valid or not.
     unsigned lmc = 0;
+    bool computes = true;  ///< Unless the operator says that it serves storage or the like.
 
     /// Whether jobs send from and to it, so that its routes count towards balance.
     bool carries_traffic() const {

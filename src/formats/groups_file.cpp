@@ -54,20 +54,21 @@ public:
 private:
     std::vector<EndpointIndex> read_ports(const JsonValue& list) const {
         std::vector<EndpointIndex> ports;
-        if (list.is_text()) {
-            if (list.text() != "all") list.fail("expected a list of ports, or \"all\"");
+        if (list.is_text() && list.text() == "all") {
             for (EndpointIndex index = 0; index < fabric_.endpoint_count(); ++index) {
                 if (fabric_.endpoints()[index].carries_traffic()) ports.push_back(index);
             }
             return ports;
         }
-        for (const JsonValue& item : list.items()) {
+        for (const JsonValue& item : list.is_text() ? std::vector{list} : list.items()) {
             const std::string name = item.text_or_number();
             try {
-                ports.push_back(names_.find(name).endpoint);
+                std::ranges::copy(names_.find_all(name), std::back_inserter(ports));
             } catch (const InputError& error) {
                 item.fail(error.what());
             }
+            if (ports.size() > most_memberships)
+                item.fail("the list names the same ports too often");
         }
         return as_member_list(std::move(ports));
     }

@@ -4,12 +4,13 @@
 #include <string>
 
 #include "fabric/fabric.hpp"
+#include "formats/line_reader.hpp"
+#include "formats/node_records.hpp"
 
 namespace ibweave {
 
-/// Reads the output of ibnetdiscover. Cables between two adapters belong to no switch's subnet and
-/// are left out. Throws InputError with the line and the cause.
-Inventory read_ibnetdiscover(std::istream& input, const std::string& file_name);
+/// The output of ibnetdiscover, plain or grouped, or of ibdiagnet in that spelling.
+std::vector<NodeRecord> read_ibnetdiscover(LineReader& lines);
 
 /// Writes a dump that ibsim can load too.
 void write_ibnetdiscover(std::ostream& output, const Fabric& fabric);

@@ -1,146 +1,167 @@
-// Checks a dump's records against each other and joins them into an inventory.
+// The syntax of ibnetdiscover's output.
+//
+// Dumps come with prompts, banners and error messages in them, so a line that does not begin like a
+// record is skipped. That cannot hide damage, as every cable is listed from both ends. A line that
+// does begin like a record has to be whole.
+
+#include "formats/ibnetdiscover.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <unordered_map>
+#include <utility>
 
-#include "formats/ibnetdiscover.hpp"
-#include "formats/ibnetdiscover_records.hpp"
+#include "formats/field_reader.hpp"
+#include "formats/scanner.hpp"
 
 namespace ibweave {
 
 namespace {
 
-class Assembler {
-public:
-    Assembler(std::vector<NodeRecord> nodes, const std::string& file_name)
-        : nodes_(std::move(nodes)), file_name_(file_name) {}
+/// What follows the '#' of a record. A description may itself hold quotes, so it runs from the
+/// first quote to the last.
+struct Remark {
+    Scanner before;
+    std::string_view description;
+    Scanner after;
+};
 
-    Inventory run() && {
-        for (NodeRecord& node : nodes_) register_node(node);
-        for (const NodeRecord& node : nodes_) {
-            for (const PortRecord& port : node.ports) add_link(node, port);
-        }
-        return std::move(inventory_);
+class RecordParser : FieldReader {
+public:
+    explicit RecordParser(LineReader& lines) : FieldReader(lines) {}
+
+    std::vector<NodeRecord> run() && {
+        while (const auto line = lines_.next()) read_line(Scanner(*line));
+        if (awaits_node_) lines_.fail("the file ends within a node's record; it is truncated");
+        return std::move(nodes_);
     }
 
 private:
-    struct Known {
-        const NodeRecord* node = nullptr;
-        SwitchIndex index = no_index;
-    };
-
-    void register_node(NodeRecord& node) {
-        const auto [entry, fresh] = known_.try_emplace(node.name.guid, Known{&node});
-        if (!fresh) duplicate(node.line, "node", node.name.guid, entry->second.node->line);
-        if (node.ports.empty())
-            fail_at(file_name_, node.line, "this node has no cabled port; is the file truncated?");
-        std::ranges::stable_sort(node.ports, {}, &PortRecord::port);
-        if (const auto twin = std::ranges::adjacent_find(node.ports, {}, &PortRecord::port);
-            twin != node.ports.end()) {
-            fail_at(file_name_, twin[1].line,
-                    fmt::format("port {} is already listed on line {}", number(twin->port),
-                                twin->line));
+    void read_line(Scanner line) {
+        if (line.take("[")) {
+            if (const auto port = line.decimal(); port && line.take("]")) read_port(*port, line);
+        } else if (line.take("Switch")) {
+            read_node(NodeType::Switch, line);
+        } else if (line.take("Ca") || line.take("Hca")) {
+            read_node(NodeType::Adapter, line);
+        } else if (line.take("Rt")) {
+            read_node(NodeType::Router, line);
+        } else if (line.take("vendid=")) {
+            awaits_node_ = true;
+        } else if (line.take("switchguid=") && line.hexadecimal()) {
+            port_zero_guid_ = bracketed_guid(line);
         }
+    }
+
+    void read_node(NodeType type, Scanner line) {
+        const auto port_count = line.decimal();
+        if (!port_count) return;
+        require_room_beside(nodes_.size());
+        NodeRecord node{.line = lines_.line_number(),
+                        .name = node_name(line),
+                        .port_count = valid_port_count(*port_count)};
+        if (node.name.type != type)
+            lines_.fail("the letter in the node's name does not match its type");
+        Remark remark = read_remark(line);
+        node.description = remark.description;
+        node.port_zero_guid = std::exchange(port_zero_guid_, std::nullopt).value_or(node.name.guid);
+        if (type == NodeType::Switch) {
+            node.enhanced_port_zero = remark.after.take("enhanced");
+            node.lid = read_lid(remark.after);
+            node.lmc = read_lmc(remark.after);
+        }
+        nodes_.push_back(std::move(node));
+        awaits_node_ = false;
+    }
+
+    void read_port(std::uint64_t own_port, Scanner line) {
+        if (nodes_.empty() || awaits_node_)
+            lines_.fail("this port belongs to no node: the Switch, Ca or Rt line is missing");
+        NodeRecord& node = nodes_.back();
+        PortRecord port{.line = lines_.line_number(),
+                        .port = valid_port(own_port, node.port_count)};
+        port.guid = after_port_number(line);
+        port.peer = node_name(line);
+        const auto peer_port = line.take("[") ? line.decimal() : std::nullopt;
+        if (!peer_port || !line.take("]")) missing("the peer's port number");
+        port.peer_port = valid_port(*peer_port, number(last_port));
+        port.peer_guid = after_port_number(line);
+
+        Remark remark = read_remark(line);
         if (node.name.type != NodeType::Switch) {
-            for (const PortRecord& port : node.ports) register_port(*port.guid, port.line);
-            return;
+            if (!port.guid) missing("the port's GUID");
+            port.lid = read_lid(remark.before);
+            port.lmc = read_lmc(remark.before);
         }
-        register_port(node.port_zero_guid, node.line);
-        entry->second.index = static_cast<SwitchIndex>(inventory_.switches.size());
-        inventory_.switches.push_back({.guid = node.name.guid,
-                                       .port_guid = node.port_zero_guid,
-                                       .description = node.description,
-                                       .port_count = node.port_count,
-                                       .lid = node.lid,
-                                       .lmc = node.lmc,
-                                       .enhanced_port_zero = node.enhanced_port_zero});
+        port.rate = read_rate(remark.after);
+        if (node.ports.size() == node.port_count)
+            lines_.fail("the node has more port lines than ports");
+        node.ports.push_back(port);
     }
 
-    void register_port(Guid guid, std::size_t line) {
-        if (guid == Guid{}) fail_at(file_name_, line, "a port's GUID cannot be zero");
-        const auto [entry, fresh] = port_lines_.try_emplace(guid, line);
-        if (!fresh) duplicate(line, "port", guid, entry->second);
+    NodeName node_name(Scanner& line) const {
+        for (const NodeType type : {NodeType::Switch, NodeType::Adapter, NodeType::Router}) {
+            if (!line.take(std::string{'"', static_cast<char>(type), '-'})) continue;
+            if (const auto guid = line.hexadecimal(); guid && line.take("\""))
+                return {type, Guid{*guid}};
+        }
+        missing("a node's name, such as \"S-0002c90200400000\",");
     }
 
-    [[noreturn]] void duplicate(std::size_t line, std::string_view kind, Guid guid,
-                                std::size_t first_line) const {
-        fail_at(file_name_, line,
-                fmt::format("duplicate {} GUID {}, first used on line {}", kind, to_string(guid),
-                            first_line));
+    std::optional<Guid> bracketed_guid(Scanner& line) const {
+        if (!line.take("(")) return std::nullopt;
+        const auto guid = line.hexadecimal();
+        if (!guid || !line.take(")")) missing("the GUID in brackets");
+        return Guid{*guid};
     }
 
-    const PortRecord& far_end(const NodeRecord& node, const PortRecord& port) const {
-        const auto fail = [&](std::string_view problem) {
-            fail_at(file_name_, port.line,
-                    fmt::format("port {} leads to port {} of {}, {}", number(port.port),
-                                number(port.peer_port), to_string(port.peer.guid), problem));
-        };
-        const auto known = known_.find(port.peer.guid);
-        if (known == known_.end()) fail("which has no record; is the file truncated?");
-        const NodeRecord& peer = *known->second.node;
-        const auto far =
-            std::ranges::lower_bound(peer.ports, port.peer_port, {}, &PortRecord::port);
-        if (far == peer.ports.end() || far->port != port.peer_port) {
-            fail(
-                fmt::format("but the record on line {} does not list that port: the ends disagree, "
-                            "or the file is truncated",
-                            peer.line));
-        }
-        if (&*far == &port) fail("which is the port itself");
-        if (far->peer != node.name || far->peer_port != port.port) {
-            fail(fmt::format("but the ends disagree: on line {} that port leads to port {} of {}",
-                             far->line, number(far->peer_port), to_string(far->peer.guid)));
-        }
-        if (peer.name.type != NodeType::Switch && port.peer_guid && port.peer_guid != far->guid) {
-            fail(fmt::format("but the ends disagree: line {} gives that port another GUID",
-                             far->line));
-        }
-        return *far;
+    std::optional<Guid> after_port_number(Scanner& line) const {
+        if (line.take("[ext")) line.skip_past("]");
+        return bracketed_guid(line);
     }
 
-    void add_link(const NodeRecord& node, const PortRecord& port) {
-        const Rate rate = slower_known(port.rate, far_end(node, port).rate);
-        const SwitchPort near{known_.at(node.name.guid).index, port.port};
-        const SwitchPort far{known_.at(port.peer.guid).index, port.peer_port};
-        if (far.owner == no_index) return;
-        if (near.owner != no_index) {
-            if (near < far) inventory_.cables.push_back({near, far, rate});
-            return;
-        }
-        inventory_.endpoints.push_back({.kind = node.name.type == NodeType::Router
-                                                    ? EndpointKind::Router
-                                                    : adapter_kind(node.description),
-                                        .guid = *port.guid,
-                                        .node_guid = node.name.guid,
-                                        .node_port = port.port,
-                                        .description = node.description,
-                                        .attached_switch = far.owner,
-                                        .attached_port = far.port,
-                                        .rate = rate,
-                                        .lid = port.lid,
-                                        .lmc = port.lmc});
+    Remark read_remark(Scanner line) const {
+        const std::string_view text = line.take("#") ? line.rest() : "";
+        const std::size_t opening = text.find('"');
+        const std::size_t closing = text.rfind('"');
+        if (opening == closing) missing("the description in quotes");
+        return {Scanner(text.substr(0, opening)), text.substr(opening + 1, closing - opening - 1),
+                Scanner(text.substr(closing + 1))};
+    }
+
+    /// Some dumps have their LIDs blanked out.
+    Lid read_lid(Scanner& text) const {
+        if (!text.skip_past("lid")) missing("the LID");
+        return valid_lid(text.integer().value_or(0));
+    }
+
+    unsigned read_lmc(Scanner& text) const {
+        const auto lmc = require(text.take("lmc") ? text.decimal() : std::nullopt, "the LMC");
+        if (lmc > largest_lmc) lines_.fail(fmt::format("LMC {} is above {}", lmc, largest_lmc));
+        return static_cast<unsigned>(lmc);
+    }
+
+    /// From "lid 12 4xEDR". A rate that this version does not know is no error.
+    Rate read_rate(Scanner text) const {
+        if (!text.take("lid")) missing("the peer's LID");
+        std::string_view word = text.word();
+        if (word.find_first_not_of("0123456789") == std::string_view::npos ||
+            Scanner(word).has_hexadecimal_prefix())
+            word = text.word();
+        const Rate rate = parse_rate(word);
+        if (word.empty() || (!rate.known() && text.at_end() && lines_.ended_within_line()))
+            missing("the link's rate");
+        return rate;
     }
 
     std::vector<NodeRecord> nodes_;
-    const std::string& file_name_;
-    std::unordered_map<Guid, Known> known_;
-    std::unordered_map<Guid, std::size_t> port_lines_;
-    Inventory inventory_;
+    std::optional<Guid> port_zero_guid_;
+    bool awaits_node_ = false;
 };
 
 }  // namespace
 
-Inventory read_ibnetdiscover(std::istream& input, const std::string& file_name) {
-    LineReader lines(input, file_name);
-    std::vector<NodeRecord> nodes = read_node_records(lines);
-    if (nodes.empty()) {
-        fail_at(
-            file_name, std::max<std::size_t>(lines.line_number(), 1),
-            "the file ends with no Switch or Ca record; it should be the output of ibnetdiscover");
-    }
-    return Assembler(std::move(nodes), file_name).run();
+std::vector<NodeRecord> read_ibnetdiscover(LineReader& lines) {
+    return RecordParser(lines).run();
 }
 
 }  // namespace ibweave

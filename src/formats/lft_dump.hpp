@@ -11,14 +11,20 @@ namespace ibweave {
 
 inline constexpr const char* lft_dump_name = "opensm-lfts.dump";
 
+/// Room for 16,000 tables that each name the owners of all LIDs.
+inline constexpr unsigned most_gibibytes_of_tables = 128;
+
+/// Each port has its LIDs in `records`, or else its own if they are valid and free, or else none.
+LidMap find_owners(const Fabric& fabric, const LidRecords& records = {});
+
 struct LftDump {
     LidMap lids;
     UnicastTables tables;
 };
 
-/// Reads unicast tables for `fabric`, skipping those of switches that it lacks. A port's LIDs are
-/// those in `records`, or else those that the file's comments give it, or else its own, if they are
-/// free. Throws InputError.
+/// Reads the unicast tables of opensm-lfts.dump, opensm.fdbs, ibroute or dump_fts for `fabric`,
+/// skipping those of switches that it lacks. A port's LIDs are those in `records`, or else those
+/// that the file's comments give it, or else its own, if they are free. Throws InputError.
 LftDump read_lft_dump(std::istream& input, const std::string& file_name, const Fabric& fabric,
                       const LidRecords& records = {});
 

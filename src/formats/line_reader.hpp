@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <deque>
 #include <fstream>
+#include <functional>
 #include <istream>
 #include <optional>
 #include <string>
@@ -18,7 +21,12 @@ std::ifstream open_for_reading(const std::string& path);
 /// Hands out a text's lines without the blanks, carriage returns and byte order mark around them.
 class LineReader {
 public:
-    LineReader(std::istream& input, std::string file_name);
+    /// Throws InputError if the text has more than `most_gibibytes`; from a pipe, once it has.
+    LineReader(std::istream& input, std::string file_name, unsigned most_gibibytes = 1);
+
+    /// Lets `is_enough` see the first lines, which next() then gives all the same. Only before
+    /// next().
+    void look_ahead(const std::function<bool(std::string_view)>& is_enough);
 
     /// Valid until the next call. Throws InputError for a line that is too long or is not text.
     std::optional<std::string_view> next();
@@ -27,17 +35,24 @@ public:
     const std::string& file_name() const { return file_name_; }
 
     /// Whether the input ended within the present line.
-    bool ended_within_line() const { return input_.eof(); }
+    bool ended_within_line() const { return input_.eof() && ahead_.empty(); }
 
     [[noreturn]] void fail(std::string_view cause) const {
         fail_at(file_name_, line_number_, cause);
     }
 
 private:
+    std::optional<std::string_view> read();
+    void require_room(std::uint64_t bytes) const;
+
     std::istream& input_;
     std::string file_name_;
     std::vector<char> buffer_;
     std::size_t line_number_ = 0;
+    unsigned most_gibibytes_;
+    std::uint64_t bytes_read_ = 0;
+    std::deque<std::string> ahead_;
+    std::string replayed_;
 };
 
 }  // namespace ibweave

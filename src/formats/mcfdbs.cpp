@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "formats/lft_dump.hpp"
 #include "formats/line_reader.hpp"
 #include "formats/scanner.hpp"
 
@@ -12,46 +13,112 @@ namespace ibweave {
 
 namespace {
 
-void read_mask(const LineReader& lines, Scanner line, SwitchIndex at, MulticastTables& tables) {
-    const auto lid = line.hexadecimal();
-    if (!lid || *lid < number(first_multicast_lid) || *lid > number(last_multicast_lid) ||
-        !line.take(":")) {
-        lines.fail("expected a multicast LID and its ports, such as 0xC001 : 0x002 0x004");
+class MaskParser {
+public:
+    MaskParser(LineReader& lines, const Fabric& fabric) : lines_(lines), fabric_(fabric) {}
+
+    MulticastTables run() && {
+        bool has_text = false;
+        while (const auto text = lines_.next()) {
+            has_text = has_text || !text->empty();
+            read_line(Scanner(*text));
+        }
+        if (has_text && !has_known_switch_)
+            lines_.fail("the file ends with no mask of any switch of this fabric");
+        for (auto& [lid, tree] : tables_) sort_and_drop_repeats(tree);
+        return std::move(tables_);
     }
-    while (!line.at_end()) {
-        const auto port = line.hexadecimal();
-        if (!port || *port > number(last_port)) lines.fail("expected a port from 0x000 to 0x0FE");
-        if (at != no_index)
-            tables[static_cast<Lid>(*lid)].push_back({at, static_cast<Port>(*port)});
+
+private:
+    enum class Section : std::uint8_t { None, PortLists, Drawings, Unicast };
+
+    void read_line(Scanner line) {
+        if (line.has_hexadecimal_prefix()) {
+            if (section_ != Section::Unicast) read_mask(line);
+        } else if (line.take("Switch")) {
+            const auto guid = line.hexadecimal();
+            start_table(line.at_end() ? guid : std::nullopt, Section::PortLists);
+        } else if (line.take("Multicast") && line.take("mlids")) {
+            start_table(line.skip_past("guid") ? line.hexadecimal() : std::nullopt,
+                        Section::Drawings);
+        } else if (line.take("Unicast")) {
+            section_ = Section::Unicast;
+        }
     }
-}
+
+    void start_table(std::optional<std::uint64_t> guid, Section section) {
+        if (!guid) lines_.fail("expected the switch's GUID and nothing more");
+        at_ = fabric_.find_switch(Guid{*guid});
+        has_known_switch_ = has_known_switch_ || at_;
+        section_ = section;
+    }
+
+    void read_mask(Scanner line) {
+        if (section_ == Section::None) lines_.fail("this mask comes before any \"Switch\" heading");
+        const std::string_view whole = line.rest();
+        const auto lid = line.hexadecimal();
+        if (!lid || *lid < number(first_multicast_lid) || *lid > number(last_multicast_lid) ||
+            (section_ == Section::PortLists && !line.take(":")))
+            lines_.fail("expected a multicast LID and its ports, such as 0xC001 : 0x002 0x004");
+        lid_ = static_cast<Lid>(*lid);
+        if (section_ == Section::PortLists) {
+            while (!line.at_end()) add_port(line.hexadecimal());
+        } else if (line.rest().starts_with('x')) {
+            read_drawing(whole);
+        } else {
+            read_words_of_bits(line.rest());
+        }
+    }
+
+    /// dump_fts and ibroute put an x under each port's number.
+    void read_drawing(std::string_view text) {
+        constexpr std::size_t column_of_port_zero = 12;
+        std::size_t column = std::string_view("0xc000").size();
+        for (const char letter : text.substr(std::min(column, text.size()))) {
+            if (letter == '\xC2') continue;  // The first of a no-break space's two bytes.
+            if (letter == 'x' && column >= column_of_port_zero && column % 2 == 0)
+                add_port((column - column_of_port_zero) / 2);
+            else if (letter != ' ' && letter != '\xA0')
+                lines_.fail(
+                    "the marks are out of line, so their ports are unknown; was the spacing "
+                    "changed? dump_fts -M -n does not depend on it");
+            ++column;
+        }
+    }
+
+    /// With -n they print four hexadecimal digits for each 16 ports, the lowest ports first.
+    void read_words_of_bits(std::string_view text) {
+        for (std::size_t start = 0; start < text.size(); start += 4) {
+            Scanner word(text.substr(start, 4));
+            const auto bits = word.hexadecimal();
+            if (!bits || !word.at_end() || start + 4 > text.size())
+                lines_.fail("expected a port mask, such as 00060000");
+            for (unsigned bit = 0; bit < 16; ++bit) {
+                if ((*bits >> bit & 1) != 0) add_port(4 * start + bit);
+            }
+        }
+    }
+
+    void add_port(std::optional<std::uint64_t> port) {
+        if (!port || *port > number(last_port)) lines_.fail("expected a port from 0x000 to 0x0FE");
+        if (at_) tables_[lid_].push_back({*at_, static_cast<Port>(*port)});
+    }
+
+    LineReader& lines_;
+    const Fabric& fabric_;
+    MulticastTables tables_;
+    Section section_ = Section::None;
+    std::optional<SwitchIndex> at_;
+    Lid lid_ = no_lid;
+    bool has_known_switch_ = false;
+};
 
 }  // namespace
 
 MulticastTables read_mcfdbs(std::istream& input, const std::string& file_name,
                             const Fabric& fabric) {
-    MulticastTables tables;
-    LineReader lines(input, file_name);
-    std::optional<SwitchIndex> at;
-    bool has_text = false;
-    bool has_known_switch = false;
-    while (const auto text = lines.next()) {
-        Scanner line(*text);
-        has_text = has_text || !line.at_end();
-        if (line.take("Switch")) {
-            const auto guid = line.hexadecimal();
-            if (!guid || !line.at_end()) lines.fail("expected the switch's GUID and nothing more");
-            at = fabric.find_switch(Guid{*guid}).value_or(no_index);
-            has_known_switch = has_known_switch || at != no_index;
-        } else if (text->starts_with("0x")) {
-            if (!at) lines.fail("this mask comes before any \"Switch\" heading");
-            read_mask(lines, line, *at, tables);
-        }
-    }
-    if (has_text && !has_known_switch)
-        lines.fail("the file ends with no mask of any switch of this fabric");
-    for (auto& [lid, tree] : tables) sort_and_drop_repeats(tree);
-    return tables;
+    LineReader lines(input, file_name, most_gibibytes_of_tables);
+    return MaskParser(lines, fabric).run();
 }
 
 void write_mcfdbs(std::ostream& output, const Fabric& fabric, const MulticastTables& tables) {

@@ -10,8 +10,8 @@ namespace ibweave {
 
 inline constexpr const char* mcfdbs_name = "opensm.mcfdbs";
 
-/// OpenSM's dump of the multicast tables. Switches that `fabric` lacks are skipped. Throws
-/// InputError.
+/// The multicast tables, as OpenSM, ibdiagnet, ibroute or dump_fts dump them. Switches that
+/// `fabric` lacks are skipped. Throws InputError.
 MulticastTables read_mcfdbs(std::istream& input, const std::string& file_name,
                             const Fabric& fabric);
 void write_mcfdbs(std::ostream& output, const Fabric& fabric, const MulticastTables& tables);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/host_list.hpp"
 #include "formats/scanner.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -68,6 +69,15 @@ std::vector<PortNames::Match> PortNames::loose_matches(std::string_view name) co
     if (const auto guid = as_guid(name)) for_each_under(by_node_guid_, *guid, add);
     if (matches.empty()) for_each_under(by_first_word_, name, add);
     return matches;
+}
+
+std::vector<EndpointIndex> PortNames::find_all(std::string_view list) const {
+    if (list.find_first_of("[,") == std::string_view::npos ||
+        !exact_matches(trimmed(list)).empty() || !loose_matches(trimmed(list)).empty())
+        return {find(list).endpoint};
+    std::vector<EndpointIndex> ports;
+    for (const std::string& name : expand_host_list(list)) ports.push_back(find(name).endpoint);
+    return ports;
 }
 
 PortNames::Match PortNames::find(std::string_view name) const {

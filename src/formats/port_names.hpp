@@ -22,6 +22,9 @@ public:
     /// of a description. Throws InputError if no port has that name, or lists those that share it.
     Match find(std::string_view name) const;
 
+    /// The port of that name, or if there is none, those of the host list that it spells.
+    std::vector<EndpointIndex> find_all(std::string_view list) const;
+
 private:
     std::vector<Match> exact_matches(std::string_view name) const;
     std::vector<Match> loose_matches(std::string_view name) const;

@@ -57,6 +57,16 @@ public:
         return has_hexadecimal_prefix() ? hexadecimal() : decimal();
     }
 
+    bool has_hexadecimal_prefix() const {
+        return rest_.starts_with("0x") || rest_.starts_with("0X");
+    }
+
+    /// Moves past the next `mark`, and gives what stood before it.
+    std::optional<std::string_view> until(std::string_view mark) {
+        const std::string_view before = rest_.substr(0, rest_.find(mark));
+        return skip_past(mark) ? std::optional(before) : std::nullopt;
+    }
+
     /// Up to the next blank.
     std::string_view word() {
         const std::string_view found = rest_.substr(0, rest_.find_first_of(" \t\xC2"));
@@ -65,9 +75,6 @@ public:
     }
 
 private:
-    bool has_hexadecimal_prefix() const {
-        return rest_.starts_with("0x") || rest_.starts_with("0X");
-    }
     void advance(std::size_t length) { rest_ = trimmed(rest_.substr(length)); }
 
     std::optional<std::uint64_t> digits(std::size_t start, int base) {

@@ -72,6 +72,10 @@ std::optional<Embedding> find_grid(const Fabric& fabric, const Memory* memory) {
     return recognise_grid(graph);
 }
 
+bool is_meant_as_a_tree(const Fabric& fabric) {
+    return !is_direct(fabric) && (is_a_tiny_tree(fabric) || !find_grid(fabric, nullptr));
+}
+
 std::string describe_topology(const Fabric& fabric, const Memory* memory) {
     if (const auto embedding = is_a_tiny_tree(fabric) ? std::nullopt : find_grid(fabric, memory))
         return describe_grid(fabric, *embedding);
@@ -100,8 +104,7 @@ Suitability judge_general(const Task& task, const Memory* memory, const UnicastM
                     ? ""
                     : "the earlier tables are that engine's"};
     const Fabric& fabric = task.fabric;
-    const bool direct =
-        is_direct(fabric) || (!is_a_tiny_tree(fabric) && find_grid(fabric, nullptr));
+    const bool direct = !is_meant_as_a_tree(fabric);
     if (!direct && has_levels(SwitchGraph(fabric))) return {false, "the switches form levels"};
     if (direct && fabric.switch_count() > small_fabric)
         return {true, "the switches form no levels"};

@@ -10,6 +10,9 @@ namespace ibweave {
 /// In the places that `memory` knows, if the fabric still fits those. It may be null.
 std::optional<Embedding> find_grid(const Fabric& fabric, const Memory* memory);
 
+/// Whether it is neither a grid nor any other direct network.
+bool is_meant_as_a_tree(const Fabric& fabric);
+
 /// Such as "8x8x8 torus".
 std::string describe_topology(const Fabric& fabric, const Memory* memory);
 

@@ -3,7 +3,8 @@
 // Idea. Levels counted from the nearest host go wrong as soon as a spine has a host or a leaf has
 // none. Instead each switch is scored by the sum of its squared distances to all hosts. A top
 // switch is fairly near to every host; a lower one is nearer to a few and farther from the rest,
-// which squaring punishes. A stray host or a dead cable moves a score very little.
+// which squaring punishes. A stray host or a dead cable moves a score very little. Roots that
+// the operator has named come first whatever they score.
 //
 // Cost. One breadth-first search for each 64 switches that have hosts, one bit to a source.
 
@@ -82,19 +83,34 @@ private:
     std::vector<std::uint16_t> distances_;
 };
 
+/// For each of `host_switches`: its compute nodes, or if the fabric has none, all its hosts.
+std::vector<unsigned> weights_of(const Fabric& fabric, std::span<const SwitchIndex> host_switches) {
+    std::vector<unsigned> compute_nodes(fabric.switch_count());
+    for (const Endpoint& port : fabric.endpoints())
+        compute_nodes[port.attached_switch] += port.carries_traffic() && port.computes ? 1 : 0;
+    const bool has_any = std::ranges::max(compute_nodes) > 0;
+    std::vector<unsigned> weights;
+    for (const SwitchIndex at : host_switches)
+        weights.push_back(has_any ? compute_nodes[at] : fabric.hosts_on(at));
+    return weights;
+}
+
 std::vector<SwitchIndex> sort_from_the_top(const Fabric& fabric, const HostDistances& distances,
                                            std::span<const SwitchIndex> host_switches) {
+    const std::vector<unsigned> weights = weights_of(fabric, host_switches);
     std::vector<std::uint64_t> score(fabric.switch_count());
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         const auto row = distances.from(at);
         for (std::size_t target = 0; target < row.size(); ++target) {
             const std::uint64_t distance = row[target];
-            score[at] += distance * distance * fabric.hosts_on(host_switches[target]);
+            score[at] += distance * distance * weights[target];
         }
     }
     std::vector<SwitchIndex> order(fabric.switch_count());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](SwitchIndex at) { return score[at]; });
+    std::ranges::stable_sort(order, {}, [&](SwitchIndex at) {
+        return std::pair(!fabric.switches()[at].is_named_root, score[at]);
+    });
     return order;
 }
 

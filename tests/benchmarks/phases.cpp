@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "formats/ibnetdiscover.hpp"
+#include "formats/topology_file.hpp"
 #include "harness/fabrics.hpp"
 #include "subnet/addressing.hpp"
 #include "topology/fat_tree.hpp"
@@ -43,7 +44,7 @@ void parse(benchmark::State& state) {
     write_ibnetdiscover(dump, Subject(state).fabric);
     repeat(state, [&] {
         std::istringstream input(dump.str());
-        return Fabric(read_ibnetdiscover(input, "dump"));
+        return Fabric(read_topology(input, "dump"));
     });
 }
 

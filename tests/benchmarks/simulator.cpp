@@ -4,7 +4,8 @@
 
 #include "collective/planner.hpp"
 #include "harness/fabrics.hpp"
-#include "study/fresh_tables.hpp"
+#include "network/table_routing.hpp"
+#include "subnet/fresh_tables.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"
 
@@ -17,7 +18,7 @@ void on_a_grid(benchmark::State& state, const std::vector<unsigned>& sides, bool
                double load) {
     const Fabric fabric(testing::grid(sides, wraps));
     const TableRouting routing(
-        fabric, route_for_simulation(fabric, {.lanes = wraps ? 4U : 1U}, {}, testing::fail_on_log),
+        fabric, fresh_tables(fabric, {.lanes = wraps ? 4U : 1U}, {}, testing::fail_on_log),
         wraps ? 1 : 4);
     const Parameters parameters{.switching = Switching::Wormhole,
                                 .packet_flits = 8,

@@ -1,6 +1,6 @@
+#include "fabric/port_info.hpp"
 #include "harness/expectations.hpp"
 #include "plugin/options.hpp"
-#include "plugin/port_info.hpp"
 
 namespace ibweave::testing {
 

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "formats/ibnetdiscover.hpp"
-#include "formats/scanner.hpp"
+#include "formats/mcfdbs.hpp"
+#include "formats/topology_file.hpp"
 
 namespace ibweave::testing {
 
@@ -22,7 +22,7 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
 
 Fabric parse_fabric(const std::string& dump) {
     std::istringstream input(dump);
-    return Fabric(read_ibnetdiscover(input, "the simulated fabric"));
+    return Fabric(read_topology(input, "the simulated fabric"));
 }
 
 }  // namespace
@@ -138,25 +138,9 @@ LftDump SimulatedSubnet::read_unicast(const Fabric& fabric) const {
     return read_lft_dump(input, "dump_fts", fabric);
 }
 
-/// dump_fts draws a mask as a row with an x under each port.
 MulticastTables SimulatedSubnet::read_multicast(const Fabric& fabric) const {
-    constexpr std::size_t column_of_port_zero = 12;
-    MulticastTables tables;
     std::istringstream input(client({"dump_fts", "-M"}));
-    SwitchIndex at = no_index;
-    for (std::string text; std::getline(input, text);) {
-        Scanner line(text);
-        if (line.skip_past(" guid "))
-            at = fabric.find_switch(Guid{line.hexadecimal().value()}).value();
-        if (!text.starts_with("0x")) continue;
-        MulticastTree& tree = tables[static_cast<Lid>(line.hexadecimal().value())];
-        for (std::size_t column = column_of_port_zero; column < text.size(); column += 2) {
-            if (text[column] == 'x')
-                tree.push_back({at, static_cast<Port>((column - column_of_port_zero) / 2)});
-        }
-    }
-    for (auto& [lid, tree] : tables) sort_and_drop_repeats(tree);
-    return tables;
+    return read_mcfdbs(input, "dump_fts -M", fabric);
 }
 
 }  // namespace ibweave::testing

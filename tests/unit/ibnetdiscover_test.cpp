@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "formats/topology_file.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 Fabric read_dump(const std::string& text) {
     std::istringstream input(text);
-    return Fabric(read_ibnetdiscover(input, "dump"));
+    return Fabric(read_topology(input, "dump"));
 }
 
 std::string dump_of(const Fabric& fabric) {

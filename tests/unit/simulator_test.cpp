@@ -7,9 +7,10 @@
 #include "harness/property.hpp"
 #include "network/grid_routing.hpp"
 #include "network/network.hpp"
-#include "study/fresh_tables.hpp"
+#include "network/table_routing.hpp"
 #include "study/plot.hpp"
 #include "study/statistics.hpp"
+#include "subnet/fresh_tables.hpp"
 #include "support/errors.hpp"
 #include "topology/graphs.hpp"
 #include "traffic/patterns.hpp"
@@ -21,7 +22,7 @@ namespace {
 
 TableRouting own_tables(const Fabric& fabric, const Settings& settings = {},
                         std::span<const Group> groups = {}, unsigned free_lanes = 1) {
-    return {fabric, route_for_simulation(fabric, settings, groups, fail_on_log), free_lanes};
+    return {fabric, fresh_tables(fabric, settings, groups, fail_on_log), free_lanes};
 }
 
 Workload one_message(const Fabric& fabric, std::uint32_t flits) {
@@ -178,7 +179,7 @@ TEST(Simulator, AFlowsPacketsStayInOrder) {
 TEST(Simulator, ATorusWithoutItsLanesDeadlocksAndSaysWhere) {
     check_property(20, [] {
         const Fabric fabric(ring(6));
-        TableSet tables = route_for_simulation(fabric, {.lanes = 2}, {}, fail_on_log);
+        TableSet tables = fresh_tables(fabric, {.lanes = 2}, {}, fail_on_log);
         tables.lanes = {};
         Parameters parameters = draw_parameters();
         parameters.buffer_flits = parameters.packet_flits;
@@ -208,7 +209,7 @@ TEST(Simulator, ArbitrationSharesALinkByWeightOrPriority) {
     for (const SwitchIndex at : {0, 0, 1, 1}) add_endpoint(inventory, at);
     const Fabric fabric(inventory);
     const std::vector<EndpointIndex> hosts = hosts_of(fabric);
-    TableSet tables = route_for_simulation(fabric, {}, {}, fail_on_log);
+    TableSet tables = fresh_tables(fabric, {}, {}, fail_on_log);
     tables.lanes = {2,
                     {0, 0, 0},
                     std::vector<std::uint8_t>(fabric.link_count()),

@@ -2,12 +2,12 @@
 
 #include "formats/groups_file.hpp"
 #include "formats/guid2lid.hpp"
-#include "formats/ibnetdiscover.hpp"
 #include "formats/lft_dump.hpp"
 #include "formats/mcfdbs.hpp"
 #include "formats/output_directory.hpp"
 #include "formats/policy_file.hpp"
 #include "formats/tables_json.hpp"
+#include "formats/topology_file.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/processes.hpp"
@@ -44,7 +44,7 @@ protected:
         return thrown<InputError>([&] { return parse(text, read_lft_dump, fabric, LidRecords{}); });
     }
 
-    Fabric fabric{parse(sample("version-1/fabric.topo"), read_ibnetdiscover)};
+    Fabric fabric{parse(sample("version-1/fabric.topo"), read_topology)};
     LidMap lids = fresh_lids(fabric, with_lmc(1));
     std::vector<EndpointIndex> hosts = hosts_of(fabric);
     std::vector<Group> sample_groups{
@@ -135,7 +135,7 @@ TEST_F(StoredFiles, BadGroupsGetThePlaceAndTheCause) {
 }
 
 TEST(PortNames, AnAmbiguousNameListsTheCandidates) {
-    const Fabric fabric(parse(sample("oddities.topo"), read_ibnetdiscover));
+    const Fabric fabric(parse(sample("oddities.topo"), read_topology));
     for (const std::string name : {"two ports", "0xc0"}) {
         const std::string groups = R"({"groups": [{"members": [")" + name + R"("]}]})";
         EXPECT_THAT(thrown<InputError>([&] {
@@ -185,7 +185,7 @@ TEST_F(StoredFiles, BadDumpsGetTheLineAndTheCause) {
 }
 
 TEST(TableFiles, WithoutCommentsTheLidsAreTheFabrics) {
-    const Fabric fabric(parse(sample("oddities.topo"), read_ibnetdiscover));
+    const Fabric fabric(parse(sample("oddities.topo"), read_topology));
     const LftDump dump = parse(
         "Unicast lids [0-9] of switch Lid 1 guid 0xa0 ('x'):\n0x0009 003\n0x0002 003 # portguid "
         "0xc2\n",

@@ -1,7 +1,7 @@
 // OpenSM 3.3.23 keeps the whole attribute but knows no speed above HDR. The offsets here are those
 // of rdma-core's libibmad.
 
-#include "plugin/port_info.hpp"
+#include "fabric/port_info.hpp"
 
 #include <initializer_list>
 

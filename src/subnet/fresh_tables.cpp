@@ -1,12 +1,12 @@
-#include "study/fresh_tables.hpp"
+#include "subnet/fresh_tables.hpp"
 
 #include "subnet/addressing.hpp"
 #include "subnet/subnet.hpp"
 
 namespace ibweave {
 
-TableSet route_for_simulation(const Fabric& fabric, const Settings& settings,
-                              std::span<const Group> groups, const Log& log) {
+TableSet fresh_tables(const Fabric& fabric, const Settings& settings, std::span<const Group> groups,
+                      const Log& log) {
     Subnet subnet(settings, log);
     subnet.sweep(fabric, address_fabric(fabric, {}, settings, log).lids);
     std::vector<RoutedGroup> routed;

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "fabric/inventory.hpp"
-#include "formats/line_reader.hpp"
 
 namespace ibweave {
 
@@ -42,7 +41,11 @@ struct NodeRecord {
     std::vector<PortRecord> ports;
 };
 
-/// The records of ibnetdiscover's output as they stand, not yet checked against each other.
-std::vector<NodeRecord> read_node_records(LineReader& lines);
+/// Room for a few subnets of the largest size.
+inline constexpr std::size_t most_nodes = 200'000;
+
+/// Checks the records against each other and joins them. Cables between two adapters belong to no
+/// switch's subnet and are left out. Throws InputError with the line and the cause.
+Inventory assemble(std::vector<NodeRecord> nodes, const std::string& file_name);
 
 }  // namespace ibweave

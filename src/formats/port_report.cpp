@@ -1,0 +1,66 @@
+#include "formats/link_list_reader.hpp"
+#include "formats/topology_dialects.hpp"
+
+namespace ibweave {
+
+// CA 12 1 0x0002c90300001001 4x EDR - SW 3 17 0x0002c90200400030 ( 'node01' - 'leaf-3' )
+//
+// A line has no node GUID, so each port of an adapter counts as a node.
+
+namespace {
+
+class PortReportReader : LinkListReader {
+public:
+    explicit PortReportReader(LineReader& lines) : LinkListReader(lines) {}
+
+    static bool begins_record(Scanner line) { return take_type(line) && line.decimal(); }
+
+    std::vector<NodeRecord> run() && {
+        while (const auto line = lines_.next()) {
+            if (begins_record(Scanner(*line))) read_line(Scanner(*line));
+        }
+        return std::move(list_).records();
+    }
+
+private:
+    void read_line(Scanner line) {
+        LinkEnd near = read_end(line);
+        std::string rate(line.word());
+        rate += line.word();
+        if (!line.take("-")) {
+            if (!line.take("'") || !line.rest().ends_with('\''))
+                missing("the description in quotes");
+            near.description = line.rest().substr(0, line.rest().size() - 1);
+            require_room_beside(list_.node_count());
+            return list_.add_idle_port(lines_.line_number(), near);
+        }
+        LinkEnd far = read_end(line);
+        const std::string_view names = line.take("(") ? line.rest() : "";
+        const std::size_t between = names.find("' - '");
+        if (between == std::string_view::npos || between == 0 || !names.ends_with(')'))
+            missing("the pair of descriptions");
+        near.description = names.substr(1, between - 1);
+        far.description = names.substr(between + 5, names.rfind('\'') - between - 5);
+        add_link(lines_.line_number(), near, far, parse_rate(rate));
+    }
+
+    LinkEnd read_end(Scanner& line) const {
+        const NodeType type = require(take_type(line), "the node's type");
+        const Lid lid = valid_lid(require(line.decimal(), "the LID"));
+        const Port port = valid_port(require(line.decimal(), "the port's number"));
+        const Guid guid{require(line.hexadecimal(), "the port's GUID")};
+        return {{type, guid}, guid, port, lid};
+    }
+};
+
+}  // namespace
+
+bool is_port_report(std::string_view line) {
+    return PortReportReader::begins_record(Scanner(line));
+}
+
+std::vector<NodeRecord> read_port_report(LineReader& lines) {
+    return PortReportReader(lines).run();
+}
+
+}  // namespace ibweave

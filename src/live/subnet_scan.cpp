@@ -1,0 +1,180 @@
+#include "live/subnet_scan.hpp"
+
+#include "fabric/port_info.hpp"
+#include "formats/link_list.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+#include <infiniband/ibnetdisc.h>
+#include <infiniband/umad.h>
+#include <infiniband/verbs.h>
+#include <algorithm>
+#include <bit>
+
+namespace ibweave {
+
+namespace {
+
+constexpr unsigned ports_in_a_mask = 16;
+constexpr unsigned masks_in_a_block = 32;
+constexpr unsigned position_shift =
+    28;  ///< Where a MulticastForwardingTable modifier names the 16 ports.
+
+/// libibmad takes names as `char*`, and null for the default.
+char* name_or_null(std::string& name) {
+    return name.empty() ? nullptr : name.data();
+}
+
+/// Reads sysfs only, so it needs no permission and tells a missing adapter from a locked one.
+Access find_port(Access access) {
+    umad_port_t port{};
+    if (umad_init() < 0 ||
+        umad_get_port(name_or_null(access.adapter), static_cast<int>(access.port), &port) < 0) {
+        throw RoutingError(fmt::format(
+            "found no InfiniBand port{}{}; ibstat lists them, and modprobe ib_umad loads their "
+            "driver. Without one, run ibnetdiscover on a host of the fabric and bring its output",
+            access.port > 0 ? fmt::format(" {}", access.port) : "",
+            access.adapter.empty() ? "" : " on " + quote(access.adapter)));
+    }
+    access.adapter = port.ca_name;
+    access.port = port.portnum;
+    const bool is_down = port.state == IBV_PORT_DOWN;
+    const bool is_ethernet = std::string_view(port.link_layer) == "Ethernet";
+    umad_release_port(&port);
+    if (is_down || is_ethernet)
+        throw RoutingError(fmt::format("port {} of {} is {}; choose another with -C and -P",
+                                       access.port, access.adapter,
+                                       is_ethernet ? "set to Ethernet" : "down"));
+    return access;
+}
+
+PortInfo port_info_of(const ibnd_port_t& port) {
+    return std::to_array(port.info);
+}
+
+Rate rate_of(ibnd_port_t& port) {
+    const ibnd_node_t& node = *port.node;
+    const ibnd_port_t* capable = node.type == IB_NODE_SWITCH ? node.ports[0] : &port;
+    if (capable == nullptr) return {};
+    constexpr unsigned fdr10 = 1;
+    return decode_rate(
+        port_info_of(port), port_info_of(*capable),
+        (mad_get_field(port.ext_info, 0, IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F) & fdr10) != 0);
+}
+
+LinkEnd end_of(const ibnd_port_t& port) {
+    const ibnd_node_t& node = *port.node;
+    const bool is_switch = node.type == IB_NODE_SWITCH;
+    const NodeType type = is_switch                     ? NodeType::Switch
+                          : node.type == IB_NODE_ROUTER ? NodeType::Router
+                                                        : NodeType::Adapter;
+    return {.node = {type, Guid{node.guid}},
+            .guid = Guid{port.guid},
+            .port = static_cast<Port>(port.portnum),
+            .lid = Lid{is_switch ? node.smalid : port.base_lid},
+            .description = node.nodedesc,
+            .port_count = static_cast<unsigned>(node.numports),
+            .lmc = is_switch ? node.smalmc : port.lmc,
+            .enhanced_port_zero = node.smaenhsp0 != 0};
+}
+
+unsigned switch_field(ibnd_fabric_t& found, const Switch& node, MAD_FIELDS field) {
+    return mad_get_field(ibnd_find_node_guid(&found, number(node.guid))->switchinfo, 0, field);
+}
+
+}  // namespace
+
+SubnetScan::SubnetScan(const Access& access)
+    : port_(nullptr, mad_rpc_close_port), found_(nullptr, ibnd_destroy_fabric) {
+    Access local = find_port(access);
+    const int port = static_cast<int>(local.port);
+    std::array<int, 2> classes{IB_SMI_CLASS, IB_SMI_DIRECT_CLASS};
+    port_.reset(mad_rpc_open_port(local.adapter.data(), port, classes.data(), classes.size()));
+    if (!port_)
+        throw RoutingError(
+            fmt::format("cannot open port {} of {}; run this as root, or as a user "
+                        "who may write to /dev/infiniband/umad*",
+                        port, local.adapter));
+    smp_mkey_set(port_.get(), local.management_key);
+    ibnd_config_t configuration{.flags = IBND_CONFIG_MLX_EPI, .mkey = local.management_key};
+    found_.reset(ibnd_discover_fabric(local.adapter.data(), port, nullptr, &configuration));
+    if (!found_ || found_->nodes == nullptr)
+        throw RoutingError(
+            "the subnet does not answer; if it has an M_Key, give that with --m-key");
+}
+
+Inventory SubnetScan::inventory() const {
+    LinkList list;
+    std::size_t count = 0;
+    for (const ibnd_node_t* node = found_->nodes; node != nullptr; node = node->next) {
+        for (ibnd_port_t* port : std::span(node->ports + 1, node->numports)) {
+            if (port != nullptr && port->remoteport != nullptr)
+                list.add_link(++count, end_of(*port), end_of(*port->remoteport), rate_of(*port));
+        }
+    }
+    try {
+        return assemble(std::move(list).records(), "link");
+    } catch (const InputError& error) {
+        throw RoutingError(fmt::format(
+            "the subnet has duplicate GUIDs, or changed while it was read: {}", error.what()));
+    }
+}
+
+SubnetScan::Block SubnetScan::query(const Switch& node, unsigned attribute,
+                                    unsigned modifier) const {
+    Block block{};
+    ib_portid_t path = ibnd_find_node_guid(found_.get(), number(node.guid))->path_portid;
+    if (smp_query_via(block.data(), &path, attribute, modifier, 0, port_.get()) == nullptr)
+        throw RoutingError(
+            fmt::format("{} ({}) does not give its tables; try again when the subnet is calm",
+                        quote(node.description), to_string(node.guid)));
+    return block;
+}
+
+UnicastTables SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const {
+    UnicastTables tables(fabric.switch_count(), highest);
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        const Switch& node = fabric.switches()[at];
+        const unsigned top =
+            std::min(number(highest), switch_field(*found_, node, IB_SW_LINEAR_FDB_TOP_F));
+        Block block{};
+        for (unsigned lid = 0; lid <= top; ++lid) {
+            if (lid % block.size() == 0)
+                block = query(node, IB_ATTR_LINEARFORWTBL, lid / block.size());
+            tables.column(static_cast<Lid>(lid))[at] = Port{block[lid % block.size()]};
+        }
+    }
+    return tables;
+}
+
+void SubnetScan::read_masks(const Fabric& fabric, SwitchIndex at, MulticastTables& tables) const {
+    const Switch& node = fabric.switches()[at];
+    unsigned count =
+        std::min(multicast_lid_count, switch_field(*found_, node, IB_SW_MCAST_FDB_CAP_F));
+    // A top of 0 means that the switch has none, and one below the first LID an empty table.
+    if (const unsigned end = switch_field(*found_, node, IB_SW_MCAST_FDB_TOP_F) + 1;
+        end >= number(first_multicast_lid))
+        count = std::min(count, end - number(first_multicast_lid));
+    for (unsigned first = 0; first <= node.port_count; first += ports_in_a_mask) {
+        Block block{};
+        for (unsigned index = 0; index < count; ++index) {
+            const std::size_t slot = index % masks_in_a_block;
+            if (slot == 0)
+                block = query(node, IB_ATTR_MULTICASTFORWTBL,
+                              first / ports_in_a_mask << position_shift | index / masks_in_a_block);
+            for (unsigned mask = block[2 * slot] << 8 | block[2 * slot + 1]; mask != 0;
+                 mask &= mask - 1)
+                tables[first_multicast_lid + index].push_back(
+                    {at, static_cast<Port>(first + std::countr_zero(mask))});
+        }
+    }
+}
+
+MulticastTables SubnetScan::read_multicast(const Fabric& fabric) const {
+    MulticastTables tables;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) read_masks(fabric, at, tables);
+    return tables;
+}
+
+}  // namespace ibweave

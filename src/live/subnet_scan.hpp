@@ -1,0 +1,38 @@
+#pragma once
+
+#include "fabric/fabric.hpp"
+#include "live/access.hpp"
+#include "tables/multicast_tables.hpp"
+#include "tables/unicast_tables.hpp"
+
+#include <array>
+#include <memory>
+
+struct ibmad_port;
+struct ibnd_fabric;
+
+namespace ibweave {
+
+/// Reads a live subnet over directed routes, so it needs no subnet manager. It sends only Get
+/// requests. All members throw RoutingError, saying what to do.
+class SubnetScan {
+public:
+    explicit SubnetScan(const Access& access);
+
+    Inventory inventory() const;
+
+    /// `fabric` must be made of that inventory.
+    UnicastTables read_unicast(const Fabric& fabric, Lid highest) const;
+    MulticastTables read_multicast(const Fabric& fabric) const;
+
+private:
+    using Block = std::array<std::uint8_t, 64>;
+
+    Block query(const Switch& node, unsigned attribute, unsigned modifier) const;
+    void read_masks(const Fabric& fabric, SwitchIndex at, MulticastTables& tables) const;
+
+    std::unique_ptr<ibmad_port, void (*)(ibmad_port*)> port_;
+    std::unique_ptr<ibnd_fabric, void (*)(ibnd_fabric*)> found_;
+};
+
+}  // namespace ibweave

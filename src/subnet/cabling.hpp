@@ -1,0 +1,38 @@
+#pragma once
+
+#include "fabric/fabric.hpp"
+#include "support/parallel.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ibweave {
+
+enum class FindingKind : std::uint8_t {
+    InvalidLid,
+    ShortOfUplinks,
+    SlowLink,
+    HostOnSpine,
+    LinkWithinLevel,
+    Loopback,
+};
+
+/// "invalid_lid", "short_of_uplinks" and so on: the spelling in JSON.
+std::string_view to_string(FindingKind kind);
+
+/// Something in a fabric that no routing can mend.
+struct Finding {
+    FindingKind kind{};
+    LinkIndex link = no_index;  ///< Port 0 stands for the whole switch.
+    std::string text;           ///< One line, safe to print.
+};
+
+struct Survey {
+    std::vector<unsigned> levels;   ///< By switch, 0 at the top. Only a tree's mean anything.
+    std::vector<Finding> findings;  ///< Sorted by kind.
+};
+
+Survey survey_cabling(const Fabric& fabric, const Workers& workers);
+
+}  // namespace ibweave

@@ -1,0 +1,10 @@
+add_library(any_input STATIC ../harness/any_input.cpp)
+target_include_directories(any_input PUBLIC ..)
+target_compile_definitions(any_input PRIVATE IBWEAVE_SAMPLES="${PROJECT_SOURCE_DIR}/tests/samples")
+target_link_libraries(any_input PRIVATE ibweave_emulator ibweave_study)
+
+foreach(family topology tables json lists)
+    add_executable(fuzz_${family} target.cpp)
+    target_compile_definitions(fuzz_${family} PRIVATE IBWEAVE_READERS="${family}")
+    target_link_libraries(fuzz_${family} PRIVATE any_input -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,141 @@
+#include "audit.hpp"
+
+#include "inputs.hpp"
+#include "lids/lmc_choice.hpp"
+#include "subnet/fresh_tables.hpp"
+#include "support/errors.hpp"
+#include "verify/multicast_check.hpp"
+#include "verify/verifier.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+namespace ibweave {
+
+namespace {
+
+void check_multicast(Verifier& verifier, const TableSet& tables, Report& report) {
+    const auto add = [&](const Faults& faults) {
+        for (const Fault& fault : faults)
+            note_faults(report.faults, fault.kind, fault.count, [&] { return fault.example; });
+    };
+    MulticastTables unclaimed = tables.multicast;
+    const MulticastTree no_masks;
+    for (const auto& [tree, duty] : duties_of_trees(tables.groups)) {
+        unclaimed.erase(duty.lid);
+        const auto masks = tables.multicast.find(duty.lid);
+        add(verifier.check_group(duty, masks != tables.multicast.end() ? masks->second : no_masks));
+    }
+    for (const auto& [lid, tree] : unclaimed) add(verifier.check_masks(lid, tree));
+    if (unclaimed.empty()) return;
+    report.warnings.push_back(
+        fmt::format("multicast LIDs whose members are unknown: {}; they are checked for loops and "
+                    "duplicates, but lost copies need --groups",
+                    unclaimed.size()));
+}
+
+void warn_of_gaps(const TableSet& tables, Report& report) {
+    const Fabric& fabric = report.fabric;
+    if (lmc_found(fabric) > tables.lids.lmc()) {
+        report.warnings.push_back(
+            fmt::format("the hosts in the dump have LMC {}, but the tables serve LMC {} only",
+                        lmc_found(fabric), tables.lids.lmc()));
+    }
+    std::vector<SwitchIndex> blank;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        Lid lid = tables.lids.highest();
+        while (lid != no_lid && tables.unicast.entry(at, lid) == no_port)
+            lid = static_cast<Lid>(number(lid) - 1);
+        if (lid == no_lid) blank.push_back(at);
+    }
+    if (blank.empty()) return;
+    report.warnings.push_back(fmt::format(
+        "switches that have no table: {}, the first {}; are the two dumps of the same moment?",
+        blank.size(), switch_name(fabric, blank.front())));
+}
+
+/// The groups as they were given, or as the masks show them.
+std::vector<Group> groups_served_by(const Fabric& fabric, const TableSet& tables) {
+    std::vector<Group> groups;
+    MulticastTables unclaimed = tables.multicast;
+    for (const RoutedGroup& routed : tables.groups) {
+        groups.push_back(routed.group);
+        for (const Channel& channel : routed.channels) unclaimed.erase(channel.lid);
+    }
+    for (const auto& [lid, tree] : unclaimed) groups.push_back(group_in_masks(fabric, lid, tree));
+    for (Group& group : groups) group.lid = no_lid;
+    return groups;
+}
+
+TableSet route_like(const Examined* theirs, const Fabric& fabric, const CheckOptions& options) {
+    Settings settings{.ignore_speeds = options.ignore_speeds, .threads = options.threads};
+    std::vector<Group> groups;
+    if (theirs != nullptr) {
+        settings.lanes = theirs->tables.lanes.count;
+        groups = groups_served_by(fabric, theirs->tables);
+    } else if (!options.tables.groups.empty()) {
+        groups = load_groups(options.tables.groups, fabric, likely_lids(fabric));
+    }
+    return fresh_tables(fabric, settings, groups, [](Severity, const std::string&) {});
+}
+
+}  // namespace
+
+Examined::Examined(const Fabric& fabric, TableSet given, bool ignore_speeds, const Workers& workers)
+    : tables(std::move(given)),
+      report{.fabric = fabric, .lids = tables.lids, .lanes = tables.lanes.count} {
+    Verifier verifier(fabric, workers);
+    report.faults = verifier.check_unicast(tables.lids, tables.unicast, tables.lanes);
+    check_multicast(verifier, tables, report);
+    warn_of_gaps(tables, report);
+    measure(report, tables.unicast, tables.multicast, tables.groups, ignore_speeds, workers);
+}
+
+Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) {
+    const Workers workers(options.threads);
+    const auto examine = [&](TableSet tables) {
+        return std::make_unique<Examined>(fabric, std::move(tables), options.ignore_speeds,
+                                          workers);
+    };
+    if (!options.tables.directory.empty() || !options.tables.lfts.empty())
+        theirs = examine(load_tables(options.tables, fabric));
+    survey = survey_cabling(fabric, workers);
+    try {
+        if (!options.no_compare) ours = examine(route_like(theirs.get(), fabric, options));
+    } catch (const RoutingError& error) {
+        if (!theirs) throw;
+        theirs->report.warnings.push_back(
+            fmt::format("there is nothing to compare with: {}", error.what()));
+    }
+}
+
+std::vector<Contrast> contrast(const Audit& audit) {
+    std::vector<Contrast> rows;
+    const auto add = [&](const char* label, const auto& figure) {
+        Contrast row{label, audit.theirs ? figure(audit.theirs->report) : "",
+                     audit.ours ? figure(audit.ours->report) : ""};
+        if (!row.theirs.empty() || !row.ours.empty()) rows.push_back(std::move(row));
+    };
+    const auto add_unicast = [&](const char* label, int decimals, const auto& figure) {
+        add(label, [&](const Report& report) {
+            return report.balance
+                       ? fmt::format("{:.{}f}", static_cast<double>(figure(report)), decimals)
+                       : "";
+        });
+    };
+    add("Verdict", [](const Report& report) { return report.faults.empty() ? "sound" : "FAULTY"; });
+    add_unicast("Routes on the busiest link", 0,
+                [](const Report& of) { return of.balance->most_routes; });
+    add_unicast("Random-permutation bandwidth", 3,
+                [](const Report& of) { return of.traffic.random_bandwidth; });
+    add_unicast("Flows on the worst link of a shift", 0,
+                [](const Report& of) { return of.traffic.shift_worst_link; });
+    add_unicast("Cables on the mean path", 2,
+                [](const Report& of) { return of.balance->mean_hops; });
+    add("Multicast trees on the busiest link", [](const Report& report) {
+        return report.groups > 0 ? std::to_string(report.multicast.most_trees) : "";
+    });
+    return rows;
+}
+
+}  // namespace ibweave

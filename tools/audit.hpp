@@ -1,0 +1,43 @@
+#pragma once
+
+#include "commands.hpp"
+#include "report.hpp"
+#include "subnet/cabling.hpp"
+#include "tables/table_set.hpp"
+
+#include <memory>
+
+namespace ibweave {
+
+/// A set of tables, proven and measured. `fabric` must outlive it.
+struct Examined {
+    Examined(const Fabric& fabric, TableSet given, bool ignore_speeds, const Workers& workers);
+    Examined(const Examined&) = delete;
+    Examined& operator=(const Examined&) = delete;
+
+    TableSet tables;
+    Report report;
+};
+
+/// A fabric's cabling, the tables that it has, and those that it could have.
+struct Audit {
+    explicit Audit(const CheckOptions& options);
+    Audit(const Audit&) = delete;
+    Audit& operator=(const Audit&) = delete;
+
+    Fabric fabric;
+    Survey survey;
+    std::unique_ptr<Examined> theirs;  ///< Null if no tables were named.
+    std::unique_ptr<Examined> ours;    ///< Null if not wanted, or if routing has failed.
+};
+
+/// One figure of both sets of tables. A value is empty where there is none.
+struct Contrast {
+    std::string label;
+    std::string theirs;
+    std::string ours;
+};
+
+std::vector<Contrast> contrast(const Audit& audit);
+
+}  // namespace ibweave
