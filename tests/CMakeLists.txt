@@ -31,6 +31,10 @@ ibweave_test_program(unit_test unit ${unit_sources})
 file(GLOB command_sources CONFIGURE_DEPENDS command/*.cpp)
 ibweave_test_program(command_test command ${command_sources})
 add_dependencies(command_test ibweave)
+target_compile_definitions(command_test PRIVATE IBWEAVE_COMPLETION="${PROJECT_SOURCE_DIR}/tools/completion.bash")
+
+ibweave_test_program(browser_test browser browser/page_test.cpp)
+add_dependencies(browser_test ibweave)
 
 if(IBWEAVE_PLUGIN)
     add_subdirectory(opensm)

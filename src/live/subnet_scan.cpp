@@ -49,6 +49,19 @@ Access find_port(Access access) {
     return access;
 }
 
+ibmad_port* open_port(Access access) {
+    std::array<int, 2> classes{IB_SMI_CLASS, IB_SMI_DIRECT_CLASS};
+    ibmad_port* port = mad_rpc_open_port(access.adapter.data(), static_cast<int>(access.port),
+                                         classes.data(), classes.size());
+    if (port == nullptr)
+        throw RoutingError(
+            fmt::format("cannot open port {} of {}; run this as root, or as a user "
+                        "who may write to /dev/infiniband/umad*",
+                        access.port, access.adapter));
+    smp_mkey_set(port, access.management_key);
+    return port;
+}
+
 PortInfo port_info_of(const ibnd_port_t& port) {
     return std::to_array(port.info);
 }
@@ -88,20 +101,15 @@ unsigned switch_field(ibnd_fabric_t& found, const Switch& node, MAD_FIELDS field
 SubnetScan::SubnetScan(const Access& access)
     : port_(nullptr, mad_rpc_close_port), found_(nullptr, ibnd_destroy_fabric) {
     Access local = find_port(access);
-    const int port = static_cast<int>(local.port);
-    std::array<int, 2> classes{IB_SMI_CLASS, IB_SMI_DIRECT_CLASS};
-    port_.reset(mad_rpc_open_port(local.adapter.data(), port, classes.data(), classes.size()));
-    if (!port_)
-        throw RoutingError(
-            fmt::format("cannot open port {} of {}; run this as root, or as a user "
-                        "who may write to /dev/infiniband/umad*",
-                        port, local.adapter));
-    smp_mkey_set(port_.get(), local.management_key);
+    // libibnetdisc does not say why it fails, and under ibsim it needs the port to itself.
+    mad_rpc_close_port(open_port(local));
     ibnd_config_t configuration{.flags = IBND_CONFIG_MLX_EPI, .mkey = local.management_key};
-    found_.reset(ibnd_discover_fabric(local.adapter.data(), port, nullptr, &configuration));
+    found_.reset(ibnd_discover_fabric(local.adapter.data(), static_cast<int>(local.port), nullptr,
+                                      &configuration));
     if (!found_ || found_->nodes == nullptr)
         throw RoutingError(
             "the subnet does not answer; if it has an M_Key, give that with --m-key");
+    port_.reset(open_port(local));
 }
 
 Inventory SubnetScan::inventory() const {

@@ -184,14 +184,14 @@ TEST_F(Command, RefusesWithTheRightExitCode) {
     EXPECT_THAT(json_of({"route", "cut"}, 2)["error"], HasSubstr("truncated"));
 }
 
-TEST_F(Command, ARunThatIsKilledWhileWritingLeavesTheDirectoryAsItWas) {
+TEST_F(Command, ARunThatFailsWhileWritingLeavesTheDirectoryAsItWas) {
     generate("large", {"mport", "8", "3"});
     ASSERT_EQ(ibweave({"route", "fabric.topo", "--out", "out"}).status, 0);
     const std::string before = scratch.read("out/opensm-lfts.dump");
     EXPECT_EQ(run(scratch, {"prlimit", "--fsize=100000", "--core=0", IBWEAVE_COMMAND, "route",
                             "large", "--out", "out"})
                   .status,
-              128 + SIGXFSZ);
+              2);
     EXPECT_EQ(scratch.read("out/opensm-lfts.dump"), before);
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path() / "out"), {}), 5);
 }

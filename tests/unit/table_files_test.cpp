@@ -127,7 +127,7 @@ TEST_F(StoredFiles, BadGroupsGetThePlaceAndTheCause) {
     EXPECT_THAT(groups_error(R"({"members": [], "members": "all"})"),
                 HasSubstr("file:2: the key \"members\" is given twice"));
     EXPECT_THAT(groups_error(R"({"members": [true]})"), HasSubstr("not a JSON boolean"));
-    EXPECT_THAT(groups_error(R"({"members": "node00001"})"), HasSubstr("expected a list of ports"));
+    EXPECT_THAT(groups_error(R"({"members": 7})"), HasSubstr("expected a list of ports"));
     EXPECT_THAT(groups_error(R"({"members": [], "sl": 16})"), HasSubstr("up to 15, not 16"));
     EXPECT_THAT(groups_error(R"({"members": [], "mode": "fast"})"), HasSubstr("there is no mode"));
     EXPECT_THAT(groups_error(R"({"members": []},)"), HasSubstr("file:3: this is not JSON"));
@@ -168,7 +168,7 @@ TEST_F(StoredFiles, BadDumpsGetTheLineAndTheCause) {
     EXPECT_THAT(lfts_error(heading + "0x0001\n"), HasSubstr("file:2: expected a LID and a port"));
     EXPECT_THAT(lfts_error(heading + "0xc001 001\n"),
                 HasSubstr("file:2: 0xc001 is not a unicast LID"));
-    EXPECT_THAT(lfts_error(heading + "0x0001 001\n0x0001 002\n"),
+    EXPECT_THAT(lfts_error(heading + "0x0001 001\n0x0001 002\n9 lids dumped\n"),
                 HasSubstr("file:3: LID 0x0001 has two"));
     EXPECT_THAT(lfts_error(heading + "0x0001 001\n" + heading),
                 HasSubstr("file:3: switch 0x0200000001000000 has a second"));

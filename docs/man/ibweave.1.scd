@@ -1,0 +1,88 @@
+ibweave(1)
+
+# NAME
+
+ibweave - route, audit and simulate InfiniBand fabrics
+
+# SYNOPSIS
+
+*ibweave* _command_ [_fabric_] [_option_...]
+
+# DESCRIPTION
+
+*ibweave* assigns LIDs, computes unicast and multicast tables, and proves any
+engine's tables complete and free of credit loops. Only *discover* talks to a
+subnet, and it changes nothing there.
+
+_fabric_ is the output of *ibnetdiscover*(8) or *iblinkinfo*(8), a subnet list,
+an ibsim net file, or *-* for standard input. *ibweave* _command_ *--help* lists
+a command's options.
+
+# COMMANDS
+
+*discover*
+	Read a live subnet, and with *--lfts* and *--mcfdbs* its tables.
+
+*check*
+	Prove tables sound, set their figures beside ibweave's, and explain the
+	cabling.
+
+*report*
+	Draw the same in one HTML file.
+
+*route*
+	Compute tables, and with *--out* write them.
+
+*trace*, *lids*
+	Show one route or tree; list the LID that each source should use.
+
+*replay*, *whatif*
+	Play a fabric's history; show what losing a part would do.
+
+*generate*
+	Print a fat-tree, torus or other fabric.
+
+*simulate*, *merge*
+	Run traffic flit by flit; join the shards of such a sweep.
+
+*schedule*, *cubecast*, *embed*, *classify*
+	Multicast schedules on tori and meshes; trees and rank placements on
+	hypercube variants; a fabric's symmetry.
+
+*reproduce*
+	Measure the claims of the theses that ibweave implements.
+
+# OPTIONS
+
+Every command that takes a fabric has these:
+
+*--json*
+	Print one JSON object.
+
+*--subnet* _guid_
+	Of several subnets in the file, take the one with this node.
+
+*--node-name-map* _file_
+	Use these names for the nodes.
+
+*--root-guids*, *--cn-guids*, *--io-guids* _file_
+	OpenSM's lists of roots, compute nodes and I/O nodes.
+
+# EXIT STATUS
+
+0 if all is done and sound. 1 if the fabric or the tables have a fault, or the
+job cannot be done as asked. 2 for bad usage, unreadable input or unwritable
+output.
+
+# EXAMPLES
+
+```
+ibweave discover --out now.topo --lfts now.lfts
+ibweave check now.topo --lfts now.lfts
+ibweave report now.topo --lfts now.lfts --out now.html
+```
+
+# SEE ALSO
+
+*opensm-ibweave*(7), *ibweave-rehearse*(1), and the manual in
+/usr/share/doc/ibweave/docs.

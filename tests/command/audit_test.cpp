@@ -1,0 +1,101 @@
+#include "command/fixture.hpp"
+#include "harness/reference_fabrics.hpp"
+#include "harness/text.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+using Audits = Command;
+
+std::string dialect_path(const std::string& name) {
+    return IBWEAVE_SAMPLES "/dialects/" + name;
+}
+
+TEST_F(Audits, StockTablesStandBesideOurs) {
+    const Words words{"check",    dialect_path("iblinkinfo.txt"),
+                      "--lfts",   dialect_path("opensm.fdbs"),
+                      "--mcfdbs", dialect_path("dump_fts-M.txt")};
+    const int status = ibweave(words).status;
+    const auto audit = json_of(words, status);
+    EXPECT_EQ(audit["sound"], status == 0);
+    EXPECT_EQ(audit["ibweave"]["sound"], true);
+    EXPECT_EQ(audit["ibweave"]["balance"],
+              json_of({"route", dialect_path("iblinkinfo.txt")})["balance"]);
+    EXPECT_EQ(audit["ibweave"]["multicast"]["groups"], 1);
+    EXPECT_THAT(ibweave(words).output,
+                AllOf(::testing::StartsWith("Verdict"), HasSubstr("Routes on the busiest link")));
+}
+
+TEST_F(Audits, FaultsComeFirstAndTheCablingLast) {
+    generate("whole.topo", {"mport", "8", "2"});
+    generate("worn.topo", {"mport", "8", "2", "--dead-links", "1"});
+    ASSERT_EQ(ibweave({"route", "whole.topo", "--out", "old"}).status, 0);
+    const std::string text = ibweave({"check", "worn.topo", "--tables", "old"}).output;
+    EXPECT_LT(text.find("dead end"), text.find("Compared"));
+    EXPECT_THAT(text.substr(text.find("Compared")), HasSubstr("3 of the usual 4 uplinks"));
+    const auto audit = json_of({"check", "worn.topo", "--tables", "old", "--no-compare"}, 1);
+    EXPECT_TRUE(audit["ibweave"].is_null());
+    EXPECT_EQ(audit["cabling"][0]["kind"], "short_of_uplinks");
+}
+
+TEST_F(Audits, ProductionTables) {
+    const auto real = reference_fabric("real");
+    if (!real) GTEST_SKIP() << "the production dumps are absent";
+    const auto audit =
+        json_of({"check", *real / "avakas.ports", "--lfts", *real / "avakas.ibroute"});
+    EXPECT_EQ(audit["balance"]["max_routes_per_link"], 332);
+    EXPECT_LT(audit["ibweave"]["balance"]["max_routes_per_link"], 332);
+    expect_refusal(
+        {"check", *real / "plafrim2.ports", "--lfts", *real / "plafrim2-truncated.ibroute"}, 2,
+        "switch LID 60");
+}
+
+TEST_F(Audits, NameMapsAndHostListsNamePorts) {
+    scratch.write("names", "0x0200000000100000 \"login\"\n");
+    scratch.write(
+        "job.json",
+        R"({"groups": [{"name": "job", "members": ["login", "node[00001-00002,00007]"]}]})");
+    ASSERT_EQ(ibweave({"route", "fabric.topo", "--node-name-map", "names", "--groups", "job.json",
+                       "--out", "out"})
+                  .status,
+              0);
+    EXPECT_EQ(nlohmann::json::parse(scratch.read("out/tables.json"))["groups"][0]["members"].size(),
+              4);
+    expect_refusal({"route", "fabric.topo", "--groups", "job.json"}, 2, "login");
+}
+
+TEST_F(Audits, DiscoverSaysWhatToDoWithoutTheAdapter) {
+    expect_refusal({"discover", "-C", "no-such-adapter"}, 1, "ibstat lists them");
+}
+
+TEST_F(Audits, BashCompletesCommandsAndOptions) {
+    const auto complete = [&](const std::string& words) {
+        const std::string line =
+            "source \"$1\"; COMP_WORDS=(ibweave " + words +
+            "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _ibweave \"$0\"; echo ${COMPREPLY[@]}";
+        return run(scratch, {"bash", "-c", line, IBWEAVE_COMMAND, IBWEAVE_COMPLETION}).output;
+    };
+    EXPECT_EQ(complete("rep"), "report replay reproduce\n");
+    EXPECT_EQ(complete("check fabric.topo --no"), "--no-compare --node-name-map\n");
+    EXPECT_EQ(complete("--v"), "--version\n");
+}
+
+TEST_F(Audits, AFullDiskOrAClosedPipeIsAnError) {
+    
+    const auto shell = [&](const std::string& line) {
+        return run(scratch, {"bash", "-o", "pipefail", "-c", line, IBWEAVE_COMMAND});
+    };
+    for (const char* line :
+         {"$0 generate mport 16 3 >/dev/full", "$0 generate mport 16 3 | true",
+          "$0 route fabric.topo --json >/dev/full"}) {
+        const Outcome outcome = shell(line);
+        EXPECT_EQ(outcome.status, 2) << line;
+        EXPECT_THAT(outcome.errors, HasSubstr("cannot write")) << line;
+    }
+    
+}
+
+}  // namespace
+
+}  // namespace ibweave::testing

@@ -1,0 +1,18 @@
+# Completion for ibweave. The words come from its --help, so they are those of the installed version.
+
+_ibweave() {
+    local current=${COMP_WORDS[COMP_CWORD]} words
+    if [ "$COMP_CWORD" -eq 1 ] && [[ $current != -* ]]; then
+        words=$("$1" --help | sed -n '/^Subcommands:/,$s/^  \([a-z]\+\) .*/\1/p')
+    elif [[ $current == -* ]]; then
+        words=$("$1" "${COMP_WORDS[@]:1:COMP_CWORD > 1}" --help 2>/dev/null |
+            sed -n 's/^  \(-.,\)\?\(--[A-Za-z-]\+\).*/\2/p')
+    elif [ "$3" = --engine ]; then
+        words='auto tree dor general mlid plain'
+    else
+        return
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+
+complete -o default -F _ibweave ibweave
