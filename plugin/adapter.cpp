@@ -195,7 +195,8 @@ private:
 
     void route_unicast() {
         Stopwatch stopwatch;
-        std::optional<Fabric> fabric = read_live_fabric(opensm_.subn, log_);
+        std::optional<Fabric> fabric =
+            read_live_fabric(opensm_.subn, Workers(options_.settings.threads), log_);
         if (!fabric) throw RoutingError("no switch has answered");
         if (const auto warning = unknown_rates_warning(*fabric)) log_(Severity::Warning, *warning);
         LidMap lids = read_live_lids(opensm_.subn, *fabric);
@@ -230,14 +231,11 @@ private:
             }
             rows.push_back(live.new_lft);
         }
-        Workers(options_.settings.threads)
-            .for_each(
-                (rows.size() + rows_per_task - 1) / rows_per_task, [&](std::size_t task, unsigned) {
-                    const std::size_t first = task * rows_per_task;
-                    tables.copy_rows(static_cast<SwitchIndex>(first),
-                                     std::span(rows).subspan(
-                                         first, std::min(rows_per_task, rows.size() - first)));
-                });
+        const auto copy = [&](std::size_t first, std::size_t end, unsigned) {
+            tables.copy_rows(static_cast<SwitchIndex>(first),
+                             std::span(rows).subspan(first, end - first));
+        };
+        Workers(options_.settings.threads).for_each_range(rows.size(), rows_per_task, copy);
     }
 
     osm_opensm_t& opensm_;

@@ -33,13 +33,17 @@ Rate rate_of(const osm_physp_t& switch_port) {
 
 class Survey {
 public:
-    explicit Survey(osm_subn_t& subnet) : subnet_(subnet) {
+    Survey(osm_subn_t& subnet, const Workers& workers) : subnet_(subnet) {
         for_each_in<osm_switch_t>(subnet.sw_guid_tbl,
                                   [&](const osm_switch_t& live) { add_switch(live); });
-        for (SwitchIndex at = 0; at < nodes_.size(); ++at) {
-            for (unsigned port = 1; port <= inventory_.switches[at].port_count; ++port) {
-                add_link({at, static_cast<Port>(port)});
-            }
+        // The time goes into waiting for OpenSM's scattered objects, which threads can do together.
+        std::vector<Inventory> parts(nodes_.size());
+        workers.for_each(parts.size(), [&](std::size_t at, unsigned) {
+            parts[at] = links_of(static_cast<SwitchIndex>(at));
+        });
+        for (Inventory& part : parts) {
+            std::ranges::move(part.endpoints, std::back_inserter(inventory_.endpoints));
+            std::ranges::copy(part.cables, std::back_inserter(inventory_.cables));
         }
     }
 
@@ -71,37 +75,50 @@ private:
              .last_routable_lid = static_cast<Lid>(capacity - 1)});
     }
 
-    void add_link(SwitchPort place) {
+    Inventory links_of(SwitchIndex at) const {
+        const unsigned port_count = inventory_.switches[at].port_count;
+        for (unsigned port = 1; port <= port_count; ++port) {
+            const osm_physp_t& near = nodes_[at]->physp_table[port];
+            if (near.p_remote_physp == nullptr) continue;
+            __builtin_prefetch(&near.port_info);
+            __builtin_prefetch(&near.p_remote_physp->port_info);
+            __builtin_prefetch(&near.p_remote_physp->p_remote_physp);
+        }
+        Inventory found;
+        for (unsigned port = 1; port <= port_count; ++port)
+            add_link({at, static_cast<Port>(port)}, found);
+        return found;
+    }
+
+    void add_link(SwitchPort place, Inventory& found) const {
         const osm_physp_t* near = osm_node_get_physp_ptr(nodes_[place.owner], number(place.port));
         const osm_physp_t* far = near != nullptr ? near->p_remote_physp : nullptr;
         if (far == nullptr || far->p_remote_physp != near) return;
         if (far->p_node->sw == nullptr) {
             if (osm_node_get_type(far->p_node) != IB_NODE_TYPE_SWITCH && is_present(*far))
-                add_endpoint(*far, place, rate_of(*near));
+                found.endpoints.push_back(endpoint_of(*far, place, rate_of(*near)));
             return;
         }
         const auto peer = index_.find(far->p_node);
         if (peer == index_.end() || osm_link_is_healthy(near) == 0) return;
         const SwitchPort other_end{peer->second, Port{far->port_num}};
         if (place < other_end)
-            inventory_.cables.push_back(
-                {place, other_end, slower_known(rate_of(*near), rate_of(*far))});
+            found.cables.push_back({place, other_end, slower_known(rate_of(*near), rate_of(*far))});
     }
 
-    void add_endpoint(const osm_physp_t& port, SwitchPort place, Rate rate) {
+    static Endpoint endpoint_of(const osm_physp_t& port, SwitchPort place, Rate rate) {
         const osm_node_t& node = *port.p_node;
         const bool is_router = osm_node_get_type(&node) == IB_NODE_TYPE_ROUTER;
-        inventory_.endpoints.push_back(
-            {.kind = is_router ? EndpointKind::Router : adapter_kind(node.print_desc),
-             .guid = guid_of(port.port_guid),
-             .node_guid = guid_of(osm_node_get_node_guid(&node)),
-             .node_port = Port{port.port_num},
-             .description = node.print_desc,
-             .attached_switch = place.owner,
-             .attached_port = place.port,
-             .rate = rate,
-             .lid = lid_of(port),
-             .lmc = ib_port_info_get_lmc(&port.port_info)});
+        return {.kind = is_router ? EndpointKind::Router : adapter_kind(node.print_desc),
+                .guid = guid_of(port.port_guid),
+                .node_guid = guid_of(osm_node_get_node_guid(&node)),
+                .node_port = Port{port.port_num},
+                .description = node.print_desc,
+                .attached_switch = place.owner,
+                .attached_port = place.port,
+                .rate = rate,
+                .lid = lid_of(port),
+                .lmc = ib_port_info_get_lmc(&port.port_info)};
     }
 
     osm_subn_t& subnet_;
@@ -112,8 +129,8 @@ private:
 
 }  // namespace
 
-std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Log& log) {
-    Inventory inventory = Survey(subnet).take();
+std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Workers& workers, const Log& log) {
+    Inventory inventory = Survey(subnet, workers).take();
     apply_site_lists(read_site_lists(subnet.opt, log), inventory);
     std::vector<Inventory> pieces = split_into_subnets(std::move(inventory));
     if (pieces.empty()) return std::nullopt;

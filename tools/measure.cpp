@@ -74,7 +74,7 @@ void measure(Report& report, const UnicastTables& unicast, const MulticastTables
     if (std::ranges::none_of(report.faults, stops_packets)) {
         report.balance =
             measure_balance(report.fabric, report.lids, unicast, ignore_speeds, workers);
-        report.traffic = measure_traffic(report.fabric, report.lids, unicast);
+        report.traffic = measure_traffic(report.fabric, report.lids, unicast, workers);
     }
     warn_of_useless_spares(report, multicast, groups);
     if (auto warning = unknown_rates_warning(report.fabric))

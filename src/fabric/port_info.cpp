@@ -27,11 +27,11 @@ constexpr unsigned has_capability_mask_2 = 0x8000;
 constexpr unsigned has_extended_speeds_2 = 0x0800;
 
 unsigned read_field(const PortInfo& info, Field field) {
-    unsigned value = 0;
-    for (unsigned bit = field.offset; bit < field.offset + field.length; ++bit) {
-        value = value << 1 | (info.at(bit / 8) >> (7 - bit % 8) & 1);
-    }
-    return value;
+    const unsigned end = field.offset + field.length;
+    std::uint64_t bytes = 0;
+    for (unsigned byte = field.offset / 8; byte * 8 < end; ++byte)
+        bytes = bytes << 8 | info.at(byte);
+    return static_cast<unsigned>(bytes >> (-end % 8) & ((std::uint64_t{1} << field.length) - 1));
 }
 
 /// Each of these fields sets one bit, lowest first for `meanings`. Anything else is unknown.

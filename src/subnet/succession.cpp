@@ -43,7 +43,8 @@ bool is_better(const Successor& one, const Successor& other) {
 
 Succession::Succession(const Ground& ground) : ground_(ground) {
     if (ground.memory == nullptr) return;
-    before_ = installed_.emplace(ground.memory->installed, ground.fabric).tables();
+    before_ = installed_.emplace(ground.memory->installed, ground.fabric)
+                  .tables(Workers(ground.settings.threads));
     lanes_before_ = lanes_on(ground.fabric, ground.memory->lanes);
 }
 

@@ -29,4 +29,12 @@ void Workers::for_each(std::size_t items,
     if (failure) std::rethrow_exception(failure);
 }
 
+void Workers::for_each_range(
+    std::size_t items, std::size_t length,
+    const std::function<void(std::size_t, std::size_t, unsigned)>& task) const {
+    for_each((items + length - 1) / length, [&](std::size_t range, unsigned worker) {
+        task(range * length, std::min(items, (range + 1) * length), worker);
+    });
+}
+
 }  // namespace ibweave

@@ -5,6 +5,9 @@
 
 namespace ibweave {
 
+/// The alignment for a worker's scratch object, so that no two threads write to one cache line.
+inline constexpr std::size_t cache_line = 64;
+
 /// A fixed number of threads that share out loops.
 class Workers {
 public:
@@ -17,6 +20,10 @@ public:
     /// calls with the same `worker` overlap, so it can index scratch space. If tasks throw, one of
     /// their exceptions is rethrown once all have ended.
     void for_each(std::size_t items, const std::function<void(std::size_t, unsigned)>& task) const;
+
+    /// The same for ranges of at most `length` items: `task(first, end, worker)`.
+    void for_each_range(std::size_t items, std::size_t length,
+                        const std::function<void(std::size_t, std::size_t, unsigned)>& task) const;
 
 private:
     unsigned count_;

@@ -113,13 +113,18 @@ void Overlay::read(EndpointIndex endpoint, unsigned offset, std::span<Port> colu
     }
 }
 
-UnicastTables Overlay::tables() const {
-    Lid highest = no_lid;
-    for (const auto& [destination, column] : chart_.columns)
-        highest = std::max(highest, column.lid);
-    UnicastTables tables(fabric_.switch_count(), highest);
-    for (const auto& [destination, column] : chart_.columns)
-        copy(column, tables.column(column.lid));
+UnicastTables Overlay::tables(const Workers& workers) const {
+    std::vector<const Chart::Column*> by_lid(1);
+    for (const auto& [destination, column] : chart_.columns) {
+        by_lid.resize(std::max<std::size_t>(by_lid.size(), number(column.lid) + 1));
+        by_lid[number(column.lid)] = &column;
+    }
+    UnicastTables tables(fabric_.switch_count(), static_cast<Lid>(by_lid.size() - 1), workers);
+    workers.for_each_range(by_lid.size(), 256, [&](std::size_t first, std::size_t end, unsigned) {
+        for (std::size_t lid = first; lid < end; ++lid) {
+            if (by_lid[lid] != nullptr) copy(*by_lid[lid], tables.column(static_cast<Lid>(lid)));
+        }
+    });
     return tables;
 }
 

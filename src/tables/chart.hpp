@@ -83,7 +83,7 @@ public:
     void read(EndpointIndex endpoint, unsigned offset, std::span<Port> column) const;
 
     /// The charted entries under their own LIDs, whoever has those now.
-    UnicastTables tables() const;
+    UnicastTables tables(const Workers& workers = Workers(1)) const;
 
 private:
     void compare_cables();

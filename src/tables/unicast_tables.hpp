@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "fabric/identifiers.hpp"
+#include "support/large_array.hpp"
+#include "support/parallel.hpp"
 
 namespace ibweave {
 
@@ -14,7 +16,7 @@ namespace ibweave {
 class UnicastTables {
 public:
     /// Every entry starts as no_port.
-    UnicastTables(SwitchIndex switch_count, Lid highest_lid);
+    UnicastTables(SwitchIndex switch_count, Lid highest_lid, const Workers& workers = Workers(1));
 
     SwitchIndex switch_count() const { return switch_count_; }
     Lid highest_lid() const { return highest_lid_; }
@@ -41,7 +43,7 @@ private:
 
     SwitchIndex switch_count_;
     Lid highest_lid_;
-    std::vector<Port> entries_;
+    LargeArray<Port> entries_;
 };
 
 }  // namespace ibweave

@@ -14,6 +14,7 @@
 #include <bit>
 #include <numeric>
 
+#include "support/large_array.hpp"
 #include "support/permutation.hpp"
 #include "topology/lateral_links.hpp"
 #include "topology/switch_ranks.hpp"
@@ -80,7 +81,7 @@ public:
 
 private:
     std::size_t width_;
-    std::vector<std::uint16_t> distances_;
+    LargeArray<std::uint16_t> distances_;
 };
 
 /// For each of `host_switches`: its compute nodes, or if the fabric has none, all its hosts.

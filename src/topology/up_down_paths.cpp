@@ -19,6 +19,7 @@
 
 #include "support/permutation.hpp"
 #include "support/shuffle.hpp"
+#include "support/vectorised.hpp"
 
 namespace ibweave {
 
@@ -37,6 +38,21 @@ constexpr PerTarget for_all_targets(std::int16_t value) {
     return values;
 }
 
+struct Choice {
+    PerTarget preference = for_all_targets(-1);
+    PerTarget port{};
+
+    void offer(const PerTarget& allowed, std::int16_t merit, std::int16_t through) {
+        for (std::size_t target = 0; target < tile_width; ++target) {
+            const std::int16_t offered = allowed[target] != 0 ? merit : std::int16_t{-1};
+            const std::int16_t best = preference[target];
+            const std::int16_t kept = port[target];
+            port[target] = offered > best ? through : kept;
+            preference[target] = offered > best ? offered : best;
+        }
+    }
+};
+
 class Tile {
 public:
     struct State {
@@ -50,7 +66,7 @@ public:
         : fabric_(fabric), graph_(graph), rank_(rank), order_(inverse_permutation(rank)) {}
 
     /// By switch, for the targets from `first` to before `end`.
-    std::span<const State> solve(SwitchIndex first, SwitchIndex end) {
+    IBWEAVE_VECTORISED std::span<const State> solve(SwitchIndex first, SwitchIndex end) {
         states_.assign(rank_.size(), {});
         std::mt19937_64 random(first);
         preference_ = order_;
@@ -79,9 +95,11 @@ private:
     }
 
     void find_descent(SwitchIndex at) {
+        PerTarget shortest = states_[at].descent;
         for (const Bundle& bundle : graph_.neighbours(at)) {
-            if (!is_up(at, bundle.peer)) shorten(states_[at].descent, states_[bundle.peer].descent);
+            if (!is_up(at, bundle.peer)) shorten(shortest, states_[bundle.peer].descent);
         }
+        states_[at].descent = shortest;
     }
 
     void find_distance(SwitchIndex at) {
@@ -97,44 +115,41 @@ private:
         }
     }
 
-    /// The last allowed step gives the port. The order of the neighbours varies from tile to tile,
-    /// but not from switch to switch: routes that meet early are safer to repair.
+    /// The most preferred allowed step gives the port. Preferences vary from tile to tile, but not
+    /// from switch to switch: routes that meet early are safer to repair.
     void choose_steps(SwitchIndex at, std::size_t tile) {
-        bundles_.assign(graph_.neighbours(at).begin(), graph_.neighbours(at).end());
-        std::ranges::sort(bundles_, {},
-                          [&](const Bundle& bundle) { return preference_[bundle.peer]; });
-        for (const Bundle& bundle : bundles_) {
+        const State own = states_[at];
+        Choice choice;
+        for (const Bundle& bundle : graph_.neighbours(at)) {
             const LinkIndex link =
                 graph_.links(bundle)[bundle.count > 1 ? (tile + at) % bundle.count : 0];
-            const auto port =
-                static_cast<std::int16_t>(link - fabric_.link_index(at, management_port));
-            if (is_up(at, bundle.peer)) {
-                try_up(states_[at], states_[bundle.peer], port);
-            } else {
-                try_down(states_[at], states_[bundle.peer], port);
-            }
+            State& peer = states_[bundle.peer];
+            choice.offer(is_up(at, bundle.peer) ? may_climb(own, peer) : bind_to_descend(own, peer),
+                         static_cast<std::int16_t>(preference_[bundle.peer]),
+                         static_cast<std::int16_t>(link - fabric_.link_index(at, management_port)));
         }
+        states_[at].port = choice.port;
     }
 
-    static void try_up(State& own, const State& peer, std::int16_t port) {
-#pragma omp simd
+    static PerTarget may_climb(const State& own, const State& peer) {
+        PerTarget allowed;
         for (std::size_t target = 0; target < tile_width; ++target) {
             const auto through = static_cast<std::int16_t>(peer.distance[target] + 1);
-            const std::int16_t kept = own.port[target];
-            const std::int16_t if_free = through == own.distance[target] ? port : kept;
-            own.port[target] = own.bound[target] == 0 ? if_free : kept;
+            allowed[target] = static_cast<std::int16_t>((through == own.distance[target] ? 1 : 0) &
+                                                        ~own.bound[target]);
         }
+        return allowed;
     }
 
-    static void try_down(State& own, State& peer, std::int16_t port) {
-#pragma omp simd
+    /// For the targets to which the step down is allowed, which it returns.
+    static PerTarget bind_to_descend(const State& own, State& peer) {
+        PerTarget allowed;
         for (std::size_t target = 0; target < tile_width; ++target) {
             const auto through = static_cast<std::int16_t>(peer.descent[target] + 1);
-            const auto allowed = static_cast<std::int16_t>(through == own.distance[target]);
-            const std::int16_t kept = own.port[target];
-            own.port[target] = allowed != 0 ? port : kept;
-            peer.bound[target] = static_cast<std::int16_t>(peer.bound[target] | allowed);
+            allowed[target] = through == own.distance[target] ? 1 : 0;
+            peer.bound[target] = static_cast<std::int16_t>(peer.bound[target] | allowed[target]);
         }
+        return allowed;
     }
 
     const Fabric& fabric_;
@@ -143,7 +158,6 @@ private:
     std::vector<SwitchIndex> order_;
     std::vector<State> states_;
     std::vector<std::uint32_t> preference_;  ///< By switch.
-    std::vector<Bundle> bundles_;
 };
 
 }  // namespace

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
+#include "support/large_array.hpp"
 #include "support/parallel.hpp"
 #include "topology/switch_graph.hpp"
 
@@ -18,8 +20,13 @@ public:
 
     /// Whether `from` may forward to its neighbour `to`, which is then one step nearer.
     bool allows(SwitchIndex from, SwitchIndex to) const {
-        if (distance(to) + 1 != distance(from)) return false;
-        return rank_[to] < rank_[from] ? !must_descend(from) : must_descend(to);
+        const bool is_legal = rank_[to] < rank_[from] ? !must_descend(from) : must_descend(to);
+        return is_legal && distance(to) + 1 == distance(from);
+    }
+
+    /// Whether `count` switches from `first` on are equally far and equally free to climb.
+    bool are_alike(SwitchIndex first, SwitchIndex count) const {
+        return std::equal(codes_ + first + 1, codes_ + first + count, codes_ + first);
     }
 
 private:
@@ -47,8 +54,8 @@ private:
     std::size_t row(SwitchIndex target) const { return target * rank_.size(); }
 
     std::vector<std::uint32_t> rank_;
-    std::vector<std::uint16_t> codes_;  ///< Twice the distance, plus one if it must descend.
-    std::vector<Port> ports_;
+    LargeArray<std::uint16_t> codes_;  ///< Twice the distance, plus one if it must descend.
+    LargeArray<Port> ports_;
 };
 
 }  // namespace ibweave

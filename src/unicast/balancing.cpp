@@ -12,8 +12,8 @@
 //
 // Invariant. Only allowed steps are chosen, so safety does not depend on anything here.
 //
-// Cost. Sequential, as each move sees the loads that the last one left. A pass of step 2 looks at
-// every link for every host; the others touch only the destinations concerned.
+// Cost. A pass of step 2 looks at every link for every host; the others touch only the destinations
+// concerned. The last steps are sequential, as each move must see the loads that the last one left.
 
 #include "unicast/balancing.hpp"
 
@@ -22,6 +22,7 @@
 #include <cstring>
 #include <random>
 
+#include "unicast/crew.hpp"
 #include "unicast/route_mover.hpp"
 
 namespace ibweave {
@@ -59,20 +60,21 @@ struct Destination {
 class Balancer {
 public:
     Balancer(const Terrain& terrain, UnicastTables& tables, Loads& loads)
-        : terrain_(terrain), loads_(loads), mover_(terrain, loads_) {
+        : terrain_(terrain), tables_(tables), loads_(loads), mover_(terrain, loads_) {
         for (const Target& target : terrain.targets) {
             for (const Lid lid : target.base_lids)
                 destinations_.push_back({&target, tables.column(lid)});
         }
     }
 
-    void balance() {
-        const bool regular = !place_stragglers() && leaves_are_equally_full();
+    void balance(const Workers& workers) {
+        const bool regular = !place_stragglers(workers) && leaves_are_equally_full();
         const double one_destination = terrain_.fabric.host_count();
         const double bound = least_possible_peak(terrain_);
         if (regular && peak() <= one_destination) return;
-        for (int pass = 0; pass < most_rerouting_passes && rerouting_pays(); ++pass) reroute();
-        shave(std::max(strain_of_the_bulk(), outlier_margin * one_destination));
+        for (int pass = 0; pass < most_rerouting_passes && rerouting_pays(); ++pass)
+            reroute(workers);
+        shave_outliers(std::max(strain_of_the_bulk(), outlier_margin * one_destination), workers);
         lower_the_peak(std::max(bound, one_destination), first_step_down, unlimited);
         if (peak() <= one_destination) {
             const double budget = nearly_free * one_destination * one_destination * one_destination;
@@ -125,15 +127,20 @@ private:
     }
 
     /// Returns whether there were any.
-    bool place_stragglers() {
-        bool found = false;
-        for (const Destination& destination : destinations_) {
-            const std::span<const Port> column = destination.column;
-            if (std::memchr(column.data(), number(no_port), column.size()) == nullptr) continue;
-            open(destination).place_stragglers();
-            found = true;
-        }
-        return found;
+    bool place_stragglers(const Workers& workers) {
+        const auto has_any = [](std::span<const Port> column) {
+            return std::memchr(column.data(), number(no_port), column.size()) != nullptr;
+        };
+        if (std::ranges::none_of(destinations_, has_any, &Destination::column)) return false;
+        move_side_by_side(terrain_, loads_, unlimited, workers,
+                          [&](RouteMover& mover, const Target& target) {
+                              for (const Lid lid : target.base_lids) {
+                                  if (!has_any(tables_.column(lid))) continue;
+                                  mover.open(target, tables_.column(lid));
+                                  mover.place_stragglers();
+                              }
+                          });
+        return true;
     }
 
     bool rerouting_pays() {
@@ -148,25 +155,54 @@ private:
         return gain > std::clamp(steps * gain_due_per_step, least_gain_due, most_gain_due);
     }
 
-    void reroute() {
-        for (const Destination& destination : destinations_) open(destination).reconsider_all();
+    void reroute(const Workers& workers) {
+        move_side_by_side(terrain_, loads_, unlimited, workers,
+                          [&](RouteMover& mover, const Target& target) {
+                              for (const Lid lid : target.base_lids) {
+                                  mover.open(target, tables_.column(lid));
+                                  mover.reconsider_all();
+                              }
+                          });
+    }
+
+    std::vector<LinkIndex> links_above(double ceiling) {
+        mover_.set_ceiling(ceiling);
+        std::vector<LinkIndex> strained;
+        for (LinkIndex link = 0; link < loads_.size(); ++link) {
+            if (mover_.is_above_ceiling(link)) strained.push_back(link);
+        }
+        return strained;
+    }
+
+    /// Moves one LID's routes off those of `strained` that still are. Returns the price saved.
+    double unload(RouteMover& mover, const Destination& destination,
+                  std::span<const LinkIndex> strained) const {
+        const bool concerned = std::ranges::any_of(strained, [&](LinkIndex index) {
+            const Link& link = terrain_.fabric.links()[index];
+            return destination.column[link.owner] == link.port && mover.is_above_ceiling(index);
+        });
+        if (!concerned) return 0;
+        mover.open(*destination.target, destination.column);
+        return mover.reconsider_strained();
+    }
+
+    void shave_outliers(double ceiling, const Workers& workers) {
+        const std::vector<LinkIndex> strained = links_above(ceiling);
+        if (strained.empty()) return;
+        move_side_by_side(terrain_, loads_, ceiling, workers,
+                          [&](RouteMover& mover, const Target& target) {
+                              for (const Lid lid : target.base_lids)
+                                  unload(mover, {&target, tables_.column(lid)}, strained);
+                          });
     }
 
     /// Returns whether routes moved and there is sharing left to spend.
     bool shave(double ceiling, double most_sharing = unlimited) {
-        std::vector<LinkIndex> strained;
-        for (LinkIndex link = 0; link < loads_.size(); ++link) {
-            if (strain(link) > ceiling) strained.push_back(link);
-        }
-        mover_.set_ceiling(ceiling);
+        const std::vector<LinkIndex> strained = links_above(ceiling);
         double saved = 0;
         for (const Destination& destination : destinations_) {
             if (mover_.sharing_added() > most_sharing) return false;
-            const bool concerned = std::ranges::any_of(strained, [&](LinkIndex index) {
-                const Link& link = terrain_.fabric.links()[index];
-                return destination.column[link.owner] == link.port && strain(index) > ceiling;
-            });
-            if (concerned) saved += open(destination).reconsider_strained();
+            saved += unload(mover_, destination, strained);
         }
         return saved > 0;
     }
@@ -185,6 +221,7 @@ private:
     }
 
     const Terrain& terrain_;
+    UnicastTables& tables_;
     Loads& loads_;
     RouteMover mover_;
     std::vector<Destination> destinations_;
@@ -193,8 +230,9 @@ private:
 
 }  // namespace
 
-void balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads) {
-    Balancer(terrain, tables, loads).balance();
+void balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads,
+                    const Workers& workers) {
+    Balancer(terrain, tables, loads).balance(workers);
 }
 
 void shave_peak(const Terrain& terrain, UnicastTables& tables, Loads& loads) {

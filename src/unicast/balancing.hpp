@@ -6,7 +6,8 @@
 namespace ibweave {
 
 /// Completes the routes that lay_main_paths left open, then evens out the loads.
-void balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads);
+void balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads,
+                    const Workers& workers);
 
 /// Moves routes off the links whose strain is above `ceiling`, and changes no other entry.
 void relieve_links(const Terrain& terrain, UnicastTables& tables, Loads& loads, double ceiling);

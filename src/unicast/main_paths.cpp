@@ -8,8 +8,7 @@
 //
 // Invariant. Every entry written is a step that the target's approach allows.
 //
-// Cost. Climbing is sequential and looks at a few dozen links for each host. Gathering visits each
-// switch below the path once, and runs in parallel over the leaves.
+// Cost. Climbing is sequential, and looks at a few dozen links for each host.
 
 #include "unicast/main_paths.hpp"
 
@@ -17,19 +16,11 @@
 #include <tuple>
 
 #include "support/permutation.hpp"
+#include "unicast/gathering.hpp"
 
 namespace ibweave {
 
 namespace {
-
-struct Stage {
-    SwitchIndex at = no_index;
-    Port down{};
-    std::uint32_t turn = 0;  ///< How many earlier main paths passed this switch.
-};
-
-/// From the target's switch, whose `down` is unused, to the top.
-using MainPath = std::vector<Stage>;
 
 /// By switch: the depth of its highest ancestor. Switches of one plane agree on it.
 std::vector<std::uint32_t> name_planes(const Terrain& terrain) {
@@ -95,103 +86,9 @@ private:
     std::uint32_t clock_ = 0;
 };
 
-struct Child {
-    SwitchIndex at = no_index;
-    Port up{};                         ///< The child's first port to the parent.
-    const Bundle* parallel = nullptr;  ///< The parent's links to it, if there are several.
-};
-
-using Children = std::vector<std::vector<Child>>;
-
-Children list_children(const Terrain& terrain) {
-    Children children(terrain.graph.switch_count());
-    for (SwitchIndex parent = 0; parent < children.size(); ++parent) {
-        for (const Bundle& bundle : terrain.graph.neighbours(parent)) {
-            if (terrain.hierarchy.depth[bundle.peer] < terrain.hierarchy.depth[parent]) continue;
-            const Link& down = terrain.fabric.links()[terrain.graph.links(bundle).front()];
-            children[parent].push_back(
-                {bundle.peer, down.peer_port, bundle.count > 1 ? &bundle : nullptr});
-        }
-    }
-    return children;
-}
-
-class Gatherer {
-public:
-    Gatherer(const Terrain& terrain, const Children& children)
-        : terrain_(terrain), children_(children), marks_(children.size()) {}
-
-    void gather(const Target& target, const MainPath& path, std::span<Port> column) {
-        std::ranges::fill(marks_, Mark::Apart);
-        contested_.clear();
-        hosts_joined_ = 0;
-        for (const Stage& stage : path) {
-            if (stage.at != target.at) column[stage.at] = stage.down;
-            marks_[stage.at] = Mark::Settled;
-            hosts_joined_ += terrain_.fabric.hosts_on(stage.at);
-        }
-        const Approach approach = terrain_.paths.approach(target.at);
-        for (std::size_t level = path.size(); level-- > 0;) {
-            gather_below(approach, path[level].at, std::span(path).first(level + 1), column);
-        }
-        for (const SwitchIndex at : contested_) take_turns(approach, at, path.back().turn, column);
-        if (hosts_joined_ < terrain_.fabric.host_count()) leave_stragglers_open(column);
-    }
-
-private:
-    enum class Mark : std::uint8_t { Apart, Joined, Settled };
-
-    /// `mirror` ends with the stage of the main path that is level with `parent`. Among parallel
-    /// links its turn decides, so that the way up alternates just as the way down does.
-    void gather_below(Approach approach, SwitchIndex parent, std::span<const Stage> mirror,
-                      std::span<Port> column) {
-        const auto lower = mirror.first(std::max<std::size_t>(mirror.size() - 1, 1));
-        for (const Child& child : children_[parent]) {
-            if (marks_[child.at] == Mark::Settled || !approach.allows(child.at, parent)) continue;
-            if (marks_[child.at] == Mark::Joined) {
-                marks_[child.at] = Mark::Settled;
-                contested_.push_back(child.at);
-                continue;
-            }
-            marks_[child.at] = Mark::Joined;
-            hosts_joined_ += terrain_.fabric.hosts_on(child.at);
-            column[child.at] = child.up;
-            if (child.parallel != nullptr) {
-                const auto links = terrain_.graph.links(*child.parallel);
-                const LinkIndex down = links[mirror.back().turn % links.size()];
-                column[child.at] = terrain_.fabric.links()[down].peer_port;
-            }
-            if (!children_[child.at].empty()) gather_below(approach, child.at, lower, column);
-        }
-    }
-
-    /// A switch that can join through several parents uses each link to them in turn.
-    void take_turns(Approach approach, SwitchIndex at, std::uint32_t turn, std::span<Port> column) {
-        ways_.clear();
-        for (const Bundle& bundle : terrain_.graph.neighbours(at)) {
-            if (marks_[bundle.peer] == Mark::Apart || !approach.allows(at, bundle.peer)) continue;
-            std::ranges::copy(terrain_.graph.links(bundle), std::back_inserter(ways_));
-        }
-        column[at] = terrain_.fabric.links()[ways_[(turn + at) % ways_.size()]].port;
-    }
-
-    void leave_stragglers_open(std::span<Port> column) const {
-        for (const SwitchIndex source : terrain_.hierarchy.host_switches) {
-            if (marks_[source] == Mark::Apart) column[source] = no_port;
-        }
-    }
-
-    const Terrain& terrain_;
-    const Children& children_;
-    std::vector<Mark> marks_;
-    std::vector<SwitchIndex> contested_;
-    std::vector<LinkIndex> ways_;
-    unsigned hosts_joined_ = 0;
-};
-
 }  // namespace
 
-void lay_main_paths(const Terrain& terrain, UnicastTables& tables, const Workers& workers) {
+Loads lay_main_paths(const Terrain& terrain, UnicastTables& tables, const Workers& workers) {
     Climber climber(terrain);
     std::vector<std::vector<MainPath>> paths(terrain.targets.size());
     for (std::size_t position = 0; position < paths.size(); ++position) {
@@ -200,15 +97,7 @@ void lay_main_paths(const Terrain& terrain, UnicastTables& tables, const Workers
         for (MainPath& path : paths[position]) path = climber.climb(target.at);
     }
 
-    const Children children = list_children(terrain);
-    std::vector<Gatherer> gatherers(workers.count(), Gatherer(terrain, children));
-    workers.for_each(paths.size(), [&](std::size_t position, unsigned worker) {
-        const Target& target = terrain.targets[position];
-        for (std::size_t host = 0; host < target.base_lids.size(); ++host) {
-            gatherers[worker].gather(target, paths[position][host],
-                                     tables.column(target.base_lids[host]));
-        }
-    });
+    return gather_onto(terrain, paths, tables, workers);
 }
 
 }  // namespace ibweave

@@ -7,6 +7,6 @@ namespace ibweave {
 
 /// Gives each host's base LID a main path down from the top and makes the switches below that path
 /// join it. A switch with hosts that cannot join is left with no_port.
-void lay_main_paths(const Terrain& terrain, UnicastTables& tables, const Workers& workers);
+Loads lay_main_paths(const Terrain& terrain, UnicastTables& tables, const Workers& workers);
 
 }  // namespace ibweave

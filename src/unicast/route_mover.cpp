@@ -8,11 +8,14 @@
 //
 // Invariant. The loads always equal the routes in the tables, and only allowed steps are written.
 //
-// Cost. A move walks one path for each allowed link of the switch.
+// Cost. A move looks once at each allowed link of the switch, as does each idle switch it reaches.
+// What the rest of a way costs is remembered. Without a ceiling that stays true while the LID is
+// open; with one, it only guides the idle switches, and the move itself walks each way again.
 
 #include "unicast/route_mover.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace ibweave {
 
@@ -21,16 +24,43 @@ constexpr double excess_weight = 1000;
 
 /// A route moves only for a real gain, so that equal prices leave the main paths whole.
 constexpr double inertia = 0.999;
+/// The best of a few is nearly the best of all, so an idle switch tries only a share of its steps.
+constexpr std::size_t steps_worth_trying = 4;
+/// Routes move in whole leaves, so cables cannot be loaded quite evenly.
+constexpr double margin_above_even = 1.02;
 }  // namespace
 
 RouteMover::RouteMover(const Terrain& terrain, Loads& loads)
     : terrain_(terrain),
       loads_(loads),
       flow_(terrain.graph.switch_count()),
-      chosen_(flow_.size()) {}
+      chosen_(flow_.size()),
+      suspect_(flow_.size()),
+      outlooks_(flow_.size()),
+      steps_(terrain.fabric.link_count()),
+      step_counts_(flow_.size()),
+      ceilings_(loads.size(), std::numeric_limits<float>::infinity()) {}
+
+/// No move can take a switch's cables below their even share, and trying would take long.
+void RouteMover::set_ceiling(double ceiling) {
+    has_ceiling_ = ceiling < std::numeric_limits<double>::infinity();
+    std::ranges::fill(ceilings_, static_cast<float>(ceiling));
+    const double highest = std::max(ceiling, least_possible_peak(terrain_));
+    for (const Target& target : terrain_.targets) {
+        const auto forced = static_cast<float>(
+            std::min(highest, margin_above_even * even_strain(terrain_, target.at)));
+        for (const Link& link : terrain_.fabric.links_of(target.at)) {
+            if (!link.leads_to_switch()) continue;
+            const LinkIndex out = terrain_.fabric.link_index(target.at, link.port);
+            for (const LinkIndex way : {out, terrain_.fabric.reverse(out)})
+                ceilings_[way] = std::max(ceilings_[way], forced);
+        }
+    }
+}
 
 void RouteMover::open(const Target& target, std::span<Port> column) {
-    target_ = &target;
+    if (std::exchange(target_, &target) != &target) std::ranges::fill(step_counts_, 0);
+    ++openings_;
     column_ = column;
     trace_flow(terrain_, target, column, flow_);
     std::ranges::fill(chosen_, keeps_idle_entries_ ? 1 : 0);
@@ -56,8 +86,15 @@ double RouteMover::reconsider_all() {
 
 double RouteMover::reconsider_strained() {
     double saved = 0;
+    suspect_[target_->at] = 0;
     for (const SwitchIndex at : target_->upstream) {
-        if (flow_[at] > 0 && is_strained(at)) saved += reconsider(at);
+        suspect_[at] = 0;
+        if (flow_[at] == 0) continue;
+        const LinkIndex link = link_from(at);
+        if ((suspect_[terrain_.peer[link]] == 0 && !is_above_ceiling(link)) || !is_strained(at))
+            continue;
+        saved += reconsider(at);
+        suspect_[at] = 1;
     }
     return saved;
 }
@@ -72,7 +109,7 @@ void RouteMover::reconsider_only(std::span<const SwitchIndex> switches) {
 bool RouteMover::is_strained(SwitchIndex from) const {
     for (SwitchIndex at = from; at != target_->at;) {
         const LinkIndex link = link_from(at);
-        if (loads_[link] * double{terrain_.slowness[link]} > ceiling_) return true;
+        if (is_above_ceiling(link)) return true;
         at = terrain_.peer[link];
     }
     return false;
@@ -86,6 +123,7 @@ double RouteMover::reconsider(SwitchIndex at) {
     const double price = price_onward(at, routes, std::numeric_limits<double>::infinity());
     const Choice best = cheapest_way(at, routes, {present, price * inertia});
     column_[at] = terrain_.fabric.links()[best.link].port;
+    outlooks_[at].opening = 0;
     shift(at, routes);
     return best.link == present ? 0 : routes * (price - best.price);
 }
@@ -100,44 +138,94 @@ void RouteMover::shift(SwitchIndex from, std::int32_t routes) {
     }
 }
 
-RouteMover::Choice RouteMover::cheapest_way(SwitchIndex from, std::int32_t routes, Choice best) {
+std::span<const RouteMover::Step> RouteMover::steps_from(SwitchIndex at) {
+    Step* const steps = &steps_[terrain_.fabric.link_index(at, management_port)];
+    if (step_counts_[at] > 0) return {steps, step_counts_[at]};
     const Approach approach = terrain_.paths.approach(target_->at);
-    for (const Bundle& bundle : terrain_.graph.neighbours(from)) {
-        if (!approach.allows(from, bundle.peer)) continue;
-        Choice first_step;
-        for (const LinkIndex link : terrain_.graph.links(bundle)) {
-            const double price = link_price(link, 0, routes);
-            if (price < first_step.price) first_step = {link, price};
-        }
-        if (first_step.price >= best.price) continue;
-        first_step.price += price_onward(bundle.peer, routes, best.price - first_step.price);
-        if (first_step.price < best.price) best = first_step;
+    std::uint8_t count = 0;
+    for (const Bundle& bundle : terrain_.graph.neighbours(at)) {
+        if (!approach.allows(at, bundle.peer)) continue;
+        for (const LinkIndex link : terrain_.graph.links(bundle)) steps[count++] = step_by(link);
+    }
+    return {steps, step_counts_[at] = count};
+}
+
+RouteMover::Choice RouteMover::cheapest_way(SwitchIndex from, std::int32_t routes, Choice best) {
+    if (!has_ceiling_) return cheapest_by_outlook(steps_from(from), routes, best);
+    for (const Step& step : steps_from(from)) {
+        double price = link_price(step, 0, routes);
+        price += price_onward(step.peer, routes, best.price - price);
+        if (price < best.price) best = {step.link, price};
     }
     return best;
+}
+
+RouteMover::Choice RouteMover::cheapest_by_outlook(std::span<const Step> steps, std::int32_t routes,
+                                                   Choice best) {
+    for (const Step& step : steps) {
+        const double first = link_price(step, 0, routes);
+        if (first >= best.price) continue;
+        const double price = first + outlook(step.peer, routes);
+        best.link = price < best.price ? step.link : best.link;
+        best.price = std::min(best.price, price);
+    }
+    return best;
+}
+
+inline void RouteMover::choose_if_idle(SwitchIndex at, std::int32_t routes) {
+    if (flow_[at] > 0 || chosen_[at] != 0) return;
+    std::span<const Step> steps = steps_from(at);
+    if (const std::size_t shares = steps.size() / steps_worth_trying; shares > 1) {
+        const std::size_t share = (openings_ + at) % shares;
+        steps =
+            steps.first((share + 1) * steps.size() / shares).subspan(share * steps.size() / shares);
+    }
+    const LinkIndex link = cheapest_by_outlook(steps, routes, {}).link;
+    column_[at] = static_cast<Port>(link - terrain_.fabric.link_index(at, management_port));
+    chosen_[at] = 1;
 }
 
 /// Stops counting once the price reaches `limit`.
 double RouteMover::price_onward(SwitchIndex from, std::int32_t routes, double limit) {
     double price = 0;
     for (SwitchIndex at = from; at != target_->at && price < limit;) {
-        if (flow_[at] == 0 && chosen_[at] == 0) {
-            column_[at] = terrain_.fabric.links()[cheapest_way(at, routes, {}).link].port;
-            chosen_[at] = 1;
-        }
-        const LinkIndex link = link_from(at);
-        price += link_price(link, flow_[at], routes);
-        at = terrain_.peer[link];
+        choose_if_idle(at, routes);
+        const Step step = step_by(link_from(at));
+        price += link_price(step, flow_[at], routes);
+        at = step.peer;
     }
     return price;
 }
 
+inline double RouteMover::outlook(SwitchIndex from, std::int32_t routes) {
+    const Outlook& known = outlooks_[from];
+    if (known.opening == openings_ && known.routes == routes) return known.price;
+    // Sharing grows evenly with the routes, but the excess does not.
+    const bool is_far_off =
+        has_ceiling_ && (routes > 2 * known.routes || known.routes > 2 * routes);
+    if (known.opening != openings_ || is_far_off) look_out(from, routes);
+    return known.price + (routes - known.routes) * known.slowness / 2;
+}
+
+void RouteMover::look_out(SwitchIndex from, std::int32_t routes) {
+    Outlook found{.routes = routes, .opening = openings_};
+    if (from != target_->at) {
+        choose_if_idle(from, routes);
+        const Step step = step_by(link_from(from));
+        found.price = link_price(step, flow_[from], routes) + outlook(step.peer, routes);
+        found.slowness = step.slowness + outlooks_[step.peer].slowness;
+    }
+    outlooks_[from] = found;
+}
+
 /// For each of `routes` more routes on a link that has `own` routes to the same destination.
-double RouteMover::link_price(LinkIndex link, std::int32_t own, std::int32_t routes) const {
-    const double slowness = terrain_.slowness[link];
+inline double RouteMover::link_price(const Step& step, std::int32_t own,
+                                     std::int32_t routes) const {
+    const auto [link, peer, slowness] = step;
     const double sharing = (loads_[link] - own + routes / 2.0) * slowness;
-    const double excess_after = (loads_[link] + routes) * slowness - ceiling_;
+    const double excess_after = (loads_[link] + routes) * slowness - ceilings_[link];
     if (excess_after <= 0) return sharing;
-    const double excess_before = std::max(0.0, loads_[link] * slowness - ceiling_);
+    const double excess_before = std::max(0.0, loads_[link] * slowness - ceilings_[link]);
     return sharing +
            excess_weight * (excess_after * excess_after - excess_before * excess_before) / routes;
 }

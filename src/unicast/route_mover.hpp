@@ -12,7 +12,11 @@ public:
     RouteMover(const Terrain& terrain, Loads& loads);
 
     /// Strain above `ceiling` becomes dearer than any amount of sharing below it.
-    void set_ceiling(double ceiling) { ceiling_ = ceiling; }
+    void set_ceiling(double ceiling);
+
+    bool is_above_ceiling(LinkIndex link) const {
+        return loads_[link] * double{terrain_.slowness[link]} > ceilings_[link];
+    }
 
     /// From now on a move changes one entry, and switches without traffic keep theirs.
     void keep_idle_entries() { keeps_idle_entries_ = true; }
@@ -42,19 +46,41 @@ private:
         double price = std::numeric_limits<double>::infinity();
     };
 
+    struct Step {
+        LinkIndex link;
+        SwitchIndex peer;
+        double slowness;
+    };
+
+    /// What the way from a switch to the target cost when it was first asked for.
+    struct Outlook {
+        double price = 0;
+        double slowness = 0;  ///< Of all its links.
+        std::int32_t routes = 0;
+        std::uint32_t opening = 0;  ///< It holds while this equals `openings_`.
+    };
+
     LinkIndex link_from(SwitchIndex at) const {
         return terrain_.fabric.link_index(at, column_[at]);
+    }
+    Step step_by(LinkIndex link) const {
+        return {link, terrain_.peer[link], terrain_.slowness[link]};
     }
     bool is_strained(SwitchIndex from) const;
     double reconsider(SwitchIndex at);
     void shift(SwitchIndex from, std::int32_t routes);
+    std::span<const Step> steps_from(SwitchIndex at);
     Choice cheapest_way(SwitchIndex from, std::int32_t routes, Choice best);
+    Choice cheapest_by_outlook(std::span<const Step> steps, std::int32_t routes, Choice best);
+    void choose_if_idle(SwitchIndex at, std::int32_t routes);
     double price_onward(SwitchIndex from, std::int32_t routes, double limit);
-    double link_price(LinkIndex link, std::int32_t own, std::int32_t routes) const;
+    double outlook(SwitchIndex from, std::int32_t routes);
+    void look_out(SwitchIndex from, std::int32_t routes);
+    double link_price(const Step& step, std::int32_t own, std::int32_t routes) const;
 
     const Terrain& terrain_;
     Loads& loads_;
-    double ceiling_ = std::numeric_limits<double>::infinity();
+    bool has_ceiling_ = false;
     double sharing_added_ = 0;
     bool keeps_idle_entries_ = false;
 
@@ -62,6 +88,13 @@ private:
     std::span<Port> column_;
     std::vector<std::int32_t> flow_;    ///< By switch.
     std::vector<std::uint8_t> chosen_;  ///< By switch: idle, but its entry is already the cheapest.
+    std::vector<std::uint8_t> suspect_;  ///< By switch: its way passed a link above the ceiling.
+    std::vector<Outlook> outlooks_;      ///< By switch.
+    std::uint32_t openings_ = 0;
+    std::vector<Step> steps_;  ///< Each switch has room from its first link's index on.
+    std::vector<std::uint8_t>
+        step_counts_;              ///< By switch; 0 until they are listed for this target.
+    std::vector<float> ceilings_;  ///< By link.
 };
 
 }  // namespace ibweave

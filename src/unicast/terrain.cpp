@@ -44,6 +44,28 @@ std::vector<Lid> base_lids_on(const Fabric& fabric, const LidMap& lids, SwitchIn
     return found;
 }
 
+/// As add_loads for each of a target's hosts, but side by side, while a switch's links are in the
+/// cache.
+void add_loads_of_all(const Terrain& terrain, const Target& target, const UnicastTables& tables,
+                      Loads& loads) {
+    std::vector<const Port*> columns;
+    for (const Lid lid : target.base_lids) columns.push_back(tables.column(lid).data());
+    const std::size_t width = columns.size();
+    std::vector<std::int32_t> flow(width * tables.switch_count());  // By switch and host.
+    for (auto next = target.upstream.rbegin(); next != target.upstream.rend(); ++next) {
+        const SwitchIndex at = *next;
+        const auto own = static_cast<std::int32_t>(terrain.fabric.hosts_on(at));
+        const LinkIndex first = terrain.fabric.link_index(at, management_port);
+        for (std::size_t host = 0; host < width; ++host) {
+            const std::int32_t passing = flow[at * width + host] + own;
+            if (passing == 0 || columns[host][at] == no_port) continue;
+            const LinkIndex link = first + number(columns[host][at]);
+            loads[link] += passing;
+            flow[terrain.peer[link] * width + host] += passing;
+        }
+    }
+}
+
 }  // namespace
 
 Terrain::Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, Hierarchy levels,
@@ -84,28 +106,27 @@ void add_loads(const Terrain& terrain, const Target& target, std::span<const Por
 Loads count_loads(const Terrain& terrain, const UnicastTables& tables, const Workers& workers) {
     std::vector<Loads> loads(workers.count(), Loads(terrain.fabric.link_count()));
     workers.for_each(terrain.targets.size(), [&](std::size_t position, unsigned worker) {
-        const Target& target = terrain.targets[position];
-        std::vector<std::int32_t> flow(tables.switch_count());
-        for (const Lid lid : target.base_lids)
-            add_loads(terrain, target, tables.column(lid), flow, loads[worker]);
+        add_loads_of_all(terrain, terrain.targets[position], tables, loads[worker]);
     });
     for (const Loads& part : std::span(loads).subspan(1))
         std::ranges::transform(loads[0], part, loads[0].begin(), std::plus{});
     return std::move(loads[0]);
 }
 
+double even_strain(const Terrain& terrain, SwitchIndex at) {
+    double capacity = 0;
+    for (const Bundle& bundle : terrain.graph.neighbours(at)) {
+        for (const LinkIndex link : terrain.graph.links(bundle))
+            capacity += 1 / terrain.slowness[link];
+    }
+    const double hosts = terrain.fabric.hosts_on(at);
+    return capacity > 0 ? hosts * (terrain.fabric.host_count() - hosts) / capacity : 0;
+}
+
 double least_possible_peak(const Terrain& terrain) {
     double bound = 0;
-    for (const Target& target : terrain.targets) {
-        double capacity = 0;
-        for (const Bundle& bundle : terrain.graph.neighbours(target.at)) {
-            for (const LinkIndex link : terrain.graph.links(bundle))
-                capacity += 1 / terrain.slowness[link];
-        }
-        const double hosts = terrain.fabric.hosts_on(target.at);
-        if (capacity > 0)
-            bound = std::max(bound, hosts * (terrain.fabric.host_count() - hosts) / capacity);
-    }
+    for (const Target& target : terrain.targets)
+        bound = std::max(bound, even_strain(terrain, target.at));
     return std::ceil(bound);
 }
 

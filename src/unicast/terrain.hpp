@@ -46,7 +46,11 @@ Loads count_loads(const Terrain& terrain, const UnicastTables& tables, const Wor
 void add_loads(const Terrain& terrain, const Target& target, std::span<const Port> column,
                std::span<std::int32_t> flow, Loads& loads);
 
-/// The routes from a switch's hosts have to leave by its own cables.
+/// The routes from a switch's hosts have to leave by its own cables. This is the strain on each if
+/// they share those evenly.
+double even_strain(const Terrain& terrain, SwitchIndex at);
+
+/// The highest of those.
 double least_possible_peak(const Terrain& terrain);
 
 Strain strain_of(const Terrain& terrain, const Loads& loads);

@@ -37,9 +37,8 @@ struct Draft {
         : terrain(fabric, lids, graph, find_hierarchy(fabric, graph, workers), ignore_speeds,
                   workers),
           tables(route_up_down(fabric, lids, terrain.paths, workers)) {
-        lay_main_paths(terrain, tables, workers);
-        Loads loads = count_loads(terrain, tables, workers);
-        balance_routes(terrain, tables, loads);
+        Loads loads = lay_main_paths(terrain, tables, workers);
+        balance_routes(terrain, tables, loads, workers);
         strain = strain_of(terrain, loads);
     }
 

@@ -63,7 +63,7 @@ struct Situation {
 using LooseEntries = std::vector<std::vector<SwitchIndex>>;
 
 /// Makes every entry of some LIDs an allowed step.
-class Mender {
+class alignas(cache_line) Mender {
 public:
     Mender(const Terrain& terrain, const Situation& situation, bool plan_first)
         : terrain_(terrain),
@@ -79,18 +79,55 @@ public:
         }
     }
 
-    void mend(EndpointIndex endpoint, LidBlock block, UnicastTables& tables, LooseEntries& loose) {
-        const Endpoint& port = terrain_.fabric.endpoints()[endpoint];
-        const Approach approach = terrain_.paths.approach(port.attached_switch);
+    /// All the LIDs on one switch.
+    void mend(SwitchIndex target, const LidMap& lids, UnicastTables& tables, LooseEntries& loose) {
+        const Fabric& fabric = terrain_.fabric;
+        const EndpointIndex first = fabric.management_endpoint(target);
+        std::vector<Suspect> suspects;
+        for (EndpointIndex endpoint = first; endpoint < fabric.end_of_endpoints(target);
+             ++endpoint) {
+            const LidBlock block = lids.block(endpoint);
+            for (unsigned offset = 0; offset < block.size; ++offset) {
+                const std::span<Port> column = tables.column(block.base + offset);
+                first_.read(endpoint, offset, column);
+                column[target] = fabric.endpoints()[endpoint].attached_port;
+                suspects.push_back({column.data(), &loose[number(block.base + offset)]});
+            }
+        }
+        const Approach approach = terrain_.paths.approach(target);
+        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+            if (at != target) find_unfit(approach, at, suspects);
+        }
+        for (EndpointIndex endpoint = first; endpoint < fabric.end_of_endpoints(target); ++endpoint)
+            replace_unfit(approach, endpoint, lids.block(endpoint), tables, loose);
+    }
+
+private:
+    struct Suspect {
+        const Port* column;
+        std::vector<SwitchIndex>* unfit;
+    };
+
+    /// A switch that carries no traffic has one entry for all the LIDs, which is judged once.
+    void find_unfit(Approach approach, SwitchIndex at, std::span<const Suspect> suspects) const {
+        const std::span peers(&peer_[terrain_.fabric.link_index(at, management_port)],
+                              terrain_.fabric.links_of(at).size());
+        unsigned last_allowed = no_index;
+        for (const Suspect& suspect : suspects) {
+            const unsigned port = number(suspect.column[at]);
+            if (port == last_allowed) continue;
+            if (port < peers.size() && peers[port] != no_index && approach.allows(at, peers[port]))
+                last_allowed = port;
+            else
+                suspect.unfit->push_back(at);
+        }
+    }
+
+    void replace_unfit(Approach approach, EndpointIndex endpoint, LidBlock block,
+                       UnicastTables& tables, LooseEntries& loose) {
         for (unsigned offset = 0; offset < block.size; ++offset) {
             const std::span<Port> column = tables.column(block.base + offset);
             std::vector<SwitchIndex>& unfit = loose[number(block.base + offset)];
-            first_.read(endpoint, offset, column);
-            column[port.attached_switch] = port.attached_port;
-            for (SwitchIndex at = 0; at < column.size(); ++at) {
-                if (!allowed(approach, at, column[at]) && at != port.attached_switch)
-                    unfit.push_back(at);
-            }
             if (unfit.empty()) continue;
             second_.read(endpoint, offset, spare_);
             for (const SwitchIndex at : unfit) column[at] = spare_[at];
@@ -108,7 +145,6 @@ public:
         }
     }
 
-private:
     bool allowed(Approach approach, SwitchIndex at, Port port) const {
         const SwitchIndex next = peer(at, port);
         return next != no_index && approach.allows(at, next);
@@ -169,10 +205,7 @@ LooseEntries mend_entries(const Situation& situation, const Mender& mender, Unic
     LooseEntries loose(number(tables.highest_lid()) + 1);
     std::vector<Mender> menders(situation.workers.count(), mender);
     situation.workers.for_each(fabric.switch_count(), [&](std::size_t item, unsigned worker) {
-        const auto at = static_cast<SwitchIndex>(item);
-        for (EndpointIndex endpoint = fabric.management_endpoint(at);
-             endpoint < fabric.end_of_endpoints(at); ++endpoint)
-            menders[worker].mend(endpoint, situation.lids.block(endpoint), tables, loose);
+        menders[worker].mend(static_cast<SwitchIndex>(item), situation.lids, tables, loose);
     });
     return loose;
 }
@@ -208,7 +241,7 @@ UnicastRouting repair(const Situation& situation, const std::vector<std::uint32_
     const Terrain terrain(fabric, situation.lids, situation.graph, std::move(hierarchy),
                           situation.ignore_speeds, situation.workers);
 
-    UnicastTables tables(fabric.switch_count(), situation.lids.highest());
+    UnicastTables tables(fabric.switch_count(), situation.lids.highest(), situation.workers);
     const LooseEntries loose = mend_entries(
         situation, Mender(terrain, situation, thorough && situation.installed.change().better()),
         tables);

@@ -6,7 +6,7 @@ namespace ibweave {
 
 UnicastTables route_up_down(const Fabric& fabric, const LidMap& lids, const UpDownPaths& paths,
                             const Workers& workers) {
-    UnicastTables tables(fabric.switch_count(), lids.highest());
+    UnicastTables tables(fabric.switch_count(), lids.highest(), workers);
     workers.for_each(fabric.switch_count(), [&](std::size_t item, unsigned) {
         const auto target = static_cast<SwitchIndex>(item);
         for (EndpointIndex endpoint = fabric.management_endpoint(target);

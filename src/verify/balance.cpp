@@ -8,7 +8,7 @@ namespace ibweave {
 
 namespace {
 
-struct Tally {
+struct alignas(cache_line) Tally {
     std::vector<std::uint64_t> routes_on_link;
     unsigned most_hops = 0;
 };

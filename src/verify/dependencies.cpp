@@ -37,9 +37,13 @@ ChannelIndex Dependencies::channel_after(Turn turn) const {
 
 template <typename Visit>
 void Dependencies::for_each_successor(ChannelIndex channel, Visit visit) const {
-    turns_.for_each_after(channel % fabric_.link_count(),
-                          static_cast<Lane>(channel / fabric_.link_count()),
-                          [&](Turn turn) { visit(channel_after(turn)); });
+    const LinkIndex link_count = fabric_.link_count();
+    const LinkIndex link = channel % link_count;
+    if (!fabric_.links()[link].leads_to_switch()) return;
+    const LinkIndex first = fabric_.link_index(fabric_.links()[link].peer_switch, management_port);
+    turns_.for_each_after(link, static_cast<Lane>(channel / link_count), [&](Turn turn) {
+        visit(number(turn.out_lane) * link_count + first + number(turn.out));
+    });
 }
 
 Dependencies::Dependencies(const Fabric& fabric, TurnSet turns)

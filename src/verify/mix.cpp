@@ -17,6 +17,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 
 #include "verify/dependencies.hpp"
 #include "verify/lane_turns.hpp"
@@ -28,59 +30,83 @@ std::string_view to_string(MixSafety safety) {
     return names.at(number(safety));
 }
 
-/// Collects the turns towards one LID after another.
-class Mix::Tracer {
+/// Collects the turns towards 64 LIDs at a time, which are the bits of a word.
+class alignas(cache_line) Mix::Tracer {
 public:
+    using LidSet = std::uint64_t;
+    static constexpr unsigned width = 64;
+    using Columns = std::array<const Port*, width>;
+
     explicit Tracer(const Mix& mix)
         : of_hosts(*mix.fabric_),
           of_others(*mix.fabric_),
           mix_(mix),
           fabric_(*mix.fabric_),
-          reached_(fabric_.switch_count()) {}
+          reached_(fabric_.switch_count()),
+          done_(reached_.size()) {}
 
-    void trace(std::span<const Port> before, std::span<const Port> after) {
+    void trace(const Columns& before, const Columns& after) {
         before_ = before;
         after_ = after;
-        queue_.clear();
-        std::ranges::fill(reached_, 0);
-        const auto reach = [&](SwitchIndex at) {
-            if (std::exchange(reached_[at], 1) == 0) queue_.push_back(at);
-        };
-        for (SwitchIndex at = 0; at < after.size(); ++at) {
-            if (fabric_.hosts_on(at) > 0) reach(at);
+        changed_ = 0;
+        for (unsigned lid = 0; lid < width; ++lid) {
+            if (std::memcmp(before[lid], after[lid], reached_.size()) != 0)
+                changed_ |= LidSet{1} << lid;
         }
-        for (std::size_t next = 0; next < queue_.size();)
-            add_turns(queue_[next++], of_hosts, reach);
-        for (SwitchIndex at = 0; at < after.size(); ++at) {
-            if (reached_[at] == 0) add_turns(at, of_others, [](SwitchIndex) {});
+        for (SwitchIndex at = 0; at < reached_.size(); ++at)
+            reached_[at] = fabric_.hosts_on(at) > 0 ? ~LidSet{0} : 0;
+        std::ranges::fill(done_, 0);
+        while (spread()) {
         }
+        for (SwitchIndex at = 0; at < reached_.size(); ++at)
+            add_turns(at, ~reached_[at], of_others.first_lane(), [](SwitchIndex, LidSet) {});
     }
 
     TurnSet of_hosts;
     TurnSet of_others;
 
 private:
+    /// Follows the hosts' packets at least one step further. False once they have all ended.
+    bool spread() {
+        bool moved = false;
+        LidSet* const reached = reached_.data();
+        for (SwitchIndex at = 0; at < reached_.size(); ++at) {
+            const LidSet fresh = reached[at] & ~done_[at];
+            if (fresh == 0) continue;
+            done_[at] |= fresh;
+            add_turns(at, fresh, of_hosts.first_lane(),
+                      [reached](SwitchIndex next, LidSet lid) { reached[next] |= lid; });
+            moved = true;
+        }
+        return moved;
+    }
+
     template <typename Reach>
-    void add_turns(SwitchIndex at, TurnSet& turns, Reach reach) const {
-        const auto leave_by = [&](Port port) {
-            const LinkIndex link = mix_.active_link(at, port);
-            if (link == no_index) return;
-            const SwitchIndex next = mix_.peer_[link];
-            reach(next);
-            if (turns.has_room_for(after_[next])) turns.insert({link, after_[next]});
-            if (before_[next] != after_[next] && turns.has_room_for(before_[next]))
-                turns.insert({link, before_[next]});
+    void add_turns(SwitchIndex at, LidSet lids, TurnSet::FirstLane turns, Reach reach) const {
+        const LinkIndex first = fabric_.link_index(at, management_port);
+        const std::span peers(&mix_.peer_[first], fabric_.links_of(at).size());
+        const auto follow = [&](LidSet some, const Columns& here, const Columns& there) {
+            for (; some != 0; some &= some - 1) {
+                const int lid = std::countr_zero(some);
+                const unsigned port = number(here[lid][at]);
+                if (port >= peers.size() || peers[port] == no_index) continue;
+                reach(peers[port], some & -some);
+                turns.insert_if_room(first + port, there[lid][peers[port]]);
+            }
         };
-        leave_by(after_[at]);
-        if (before_[at] != after_[at]) leave_by(before_[at]);
+        follow(lids, after_, after_);
+        follow(lids & changed_, after_, before_);
+        follow(lids & changed_, before_, after_);
+        follow(lids & changed_, before_, before_);
     }
 
     const Mix& mix_;
     const Fabric& fabric_;
-    std::span<const Port> before_;
-    std::span<const Port> after_;
-    std::vector<std::uint8_t> reached_;
-    std::vector<SwitchIndex> queue_;
+    Columns before_{};
+    Columns after_{};
+    LidSet changed_ = 0;
+    std::vector<LidSet> reached_;  ///< By switch: the LIDs for which some host's packet gets there.
+    std::vector<LidSet> done_;
 };
 
 Mix::Mix(const Fabric& fabric, const std::vector<bool>& active, Lanes before, Lanes after)
@@ -113,18 +139,20 @@ void Mix::add_unicast(const LidMap& lids, const UnicastTables& before, const Uni
 
 void Mix::add_on_one_lane(const UnicastTables& before, const UnicastTables& after,
                           const Workers& workers) {
-    constexpr unsigned lids_per_task = 64;
     const std::vector<Port> nothing(fabric_->switch_count(), no_port);
-    const auto column = [&](const UnicastTables& tables, Lid lid) {
-        return lid <= tables.highest_lid() ? tables.column(lid) : nothing;
+    const auto columns = [&](const UnicastTables& tables, std::size_t task) {
+        Tracer::Columns found{};
+        for (unsigned offset = 0; offset < Tracer::width; ++offset) {
+            const auto lid = static_cast<Lid>(task * Tracer::width + offset);
+            found[offset] =
+                lid <= tables.highest_lid() ? tables.column(lid).data() : nothing.data();
+        }
+        return found;
     };
     std::vector<Tracer> tracers(workers.count(), Tracer(*this));
     const Lid highest = std::max(before.highest_lid(), after.highest_lid());
-    workers.for_each(number(highest) / lids_per_task + 1, [&](std::size_t task, unsigned worker) {
-        for (unsigned offset = 0; offset < lids_per_task; ++offset) {
-            const auto lid = static_cast<Lid>(task * lids_per_task + offset);
-            tracers[worker].trace(column(before, lid), column(after, lid));
-        }
+    workers.for_each(number(highest) / Tracer::width + 1, [&](std::size_t task, unsigned worker) {
+        tracers[worker].trace(columns(before, task), columns(after, task));
     });
     for (const Tracer& tracer : tracers) {
         of_hosts_.insert_all(tracer.of_hosts);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "support/shuffle.hpp"
 
@@ -18,30 +19,72 @@ struct Congestion {
     double mean_share = 0;
 };
 
-Congestion congestion(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                      std::span<const EndpointIndex> sources,
-                      std::span<const EndpointIndex> destinations) {
-    std::vector<unsigned> flows(fabric.link_count());
-    std::vector<LinkIndex> paths;  // One after another, each closed by no_index.
-    for (std::size_t flow = 0; flow < sources.size(); ++flow) {
-        const auto column = tables.column(lids.block(destinations[flow]).base);
-        const SwitchIndex target = fabric.endpoints()[destinations[flow]].attached_switch;
-        for (SwitchIndex at = fabric.endpoints()[sources[flow]].attached_switch; at != target;
-             at = fabric.links()[paths.back()].peer_switch) {
-            ++flows[paths.emplace_back(fabric.link_index(at, column[at]))];
-        }
-        paths.push_back(no_index);
+/// A host as a destination.
+struct Sink {
+    SwitchIndex at = no_index;
+    const Port* column = nullptr;
+};
+
+/// All flows take each step together, so that their cache misses overlap.
+class alignas(cache_line) Patterns {
+public:
+    Patterns(const Fabric& fabric, std::span<const Sink> hosts) : fabric_(fabric), hosts_(hosts) {
+        for (const Link& link : fabric.links()) peer_.push_back(link.peer_switch);
     }
-    double shares = 0;
-    unsigned busiest = 1;
-    for (const LinkIndex link : paths) {
-        if (link == no_index) {
-            shares += 1.0 / std::exchange(busiest, 1);
-        } else {
-            busiest = std::max(busiest, flows[link]);
+
+    /// Each host sends to the one whose number stands in its place.
+    Congestion congestion(std::span<const std::uint32_t> destinations) {
+        flows_.assign(peer_.size(), 0);
+        steps_.clear();
+        for (std::uint32_t flow = 0; flow < hosts_.size(); ++flow)
+            go_on(flow, hosts_[flow].at, hosts_[destinations[flow]]);
+        for (std::size_t done = 0; done < steps_.size(); ++done) {
+            const auto [flow, link] = steps_[done];
+            ++flows_[link];
+            go_on(flow, peer_[link], hosts_[destinations[flow]]);
         }
+        busiest_.assign(hosts_.size(), 1);
+        Congestion found;
+        for (const auto& [flow, link] : steps_) {
+            busiest_[flow] = std::max(busiest_[flow], flows_[link]);
+            found.worst_link = std::max(found.worst_link, flows_[link]);
+        }
+        for (const unsigned flows : busiest_) found.mean_share += 1.0 / flows;
+        found.mean_share /= static_cast<double>(hosts_.size());
+        return found;
     }
-    return {std::ranges::max(flows), shares / static_cast<double>(sources.size())};
+
+private:
+    void go_on(std::uint32_t flow, SwitchIndex at, Sink sink) {
+        if (at != sink.at) steps_.emplace_back(flow, fabric_.link_index(at, sink.column[at]));
+    }
+
+    const Fabric& fabric_;
+    std::span<const Sink> hosts_;
+    std::vector<SwitchIndex> peer_;  ///< By link, like `flows_`.
+    std::vector<unsigned> flows_;
+    std::vector<std::pair<std::uint32_t, LinkIndex>> steps_;
+    std::vector<unsigned> busiest_;  ///< By flow.
+};
+
+/// The random permutations, and then the shifts.
+std::vector<std::vector<std::uint32_t>> list_patterns(std::size_t host_count,
+                                                      std::size_t permutations) {
+    std::vector<std::uint32_t> order(host_count);
+    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::vector<std::uint32_t>> patterns;
+    std::mt19937_64 random(1);
+    for (std::vector<std::uint32_t> shuffled = order; patterns.size() < permutations;) {
+        shuffle_repeatably(shuffled, random);
+        patterns.push_back(shuffled);
+    }
+    const std::size_t shifts = std::min(permutations, host_count - 1);
+    for (std::size_t sample = 0; sample < shifts; ++sample) {
+        const auto shift = static_cast<std::ptrdiff_t>(1 + sample * (host_count - 1) / shifts);
+        std::ranges::rotate_copy(order, order.begin() + shift,
+                                 patterns.emplace_back(host_count).begin());
+    }
+    return patterns;
 }
 
 std::vector<EndpointIndex> hosts_in_name_order(const Fabric& fabric) {
@@ -59,28 +102,26 @@ std::vector<EndpointIndex> hosts_in_name_order(const Fabric& fabric) {
 }  // namespace
 
 TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
-                               const UnicastTables& tables) {
-    const std::vector<EndpointIndex> hosts = hosts_in_name_order(fabric);
+                               const UnicastTables& tables, const Workers& workers) {
+    std::vector<Sink> hosts;
+    for (const EndpointIndex host : hosts_in_name_order(fabric))
+        hosts.push_back({fabric.endpoints()[host].attached_switch,
+                         tables.column(lids.block(host).base).data()});
     if (hosts.size() < 2) return {};
-    const std::size_t samples = std::min(flows_per_figure / hosts.size() + 1, most_permutations);
+    const std::size_t permutations =
+        std::min(flows_per_figure / hosts.size() + 1, most_permutations);
+    const auto patterns = list_patterns(hosts.size(), permutations);
+    std::vector<Congestion> results(patterns.size());
+    std::vector<Patterns> routers(workers.count(), Patterns(fabric, hosts));
+    workers.for_each(patterns.size(), [&](std::size_t pattern, unsigned worker) {
+        results[pattern] = routers[worker].congestion(patterns[pattern]);
+    });
 
     TrafficFigures figures{.random_bandwidth = 0};
-    std::vector<EndpointIndex> destinations = hosts;
-    std::mt19937_64 random(1);
-    for (std::size_t sample = 0; sample < samples; ++sample) {
-        shuffle_repeatably(destinations, random);
-        figures.random_bandwidth +=
-            congestion(fabric, lids, tables, hosts, destinations).mean_share /
-            static_cast<double>(samples);
-    }
-    const std::size_t shifts = std::min(samples, hosts.size() - 1);
-    for (std::size_t sample = 0; sample < shifts; ++sample) {
-        const auto shift = static_cast<std::ptrdiff_t>(1 + sample * (hosts.size() - 1) / shifts);
-        std::ranges::rotate_copy(hosts, hosts.begin() + shift, destinations.begin());
-        figures.shift_worst_link =
-            std::max(figures.shift_worst_link,
-                     congestion(fabric, lids, tables, hosts, destinations).worst_link);
-    }
+    for (const Congestion& result : std::span(results).first(permutations))
+        figures.random_bandwidth += result.mean_share / static_cast<double>(permutations);
+    for (const Congestion& result : std::span(results).subspan(permutations))
+        figures.shift_worst_link = std::max(figures.shift_worst_link, result.worst_link);
     return figures;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fabric/fabric.hpp"
+#include "support/parallel.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/unicast_tables.hpp"
 
@@ -17,6 +18,6 @@ struct TrafficFigures {
 };
 
 TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
-                               const UnicastTables& tables);
+                               const UnicastTables& tables, const Workers& workers = Workers());
 
 }  // namespace ibweave

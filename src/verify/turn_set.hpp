@@ -30,6 +30,18 @@ public:
     void erase(Turn turn) { words_[word_of(turn)] &= ~bit_of(turn); }
     void insert_all(const TurnSet& other);
 
+    /// A view that inner loops can keep in registers.
+    struct FirstLane {
+        std::uint64_t* words;
+        std::size_t words_per_link;
+
+        void insert_if_room(LinkIndex in, Port out) const {
+            const std::size_t word = number(out) / word_bits;
+            if (word < words_per_link) words[in * words_per_link + word] |= bit_of({in, out});
+        }
+    };
+    FirstLane first_lane() { return {words_.data(), words_per_link_}; }
+
     /// Calls `visit(turn)` for each turn out of one lane of the link `in`.
     template <typename Visit>
     void for_each_after(LinkIndex in, Lane lane, Visit visit) const {

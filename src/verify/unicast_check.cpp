@@ -20,6 +20,7 @@ namespace ibweave {
 namespace {
 
 constexpr unsigned lids_per_task = 64;
+constexpr std::size_t switches_in_the_cache = 64;
 
 /// Where each port leads, packed tightly enough to stay in the cache.
 class Wiring {
@@ -37,21 +38,32 @@ public:
         first_link_.push_back(fabric.link_count());
     }
 
-    /// Adds one LID's turns. Returns how many switches do not forward it to another switch.
-    unsigned add_turns(std::span<const Port> column, TurnSet& turns) const {
-        unsigned ends = 0;
-        for (std::size_t at = 0; at < column.size(); ++at) {
-            const LinkIndex link = first_link_[at] + number(column[at]);
-            if (link >= first_link_[at + 1] || peer_[link] == no_switch) {
-                ++ends;
-            } else if (const Port next = column[peer_[link]]; turns.has_room_for(next)) {
-                turns.insert({link, next});
-            }
+    /// Adds the turns of some LIDs. Returns how many of their entries do not lead to a switch.
+    std::size_t add_turns(std::span<const Port* const> columns, TurnSet& turns) const {
+        const std::size_t switch_count = first_link_.size() - 1;
+        std::size_t ends = 0;
+        for (std::size_t first = 0; first < switch_count; first += switches_in_the_cache) {
+            const std::size_t end = std::min(first + switches_in_the_cache, switch_count);
+            for (const Port* column : columns) ends += add_turns_from(first, end, column, turns);
         }
         return ends;
     }
 
 private:
+    std::size_t add_turns_from(std::size_t first, std::size_t end, const Port* column,
+                               TurnSet& turns) const {
+        const TurnSet::FirstLane lane = turns.first_lane();
+        std::size_t ends = 0;
+        for (std::size_t at = first; at < end; ++at) {
+            const LinkIndex link = first_link_[at] + number(column[at]);
+            if (link >= first_link_[at + 1] || peer_[link] == no_switch)
+                ++ends;
+            else
+                lane.insert_if_room(link, column[peer_[link]]);
+        }
+        return ends;
+    }
+
     std::vector<LinkIndex> first_link_;
     std::vector<std::uint16_t> peer_;
 };
@@ -95,19 +107,18 @@ std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
     const Wiring wiring(fabric);
     std::vector<TurnSet> turns(workers.count(), TurnSet(fabric));
     std::atomic<bool> all_lead_on = true;
-    workers.for_each(number(lids.highest()) / lids_per_task + 1,
-                     [&](std::size_t task, unsigned worker) {
-                         for (unsigned offset = 0; offset < lids_per_task; ++offset) {
-                             const Lid lid = static_cast<Lid>(task * lids_per_task + offset);
-                             if (lids.owner(lid) == no_index) continue;
-                             const Endpoint& owner = fabric.endpoints()[lids.owner(lid)];
-                             const auto column = tables.column(lid);
-                             if (wiring.add_turns(column, turns[worker]) != 1 ||
-                                 column[owner.attached_switch] != owner.attached_port) {
-                                 all_lead_on = false;
-                             }
-                         }
-                     });
+    const auto check_some = [&](std::size_t first, std::size_t end, unsigned worker) {
+        std::vector<const Port*> columns;
+        for (auto lid = static_cast<Lid>(first); number(lid) < end; lid = lid + 1) {
+            if (lids.owner(lid) == no_index) continue;
+            const Endpoint& owner = fabric.endpoints()[lids.owner(lid)];
+            columns.push_back(tables.column(lid).data());
+            if (columns.back()[owner.attached_switch] != owner.attached_port) all_lead_on = false;
+        }
+        // Each LID ends at its owner, and so must end nowhere else.
+        if (wiring.add_turns(columns, turns[worker]) != columns.size()) all_lead_on = false;
+    };
+    workers.for_each_range(number(lids.highest()) + 1, lids_per_task, check_some);
     if (!all_lead_on) return std::nullopt;
     for (unsigned worker = 1; worker < workers.count(); ++worker)
         turns[0].insert_all(turns[worker]);

@@ -127,7 +127,7 @@ TEST_F(StoredFiles, BadGroupsGetThePlaceAndTheCause) {
     EXPECT_THAT(groups_error(R"({"members": [], "members": "all"})"),
                 HasSubstr("file:2: the key \"members\" is given twice"));
     EXPECT_THAT(groups_error(R"({"members": [true]})"), HasSubstr("not a JSON boolean"));
-    EXPECT_THAT(groups_error(R"({"members": 7})"), HasSubstr("expected a list of ports"));
+    EXPECT_THAT(groups_error(R"({"members": 7})"), HasSubstr("expected a list, not 7"));
     EXPECT_THAT(groups_error(R"({"members": [], "sl": 16})"), HasSubstr("up to 15, not 16"));
     EXPECT_THAT(groups_error(R"({"members": [], "mode": "fast"})"), HasSubstr("there is no mode"));
     EXPECT_THAT(groups_error(R"({"members": []},)"), HasSubstr("file:3: this is not JSON"));

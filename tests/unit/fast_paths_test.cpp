@@ -1,0 +1,103 @@
+#include "harness/expectations.hpp"
+#include "harness/fabrics.hpp"
+#include "harness/property.hpp"
+#include "topology/lateral_links.hpp"
+#include "unicast/balancing.hpp"
+#include "unicast/main_paths.hpp"
+#include "unicast/tree_engine.hpp"
+#include "unicast/up_down_routes.hpp"
+#include "verify/trace.hpp"
+
+#include <map>
+#include <random>
+
+namespace ibweave::testing {
+
+namespace {
+
+/// Walks every route by itself.
+Loads plain_loads(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables) {
+    Loads loads(fabric.link_count());
+    for (const EndpointIndex host : hosts_of(fabric)) {
+        for (SwitchIndex from = 0; from < fabric.switch_count(); ++from) {
+            if (fabric.hosts_on(from) == 0) continue;
+            for (const LinkIndex link :
+                 trace_route(fabric, lids, tables, from, lids.block(host).base).links) {
+                if (fabric.links()[link].leads_to_switch())
+                    loads[link] += static_cast<std::int32_t>(fabric.hosts_on(from));
+            }
+        }
+    }
+    return loads;
+}
+
+void expect_true_loads(const Fabric& fabric) {
+    const Workers workers(2);
+    const LidMap lids = fresh_lids(fabric);
+    const Terrain terrain(fabric, lids, without_lateral_links(fabric),
+                          find_hierarchy(fabric, workers), false, workers);
+    UnicastTables tables = route_up_down(fabric, lids, terrain.paths, workers);
+    Loads loads = lay_main_paths(terrain, tables, workers);
+    ASSERT_EQ(loads, plain_loads(fabric, lids, tables));
+    balance_routes(terrain, tables, loads, workers);
+    ASSERT_EQ(loads, plain_loads(fabric, lids, tables));
+    ASSERT_EQ(loads, count_loads(terrain, tables, workers));
+}
+
+TEST(FastPaths, LoadsAreThoseOfTheRoutes) {
+    check_property(60, [] { expect_true_loads(Fabric(draw_tree())); });
+    check_property(60, [] { expect_true_loads(Fabric(draw_fabric())); });
+}
+
+TEST(FastPaths, SeveralMoversKeepTheLoadsAndIgnoreTheThreads) {
+    const Fabric fabric(mport(16, 3, {.dead_links = 60, .dead_hosts = 9, .scramble = true}));
+    expect_true_loads(fabric);
+    const LidMap lids = fresh_lids(fabric);
+    EXPECT_TRUE(route_tree(fabric, lids, false, Workers(1)).tables ==
+                route_tree(fabric, lids, false, Workers(3)).tables);
+}
+
+/// Leaves form broods only where their indices are consecutive, which names can prevent.
+TEST(FastPaths, BroodsAreRoutedLikeSingleLeaves) {
+    Inventory renamed = mport(8, 3);
+    for (Switch& node : renamed.switches) {
+        if (node.description.starts_with("L1-"))
+            std::reverse(node.description.begin() + 3, node.description.end());
+    }
+    for (const Inventory& tree : {mport(8, 3), renamed}) {
+        const Fabric fabric(tree);
+        const LidMap lids = fresh_lids(fabric);
+        std::map<std::int32_t, unsigned> links_by_load;
+        for (const std::int32_t load :
+             plain_loads(fabric, lids, route_tree(fabric, lids, false, Workers(1)).tables))
+            ++links_by_load[load];
+        links_by_load.erase(0);
+        EXPECT_EQ(links_by_load,
+                  (std::map<std::int32_t, unsigned>{{128 - 16, 256}, {128 - 4, 256}}));
+    }
+}
+
+TEST(FastPaths, RowsAreTheTransposedColumns) {
+    std::mt19937_64 random(1);
+    for (int round = 0; round < 50; ++round) {
+        const auto switches = static_cast<SwitchIndex>(1 + random() % 70);
+        const auto first = static_cast<SwitchIndex>(random() % switches);
+        const std::size_t lid_count = 1 + random() % 200;
+        UnicastTables tables(switches, static_cast<Lid>(lid_count - 1));
+        std::vector<std::vector<std::uint8_t>> expected(switches - first);
+        for (std::size_t lid = 0; lid < lid_count; ++lid) {
+            for (SwitchIndex at = first; at < switches; ++at)
+                tables.column(static_cast<Lid>(lid))[at] =
+                    Port{expected[at - first].emplace_back(random() % 256)};
+        }
+        std::vector copied(expected.size(), std::vector<std::uint8_t>(lid_count));
+        std::vector<std::uint8_t*> rows(copied.size());
+        std::ranges::transform(copied, rows.begin(), [](auto& row) { return row.data(); });
+        tables.copy_rows(first, rows);
+        ASSERT_EQ(copied, expected);
+    }
+}
+
+}  // namespace
+
+}  // namespace ibweave::testing
