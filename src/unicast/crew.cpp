@@ -1,12 +1,12 @@
 // Lets several movers work at once.
 //
 // Idea. Each mover has its own copy of the loads, and a part of the fabric far from the others'.
-// After one target each, their changes are summed. Until then they can pick the same cheap link,
-// but where there are many targets, one of them changes any link's load very little.
+// After a few targets each, their changes are summed. Until then they can pick the same cheap link,
+// but where there are many targets, a few of them change any link's load very little.
 //
 // Invariant. Between rounds, all copies equal the routes in the tables.
 //
-// Cost. Beside the moves, one pass over the loads for each target.
+// Cost. Beside the moves, one pass over the loads for each mover and round.
 
 #include "unicast/crew.hpp"
 
@@ -18,6 +18,7 @@ namespace ibweave {
 namespace {
 
 constexpr std::size_t most_hands = 4;
+constexpr std::size_t rounds = 12;
 constexpr std::size_t fewest_targets_for_a_hand = 64;
 
 struct alignas(cache_line) Hand {
@@ -44,11 +45,13 @@ void move_side_by_side(const Terrain& terrain, Loads& loads, double ceiling, con
     while (hands.size() <
            std::clamp<std::size_t>(targets / fewest_targets_for_a_hand, 1, most_hands))
         hands.emplace_back(terrain, loads).mover.set_ceiling(ceiling);
-    const std::size_t rounds = (targets + hands.size() - 1) / hands.size();
-    for (std::size_t round = 0; round < rounds; ++round) {
+    const std::size_t share = (targets + hands.size() - 1) / hands.size();
+    const std::size_t stint = (share + rounds - 1) / rounds;
+    for (std::size_t done = 0; done < share; done += stint) {
         workers.for_each(hands.size(), [&](std::size_t hand, unsigned) {
-            const std::size_t position = hand * rounds + round;
-            if (position < targets) move(hands[hand].mover, terrain.targets[position]);
+            const std::size_t end = std::min(targets, hand * share + std::min(share, done + stint));
+            for (std::size_t position = hand * share + done; position < end; ++position)
+                move(hands[hand].mover, terrain.targets[position]);
         });
         pool_changes(hands, loads);
     }
