@@ -5,6 +5,7 @@
 
 #include "report.hpp"
 #include "support/text.hpp"
+#include "verify/trace.hpp"
 
 namespace ibweave {
 
@@ -71,7 +72,8 @@ void warn_of_slow_links(Report& report) {
 void measure(Report& report, const UnicastTables& unicast, const MulticastTables& multicast,
              std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers) {
     measure_groups(report, multicast, groups, ignore_speeds);
-    if (std::ranges::none_of(report.faults, stops_packets)) {
+    if (std::ranges::none_of(report.faults, stops_packets) ||
+        all_hosts_reach_each_other(report.fabric, report.lids, unicast)) {
         report.balance =
             measure_balance(report.fabric, report.lids, unicast, ignore_speeds, workers);
         report.traffic = measure_traffic(report.fabric, report.lids, unicast, workers);

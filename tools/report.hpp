@@ -25,7 +25,7 @@ struct Report {
     std::size_t merges = 0;
     std::uint64_t extra_copies = 0;
     MulticastLoad multicast;
-    std::optional<Balance> balance;  ///< Only if every unicast route arrives, like `traffic`.
+    std::optional<Balance> balance;  ///< Only if all hosts reach each other, like `traffic`.
     TrafficFigures traffic;
     std::vector<std::string> warnings;
     unsigned lanes = 1;

@@ -25,7 +25,7 @@ struct Balance {
     unsigned most_hops = 0;
 };
 
-/// The tables must have passed the verifier.
+/// All hosts must reach each other.
 Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
                         bool ignore_speeds, const Workers& workers);
 

@@ -31,6 +31,21 @@ Route trace_route(const Fabric& fabric, const LidMap& lids, const UnicastTables&
     }
 }
 
+bool all_hosts_reach_each_other(const Fabric& fabric, const LidMap& lids,
+                                const UnicastTables& tables) {
+    for (EndpointIndex host = 0; host < fabric.endpoint_count(); ++host) {
+        if (!fabric.endpoints()[host].carries_traffic()) continue;
+        if (lids.block(host).size == 0) return false;
+        for (SwitchIndex from = 0; from < fabric.switch_count(); ++from) {
+            if (fabric.hosts_on(from) > 0 &&
+                trace_route(fabric, lids, tables, from, lids.block(host).base).ending !=
+                    Route::Ending::Arrived)
+                return false;
+        }
+    }
+    return true;
+}
+
 std::string describe_ending(const Fabric& fabric, const Route& route) {
     const std::string last = switch_name(fabric, route.last_switch);
     const auto reached = [&] {

@@ -22,6 +22,10 @@ struct Route {
 Route trace_route(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
                   SwitchIndex from, Lid lid);
 
+/// What the figures of balance need. Stock engines often leave out the routes between switches.
+bool all_hosts_reach_each_other(const Fabric& fabric, const LidMap& lids,
+                                const UnicastTables& tables);
+
 /// How the route ends, as a clause such as "is dropped by ..., which has no entry".
 std::string describe_ending(const Fabric& fabric, const Route& route);
 

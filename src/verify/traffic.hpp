@@ -8,7 +8,7 @@
 namespace ibweave {
 
 /// What patterns in which each host sends to one other would meet, by base LID and with all links
-/// taken as equally fast. The tables must have passed the verifier.
+/// taken as equally fast. All hosts must reach each other.
 struct TrafficFigures {
     /// Over seeded random permutations: the mean of 1 / (flows on a flow's busiest link).
     double random_bandwidth = 1;

@@ -1,16 +1,26 @@
-// An OpenSM plugin that logs how long the configured engine takes over its unicast tables, the
-// parts that it leaves to OpenSM's defaults included. After each sweep it also logs how long the
-// tree of group 0xC001 takes, which OpenSM asks for anew at every join.
+// An OpenSM plugin that measures the configured engine's unicast step, the parts that it leaves to
+// OpenSM's defaults included, and the tables that it gives. After each sweep it also logs how long
+// the tree of group 0xC001 takes, which OpenSM asks for anew at every join.
 
+#include <fmt/core.h>
 #include <algorithm>
+#include <cstring>
+#include <fstream>
 
+#include "plugin/live_fabric.hpp"
 #include "plugin/opensm.hpp"
 #include "support/stopwatch.hpp"
+#include "verify/balance.hpp"
+#include "verify/trace.hpp"
+#include "verify/traffic.hpp"
+#include "verify/verifier.hpp"
 
 /// OpenSM exports this, but declares it in no header.
 extern "C" int osm_mcast_mgr_process(osm_sm_t* manager, boolean_t all_groups);
 
 namespace {
+
+using namespace ibweave;
 
 osm_opensm_t* manager = nullptr;
 osm_routing_engine_t measured{};
@@ -23,12 +33,56 @@ int run_step(Step step) {
     return status > 0 ? (standard.*step)(standard.context) : status;
 }
 
+/// "VmRSS:" or "VmHWM:".
+double own_megabytes(const std::string& key) {
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word && word != key;) {
+    }
+    double kibibytes = 0;
+    status >> kibibytes;
+    return kibibytes * 1024 / 1e6;
+}
+
+/// The floor for any engine. OpenSM has just filled the tables with the same value.
+double time_a_plain_fill() {
+    Stopwatch stopwatch;
+    for_each_in<osm_switch_t>(manager->subn.sw_guid_tbl, [](const osm_switch_t& live) {
+        std::memset(live.new_lft, OSM_NO_PATH, live.max_lid_ho + 1);
+    });
+    return stopwatch.lap();
+}
+
+/// As cells of a table: the verdict on one lane, the busiest link's routes, and the bandwidth.
+std::string judge_tables() {
+    const Fabric fabric =
+        read_live_fabric(manager->subn, Workers(), [](Severity, const std::string&) {}).value();
+    const LidMap lids = read_live_lids(manager->subn, fabric);
+    UnicastTables tables(fabric.switch_count(), lids.highest());
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        const std::uint8_t* row = live_switch(manager->subn, fabric.switches()[at].guid).new_lft;
+        for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1)
+            tables.column(lid)[at] = Port{row[number(lid)]};
+    }
+    const Faults faults = Verifier(fabric, Workers()).check_unicast(lids, tables);
+    const std::string verdict =
+        faults.empty() ? "sound" : fmt::format("`{}`", to_string(faults.front().kind));
+    if (!all_hosts_reach_each_other(fabric, lids, tables)) return verdict + " | | ";
+    return fmt::format("{} | {} | {:.3f}", verdict,
+                       measure_balance(fabric, lids, tables, true, Workers()).most_routes,
+                       measure_traffic(fabric, lids, tables).random_bandwidth);
+}
+
 int run_both_steps(void* /*context*/) {
-    ibweave::Stopwatch stopwatch;
+    const double floor = time_a_plain_fill();
+    std::ofstream("/proc/self/clear_refs") << 5;  // Resets the peak.
+    const double megabytes = own_megabytes("VmRSS:");
+    Stopwatch stopwatch;
     const bool routed = run_step(&osm_routing_engine_t::build_lid_matrices) == 0 &&
                         run_step(&osm_routing_engine_t::ucast_build_fwd_tables) == 0;
-    osm_log(&manager->log, OSM_LOG_INFO, "engine timer: %s %f\n", routed ? "routed" : "refused",
-            stopwatch.lap());
+    const double seconds = stopwatch.lap();
+    const double growth = own_megabytes("VmHWM:") - megabytes;
+    osm_log(&manager->log, OSM_LOG_INFO, "engine timer: %d %f %f %f %s\n", routed ? 1 : 0, seconds,
+            floor, growth, routed ? judge_tables().c_str() : "");
     return routed ? 0 : -1;
 }
 
@@ -50,7 +104,7 @@ double time_multicast_step(bool group_has_changed) {
         while (manager->stats.qp0_mads_outstanding > 0) cl_thread_suspend(10);
         manager->sm.mlids_req[1] = group_has_changed ? 1 : 0;
         manager->sm.mlids_req_max = 1;
-        ibweave::Stopwatch stopwatch;
+        Stopwatch stopwatch;
         osm_mcast_mgr_process(&manager->sm, FALSE);
         least = std::min(least, stopwatch.lap());
     }

@@ -1,14 +1,18 @@
-// Usage: engines_benchmark DUMP [STOCK-ENGINE...]
-// Prints the command's peak memory on the dump. Then, if stock engines are named, times the plugin
-// and each of them in the real OpenSM under ibsim: the unicast tables, and the tree of one large
-// group.
+// The plugin beside the stock engines, in the real OpenSM under ibsim.
+//   engines_benchmark PLOT [DUMP...]   prints Markdown tables, and draws time against size
+//   engines_benchmark --join           times one join into a group of 10,000
 
-#include <fmt/core.h>
-
-#include <iostream>
-
+#include "formats/ibnetdiscover.hpp"
+#include "formats/topology_file.hpp"
 #include "harness/fabrics.hpp"
 #include "opensm/simulated_subnet.hpp"
+#include "study/plot.hpp"
+
+#include <fmt/core.h>
+#include <fstream>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <sstream>
 
 namespace ibweave::testing {
 
@@ -16,60 +20,146 @@ namespace {
 
 constexpr int patience_seconds = 3600;
 
-constexpr std::size_t largest_group = 10'000;
-
-struct Seconds {
-    double unicast = 0;
-    double tree = 0;
+struct Trial {
+    std::string name;
+    Words shape;  ///< For generate; empty if the name is a file's.
+    Words engines;
+    bool is_plotted = false;
 };
 
-double number_after(const std::string& log, const std::string& text) {
-    return std::stod(log.substr(log.find(text) + text.size()));
+std::vector<Trial> standard_trials() {
+    return {{"36-port 2-tree", {"mport", "36", "2"}, {"ftree", "minhop", "dfsssp"}, true},
+            {"16-port 3-tree", {"mport", "16", "3"}, {"ftree", "minhop", "dfsssp"}, true},
+            {"24-port 3-tree", {"mport", "24", "3"}, {"ftree", "minhop", "dfsssp"}, true},
+            {"36-port 3-tree", {"mport", "36", "3"}, {"ftree"}, true},
+            {"24-port 3-tree, 1% worn",
+             {"mport", "24", "3", "--scramble", "--dead-links", "69"},
+             {"ftree", "minhop"}},
+            {"24-port 3-tree, 5% worn",
+             {"mport", "24", "3", "--scramble", "--dead-links", "346", "--dead-switches", "4",
+              "--dead-hosts", "100"},
+             {"minhop"}},
+            {"8x8x8 torus", {"torus", "8,8,8", "2"}, {"nue"}},
+            {"8-cube", {"hypercube", "8", "4"}, {"nue"}},
+            {"Dragonfly", {"dragonfly", "8", "4", "4"}, {"nue"}},
+            {"Random graph", {"random", "256", "8", "4"}, {"nue"}}};
 }
 
-/// Nothing if the engine refuses the fabric.
-std::optional<Seconds> seconds_in_opensm(const std::string& dump, const std::string& engine) {
-    SimulatedSubnet live(dump);
+std::string generated(Words shape) {
+    shape.insert(shape.begin(), "generate");
+    return run_ibweave(Scratch(), shape).output;
+}
+
+Fabric largest_subnet(std::istream&& input, const std::string& name) {
+    return Fabric(std::move(split_into_subnets(read_topology(input, name)).at(0)));
+}
+
+void start_timed(SimulatedSubnet& live, const std::string& engine) {
     live.start_manager({.engine = engine + ",no_fallback",
                         .plugins = "ibweave engine_timer",
                         .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR});
-    live.await_log("engine timer: ", 1, patience_seconds);
-    if (live.log().find("engine timer: routed") == std::string::npos) return std::nullopt;
-    live.await_log("SUBNET UP", 1, patience_seconds);
-
-    const Fabric fabric = live.discover();
-    std::vector<EndpointIndex> members = hosts_of(fabric);
-    members.resize(std::min(members.size(), largest_group));
-    live.request("join", "ff12:7e57:ffff::1", fabric, members);
-    live.sweep(patience_seconds);
-    live.await_log("tree timer: ", 1, patience_seconds);
-    return Seconds{number_after(live.log(), "engine timer: routed "),
-                   number_after(live.log(), "tree timer: ")};
 }
 
-void print_row(const std::string& engine, const std::optional<Seconds>& seconds, Seconds ours) {
-    std::cout << (seconds ? fmt::format("{:<11}{:10.3f}{:8.1f}{:13.4f}{:8.1f}", engine,
-                                        seconds->unicast, seconds->unicast / ours.unicast,
-                                        seconds->tree, seconds->tree / ours.tree)
-                          : fmt::format("{:<11}refuses this fabric", engine))
-              << std::endl;
+std::istringstream line_after(SimulatedSubnet& live, const std::string& mark) {
+    live.await_log(mark, 1, patience_seconds);
+    const std::string log = live.log();
+    const std::size_t start = log.find(mark) + mark.size();
+    return std::istringstream(log.substr(start, log.find('\n', start) - start));
 }
 
-void compare(const std::string& path, const Words& stock_engines) {
+struct Measured {
+    bool routed = false;
+    double seconds = 0;
+    double floor = 0;
+    double megabytes = 0;
+    std::string judgement;
+};
+
+Measured measure_in_opensm(const std::string& dump, const std::string& engine) {
+    SimulatedSubnet live(dump);
+    start_timed(live, engine);
+    Measured found;
+    std::istringstream line = line_after(live, "engine timer: ");
+    std::getline(line >> found.routed >> found.seconds >> found.floor >> found.megabytes >> std::ws,
+                 found.judgement);
+    return found;
+}
+
+void compare_engines(const Trial& trial, Plot& plot) {
+    const Fabric fabric =
+        trial.shape.empty()
+            ? largest_subnet(std::ifstream(trial.name), trial.name)
+            : largest_subnet(std::istringstream(generated(trial.shape)), trial.name);
+    std::ostringstream dump;
+    write_ibnetdiscover(dump, fabric);
+    const Measured ours = measure_in_opensm(dump.str(), "ibweave");
+    const auto report = [&](const std::string& heading, const std::string& engine,
+                            const Measured& of) {
+        std::cout << (of.routed
+                          ? fmt::format("| {} | {} | {:.3f} | {:.0f} | {:.0f} | {:.0f} | {} |",
+                                        heading, engine, of.seconds, of.seconds / ours.seconds,
+                                        of.seconds / ours.floor, of.megabytes, of.judgement)
+                          : fmt::format("| {} | {} | refuses | | | | | | |", heading, engine))
+                  << std::endl;
+        if (trial.is_plotted && of.routed) plot.add(engine, fabric.host_count(), of.seconds);
+    };
+    report(fmt::format("{}, {} hosts", std::filesystem::path(trial.name).stem().string(),
+                       fabric.host_count()),
+           "**ibweave**", ours);
+    for (const std::string& engine : trial.engines)
+        report("", engine, measure_in_opensm(dump.str(), engine));
+    if (trial.is_plotted) plot.add("a plain fill", fabric.host_count(), ours.floor);
+}
+
+void measure_the_command(const Words& shape) {
     const Scratch scratch;
-    const Outcome offline = run_ibweave(scratch, {"route", path, "--out", "tables", "--compact"});
-    if (offline.status != 0) throw std::runtime_error(offline.errors);
-    std::cout << offline.output
-              << fmt::format("Memory     {:.0f} MB at the peak\n",
-                             static_cast<double>(offline.peak_kilobytes) * 1024 / 1e6);
-    if (stock_engines.empty()) return;
+    scratch.write("dump", generated(shape));
+    const Outcome outcome =
+        run_ibweave(scratch, {"route", "dump", "--out", "tables", "--compact", "--json"});
+    const auto report = nlohmann::json::parse(outcome.output);
+    const double entries = report["switches"].get<double>() * report["highest_lid"].get<double>();
+    const auto seconds = [&](const char* phase) { return report["seconds"][phase].get<double>(); };
+    std::cout << fmt::format("| {} | {:.3f} | {:.3f} | {:.1f} | {:.3f} | {:.0f} | {:.0f} |\n",
+                             report["host_ports"].get<unsigned>(), seconds("parse"),
+                             seconds("route") + seconds("verify"),
+                             1e9 * (seconds("route") + seconds("verify")) / entries,
+                             seconds("write"), entries / 1e6,
+                             static_cast<double>(outcome.peak_kilobytes) * 1024 / 1e6);
+}
 
-    const std::string dump = scratch.read(path);
-    const Seconds ours = seconds_in_opensm(dump, "ibweave").value();
-    std::cout << "\nEngine      Unicast s   Ratio   One tree s   Ratio\n";
-    print_row("ibweave", ours, ours);
-    for (const std::string& engine : stock_engines)
-        print_row(engine, seconds_in_opensm(dump, engine), ours);
+void compare_all(const std::string& plot_file, const Words& dumps) {
+    std::vector<Trial> trials = standard_trials();
+    for (const std::string& dump : dumps)
+        trials.push_back({dump, {}, {"ftree", "minhop", "dfsssp"}});
+    Plot plot{"Routing whole fat-trees in OpenSM", "Hosts", "Seconds", true};
+    std::cout << "| Fabric | Engine | Seconds | Times ours | Times the floor | MB | Verdict | Most "
+                 "routes on a link | Random bandwidth |\n"
+                 "|---|---|---|---|---|---|---|---|---|\n";
+    for (const Trial& trial : trials) compare_engines(trial, plot);
+    for (Curve& curve : plot.curves) std::erase(curve.name, '*');
+    std::ofstream picture(plot_file);
+    write_svg(picture, std::array{plot});
+
+    std::cout << "\n| Hosts, offline | Reading, s | Routing and verifying, s | ns for each entry | "
+                 "Writing, s | Tables, MB | Peak, MB |\n"
+                 "|---|---|---|---|---|---|---|\n";
+    for (const Words& shape : {Words{"mport", "24", "3"}, Words{"mport", "36", "3"},
+                               Words{"fattree", "32,32,40", "1,32,32"}})
+        measure_the_command(shape);
+}
+
+void compare_joins() {
+    const std::string dump = generated({"mport", "36", "3"});
+    for (const std::string engine : {"ibweave", "ftree"}) {
+        SimulatedSubnet live(dump);
+        start_timed(live, engine);
+        live.await_log("SUBNET UP", 1, patience_seconds);
+        const Fabric fabric = live.discover();
+        const std::vector<EndpointIndex> hosts = hosts_of(fabric);
+        live.request("join", "ff12:7e57:ffff::1", fabric, std::span(hosts).first(10'000));
+        live.sweep(patience_seconds);
+        std::cout << engine << ": " << line_after(live, "tree timer: ").str() << " s" << std::endl;
+    }
 }
 
 }  // namespace
@@ -77,9 +167,11 @@ void compare(const std::string& path, const Words& stock_engines) {
 }  // namespace ibweave::testing
 
 int main(int count, char** arguments) try {
-    if (count < 2) throw std::runtime_error("usage: engines_benchmark DUMP [STOCK-ENGINE...]");
-    ibweave::testing::compare(std::filesystem::absolute(arguments[1]),
-                              {arguments + 2, arguments + count});
+    if (count < 2) throw std::runtime_error("usage: engines_benchmark PLOT [DUMP...] | --join");
+    if (std::string_view(arguments[1]) == "--join")
+        ibweave::testing::compare_joins();
+    else
+        ibweave::testing::compare_all(arguments[1], {arguments + 2, arguments + count});
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <cstring>
 #include <sstream>
 
 #include "formats/ibnetdiscover.hpp"
@@ -33,10 +34,16 @@ void repeat(benchmark::State& state, Phase phase) {
     while (state.KeepRunning()) benchmark::DoNotOptimize(phase());
 }
 
+/// The floor: writing the bytes of tables that are in memory already.
 void fill(benchmark::State& state) {
     const Subject subject(state);
-    repeat(state,
-           [&] { return UnicastTables(subject.fabric.switch_count(), subject.lids.highest()); });
+    std::vector<Port> entries(std::size_t{subject.fabric.switch_count()} *
+                              number(subject.lids.highest()));
+    while (state.KeepRunning()) {
+        std::memset(entries.data(), number(no_port), entries.size());
+        benchmark::DoNotOptimize(entries.data());
+        benchmark::ClobberMemory();
+    }
 }
 
 void parse(benchmark::State& state) {

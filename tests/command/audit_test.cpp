@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "command/fixture.hpp"
 #include "harness/reference_fabrics.hpp"
 #include "harness/text.hpp"
@@ -37,6 +39,17 @@ TEST_F(Audits, FaultsComeFirstAndTheCablingLast) {
     const auto audit = json_of({"check", "worn.topo", "--tables", "old", "--no-compare"}, 1);
     EXPECT_TRUE(audit["ibweave"].is_null());
     EXPECT_EQ(audit["cabling"][0]["kind"], "short_of_uplinks");
+}
+
+TEST_F(Audits, HostRoutesAreMeasuredThoughASwitchIsNotReached) {
+    const auto own_lid =
+        json_of({"trace", "fabric.topo", "--tables", ".", "node00000", "L2-00000"})["lid"]
+            .get<unsigned>();
+    scratch.write("gaps", replaced(scratch.read("opensm-lfts.dump"),
+                                   fmt::format("{:#06x} 000", own_lid), "# none"));
+    const auto audit = json_of({"check", "fabric.topo", "--lfts", "gaps"}, 1);
+    EXPECT_EQ(audit["faults"][0]["kind"], "dead_end");
+    EXPECT_EQ(audit["balance"], json_of({"check", "fabric.topo", "--tables", "."})["balance"]);
 }
 
 TEST_F(Audits, ProductionTables) {
@@ -82,18 +95,15 @@ TEST_F(Audits, BashCompletesCommandsAndOptions) {
 }
 
 TEST_F(Audits, AFullDiskOrAClosedPipeIsAnError) {
-    
     const auto shell = [&](const std::string& line) {
         return run(scratch, {"bash", "-o", "pipefail", "-c", line, IBWEAVE_COMMAND});
     };
-    for (const char* line :
-         {"$0 generate mport 16 3 >/dev/full", "$0 generate mport 16 3 | true",
-          "$0 route fabric.topo --json >/dev/full"}) {
+    for (const char* line : {"$0 generate mport 16 3 >/dev/full", "$0 generate mport 16 3 | true",
+                             "$0 route fabric.topo --json >/dev/full"}) {
         const Outcome outcome = shell(line);
         EXPECT_EQ(outcome.status, 2) << line;
         EXPECT_THAT(outcome.errors, HasSubstr("cannot write")) << line;
     }
-    
 }
 
 }  // namespace
