@@ -131,7 +131,8 @@ private:
 
 std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Workers& workers, const Log& log) {
     Inventory inventory = Survey(subnet, workers).take();
-    apply_site_lists(read_site_lists(subnet.opt, log), inventory);
+    for (const std::string& warning : apply_site_lists(read_site_lists(subnet.opt, log), inventory))
+        log(Severity::Warning, warning);
     std::vector<Inventory> pieces = split_into_subnets(std::move(inventory));
     if (pieces.empty()) return std::nullopt;
     const auto own = std::ranges::find_if(pieces, [&](const Inventory& piece) {

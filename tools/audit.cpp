@@ -54,6 +54,26 @@ void warn_of_gaps(const TableSet& tables, Report& report) {
         blank.size(), switch_name(fabric, blank.front())));
 }
 
+/// No subnet manager sends copies to a switch that has no mask for them.
+void warn_of_missing_masks(const MulticastTables& multicast, Report& report) {
+    const Fabric& fabric = report.fabric;
+    for (const auto& [lid, tree] : multicast) {
+        for (const SwitchPort output : tree) {
+            const auto links = fabric.links_of(output.owner);
+            const SwitchIndex next = number(output.port) < links.size()
+                                         ? links[number(output.port)].peer_switch
+                                         : no_index;
+            if (next == no_index || std::ranges::binary_search(tree, next, {}, &SwitchPort::owner))
+                continue;
+            report.warnings.push_back(
+                fmt::format("multicast LID {:#06x} is sent to {}, which has no mask for it; is the "
+                            "dump cut short?",
+                            number(lid), switch_name(fabric, next)));
+            return;
+        }
+    }
+}
+
 /// The groups as they were given, or as the masks show them.
 std::vector<Group> groups_served_by(const Fabric& fabric, const TableSet& tables) {
     std::vector<Group> groups;
@@ -88,6 +108,7 @@ Examined::Examined(const Fabric& fabric, TableSet given, bool ignore_speeds, con
     report.faults = verifier.check_unicast(tables.lids, tables.unicast, tables.lanes);
     check_multicast(verifier, tables, report);
     warn_of_gaps(tables, report);
+    warn_of_missing_masks(tables.multicast, report);
     measure(report, tables.unicast, tables.multicast, tables.groups, ignore_speeds, workers);
 }
 
@@ -99,6 +120,9 @@ Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) 
     };
     if (!options.tables.directory.empty() || !options.tables.lfts.empty())
         theirs = examine(load_tables(options.tables, fabric));
+    if (!options.tables.mcfdbs.empty() && theirs->tables.multicast.empty())
+        theirs->report.warnings.emplace_back(
+            "the multicast tables hold no mask, so only unicast is checked");
     survey = survey_cabling(fabric, workers);
     try {
         if (!options.no_compare) ours = examine(route_like(theirs.get(), fabric, options));

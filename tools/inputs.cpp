@@ -10,6 +10,7 @@
 #include "formats/state_file.hpp"
 #include "formats/topology_file.hpp"
 #include "multicast/lid_sharing.hpp"
+#include "output.hpp"
 #include "subnet/addressing.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -112,9 +113,9 @@ TableSet load_dumps(const TableSource& source, const Fabric& fabric) {
 Inventory load_inventory(const std::string& file, const FabricSource& source) {
     Inventory inventory =
         file == "-" ? read_topology(std::cin, "standard input") : read_file(file, read_topology);
-    apply_site_lists({load_guid_list(source.names), load_guid_list(source.roots),
-                      load_guid_list(source.compute_nodes), load_guid_list(source.io_nodes)},
-                     inventory);
+    const SiteLists lists{load_guid_list(source.names), load_guid_list(source.roots),
+                          load_guid_list(source.compute_nodes), load_guid_list(source.io_nodes)};
+    for (const std::string& warning : apply_site_lists(lists, inventory)) print_warning(warning);
     return inventory;
 }
 

@@ -1,6 +1,8 @@
 #include "audit.hpp"
 #include "page_data.hpp"
 #include "page_template.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
 
 #include <filesystem>
 
@@ -21,6 +23,12 @@ void write_for_a_script_element(std::ostream& output, const Json& data) {
 }  // namespace
 
 ExitCode write_page(const PageOptions& options) {
+    const TableSource& tables = options.audit.tables;
+    for (const std::string& input :
+         {options.audit.fabric.file, tables.lfts, tables.mcfdbs, tables.groups}) {
+        if (std::error_code absent; std::filesystem::equivalent(input, options.out, absent))
+            throw InputError("--out would replace the input " + quote(input));
+    }
     const Audit audit(options.audit);
     const Json data = page_data(audit, std::filesystem::path(options.audit.fabric.file).filename());
     write_to(options.out, [&](std::ostream& output) {
@@ -31,10 +39,13 @@ ExitCode write_page(const PageOptions& options) {
         output << page_template.substr(place + mark.size());
     });
     const bool sound = !audit.theirs || audit.theirs->report.faults.empty();
+    const char* verdict = sound ? "sound" : "FAULTY";
     if (options.audit.json)
-        print_json({{"sound", sound}, {"out", options.out}});
+        print_json({{"sound", audit.theirs ? Json(sound) : Json()}, {"out", options.out}});
     else
-        print_row("Verdict", sound ? "sound" : "FAULTY");
+        print_row("Verdict", audit.theirs
+                                 ? verdict
+                                 : "none, as no tables were named; the page shows ibweave's");
     return sound ? ExitCode::Sound : ExitCode::Faulty;
 }
 

@@ -118,11 +118,13 @@ void write_schedule(std::ostream& output, const Fabric& fabric, const Embedding&
     output << "]}\n";
 }
 
-SendSchedule read_schedule(std::istream& input, const std::string& file_name,
-                           const Fabric& fabric) {
+SendSchedule read_schedule(std::istream& input, const std::string& file_name, const Fabric& fabric,
+                           const Grid& grid) {
     const JsonDocument document(input, file_name);
     const JsonValue root = document.root();
     require_known_version(root.member("version"), schedule_format_version);
+    if (root.member("grid").text() != grid.name())
+        root.member("grid").fail("the schedule is for another grid than this " + grid.name());
     const ScheduleReader reader(root.member("hosts"), fabric);
     SendSchedule schedule;
     for (const JsonValue& entry : root.member("multicasts").items())

@@ -12,6 +12,7 @@ void write_schedule(std::ostream& output, const Fabric& fabric, const Embedding&
                     const SendSchedule& schedule);
 
 /// Reads it as it stands, sound or not. Throws InputError.
-SendSchedule read_schedule(std::istream& input, const std::string& file_name, const Fabric& fabric);
+SendSchedule read_schedule(std::istream& input, const std::string& file_name, const Fabric& fabric,
+                           const Grid& grid);
 
 }  // namespace ibweave

@@ -1,4 +1,5 @@
 #include "fabric/site_lists.hpp"
+#include <algorithm>
 
 namespace ibweave {
 
@@ -9,23 +10,40 @@ void rename(const GuidList& names, Guid guid, std::string& description) {
         description = found->second;
 }
 
+bool is_listed(const Endpoint& port, const GuidList& list) {
+    return list.contains(port.guid) || list.contains(port.node_guid);
+}
+
 }  // namespace
 
-void apply_site_lists(const SiteLists& lists, Inventory& inventory) {
+std::vector<std::string> apply_site_lists(const SiteLists& lists, Inventory& inventory) {
     for (Switch& node : inventory.switches) {
         rename(lists.names, node.guid, node.description);
         node.is_named_root =
             lists.roots.contains(node.guid) || lists.roots.contains(node.port_guid);
     }
     for (Endpoint& port : inventory.endpoints) {
-        const auto is_in = [&](const GuidList& list) {
-            return list.contains(port.guid) || list.contains(port.node_guid);
-        };
         rename(lists.names, port.node_guid, port.description);
-        if (is_in(lists.roots)) inventory.switches[port.attached_switch].is_named_root = true;
-        port.computes =
-            !is_in(lists.io_nodes) && (lists.compute_nodes.empty() || is_in(lists.compute_nodes));
+        if (is_listed(port, lists.roots))
+            inventory.switches[port.attached_switch].is_named_root = true;
+        port.computes = !is_listed(port, lists.io_nodes) &&
+                        (lists.compute_nodes.empty() || is_listed(port, lists.compute_nodes));
     }
+    std::vector<std::string> warnings;
+    const auto warn_if_unmatched = [&](const GuidList& list, const std::string& name) {
+        const auto has_switch = [&](const Switch& node) {
+            return list.contains(node.guid) || list.contains(node.port_guid);
+        };
+        const auto has_port = [&](const Endpoint& port) { return is_listed(port, list); };
+        if (!list.empty() && std::ranges::none_of(inventory.switches, has_switch) &&
+            std::ranges::none_of(inventory.endpoints, has_port))
+            warnings.push_back("the list of " + name +
+                               " is ignored, as the fabric has none of its GUIDs");
+    };
+    warn_if_unmatched(lists.roots, "roots");
+    warn_if_unmatched(lists.compute_nodes, "compute nodes");
+    warn_if_unmatched(lists.io_nodes, "I/O nodes");
+    return warnings;
 }
 
 }  // namespace ibweave

@@ -3,6 +3,7 @@
 #include "fabric/inventory.hpp"
 
 #include <map>
+#include <vector>
 
 namespace ibweave {
 
@@ -17,6 +18,7 @@ struct SiteLists {
     GuidList io_nodes;
 };
 
-void apply_site_lists(const SiteLists& lists, Inventory& inventory);
+/// Returns a warning for each list, other than the names, that matches nothing.
+std::vector<std::string> apply_site_lists(const SiteLists& lists, Inventory& inventory);
 
 }  // namespace ibweave

@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -20,6 +19,16 @@
 namespace ibweave {
 
 namespace {
+
+/// A rename would put a file in the place of a link, a device or a pipe.
+std::filesystem::path file_to_replace(const std::filesystem::path& named) {
+    std::error_code absent;
+    const std::filesystem::file_status status = std::filesystem::status(named, absent);
+    if (!exists(status)) return named;
+    if (!is_regular_file(status))
+        throw InputError(fmt::format("cannot write {}: it is not a regular file", named.string()));
+    return canonical(named);
+}
 
 class PendingFile {
 public:
@@ -44,10 +53,6 @@ public:
     }
 
     void fill(const std::function<void(std::ostream&)>& write) {
-        if (struct stat earlier{}; stat(target_.c_str(), &earlier) == 0) {
-            errno = EISDIR;
-            require(!S_ISDIR(earlier.st_mode));
-        }
         std::ofstream output(descriptor_path(), std::ios::binary);
         write(output);
         require(output.flush().good() && fsync(descriptor_) == 0);
@@ -105,7 +110,7 @@ private:
 }  // namespace
 
 void write_file(const std::filesystem::path& directory, const OutputFile& file) {
-    PendingFile pending(directory / file.name);
+    PendingFile pending(file_to_replace(directory / file.name));
     pending.fill(file.write);
     pending.give_interim_name();
     pending.replace_target();
@@ -120,7 +125,7 @@ void write_directory(const std::filesystem::path& directory, std::span<const Out
 
     std::list<PendingFile> pending;
     for (const OutputFile& file : files)
-        pending.emplace_back(directory / file.name).fill(file.write);
+        pending.emplace_back(file_to_replace(directory / file.name)).fill(file.write);
     const DeferredSignals deferred;
     for (PendingFile& file : pending) file.give_interim_name();
     for (PendingFile& file : pending) file.replace_target();

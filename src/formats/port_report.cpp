@@ -35,13 +35,24 @@ private:
             return list_.add_idle_port(lines_.line_number(), near);
         }
         LinkEnd far = read_end(line);
-        const std::string_view names = line.take("(") ? line.rest() : "";
-        const std::size_t between = names.find("' - '");
-        if (between == std::string_view::npos || between == 0 || !names.ends_with(')'))
-            missing("the pair of descriptions");
-        near.description = names.substr(1, between - 1);
-        far.description = names.substr(between + 5, names.rfind('\'') - between - 5);
+        const auto near_name =
+            line.take("(") && line.take("'") ? take_first_name(line) : std::nullopt;
+        if (!near_name || !line.rest().ends_with(')')) missing("the pair of descriptions");
+        near.description = *near_name;
+        far.description = line.rest().substr(0, line.rest().rfind('\''));
         add_link(lines_.line_number(), near, far, parse_rate(rate));
+    }
+
+    /// A description may hold quotes and dashes itself.
+    static std::optional<std::string_view> take_first_name(Scanner& line) {
+        const std::string_view both = line.rest();
+        while (const auto part = line.until("'")) {
+            Scanner after = line;
+            if (!after.take("-") || !after.take("'")) continue;
+            line = after;
+            return both.substr(0, part->data() + part->size() - both.data());
+        }
+        return std::nullopt;
     }
 
     LinkEnd read_end(Scanner& line) const {

@@ -185,7 +185,7 @@ std::string_view to_string(FindingKind kind) {
 Survey survey_cabling(const Fabric& fabric, const Workers& workers) {
     const SwitchGraph graph = without_lateral_links(fabric);
     return Surveyor(fabric, find_levels(graph, find_hierarchy(fabric, graph, workers)))
-        .run(is_meant_as_a_tree(fabric));
+        .run(fabric.switch_count() > 2 && is_meant_as_a_tree(fabric));
 }
 
 }  // namespace ibweave

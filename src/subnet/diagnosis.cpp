@@ -38,6 +38,14 @@ bool is_direct(const Fabric& fabric) {
     return balance > 0 && !is_a_tiny_tree(fabric);
 }
 
+/// In a tree of two spines, hosts on one of them are enough for is_direct.
+bool is_clearly_direct(const Fabric& fabric) {
+    bool all_have_hosts = true;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        all_have_hosts = all_have_hosts && fabric.hosts_on(at) > 0;
+    return is_direct(fabric) && (all_have_hosts || !has_levels(SwitchGraph(fabric)));
+}
+
 std::string describe_grid(const Fabric& fabric, const Embedding& embedding) {
     const Grid& grid = embedding.grid;
     std::vector<bool> present(grid.size());
@@ -73,13 +81,13 @@ std::optional<Embedding> find_grid(const Fabric& fabric, const Memory* memory) {
 }
 
 bool is_meant_as_a_tree(const Fabric& fabric) {
-    return !is_direct(fabric) && (is_a_tiny_tree(fabric) || !find_grid(fabric, nullptr));
+    return !is_clearly_direct(fabric) && (is_a_tiny_tree(fabric) || !find_grid(fabric, nullptr));
 }
 
 std::string describe_topology(const Fabric& fabric, const Memory* memory) {
     if (const auto embedding = is_a_tiny_tree(fabric) ? std::nullopt : find_grid(fabric, memory))
         return describe_grid(fabric, *embedding);
-    if (is_direct(fabric))
+    if (is_clearly_direct(fabric))
         return "direct network, in which most cables join switches that have hosts";
     return has_levels(SwitchGraph(fabric)) ? "tree" : "network with cables within a level";
 }
@@ -104,7 +112,8 @@ Suitability judge_general(const Task& task, const Memory* memory, const UnicastM
                     ? ""
                     : "the earlier tables are that engine's"};
     const Fabric& fabric = task.fabric;
-    const bool direct = !is_meant_as_a_tree(fabric);
+    const bool direct =
+        is_direct(fabric) || (!is_a_tiny_tree(fabric) && find_grid(fabric, nullptr));
     if (!direct && has_levels(SwitchGraph(fabric))) return {false, "the switches form levels"};
     if (direct && fabric.switch_count() > small_fabric)
         return {true, "the switches form no levels"};

@@ -94,6 +94,40 @@ TEST_F(Audits, BashCompletesCommandsAndOptions) {
     EXPECT_EQ(complete("--v"), "--version\n");
 }
 
+TEST_F(Audits, OutputsReplaceOnlyRegularFiles) {
+    ASSERT_EQ(run(scratch, {"mkfifo", "pipe"}).status, 0);
+    expect_refusal({"report", "fabric.topo", "--out", "pipe"}, 2, "not a regular file");
+    EXPECT_TRUE(is_fifo(scratch.path() / "pipe"));
+    expect_refusal({"report", "fabric.topo", "--out", "./fabric.topo"}, 2,
+                   "would replace the input");
+    scratch.write("page", "");
+    std::filesystem::create_symlink("page", scratch.path() / "link");
+    EXPECT_TRUE(json_of({"report", "fabric.topo", "--out", "link"})["sound"].is_null());
+    EXPECT_THAT(scratch.read("page"), HasSubstr("<html"));
+}
+
+TEST_F(Audits, InputsThatSayNothingAreNamed) {
+    const std::string masks = sample("dialects/dump_fts-M.txt");
+    scratch.write("empty", "");
+    scratch.write("cut", masks.substr(0, masks.find("Multicast mlids", masks.find("\n0xc001"))));
+    for (const auto& [file, words] :
+         {std::pair{"empty", "hold no mask"}, std::pair{"cut", "cut short"}})
+        EXPECT_THAT(ibweave({"check", dialect_path("iblinkinfo.txt"), "--lfts",
+                             dialect_path("dump_fts.txt"), "--mcfdbs", file})
+                        .output,
+                    HasSubstr(words));
+    scratch.write("roots", "0x1234\n");
+    EXPECT_THAT(ibweave({"route", "fabric.topo", "--root-guids", "roots"}).errors,
+                HasSubstr("list of roots is ignored"));
+}
+
+TEST_F(Audits, AScheduleForAnotherGridIsRefused) {
+    generate("line.topo", {"mesh", "5"});
+    expect_refusal(
+        {"schedule", "line.topo", "--check", IBWEAVE_SAMPLES "/version-1-torus/schedule.json"}, 2,
+        "another grid");
+}
+
 TEST_F(Audits, AFullDiskOrAClosedPipeIsAnError) {
     const auto shell = [&](const std::string& line) {
         return run(scratch, {"bash", "-o", "pipefail", "-c", line, IBWEAVE_COMMAND});

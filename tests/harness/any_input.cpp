@@ -74,7 +74,9 @@ std::vector<Reader> json_readers() {
             [](std::istream& input) { read_state(input, "input"); },
             [&](std::istream& input) { read_tables_json(input, "input", tree.fabric); },
             [](std::istream& input) { read_tables_json(input, "input", torus.fabric); },
-            [](std::istream& input) { read_schedule(input, "input", torus.fabric); },
+            [](std::istream& input) {
+                read_schedule(input, "input", torus.fabric, Grid({{5, true}}));
+            },
             [](std::istream& input) {
                 Sweep sweep;
                 merge_shard(input, "input", sweep);

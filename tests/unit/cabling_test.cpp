@@ -61,6 +61,20 @@ TEST(Cabling, EachPlantedFlawIsFound) {
                     is_finding("loopback", "S7")));
 }
 
+TEST(Cabling, HostsOnOneOfTwoSpinesAreFoundButAPairHasNoSpine) {
+    Inventory tree = bare_switches(8);
+    for (SwitchIndex leaf = 2; leaf < 8; ++leaf) {
+        for (const SwitchIndex spine : {0, 0, 1}) add_cable(tree, leaf, spine);
+        for (int host = 0; host < 4; ++host) add_endpoint(tree, leaf);
+    }
+    add_endpoint(tree, 0);
+    EXPECT_THAT(findings_in(tree), ElementsAre(is_finding("host_on_spine", "S0")));
+    Inventory pair = bare_switches(2);
+    add_cable(pair, 0, 1);
+    for (const SwitchIndex at : {0, 0, 1}) add_endpoint(pair, at);
+    EXPECT_THAT(findings_in(pair), IsEmpty());
+}
+
 TEST(Cabling, InvalidLidsAreNamedWithTheCause) {
     Inventory tree = small_tree();
     unsigned next = 0;

@@ -50,6 +50,12 @@ TEST(Dialects, EveryTopologyFormatGivesTheSameWiring) {
     }
 }
 
+TEST(Dialects, APortReportMayHaveNoBreakSpaces) {
+    const std::string text = dialect("ibnetdiscover-p.txt");
+    EXPECT_EQ(wiring_of(fabric_in(replaced(text, " - ", "\xC2\xA0-\xC2\xA0"))),
+              wiring_of(fabric_in(text)));
+}
+
 TEST(Dialects, HalfAFileIsRefused) {
     for (const char* name : {"ibnetdiscover-g.txt", "ibnetdiscover-p.txt", "iblinkinfo.txt",
                              "iblinkinfo-l.txt", "opensm-subnet.lst", "by-hand.net"}) {
@@ -150,8 +156,8 @@ TEST(Dialects, DamagedSamplesAreReadOrRefused) {
         if (!file.is_regular_file()) continue;
         const std::string text = sample(file.path().lexically_relative(IBWEAVE_SAMPLES));
         for (const std::string_view family : reader_families) {
-            if (!text.empty() && try_readers(family, text) > 0)
-                readable.emplace_back(family, text);
+            if (text.empty() || try_readers(family, text) == 0) continue;
+            readable.emplace_back(family, text);
         }
     }
     std::ranges::sort(readable);
