@@ -10,7 +10,7 @@ namespace ibweave {
 
 namespace {
 
-constexpr std::size_t most_findings_of_a_kind = 5;
+constexpr std::size_t most_flaws_of_a_kind = 5;
 
 Json audit_json(const Audit& audit) {
     Json object = report_json(audit.theirs->report);
@@ -21,10 +21,10 @@ Json audit_json(const Audit& audit) {
             object["ibweave"][key] = ours[key];
     }
     object["cabling"] = Json::array();
-    for (const Finding& finding : audit.survey.findings) {
-        object["cabling"].push_back({{"kind", to_string(finding.kind)},
-                                     {"text", finding.text},
-                                     {"link", link_json(audit.fabric, finding.link)}});
+    for (const Flaw& flaw : audit.survey.flaws) {
+        object["cabling"].push_back({{"kind", to_string(flaw.kind)},
+                                     {"text", flaw.text},
+                                     {"link", link_json(audit.fabric, flaw.link)}});
     }
     return object;
 }
@@ -36,15 +36,15 @@ void print_contrast(const Audit& audit) {
         print_row("", fmt::format(columns, label, theirs.empty() ? "-" : theirs, ours));
 }
 
-void print_findings(std::span<const Finding> findings) {
-    while (!findings.empty()) {
-        const FindingKind kind = findings.front().kind;
-        const std::size_t count = std::ranges::count(findings, kind, &Finding::kind);
+void print_flaws(std::span<const Flaw> flaws) {
+    while (!flaws.empty()) {
+        const FlawKind kind = flaws.front().kind;
+        const std::size_t count = std::ranges::count(flaws, kind, &Flaw::kind);
         print_row("Cabling", fmt::format("{}: {}", in_words(to_string(kind)), count));
-        for (const Finding& finding : findings.first(std::min(count, most_findings_of_a_kind)))
-            print_row("", "  " + finding.text);
-        if (count > most_findings_of_a_kind) print_row("", "  ...; --json lists all");
-        findings = findings.subspan(count);
+        for (const Flaw& flaw : flaws.first(std::min(count, most_flaws_of_a_kind)))
+            print_row("", "  " + flaw.text);
+        if (count > most_flaws_of_a_kind) print_row("", "  ...; --json lists all");
+        flaws = flaws.subspan(count);
     }
 }
 
@@ -59,7 +59,7 @@ ExitCode check(const CheckOptions& options) {
     } else {
         print_report(audit.theirs->report);
         if (audit.ours) print_contrast(audit);
-        print_findings(audit.survey.findings);
+        print_flaws(audit.survey.flaws);
     }
     return audit.theirs->report.faults.empty() ? ExitCode::Sound : ExitCode::Faulty;
 }

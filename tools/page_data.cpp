@@ -111,10 +111,10 @@ Json page_data(const Audit& audit, const std::string& title) {
         if (audit.ours) row.push_back(ours);
         data["figures"].push_back(std::move(row));
     }
-    for (const Finding& finding : audit.survey.findings) {
-        const Link& link = audit.fabric.links()[finding.link];
+    for (const Flaw& flaw : audit.survey.flaws) {
+        const Link& link = audit.fabric.links()[flaw.link];
         data["findings"].push_back(
-            Json::array({to_string(finding.kind), finding.text, link.owner, number(link.port)}));
+            Json::array({to_string(flaw.kind), flaw.text, link.owner, number(link.port)}));
     }
     return data;
 }

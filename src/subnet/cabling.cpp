@@ -39,13 +39,13 @@ public:
             find_hosts_on(spines);
             find_short_leaves(spines);
         }
-        std::ranges::stable_sort(survey_.findings, {}, &Finding::kind);
+        std::ranges::stable_sort(survey_.flaws, {}, &Flaw::kind);
         return std::move(survey_);
     }
 
 private:
-    void note(FindingKind kind, LinkIndex link, std::string text) {
-        survey_.findings.push_back({kind, link, std::move(text)});
+    void note(FlawKind kind, LinkIndex link, std::string text) {
+        survey_.flaws.push_back({kind, link, std::move(text)});
     }
     unsigned level(SwitchIndex at) const { return survey_.levels[at]; }
     LinkIndex link_to(const Endpoint& port) const {
@@ -79,14 +79,14 @@ private:
         std::vector<EndpointIndex> owners(number(first_multicast_lid), no_index);
         for (EndpointIndex index = 0; index < ports.size(); ++index) {
             if (const std::string flaw = claim_lids(index, owners); !flaw.empty())
-                note(FindingKind::InvalidLid, link_to(ports[index]),
+                note(FlawKind::InvalidLid, link_to(ports[index]),
                      endpoint_name(fabric_, index) + " has " + flaw);
         }
     }
 
     void find_slow_cables() {
         for (const LinkIndex link : find_slow_links(fabric_))
-            note(FindingKind::SlowLink, link,
+            note(FlawKind::SlowLink, link,
                  fmt::format("{} runs at {}, below the links around it", cable_name(link),
                              to_string(fabric_.links()[link].rate)));
     }
@@ -104,7 +104,7 @@ private:
         for (const EndpointIndex index : hosts) {
             const Endpoint& port = fabric_.endpoints()[index];
             if (port.rate.gigabits() < commonest(hosts_by_rate))
-                note(FindingKind::SlowLink, link_to(port),
+                note(FlawKind::SlowLink, link_to(port),
                      fmt::format("{} on {} runs at {}, below the hosts beside it",
                                  endpoint_name(fabric_, index), link_name(fabric_, link_to(port)),
                                  to_string(port.rate)));
@@ -116,11 +116,11 @@ private:
             const Link& link = fabric_.links()[index];
             if (!link.leads_to_switch() || fabric_.reverse(index) < index) continue;
             if (link.owner == link.peer_switch)
-                note(FindingKind::Loopback, index,
+                note(FlawKind::Loopback, index,
                      fmt::format("{} is cabled to port {} of the same switch",
                                  link_name(fabric_, index), number(link.peer_port)));
             else if (is_tree && level(link.owner) == level(link.peer_switch))
-                note(FindingKind::LinkWithinLevel, index,
+                note(FlawKind::LinkWithinLevel, index,
                      cable_name(index) + " joins two switches of one level");
         }
     }
@@ -148,7 +148,7 @@ private:
         for (EndpointIndex index = 0; index < fabric_.endpoint_count(); ++index) {
             const Endpoint& port = fabric_.endpoints()[index];
             if (port.carries_traffic() && spines[port.attached_switch])
-                note(FindingKind::HostOnSpine, link_to(port),
+                note(FlawKind::HostOnSpine, link_to(port),
                      fmt::format("{} is on {}, above the leaves", endpoint_name(fabric_, index),
                                  link_name(fabric_, link_to(port))));
         }
@@ -164,7 +164,7 @@ private:
         }
         for (const auto& [at, count] : uplinks) {
             if (const unsigned usual = commonest(leaves_by_uplinks); count < usual)
-                note(FindingKind::ShortOfUplinks, fabric_.link_index(at, management_port),
+                note(FlawKind::ShortOfUplinks, fabric_.link_index(at, management_port),
                      fmt::format("{} has {} of the usual {} uplinks, for {} host ports",
                                  switch_name(fabric_, at), count, usual, fabric_.hosts_on(at)));
         }
@@ -176,7 +176,7 @@ private:
 
 }  // namespace
 
-std::string_view to_string(FindingKind kind) {
+std::string_view to_string(FlawKind kind) {
     constexpr std::array names{"invalid_lid",   "short_of_uplinks",  "slow_link",
                                "host_on_spine", "link_within_level", "loopback"};
     return names.at(number(kind));

@@ -9,7 +9,7 @@
 
 namespace ibweave {
 
-enum class FindingKind : std::uint8_t {
+enum class FlawKind : std::uint8_t {
     InvalidLid,
     ShortOfUplinks,
     SlowLink,
@@ -19,18 +19,18 @@ enum class FindingKind : std::uint8_t {
 };
 
 /// "invalid_lid", "short_of_uplinks" and so on: the spelling in JSON.
-std::string_view to_string(FindingKind kind);
+std::string_view to_string(FlawKind kind);
 
 /// Something in a fabric that no routing can mend.
-struct Finding {
-    FindingKind kind{};
+struct Flaw {
+    FlawKind kind{};
     LinkIndex link = no_index;  ///< Port 0 stands for the whole switch.
     std::string text;           ///< One line, safe to print.
 };
 
 struct Survey {
-    std::vector<unsigned> levels;   ///< By switch, 0 at the top. Only a tree's mean anything.
-    std::vector<Finding> findings;  ///< Sorted by kind.
+    std::vector<unsigned> levels;  ///< By switch, 0 at the top. Only a tree's mean anything.
+    std::vector<Flaw> flaws;       ///< Sorted by kind.
 };
 
 Survey survey_cabling(const Fabric& fabric, const Workers& workers);

@@ -1,6 +1,6 @@
 // Leads all switches onto each host's main path.
 //
-// Idea. Going down from each stage, every child that may step to its parent does so. Most entries
+// Idea. Going down from each rung, every child that may step to its parent does so. Most entries
 // are those of leaves, and in a regular part of the tree all the leaves under one switch do the
 // same. Such a brood is checked once for each target, written by one copy, and counted as one.
 //
@@ -121,9 +121,9 @@ private:
         contested_.clear();
         passages_.clear();
         whole_broods_.clear();
-        for (const Stage& stage : path) {
-            if (stage.at != target.at) column_[stage.at] = stage.down;
-            marks_[stage.at] = Mark::Settled;
+        for (const Rung& rung : path) {
+            if (rung.at != target.at) column_[rung.at] = rung.down;
+            marks_[rung.at] = Mark::Settled;
         }
         std::int32_t joined = 0;
         for (std::size_t level = path.size(); level-- > 0;) {
@@ -136,11 +136,10 @@ private:
         count_routes(target);
     }
 
-    /// Returns the hosts that have joined. `mirror` ends with the stage of the main path that is
+    /// Returns the hosts that have joined. `mirror` ends with the rung of the main path that is
     /// level with `parent`. Among parallel links its turn decides, so that the way up alternates
     /// just as the way down does.
-    std::int32_t gather_below(Approach approach, SwitchIndex parent,
-                              std::span<const Stage> mirror) {
+    std::int32_t gather_below(Approach approach, SwitchIndex parent, std::span<const Rung> mirror) {
         const Family& family = genealogy_.families[parent];
         if (family.brood != no_index && gather_brood(approach, parent))
             return genealogy_.broods[family.brood].hosts;

@@ -7,14 +7,14 @@
 
 namespace ibweave {
 
-struct Stage {
+struct Rung {
     SwitchIndex at = no_index;
     Port down{};
     std::uint32_t turn = 0;  ///< How many earlier main paths passed this switch.
 };
 
 /// From the target's switch, whose `down` is unused, to the top.
-using MainPath = std::vector<Stage>;
+using MainPath = std::vector<Rung>;
 
 /// Writes each host's main path, and leads the switches below it there. A switch with hosts that
 /// cannot join gets no_port. `paths` is by target and host. Returns the loads of the routes made.

@@ -38,8 +38,8 @@ public:
         steps_.clear();
         for (std::uint32_t flow = 0; flow < hosts_.size(); ++flow)
             go_on(flow, hosts_[flow].at, hosts_[destinations[flow]]);
-        for (std::size_t done = 0; done < steps_.size(); ++done) {
-            const auto [flow, link] = steps_[done];
+        for (std::size_t done = 0; done < steps_.size();) {
+            const auto [flow, link] = steps_[done++];
             ++flows_[link];
             go_on(flow, peer_[link], hosts_[destinations[flow]]);
         }

@@ -7,14 +7,14 @@ namespace ibweave::testing {
 
 namespace {
 
-std::vector<std::string> findings_in(Inventory inventory) {
+std::vector<std::string> flaws_in(Inventory inventory) {
     std::vector<std::string> lines;
-    for (const Finding& finding : survey_cabling(Fabric(std::move(inventory)), Workers(1)).findings)
-        lines.push_back(std::string(to_string(finding.kind)) + " " + finding.text);
+    for (const Flaw& flaw : survey_cabling(Fabric(std::move(inventory)), Workers(1)).flaws)
+        lines.push_back(std::string(to_string(flaw.kind)) + " " + flaw.text);
     return lines;
 }
 
-auto is_finding(const std::string& kind, const std::string& words) {
+auto is_flaw(const std::string& kind, const std::string& words) {
     return AllOf(::testing::StartsWith(kind), HasSubstr(words));
 }
 
@@ -31,10 +31,10 @@ Inventory small_tree() {
     return tree;
 }
 
-TEST(Cabling, WholeFabricsHaveNoFindings) {
+TEST(Cabling, WholeFabricsHaveNoFlaws) {
     for (const Inventory& whole :
          {small_tree(), mport(8, 3, {.scramble = true}), grid({5, 5}, true), ring(5)})
-        EXPECT_THAT(findings_in(whole), IsEmpty());
+        EXPECT_THAT(flaws_in(whole), IsEmpty());
 }
 
 TEST(Cabling, LevelsCountFromTheTop) {
@@ -54,11 +54,11 @@ TEST(Cabling, EachPlantedFlawIsFound) {
     add_cable(tree, 5, 6);
     add_cable(tree, 7, 7);
     EXPECT_THAT(
-        findings_in(tree),
-        ElementsAre(AllOf(is_finding("short_of_uplinks", "S11"), HasSubstr("3 of the usual 4")),
-                    is_finding("slow_link", "1xEDR"), is_finding("slow_link", "4xQDR"),
-                    is_finding("host_on_spine", "S2"), is_finding("link_within_level", "S6"),
-                    is_finding("loopback", "S7")));
+        flaws_in(tree),
+        ElementsAre(AllOf(is_flaw("short_of_uplinks", "S11"), HasSubstr("3 of the usual 4")),
+                    is_flaw("slow_link", "1xEDR"), is_flaw("slow_link", "4xQDR"),
+                    is_flaw("host_on_spine", "S2"), is_flaw("link_within_level", "S6"),
+                    is_flaw("loopback", "S7")));
 }
 
 TEST(Cabling, HostsOnOneOfTwoSpinesAreFoundButAPairHasNoSpine) {
@@ -68,11 +68,11 @@ TEST(Cabling, HostsOnOneOfTwoSpinesAreFoundButAPairHasNoSpine) {
         for (int host = 0; host < 4; ++host) add_endpoint(tree, leaf);
     }
     add_endpoint(tree, 0);
-    EXPECT_THAT(findings_in(tree), ElementsAre(is_finding("host_on_spine", "S0")));
+    EXPECT_THAT(flaws_in(tree), ElementsAre(is_flaw("host_on_spine", "S0")));
     Inventory pair = bare_switches(2);
     add_cable(pair, 0, 1);
     for (const SwitchIndex at : {0, 0, 1}) add_endpoint(pair, at);
-    EXPECT_THAT(findings_in(pair), IsEmpty());
+    EXPECT_THAT(flaws_in(pair), IsEmpty());
 }
 
 TEST(Cabling, InvalidLidsAreNamedWithTheCause) {
@@ -85,10 +85,10 @@ TEST(Cabling, InvalidLidsAreNamedWithTheCause) {
     tree.endpoints[2].lid = tree.switches[0].lid;
     tree.endpoints[3].lid = Lid{1001};
     tree.endpoints[3].lmc = 1;
-    EXPECT_THAT(findings_in(tree), ElementsAre(is_finding("invalid_lid", "no LID"),
-                                               is_finding("invalid_lid", "not a unicast LID"),
-                                               is_finding("invalid_lid", "as has \"S0\""),
-                                               is_finding("invalid_lid", "LMC 1")));
+    EXPECT_THAT(
+        flaws_in(tree),
+        ElementsAre(is_flaw("invalid_lid", "no LID"), is_flaw("invalid_lid", "not a unicast LID"),
+                    is_flaw("invalid_lid", "as has \"S0\""), is_flaw("invalid_lid", "LMC 1")));
 }
 
 TEST(Cabling, NamedRootsAreTheTop) {

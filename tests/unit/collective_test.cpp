@@ -167,7 +167,7 @@ TEST(Collective, DistributorsShareNoPlaceAndCoverTheLinksEvenly) {
             }
         }
         const auto cover = link_cover(grid, partition);
-        EXPECT_EQ(cover.size(), 2 * grid.size() * grid.axes().size());
+        EXPECT_EQ(cover.size(), 2 * grid.axes().size() * grid.size());
         EXPECT_THAT(cover, Each(::testing::Pair(::testing::_, type == Two    ? dilation
                                                               : type == Four ? dilation / 2
                                                                              : 1)));
