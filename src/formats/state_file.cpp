@@ -49,7 +49,9 @@ OrderedJson stored_form(const Chart& chart) {
         const auto [row, port, offset] = destination;
         columns.push_back({row, number(port), offset, number(column.lid)});
     }
-    return {{"switches", std::move(switches)}, {"columns", std::move(columns)}};
+    OrderedJson stored{{"switches", nullptr}, {"columns", std::move(columns)}};
+    stored["switches"] = std::move(switches);
+    return stored;
 }
 
 OrderedJson stored_form(const Jacks& jacks) {
@@ -74,8 +76,11 @@ OrderedJson stored_form(const Memory& memory) {
                        {"lateral_links", memory.uses_lateral_links},
                        {"planned_peak", memory.planned_strain.peak},
                        {"planned_floor", memory.planned_strain.floor},
-                       {"installed", stored_form(memory.installed)},
+                       {"installed", nullptr},
                        {"trees", OrderedJson::array()}};
+    // An ordered object copies all its members whenever it grows.
+    stored.get_ref<OrderedJson::object_t&>().reserve(2 * stored.size());
+    stored["installed"] = stored_form(memory.installed);
     if (memory.lanes.count > 1) stored["lanes"] = stored_lanes(memory.lanes);
     if (memory.grid) stored["grid"] = stored_form(*memory.grid);
     if (memory.plan) stored["plan"] = stored_form(*memory.plan);

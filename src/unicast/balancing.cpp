@@ -44,6 +44,7 @@ constexpr double outlier_margin = 1.25;
 
 constexpr double first_step_down = 0.1;
 constexpr double cautious_step_down = 0.01;
+constexpr double negligible = 0.004;
 constexpr int most_steps_down = 16;
 constexpr int most_steps_in_vain = 3;
 constexpr int most_relief_rounds = 2;
@@ -210,13 +211,14 @@ private:
     /// The step is halved whenever its ceiling is missed.
     void lower_the_peak(double floor, double step, double most_sharing) {
         int in_vain = 0;
-        for (int round = 0;
-             round < most_steps_down && peak() > floor && in_vain < most_steps_in_vain; ++round) {
+        for (int round = 0; round < most_steps_down && peak() > (1 + negligible) * floor &&
+                            in_vain < most_steps_in_vain;
+             ++round) {
             const double before = peak();
             const double ceiling = std::max(floor, before * (1 - step));
             if (!shave(ceiling, most_sharing)) return;
             if (peak() > ceiling) step /= 2;
-            in_vain = peak() < before ? 0 : in_vain + 1;
+            in_vain = (1 + negligible) * peak() < before ? 0 : in_vain + 1;
         }
     }
 

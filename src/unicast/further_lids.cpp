@@ -57,7 +57,7 @@ public:
         target_ = &target;
         const Approach approach = terrain_.paths.approach(target.at);
         for (auto& ways : ways_down_) ways.clear();
-        for (const SwitchIndex at : target.upstream) {
+        for (const SwitchIndex at : terrain_.upstream(target)) {
             steps_[at].clear();
             for (const Bundle& bundle : terrain_.graph.neighbours(at)) {
                 if (!approach.allows(at, bundle.peer)) continue;
@@ -85,8 +85,8 @@ private:
     SwitchIndex owner(LinkIndex link) const { return terrain_.fabric.links()[link].owner; }
 
     void note_uses(std::span<const Port> column) {
-        trace_flow(terrain_, *target_, column, flow_);
-        for (const SwitchIndex at : target_->upstream) {
+        trace_flow(terrain_, terrain_.upstream(*target_), column, flow_);
+        for (const SwitchIndex at : terrain_.upstream(*target_)) {
             if (flow_[at] > 0) ++uses_[terrain_.fabric.link_index(at, column[at])];
         }
     }
@@ -126,7 +126,7 @@ private:
     /// `turn` spreads the switches that have equally good steps.
     void choose_steps(std::size_t turn, std::span<Port> column) {
         price_[target_->at] = 0;
-        for (const SwitchIndex at : target_->upstream) {
+        for (const SwitchIndex at : terrain_.upstream(*target_)) {
             const LinkIndex best = cheapest_from(turn + at, steps_[at], [&](LinkIndex link) {
                 return uses_[link] * double{terrain_.slowness[link]} +
                        price_seen_from_upstream(at, link);

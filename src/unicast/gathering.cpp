@@ -203,7 +203,7 @@ private:
     /// What was counted on the way down holds unless some switch has changed its parent since.
     void count_routes(const Target& target) {
         if (!contested_.empty()) {
-            add_loads(terrain_, target, column_, flow_, loads_);
+            add_loads(terrain_, terrain_.upstream(target), column_, flow_, loads_);
             return;
         }
         for (const auto& [at, hosts] : passages_)

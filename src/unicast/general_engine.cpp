@@ -41,7 +41,8 @@ public:
                 for (const Lid lid : target.base_lids) {
                     if (pass > 0) take_off(target, tables_.column(lid));
                     choose_steps(target, tables_.column(lid));
-                    add_loads(terrain_, target, tables_.column(lid), flow_, loads_);
+                    add_loads(terrain_, terrain_.upstream(target), tables_.column(lid), flow_,
+                              loads_);
                 }
             }
         }
@@ -53,7 +54,7 @@ private:
         const Approach approach = terrain_.paths.approach(target.at);
         steps_.clear();
         ends_.clear();
-        for (const SwitchIndex at : target.upstream) {
+        for (const SwitchIndex at : terrain_.upstream(target)) {
             for (const Bundle& bundle : terrain_.graph.neighbours(at)) {
                 if (approach.allows(at, bundle.peer))
                     std::ranges::copy(terrain_.graph.links(bundle), std::back_inserter(steps_));
@@ -63,12 +64,13 @@ private:
     }
 
     void take_off(const Target& target, std::span<const Port> column) {
-        trace_flow(terrain_, target, column, flow_);
-        for (const SwitchIndex at : target.upstream)
+        trace_flow(terrain_, terrain_.upstream(target), column, flow_);
+        for (const SwitchIndex at : terrain_.upstream(target))
             loads_[terrain_.fabric.link_index(at, column[at])] -= flow_[at];
     }
 
     void choose_steps(const Target& target, std::span<Port> column) {
+        const auto upstream = terrain_.upstream(target);
         price_[target.at] = 0;
         for (std::size_t place = 0, step = 0; place < ends_.size(); ++place) {
             std::pair best{std::numeric_limits<double>::infinity(), no_index};
@@ -77,8 +79,8 @@ private:
                 const double strain = (loads_[link] + 1) * double{terrain_.slowness[link]};
                 best = std::min(best, {strain * strain + price_[terrain_.peer[link]], link});
             }
-            price_[target.upstream[place]] = best.first;
-            column[target.upstream[place]] = terrain_.fabric.links()[best.second].port;
+            price_[upstream[place]] = best.first;
+            column[upstream[place]] = terrain_.fabric.links()[best.second].port;
         }
     }
 

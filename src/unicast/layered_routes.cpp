@@ -314,15 +314,15 @@ private:
     Loads count_any_loads(const UnicastTables& tables) const {
         Loads loads(terrain_.fabric.link_count());
         std::vector<std::int32_t> flow(size_);
-        for (Target target : terrain_.targets) {
-            target.upstream.clear();
+        for (const Target& target : terrain_.targets) {
+            std::vector<SwitchIndex> upstream;
             for (SwitchIndex at = 0; at < size_; ++at) {
-                if (at != target.at) target.upstream.push_back(at);
+                if (at != target.at) upstream.push_back(at);
             }
-            std::ranges::sort(target.upstream, {},
+            std::ranges::sort(upstream, {},
                               [&](SwitchIndex at) { return way(at, target.at).length; });
             for (const Lid lid : target.base_lids)
-                add_loads(terrain_, target, tables.column(lid), flow, loads);
+                add_loads(terrain_, upstream, tables.column(lid), flow, loads);
         }
         return loads;
     }

@@ -62,13 +62,13 @@ void RouteMover::open(const Target& target, std::span<Port> column) {
     if (std::exchange(target_, &target) != &target) std::ranges::fill(step_counts_, 0);
     ++openings_;
     column_ = column;
-    trace_flow(terrain_, target, column, flow_);
+    trace_flow(terrain_, terrain_.upstream(target), column, flow_);
     std::ranges::fill(chosen_, keeps_idle_entries_ ? 1 : 0);
 }
 
 void RouteMover::place_stragglers() {
     // Nearest first, so that no search meets a switch that has hosts and no entry.
-    for (const SwitchIndex at : target_->upstream) {
+    for (const SwitchIndex at : terrain_.upstream(*target_)) {
         if (column_[at] != no_port) continue;
         const auto routes = static_cast<std::int32_t>(terrain_.fabric.hosts_on(at));
         column_[at] = terrain_.fabric.links()[cheapest_way(at, routes, {}).link].port;
@@ -78,7 +78,7 @@ void RouteMover::place_stragglers() {
 
 double RouteMover::reconsider_all() {
     double saved = 0;
-    for (const SwitchIndex at : target_->upstream) {
+    for (const SwitchIndex at : terrain_.upstream(*target_)) {
         if (flow_[at] > 0) saved += reconsider(at);
     }
     return saved;
@@ -87,7 +87,7 @@ double RouteMover::reconsider_all() {
 double RouteMover::reconsider_strained() {
     double saved = 0;
     suspect_[target_->at] = 0;
-    for (const SwitchIndex at : target_->upstream) {
+    for (const SwitchIndex at : terrain_.upstream(*target_)) {
         suspect_[at] = 0;
         if (flow_[at] == 0) continue;
         const LinkIndex link = link_from(at);
@@ -101,7 +101,7 @@ double RouteMover::reconsider_strained() {
 
 void RouteMover::reconsider_only(std::span<const SwitchIndex> switches) {
     for (const SwitchIndex at : switches) chosen_[at] = 0;
-    for (const SwitchIndex at : target_->upstream) {
+    for (const SwitchIndex at : terrain_.upstream(*target_)) {
         if (flow_[at] > 0 && std::ranges::binary_search(switches, at)) reconsider(at);
     }
 }

@@ -52,7 +52,8 @@ void add_loads_of_all(const Terrain& terrain, const Target& target, const Unicas
     for (const Lid lid : target.base_lids) columns.push_back(tables.column(lid).data());
     const std::size_t width = columns.size();
     std::vector<std::int32_t> flow(width * tables.switch_count());  // By switch and host.
-    for (auto next = target.upstream.rbegin(); next != target.upstream.rend(); ++next) {
+    const auto upstream = terrain.upstream(target);
+    for (auto next = upstream.rbegin(); next != upstream.rend(); ++next) {
         const SwitchIndex at = *next;
         const auto own = static_cast<std::int32_t>(terrain.fabric.hosts_on(at));
         const LinkIndex first = terrain.fabric.link_index(at, management_port);
@@ -74,20 +75,24 @@ Terrain::Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, H
       graph(std::move(cables)),
       hierarchy(std::move(levels)),
       paths(fabric, graph, hierarchy.rank, workers),
-      targets(hierarchy.host_switches.size()),
-      slowness(link_slowness(fabric, ignore_speeds)) {
+      slowness(link_slowness(fabric, ignore_speeds)),
+      upstream_lists(fabric.switch_count()) {
     peer.reserve(fabric.link_count());
     for (const Link& link : fabric.links()) peer.push_back(link.peer_switch);
-    workers.for_each(targets.size(), [&](std::size_t position, unsigned) {
-        const SwitchIndex at = hierarchy.host_switches[position];
-        targets[position] = {at, base_lids_on(fabric, lids, at), upstream_of(*this, at)};
-    });
+    for (const SwitchIndex at : hierarchy.host_switches)
+        targets.push_back({at, base_lids_on(fabric, lids, at)});
 }
 
-void trace_flow(const Terrain& terrain, const Target& target, std::span<const Port> column,
-                std::span<std::int32_t> flow) {
+std::span<const SwitchIndex> Terrain::upstream(const Target& target) const {
+    std::vector<SwitchIndex>& list = upstream_lists[target.at];
+    if (list.empty()) list = upstream_of(*this, target.at);
+    return list;
+}
+
+void trace_flow(const Terrain& terrain, std::span<const SwitchIndex> upstream,
+                std::span<const Port> column, std::span<std::int32_t> flow) {
     std::ranges::fill(flow, 0);
-    for (auto at = target.upstream.rbegin(); at != target.upstream.rend(); ++at) {
+    for (auto at = upstream.rbegin(); at != upstream.rend(); ++at) {
         const auto passing = flow[*at] + static_cast<std::int32_t>(terrain.fabric.hosts_on(*at));
         if (passing == 0 || column[*at] == no_port) continue;
         flow[*at] = passing;
@@ -95,10 +100,10 @@ void trace_flow(const Terrain& terrain, const Target& target, std::span<const Po
     }
 }
 
-void add_loads(const Terrain& terrain, const Target& target, std::span<const Port> column,
-               std::span<std::int32_t> flow, Loads& loads) {
-    trace_flow(terrain, target, column, flow);
-    for (const SwitchIndex at : target.upstream) {
+void add_loads(const Terrain& terrain, std::span<const SwitchIndex> upstream,
+               std::span<const Port> column, std::span<std::int32_t> flow, Loads& loads) {
+    trace_flow(terrain, upstream, column, flow);
+    for (const SwitchIndex at : upstream) {
         if (flow[at] > 0) loads[terrain.fabric.link_index(at, column[at])] += flow[at];
     }
 }

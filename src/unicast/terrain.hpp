@@ -15,15 +15,16 @@ using Loads = std::vector<std::int32_t>;
 struct Target {
     SwitchIndex at = no_index;
     std::vector<Lid> base_lids;  ///< Of its hosts, in port order.
-
-    /// The other switches that a route from some host can pass, nearest first.
-    std::vector<SwitchIndex> upstream;
 };
 
 /// What the tree engine's phases know and never change.
 struct Terrain {
     Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, Hierarchy levels,
             bool ignore_speeds, const Workers& workers);
+
+    /// The other switches that a route from some host to `target` can pass, nearest first. A whole
+    /// tree never asks, so each list is made on demand: one thread to a target at a time.
+    std::span<const SwitchIndex> upstream(const Target& target) const;
 
     const Fabric& fabric;
     SwitchGraph graph;
@@ -32,19 +33,20 @@ struct Terrain {
     std::vector<Target> targets;    ///< In position order.
     std::vector<SwitchIndex> peer;  ///< By link; a compact copy for the inner loops.
     std::vector<float> slowness;    ///< By link; see link_slowness.
+    mutable std::vector<std::vector<SwitchIndex>> upstream_lists;  ///< By switch.
 };
 
-/// Sets `flow`, by switch, to the number of hosts whose route to one LID of `target` passes it.
+/// Sets `flow`, by switch, to the number of hosts whose route to one LID passes it.
 /// Hosts on a switch whose entry is still no_port are left out.
-void trace_flow(const Terrain& terrain, const Target& target, std::span<const Port> column,
-                std::span<std::int32_t> flow);
+void trace_flow(const Terrain& terrain, std::span<const SwitchIndex> upstream,
+                std::span<const Port> column, std::span<std::int32_t> flow);
 
 /// The loads of complete tables whose entries are all allowed steps.
 Loads count_loads(const Terrain& terrain, const UnicastTables& tables, const Workers& workers);
 
-/// Adds the routes to one LID of `target`. `flow` is scratch space for trace_flow.
-void add_loads(const Terrain& terrain, const Target& target, std::span<const Port> column,
-               std::span<std::int32_t> flow, Loads& loads);
+/// Adds the routes to one LID. `flow` is scratch space for trace_flow.
+void add_loads(const Terrain& terrain, std::span<const SwitchIndex> upstream,
+               std::span<const Port> column, std::span<std::int32_t> flow, Loads& loads);
 
 /// The routes from a switch's hosts have to leave by its own cables. This is the strain on each if
 /// they share those evenly.

@@ -57,6 +57,8 @@ public:
         }
     }
 
+    bool operator==(const TurnSet&) const = default;
+
 private:
     static constexpr unsigned word_bits = 64;
 

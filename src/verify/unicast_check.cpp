@@ -4,7 +4,8 @@
 // to the LID's owner, a packet can fail only by circling, and a circle is a cycle of turns, which
 // the search for credit loops finds anyway. Routes are followed only to explain a failure.
 //
-// Cost. Two look-ups and one bit set for each entry, in parallel over the LIDs.
+// Cost. In parallel over the LIDs. Most switches treat neighbouring LIDs alike, so vector code
+// first finds the entries that differ from those of a batch's first LID. Only these are looked up.
 
 #include "verify/unicast_check.hpp"
 
@@ -12,15 +13,31 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 
+#include "support/vectorised.hpp"
 #include "verify/trace.hpp"
 
 namespace ibweave {
 
 namespace {
 
-constexpr unsigned lids_per_task = 64;
-constexpr std::size_t switches_in_the_cache = 64;
+/// One bit for each LID of a batch.
+using LidBits = std::uint32_t;
+constexpr unsigned lids_per_task = 32;
+
+/// By switch: the LIDs whose entry is not that of the first.
+IBWEAVE_VECTORISED std::vector<LidBits> find_exceptions(std::span<const Port* const> columns,
+                                                        std::size_t switch_count) {
+    std::vector<LidBits> exceptions(switch_count);
+    const Port* usual = columns.front();
+    for (std::size_t lid = 1; lid < columns.size(); ++lid) {
+        const Port* column = columns[lid];
+        for (std::size_t at = 0; at < switch_count; ++at)
+            exceptions[at] |= (column[at] != usual[at] ? LidBits{1} : 0) << lid;
+    }
+    return exceptions;
+}
 
 /// Where each port leads, packed tightly enough to stay in the cache.
 class Wiring {
@@ -40,30 +57,37 @@ public:
 
     /// Adds the turns of some LIDs. Returns how many of their entries do not lead to a switch.
     std::size_t add_turns(std::span<const Port* const> columns, TurnSet& turns) const {
-        const std::size_t switch_count = first_link_.size() - 1;
+        if (columns.empty()) return 0;
+        const std::vector<LidBits> exceptions = find_exceptions(columns, first_link_.size() - 1);
+        const TurnSet::FirstLane lane = turns.first_lane();
         std::size_t ends = 0;
-        for (std::size_t first = 0; first < switch_count; first += switches_in_the_cache) {
-            const std::size_t end = std::min(first + switches_in_the_cache, switch_count);
-            for (const Port* column : columns) ends += add_turns_from(first, end, column, turns);
+        for (std::size_t at = 0; at < exceptions.size(); ++at) {
+            const LinkIndex first = first_link_[at];
+            const std::span peers(&peer_[first], first_link_[at + 1] - first);
+            const auto peer_by = [&](unsigned port) {
+                return port < peers.size() ? peers[port] : no_switch;
+            };
+            for (LidBits lids = exceptions[at]; lids != 0; lids &= lids - 1) {
+                const Port* column = columns[std::countr_zero(lids)];
+                if (const unsigned next = peer_by(number(column[at])); next == no_switch)
+                    ++ends;
+                else
+                    lane.insert_if_room(first + number(column[at]), column[next]);
+            }
+            const unsigned usual = number(columns.front()[at]);
+            const unsigned next = peer_by(usual);
+            if (next == no_switch) {
+                ends += columns.size() - std::popcount(exceptions[at]);
+                continue;
+            }
+            for (LidBits lids = 1 | (exceptions[next] & ~exceptions[at]); lids != 0;
+                 lids &= lids - 1)
+                lane.insert_if_room(first + usual, columns[std::countr_zero(lids)][next]);
         }
         return ends;
     }
 
 private:
-    std::size_t add_turns_from(std::size_t first, std::size_t end, const Port* column,
-                               TurnSet& turns) const {
-        const TurnSet::FirstLane lane = turns.first_lane();
-        std::size_t ends = 0;
-        for (std::size_t at = first; at < end; ++at) {
-            const LinkIndex link = first_link_[at] + number(column[at]);
-            if (link >= first_link_[at + 1] || peer_[link] == no_switch)
-                ++ends;
-            else
-                lane.insert_if_room(link, column[peer_[link]]);
-        }
-        return ends;
-    }
-
     std::vector<LinkIndex> first_link_;
     std::vector<std::uint16_t> peer_;
 };

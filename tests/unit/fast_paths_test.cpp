@@ -7,6 +7,7 @@
 #include "unicast/tree_engine.hpp"
 #include "unicast/up_down_routes.hpp"
 #include "verify/trace.hpp"
+#include "verify/unicast_check.hpp"
 
 #include <map>
 #include <random>
@@ -75,6 +76,26 @@ TEST(FastPaths, BroodsAreRoutedLikeSingleLeaves) {
         EXPECT_EQ(links_by_load,
                   (std::map<std::int32_t, unsigned>{{128 - 16, 256}, {128 - 4, 256}}));
     }
+}
+
+TEST(FastPaths, CollectedTurnsAreThoseOfTheRoutes) {
+    check_property(150, [] {
+        const Fabric fabric(draw_fabric());
+        const LidMap lids = fresh_lids(fabric, with_lmc(draw(0U, 2U)));
+        UnicastTables tables = route_tree(fabric, lids, false, Workers(1)).tables;
+        for (int left = draw(0, 2); left > 0; --left)
+            tables.column(static_cast<Lid>(
+                draw(1U, number(lids.highest()))))[draw(0U, fabric.switch_count() - 1)] =
+                static_cast<Port>(draw(0, 9));
+        Faults faults;
+        const TurnSet followed = follow_all_routes(fabric, lids, tables, faults);
+        const std::optional<TurnSet> collected = collect_turns(fabric, lids, tables, Workers(2));
+        ASSERT_EQ(collected.has_value(),
+                  std::ranges::count(faults, FaultKind::DeadEnd, &Fault::kind) == 0);
+        if (faults.empty()) {
+            ASSERT_TRUE(*collected == followed);
+        }
+    });
 }
 
 TEST(FastPaths, RowsAreTheTransposedColumns) {
