@@ -39,7 +39,7 @@ protected:
         return {read_guid2lid(records, "records"), read_state(state, "state").memory};
     }
 
-    /// Kills the master, and returns the log of the standby that follows it.
+    /// Ends the master, and returns the log of the standby that follows it.
     std::string take_over(bool with_state) {
         const Scratch home;
         const auto standby = live->launch_manager(
@@ -52,7 +52,10 @@ protected:
         };
         EXPECT_TRUE(logs("Entering STANDBY state"));
         if (with_state) home.write(state_file_name, live->scratch().read(state_file_name));
-        live->manager().signal(SIGKILL);
+        // ibsim reports no timeout for a poll that meets a dying manager, so none may be under way.
+        standby->signal(SIGSTOP);
+        live->stop_manager();
+        standby->signal(SIGCONT);
         EXPECT_TRUE(logs("SUBNET UP"));
         return home.read("opensm.log");
     }

@@ -6,6 +6,7 @@
 #include "unicast/main_paths.hpp"
 #include "unicast/tree_engine.hpp"
 #include "unicast/up_down_routes.hpp"
+#include "verify/dependencies.hpp"
 #include "verify/trace.hpp"
 #include "verify/unicast_check.hpp"
 
@@ -90,10 +91,10 @@ TEST(FastPaths, CollectedTurnsAreThoseOfTheRoutes) {
         Faults faults;
         const TurnSet followed = follow_all_routes(fabric, lids, tables, faults);
         const std::optional<TurnSet> collected = collect_turns(fabric, lids, tables, Workers(2));
-        ASSERT_EQ(collected.has_value(),
-                  std::ranges::count(faults, FaultKind::DeadEnd, &Fault::kind) == 0);
         if (faults.empty()) {
-            ASSERT_TRUE(*collected == followed);
+            ASSERT_TRUE(collected == followed);
+        } else {
+            ASSERT_TRUE(!collected || !Dependencies(fabric, *collected).cycle().empty());
         }
     });
 }
