@@ -39,23 +39,38 @@ protected:
         return {read_guid2lid(records, "records"), read_state(state, "state").memory};
     }
 
-    /// Ends the master, and returns the log of the standby that follows it.
-    std::string take_over(bool with_state) {
+    struct Takeover {
+        LftDump before;
+        std::string log;  ///< The standby's.
+    };
+
+    /// Under ibsim, a standby's first sweep now and then waits for ever for a lost packet, before
+    /// the plugin is called. The story then starts again.
+    Takeover take_over(bool with_state) {
+        for (int attempt = 0; attempt < 6; ++attempt) {
+            start_and_repair();
+            LftDump before = on_switches();
+            if (auto log = kill_the_master(with_state)) return {std::move(before), std::move(*log)};
+        }
+        throw std::runtime_error("the standby never got as far as the plugin");
+    }
+
+    std::optional<std::string> kill_the_master(bool with_state) {
         const Scratch home;
         const auto standby = live->launch_manager(
             home,
             {.extra = "sminfo_polling_timeout 100\npolling_retry_number 1\ntransaction_timeout 500",
              .environment = {"SIM_HOST=H-0200000000100070"}});
-        const auto logs = [&](const char* text) {
+        const auto logs = [&](const char* text, int limit_seconds = 60) {
             return eventually(
-                [&] { return home.read("opensm.log").find(text) != std::string::npos; });
+                [&] { return home.read("opensm.log").find(text) != std::string::npos; },
+                limit_seconds);
         };
         EXPECT_TRUE(logs("Entering STANDBY state"));
         if (with_state) home.write(state_file_name, live->scratch().read(state_file_name));
-        // ibsim reports no timeout for a poll that meets a dying manager, so none may be under way.
-        standby->signal(SIGSTOP);
-        live->stop_manager();
-        standby->signal(SIGCONT);
+        home.write("opensm.log", "");
+        live->manager().signal(SIGKILL);
+        if (!logs("ibweave: LIDs", 10)) return std::nullopt;
         EXPECT_TRUE(logs("SUBNET UP"));
         return home.read("opensm.log");
     }
@@ -124,17 +139,15 @@ TEST_F(Surviving, ARestartChangesNoEntryUnlessTheStateIsDamaged) {
 }
 
 TEST_F(Surviving, AStandbyWithACopyOfTheStateChangesNoEntry) {
-    start_and_repair();
-    const LftDump before = on_switches();
-    EXPECT_THAT(take_over(true), HasSubstr("repaired: 0 entries change"));
+    const auto [before, log] = take_over(true);
+    EXPECT_THAT(log, HasSubstr("repaired: 0 entries change"));
     EXPECT_TRUE(on_switches().lids == before.lids);
     EXPECT_TRUE(on_switches().tables == before.tables);
 }
 
 TEST_F(Surviving, AStandbyWithoutOneMovesNoLid) {
-    start_and_repair();
-    const LftDump before = on_switches();
-    EXPECT_THAT(take_over(false), HasSubstr("routing afresh"));
+    const auto [before, log] = take_over(false);
+    EXPECT_THAT(log, HasSubstr("routing afresh"));
     EXPECT_TRUE(on_switches().lids == before.lids);
 }
 
