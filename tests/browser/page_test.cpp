@@ -15,8 +15,7 @@ protected:
                           "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=profile",
                           "--virtual-time-budget=60000", "--dump-dom",
                           "file://" + (scratch.path() / "page.html").string() + "#" + query});
-        const std::string document =
-            outcome.output.substr(0, outcome.output.find("<script id=\"data\""));
+        std::string document = outcome.output.substr(0, outcome.output.find("<script id=\"data\""));
         EXPECT_THAT(document, HasSubstr("data-drawn-after")) << outcome.errors;
         return document;
     }
