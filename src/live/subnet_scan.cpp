@@ -16,6 +16,7 @@ namespace ibweave {
 
 namespace {
 
+constexpr unsigned entries_in_a_block = 64;
 constexpr unsigned ports_in_a_mask = 16;
 constexpr unsigned masks_in_a_block = 32;
 constexpr unsigned position_shift =
@@ -148,9 +149,9 @@ UnicastTables SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const 
             std::min(number(highest), switch_field(*found_, node, IB_SW_LINEAR_FDB_TOP_F));
         Block block{};
         for (unsigned lid = 0; lid <= top; ++lid) {
-            if (lid % block.size() == 0)
-                block = query(node, IB_ATTR_LINEARFORWTBL, lid / block.size());
-            tables.column(static_cast<Lid>(lid))[at] = Port{block[lid % block.size()]};
+            if (lid % entries_in_a_block == 0)
+                block = query(node, IB_ATTR_LINEARFORWTBL, lid / entries_in_a_block);
+            tables.column(static_cast<Lid>(lid))[at] = Port{block[lid % entries_in_a_block]};
         }
     }
     return tables;

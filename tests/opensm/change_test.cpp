@@ -39,6 +39,12 @@ protected:
         return {read_guid2lid(records, "records"), read_state(state, "state").memory};
     }
 
+    struct Standby {
+        bool has_state = false;
+        std::string records;
+        std::string options;
+    };
+
     struct Takeover {
         LftDump before;
         std::string log;  ///< The standby's.
@@ -46,20 +52,22 @@ protected:
 
     /// Under ibsim, a standby's first sweep now and then waits for ever for a lost packet, before
     /// the plugin is called. The story then starts again.
-    Takeover take_over(bool with_state) {
+    Takeover take_over(const Standby& setup) {
         for (int attempt = 0; attempt < 6; ++attempt) {
             start_and_repair();
             LftDump before = on_switches();
-            if (auto log = kill_the_master(with_state)) return {std::move(before), std::move(*log)};
+            if (auto log = kill_the_master(setup)) return {std::move(before), std::move(*log)};
         }
         throw std::runtime_error("the standby never got as far as the plugin");
     }
 
-    std::optional<std::string> kill_the_master(bool with_state) {
+    std::optional<std::string> kill_the_master(const Standby& setup) {
         const Scratch home;
+        home.write(guid2lid_name, setup.records);
         const auto standby = live->launch_manager(
             home,
-            {.extra = "sminfo_polling_timeout 100\npolling_retry_number 1\ntransaction_timeout 500",
+            {.options = setup.options,
+             .extra = "sminfo_polling_timeout 100\npolling_retry_number 1\ntransaction_timeout 500",
              .environment = {"SIM_HOST=H-0200000000100070"}});
         const auto logs = [&](const char* text, int limit_seconds = 60) {
             return eventually(
@@ -67,7 +75,7 @@ protected:
                 limit_seconds);
         };
         EXPECT_TRUE(logs("Entering STANDBY state"));
-        if (with_state) home.write(state_file_name, live->scratch().read(state_file_name));
+        if (setup.has_state) home.write(state_file_name, live->scratch().read(state_file_name));
         home.write("opensm.log", "");
         live->manager().signal(SIGKILL);
         if (!logs("ibweave: LIDs", 10)) return std::nullopt;
@@ -139,15 +147,23 @@ TEST_F(Surviving, ARestartChangesNoEntryUnlessTheStateIsDamaged) {
 }
 
 TEST_F(Surviving, AStandbyWithACopyOfTheStateChangesNoEntry) {
-    const auto [before, log] = take_over(true);
+    const auto [before, log] = take_over({.has_state = true});
     EXPECT_THAT(log, HasSubstr("repaired: 0 entries change"));
     EXPECT_TRUE(on_switches().lids == before.lids);
     EXPECT_TRUE(on_switches().tables == before.tables);
 }
 
 TEST_F(Surviving, AStandbyWithoutOneMovesNoLid) {
-    const auto [before, log] = take_over(false);
+    const auto [before, log] = take_over({});
     EXPECT_THAT(log, HasSubstr("routing afresh"));
+    EXPECT_TRUE(on_switches().lids == before.lids);
+}
+
+TEST_F(Surviving, NorDoesOneWithStaleRecordsThatIsSetToRenumber) {
+    const auto [before, log] = take_over(
+        {.records = "0x0200000000100011 0x0040 0x0040\n\n0x000000000000dead 0x0003 0x0003\n\n",
+         .options = "ibweave.renumber=1"});
+    EXPECT_THAT(log, AllOf(HasSubstr("not renumbering"), HasSubstr("ibweave tables configured")));
     EXPECT_TRUE(on_switches().lids == before.lids);
 }
 

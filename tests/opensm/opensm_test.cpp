@@ -133,32 +133,6 @@ TEST_F(InOpenSm, KeepsTheLidsOfAStockEngineUnlessAskedToRenumber) {
     expect_tables_as_offline({});
 }
 
-TEST_F(InOpenSm, AStandbyThatTakesOverMovesNoLid) {
-    simulate({"mport", "4", "2"});
-    live->start_manager_and_wait({.extra = "sm_priority 10"});
-    const auto before = lids_on_ports();
-
-    // The standby's records are out of date, and it shares a configuration that asks to renumber.
-    const Scratch standby;
-    standby.write(guid2lid_name,
-                  "0x0200000000100011 0x0040 0x0040\n\n0x000000000000dead 0x0003 0x0003\n\n");
-    const auto process = live->launch_manager(
-        standby,
-        {.options = "ibweave.renumber=1",
-         .extra = "sminfo_polling_timeout 100\npolling_retry_number 1\ntransaction_timeout 500",
-         .environment = {"SIM_HOST=H-0200000000100070"}});
-    const auto logs = [&](const char* text) {
-        return eventually(
-            [&] { return standby.read("opensm.log").find(text) != std::string::npos; });
-    };
-    ASSERT_TRUE(logs("Entering STANDBY state"));
-    live->stop_manager();
-    ASSERT_TRUE(logs("SUBNET UP"));
-    EXPECT_THAT(standby.read("opensm.log"),
-                AllOf(HasSubstr("not renumbering"), HasSubstr(installed)));
-    EXPECT_EQ(lids_on_ports(), before);
-}
-
 TEST_F(InOpenSm, ReservationsSurviveALargerLmcInOpenSmsOwnConfiguration) {
     simulate({"mport", "4", "2"});
     const std::string reservation = "0x000000000000dead 0x0042 0x0043";
