@@ -95,7 +95,8 @@ TEST(Rehearsal, PassesOnlyIfOpenSmRunsThePlugin) {
             {"PATH=" + programs + ":" + std::getenv("PATH"), "LD_LIBRARY_PATH=" + library_path});
     };
     const Outcome good = rehearse(IBWEAVE_PLUGIN_DIR);
-    EXPECT_EQ(good.status, 0) << good.errors;
+    EXPECT_EQ(good.status, 0);
+    EXPECT_EQ(good.errors, "");
     EXPECT_THAT(good.output, AllOf(HasSubstr("routed 6 switches"), HasSubstr("Verdict    sound")));
     EXPECT_THAT(rehearse(IBWEAVE_MISMATCHED_DIR).errors, HasSubstr("did not install"));
 }
