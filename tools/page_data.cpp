@@ -1,5 +1,6 @@
 #include "page_data.hpp"
 
+#include "emulator/world.hpp"
 #include "support/text.hpp"
 
 #include <resolv.h>
@@ -9,15 +10,6 @@
 namespace ibweave {
 
 namespace {
-
-std::vector<LinkIndex> cables_of(const Fabric& fabric) {
-    std::vector<LinkIndex> cables;
-    for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
-        if (fabric.links()[link].leads_to_switch() && link < fabric.reverse(link))
-            cables.push_back(link);
-    }
-    return cables;
-}
 
 std::string deflated_in_base64(const std::vector<Port>& entries) {
     uLongf size = compressBound(entries.size());
@@ -69,7 +61,7 @@ Json view_json(const Examined& examined, const char* name) {
     add_routes(report.fabric, examined.tables, view);
     if (!report.balance) return view;
     std::vector<std::uint64_t> loads;
-    for (const LinkIndex link : cables_of(report.fabric)) {
+    for (const LinkIndex link : cables_between_switches(report.fabric)) {
         loads.push_back(report.balance->routes_on_link[link]);
         loads.push_back(report.balance->routes_on_link[report.fabric.reverse(link)]);
     }
@@ -89,7 +81,7 @@ void add_parts(const Fabric& fabric, const Survey& survey, Json& data) {
                 Json::array({escape(host.description), to_string(host.guid), host.attached_switch,
                              number(host.attached_port)}));
     }
-    for (const LinkIndex index : cables_of(fabric)) {
+    for (const LinkIndex index : cables_between_switches(fabric)) {
         const Link& link = fabric.links()[index];
         data["cables"].push_back(Json::array({link.owner, number(link.port), link.peer_switch,
                                               number(link.peer_port), to_string(link.rate)}));
