@@ -26,6 +26,16 @@ std::optional<Repairs> repairs_on_one_lane(const Task& task, const Memory& memor
                            Workers(settings.threads), order);
 }
 
+auto preparer(const Settings& settings, Order order) {
+    return [=](const Task& task, const UnicastRouting& routing, const Memory& memory) {
+        return routing.further_ranks.empty() && routing.lanes.count == 1
+                   ? prepare_repair_of_tree(task.fabric, task.lids, routing, memory,
+                                            settings.ignore_speeds, Workers(settings.threads),
+                                            order)
+                   : nullptr;
+    };
+}
+
 UnicastMethod tree_method(const Settings& settings) {
     return {Engine::Tree,
             [=](const Task& task) {
@@ -34,7 +44,9 @@ UnicastMethod tree_method(const Settings& settings) {
             },
             [=](const Task& task, const Memory& memory) {
                 return repairs_on_one_lane(task, memory, settings, Order::Tree);
-            }};
+            },
+            {},
+            preparer(settings, Order::Tree)};
 }
 
 UnicastMethod general_method(const Settings& settings) {
@@ -49,7 +61,9 @@ UnicastMethod general_method(const Settings& settings) {
                     return repairs_on_one_lane(task, memory, settings, Order::Peeled);
                 return repairs_of_layers(task.fabric, task.lids, memory, settings.ignore_speeds,
                                          workers);
-            }};
+            },
+            {},
+            preparer(settings, Order::Peeled)};
 }
 
 /// Its tables follow from the places, so a repair is a fresh routing that remembers those.

@@ -33,6 +33,11 @@ struct UnicastMethod {
     std::function<std::optional<Repairs>(const Task&, const Memory&)> repairs;
     /// Set if nobody has asked for this engine by name. The memory is null in a fresh routing.
     std::function<Suitability(const Task&, const Memory*)> judge;
+
+    /// For the method's own tables, once they are in the memory. It may be empty, or return null.
+    std::function<std::unique_ptr<PreparedRepair>(const Task&, const UnicastRouting&,
+                                                  const Memory&)>
+        prepare;
 };
 
 struct MulticastMethod {

@@ -51,6 +51,7 @@ struct Subnet::State {
     std::vector<bool> old_links;
     bool recabled = false;
     std::map<Lid, RememberedTree> old_trees;
+    std::optional<Readiness> readiness;
     std::optional<Forest> forest;  ///< Made when the first group comes.
     Timings timings;
 };
@@ -73,12 +74,13 @@ void Subnet::sweep(Fabric fabric, LidMap lids, Renewal renewal) {
         std::make_unique<State>(std::move(fabric), std::move(lids), Workers(settings_.threads));
     const Charge charge(state->timings);
     update_memory();
-    state_.reset();
+    std::unique_ptr<State> last = std::move(state_);
     forget_unsuited_memory(state->fabric);
+    if (!memory_ || (last && !last->readiness)) last.reset();
 
     Succession succession({state->fabric, state->lids, settings_.lanes,
-                           memory_ ? &*memory_ : nullptr, state->verifier, settings_, log_,
-                           state->timings});
+                           memory_ ? &*memory_ : nullptr, last ? &*last->readiness : nullptr,
+                           state->verifier, settings_, log_, state->timings});
     const bool other_engine = memory_ && (memory_->engine_asked != to_string(settings_.engine) ||
                                           memory_->lanes_asked != settings_.lanes);
     if (other_engine)
@@ -92,6 +94,20 @@ void Subnet::sweep(Fabric fabric, LidMap lids, Renewal renewal) {
     state->recabled = succession.recabled();
     if (memory_) state->old_trees = memory_->trees;
     state_ = std::move(state);
+}
+
+void Subnet::prepare_for_faults() {
+    update_memory();
+    State& state = *state_;
+    const UnicastMethod& method =
+        *std::ranges::find(methods_.unicast, engine(), &UnicastMethod::engine);
+    if (state.readiness || !method.prepare) return;
+    if (auto repair =
+            method.prepare({state.fabric, state.lids, state.lanes_asked}, unicast(), *memory_))
+        state.readiness.emplace(
+            Readiness{engine(),
+                      {state.fabric, state.lids, unicast().tables, Workers(settings_.threads)},
+                      std::move(repair)});
 }
 
 void Subnet::forget_unsuited_memory(const Fabric& fabric) {

@@ -38,6 +38,9 @@ public:
     /// The members below need this to be true.
     bool routed() const { return state_ != nullptr; }
 
+    /// Does beforehand most of the next sweep's work, should that find only that cables are lost.
+    void prepare_for_faults();
+
     /// The one tree of a new or changed group, in which members that stay keep their paths. Throws
     /// RoutingError if no method gives a sound one; the group then has no tree.
     const MulticastTree& route_group(const Group& group);

@@ -43,8 +43,7 @@ bool is_better(const Successor& one, const Successor& other) {
 
 Succession::Succession(const Ground& ground) : ground_(ground) {
     if (ground.memory == nullptr) return;
-    before_ = installed_.emplace(ground.memory->installed, ground.fabric)
-                  .tables(Workers(ground.settings.threads));
+    installed_.emplace(ground.memory->installed, ground.fabric);
     lanes_before_ = lanes_on(ground.fabric, ground.memory->lanes);
 }
 
@@ -84,8 +83,11 @@ void Succession::warn_of_takeover(const Successor& successor) const {
                                                    to_string(successor.engine), successor.reason));
 }
 
-Faults Succession::check(const UnicastRouting& routing) {
-    Faults faults = ground_.verifier.check_unicast(ground_.lids, routing.tables, routing.lanes);
+Faults Succession::check(const UnicastRouting& routing, const Revision* revision) {
+    Faults faults =
+        revision != nullptr
+            ? ground_.verifier.check_revision(ground_.lids, routing.tables, *revision)
+            : ground_.verifier.check_unicast(ground_.lids, routing.tables, routing.lanes);
     const bool first = ++checks_ == 1;
     // No engine can mend a port's LIDs, and one such port must not stop all the others.
     if (const auto amiss = std::ranges::find(faults, FaultKind::MissingLid, &Fault::kind);
@@ -102,47 +104,61 @@ Faults Succession::check(const UnicastRouting& routing) {
     return faults;
 }
 
-std::optional<Successor> Succession::prove(const std::string& name, const UnicastMethod& method,
-                                           const Repairs::Repair& build) {
+std::optional<UnicastRouting> Succession::build_soundly(
+    const std::string& name, const UnicastMethod& method, const Repairs::Repair& build,
+    const std::function<Faults(const UnicastRouting&)>& find_faults) const {
     std::string objection;
-    std::optional<UnicastRouting> routing;
     try {
-        routing = build_and_prove(
-            build, [&](const UnicastRouting& result) { return check(result); }, ground_.timings,
-            objection);
+        if (auto routing = build_and_prove(build, find_faults, ground_.timings, objection))
+            return routing;
     } catch (const RoutingError& unsuited) {
         if (!ground_.settings.replace_unsuited_engine && !method.judge) throw;
         objection = unsuited.what();
     }
-    if (!routing) {
-        ground_.log(Severity::Error, fmt::format("{} is passed over: {}", name, objection));
-        return std::nullopt;
-    }
+    ground_.log(Severity::Error, fmt::format("{} is passed over: {}", name, objection));
+    return std::nullopt;
+}
+
+std::optional<Successor> Succession::prove(const std::string& name, const UnicastMethod& method,
+                                           const Repairs::Repair& build) {
+    std::optional<UnicastRouting> routing = build_soundly(
+        name, method, build, [&](const UnicastRouting& result) { return check(result); });
+    if (!routing) return std::nullopt;
     Successor successor{std::move(*routing)};
-    if (before_) compare_with_installed(successor);
+    if (installed_) compare_with_installed(successor);
     return successor;
 }
 
 void Succession::compare_with_installed(Successor& successor) {
     Stopwatch stopwatch;
-    const Fabric& fabric = ground_.fabric;
-    const UnicastRouting& routing = successor.routing;
-    successor.rewrites = count_rewrites(fabric, *before_, routing.tables);
-    Mix& mix = successor.mix.emplace(fabric, old_links(), lanes_before_, routing.lanes);
-    mix.add_unicast(ground_.lids, *before_, routing.tables, Workers(ground_.settings.threads));
+    const Workers workers(ground_.settings.threads);
+    const UnicastTables& after = successor.routing.tables;
+    if (!before_) before_ = installed_->tables(workers);
+    successor.rewrites =
+        count_rewrites(ground_.fabric, *before_, after, differing_lids(*before_, after, workers));
+    successor.mix.emplace(ground_.fabric, old_links(), lanes_before_, successor.routing.lanes)
+        .add_unicast(ground_.lids, *before_, after, workers);
+    judge_mix(successor);
+    count_changed_levels(successor);
+    ground_.timings.verify += stopwatch.lap();
+}
+
+void Succession::judge_mix(Successor& successor) const {
     for (const auto& [lid, tree] : ground_.memory->trees)
-        mix.add_tree(tree_on(fabric, tree.installed), {}, tree.service_level);
-    successor.safety = mix.safety();
-    for (SwitchIndex one = 0;
-         std::max(lanes_before_.count, routing.lanes.count) > 1 && one < fabric.switch_count();
-         ++one) {
+        successor.mix->add_tree(tree_on(ground_.fabric, tree.installed), {}, tree.service_level);
+    successor.safety = successor.mix->safety();
+}
+
+void Succession::count_changed_levels(Successor& successor) const {
+    const Lanes& lanes = successor.routing.lanes;
+    if (lanes_before_.count == 1 && lanes.count == 1) return;
+    for (SwitchIndex one = 0; one < ground_.fabric.switch_count(); ++one) {
         for (SwitchIndex other = 0; other < one && installed_->row_of(one) != no_index; ++other) {
             if (installed_->row_of(other) != no_index &&
-                lanes_before_.level(one, other) != routing.lanes.level(one, other))
+                lanes_before_.level(one, other) != lanes.level(one, other))
                 ++successor.levels_changed;
         }
     }
-    ground_.timings.verify += stopwatch.lap();
 }
 
 std::optional<Successor> Succession::route_afresh(const UnicastMethod& method) {
@@ -151,6 +167,43 @@ std::optional<Successor> Succession::route_afresh(const UnicastMethod& method) {
 }
 
 std::optional<Successor> Succession::repair(const UnicastMethod& method) {
+    std::optional<Successor> best = repair_as_prepared(method);
+    if (!best || is_unsafe(*best)) best = repair_from_memory(method);
+    if (!best) return std::nullopt;
+    best->repaired = !best->routing.embedding || ground_.memory->engine == to_string(method.engine);
+    if (recabled() || best->rewrites.entries > 0) advise_on_balance(method, best->routing.strain);
+    return best;
+}
+
+std::optional<Successor> Succession::repair_as_prepared(const UnicastMethod& method) {
+    if (ground_.readiness == nullptr || ground_.readiness->engine != method.engine)
+        return std::nullopt;
+    const Precedent& precedent = ground_.readiness->precedent;
+    PreparedRepair& prepared = *ground_.readiness->repair;
+    const auto lost = precedent.links_lost(ground_.fabric, ground_.lids);
+    if (!lost || lost->empty() || !prepared.suits(ground_.fabric, *lost)) return std::nullopt;
+
+    const Workers workers(ground_.settings.threads);
+    std::optional<Revision> revision;
+    std::optional<UnicastRouting> routing = build_soundly(
+        "a prepared repair", method, [&] { return std::move(prepared).run(ground_.fabric, *lost); },
+        [&](const UnicastRouting& result) {
+            return check(result,
+                         &revision.emplace(precedent.revision(result.tables, *lost, workers)));
+        });
+    if (!routing) return std::nullopt;
+
+    Stopwatch stopwatch;
+    Successor successor{std::move(*routing)};
+    const UnicastTables& after = successor.routing.tables;
+    successor.rewrites = count_rewrites(ground_.fabric, precedent.tables, after, revision->lids);
+    successor.mix.emplace(ground_.fabric, old_links()).add_revision(*revision, after, workers);
+    judge_mix(successor);
+    ground_.timings.verify += stopwatch.lap();
+    return successor;
+}
+
+std::optional<Successor> Succession::repair_from_memory(const UnicastMethod& method) {
     const auto repairs = method.repairs && ground_.memory != nullptr
                              ? method.repairs(task(), *ground_.memory)
                              : std::nullopt;
@@ -167,9 +220,6 @@ std::optional<Successor> Succession::repair(const UnicastMethod& method) {
                                        strain_worth_a_safe_mix * best->routing.strain.peak)))
             best = std::move(cautious);
     }
-    if (!best) return std::nullopt;
-    best->repaired = !best->routing.embedding || ground_.memory->engine == to_string(method.engine);
-    if (recabled() || best->rewrites.entries > 0) advise_on_balance(method, best->routing.strain);
     return best;
 }
 

@@ -24,6 +24,13 @@ struct Successor {
     std::uint64_t levels_changed = 0;
 };
 
+/// What is worked out between sweeps, so that lost cables are soon routed around.
+struct Readiness {
+    Engine engine;
+    Precedent precedent;
+    std::unique_ptr<PreparedRepair> repair;
+};
+
 /// One sweep's search for unicast tables. All that it is given must outlive it.
 class Succession {
 public:
@@ -32,6 +39,7 @@ public:
         const LidMap& lids;
         unsigned lanes;
         const Memory* memory;  ///< Null if no earlier tables are known.
+        Readiness* readiness;  ///< For the tables in `memory`, or null. It is used up.
         Verifier& verifier;
         const Settings& settings;
         const Log& log;
@@ -50,18 +58,25 @@ public:
 
 private:
     Task task() const { return {ground_.fabric, ground_.lids, ground_.lanes}; }
+    std::optional<UnicastRouting> build_soundly(
+        const std::string& name, const UnicastMethod& method, const Repairs::Repair& build,
+        const std::function<Faults(const UnicastRouting&)>& find_faults) const;
     std::optional<Successor> prove(const std::string& name, const UnicastMethod& method,
                                    const Repairs::Repair& build);
     void compare_with_installed(Successor& successor);
+    void count_changed_levels(Successor& successor) const;
+    void judge_mix(Successor& successor) const;
+    std::optional<Successor> repair_as_prepared(const UnicastMethod& method);
+    std::optional<Successor> repair_from_memory(const UnicastMethod& method);
     std::optional<Successor> route_afresh(const UnicastMethod& method);
     std::optional<Successor> repair(const UnicastMethod& method);
     void advise_on_balance(const UnicastMethod& method, Strain strain);
     void warn_of_takeover(const Successor& successor) const;
-    Faults check(const UnicastRouting& routing);
+    Faults check(const UnicastRouting& routing, const Revision* revision = nullptr);
 
     Ground ground_;
     std::optional<Overlay> installed_;
-    std::optional<UnicastTables> before_;
+    std::optional<UnicastTables> before_;  ///< Made when first needed.
     Lanes lanes_before_;
     unsigned checks_ = 0;
 };

@@ -113,6 +113,22 @@ void Overlay::read(EndpointIndex endpoint, unsigned offset, std::span<Port> colu
     }
 }
 
+UnicastTables Overlay::tables_for(const LidMap& lids, const Workers& workers) const {
+    UnicastTables tables(fabric_.switch_count(), lids.highest(), workers);
+    workers.for_each_range(
+        fabric_.endpoint_count(), 256, [&](std::size_t first, std::size_t end, unsigned) {
+            for (auto endpoint = static_cast<EndpointIndex>(first); endpoint < end; ++endpoint) {
+                const Endpoint& port = fabric_.endpoints()[endpoint];
+                const LidBlock block = lids.block(endpoint);
+                for (unsigned offset = 0; offset < block.size; ++offset) {
+                    read(endpoint, offset, tables.column(block.base + offset));
+                    tables.column(block.base + offset)[port.attached_switch] = port.attached_port;
+                }
+            }
+        });
+    return tables;
+}
+
 UnicastTables Overlay::tables(const Workers& workers) const {
     std::vector<const Chart::Column*> by_lid(1);
     for (const auto& [destination, column] : chart_.columns) {

@@ -82,6 +82,9 @@ public:
     /// Sets `column`, by switch, to the entries for one LID of `endpoint`, or else to no_port.
     void read(EndpointIndex endpoint, unsigned offset, std::span<Port> column) const;
 
+    /// The charted entries under the LIDs that their ports have now, each ending at its port.
+    UnicastTables tables_for(const LidMap& lids, const Workers& workers) const;
+
     /// The charted entries under their own LIDs, whoever has those now.
     UnicastTables tables(const Workers& workers = Workers(1)) const;
 

@@ -27,6 +27,11 @@ public:
         return {entries_.data() + start_of(lid), switch_count_};
     }
 
+    /// `otherwise` for a LID past the table's end.
+    std::span<const Port> column_or(Lid lid, std::span<const Port> otherwise) const {
+        return lid <= highest_lid_ ? column(lid) : otherwise;
+    }
+
     /// no_port for a LID past the table's end.
     Port entry(SwitchIndex owner, Lid lid) const {
         return lid <= highest_lid_ ? column(lid)[owner] : no_port;
@@ -45,5 +50,13 @@ private:
     Lid highest_lid_;
     LargeArray<Port> entries_;
 };
+
+/// LID 0 too, so that neighbours in the list are aligned as in the tables.
+std::vector<Lid> lids_up_to(Lid highest);
+
+/// The LIDs whose entries differ, or that only one of the tables has. Both are for the same
+/// switches.
+std::vector<Lid> differing_lids(const UnicastTables& one, const UnicastTables& other,
+                                const Workers& workers);
 
 }  // namespace ibweave

@@ -8,8 +8,7 @@ SwitchGraph::SwitchGraph(const Fabric& fabric)
     : SwitchGraph(fabric, [](SwitchIndex, SwitchIndex) { return true; }) {}
 
 SwitchGraph::SwitchGraph(const Fabric& fabric,
-                         const std::function<bool(SwitchIndex, SwitchIndex)>& keep)
-    : first_bundle_(1, 0) {
+                         const std::function<bool(SwitchIndex, SwitchIndex)>& keep) {
     std::vector<std::pair<SwitchIndex, LinkIndex>> by_peer;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         by_peer.clear();
@@ -19,15 +18,31 @@ SwitchGraph::SwitchGraph(const Fabric& fabric,
             }
         }
         std::ranges::sort(by_peer);
-        for (const auto& [peer, link] : by_peer) {
-            if (bundles_.size() == first_bundle_.back() || bundles_.back().peer != peer) {
-                bundles_.push_back({peer, static_cast<std::uint32_t>(links_.size()), 0});
-            }
-            ++bundles_.back().count;
-            links_.push_back(link);
-        }
-        first_bundle_.push_back(static_cast<std::uint32_t>(bundles_.size()));
+        for (const auto& [peer, link] : by_peer) add_link(peer, link);
+        end_switch();
     }
+}
+
+SwitchGraph SwitchGraph::remainder_in(const Fabric& later) const {
+    SwitchGraph left;
+    left.bundles_.reserve(bundles_.size());
+    left.links_.reserve(links_.size());
+    for (SwitchIndex at = 0; at < switch_count(); ++at) {
+        for (const Bundle& bundle : neighbours(at)) {
+            for (const LinkIndex link : links(bundle)) {
+                if (later.links()[link].leads_to_switch()) left.add_link(bundle.peer, link);
+            }
+        }
+        left.end_switch();
+    }
+    return left;
+}
+
+inline void SwitchGraph::add_link(SwitchIndex peer, LinkIndex link) {
+    if (bundles_.size() == first_bundle_.back() || bundles_.back().peer != peer)
+        bundles_.push_back({peer, static_cast<std::uint32_t>(links_.size()), 0});
+    ++bundles_.back().count;
+    links_.push_back(link);
 }
 
 }  // namespace ibweave

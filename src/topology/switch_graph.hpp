@@ -23,6 +23,9 @@ public:
     /// Only the cables between switches for which `keep`, which must be symmetric, is true.
     SwitchGraph(const Fabric& fabric, const std::function<bool(SwitchIndex, SwitchIndex)>& keep);
 
+    /// What is left in a later fabric that differs only by lost cables.
+    SwitchGraph remainder_in(const Fabric& later) const;
+
     SwitchIndex switch_count() const { return static_cast<SwitchIndex>(first_bundle_.size() - 1); }
 
     /// Each cable counts twice.
@@ -39,7 +42,13 @@ public:
     }
 
 private:
-    std::vector<std::uint32_t> first_bundle_;
+    SwitchGraph() = default;
+
+    /// To the switch being listed, in the order of peers and ports.
+    void add_link(SwitchIndex peer, LinkIndex link);
+    void end_switch() { first_bundle_.push_back(static_cast<std::uint32_t>(bundles_.size())); }
+
+    std::vector<std::uint32_t> first_bundle_{0};
     std::vector<Bundle> bundles_;
     std::vector<LinkIndex> links_;
 };

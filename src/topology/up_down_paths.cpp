@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "support/permutation.hpp"
 #include "support/shuffle.hpp"
@@ -65,20 +66,20 @@ public:
     Tile(const Fabric& fabric, const SwitchGraph& graph, std::span<const std::uint32_t> rank)
         : fabric_(fabric), graph_(graph), rank_(rank), order_(inverse_permutation(rank)) {}
 
-    /// By switch, for the targets from `first` to before `end`.
-    IBWEAVE_VECTORISED std::span<const State> solve(SwitchIndex first, SwitchIndex end) {
+    /// By switch.
+    IBWEAVE_VECTORISED std::span<const State> solve(std::span<const SwitchIndex> targets) {
         states_.assign(rank_.size(), {});
-        std::mt19937_64 random(first);
+        std::mt19937_64 random(targets.front());
         preference_ = order_;
         shuffle_repeatably(preference_, random);
-        for (SwitchIndex target = first; target < end; ++target) {
-            states_[target].descent[target - first] = 0;
-            states_[target].bound[target - first] = 1;
+        for (std::size_t place = 0; place < targets.size(); ++place) {
+            states_[targets[place]].descent[place] = 0;
+            states_[targets[place]].bound[place] = 1;
         }
         for (auto at = order_.rbegin(); at != order_.rend(); ++at) find_descent(*at);
         for (const SwitchIndex at : order_) {
             find_distance(at);
-            choose_steps(at, first / tile_width);
+            choose_steps(at, targets.front() / tile_width);
         }
         return states_;
     }
@@ -162,26 +163,56 @@ private:
 
 }  // namespace
 
+bool Approach::is_founded(SwitchIndex at, std::span<const Bundle> neighbours) const {
+    const auto leads_on = [&](const Bundle& bundle) { return allows(at, bundle.peer); };
+    const auto binds = [&](const Bundle& bundle) {
+        return rank_[bundle.peer] < rank_[at] && allows(bundle.peer, at);
+    };
+    return std::ranges::any_of(neighbours, leads_on) &&
+           (!must_descend(at) || std::ranges::any_of(neighbours, binds));
+}
+
 UpDownPaths::UpDownPaths(const Fabric& fabric, const SwitchGraph& graph,
                          std::span<const std::uint32_t> rank, const Workers& workers)
     : rank_(rank.begin(), rank.end()), codes_(rank.size() * rank.size()), ports_(codes_.size()) {
-    const SwitchIndex count = graph.switch_count();
-    std::vector<Tile> tiles(workers.count(), Tile(fabric, graph, rank));
-    workers.for_each((count + tile_width - 1) / tile_width, [&](std::size_t tile, unsigned worker) {
-        const auto first = static_cast<SwitchIndex>(tile * tile_width);
-        const SwitchIndex end = std::min<SwitchIndex>(first + tile_width, count);
-        const auto states = tiles[worker].solve(first, end);
-        for (SwitchIndex target = first; target < end; ++target) {
-            const std::size_t place = target - first;
-            std::uint16_t* codes = &codes_[row(target)];
-            Port* ports = &ports_[row(target)];
-            for (const Tile::State& state : states) {
-                *codes++ =
-                    static_cast<std::uint16_t>(2 * state.distance[place] + state.bound[place]);
-                *ports++ = static_cast<Port>(state.port[place]);
+    std::vector<SwitchIndex> targets(rank.size());
+    std::iota(targets.begin(), targets.end(), 0);
+    solve(fabric, graph, targets, workers);
+}
+
+/// Losing a cable shortens no path and binds no switch, so an approach stands if it does at the
+/// cable's ends.
+std::vector<SwitchIndex> UpDownPaths::lose_cables(const Fabric& fabric, const SwitchGraph& graph,
+                                                  std::span<const SwitchIndex> bereft,
+                                                  const Workers& workers) {
+    std::vector<SwitchIndex> upset;
+    for (SwitchIndex target = 0; target < graph.switch_count(); ++target) {
+        const auto stands = [&](SwitchIndex at) {
+            return at == target || approach(target).is_founded(at, graph.neighbours(at));
+        };
+        if (!std::ranges::all_of(bereft, stands)) upset.push_back(target);
+    }
+    solve(fabric, graph, upset, workers);
+    return upset;
+}
+
+void UpDownPaths::solve(const Fabric& fabric, const SwitchGraph& graph,
+                        std::span<const SwitchIndex> targets, const Workers& workers) {
+    std::vector<Tile> tiles(workers.count(), Tile(fabric, graph, rank_));
+    workers.for_each_range(
+        targets.size(), tile_width, [&](std::size_t first, std::size_t end, unsigned worker) {
+            const auto states = tiles[worker].solve(targets.subspan(first, end - first));
+            for (std::size_t place = 0; place < end - first; ++place) {
+                const SwitchIndex target = targets[first + place];
+                std::uint16_t* codes = &codes_[row(target)];
+                Port* ports = &ports_[row(target)];
+                for (const Tile::State& state : states) {
+                    *codes++ =
+                        static_cast<std::uint16_t>(2 * state.distance[place] + state.bound[place]);
+                    *ports++ = static_cast<Port>(state.port[place]);
+                }
             }
-        }
-    });
+        });
 }
 
 }  // namespace ibweave

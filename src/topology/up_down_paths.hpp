@@ -29,6 +29,10 @@ public:
         return std::equal(codes_ + first + 1, codes_ + first + count, codes_ + first);
     }
 
+    /// Whether `at` has what its distance and freedom rest on: a step, and if it must descend, a
+    /// neighbour that may enter it from above.
+    bool is_founded(SwitchIndex at, std::span<const Bundle> neighbours) const;
+
 private:
     bool must_descend(SwitchIndex at) const { return (codes_[at] & 1) != 0; }
 
@@ -45,12 +49,22 @@ public:
 
     Approach approach(SwitchIndex target) const { return {&codes_[row(target)], rank_.data()}; }
 
+    /// Brings the approaches up to date with a graph in which `bereft` switches have lost cables,
+    /// and
+    /// returns the targets for which they change. For the others, some_ports may then name a lost
+    /// port.
+    std::vector<SwitchIndex> lose_cables(const Fabric& fabric, const SwitchGraph& graph,
+                                         std::span<const SwitchIndex> bereft,
+                                         const Workers& workers);
+
     /// By switch: the port of one step that the approach allows.
     std::span<const Port> some_ports(SwitchIndex target) const {
         return {&ports_[row(target)], rank_.size()};
     }
 
 private:
+    void solve(const Fabric& fabric, const SwitchGraph& graph, std::span<const SwitchIndex> targets,
+               const Workers& workers);
     std::size_t row(SwitchIndex target) const { return target * rank_.size(); }
 
     std::vector<std::uint32_t> rank_;

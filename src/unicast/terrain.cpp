@@ -67,6 +67,28 @@ void add_loads_of_all(const Terrain& terrain, const Target& target, const Unicas
     }
 }
 
+/// The routes that get to `at` without passing one of the `changed` switches.
+std::int32_t routes_up_to(const Fabric& fabric, std::span<const Port> column,
+                          std::span<const SwitchIndex> changed, SwitchIndex at) {
+    auto routes = static_cast<std::int32_t>(fabric.hosts_on(at));
+    for (const Link& link : fabric.links_of(at)) {
+        if (link.leads_to_switch() && column[link.peer_switch] == link.peer_port &&
+            !std::ranges::binary_search(changed, link.peer_switch))
+            routes += routes_up_to(fabric, column, changed, link.peer_switch);
+    }
+    return routes;
+}
+
+void add_along(const Fabric& fabric, std::span<const Port> column, SwitchIndex from,
+               std::int32_t routes, Loads& loads) {
+    for (LinkIndex link = fabric.link_index(from, column[from]);
+         fabric.links()[link].leads_to_switch();) {
+        loads[link] += routes;
+        const SwitchIndex next = fabric.links()[link].peer_switch;
+        link = fabric.link_index(next, column[next]);
+    }
+}
+
 }  // namespace
 
 Terrain::Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, Hierarchy levels,
@@ -81,6 +103,25 @@ Terrain::Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, H
     for (const Link& link : fabric.links()) peer.push_back(link.peer_switch);
     for (const SwitchIndex at : hierarchy.host_switches)
         targets.push_back({at, base_lids_on(fabric, lids, at)});
+}
+
+Terrain::Terrain(Terrain&& earlier, const Fabric& later, bool ignore_speeds)
+    : fabric(later),
+      graph(earlier.graph.remainder_in(later)),
+      hierarchy(std::move(earlier.hierarchy)),
+      paths(std::move(earlier.paths)),
+      targets(std::move(earlier.targets)),
+      peer(std::move(earlier.peer)),
+      slowness(link_slowness(fabric, ignore_speeds)),
+      upstream_lists(std::move(earlier.upstream_lists)) {
+    std::ranges::transform(fabric.links(), peer.begin(), &Link::peer_switch);
+}
+
+std::vector<SwitchIndex> Terrain::lose_cables(std::span<const SwitchIndex> bereft,
+                                              const Workers& workers) {
+    std::vector<SwitchIndex> upset = paths.lose_cables(fabric, graph, bereft, workers);
+    for (const SwitchIndex target : upset) upstream_lists[target].clear();
+    return upset;
 }
 
 std::span<const SwitchIndex> Terrain::upstream(const Target& target) const {
@@ -116,6 +157,16 @@ Loads count_loads(const Terrain& terrain, const UnicastTables& tables, const Wor
     for (const Loads& part : std::span(loads).subspan(1))
         std::ranges::transform(loads[0], part, loads[0].begin(), std::plus{});
     return std::move(loads[0]);
+}
+
+/// Each route is the same in both versions up to the first changed switch, and is moved from there.
+void move_loads(const Fabric& fabric, std::span<const Port> before, std::span<const Port> after,
+                std::span<const SwitchIndex> changed, Loads& loads) {
+    for (const SwitchIndex at : changed) {
+        const std::int32_t routes = routes_up_to(fabric, before, changed, at);
+        add_along(fabric, before, at, -routes, loads);
+        add_along(fabric, after, at, routes, loads);
+    }
 }
 
 double even_strain(const Terrain& terrain, SwitchIndex at) {

@@ -22,6 +22,13 @@ struct Terrain {
     Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, Hierarchy levels,
             bool ignore_speeds, const Workers& workers);
 
+    /// Takes over from the terrain of a fabric that had more cables. lose_cables must follow.
+    Terrain(Terrain&& earlier, const Fabric& later, bool ignore_speeds);
+
+    /// Returns, in order, the targets whose approach has changed.
+    std::vector<SwitchIndex> lose_cables(std::span<const SwitchIndex> bereft,
+                                         const Workers& workers);
+
     /// The other switches that a route from some host to `target` can pass, nearest first. A whole
     /// tree never asks, so each list is made on demand: one thread to a target at a time.
     std::span<const SwitchIndex> upstream(const Target& target) const;
@@ -47,6 +54,11 @@ Loads count_loads(const Terrain& terrain, const UnicastTables& tables, const Wor
 /// Adds the routes to one LID. `flow` is scratch space for trace_flow.
 void add_loads(const Terrain& terrain, std::span<const SwitchIndex> upstream,
                std::span<const Port> column, std::span<std::int32_t> flow, Loads& loads);
+
+/// Follows a change of one LID's entries at the `changed` switches, which are sorted. `fabric` has
+/// the cables of both versions.
+void move_loads(const Fabric& fabric, std::span<const Port> before, std::span<const Port> after,
+                std::span<const SwitchIndex> changed, Loads& loads);
 
 /// The routes from a switch's hosts have to leave by its own cables. This is the strain on each if
 /// they share those evenly.

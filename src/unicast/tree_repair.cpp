@@ -1,7 +1,6 @@
 // Repairs the tree engine's tables after the fabric has changed.
 //
-// Idea. Any choice among the allowed steps is safe, so each entry can be judged alone. It stays if
-// it is still allowed, or else takes the step in the plan, or else is loose and takes the cheapest.
+// Idea. The installed entries are mended, and the loose ones among them take the cheapest step.
 // When a part has come back, the plan goes first: the tables of a fabric that is whole again are
 // thus exactly those it started with, however many faults lay between. Last, routes leave the links
 // that are well above both what the plan put on any link and what the cabling now forces.
@@ -9,18 +8,21 @@
 // Invariant. As in a fresh routing, every entry is an allowed step under one order of the switches.
 //
 // Cost. One look at each entry and one count of the loads, both in parallel. The rest touches only
-// the destinations concerned.
+// the destinations concerned. For lost cables, the fault that cannot wait, the loads and a copy of
+// the tables are prepared beforehand, and only the entries near the fault are looked at.
 
 #include "unicast/tree_repair.hpp"
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 
 #include "topology/lateral_links.hpp"
 #include "topology/peeling.hpp"
 #include "topology/rank_mending.hpp"
 #include "unicast/balancing.hpp"
 #include "unicast/host_order.hpp"
+#include "unicast/mender.hpp"
 #include "unicast/route_mover.hpp"
 
 namespace ibweave {
@@ -59,169 +61,40 @@ struct Situation {
     Hierarchy hierarchy;
 };
 
-/// By LID: the switches whose entry had to be chosen anew, sorted.
-using LooseEntries = std::vector<std::vector<SwitchIndex>>;
-
-/// Makes every entry of some LIDs an allowed step.
-class alignas(cache_line) Mender {
-public:
-    Mender(const Terrain& terrain, const Situation& situation, bool plan_first)
-        : terrain_(terrain),
-          installed_(situation.installed),
-          first_(plan_first ? situation.plan : installed_),
-          second_(plan_first ? installed_ : situation.plan),
-          peer_(terrain.fabric.link_count(), no_index),
-          spare_(terrain.graph.switch_count()) {
-        for (SwitchIndex at = 0; at < terrain.graph.switch_count(); ++at) {
-            for (const Bundle& bundle : terrain.graph.neighbours(at)) {
-                for (const LinkIndex link : terrain.graph.links(bundle)) peer_[link] = bundle.peer;
-            }
-        }
-    }
-
-    /// All the LIDs on one switch.
-    void mend(SwitchIndex target, const LidMap& lids, UnicastTables& tables, LooseEntries& loose) {
-        const Fabric& fabric = terrain_.fabric;
-        const EndpointIndex first = fabric.management_endpoint(target);
-        std::vector<Suspect> suspects;
-        for (EndpointIndex endpoint = first; endpoint < fabric.end_of_endpoints(target);
-             ++endpoint) {
-            const LidBlock block = lids.block(endpoint);
-            for (unsigned offset = 0; offset < block.size; ++offset) {
-                const std::span<Port> column = tables.column(block.base + offset);
-                first_.read(endpoint, offset, column);
-                column[target] = fabric.endpoints()[endpoint].attached_port;
-                suspects.push_back({column.data(), &loose[number(block.base + offset)]});
-            }
-        }
-        const Approach approach = terrain_.paths.approach(target);
-        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-            if (at != target) find_unfit(approach, at, suspects);
-        }
-        for (EndpointIndex endpoint = first; endpoint < fabric.end_of_endpoints(target); ++endpoint)
-            replace_unfit(approach, endpoint, lids.block(endpoint), tables, loose);
-    }
-
-private:
-    struct Suspect {
-        const Port* column;
-        std::vector<SwitchIndex>* unfit;
-    };
-
-    /// A switch that carries no traffic has one entry for all the LIDs, which is judged once.
-    void find_unfit(Approach approach, SwitchIndex at, std::span<const Suspect> suspects) const {
-        const std::span peers(&peer_[terrain_.fabric.link_index(at, management_port)],
-                              terrain_.fabric.links_of(at).size());
-        unsigned last_allowed = no_index;
-        for (const Suspect& suspect : suspects) {
-            const unsigned port = number(suspect.column[at]);
-            if (port == last_allowed) continue;
-            if (port < peers.size() && peers[port] != no_index && approach.allows(at, peers[port]))
-                last_allowed = port;
-            else
-                suspect.unfit->push_back(at);
-        }
-    }
-
-    void replace_unfit(Approach approach, EndpointIndex endpoint, LidBlock block,
-                       UnicastTables& tables, LooseEntries& loose) {
-        for (unsigned offset = 0; offset < block.size; ++offset) {
-            const std::span<Port> column = tables.column(block.base + offset);
-            std::vector<SwitchIndex>& unfit = loose[number(block.base + offset)];
-            if (unfit.empty()) continue;
-            second_.read(endpoint, offset, spare_);
-            for (const SwitchIndex at : unfit) column[at] = spare_[at];
-            std::erase_if(unfit, [&](SwitchIndex at) { return allowed(approach, at, column[at]); });
-        }
-        for (unsigned offset = 0; offset < block.size; ++offset) {
-            const Lid lid = block.base + offset;
-            if (loose[number(lid)].empty()) continue;
-            installed_.read(endpoint, offset, spare_);
-            for (const SwitchIndex at : loose[number(lid)]) {
-                const Port back = step_back(approach, at, spare_);
-                tables.column(lid)[at] =
-                    back != no_port ? back : some_step(approach, at, lid, block, tables);
-            }
-        }
-    }
-
-    bool allowed(Approach approach, SwitchIndex at, Port port) const {
-        const SwitchIndex next = peer(at, port);
-        return next != no_index && approach.allows(at, next);
-    }
-
-    SwitchIndex peer(SwitchIndex at, Port port) const {
-        return number(port) < terrain_.fabric.links_of(at).size()
-                   ? peer_[terrain_.fabric.link_index(at, port)]
-                   : no_index;
-    }
-
-    /// The allowed step by which most of the `old` routes came here, if any did. Packets that still
-    /// come that way while the tables are written are then discarded, and cannot circle.
-    Port step_back(Approach approach, SwitchIndex at, std::span<const Port> old) const {
-        std::pair<std::ptrdiff_t, Port> best{0, no_port};
-        for (const Link& link : terrain_.fabric.links_of(at)) {
-            const SwitchIndex from = link.peer_switch;
-            if (!link.leads_to_switch() || old[from] != link.peer_port ||
-                !allowed(approach, at, link.port))
-                continue;
-            const auto feeders = std::ranges::count_if(
-                terrain_.graph.neighbours(from),
-                [&](const Bundle& bundle) { return peer(bundle.peer, old[bundle.peer]) == from; });
-            if (feeders > best.first) best = {feeders, link.port};
-        }
-        return best.second;
-    }
-
-    /// Of the allowed steps that the block's other LIDs use least, a different one for each LID.
-    Port some_step(Approach approach, SwitchIndex at, Lid lid, LidBlock block,
-                   const UnicastTables& tables) {
-        steps_.clear();
-        for (const Link& link : terrain_.fabric.links_of(at)) {
-            if (allowed(approach, at, link.port)) steps_.push_back(link.port);
-        }
-        const std::size_t turn = (number(lid) / block.size + at) % steps_.size();
-        std::rotate(steps_.begin(), steps_.begin() + static_cast<std::ptrdiff_t>(turn),
-                    steps_.end());
-        return std::ranges::min(steps_, {}, [&](Port step) {
-            unsigned uses = 0;
-            for (unsigned offset = 0; offset < block.size; ++offset)
-                uses += tables.entry(at, block.base + offset) == step ? 1 : 0;
-            return uses;
-        });
-    }
-
-    const Terrain& terrain_;
-    const Overlay& installed_;
-    const Overlay& first_;
-    const Overlay& second_;
-    std::vector<SwitchIndex> peer_;  ///< By link; no_index unless it is in the terrain's graph.
-    std::vector<Port> spare_;
-    std::vector<Port> steps_;
-};
-
-LooseEntries mend_entries(const Situation& situation, const Mender& mender, UnicastTables& tables) {
-    const Fabric& fabric = situation.fabric;
-    LooseEntries loose(number(tables.highest_lid()) + 1);
-    std::vector<Mender> menders(situation.workers.count(), mender);
-    situation.workers.for_each(fabric.switch_count(), [&](std::size_t item, unsigned worker) {
-        menders[worker].mend(static_cast<SwitchIndex>(item), situation.lids, tables, loose);
-    });
-    return loose;
+std::vector<SwitchIndex> all_switches(const Fabric& fabric) {
+    std::vector<SwitchIndex> switches(fabric.switch_count());
+    std::iota(switches.begin(), switches.end(), 0);
+    return switches;
 }
 
-void settle_loose_entries(const Terrain& terrain, const LooseEntries& loose, double ceiling,
+Terrain terrain_of(const Situation& situation, const std::vector<std::uint32_t>& rank) {
+    Hierarchy hierarchy = situation.hierarchy;
+    hierarchy.rank = rank;
+    return {situation.fabric,     situation.lids,          situation.graph,
+            std::move(hierarchy), situation.ignore_speeds, situation.workers};
+}
+
+/// Calls `visit(target, amendment)` for the LIDs whose routes count as load.
+template <typename Visit>
+void for_each_loaded(const Terrain& terrain, const Amendments& amendments, Visit visit) {
+    for (const Target& target : terrain.targets) {
+        for (const Amendment& amendment : amendments[target.at]) {
+            if (std::ranges::find(target.base_lids, amendment.lid) != target.base_lids.end())
+                visit(target, amendment);
+        }
+    }
+}
+
+void settle_loose_entries(const Terrain& terrain, const Amendments& amendments, double ceiling,
                           UnicastTables& tables, Loads& loads) {
     RouteMover mover(terrain, loads);
     mover.keep_idle_entries();
     mover.set_ceiling(ceiling);
-    for (const Target& target : terrain.targets) {
-        for (const Lid lid : target.base_lids) {
-            if (loose[number(lid)].empty()) continue;
-            mover.open(target, tables.column(lid));
-            mover.reconsider_only(loose[number(lid)]);
-        }
-    }
+    for_each_loaded(terrain, amendments, [&](const Target& target, const Amendment& amendment) {
+        if (amendment.loose.empty()) return;
+        mover.open(target, tables.column(amendment.lid));
+        mover.reconsider_only(amendment.loose);
+    });
 }
 
 double ceiling_for(const Situation& situation, Strain strain) {
@@ -233,31 +106,107 @@ double ceiling_for(const Situation& situation, Strain strain) {
            std::max(strain.floor, planned.peak * std::min(1.0, strain.floor / planned.floor));
 }
 
-UnicastRouting repair(const Situation& situation, const std::vector<std::uint32_t>& rank,
-                      bool thorough) {
-    const Fabric& fabric = situation.fabric;
-    Hierarchy hierarchy = situation.hierarchy;
-    hierarchy.rank = rank;
-    const Terrain terrain(fabric, situation.lids, situation.graph, std::move(hierarchy),
-                          situation.ignore_speeds, situation.workers);
-
-    UnicastTables tables(fabric.switch_count(), situation.lids.highest(), situation.workers);
-    const LooseEntries loose = mend_entries(
-        situation, Mender(terrain, situation, thorough && situation.installed.change().better()),
-        tables);
-    Loads loads = count_loads(terrain, tables, situation.workers);
+/// `loads` are those of the mended `tables`.
+UnicastRouting even_out(const Situation& situation, const Terrain& terrain,
+                        const Amendments& amendments, UnicastTables tables, Loads loads,
+                        bool thorough) {
     const double ceiling = ceiling_for(situation, strain_of(terrain, loads));
-    settle_loose_entries(terrain, loose, ceiling, tables, loads);
+    settle_loose_entries(terrain, amendments, ceiling, tables, loads);
     if (thorough) relieve_links(terrain, tables, loads, ceiling);
-
     return {.tables = std::move(tables),
-            .rank = rank,
-            .path_selection = select_by_separation(fabric, terrain.hierarchy.host_switches),
+            .rank = terrain.hierarchy.rank,
+            .path_selection = select_by_separation(terrain.fabric, terrain.hierarchy.host_switches),
             .strain = strain_of(terrain, loads),
             .uses_lateral_links = situation.memory.uses_lateral_links};
 }
 
+UnicastRouting repair(const Situation& situation, const std::vector<std::uint32_t>& rank,
+                      bool thorough) {
+    const Terrain terrain = terrain_of(situation, rank);
+    const bool plan_first = thorough && situation.installed.change().better();
+    UnicastTables tables = (plan_first ? situation.plan : situation.installed)
+                               .tables_for(situation.lids, situation.workers);
+    const std::vector<SwitchIndex> everywhere = all_switches(situation.fabric);
+    const Amendments amendments = mend_entries(
+        terrain, situation.lids,
+        {situation.installed, plan_first ? situation.installed : situation.plan},
+        [&](SwitchIndex) { return std::span(everywhere); }, tables, situation.workers);
+    Loads loads = count_loads(terrain, tables, situation.workers);
+    return even_out(situation, terrain, amendments, std::move(tables), std::move(loads), thorough);
+}
+
+class PreparedTreeRepair : public PreparedRepair {
+public:
+    PreparedTreeRepair(std::unique_ptr<const Situation> situation, const UnicastRouting& routing)
+        : situation_(std::move(situation)),
+          installed_(routing.tables),
+          terrain_(terrain_of(*situation_, routing.rank)),
+          tables_(installed_),
+          loads_(count_loads(terrain_, installed_, situation_->workers)) {}
+
+    bool suits(const Fabric& later, std::span<const LinkIndex> lost) const override {
+        const std::vector<std::uint32_t>& rank = terrain_.hierarchy.rank;
+        return std::ranges::all_of(owners_of(later, lost), [&](SwitchIndex at) {
+            const auto leads_up = [&](LinkIndex link) {
+                return later.links()[link].leads_to_switch() &&
+                       rank[terrain_.peer[link]] < rank[at];
+            };
+            return rank[at] == 0 ||
+                   std::ranges::any_of(terrain_.graph.neighbours(at), [&](const Bundle& bundle) {
+                       return std::ranges::any_of(terrain_.graph.links(bundle), leads_up);
+                   });
+        });
+    }
+
+    UnicastRouting run(const Fabric& later, std::span<const LinkIndex> lost) && override {
+        const Situation& situation = *situation_;
+        const std::vector<SwitchIndex> bereft = owners_of(later, lost);
+        const std::vector<SwitchIndex> everywhere = all_switches(later);
+        Terrain terrain(std::move(terrain_), later, situation.ignore_speeds);
+        const std::vector<SwitchIndex> upset = terrain.lose_cables(bereft, situation.workers);
+        const Amendments amendments = mend_entries(
+            terrain, situation.lids, {situation.installed, situation.plan},
+            [&](SwitchIndex target) {
+                return std::span(std::ranges::binary_search(upset, target) ? everywhere : bereft);
+            },
+            tables_, situation.workers);
+        for_each_loaded(terrain, amendments, [&](const Target&, const Amendment& amendment) {
+            move_loads(situation.fabric, installed_.column(amendment.lid),
+                       tables_.column(amendment.lid), amendment.replaced, loads_);
+        });
+        return even_out(situation, terrain, amendments, std::move(tables_), std::move(loads_),
+                        true);
+    }
+
+private:
+    static std::vector<SwitchIndex> owners_of(const Fabric& fabric,
+                                              std::span<const LinkIndex> links) {
+        std::vector<SwitchIndex> owners;
+        for (const LinkIndex link : links) owners.push_back(fabric.links()[link].owner);
+        sort_and_drop_repeats(owners);
+        return owners;
+    }
+
+    std::unique_ptr<const Situation> situation_;  ///< Before the fault.
+    const UnicastTables& installed_;
+    Terrain terrain_;
+    UnicastTables tables_;
+    Loads loads_;
+};
+
 }  // namespace
+
+std::unique_ptr<PreparedRepair> prepare_repair_of_tree(const Fabric& fabric, const LidMap& lids,
+                                                       const UnicastRouting& routing,
+                                                       const Memory& memory, bool ignore_speeds,
+                                                       const Workers& workers, Order order) {
+    auto situation =
+        std::make_unique<const Situation>(fabric, lids, memory, order, ignore_speeds, workers);
+    if (mend_ranks(situation->graph, situation->plan.ranks(), situation->hierarchy.depth) !=
+        std::vector(1, routing.rank))
+        return nullptr;
+    return std::make_unique<PreparedTreeRepair>(std::move(situation), routing);
+}
 
 Repairs repairs_of_tree(const Fabric& fabric, const LidMap& lids, const Memory& memory,
                         bool ignore_speeds, const Workers& workers, Order order) {

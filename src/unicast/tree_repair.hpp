@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include "support/parallel.hpp"
 #include "tables/memory.hpp"
 #include "unicast/repairs.hpp"
@@ -13,5 +14,13 @@ enum class Order : std::uint8_t { Tree, Peeled };
 /// entry of a port that has stayed. The first three arguments must outlive the result.
 Repairs repairs_of_tree(const Fabric& fabric, const LidMap& lids, const Memory& memory,
                         bool ignore_speeds, const Workers& workers, Order order = Order::Tree);
+
+/// The thorough repair for cables yet to be lost from `fabric`, whose tables are `routing` and are
+/// installed in `memory`. All must outlive the result, which is null while the plan's order is
+/// broken.
+std::unique_ptr<PreparedRepair> prepare_repair_of_tree(const Fabric& fabric, const LidMap& lids,
+                                                       const UnicastRouting& routing,
+                                                       const Memory& memory, bool ignore_speeds,
+                                                       const Workers& workers, Order order);
 
 }  // namespace ibweave

@@ -2,18 +2,133 @@
 //
 // Idea. A packet holds its buffer until the next link has room, so each turn makes one link wait
 // for another. The fabric can freeze only if these dependencies form a cycle (Dally and Seitz,
-// 1987). Peeling off the links that nobody waits for either numbers them all or leaves a cycle.
+// 1987). A depth-first search either numbers all links, each below those it waits for, or meets a
+// link twice. Each switch has its unnumbered ports as bits, so one AND finds the next to visit.
 //
 // Invariant. The numbering is kept, and it proves further turns safe as long as they rise in it.
 //
-// Cost. One pass over the turns to number the links; a look-up for each turn added after that, and
-// another pass only when one of them does not rise.
+// Cost. Two steps for each link to number them, however many turns there are; a look-up for each
+// turn added after that, and another search only when one of them does not rise.
 
 #include "verify/dependencies.hpp"
 
 #include <algorithm>
 
 namespace ibweave {
+
+namespace {
+
+using Word = TurnSet::Word;
+constexpr unsigned word_bits = TurnSet::word_bits;
+
+ChannelIndex channel_of(const Fabric& fabric, LinkIndex link, Lane lane) {
+    return number(lane) * fabric.link_count() + link;
+}
+
+/// no_index unless the turn is onto a link to a switch.
+ChannelIndex channel_after(const Fabric& fabric, Turn turn) {
+    const SwitchIndex at = fabric.links()[turn.in].peer_switch;
+    const std::span<const Link> links = fabric.links_of(at);
+    return number(turn.out) < links.size() && links[number(turn.out)].leads_to_switch()
+               ? channel_of(fabric, fabric.link_index(at, turn.out), turn.out_lane)
+               : no_index;
+}
+
+class ChannelSearch {
+public:
+    ChannelSearch(const Fabric& fabric, const TurnSet& turns)
+        : level(std::size_t{fabric.link_count()} * turns.lanes(), unseen),
+          fabric_(fabric),
+          turns_(turns),
+          open_(std::size_t{fabric.switch_count()} * turns.lanes() * turns.words_per_link()) {
+        for_each_channel([&](Channel channel) { flip(channel); });
+    }
+
+    /// A channel on a cycle, or no_index once all are numbered.
+    ChannelIndex run() {
+        ChannelIndex on_cycle = no_index;
+        for_each_channel([&](Channel start) {
+            if (on_cycle == no_index && level[index_of(start)] == unseen)
+                on_cycle = search_from(start);
+        });
+        return on_cycle;
+    }
+
+    std::vector<std::uint32_t> level;
+
+private:
+    static constexpr std::uint32_t unseen = 0;
+    static constexpr std::uint32_t on_the_path = 1;
+
+    struct Channel {
+        LinkIndex link = no_index;
+        Lane lane{};
+    };
+
+    ChannelIndex index_of(Channel channel) const {
+        return channel_of(fabric_, channel.link, channel.lane);
+    }
+
+    template <typename Visit>
+    void for_each_channel(Visit visit) const {
+        for (unsigned lane = 0; lane < turns_.lanes(); ++lane) {
+            for (LinkIndex link = 0; link < fabric_.link_count(); ++link) {
+                if (fabric_.links()[link].leads_to_switch())
+                    visit(Channel{link, static_cast<Lane>(lane)});
+            }
+        }
+    }
+
+    Word* open_ports(SwitchIndex at, Lane lane) {
+        return &open_[(std::size_t{at} * turns_.lanes() + number(lane)) * turns_.words_per_link()];
+    }
+
+    void flip(Channel channel) {
+        const Link& link = fabric_.links()[channel.link];
+        open_ports(link.owner, channel.lane)[number(link.port) / word_bits] ^=
+            Word{1} << number(link.port) % word_bits;
+    }
+
+    Channel open_successor(Channel channel) {
+        const SwitchIndex at = fabric_.links()[channel.link].peer_switch;
+        for (unsigned next = 0; next < turns_.lanes(); ++next) {
+            const auto lane = static_cast<Lane>(next);
+            const std::span<const Word> ports =
+                turns_.ports_after(channel.link, channel.lane, lane);
+            for (std::size_t word = 0; word < ports.size(); ++word) {
+                if (const Word both = ports[word] & open_ports(at, lane)[word]; both != 0)
+                    return {fabric_.link_index(
+                                at, static_cast<Port>(word * word_bits + std::countr_zero(both))),
+                            lane};
+            }
+        }
+        return {};
+    }
+
+    ChannelIndex search_from(Channel start) {
+        for (path_.push_back(start); !path_.empty();) {
+            const Channel last = path_.back();
+            level[index_of(last)] = on_the_path;
+            if (const Channel next = open_successor(last); next.link != no_index) {
+                if (level[index_of(next)] == on_the_path) return index_of(next);
+                path_.push_back(next);
+                continue;
+            }
+            level[index_of(last)] = --lowest_level_;
+            flip(last);
+            path_.pop_back();
+        }
+        return no_index;
+    }
+
+    const Fabric& fabric_;
+    const TurnSet& turns_;
+    std::vector<Word> open_;  ///< By switch and lane: the ports whose channels have no level yet.
+    std::vector<Channel> path_;
+    std::uint32_t lowest_level_ = no_index;
+};
+
+}  // namespace
 
 std::string describe_cycle(const Fabric& fabric, const Cycle& cycle) {
     std::string text;
@@ -26,24 +141,8 @@ std::string describe_cycle(const Fabric& fabric, const Cycle& cycle) {
     return text + "back to the first";
 }
 
-ChannelIndex Dependencies::channel_before(Turn turn) const {
-    return number(turn.in_lane) * fabric_.link_count() + turn.in;
-}
-
-ChannelIndex Dependencies::channel_after(Turn turn) const {
-    return number(turn.out_lane) * fabric_.link_count() +
-           fabric_.link_index(fabric_.links()[turn.in].peer_switch, turn.out);
-}
-
-template <typename Visit>
-void Dependencies::for_each_successor(ChannelIndex channel, Visit visit) const {
-    const LinkIndex link_count = fabric_.link_count();
-    const LinkIndex link = channel % link_count;
-    if (!fabric_.links()[link].leads_to_switch()) return;
-    const LinkIndex first = fabric_.link_index(fabric_.links()[link].peer_switch, management_port);
-    turns_.for_each_after(link, static_cast<Lane>(channel / link_count), [&](Turn turn) {
-        visit(number(turn.out_lane) * link_count + first + number(turn.out));
-    });
+bool has_cycle(const Fabric& fabric, const TurnSet& turns) {
+    return ChannelSearch(fabric, turns).run() != no_index;
 }
 
 Dependencies::Dependencies(const Fabric& fabric, TurnSet turns)
@@ -58,7 +157,7 @@ Cycle Dependencies::add_if_safe(std::span<const Turn> turns) {
         if (turns_.contains(turn)) continue;
         turns_.insert(turn);
         added.push_back(turn);
-        all_rise = all_rise && level_[channel_before(turn)] < level_[channel_after(turn)];
+        all_rise = all_rise && rises(turn);
     }
     if (all_rise) return {};
     Cycle cycle = number_channels();
@@ -68,39 +167,18 @@ Cycle Dependencies::add_if_safe(std::span<const Turn> turns) {
     return cycle;
 }
 
-/// Leaves the old numbering if it finds a cycle.
-Cycle Dependencies::number_channels() {
-    std::vector<unsigned> waiting(std::size_t{fabric_.link_count()} * turns_.lanes());
-    for (ChannelIndex channel = 0; channel < waiting.size(); ++channel) {
-        for_each_successor(channel, [&](ChannelIndex next) { ++waiting[next]; });
-    }
-    std::vector<ChannelIndex> ready;
-    for (ChannelIndex channel = 0; channel < waiting.size(); ++channel) {
-        if (waiting[channel] == 0) ready.push_back(channel);
-    }
-    std::vector<std::uint32_t> level(waiting.size());
-    for (std::uint32_t done = 0; done < ready.size(); ++done) {
-        level[ready[done]] = done;
-        for_each_successor(ready[done], [&](ChannelIndex next) {
-            if (--waiting[next] == 0) ready.push_back(next);
-        });
-    }
-    if (ready.size() < waiting.size()) return shortest_cycle_through(channel_on_a_cycle(waiting));
-    level_ = std::move(level);
-    return {};
+bool Dependencies::rises(Turn turn) const {
+    const ChannelIndex next = channel_after(fabric_, turn);
+    return next == no_index || level_[channel_of(fabric_, turn.in, turn.in_lane)] < level_[next];
 }
 
-/// Each channel left has a predecessor that is left too, so walking backwards ends up on a cycle.
-ChannelIndex Dependencies::channel_on_a_cycle(const std::vector<unsigned>& waiting) const {
-    std::vector<ChannelIndex> predecessor(waiting.size(), no_index);
-    ChannelIndex at = no_index;
-    for (ChannelIndex channel = 0; channel < waiting.size(); ++channel) {
-        if (waiting[channel] == 0) continue;
-        for_each_successor(channel, [&](ChannelIndex next) { predecessor[next] = channel; });
-        at = channel;
-    }
-    for (std::size_t step = 0; step < waiting.size(); ++step) at = predecessor[at];
-    return at;
+/// Leaves the old numbering if it finds a cycle.
+Cycle Dependencies::number_channels() {
+    ChannelSearch search(fabric_, turns_);
+    if (const ChannelIndex on_cycle = search.run(); on_cycle != no_index)
+        return shortest_cycle_through(on_cycle);
+    level_ = std::move(search.level);
+    return {};
 }
 
 Cycle Dependencies::shortest_cycle_through(ChannelIndex start) const {
@@ -109,8 +187,10 @@ Cycle Dependencies::shortest_cycle_through(ChannelIndex start) const {
     std::vector<ChannelIndex> queue{start};
     for (std::size_t done = 0; reached_from[start] == no_index; ++done) {
         const ChannelIndex channel = queue[done];
-        for_each_successor(channel, [&](ChannelIndex next) {
-            if (reached_from[next] != no_index) return;
+        const auto lane = static_cast<Lane>(channel / fabric_.link_count());
+        turns_.for_each_after(channel % fabric_.link_count(), lane, [&](Turn turn) {
+            const ChannelIndex next = channel_after(fabric_, turn);
+            if (next == no_index || reached_from[next] != no_index) return;
             reached_from[next] = channel;
             queue.push_back(next);
         });

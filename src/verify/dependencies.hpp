@@ -16,10 +16,12 @@ using Cycle = std::vector<ChannelIndex>;
 
 std::string describe_cycle(const Fabric& fabric, const Cycle& cycle);
 
+bool has_cycle(const Fabric& fabric, const TurnSet& turns);
+
 /// The channel dependency graph. `fabric` must outlive it.
 class Dependencies {
 public:
-    /// Every turn must be onto a port that exists.
+    /// Turns from or onto a port that leads to no switch are in no cycle, and count for nothing.
     Dependencies(const Fabric& fabric, TurnSet turns);
 
     /// Empty if there is none.
@@ -29,12 +31,8 @@ public:
     Cycle add_if_safe(std::span<const Turn> turns);
 
 private:
-    ChannelIndex channel_before(Turn turn) const;
-    ChannelIndex channel_after(Turn turn) const;
-    template <typename Visit>
-    void for_each_successor(ChannelIndex channel, Visit visit) const;
+    bool rises(Turn turn) const;
     Cycle number_channels();
-    ChannelIndex channel_on_a_cycle(const std::vector<unsigned>& waiting) const;
     Cycle shortest_cycle_through(ChannelIndex start) const;
 
     const Fabric& fabric_;

@@ -20,6 +20,7 @@
 #include <bit>
 #include <cstring>
 
+#include "support/vectorised.hpp"
 #include "verify/dependencies.hpp"
 #include "verify/lane_turns.hpp"
 
@@ -29,6 +30,17 @@ std::string_view to_string(MixSafety safety) {
     constexpr std::array<std::string_view, 3> names{"safe", "safe_for_hosts", "unsafe"};
     return names.at(number(safety));
 }
+
+namespace {
+
+/// Sets `bit` for the switches where two columns differ.
+IBWEAVE_VECTORISED void mark_changes(const Port* before, const Port* after, std::uint64_t bit,
+                                     std::span<std::uint64_t> changed) {
+    for (std::size_t at = 0; at < changed.size(); ++at)
+        changed[at] |= before[at] != after[at] ? bit : 0;
+}
+
+}  // namespace
 
 /// Collects the turns towards 64 LIDs at a time, which are the bits of a word.
 class alignas(cache_line) Mix::Tracer {
@@ -42,16 +54,17 @@ public:
           of_others(*mix.fabric_),
           mix_(mix),
           fabric_(*mix.fabric_),
-          reached_(fabric_.switch_count()),
+          changed_(fabric_.switch_count()),
+          reached_(changed_.size()),
           done_(reached_.size()) {}
 
     void trace(const Columns& before, const Columns& after) {
         before_ = before;
         after_ = after;
-        changed_ = 0;
+        std::ranges::fill(changed_, 0);
         for (unsigned lid = 0; lid < width; ++lid) {
             if (std::memcmp(before[lid], after[lid], reached_.size()) != 0)
-                changed_ |= LidSet{1} << lid;
+                mark_changes(before[lid], after[lid], LidSet{1} << lid, changed_);
         }
         for (SwitchIndex at = 0; at < reached_.size(); ++at)
             reached_[at] = fabric_.hosts_on(at) > 0 ? ~LidSet{0} : 0;
@@ -85,26 +98,29 @@ private:
     void add_turns(SwitchIndex at, LidSet lids, TurnSet::FirstLane turns, Reach reach) const {
         const LinkIndex first = fabric_.link_index(at, management_port);
         const std::span peers(&mix_.peer_[first], fabric_.links_of(at).size());
-        const auto follow = [&](LidSet some, const Columns& here, const Columns& there) {
+        const LidSet* const changed = changed_.data();
+        const auto follow = [&](LidSet some, const Columns& here) {
             for (; some != 0; some &= some - 1) {
                 const int lid = std::countr_zero(some);
                 const unsigned port = number(here[lid][at]);
                 if (port >= peers.size() || peers[port] == no_index) continue;
-                reach(peers[port], some & -some);
-                turns.insert_if_room(first + port, there[lid][peers[port]]);
+                const SwitchIndex next = peers[port];
+                const LidSet bit = some & -some;
+                reach(next, bit);
+                turns.insert_if_room(first + port, after_[lid][next]);
+                if ((changed[next] & bit) != 0)
+                    turns.insert_if_room(first + port, before_[lid][next]);
             }
         };
-        follow(lids, after_, after_);
-        follow(lids & changed_, after_, before_);
-        follow(lids & changed_, before_, after_);
-        follow(lids & changed_, before_, before_);
+        follow(lids, after_);
+        follow(lids & changed[at], before_);
     }
 
     const Mix& mix_;
     const Fabric& fabric_;
     Columns before_{};
     Columns after_{};
-    LidSet changed_ = 0;
+    std::vector<LidSet> changed_;  ///< By switch: the LIDs whose two entries differ.
     std::vector<LidSet> reached_;  ///< By switch: the LIDs for which some host's packet gets there.
     std::vector<LidSet> done_;
 };
@@ -128,7 +144,8 @@ LinkIndex Mix::active_link(SwitchIndex at, Port port) const {
 void Mix::add_unicast(const LidMap& lids, const UnicastTables& before, const UnicastTables& after,
                       const Workers& workers) {
     if (of_hosts_.lanes() == 1) {
-        add_on_one_lane(before, after, workers);
+        add_on_one_lane(before, after,
+                        lids_up_to(std::max(before.highest_lid(), after.highest_lid())), workers);
         return;
     }
     const std::array versions{Version{&before, &lanes_before_}, Version{&after, &lanes_after_}};
@@ -137,36 +154,39 @@ void Mix::add_unicast(const LidMap& lids, const UnicastTables& before, const Uni
     of_others_.insert_all(turns.of_others);
 }
 
+void Mix::add_revision(const Revision& revision, const UnicastTables& after,
+                       const Workers& workers) {
+    of_hosts_.insert_all(revision.precedent.turns_of_hosts);
+    of_others_.insert_all(revision.precedent.turns);
+    add_on_one_lane(revision.precedent.tables, after, revision.lids, workers);
+}
+
 void Mix::add_on_one_lane(const UnicastTables& before, const UnicastTables& after,
-                          const Workers& workers) {
+                          std::span<const Lid> lids, const Workers& workers) {
     const std::vector<Port> nothing(fabric_->switch_count(), no_port);
-    const auto columns = [&](const UnicastTables& tables, std::size_t task) {
-        Tracer::Columns found{};
-        for (unsigned offset = 0; offset < Tracer::width; ++offset) {
-            const auto lid = static_cast<Lid>(task * Tracer::width + offset);
-            found[offset] =
-                lid <= tables.highest_lid() ? tables.column(lid).data() : nothing.data();
-        }
+    const auto columns = [&](const UnicastTables& tables, std::span<const Lid> some) {
+        Tracer::Columns found;
+        found.fill(nothing.data());
+        std::ranges::transform(some, found.begin(),
+                               [&](Lid lid) { return tables.column_or(lid, nothing).data(); });
         return found;
     };
     std::vector<Tracer> tracers(workers.count(), Tracer(*this));
-    const Lid highest = std::max(before.highest_lid(), after.highest_lid());
-    workers.for_each(number(highest) / Tracer::width + 1, [&](std::size_t task, unsigned worker) {
-        tracers[worker].trace(columns(before, task), columns(after, task));
-    });
+    workers.for_each_range(lids.size(), Tracer::width,
+                           [&](std::size_t first, std::size_t end, unsigned worker) {
+                               const std::span<const Lid> some = lids.subspan(first, end - first);
+                               tracers[worker].trace(columns(before, some), columns(after, some));
+                           });
     for (const Tracer& tracer : tracers) {
         of_hosts_.insert_all(tracer.of_hosts);
         of_others_.insert_all(tracer.of_others);
     }
-    // Sifting once here is cheaper than a test for each entry.
-    for (TurnSet* turns : {&of_hosts_, &of_others_}) {
-        for (LinkIndex link = 0; link < peer_.size(); ++link) {
-            turns->for_each_after(link, Lane{}, [&](Turn turn) {
-                if (turn.out == fabric_->links()[link].peer_port ||
-                    active_link(peer_[link], turn.out) == no_index)
-                    turns->erase(turn);
-            });
-        }
+    // Sifting once here is cheaper than a test for each entry. No turn leaves an inactive link, so
+    // those onto one do no harm.
+    for (LinkIndex link = 0; link < peer_.size(); ++link) {
+        const Turn back{link, fabric_->links()[link].peer_port};
+        of_hosts_.erase(back);
+        of_others_.erase(back);
     }
 }
 
@@ -195,9 +215,8 @@ void Mix::add_tree(const MulticastTree& before, const MulticastTree& after, unsi
 MixSafety Mix::safety() const {
     TurnSet all = of_hosts_;
     all.insert_all(of_others_);
-    if (Dependencies(*fabric_, std::move(all)).cycle().empty()) return MixSafety::Safe;
-    return Dependencies(*fabric_, of_hosts_).cycle().empty() ? MixSafety::SafeForHosts
-                                                             : MixSafety::Unsafe;
+    if (!has_cycle(*fabric_, all)) return MixSafety::Safe;
+    return has_cycle(*fabric_, of_hosts_) ? MixSafety::Unsafe : MixSafety::SafeForHosts;
 }
 
 std::string Mix::describe_loop() const {

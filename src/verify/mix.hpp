@@ -5,6 +5,7 @@
 #include "tables/lid_map.hpp"
 #include "tables/multicast_tables.hpp"
 #include "tables/unicast_tables.hpp"
+#include "verify/precedent.hpp"
 #include "verify/turn_set.hpp"
 
 namespace ibweave {
@@ -28,9 +29,14 @@ public:
     /// `lids` go with `after`.
     void add_unicast(const LidMap& lids, const UnicastTables& before, const UnicastTables& after,
                      const Workers& workers);
+    /// The same from the revised LIDs alone. Hosts' packets also count beyond a lost cable, where
+    /// some may still be.
+    void add_revision(const Revision& revision, const UnicastTables& after, const Workers& workers);
+
     void add_tree(const MulticastTree& before, const MulticastTree& after, unsigned level = 0);
 
     MixSafety safety() const;
+    const TurnSet& turns_of_hosts() const { return of_hosts_; }
 
     /// One circle of links that makes the mix unsafe, for a message. Empty if there is none.
     std::string describe_loop() const;
@@ -42,7 +48,7 @@ private:
     LinkIndex active_link(SwitchIndex at, Port port) const;
 
     void add_on_one_lane(const UnicastTables& before, const UnicastTables& after,
-                         const Workers& workers);
+                         std::span<const Lid> lids, const Workers& workers);
 
     const Fabric* fabric_;
     std::vector<bool> active_;
@@ -50,7 +56,7 @@ private:
     Lanes lanes_after_;
     std::vector<SwitchIndex> peer_;  ///< By link; no_index unless it is active.
     TurnSet of_hosts_;
-    TurnSet of_others_;
+    TurnSet of_others_;  ///< It may repeat some of those.
 };
 
 }  // namespace ibweave

@@ -15,9 +15,10 @@ struct Rewrites {
     std::uint64_t forced = 0;    ///< Those of them whose port has lost its cable.
 };
 
-/// Both tables are for the switches of `fabric`.
+/// Both tables are for the switches of `fabric`, and differ only in the `revised` LIDs, which are
+/// sorted.
 Rewrites count_rewrites(const Fabric& fabric, const UnicastTables& before,
-                        const UnicastTables& after);
+                        const UnicastTables& after, std::span<const Lid> revised);
 
 /// The switches whose port mask for one LID differs.
 std::uint64_t count_changed_masks(const MulticastTree& before, const MulticastTree& after);

@@ -18,12 +18,13 @@ struct Turn {
 /// A set of turns, one bit each. These are the edges of the channel dependency graph.
 class TurnSet {
 public:
+    using Word = std::uint64_t;
+    static constexpr unsigned word_bits = 64;
+
     explicit TurnSet(const Fabric& fabric, unsigned lanes = 1);
 
     unsigned lanes() const { return lanes_; }
-
-    /// Whether a port number is small enough to be stored. Every port of the fabric is.
-    bool has_room_for(Port port) const { return number(port) < words_per_link_ * word_bits; }
+    unsigned words_per_link() const { return words_per_link_; }
 
     bool contains(Turn turn) const { return (words_[word_of(turn)] & bit_of(turn)) != 0; }
     void insert(Turn turn) { words_[word_of(turn)] |= bit_of(turn); }
@@ -32,7 +33,7 @@ public:
 
     /// A view that inner loops can keep in registers.
     struct FirstLane {
-        std::uint64_t* words;
+        Word* words;
         std::size_t words_per_link;
 
         void insert_if_room(LinkIndex in, Port out) const {
@@ -41,6 +42,11 @@ public:
         }
     };
     FirstLane first_lane() { return {words_.data(), words_per_link_}; }
+
+    /// The ports that follow the link `in`, one bit each.
+    std::span<const Word> ports_after(LinkIndex in, Lane in_lane, Lane out_lane) const {
+        return {&words_[word_of({in, Port{}, in_lane, out_lane})], words_per_link_};
+    }
 
     /// Calls `visit(turn)` for each turn out of one lane of the link `in`.
     template <typename Visit>
@@ -60,20 +66,16 @@ public:
     bool operator==(const TurnSet&) const = default;
 
 private:
-    static constexpr unsigned word_bits = 64;
-
     std::size_t word_of(Turn turn) const {
         const std::size_t plane = number(turn.in_lane) * lanes_ + number(turn.out_lane);
         return (plane * links_ + turn.in) * words_per_link_ + number(turn.out) / word_bits;
     }
-    static std::uint64_t bit_of(Turn turn) {
-        return std::uint64_t{1} << number(turn.out) % word_bits;
-    }
+    static Word bit_of(Turn turn) { return Word{1} << number(turn.out) % word_bits; }
 
     unsigned lanes_;
     LinkIndex links_;
     unsigned words_per_link_;
-    std::vector<std::uint64_t> words_;
+    std::vector<Word> words_;
 };
 
 }  // namespace ibweave

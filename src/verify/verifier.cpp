@@ -69,6 +69,18 @@ Faults Verifier::check_unicast(const LidMap& lids, const UnicastTables& tables,
     return faults;
 }
 
+Faults Verifier::check_revision(const LidMap& lids, const UnicastTables& tables,
+                                const Revision& revision) {
+    std::optional<TurnSet> turns = collect_turns(fabric_, lids, tables, revision.lids, workers_);
+    if (turns) turns->insert_all(revision.precedent.turns);
+    if (!turns || !dependencies_.emplace(fabric_, std::move(*turns)).cycle().empty())
+        return check_unicast(lids, tables);
+    lanes_ = {};
+    Faults faults;
+    check_lids(fabric_, lids, faults);
+    return faults;
+}
+
 Faults Verifier::check_group(const Group& group, const MulticastTree& tree) {
     require_well_formed(fabric_, tree);
     Faults faults;

@@ -9,6 +9,7 @@
 #include "tables/unicast_tables.hpp"
 #include "verify/dependencies.hpp"
 #include "verify/fault.hpp"
+#include "verify/precedent.hpp"
 
 namespace ibweave {
 
@@ -21,6 +22,10 @@ public:
     /// Every port has a LID, every LID is reached from every switch, and the routes close no
     /// credit loop. This comes before any check of a group.
     Faults check_unicast(const LidMap& lids, const UnicastTables& tables, const Lanes& lanes = {});
+
+    /// The same verdict, sooner. Groups must then also suit the turns that only the precedent had.
+    Faults check_revision(const LidMap& lids, const UnicastTables& tables,
+                          const Revision& revision);
 
     /// Each sender's packet reaches each other receiver once and nobody else, and closes no credit
     /// loop, on its service level, with the unicast routes last checked and the groups passed

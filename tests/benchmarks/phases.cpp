@@ -81,19 +81,37 @@ void groups(benchmark::State& state) {
     }
 }
 
-/// A sweep after one cable of a whole tree is pulled, verification included.
-void sweep_after_a_fault(benchmark::State& state, bool remembers) {
+enum class Start : std::uint8_t { Prepared, FromMemory, Afresh };
+
+/// A sweep after one cable is pulled, verification included. Each time it is another cable.
+void sweep_after_a_fault(benchmark::State& state, Start start) {
     const Subject subject(state);
     Subnet subnet({}, [](Severity, const std::string&) {});
-    subnet.sweep(subject.fabric, subject.lids);
-    const Memory whole = subnet.memory();
     const Inventory parts = inventory_of(subject.fabric);
     for (std::uint64_t seed = 1; state.KeepRunning(); ++seed) {
         state.PauseTiming();
         Fabric worn(wear_down(parts, {.dead_links = 1, .seed = seed}));
-        subnet.recall(remembers ? std::optional(whole) : std::nullopt);
+        subnet.recall(std::nullopt);
+        if (start != Start::Afresh) {
+            subnet.sweep(subject.fabric, subject.lids);
+            subnet.memory();
+        }
+        if (start == Start::Prepared) subnet.prepare_for_faults();
         state.ResumeTiming();
         subnet.sweep(std::move(worn), subject.lids);
+    }
+}
+
+/// What the plugin does for that once the subnet is up.
+void prepare(benchmark::State& state) {
+    const Subject subject(state);
+    Subnet subnet({}, {});
+    while (state.KeepRunning()) {
+        state.PauseTiming();
+        subnet.sweep(subject.fabric, subject.lids);
+        subnet.memory();
+        state.ResumeTiming();
+        subnet.prepare_for_faults();
     }
 }
 
@@ -107,8 +125,10 @@ BENCHMARK(parse)->Apply(on_trees);
 BENCHMARK(route)->Apply(on_trees);
 BENCHMARK(verify)->Apply(on_trees);
 BENCHMARK(groups)->Apply(on_trees);
-BENCHMARK_CAPTURE(sweep_after_a_fault, repair, true)->Apply(on_trees);
-BENCHMARK_CAPTURE(sweep_after_a_fault, afresh, false)->Apply(on_trees);
+BENCHMARK(prepare)->Apply(on_trees);
+BENCHMARK_CAPTURE(sweep_after_a_fault, repair, Start::Prepared)->Apply(on_trees);
+BENCHMARK_CAPTURE(sweep_after_a_fault, unprepared, Start::FromMemory)->Apply(on_trees);
+BENCHMARK_CAPTURE(sweep_after_a_fault, afresh, Start::Afresh)->Apply(on_trees);
 
 }  // namespace
 
