@@ -111,8 +111,7 @@ void Subnet::prepare_for_faults() {
 }
 
 void Subnet::forget_unsuited_memory(const Fabric& fabric) {
-    if (!memory_ ||
-        2 * Overlay(memory_->planned(), fabric).switches_known() >= fabric.switch_count())
+    if (!memory_ || 2 * switches_on_both(memory_->planned(), fabric) >= fabric.switch_count())
         return;
     log_(Severity::Warning,
          "routing afresh, as the earlier tables know fewer than half of the switches");

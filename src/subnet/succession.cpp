@@ -134,8 +134,7 @@ void Succession::compare_with_installed(Successor& successor) {
     const Workers workers(ground_.settings.threads);
     const UnicastTables& after = successor.routing.tables;
     if (!before_) before_ = installed_->tables(workers);
-    successor.rewrites =
-        count_rewrites(ground_.fabric, *before_, after, differing_lids(*before_, after, workers));
+    successor.rewrites = count_rewrites(ground_.fabric, *before_, after);
     successor.mix.emplace(ground_.fabric, old_links(), lanes_before_, successor.routing.lanes)
         .add_unicast(ground_.lids, *before_, after, workers);
     judge_mix(successor);
@@ -196,8 +195,8 @@ std::optional<Successor> Succession::repair_as_prepared(const UnicastMethod& met
     Stopwatch stopwatch;
     Successor successor{std::move(*routing)};
     const UnicastTables& after = successor.routing.tables;
-    successor.rewrites = count_rewrites(ground_.fabric, precedent.tables, after, revision->lids);
-    successor.mix.emplace(ground_.fabric, old_links()).add_revision(*revision, after, workers);
+    successor.rewrites = count_rewrites(ground_.fabric, *revision, after);
+    successor.mix.emplace(ground_.fabric, old_links()).add_revision(*revision, after);
     judge_mix(successor);
     ground_.timings.verify += stopwatch.lap();
     return successor;

@@ -51,6 +51,12 @@ void add_missing_columns(Chart& chart, const Chart& source) {
     }
 }
 
+SwitchIndex switches_on_both(const Chart& chart, const Fabric& fabric) {
+    return static_cast<SwitchIndex>(std::ranges::count_if(
+        chart.switches,
+        [&](const Chart::Switch& known) { return fabric.find_switch(known.guid).has_value(); }));
+}
+
 Overlay::Overlay(const Chart& chart, const Fabric& fabric)
     : chart_(chart),
       fabric_(fabric),
@@ -67,29 +73,29 @@ Overlay::Overlay(const Chart& chart, const Fabric& fabric)
 void Overlay::compare_cables() {
     std::size_t charted = 0;
     for (const Chart::Switch& known : chart_.switches) charted += known.cables.size();
-    for (LinkIndex index = 0; index < fabric_.link_count(); ++index) {
-        const Link& link = fabric_.links()[index];
-        if (!link.leads_to_switch()) continue;
-        if (rows_[link.owner] != no_index) {
-            const std::vector<Chart::Cable>& cables = chart_.switches[rows_[link.owner]].cables;
-            const auto cable = std::ranges::lower_bound(cables, link.port, {}, &Chart::Cable::port);
-            if (cable != cables.end() && cable->port == link.port &&
-                cable->peer == rows_[link.peer_switch] && cable->peer_port == link.peer_port) {
-                known_links_[index] = true;
+    for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at) {
+        std::span<const Chart::Cable> cables;
+        if (rows_[at] != no_index) cables = chart_.switches[rows_[at]].cables;
+        for (const Link& link : fabric_.links_of(at)) {
+            if (!link.leads_to_switch()) continue;
+            while (!cables.empty() && cables.front().port < link.port) cables = cables.subspan(1);
+            if (!cables.empty() && recognise(link, cables.front()))
                 --charted;
-                if (cable->rate == link.rate) continue;
-                (link.rate.gigabits() > cable->rate.gigabits() ? change_.faster : change_.slower) =
-                    true;
-                continue;
-            }
+            else
+                change_.added = true;
         }
-        change_.added = true;
     }
     change_.removed = charted > 0;
 }
 
-SwitchIndex Overlay::switches_known() const {
-    return static_cast<SwitchIndex>(rows_.size() - std::ranges::count(rows_, no_index));
+inline bool Overlay::recognise(const Link& link, const Chart::Cable& cable) {
+    if (cable.port != link.port || cable.peer != rows_[link.peer_switch] ||
+        cable.peer_port != link.peer_port)
+        return false;
+    known_links_[fabric_.link_index(link.owner, link.port)] = true;
+    if (cable.rate != link.rate)
+        (link.rate.gigabits() > cable.rate.gigabits() ? change_.faster : change_.slower) = true;
+    return true;
 }
 
 std::vector<std::uint32_t> Overlay::ranks(unsigned lane) const {

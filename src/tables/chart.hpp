@@ -52,6 +52,8 @@ Chart chart_of(const Fabric& fabric, const LidMap& lids, const UnicastTables& ta
 /// Adds the columns that only `source` has, for the switches that `chart` knows.
 void add_missing_columns(Chart& chart, const Chart& source);
 
+SwitchIndex switches_on_both(const Chart& chart, const Fabric& fabric);
+
 /// How the cables between switches differ from a chart's.
 struct CablingChange {
     bool added = false;
@@ -70,7 +72,6 @@ public:
 
     /// no_index for a switch that is not on the chart.
     Chart::Row row_of(SwitchIndex at) const { return rows_[at]; }
-    SwitchIndex switches_known() const;
 
     /// By switch: its charted rank, or no_index. Absent switches leave gaps.
     std::vector<std::uint32_t> ranks(unsigned lane = 0) const;
@@ -90,6 +91,7 @@ public:
 
 private:
     void compare_cables();
+    bool recognise(const Link& link, const Chart::Cable& cable);
     void copy(const Chart::Column& from, std::span<Port> to) const;
 
     const Chart& chart_;

@@ -73,26 +73,4 @@ void UnicastTables::copy_rows(SwitchIndex first, std::span<std::uint8_t* const> 
     }
 }
 
-std::vector<Lid> lids_up_to(Lid highest) {
-    std::vector<Lid> lids(std::size_t{number(highest)} + 1);
-    for (std::size_t lid = 0; lid < lids.size(); ++lid) lids[lid] = static_cast<Lid>(lid);
-    return lids;
-}
-
-std::vector<Lid> differing_lids(const UnicastTables& one, const UnicastTables& other,
-                                const Workers& workers) {
-    const Lid last_in_both = std::min(one.highest_lid(), other.highest_lid());
-    std::vector<Lid> lids = lids_up_to(std::max(one.highest_lid(), other.highest_lid()));
-    workers.for_each_range(number(last_in_both) + 1, 512,
-                           [&](std::size_t first, std::size_t end, unsigned) {
-                               for (Lid& lid : std::span(lids).subspan(first, end - first)) {
-                                   if (std::memcmp(one.column(lid).data(), other.column(lid).data(),
-                                                   one.switch_count()) == 0)
-                                       lid = no_lid;
-                               }
-                           });
-    std::erase(lids, no_lid);
-    return lids;
-}
-
 }  // namespace ibweave

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -51,12 +52,19 @@ private:
     LargeArray<Port> entries_;
 };
 
-/// LID 0 too, so that neighbours in the list are aligned as in the tables.
-std::vector<Lid> lids_up_to(Lid highest);
-
-/// The LIDs whose entries differ, or that only one of the tables has. Both are for the same
-/// switches.
-std::vector<Lid> differing_lids(const UnicastTables& one, const UnicastTables& other,
-                                const Workers& workers);
+/// Calls `visit(switch)` wherever two columns differ, which after a repair is hardly anywhere.
+template <typename Visit>
+void for_each_difference(std::span<const Port> one, std::span<const Port> other, Visit visit) {
+    constexpr std::size_t stretch = 32;
+    if (std::memcmp(one.data(), other.data(), one.size()) == 0) return;
+    for (std::size_t first = 0; first < one.size(); first += stretch) {
+        const std::size_t end = std::min(first + stretch, one.size());
+        if (end == first + stretch && std::memcmp(&one[first], &other[first], stretch) == 0)
+            continue;
+        for (std::size_t at = first; at < end; ++at) {
+            if (one[at] != other[at]) visit(static_cast<SwitchIndex>(at));
+        }
+    }
+}
 
 }  // namespace ibweave

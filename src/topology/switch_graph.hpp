@@ -13,6 +13,8 @@ struct Bundle {
     SwitchIndex peer = no_index;
     std::uint32_t first = 0;
     std::uint32_t count = 0;
+
+    bool operator==(const Bundle&) const = default;
 };
 
 /// A fabric's switches and the cables between them, without those from a switch to itself.
@@ -40,6 +42,8 @@ public:
     std::span<const LinkIndex> links(const Bundle& bundle) const {
         return {links_.data() + bundle.first, bundle.count};
     }
+
+    bool operator==(const SwitchGraph&) const = default;
 
 private:
     SwitchGraph() = default;

@@ -92,7 +92,11 @@ private:
     }
 
     void take_spares(Approach approach, Column& column) {
-        sources_.spare.read(column.owner, column.offset, charted_);
+        if (sources_.spare == nullptr) {
+            column.amendment.loose = column.amendment.replaced;
+            return;
+        }
+        sources_.spare->read(column.owner, column.offset, charted_);
         for (const SwitchIndex at : column.amendment.replaced) {
             column.entries[at] = charted_[at];
             if (!allowed(approach, at, charted_[at])) column.amendment.loose.push_back(at);

@@ -21,7 +21,7 @@ using Amendments = std::vector<std::vector<Amendment>>;
 /// The charts that entries come from.
 struct Sources {
     const Overlay& installed;
-    const Overlay& spare;  ///< Tried first for an entry that has to be replaced.
+    const Overlay* spare;  ///< Tried first for an entry that has to be replaced. It may be null.
 };
 
 /// Makes entries allowed steps. For each switch as a target, only the entries of `suspects(target)`

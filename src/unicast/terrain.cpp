@@ -67,18 +67,6 @@ void add_loads_of_all(const Terrain& terrain, const Target& target, const Unicas
     }
 }
 
-/// The routes that get to `at` without passing one of the `changed` switches.
-std::int32_t routes_up_to(const Fabric& fabric, std::span<const Port> column,
-                          std::span<const SwitchIndex> changed, SwitchIndex at) {
-    auto routes = static_cast<std::int32_t>(fabric.hosts_on(at));
-    for (const Link& link : fabric.links_of(at)) {
-        if (link.leads_to_switch() && column[link.peer_switch] == link.peer_port &&
-            !std::ranges::binary_search(changed, link.peer_switch))
-            routes += routes_up_to(fabric, column, changed, link.peer_switch);
-    }
-    return routes;
-}
-
 void add_along(const Fabric& fabric, std::span<const Port> column, SwitchIndex from,
                std::int32_t routes, Loads& loads) {
     for (LinkIndex link = fabric.link_index(from, column[from]);
@@ -157,6 +145,17 @@ Loads count_loads(const Terrain& terrain, const UnicastTables& tables, const Wor
     for (const Loads& part : std::span(loads).subspan(1))
         std::ranges::transform(loads[0], part, loads[0].begin(), std::plus{});
     return std::move(loads[0]);
+}
+
+std::int32_t routes_up_to(const Fabric& fabric, std::span<const Port> column,
+                          std::span<const SwitchIndex> changed, SwitchIndex at) {
+    auto routes = static_cast<std::int32_t>(fabric.hosts_on(at));
+    for (const Link& link : fabric.links_of(at)) {
+        if (link.leads_to_switch() && column[link.peer_switch] == link.peer_port &&
+            !std::ranges::binary_search(changed, link.peer_switch))
+            routes += routes_up_to(fabric, column, changed, link.peer_switch);
+    }
+    return routes;
 }
 
 /// Each route is the same in both versions up to the first changed switch, and is moved from there.

@@ -37,7 +37,7 @@ struct Terrain {
     SwitchGraph graph;
     Hierarchy hierarchy;
     UpDownPaths paths;
-    std::vector<Target> targets;    ///< In position order.
+    std::vector<Target> targets;    ///< At first in position order.
     std::vector<SwitchIndex> peer;  ///< By link; a compact copy for the inner loops.
     std::vector<float> slowness;    ///< By link; see link_slowness.
     mutable std::vector<std::vector<SwitchIndex>> upstream_lists;  ///< By switch.
@@ -54,6 +54,11 @@ Loads count_loads(const Terrain& terrain, const UnicastTables& tables, const Wor
 /// Adds the routes to one LID. `flow` is scratch space for trace_flow.
 void add_loads(const Terrain& terrain, std::span<const SwitchIndex> upstream,
                std::span<const Port> column, std::span<std::int32_t> flow, Loads& loads);
+
+/// The routes to one LID that get to `at` without passing one of the `changed` switches, which are
+/// sorted. It looks only upstream of `at`.
+std::int32_t routes_up_to(const Fabric& fabric, std::span<const Port> column,
+                          std::span<const SwitchIndex> changed, SwitchIndex at);
 
 /// Follows a change of one LID's entries at the `changed` switches, which are sorted. `fabric` has
 /// the cables of both versions.

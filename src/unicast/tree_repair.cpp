@@ -50,6 +50,12 @@ struct Situation {
           hierarchy(order == Order::Tree ? find_hierarchy(fabric, graph, workers)
                                          : peeled_hierarchy(fabric, graph)) {}
 
+    /// For tables that were filled from the plan, or else from what is installed.
+    Sources sources(bool from_plan) const {
+        if (!memory.plan) return {installed, nullptr};
+        return {installed, from_plan ? &installed : &plan};
+    }
+
     const Fabric& fabric;
     const LidMap& lids;
     const Memory& memory;
@@ -67,11 +73,14 @@ std::vector<SwitchIndex> all_switches(const Fabric& fabric) {
     return switches;
 }
 
+/// A fault can change the positions of the leaves, so a repair takes them in an order that holds.
 Terrain terrain_of(const Situation& situation, const std::vector<std::uint32_t>& rank) {
     Hierarchy hierarchy = situation.hierarchy;
     hierarchy.rank = rank;
-    return {situation.fabric,     situation.lids,          situation.graph,
-            std::move(hierarchy), situation.ignore_speeds, situation.workers};
+    Terrain terrain(situation.fabric, situation.lids, situation.graph, std::move(hierarchy),
+                    situation.ignore_speeds, situation.workers);
+    std::ranges::sort(terrain.targets, {}, &Target::at);
+    return terrain;
 }
 
 /// Calls `visit(target, amendment)` for the LIDs whose routes count as load.
@@ -91,7 +100,10 @@ void settle_loose_entries(const Terrain& terrain, const Amendments& amendments, 
     mover.keep_idle_entries();
     mover.set_ceiling(ceiling);
     for_each_loaded(terrain, amendments, [&](const Target& target, const Amendment& amendment) {
-        if (amendment.loose.empty()) return;
+        const auto carries_routes = [&](SwitchIndex at) {
+            return routes_up_to(terrain.fabric, tables.column(amendment.lid), {}, at) > 0;
+        };
+        if (std::ranges::none_of(amendment.loose, carries_routes)) return;
         mover.open(target, tables.column(amendment.lid));
         mover.reconsider_only(amendment.loose);
     });
@@ -128,8 +140,7 @@ UnicastRouting repair(const Situation& situation, const std::vector<std::uint32_
                                .tables_for(situation.lids, situation.workers);
     const std::vector<SwitchIndex> everywhere = all_switches(situation.fabric);
     const Amendments amendments = mend_entries(
-        terrain, situation.lids,
-        {situation.installed, plan_first ? situation.installed : situation.plan},
+        terrain, situation.lids, situation.sources(plan_first),
         [&](SwitchIndex) { return std::span(everywhere); }, tables, situation.workers);
     Loads loads = count_loads(terrain, tables, situation.workers);
     return even_out(situation, terrain, amendments, std::move(tables), std::move(loads), thorough);
@@ -142,20 +153,14 @@ public:
           installed_(routing.tables),
           terrain_(terrain_of(*situation_, routing.rank)),
           tables_(installed_),
-          loads_(count_loads(terrain_, installed_, situation_->workers)) {}
+          loads_(count_loads(terrain_, installed_, situation_->workers)),
+          omits_cables_(terrain_.graph != SwitchGraph(terrain_.fabric)) {}
 
     bool suits(const Fabric& later, std::span<const LinkIndex> lost) const override {
-        const std::vector<std::uint32_t>& rank = terrain_.hierarchy.rank;
-        return std::ranges::all_of(owners_of(later, lost), [&](SwitchIndex at) {
-            const auto leads_up = [&](LinkIndex link) {
-                return later.links()[link].leads_to_switch() &&
-                       rank[terrain_.peer[link]] < rank[at];
-            };
-            return rank[at] == 0 ||
-                   std::ranges::any_of(terrain_.graph.neighbours(at), [&](const Bundle& bundle) {
-                       return std::ranges::any_of(terrain_.graph.links(bundle), leads_up);
-                   });
-        });
+        if (omits_cables_ && without_lateral_links(later) != terrain_.graph.remainder_in(later))
+            return false;
+        return std::ranges::all_of(owners_of(later, lost),
+                                   [&](SwitchIndex at) { return keeps_its_rank(later, at); });
     }
 
     UnicastRouting run(const Fabric& later, std::span<const LinkIndex> lost) && override {
@@ -165,7 +170,7 @@ public:
         Terrain terrain(std::move(terrain_), later, situation.ignore_speeds);
         const std::vector<SwitchIndex> upset = terrain.lose_cables(bereft, situation.workers);
         const Amendments amendments = mend_entries(
-            terrain, situation.lids, {situation.installed, situation.plan},
+            terrain, situation.lids, situation.sources(false),
             [&](SwitchIndex target) {
                 return std::span(std::ranges::binary_search(upset, target) ? everywhere : bereft);
             },
@@ -187,11 +192,22 @@ private:
         return owners;
     }
 
+    bool keeps_its_rank(const Fabric& later, SwitchIndex at) const {
+        const std::vector<std::uint32_t>& rank = terrain_.hierarchy.rank;
+        const auto is_left = [&](LinkIndex link) { return later.links()[link].leads_to_switch(); };
+        return rank[at] == 0 ||
+               std::ranges::any_of(terrain_.graph.neighbours(at), [&](const Bundle& bundle) {
+                   return rank[bundle.peer] < rank[at] &&
+                          std::ranges::any_of(terrain_.graph.links(bundle), is_left);
+               });
+    }
+
     std::unique_ptr<const Situation> situation_;  ///< Before the fault.
     const UnicastTables& installed_;
     Terrain terrain_;
     UnicastTables tables_;
     Loads loads_;
+    bool omits_cables_;  ///< Lateral ones, which a fault may bring into use.
 };
 
 }  // namespace

@@ -41,17 +41,31 @@ public:
           fabric_(fabric),
           turns_(turns),
           open_(std::size_t{fabric.switch_count()} * turns.lanes() * turns.words_per_link()) {
-        for_each_channel([&](Channel channel) { flip(channel); });
+        for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
+            for (unsigned lane = 0; fabric.links()[link].leads_to_switch() && lane < turns.lanes();
+                 ++lane)
+                flip({link, static_cast<Lane>(lane)});
+        }
     }
 
-    /// A channel on a cycle, or no_index once all are numbered.
+    /// A channel on a cycle, or no_index. It starts from the links for which `is_start` is true.
+    template <typename IsStart>
+    ChannelIndex run(IsStart is_start) {
+        for (unsigned lane = 0; lane < turns_.lanes(); ++lane) {
+            for (LinkIndex link = 0; link < fabric_.link_count(); ++link) {
+                const Channel start{link, static_cast<Lane>(lane)};
+                if (!is_start(link) || level[index_of(start)] != unseen ||
+                    !fabric_.links()[link].leads_to_switch())
+                    continue;
+                if (const ChannelIndex on_cycle = search_from(start); on_cycle != no_index)
+                    return on_cycle;
+            }
+        }
+        return no_index;
+    }
+
     ChannelIndex run() {
-        ChannelIndex on_cycle = no_index;
-        for_each_channel([&](Channel start) {
-            if (on_cycle == no_index && level[index_of(start)] == unseen)
-                on_cycle = search_from(start);
-        });
-        return on_cycle;
+        return run([](LinkIndex) { return true; });
     }
 
     std::vector<std::uint32_t> level;
@@ -67,16 +81,6 @@ private:
 
     ChannelIndex index_of(Channel channel) const {
         return channel_of(fabric_, channel.link, channel.lane);
-    }
-
-    template <typename Visit>
-    void for_each_channel(Visit visit) const {
-        for (unsigned lane = 0; lane < turns_.lanes(); ++lane) {
-            for (LinkIndex link = 0; link < fabric_.link_count(); ++link) {
-                if (fabric_.links()[link].leads_to_switch())
-                    visit(Channel{link, static_cast<Lane>(lane)});
-            }
-        }
     }
 
     Word* open_ports(SwitchIndex at, Lane lane) {
@@ -150,9 +154,18 @@ Dependencies::Dependencies(const Fabric& fabric, TurnSet turns)
     cycle_ = number_channels();
 }
 
+Dependencies::Dependencies(const Fabric& fabric, TurnSet turns, const TurnSet& proven)
+    : fabric_(fabric), turns_(std::move(turns)) {
+    const ChannelIndex on_cycle = ChannelSearch(fabric_, turns_).run([&](LinkIndex link) {
+        return !std::ranges::equal(turns_.ports_after(link, {}, {}),
+                                   proven.ports_after(link, {}, {}));
+    });
+    if (on_cycle != no_index) cycle_ = shortest_cycle_through(on_cycle);
+}
+
 Cycle Dependencies::add_if_safe(std::span<const Turn> turns) {
     std::vector<Turn> added;
-    bool all_rise = true;
+    bool all_rise = !level_.empty();
     for (const Turn turn : turns) {
         if (turns_.contains(turn)) continue;
         turns_.insert(turn);

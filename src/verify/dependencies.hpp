@@ -24,6 +24,9 @@ public:
     /// Turns from or onto a port that leads to no switch are in no cycle, and count for nothing.
     Dependencies(const Fabric& fabric, TurnSet turns);
 
+    /// Searches only from the turns that `proven` lacks, which has no cycle. Both are on one lane.
+    Dependencies(const Fabric& fabric, TurnSet turns, const TurnSet& proven);
+
     /// Empty if there is none.
     const Cycle& cycle() const { return cycle_; }
 
@@ -37,7 +40,7 @@ private:
 
     const Fabric& fabric_;
     TurnSet turns_;
-    std::vector<std::uint32_t> level_;  ///< By channel. Without a cycle, every turn raises it.
+    std::vector<std::uint32_t> level_;  ///< By channel. Every turn raises it. Empty if not known.
     Cycle cycle_;
 };
 

@@ -125,15 +125,57 @@ private:
     std::vector<LidSet> done_;
 };
 
+/// Adds the turns around the changed entries, one LID at a time.
+class Mix::RevisionTracer {
+public:
+    using Versions = std::array<std::span<const Port>, 2>;
+
+    explicit RevisionTracer(Mix& mix)
+        : mix_(mix), reached_for_(mix.fabric_->switch_count(), no_lid) {}
+
+    void trace(const RevisedLid& revised, Versions versions) {
+        const auto reach = [&](SwitchIndex at) {
+            if (std::exchange(reached_for_[at], revised.lid) != revised.lid) waiting_.push_back(at);
+        };
+        for (const SwitchIndex at : revised.switches) {
+            add_turns(at, versions, mix_.of_others_, [](SwitchIndex) {});
+            if (mix_.fabric_->hosts_on(at) > 0) reach(at);
+        }
+        while (!waiting_.empty()) {
+            const SwitchIndex at = waiting_.back();
+            waiting_.pop_back();
+            add_turns(at, versions, mix_.of_hosts_, reach);
+        }
+    }
+
+private:
+    template <typename Reach>
+    void add_turns(SwitchIndex at, Versions versions, TurnSet& turns, Reach reach) const {
+        for (const std::span<const Port> here : versions) {
+            const LinkIndex link = mix_.active_link(at, here[at]);
+            if (link == no_index) continue;
+            reach(mix_.peer_[link]);
+            for (const std::span<const Port> there : versions)
+                turns.first_lane().insert_if_room(link, there[mix_.peer_[link]]);
+        }
+    }
+
+    Mix& mix_;
+    std::vector<Lid>
+        reached_for_;  ///< By switch: the last LID for which a host's packet got there.
+    std::vector<SwitchIndex> waiting_;
+};
+
 Mix::Mix(const Fabric& fabric, const std::vector<bool>& active, Lanes before, Lanes after)
     : fabric_(&fabric),
       active_(active),
       lanes_before_(std::move(before)),
       lanes_after_(std::move(after)),
+      peer_(fabric.link_count()),
       of_hosts_(fabric, std::max(lanes_before_.count, lanes_after_.count)),
       of_others_(of_hosts_) {
     for (LinkIndex link = 0; link < fabric.link_count(); ++link)
-        peer_.push_back(active[link] ? fabric.links()[link].peer_switch : no_index);
+        peer_[link] = active[link] ? fabric.links()[link].peer_switch : no_index;
 }
 
 LinkIndex Mix::active_link(SwitchIndex at, Port port) const {
@@ -144,8 +186,7 @@ LinkIndex Mix::active_link(SwitchIndex at, Port port) const {
 void Mix::add_unicast(const LidMap& lids, const UnicastTables& before, const UnicastTables& after,
                       const Workers& workers) {
     if (of_hosts_.lanes() == 1) {
-        add_on_one_lane(before, after,
-                        lids_up_to(std::max(before.highest_lid(), after.highest_lid())), workers);
+        add_on_one_lane(before, after, workers);
         return;
     }
     const std::array versions{Version{&before, &lanes_before_}, Version{&after, &lanes_after_}};
@@ -154,35 +195,40 @@ void Mix::add_unicast(const LidMap& lids, const UnicastTables& before, const Uni
     of_others_.insert_all(turns.of_others);
 }
 
-void Mix::add_revision(const Revision& revision, const UnicastTables& after,
-                       const Workers& workers) {
+void Mix::add_revision(const Revision& revision, const UnicastTables& after) {
     of_hosts_.insert_all(revision.precedent.turns_of_hosts);
     of_others_.insert_all(revision.precedent.turns);
-    add_on_one_lane(revision.precedent.tables, after, revision.lids, workers);
+    RevisionTracer tracer(*this);
+    for (const RevisedLid& revised : revision.lids)
+        tracer.trace(revised,
+                     {revision.precedent.tables.column(revised.lid), after.column(revised.lid)});
+    forbid_turning_back();
 }
 
 void Mix::add_on_one_lane(const UnicastTables& before, const UnicastTables& after,
-                          std::span<const Lid> lids, const Workers& workers) {
+                          const Workers& workers) {
     const std::vector<Port> nothing(fabric_->switch_count(), no_port);
-    const auto columns = [&](const UnicastTables& tables, std::span<const Lid> some) {
-        Tracer::Columns found;
-        found.fill(nothing.data());
-        std::ranges::transform(some, found.begin(),
-                               [&](Lid lid) { return tables.column_or(lid, nothing).data(); });
+    const auto columns = [&](const UnicastTables& tables, std::size_t task) {
+        Tracer::Columns found{};
+        for (unsigned offset = 0; offset < Tracer::width; ++offset)
+            found[offset] =
+                tables.column_or(static_cast<Lid>(task * Tracer::width + offset), nothing).data();
         return found;
     };
     std::vector<Tracer> tracers(workers.count(), Tracer(*this));
-    workers.for_each_range(lids.size(), Tracer::width,
-                           [&](std::size_t first, std::size_t end, unsigned worker) {
-                               const std::span<const Lid> some = lids.subspan(first, end - first);
-                               tracers[worker].trace(columns(before, some), columns(after, some));
-                           });
+    const Lid highest = std::max(before.highest_lid(), after.highest_lid());
+    workers.for_each(number(highest) / Tracer::width + 1, [&](std::size_t task, unsigned worker) {
+        tracers[worker].trace(columns(before, task), columns(after, task));
+    });
     for (const Tracer& tracer : tracers) {
         of_hosts_.insert_all(tracer.of_hosts);
         of_others_.insert_all(tracer.of_others);
     }
-    // Sifting once here is cheaper than a test for each entry. No turn leaves an inactive link, so
-    // those onto one do no harm.
+    forbid_turning_back();
+}
+
+/// Sifting once here is cheaper than a test for each entry.
+void Mix::forbid_turning_back() {
     for (LinkIndex link = 0; link < peer_.size(); ++link) {
         const Turn back{link, fabric_->links()[link].peer_port};
         of_hosts_.erase(back);

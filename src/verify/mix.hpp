@@ -29,9 +29,9 @@ public:
     /// `lids` go with `after`.
     void add_unicast(const LidMap& lids, const UnicastTables& before, const UnicastTables& after,
                      const Workers& workers);
-    /// The same from the revised LIDs alone. Hosts' packets also count beyond a lost cable, where
+    /// The same from the changes alone. Hosts' packets also count beyond a lost cable, where
     /// some may still be.
-    void add_revision(const Revision& revision, const UnicastTables& after, const Workers& workers);
+    void add_revision(const Revision& revision, const UnicastTables& after);
 
     void add_tree(const MulticastTree& before, const MulticastTree& after, unsigned level = 0);
 
@@ -43,12 +43,15 @@ public:
 
 private:
     class Tracer;
+    class RevisionTracer;
 
     /// no_index unless the port exists and has an active cable.
     LinkIndex active_link(SwitchIndex at, Port port) const;
 
     void add_on_one_lane(const UnicastTables& before, const UnicastTables& after,
-                         std::span<const Lid> lids, const Workers& workers);
+                         const Workers& workers);
+
+    void forbid_turning_back();
 
     const Fabric* fabric_;
     std::vector<bool> active_;

@@ -1,18 +1,16 @@
 // Verifies only what a repair has touched.
 //
-// Idea. The turns towards one LID depend on no other. So the turns of revised tables are among the
-// precedent's and those of the revised LIDs, and if these together close no cycle, neither do they.
-// Which LIDs are revised is found here by comparing the tables, and not taken from the engine.
+// Idea. A turn is made by two entries, so a new one needs a changed entry at one end. If the
+// precedent's turns and those around the changes together close no cycle, neither do the true ones.
+// The changes are found here by comparing the tables, and not taken from the engine.
 //
-// Invariant. Every LID outside a revision has the entries that were checked, on cables that still
-// exist.
+// Invariant. Every entry outside a revision was checked before, and its cable still exists.
 //
 // Cost. Two passes over all entries for a precedent, made before it is needed. For a revision, one
-// memcmp of the tables, and a look at each lost port's table.
+// memcmp of the tables in parallel, and a look at the ports of each switch upstream of a change.
 
 #include "verify/precedent.hpp"
 
-#include "support/sorting.hpp"
 #include "verify/mix.hpp"
 #include "verify/unicast_check.hpp"
 
@@ -48,6 +46,50 @@ bool same_cable(const Link& one, const Link& other) {
            one.rate == other.rate;
 }
 
+class alignas(cache_line) Comparer {
+public:
+    Comparer(const Precedent& precedent, const UnicastTables& later,
+             std::span<const LinkIndex> lost)
+        : precedent_(precedent),
+          later_(later),
+          lost_(lost),
+          listed_for_(later.switch_count(), no_lid) {}
+
+    void compare(Lid lid) {
+        const std::span<const Port> before = precedent_.tables.column(lid);
+        const std::span<const Port> after = later_.column(lid);
+        RevisedLid revised{lid};
+        for_each_difference(before, after, [&](SwitchIndex at) { list(revised, at); });
+        for (const LinkIndex index : lost_) {
+            const Link& link = precedent_.fabric.links()[index];
+            if (after[link.owner] == link.port) list(revised, link.owner);
+        }
+        revised.changed = revised.switches.size();
+        for (std::size_t done = 0; done < revised.switches.size(); ++done) {
+            for (const Link& link : precedent_.fabric.links_of(revised.switches[done])) {
+                const SwitchIndex from = link.peer_switch;
+                if (link.leads_to_switch() &&
+                    (before[from] == link.peer_port || after[from] == link.peer_port))
+                    list(revised, from);
+            }
+        }
+        if (revised.changed > 0) found.push_back(std::move(revised));
+    }
+
+    std::vector<RevisedLid> found;
+
+private:
+    void list(RevisedLid& revised, SwitchIndex at) {
+        if (std::exchange(listed_for_[at], revised.lid) != revised.lid)
+            revised.switches.push_back(at);
+    }
+
+    const Precedent& precedent_;
+    const UnicastTables& later_;
+    std::span<const LinkIndex> lost_;
+    std::vector<Lid> listed_for_;  ///< By switch.
+};
+
 }  // namespace
 
 Precedent::Precedent(const Fabric& routed, const LidMap& addresses, const UnicastTables& proven,
@@ -76,15 +118,38 @@ Revision Precedent::revision(const UnicastTables& later, std::span<const LinkInd
     if (later.switch_count() != tables.switch_count() ||
         later.highest_lid() != tables.highest_lid())
         throw std::invalid_argument("the tables are those of another fabric");
-    std::vector<Lid> revised = differing_lids(tables, later, workers);
-    for (Lid lid{1}; lid <= tables.highest_lid(); lid = lid + 1) {
-        const auto is_taken = [&](LinkIndex index) {
-            return later.column(lid)[fabric.links()[index].owner] == fabric.links()[index].port;
-        };
-        if (std::ranges::any_of(lost, is_taken)) revised.push_back(lid);
+    std::vector<Comparer> comparers(workers.count(), Comparer(*this, later, lost));
+    workers.for_each_range(number(tables.highest_lid()), 256,
+                           [&](std::size_t first, std::size_t end, unsigned worker) {
+                               for (std::size_t lid = first + 1; lid <= end; ++lid)
+                                   comparers[worker].compare(static_cast<Lid>(lid));
+                           });
+    Revision revision{*this};
+    for (Comparer& comparer : comparers)
+        std::ranges::move(comparer.found, std::back_inserter(revision.lids));
+    std::ranges::sort(revision.lids, {}, &RevisedLid::lid);
+    return revision;
+}
+
+std::optional<TurnSet> collect_turns(const Fabric& fabric, const UnicastTables& tables,
+                                     const Revision& revision) {
+    TurnSet turns = revision.precedent.turns;
+    for (const RevisedLid& revised : revision.lids) {
+        const EndpointIndex owner = revision.precedent.lids.owner(revised.lid);
+        if (owner == no_index) continue;
+        const std::span<const Port> column = tables.column(revised.lid);
+        const Endpoint& port = fabric.endpoints()[owner];
+        if (column[port.attached_switch] != port.attached_port) return std::nullopt;
+        for (const SwitchIndex at : revised.switches) {
+            if (at == port.attached_switch) continue;
+            const std::span<const Link> links = fabric.links_of(at);
+            if (number(column[at]) >= links.size() || !links[number(column[at])].leads_to_switch())
+                return std::nullopt;
+            turns.first_lane().insert_if_room(fabric.link_index(at, column[at]),
+                                              column[links[number(column[at])].peer_switch]);
+        }
     }
-    sort_and_drop_repeats(revised);
-    return {*this, std::move(revised)};
+    return turns;
 }
 
 }  // namespace ibweave

@@ -11,10 +11,20 @@ namespace ibweave {
 
 struct Precedent;
 
+/// Where the routes to one LID differ from the precedent's.
+struct RevisedLid {
+    Lid lid = no_lid;
+
+    /// First the `changed` ones, whose entry is new or names a lost port; then all from which a
+    /// packet can get there, by either version of each entry.
+    std::vector<SwitchIndex> switches;
+    std::size_t changed = 0;
+};
+
 /// How tables for a fabric that has lost cables differ from their precedent.
 struct Revision {
     const Precedent& precedent;
-    std::vector<Lid> lids;  ///< Those with a changed entry, or with one for a lost cable. Sorted.
+    std::vector<RevisedLid> lids;  ///< In order.
 };
 
 /// Tables on one lane with their turns, by which later tables can be judged from what differs.
@@ -28,7 +38,7 @@ struct Precedent {
     std::optional<std::vector<LinkIndex>> links_lost(const Fabric& later,
                                                      const LidMap& later_lids) const;
 
-    /// `lost` is the result of links_lost. Throws std::invalid_argument unless the tables are of
+    /// `lost` is what links_lost gave. Throws std::invalid_argument unless the tables are of
     /// the same size.
     Revision revision(const UnicastTables& later, std::span<const LinkIndex> lost,
                       const Workers& workers) const;
@@ -39,5 +49,10 @@ struct Precedent {
     TurnSet turns;
     TurnSet turns_of_hosts;  ///< Those that the packets of hosts take.
 };
+
+/// The turns of revised tables and some that only the precedent has. Nothing if an entry leads
+/// neither to a switch nor to its LID's owner.
+std::optional<TurnSet> collect_turns(const Fabric& fabric, const UnicastTables& tables,
+                                     const Revision& revision);
 
 }  // namespace ibweave

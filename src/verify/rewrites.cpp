@@ -7,47 +7,59 @@ namespace ibweave {
 
 namespace {
 
-bool has_cable(const Fabric& fabric, SwitchIndex at, Port port) {
-    const auto links = fabric.links_of(at);
-    return number(port) < links.size() &&
-           (links[number(port)].leads_to_switch() || links[number(port)].leads_to_endpoint());
-}
+/// LIDs must come in order.
+class RewriteCounter {
+public:
+    explicit RewriteCounter(const Fabric& fabric)
+        : fabric_(fabric), last_block_(fabric.switch_count(), no_index) {}
 
-/// Calls `visit(switch)` wherever two columns differ, which after a repair is hardly anywhere.
-template <typename Visit>
-void for_each_difference(std::span<const Port> one, std::span<const Port> other, Visit visit) {
-    constexpr std::size_t stretch = 32;
-    for (std::size_t first = 0; first < one.size(); first += stretch) {
-        const std::size_t end = std::min(first + stretch, one.size());
-        if (end == first + stretch && std::memcmp(&one[first], &other[first], stretch) == 0)
-            continue;
-        for (std::size_t at = first; at < end; ++at) {
-            if (one[at] != other[at]) visit(static_cast<SwitchIndex>(at));
-        }
+    void count(SwitchIndex at, Lid lid, Port was, Port is) {
+        if (was == is) return;
+        constexpr unsigned entries_per_block = 64;
+        const unsigned block = number(lid) / entries_per_block;
+        ++rewrites.entries;
+        if (std::exchange(last_block_[at], block) != block) ++rewrites.blocks;
+        if (was == no_port || is == no_port) return;
+        ++rewrites.rerouted;
+        if (!has_cable(at, was)) ++rewrites.forced;
     }
-}
+
+    Rewrites rewrites;
+
+private:
+    bool has_cable(SwitchIndex at, Port port) const {
+        const auto links = fabric_.links_of(at);
+        return number(port) < links.size() &&
+               (links[number(port)].leads_to_switch() || links[number(port)].leads_to_endpoint());
+    }
+
+    const Fabric& fabric_;
+    std::vector<unsigned> last_block_;  ///< By switch.
+};
 
 }  // namespace
 
 Rewrites count_rewrites(const Fabric& fabric, const UnicastTables& before,
-                        const UnicastTables& after, std::span<const Lid> revised) {
-    constexpr unsigned entries_per_block = 64;
+                        const UnicastTables& after) {
     const std::vector<Port> nothing(fabric.switch_count(), no_port);
-    Rewrites rewrites;
-    std::vector<unsigned> last_block(fabric.switch_count(), no_index);
-    for (const Lid lid : revised) {
+    RewriteCounter counter(fabric);
+    for (Lid lid{1}; lid <= std::max(before.highest_lid(), after.highest_lid()); lid = lid + 1) {
         const std::span<const Port> was = before.column_or(lid, nothing);
         const std::span<const Port> is = after.column_or(lid, nothing);
-        const unsigned block = number(lid) / entries_per_block;
-        for_each_difference(was, is, [&](SwitchIndex at) {
-            ++rewrites.entries;
-            if (std::exchange(last_block[at], block) != block) ++rewrites.blocks;
-            if (was[at] == no_port || is[at] == no_port) return;
-            ++rewrites.rerouted;
-            if (!has_cable(fabric, at, was[at])) ++rewrites.forced;
-        });
+        for_each_difference(was, is,
+                            [&](SwitchIndex at) { counter.count(at, lid, was[at], is[at]); });
     }
-    return rewrites;
+    return counter.rewrites;
+}
+
+Rewrites count_rewrites(const Fabric& fabric, const Revision& revision,
+                        const UnicastTables& after) {
+    RewriteCounter counter(fabric);
+    for (const auto& [lid, switches, changed] : revision.lids) {
+        for (const SwitchIndex at : std::span(switches).first(changed))
+            counter.count(at, lid, revision.precedent.tables.entry(at, lid), after.entry(at, lid));
+    }
+    return counter.rewrites;
 }
 
 std::uint64_t count_changed_masks(const MulticastTree& before, const MulticastTree& after) {

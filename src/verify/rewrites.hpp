@@ -3,6 +3,7 @@
 #include "fabric/fabric.hpp"
 #include "tables/multicast_tables.hpp"
 #include "tables/unicast_tables.hpp"
+#include "verify/precedent.hpp"
 
 namespace ibweave {
 
@@ -13,12 +14,15 @@ struct Rewrites {
 
     std::uint64_t rerouted = 0;  ///< Entries that had a port and get another.
     std::uint64_t forced = 0;    ///< Those of them whose port has lost its cable.
+
+    bool operator==(const Rewrites&) const = default;
 };
 
-/// Both tables are for the switches of `fabric`, and differ only in the `revised` LIDs, which are
-/// sorted.
+/// Both tables are for the switches of `fabric`.
 Rewrites count_rewrites(const Fabric& fabric, const UnicastTables& before,
-                        const UnicastTables& after, std::span<const Lid> revised);
+                        const UnicastTables& after);
+
+Rewrites count_rewrites(const Fabric& fabric, const Revision& revision, const UnicastTables& after);
 
 /// The switches whose port mask for one LID differs.
 std::uint64_t count_changed_masks(const MulticastTree& before, const MulticastTree& after);

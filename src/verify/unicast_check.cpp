@@ -128,18 +128,12 @@ std::vector<Fate> fates(const Fabric& fabric, const UnicastTables& tables, Lid l
 std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
                                      const UnicastTables& tables, const Workers& workers) {
     if (tables.highest_lid() < lids.highest()) return std::nullopt;
-    return collect_turns(fabric, lids, tables, lids_up_to(lids.highest()), workers);
-}
-
-std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
-                                     const UnicastTables& tables, std::span<const Lid> some,
-                                     const Workers& workers) {
     const Wiring wiring(fabric);
     std::vector<TurnSet> turns(workers.count(), TurnSet(fabric));
     std::atomic<bool> all_lead_on = true;
     const auto check_some = [&](std::size_t first, std::size_t end, unsigned worker) {
         std::vector<const Port*> columns;
-        for (const Lid lid : some.subspan(first, end - first)) {
+        for (auto lid = static_cast<Lid>(first); number(lid) < end; lid = lid + 1) {
             if (lids.owner(lid) == no_index) continue;
             const Endpoint& owner = fabric.endpoints()[lids.owner(lid)];
             columns.push_back(tables.column(lid).data());
@@ -148,7 +142,7 @@ std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
         // Each LID ends at its owner, and so must end nowhere else.
         if (wiring.add_turns(columns, turns[worker]) != columns.size()) all_lead_on = false;
     };
-    workers.for_each_range(some.size(), lids_per_task, check_some);
+    workers.for_each_range(number(lids.highest()) + 1, lids_per_task, check_some);
     if (!all_lead_on) return std::nullopt;
     for (unsigned worker = 1; worker < workers.count(); ++worker)
         turns[0].insert_all(turns[worker]);

@@ -15,11 +15,6 @@ namespace ibweave {
 std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
                                      const UnicastTables& tables, const Workers& workers);
 
-/// The same for the routes to `some` LIDs, which the tables must have room for.
-std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
-                                     const UnicastTables& tables, std::span<const Lid> some,
-                                     const Workers& workers);
-
 /// Follows every route, notes those that do not arrive, and returns the turns of those that do.
 TurnSet follow_all_routes(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
                           Faults& faults);
