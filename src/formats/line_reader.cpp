@@ -11,9 +11,24 @@
 namespace ibweave {
 
 namespace {
+
 constexpr std::size_t longest_line = 65'535;
 constexpr std::size_t most_lines_ahead = 1'000'000;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// Web pages and mail turn spaces into no-break spaces. `line` lies in `storage`, from its start.
+std::string_view with_plain_spaces(std::string_view line, char* storage) {
+    constexpr std::string_view no_break_space = "\xC2\xA0";
+    std::size_t kept = line.find(no_break_space);
+    if (kept == std::string_view::npos) return line;
+    for (line.remove_prefix(kept); !line.empty(); ++kept) {
+        const bool is_space = line.starts_with(no_break_space);
+        storage[kept] = is_space ? ' ' : line.front();
+        line.remove_prefix(is_space ? no_break_space.size() : 1);
+    }
+    return {storage, kept};
+}
+
 }  // namespace
 
 std::ifstream open_for_reading(const std::string& path) {
@@ -80,6 +95,7 @@ std::optional<std::string_view> LineReader::read() {
     if (line.find('\0') != std::string_view::npos) {
         fail("there is a zero byte; if the file is compressed or UTF-16, convert it to UTF-8 text");
     }
+    line = with_plain_spaces(line, buffer_.data());
     if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     return trimmed(line);
 }

@@ -18,7 +18,8 @@ std::ifstream open_for_reading(const std::string& path);
 /// Throws InputError with "file:line: cause".
 [[noreturn]] void fail_at(std::string_view file_name, std::size_t line, std::string_view cause);
 
-/// Hands out a text's lines without the blanks, carriage returns and byte order mark around them.
+/// Hands out a text's lines without the blanks, carriage returns and byte order mark around them,
+/// and with plain spaces for no-break ones.
 class LineReader {
 public:
     /// Throws InputError if the text has more than `most_gibibytes`; from a pipe, once it has.

@@ -75,10 +75,9 @@ private:
         constexpr std::size_t column_of_port_zero = 12;
         std::size_t column = std::string_view("0xc000").size();
         for (const char letter : text.substr(std::min(column, text.size()))) {
-            if (letter == '\xC2') continue;  // The first of a no-break space's two bytes.
             if (letter == 'x' && column >= column_of_port_zero && column % 2 == 0)
                 add_port((column - column_of_port_zero) / 2);
-            else if (letter != ' ' && letter != '\xA0')
+            else if (letter != ' ')
                 lines_.fail(
                     "the marks are out of line, so their ports are unknown; was the spacing "
                     "changed? dump_fts -M -n does not depend on it");

@@ -7,18 +7,13 @@
 
 namespace ibweave {
 
-/// Without the blanks at both ends. Web pages and mail turn spaces into no-break spaces.
+/// Without the blanks at both ends.
 inline std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view no_break_space = "\xC2\xA0";
     const auto is_blank = [](char letter) {
         return letter == ' ' || letter == '\t' || letter == '\r';
     };
-    while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {
-        text.remove_prefix(is_blank(text.front()) ? 1 : no_break_space.size());
-    }
-    while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space))) {
-        text.remove_suffix(is_blank(text.back()) ? 1 : no_break_space.size());
-    }
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     return text;
 }
 
@@ -69,7 +64,7 @@ public:
 
     /// Up to the next blank.
     std::string_view word() {
-        const std::string_view found = rest_.substr(0, rest_.find_first_of(" \t\xC2"));
+        const std::string_view found = rest_.substr(0, rest_.find_first_of(" \t"));
         advance(found.size());
         return found;
     }

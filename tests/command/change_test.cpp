@@ -126,6 +126,13 @@ TEST_F(Change, ABadEventGetsItsLineAndNothingIsPlayed) {
     }
 }
 
+TEST_F(Change, AnEventMayNameAHostInAnyLetters) {
+    scratch.write("names", "0x0200000000100010 \"\xC2\xB5-node HCA-1\"\n");
+    scratch.write("groups.json", R"({"groups": []})");
+    const auto steps = replay("host down \xC2\xB5-node\n", {"--node-name-map", "names"})["steps"];
+    EXPECT_EQ(steps[1]["differences"][0]["kind"], "host_down");
+}
+
 TEST_F(Change, ASeriesOfDumpsLeavesOtherHostsEntriesAlone) {
     Words command{"replay"};
     for (const char* name : {"base", "leaf-down", "base", "host-down", "base"}) {

@@ -36,8 +36,8 @@ Fabric fabric_at(const std::filesystem::path& path) {
 }
 
 std::string as_pasted(const std::string& text) {
-    return "\xEF\xBB\xBF[root@head ~]# cat dump\r\n\r\n" + replaced(text, "\n", " \r\n") +
-           "[root@head ~]# ";
+    return "\xEF\xBB\xBF[root@head ~]# cat dump\r\n\r\n" +
+           replaced(replaced(text, "\n", " \r\n"), " ", "\xC2\xA0") + "[root@head ~]# ";
 }
 
 TEST(Dialects, EveryTopologyFormatGivesTheSameWiring) {
@@ -48,12 +48,6 @@ TEST(Dialects, EveryTopologyFormatGivesTheSameWiring) {
         EXPECT_EQ(wiring_of(fabric_in(dialect(name))), expected) << name;
         EXPECT_EQ(wiring_of(fabric_in(as_pasted(dialect(name)))), expected) << name;
     }
-}
-
-TEST(Dialects, APortReportMayHaveNoBreakSpaces) {
-    const std::string text = dialect("ibnetdiscover-p.txt");
-    EXPECT_EQ(wiring_of(fabric_in(replaced(text, " - ", "\xC2\xA0-\xC2\xA0"))),
-              wiring_of(fabric_in(text)));
 }
 
 TEST(Dialects, HalfAFileIsRefused) {
