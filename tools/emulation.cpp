@@ -46,7 +46,7 @@ Stage::Stage(const EmulationOptions& options)
     settings.replace_unsuited_engine = true;
     if (!options.manager.empty()) {
         manager = fabric.endpoints()[PortNames(fabric, lids).find(options.manager).endpoint].guid;
-    } else if (const auto node = Scanner(options.fabric.subnet).hexadecimal()) {
+    } else if (const auto node = as_hexadecimal(options.fabric.subnet)) {
         manager = Guid{*node};
     }
 }

@@ -27,12 +27,6 @@ namespace {
 
 constexpr std::size_t most_subnets_listed = 20;
 
-template <typename Reader, typename... Context>
-auto read_file(const std::string& path, Reader reader, const Context&... context) {
-    std::ifstream input = open_for_reading(path);
-    return reader(input, path, context...);
-}
-
 std::string path_in(const std::string& directory, const char* name) {
     return std::filesystem::path(directory) / name;
 }
@@ -50,9 +44,8 @@ std::string list_subnets(std::span<const Inventory> subnets) {
 }
 
 void keep_chosen_subnets(std::vector<Inventory>& subnets, const std::string& choice) {
-    Scanner text(choice);
-    const auto guid = text.hexadecimal();
-    if (!guid || !text.at_end()) throw InputError("--subnet takes a GUID, not " + quote(choice));
+    const auto guid = as_hexadecimal(choice);
+    if (!guid) throw InputError("--subnet takes a GUID, not " + quote(choice));
     const auto lacks = [&](const Inventory& subnet) { return !subnet.has_guid(Guid{*guid}); };
     if (std::ranges::all_of(subnets, lacks)) {
         throw InputError(fmt::format("no subnet has a node {}; these are the subnets:{}",

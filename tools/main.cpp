@@ -104,9 +104,8 @@ CLI::App* define(CLI::App& program, DiscoverOptions& options) {
     add_number(command, "-P,--Port", options.access.port, 0U, number(last_port),
                "Its port. Default: the first active one");
     const auto parse_key = [&](const std::string& text) {
-        Scanner digits(text);
-        const auto key = digits.integer();
-        if (!key || !digits.at_end()) throw InputError("--m-key takes a number, such as 0x1234");
+        const auto key = as_integer(text);
+        if (!key) throw InputError("--m-key takes a number, such as 0x1234");
         options.access.management_key = *key;
     };
     command.add_option_function<std::string>("-y,--m-key", parse_key, "The subnet's M_Key")

@@ -105,8 +105,7 @@ std::vector<Moment> load_history(const ReplayOptions& options, const Stage& stag
     if (options.soak > 0) return random_history(world, options.soak, options.seed);
     if (options.events.empty()) return {};
     const LidMap lids = stage.lids_for(world.whole());
-    std::ifstream input = open_for_reading(options.events);
-    return read_events(input, options.events, PartNames(world.whole(), lids), world.groups());
+    return read_file(options.events, read_events, PartNames(world.whole(), lids), world.groups());
 }
 
 }  // namespace

@@ -63,8 +63,7 @@ ExitCode make_schedule(const ScheduleOptions& options) {
             })->first;
         report["dilation"] = request.type == PartitionType::None ? Json() : Json(request.dilation);
     } else {
-        std::ifstream input = open_for_reading(options.stored);
-        schedule = read_schedule(input, options.stored, fabric, embedding.grid);
+        schedule = read_file(options.stored, read_schedule, fabric, embedding.grid);
     }
     const ScheduleCost cost = check_schedule(fabric, schedule);
     report.update({{"multicasts", schedule.size()},

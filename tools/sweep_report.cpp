@@ -86,10 +86,7 @@ ExitCode report_sweep(const Sweep& sweep, const SweepOutput& output) {
 
 ExitCode merge(const MergeOptions& options) {
     Sweep sweep;
-    for (const std::string& file : options.shards) {
-        std::ifstream input = open_for_reading(file);
-        merge_shard(input, file, sweep);
-    }
+    for (const std::string& file : options.shards) read_file(file, merge_shard, sweep);
     return report_sweep(sweep, options.output);
 }
 

@@ -29,15 +29,6 @@ struct Trace {
     std::vector<Lane> lanes;  ///< By hop; empty if there is only one.
 };
 
-std::optional<Lid> as_multicast_lid(const std::string& name) {
-    Scanner text(name);
-    const auto value = text.integer();
-    if (!value || !text.at_end() || *value < number(first_multicast_lid) ||
-        *value > number(last_multicast_lid))
-        return std::nullopt;
-    return static_cast<Lid>(*value);
-}
-
 Trace follow_route(const TraceOptions& options, const Fabric& fabric, const TableSet& tables) {
     if (options.destination.empty())
         throw InputError("name a SOURCE and a DESTINATION, or a --group");

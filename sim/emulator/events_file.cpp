@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/json_fields.hpp"
-#include "formats/line_reader.hpp"
+#include "formats/groups_file.hpp"
 #include "formats/words.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -48,9 +47,8 @@ Event read_event(const std::string& verb, Words& words, const PartNames& names,
     return {action == "up" ? SwitchUp : SwitchDown, names.find_switch(name)};
 }
 
-void read_line(Words words, const PartNames& names, std::span<const Group> groups,
+void read_line(Words& words, const PartNames& names, std::span<const Group> groups,
                std::vector<Moment>& moments) {
-    if (words.at_end()) return;
     const std::string verb = words.next("an event");
     if (verb == "version") {
         parse_count(words.next("a number"), "the version", 1, events_format_version);
@@ -62,7 +60,6 @@ void read_line(Words words, const PartNames& names, std::span<const Group> group
             throw InputError(fmt::format("there are more than {} steps", most_moments));
         moments.push_back({read_event(verb, words, names, groups)});
     }
-    words.finish();
 }
 
 }  // namespace
@@ -103,15 +100,9 @@ LinkIndex PartNames::find_cable(std::string_view switch_and_port) const {
 
 std::vector<Moment> read_events(std::istream& input, const std::string& file_name,
                                 const PartNames& names, std::span<const Group> groups) {
-    LineReader lines(input, file_name);
     std::vector<Moment> moments;
-    while (const auto line = lines.next()) {
-        try {
-            read_line(Words(*line), names, groups, moments);
-        } catch (const InputError& error) {
-            lines.fail(error.what());
-        }
-    }
+    read_lines_of_words(input, file_name,
+                        [&](Words& words) { read_line(words, names, groups, moments); });
     if (moments.empty()) throw InputError(file_name + ": there is no event in it");
     return moments;
 }

@@ -1,9 +1,13 @@
 #include "traffic/message_file.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "formats/line_reader.hpp"
+#include "formats/groups_file.hpp"
 #include "formats/words.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace ibweave {
 
@@ -26,7 +30,6 @@ Message read_message(Words& words, const PortNames& names, std::span<const Group
     const std::uint64_t bytes = parse_count(words.next("a size in bytes"), "the size", 1,
                                             std::uint64_t{most_message_flits} * flit_bytes);
     message.flits = static_cast<std::uint32_t>((bytes + flit_bytes - 1) / flit_bytes);
-    words.finish();
     return message;
 }
 
@@ -35,17 +38,11 @@ Message read_message(Words& words, const PortNames& names, std::span<const Group
 Workload read_messages(std::istream& input, const std::string& file_name, const PortNames& names,
                        std::span<const Group> groups, unsigned flit_bytes) {
     Workload workload{.groups = {groups.begin(), groups.end()}};
-    LineReader lines(input, file_name);
-    while (const auto line = lines.next()) {
+    read_lines_of_words(input, file_name, [&](Words& words) {
         if (workload.script.size() == most_messages)
-            lines.fail(fmt::format("there are more than {} messages", most_messages));
-        try {
-            if (Words words(*line); !words.at_end())
-                workload.script.push_back(read_message(words, names, groups, flit_bytes));
-        } catch (const InputError& error) {
-            lines.fail(error.what());
-        }
-    }
+            throw InputError(fmt::format("there are more than {} messages", most_messages));
+        workload.script.push_back(read_message(words, names, groups, flit_bytes));
+    });
     if (workload.script.empty()) throw InputError(file_name + ": there is no message in it");
     std::ranges::stable_sort(workload.script, {}, &Message::time);
     return workload;

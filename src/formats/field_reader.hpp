@@ -2,10 +2,18 @@
 
 #include "formats/line_reader.hpp"
 #include "formats/node_records.hpp"
+#include "formats/scanner.hpp"
 
 #include <fmt/core.h>
 
 namespace ibweave {
+
+/// The word that opens a node's record for ibnetdiscover and ibsim.
+inline std::optional<NodeType> take_node_type(Scanner& line) {
+    if (line.take("Switch")) return NodeType::Switch;
+    if (line.take("Hca") || line.take("Ca")) return NodeType::Adapter;
+    return line.take("Rt") ? std::optional(NodeType::Router) : std::nullopt;
+}
 
 /// What the readers of all topology formats ask of a line's fields. Each failure names the line.
 class FieldReader {

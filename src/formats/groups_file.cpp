@@ -6,8 +6,10 @@
 
 #include "formats/json_fields.hpp"
 #include "formats/port_names.hpp"
+#include "formats/scanner.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "tables/routed_groups.hpp"
 
 namespace ibweave {
 
@@ -100,6 +102,14 @@ std::vector<Group> read_groups(std::istream& input, const std::string& file_name
     groups.reserve(entries.size());
     for (const JsonValue& entry : entries) groups.push_back(reader.read(entry));
     return groups;
+}
+
+std::size_t find_group(const std::string& name, std::span<const Group> groups) {
+    const std::optional<Lid> lid = as_multicast_lid(name);
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        if (lid == groups[index].lid || label_of(groups[index], index) == name) return index;
+    }
+    throw InputError(fmt::format("--groups has no group {}", quote(name)));
 }
 
 }  // namespace ibweave

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <span>
 #include <string>
 
 #include "fabric/fabric.hpp"
@@ -13,5 +14,8 @@ namespace ibweave {
 /// the cause.
 std::vector<Group> read_groups(std::istream& input, const std::string& file_name,
                                const Fabric& fabric, const LidMap& lids);
+
+/// The place of the group that has this name or `mlid`. Throws InputError.
+std::size_t find_group(const std::string& name, std::span<const Group> groups);
 
 }  // namespace ibweave

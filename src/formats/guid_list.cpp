@@ -12,10 +12,9 @@ GuidList read_guid_list(std::istream& input, const std::string& file_name) {
     while (const auto text = lines.next()) {
         if (text->empty() || text->starts_with('#')) continue;
         Scanner line(*text);
-        Scanner first(line.word());
-        const auto guid = first.integer();
-        if (!guid || (!first.at_end() && !first.take("#")))
-            lines.fail("expected a GUID, such as 0x0002c90200400030");
+        const std::string_view first = line.word();
+        const auto guid = as_integer(first.substr(0, first.find('#')));
+        if (!guid) lines.fail("expected a GUID, such as 0x0002c90200400030");
         line.take("\"");
         list.try_emplace(Guid{*guid},
                          trimmed(line.rest().substr(0, line.rest().find_first_of("\"#"))));
@@ -25,9 +24,7 @@ GuidList read_guid_list(std::istream& input, const std::string& file_name) {
 }
 
 GuidList load_guid_list(const std::string& path) {
-    if (path.empty()) return {};
-    std::ifstream input = open_for_reading(path);
-    return read_guid_list(input, path);
+    return path.empty() ? GuidList{} : read_file(path, read_guid_list);
 }
 
 }  // namespace ibweave

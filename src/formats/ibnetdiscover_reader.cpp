@@ -4,14 +4,13 @@
 // record is skipped. That cannot hide damage, as every cable is listed from both ends. A line that
 // does begin like a record has to be whole.
 
-#include "formats/ibnetdiscover.hpp"
-
 #include <fmt/core.h>
 
 #include <utility>
 
 #include "formats/field_reader.hpp"
 #include "formats/scanner.hpp"
+#include "formats/topology_dialects.hpp"
 
 namespace ibweave {
 
@@ -39,12 +38,8 @@ private:
     void read_line(Scanner line) {
         if (line.take("[")) {
             if (const auto port = line.decimal(); port && line.take("]")) read_port(*port, line);
-        } else if (line.take("Switch")) {
-            read_node(NodeType::Switch, line);
-        } else if (line.take("Ca") || line.take("Hca")) {
-            read_node(NodeType::Adapter, line);
-        } else if (line.take("Rt")) {
-            read_node(NodeType::Router, line);
+        } else if (const auto type = take_node_type(line)) {
+            read_node(*type, line);
         } else if (line.take("vendid=")) {
             awaits_node_ = true;
         } else if (line.take("switchguid=") && line.hexadecimal()) {
@@ -159,6 +154,11 @@ private:
 };
 
 }  // namespace
+
+bool is_ibnetdiscover(std::string_view line) {
+    Scanner text(line);
+    return take_node_type(text) && text.decimal();
+}
 
 std::vector<NodeRecord> read_ibnetdiscover(LineReader& lines) {
     return RecordParser(lines).run();

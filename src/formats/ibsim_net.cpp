@@ -1,3 +1,9 @@
+// Switch 8 "leaf"
+// [1] "node01"[1] w=2
+//
+// The settings w, s and e, or before a node `width`, `speed` and `extspeed`, are masks of what a
+// port allows, as in PortInfo. A link runs at the best that its ends allow.
+
 #include "formats/field_reader.hpp"
 #include "formats/scanner.hpp"
 #include "formats/topology_dialects.hpp"
@@ -8,19 +14,7 @@
 
 namespace ibweave {
 
-// Switch 8 "leaf"
-// [1] "node01"[1] w=2
-//
-// The settings w, s and e, or before a node `width`, `speed` and `extspeed`, are masks of what a
-// port allows, as in PortInfo. A link runs at the best that its ends allow.
-
 namespace {
-
-std::optional<NodeType> take_node_type(Scanner& line) {
-    if (line.take("Switch")) return NodeType::Switch;
-    if (line.take("Hca") || line.take("Ca")) return NodeType::Adapter;
-    return line.take("Rt") ? std::optional(NodeType::Router) : std::nullopt;
-}
 
 struct Allowed {
     std::uint64_t widths = 0b10;

@@ -41,21 +41,18 @@ void require_known_version(const JsonValue& value, unsigned newest) {
 }
 
 Guid read_guid(const JsonValue& value) {
-    Scanner text(value.text());
-    const auto guid = text.hexadecimal();
-    if (!guid || !text.at_end()) value.fail(quote(value.text()) + " is not a GUID");
+    const auto guid = as_hexadecimal(value.text());
+    if (!guid) value.fail(quote(value.text()) + " is not a GUID");
     return Guid{*guid};
 }
 
 Lid read_multicast_lid(const JsonValue& value) {
     const std::string spelt = value.text_or_number();
-    Scanner text(spelt);
-    const auto lid = text.integer();
-    if (!lid || !text.at_end() || *lid < number(first_multicast_lid) ||
-        *lid > number(last_multicast_lid)) {
+    const auto lid = as_multicast_lid(spelt);
+    if (!lid) {
         value.fail(quote(spelt) + " is not a multicast LID, which runs from 0xc000 to 0xfffe");
     }
-    return static_cast<Lid>(*lid);
+    return *lid;
 }
 
 }  // namespace ibweave

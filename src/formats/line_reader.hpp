@@ -8,12 +8,20 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace ibweave {
 
 /// Throws InputError if `path` cannot be read.
 std::ifstream open_for_reading(const std::string& path);
+
+/// Opens `path`, and calls one of the readers with the stream, the file's name and `context`.
+template <typename Reader, typename... Context>
+auto read_file(const std::string& path, Reader reader, Context&&... context) {
+    std::ifstream input = open_for_reading(path);
+    return reader(input, path, std::forward<Context>(context)...);
+}
 
 /// Throws InputError with "file:line: cause".
 [[noreturn]] void fail_at(std::string_view file_name, std::size_t line, std::string_view cause);

@@ -1,3 +1,11 @@
+// Switch: 0x0002c90200400030 leaf-3:
+//      3   17[  ] ==( 4X 25.78125 Gbps Active/ LinkUp)==>   12    1[  ] "node01" ( )
+// CA: node01:
+//      0x0002c90300001001 12 1[  ] ==( 4X 25.78125 Gbps Active/ LinkUp)==>  3 17[  ] "leaf-3" ( )
+//
+// The far end has no GUID, so it is the line that tells of the same cable from there. With -l there
+// are no headings and both ends have a GUID, and a switch is known by a GUID with several ports.
+
 #include "formats/link_list_reader.hpp"
 #include "formats/topology_dialects.hpp"
 #include "support/text.hpp"
@@ -5,15 +13,6 @@
 #include <map>
 
 namespace ibweave {
-
-// Switch: 0x0002c90200400030 leaf-3:
-//      3   17[  ] ==( 4X 25.78125 Gbps Active/ LinkUp)==>   12    1[  ] "node01" ( )
-// CA: node01:
-//      0x0002c90300001001  12    1[  ] ==( 4X 25.78125 Gbps Active/ LinkUp)==>  3 17[  ] "leaf-3" (
-//      )
-//
-// The far end has no GUID, so it is the line that tells of the same cable from there. With -l there
-// are no headings and both ends have a GUID, and a switch is known by a GUID with several ports.
 
 namespace {
 

@@ -36,8 +36,7 @@ private:
         if (line.has_hexadecimal_prefix()) {
             if (section_ != Section::Unicast) read_mask(line);
         } else if (line.take("Switch")) {
-            const auto guid = line.hexadecimal();
-            start_table(line.at_end() ? guid : std::nullopt, Section::PortLists);
+            start_table(as_hexadecimal(line.rest()), Section::PortLists);
         } else if (line.take("Multicast") && line.take("mlids")) {
             start_table(line.skip_past("guid") ? line.hexadecimal() : std::nullopt,
                         Section::Drawings);
@@ -88,9 +87,8 @@ private:
     /// With -n they print four hexadecimal digits for each 16 ports, the lowest ports first.
     void read_words_of_bits(std::string_view text) {
         for (std::size_t start = 0; start < text.size(); start += 4) {
-            Scanner word(text.substr(start, 4));
-            const auto bits = word.hexadecimal();
-            if (!bits || !word.at_end() || start + 4 > text.size())
+            const auto bits = as_hexadecimal(text.substr(start, 4));
+            if (!bits || start + 4 > text.size())
                 lines_.fail("expected a port mask, such as 00060000");
             for (unsigned bit = 0; bit < 16; ++bit) {
                 if ((*bits >> bit & 1) != 0) add_port(4 * start + bit);

@@ -18,10 +18,10 @@ GroupRule read_selector(const JsonValue& value) {
     GroupRule rule;
     const std::string_view text = trimmed(value.text());
     const std::size_t slash = text.find('/');
-    Scanner suffix(slash == std::string_view::npos ? "128" : text.substr(slash + 1));
-    const auto length = suffix.decimal();
+    const auto length =
+        as_integer(slash == std::string_view::npos ? "128" : text.substr(slash + 1));
     if (inet_pton(AF_INET6, std::string(text.substr(0, slash)).c_str(), rule.mgid.data()) != 1 ||
-        rule.mgid[0] != 0xFF || !length || *length > rule.prefix_length || !suffix.at_end()) {
+        rule.mgid[0] != 0xFF || !length || *length > rule.prefix_length) {
         value.fail(quote(text) +
                    " is not an MGID such as ff12:401b:ffff::1, or a prefix such as ff12:601b::/32");
     }

@@ -18,17 +18,14 @@ constexpr std::size_t most_candidates_listed = 8;
 /// ibnetdiscover prints GUIDs without "0x", so a long run of digits counts too.
 std::optional<Guid> as_guid(std::string_view name) {
     constexpr std::size_t fewest_bare_digits = 12;
-    Scanner text(name);
-    const bool marked =
-        name.starts_with("0x") || name.starts_with("0X") || name.size() >= fewest_bare_digits;
-    const auto value = text.hexadecimal();
-    return marked && value && text.at_end() ? std::optional(Guid{*value}) : std::nullopt;
+    const bool marked = Scanner(name).has_hexadecimal_prefix() || name.size() >= fewest_bare_digits;
+    const auto value = as_hexadecimal(name);
+    return marked && value ? std::optional(Guid{*value}) : std::nullopt;
 }
 
 std::optional<Lid> as_lid(std::string_view name) {
-    Scanner text(name);
-    const auto value = text.integer();
-    if (!value || !text.at_end() || *value > number(last_unicast_lid)) return std::nullopt;
+    const auto value = as_integer(name);
+    if (!value || *value > number(last_unicast_lid)) return std::nullopt;
     return static_cast<Lid>(*value);
 }
 

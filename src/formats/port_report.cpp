@@ -1,11 +1,11 @@
+// CA 12 1 0x0002c90300001001 4x EDR - SW 3 17 0x0002c90200400030 ( 'node01' - 'leaf-3' )
+//
+// A line has no node GUID, so each port of an adapter counts as a node.
+
 #include "formats/link_list_reader.hpp"
 #include "formats/topology_dialects.hpp"
 
 namespace ibweave {
-
-// CA 12 1 0x0002c90300001001 4x EDR - SW 3 17 0x0002c90200400030 ( 'node01' - 'leaf-3' )
-//
-// A line has no node GUID, so each port of an adapter counts as a node.
 
 namespace {
 

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "fabric/identifiers.hpp"
+
 namespace ibweave {
 
 /// Without the blanks at both ends.
@@ -83,5 +85,25 @@ private:
 
     std::string_view rest_;
 };
+
+/// Nothing unless the number is all that `text` holds.
+inline std::optional<std::uint64_t> as_integer(std::string_view text) {
+    Scanner scanner(text);
+    const auto value = scanner.integer();
+    return scanner.at_end() ? value : std::nullopt;
+}
+
+inline std::optional<std::uint64_t> as_hexadecimal(std::string_view text) {
+    Scanner scanner(text);
+    const auto value = scanner.hexadecimal();
+    return scanner.at_end() ? value : std::nullopt;
+}
+
+inline std::optional<Lid> as_multicast_lid(std::string_view text) {
+    const std::uint64_t value = as_integer(text).value_or(0);
+    if (value < number(first_multicast_lid) || value > number(last_multicast_lid))
+        return std::nullopt;
+    return static_cast<Lid>(value);
+}
 
 }  // namespace ibweave

@@ -1,12 +1,12 @@
-#include "formats/link_list_reader.hpp"
-#include "formats/topology_dialects.hpp"
-
-namespace ibweave {
-
 // { CA Ports:02 SystemGUID:.. NodeGUID:.. PortGUID:.. VenID:.. {node01} LID:000C PN:01 }
 // { SW ... } PHY=4x LOG=ACT SPD=25
 //
 // All on one line, and all numbers but the last in hexadecimal. Old versions give no speed.
+
+#include "formats/link_list_reader.hpp"
+#include "formats/topology_dialects.hpp"
+
+namespace ibweave {
 
 namespace {
 

@@ -5,8 +5,12 @@
 
 namespace ibweave {
 
-// The formats beside ibnetdiscover's own. For each: whether a line begins like one of its records,
-// and the reader, which skips all other lines.
+// For each format: whether a line begins like one of its records, and the reader, which skips all
+// other lines.
+
+/// The output of ibnetdiscover, plain or grouped, or of ibdiagnet in that spelling.
+bool is_ibnetdiscover(std::string_view line);
+std::vector<NodeRecord> read_ibnetdiscover(LineReader& lines);
 
 /// The net files that are written by hand for ibsim. Nodes get the GUIDs that ibsim gives them.
 bool is_ibsim_net(std::string_view line);

@@ -1,7 +1,5 @@
 #include "formats/topology_file.hpp"
 
-#include "formats/ibnetdiscover.hpp"
-#include "formats/scanner.hpp"
 #include "formats/topology_dialects.hpp"
 
 #include <algorithm>
@@ -11,19 +9,13 @@ namespace ibweave {
 
 namespace {
 
-bool is_node_record(std::string_view line) {
-    Scanner text(line);
-    return (text.take("Switch") || text.take("Ca") || text.take("Hca") || text.take("Rt")) &&
-           text.decimal();
-}
-
 struct Dialect {
     bool (*begins_record)(std::string_view);
     std::vector<NodeRecord> (*read)(LineReader&);
 };
 
 constexpr std::array<Dialect, 5> dialects{{{is_ibsim_net, read_ibsim_net},
-                                           {is_node_record, read_ibnetdiscover},
+                                           {is_ibnetdiscover, read_ibnetdiscover},
                                            {is_port_report, read_port_report},
                                            {is_subnet_list, read_subnet_list},
                                            {is_link_info, read_link_info}}};

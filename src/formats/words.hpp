@@ -1,16 +1,10 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include <iomanip>
-#include <span>
-#include <sstream>
+#include <functional>
+#include <iosfwd>
 #include <string>
 
 #include "formats/scanner.hpp"
-#include "support/errors.hpp"
-#include "support/text.hpp"
-#include "tables/routed_groups.hpp"
 
 namespace ibweave {
 
@@ -20,37 +14,18 @@ public:
     explicit Words(std::string_view line) : rest_(line) {}
 
     bool at_end() const { return rest_.at_end() || rest_.rest().starts_with('#'); }
+    std::string_view rest() const { return rest_.rest(); }
 
-    std::string next(std::string_view what) {
-        if (at_end()) throw InputError(fmt::format("the line ends where {} should follow", what));
-        if (!rest_.rest().starts_with('"')) return std::string(rest_.word());
-        std::istringstream text{std::string(rest_.rest())};
-        std::string word;
-        if (!(text >> std::quoted(word))) throw InputError("a quotation mark is not closed");
-        rest_ = Scanner(rest_.rest().substr(static_cast<std::size_t>(text.tellg())));
-        return word;
-    }
-
-    void finish() const {
-        if (!at_end())
-            throw InputError(fmt::format("{} is left over; a name with spaces needs double quotes",
-                                         quote(rest_.rest())));
-    }
+    /// Throws InputError, which says that `what` was expected.
+    std::string next(std::string_view what);
 
 private:
     Scanner rest_;
 };
 
-/// By name or `mlid`. Throws InputError.
-inline std::size_t find_group(const std::string& name, std::span<const Group> groups) {
-    Scanner text(name);
-    const auto lid = text.integer();
-    for (std::size_t index = 0; index < groups.size(); ++index) {
-        const bool by_lid =
-            text.at_end() && groups[index].lid != no_lid && lid == number(groups[index].lid);
-        if (by_lid || label_of(groups[index], index) == name) return index;
-    }
-    throw InputError(fmt::format("--groups has no group {}", quote(name)));
-}
+/// Gives `read` each line that has words, all of which it must take. An InputError from it gets the
+/// file's name and the line's number.
+void read_lines_of_words(std::istream& input, const std::string& file_name,
+                         const std::function<void(Words&)>& read);
 
 }  // namespace ibweave
