@@ -1,3 +1,4 @@
+#include <csignal>
 #include <sstream>
 
 #include "formats/groups_file.hpp"
@@ -237,6 +238,26 @@ TEST(OutputDirectory, AFailureLeavesItAsItWas) {
     write_directory(scratch.path(), files);
     EXPECT_EQ(scratch.read("first"), "new");
     EXPECT_EQ(scratch.read("notes"), "mine");
+}
+
+TEST(OutputDirectoryDeathTest, AKillWhileWritingLeavesTheOldFilesWhole) {
+    const Scratch scratch;
+    scratch.write("first", "old");
+    scratch.write("second", "old");
+    const OutputFile whole{"first", [](std::ostream& output) { output << "new"; }};
+    const OutputFile fatal{"second", [](std::ostream& output) {
+                               output << "ne" << std::flush;
+                               std::raise(SIGKILL);
+                           }};
+    const std::array both{whole, fatal};
+    const ::testing::KilledBySignal killed(SIGKILL);
+    EXPECT_EXIT(write_directory(scratch.path(), both), killed, "");
+    EXPECT_EXIT(write_file(scratch.path(), fatal), killed, "");
+    EXPECT_EQ(scratch.read("first"), "old");
+    EXPECT_EQ(scratch.read("second"), "old");
+
+    write_file(scratch.path(), whole);
+    EXPECT_EQ(scratch.read("first"), "new");
 }
 
 }  // namespace ibweave::testing
