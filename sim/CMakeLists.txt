@@ -1,5 +1,5 @@
 ibweave_layer(emulator ibweave_subnet ibweave_formats)
 ibweave_layer(network ibweave_collective ibweave_tables ibweave_topology ibweave_verify)
 ibweave_layer(traffic ibweave_network ibweave_formats)
-ibweave_layer(study ibweave_traffic ibweave_subnet)
-ibweave_layer(experiments ibweave_study ibweave_hypercube)
+ibweave_layer(study ibweave_traffic)
+ibweave_layer(experiments ibweave_study ibweave_subnet ibweave_hypercube)

@@ -1,4 +1,4 @@
-#include "emulator/events_file.hpp"
+#include "emulator/part_names.hpp"
 #include "inputs.hpp"
 #include "output.hpp"
 #include "support/errors.hpp"

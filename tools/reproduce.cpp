@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "experiments/experiment.hpp"
+#include "experiments/theses.hpp"
 #include "output.hpp"
 #include "progress_bar.hpp"
 #include "support/errors.hpp"

@@ -4,6 +4,7 @@
 #include "network/table_routing.hpp"
 #include "output.hpp"
 #include "progress_bar.hpp"
+#include "study/shard_file.hpp"
 #include "subnet/addressing.hpp"
 #include "subnet/fresh_tables.hpp"
 #include "support/errors.hpp"

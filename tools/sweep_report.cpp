@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
+#include <algorithm>
 #include <iostream>
 
-#include "formats/line_reader.hpp"
 #include "output.hpp"
 #include "support/text.hpp"
 
@@ -82,12 +81,6 @@ ExitCode report_sweep(const Sweep& sweep, const SweepOutput& output) {
         print_points(sweep, points);
     }
     return deadlock ? ExitCode::Faulty : ExitCode::Sound;
-}
-
-ExitCode merge(const MergeOptions& options) {
-    Sweep sweep;
-    for (const std::string& file : options.shards) read_file(file, merge_shard, sweep);
-    return report_sweep(sweep, options.output);
 }
 
 }  // namespace ibweave

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "commands.hpp"
 #include "study/sweep.hpp"
 

@@ -1,7 +1,8 @@
 #include "tree_schemes.hpp"
 
-#include "emulator/events_file.hpp"
+#include "emulator/part_names.hpp"
 #include "network/range_multicast.hpp"
+#include "network/spare_hardware.hpp"
 #include "output.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,8 +28,6 @@ struct Experiment {
     std::string_view claim;
     Finding (*run)(const Workers&);
 };
-
-std::span<const Experiment> all_experiments();
 
 /// `measure` for each case, in parallel.
 template <typename Case, typename Measure>

@@ -1,7 +1,7 @@
 // The fat-tree multicast thesis: the time until one message from each sender has reached all
 // receivers, under the mlid engine and the simulator's default network.
 
-#include "experiments/fat_tree.hpp"
+#include "experiments/theses.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,7 @@
-#include "experiments/fault_tolerance.hpp"
+#include "experiments/theses.hpp"
 
 #include "network/range_multicast.hpp"
+#include "network/spare_hardware.hpp"
 #include "network/tree_routing.hpp"
 #include "support/shuffle.hpp"
 #include "topology/fat_tree.hpp"

@@ -1,4 +1,4 @@
-#include "experiments/hypercubes.hpp"
+#include "experiments/theses.hpp"
 
 #include "hypercube/cube_multicast.hpp"
 #include "hypercube/symmetry.hpp"

@@ -1,4 +1,4 @@
-#include "experiments/partitioning.hpp"
+#include "experiments/theses.hpp"
 
 #include "collective/planner.hpp"
 #include "support/shuffle.hpp"

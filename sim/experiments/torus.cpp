@@ -1,7 +1,7 @@
 // The 3D-torus thesis, on a router of its day: one cycle for a link and one for routing, packets of
 // 16 flits, and two lanes. Buffers hold two packets, or four flits in wormhole switching.
 
-#include "experiments/torus.hpp"
+#include "experiments/theses.hpp"
 
 #include <fmt/format.h>
 

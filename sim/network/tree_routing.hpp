@@ -1,8 +1,9 @@
 #pragma once
 
 #include "network/routing.hpp"
-#include "network/spare_tree.hpp"
+#include "network/spanning_forest.hpp"
 #include "tables/multicast_tables.hpp"
+#include "topology/mport_tree.hpp"
 
 #include <map>
 

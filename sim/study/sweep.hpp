@@ -1,6 +1,5 @@
 #pragma once
 
-#include <istream>
 #include <map>
 #include <ostream>
 #include <string>
@@ -36,11 +35,6 @@ struct SweepPoint {
 
 /// Throws InputError if a run is missing.
 std::vector<SweepPoint> points_of(const Sweep& sweep);
-
-void write_shard(std::ostream& output, const Sweep& sweep);
-
-/// Adds a shard to `sweep`, which may be empty. Throws InputError, also for one of another sweep.
-void merge_shard(std::istream& input, const std::string& file_name, Sweep& sweep);
 
 void write_csv(std::ostream& output, const Sweep& sweep);
 std::vector<Plot> plots_of(const Sweep& sweep);

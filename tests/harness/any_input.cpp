@@ -13,7 +13,7 @@
 #include "formats/tables_json.hpp"
 #include "formats/topology_file.hpp"
 #include "harness/text.hpp"
-#include "study/sweep.hpp"
+#include "study/shard_file.hpp"
 #include "support/errors.hpp"
 #include "traffic/message_file.hpp"
 #include "verify/verifier.hpp"

@@ -2,7 +2,7 @@
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
 #include "network/range_multicast.hpp"
-#include "network/spare_tree.hpp"
+#include "network/spare_hardware.hpp"
 #include "network/tree_routing.hpp"
 #include "topology/fat_tree.hpp"
 #include "traffic/patterns.hpp"

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "formats/port_names.hpp"
+
+namespace ibweave {
+
+/// Finds switches, hosts and cables by the names that users give them. Each call throws InputError.
+class PartNames {
+public:
+    /// `fabric` and `lids` must outlive it.
+    PartNames(const Fabric& fabric, const LidMap& lids) : fabric_(fabric), ports_(fabric, lids) {}
+
+    /// A switch is given as its port 0, and a host as the link that leads to it.
+    LinkIndex find_switch(std::string_view name) const;
+    LinkIndex find_host(std::string_view name) const;
+    LinkIndex find_cable(std::string_view switch_name, std::string_view port) const;
+    LinkIndex find_cable(std::string_view switch_and_port) const;  ///< With a colon between them.
+    LinkIndex find_member(std::string_view name) const;            ///< A host or a switch.
+
+private:
+    const Fabric& fabric_;
+    PortNames ports_;
+};
+
+}  // namespace ibweave
