@@ -147,7 +147,7 @@ struct SimulateOptions {
     TrafficRequest traffic{.message_flits = 0};  ///< 0 for one packet.
     std::string messages;
     std::vector<double> loads{0.5};
-    Schedule schedule;
+    RunPlan plan;
     std::size_t seeds = 1;
     Parameters parameters{.buffer_flits = 0};  ///< 0 to go by `buffer_packets`.
     unsigned buffer_packets = 8;

@@ -102,13 +102,12 @@ public:
 
     RunResult run(const Sweep& sweep, std::size_t index) const {
         const Contestant& contestant = contestants_[sweep.routing_of(index)];
-        Schedule schedule = options_.schedule;
-        schedule.load = sweep.load_of(index);
-        schedule.seed += index % sweep.seeds;
-        Workload workload = workload_for(contestant, schedule.seed);
+        RunPlan plan = options_.plan;
+        plan.load = sweep.load_of(index);
+        plan.seed += index % sweep.seeds;
+        Workload workload = workload_for(contestant, plan.seed);
         std::shared_ptr<const Routing> routing = contestant.routing;
-        if (!schedule.by_unicast && !workload.groups.empty() &&
-            workload.groups != contestant.groups) {
+        if (!plan.by_unicast && !workload.groups.empty() && workload.groups != contestant.groups) {
             if (!contestant.remake)
                 throw InputError(quote(contestant.name) +
                                  " has no trees for this pattern's groups; use --traffic groups, "
@@ -117,7 +116,7 @@ public:
             routing = contestant.remake(workload.groups);
         }
         return simulate(contestant.tree_scheme ? contestant.tree_scheme->fabric() : fabric_,
-                        *routing, parameters_of(contestant), workload, schedule);
+                        *routing, parameters_of(contestant), workload, plan);
     }
 
 private:
@@ -141,11 +140,11 @@ private:
     }
 
     void add_tables(const std::string& name, TableSource source) {
-        if (!options_.schedule.by_unicast) source.groups = options_.groups;
+        if (!options_.plan.by_unicast) source.groups = options_.groups;
         TableSet tables = load_tables(source, fabric_);
         require_delivery(fabric_, tables, name);
         Contestant& contestant = contestants_.emplace_back(Contestant{name, named_groups()});
-        if (!options_.schedule.by_unicast || options_.groups.empty()) {
+        if (!options_.plan.by_unicast || options_.groups.empty()) {
             contestant.groups.resize(tables.groups.size());
             std::ranges::transform(tables.groups, contestant.groups.begin(), &RoutedGroup::group);
         }
@@ -200,9 +199,9 @@ private:
             number(all.mode),
             all.free_lanes,
             all.traffic.message_flits,
-            all.schedule.warm_up,
-            all.schedule.window,
-            all.schedule.seed,
+            all.plan.warm_up,
+            all.plan.window,
+            all.plan.seed,
             number(network.switching),
             network.flit_bytes,
             network.packet_flits,
@@ -215,7 +214,7 @@ private:
             all.multicast_first.value_or(255),
             number(network.priority_lane.value_or(Lane{most_lanes}))};
         const std::array flags{all.base_lids, all.traffic.once, all.traffic.to_self,
-                               all.schedule.by_unicast, network.ignore_speeds};
+                               all.plan.by_unicast, network.ignore_speeds};
         return escape(
             fmt::format("{} {} {} {} {} {:d} {} {} {}", all.fabric.file, all.traffic.pattern,
                         all.messages, all.groups, fmt::join(numbers, ","), fmt::join(flags, ""),

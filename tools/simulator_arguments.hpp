@@ -46,7 +46,7 @@ inline void add_traffic(CLI::App& command, SimulateOptions& options) {
     command.add_flag("--once", options.traffic.once, "Each source sends one message")
         ->excludes("--load");
     command.add_flag("--to-self", options.traffic.to_self, "Uniform traffic includes the source");
-    command.add_flag("--by-unicast", options.schedule.by_unicast,
+    command.add_flag("--by-unicast", options.plan.by_unicast,
                      "Send to each receiver of a group in turn");
     add_choice(command, "--mode", options.mode,
                {{"shared", GroupMode::Shared},
@@ -55,11 +55,11 @@ inline void add_traffic(CLI::App& command, SimulateOptions& options) {
                "Of a pattern's groups. Default: shared");
     add_number(command, "--message-flits", options.traffic.message_flits, 1U, most_message_flits,
                "Default: one packet");
-    add_number<Time>(command, "--warm-up", options.schedule.warm_up, 0, most_cycles,
+    add_number<Time>(command, "--warm-up", options.plan.warm_up, 0, most_cycles,
                      "Cycles. Default: 2000");
-    add_number<Time>(command, "--cycles", options.schedule.window, 1, most_cycles,
+    add_number<Time>(command, "--cycles", options.plan.window, 1, most_cycles,
                      "That are measured. Default: 8000");
-    add_number<std::uint64_t>(command, "--seed", options.schedule.seed, 0, ~std::uint64_t{0},
+    add_number<std::uint64_t>(command, "--seed", options.plan.seed, 0, ~std::uint64_t{0},
                               "Default: 1");
     add_number<std::size_t>(command, "--seeds", options.seeds, 1, 10'000,
                             "Runs for each point, from that seed on. Default: 1");

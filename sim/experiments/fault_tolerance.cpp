@@ -1,3 +1,6 @@
+// The fault-tolerant thesis, on a 4-ary 3-tree with one cycle for a link and one for a switch.
+// Packets have 16 flits. Buffers hold one, the least with which the baselines cannot deadlock.
+
 #include "experiments/theses.hpp"
 
 #include "network/range_multicast.hpp"
@@ -15,9 +18,6 @@
 #include <numeric>
 
 namespace ibweave {
-
-// The fault-tolerant thesis, on a 4-ary 3-tree with one cycle for a link and one for a switch.
-// Packets have 16 flits. Buffers hold one, the least with which the baselines cannot deadlock.
 
 namespace {
 

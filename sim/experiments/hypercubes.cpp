@@ -1,3 +1,5 @@
+// The hypercube-variants thesis. These claims are about graphs, and need no simulation.
+
 #include "experiments/theses.hpp"
 
 #include "hypercube/cube_multicast.hpp"
@@ -12,8 +14,6 @@
 #include <numeric>
 
 namespace ibweave {
-
-// The hypercube-variants thesis. These claims are about graphs, and need no simulation.
 
 namespace {
 

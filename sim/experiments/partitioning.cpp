@@ -1,3 +1,6 @@
+// The partitioning thesis: the time until many simultaneous multicasts on an 8x8x8 torus or mesh
+// have all arrived, under the one-port wormhole model.
+
 #include "experiments/theses.hpp"
 
 #include "collective/planner.hpp"
@@ -14,16 +17,13 @@
 
 namespace ibweave {
 
-// The partitioning thesis: the time until many simultaneous multicasts on an 8x8x8 torus or mesh
-// have all arrived, under the one-port wormhole model.
-
 namespace {
 
 constexpr unsigned cube_side = 8;
 /// "Significantly better" is taken to mean a tenth less time.
 constexpr double significant_speed_up = 1 / 0.9;
 
-struct MulticastLoad {
+struct GridCase {
     bool wraps = true;
     unsigned sources = 0;
     unsigned destinations = 0;
@@ -32,34 +32,34 @@ struct MulticastLoad {
     std::uint64_t seed = 1;
 };
 
-SendSchedule draw_multicasts(const Fabric& fabric, const MulticastLoad& load) {
-    std::mt19937_64 random(load.seed);
+SendSchedule draw_multicasts(const Fabric& fabric, const GridCase& which) {
+    std::mt19937_64 random(which.seed);
     std::vector<EndpointIndex> sources = hosts_by_name(fabric);
     shuffle_repeatably(sources, random);
     std::vector<EndpointIndex> others = sources;
     shuffle_repeatably(others, random);
     const std::vector<EndpointIndex> common(
-        others.end() - load.destinations * load.common_percent / 100, others.end());
+        others.end() - which.destinations * which.common_percent / 100, others.end());
     others.resize(others.size() - common.size());
     std::vector<Group> groups;
-    for (const EndpointIndex source : std::span(sources).first(load.sources)) {
+    for (const EndpointIndex source : std::span(sources).first(which.sources)) {
         shuffle_repeatably(others, random);
         std::vector<EndpointIndex> receivers = common;
-        std::copy_n(others.begin(), load.destinations - common.size(),
+        std::copy_n(others.begin(), which.destinations - common.size(),
                     std::back_inserter(receivers));
         groups.push_back({.receivers = as_member_list(std::move(receivers)), .senders = {source}});
     }
     return multicasts_of(groups);
 }
 
-double time_of(const MulticastLoad& load, const ScheduleRequest& request) {
-    const Fabric fabric(build_network(grid_graph(std::vector(3, cube_side), load.wraps), 1));
-    Embedding embedding{Grid(std::vector(3, Grid::Axis{cube_side, load.wraps})),
+double time_of(const GridCase& which, const ScheduleRequest& request) {
+    const Fabric fabric(build_network(grid_graph(std::vector(3, cube_side), which.wraps), 1));
+    Embedding embedding{Grid(std::vector(3, Grid::Axis{cube_side, which.wraps})),
                         std::vector<Grid::Place>(fabric.switch_count())};
     std::iota(embedding.places.begin(), embedding.places.end(), 0);
     return simulate_schedule(fabric, embedding,
-                             plan_sends(fabric, embedding, draw_multicasts(fabric, load), request),
-                             load.model)
+                             plan_sends(fabric, embedding, draw_multicasts(fabric, which), request),
+                             which.model)
         .measures.cycles;
 }
 
@@ -80,38 +80,38 @@ std::vector<ScheduleRequest> contenders(bool wraps) {
     return requests;
 }
 
-std::vector<MulticastLoad> loads_on(bool wraps) {
-    std::vector<MulticastLoad> loads;
+std::vector<GridCase> grid_cases(bool wraps) {
+    std::vector<GridCase> cases;
     for (const OnePortModel model : {OnePortModel{32, 300}, {32, 30}, {256, 30}}) {
         for (const unsigned destinations : {80U, 240U}) {
             for (const unsigned sources : {16U, 80U, 240U})
-                loads.push_back({wraps, sources, destinations, model});
+                cases.push_back({wraps, sources, destinations, model});
         }
     }
-    return loads;
+    return cases;
 }
 
 /// By contender: the baseline's time over its own.
-std::vector<double> speed_ups(const MulticastLoad& load) {
+std::vector<double> speed_ups(const GridCase& which) {
     std::vector<double> ratios;
-    const double baseline = time_of(load, {});
-    for (const ScheduleRequest& request : contenders(load.wraps))
+    const double baseline = time_of(which, {});
+    for (const ScheduleRequest& request : contenders(which.wraps))
         ratios.push_back(request.type == PartitionType::None ? 1
-                                                             : baseline / time_of(load, request));
+                                                             : baseline / time_of(which, request));
     return ratios;
 }
 
-void plot_speed_ups(const MulticastLoad& load, const std::vector<double>& ratios,
+void plot_speed_ups(const GridCase& which, const std::vector<double>& ratios,
                     std::vector<Plot>& plots) {
     const std::string title =
-        fmt::format("{}, {} flits, start-up {}", load.wraps ? "Torus" : "Mesh", load.model.flits,
-                    load.model.start_up);
+        fmt::format("{}, {} flits, start-up {}", which.wraps ? "Torus" : "Mesh", which.model.flits,
+                    which.model.start_up);
     if (plots.empty() || plots.back().title != title)
         plots.push_back({title, "Sources, each with 240 destinations",
                          fmt::format("Time of U-{} over that of the partition",
-                                     load.wraps ? "torus" : "mesh")});
+                                     which.wraps ? "torus" : "mesh")});
     for (std::size_t index = 1; index < ratios.size(); ++index)
-        plots.back().add(name_of(contenders(load.wraps)[index]), load.sources, ratios[index]);
+        plots.back().add(name_of(contenders(which.wraps)[index]), which.sources, ratios[index]);
 }
 
 }  // namespace
@@ -122,26 +122,26 @@ Finding partitions_against_baselines(const Workers& workers) {
     std::vector<std::string> parts;
     std::size_t grids_won = 0;
     for (const bool wraps : {true, false}) {
-        const std::vector<MulticastLoad> loads = loads_on(wraps);
-        const std::vector<std::vector<double>> results = measure_each(loads, workers, speed_ups);
+        const std::vector<GridCase> cases = grid_cases(wraps);
+        const std::vector<std::vector<double>> results = measure_each(cases, workers, speed_ups);
         std::vector<double> best;
         std::vector<double> sums(results.front().size());
-        for (std::size_t index = 0; index < loads.size(); ++index) {
+        for (std::size_t index = 0; index < cases.size(); ++index) {
             best.push_back(std::ranges::max(std::span(results[index]).subspan(1)));
             std::ranges::transform(sums, results[index], sums.begin(), std::plus{});
-            if (loads[index].destinations == 240)
-                plot_speed_ups(loads[index], results[index], finding.plots);
+            if (cases[index].destinations == 240)
+                plot_speed_ups(cases[index], results[index], finding.plots);
         }
         const std::size_t wins =
             std::ranges::count_if(best, [](double ratio) { return ratio >= significant_speed_up; });
         const auto champion = std::max_element(sums.begin() + 1, sums.end());
-        grids_won += 3 * wins >= loads.size() ? 1 : 0;
+        grids_won += 3 * wins >= cases.size() ? 1 : 0;
         parts.push_back(
             fmt::format("On the {} the best partition saves a tenth in {} of {} settings, with "
                         "speed-ups of {:.2f} to {:.2f}; {}, is best on average, at {:.2f}",
-                        wraps ? "torus" : "mesh", wins, loads.size(), std::ranges::min(best),
+                        wraps ? "torus" : "mesh", wins, cases.size(), std::ranges::min(best),
                         std::ranges::max(best), name_of(contenders(wraps)[champion - sums.begin()]),
-                        *champion / static_cast<double>(loads.size())));
+                        *champion / static_cast<double>(cases.size())));
     }
     finding.measured = fmt::format("{}", fmt::join(parts, ". "));
     finding.verdict = std::array{Verdict::Failed, Verdict::Partly, Verdict::Confirmed}[grids_won];
@@ -162,9 +162,9 @@ Finding partition_balancing(const Workers& workers) {
                 std::vector(percents.begin(), percents.end()), workers, [&](unsigned percent) {
                     double gain = 0;
                     for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
-                        const MulticastLoad load{true, 80, 80, {}, percent, seed};
-                        gain += time_of(load, {type, dilation, Balancing::Off}) /
-                                time_of(load, {type, dilation}) / seeds;
+                        const GridCase which{true, 80, 80, {}, percent, seed};
+                        gain += time_of(which, {type, dilation, Balancing::Off}) /
+                                time_of(which, {type, dilation}) / seeds;
                     }
                     return gain;
                 });

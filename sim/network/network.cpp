@@ -52,9 +52,9 @@ Network::Network(const Fabric& fabric, const Routing& routing, const Parameters&
             fails_at_.push_back(routing.failure_times()[fabric.link_index(port.attached_switch,
                                                                           port.attached_port)]);
     }
-    wheel_.resize(std::bit_ceil(
-        std::max({std::ranges::max(wires_, {}, &Wire::delay).delay, parameters.route_delay + 1}) +
-        1));
+    const unsigned longest_delay =
+        std::max(std::ranges::max(wires_, {}, &Wire::delay).delay, parameters.route_delay + 1);
+    wheel_.resize(std::bit_ceil(longest_delay + 1));
 }
 
 void Network::lay_wire(WireIndex index, float gigabits, LinkIndex entrance,
@@ -98,11 +98,10 @@ void Network::send(EndpointIndex source, Header header, std::uint32_t flits) {
 std::span<const Network::Delivery> Network::advance() {
     deliveries_.clear();
     Slot& slot = wheel_[now_ & (wheel_.size() - 1)];
+    const auto most_room_awaited = static_cast<std::int32_t>(
+        parameters_.switching == Switching::Wormhole ? 1 : parameters_.packet_flits);
     for (const BufferIndex buffer : slot.credits) {
-        if (++credits_[buffer] <=
-            static_cast<std::int32_t>(
-                parameters_.switching == Switching::Wormhole ? 1 : parameters_.packet_flits))
-            wake(buffer / lanes_);
+        if (++credits_[buffer] <= most_room_awaited) wake(buffer / lanes_);
     }
     for (std::size_t place = 0; place < slot.arrivals.size(); ++place) {
         if (place + 2 * look_ahead < slot.arrivals.size())

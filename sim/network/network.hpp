@@ -92,8 +92,7 @@ private:
         std::uint8_t lane_in_turn = 0;
         std::uint32_t turn_used = 0;
         std::uint32_t delay = 0;
-        LinkIndex entrance =
-            no_index;  ///< The switch port at its end, unless an endpoint is there.
+        LinkIndex entrance = no_index;  ///< The switch port at its end, if a switch is there.
         EndpointIndex receiver = no_index;
         LegIndex last_read = no_index;  ///< From the buffers at its end, and when.
         Time read_at = 0;

@@ -34,8 +34,8 @@ struct Parameters {
     /// How often a waiting unicast lets a multicast go first on its lane.
     std::uint8_t multicast_first = 0;
 
-    std::vector<unsigned>
-        lane_weights;  ///< Packets in a turn, or flits in wormhole; 1 if not given.
+    /// Packets in a lane's turn, or flits in wormhole switching; 1 if not given.
+    std::vector<unsigned> lane_weights;
     std::optional<Lane> priority_lane;  ///< Served whenever it has something to send.
     bool ignore_speeds = false;
 

@@ -69,8 +69,8 @@ struct Position {
     SwitchIndex at;
     LinkIndex entrance;  ///< The port that it came in by.
     Lane lane;
-    std::span<const std::int32_t>
-        credits;  ///< Free flits in the next buffer, by link and then lane.
+    /// Free flits in the next buffer, by link and then lane.
+    std::span<const std::int32_t> credits;
     Time now = 0;
 };
 

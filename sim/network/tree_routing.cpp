@@ -1,14 +1,3 @@
-#include "network/tree_routing.hpp"
-
-#include "support/errors.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <numeric>
-
-namespace ibweave {
-
 // The fault-tolerant thesis's routing, as we read it.
 //
 // Idea. A packet lists its destinations. It climbs by the digits of its source until a switch
@@ -21,6 +10,17 @@ namespace ibweave {
 // part of a detour has its own lane, so every copy passes lanes in one global order.
 //
 // Cost. A look at each destination and at most k links, at each switch.
+
+#include "network/tree_routing.hpp"
+
+#include "support/errors.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace ibweave {
 
 namespace {
 

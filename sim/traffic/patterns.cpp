@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-
 #include <numeric>
 #include <utility>
+
 #include "support/errors.hpp"
-#include "support/shuffle.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {

@@ -1,3 +1,12 @@
+// One run: it feeds a workload to the network, and measures what comes out.
+//
+// Idea. Messages are made during the warm-up and the window, and the network then drains, so that
+// the slowest ones count too. Cycles in which nothing can move are skipped.
+//
+// Invariant. Each flit that is due is either delivered or counted as lost.
+//
+// Cost. The network's, and memory for each message that is under way.
+
 #include "traffic/run.hpp"
 
 #include <algorithm>
@@ -15,10 +24,10 @@ namespace {
 /// chance, and the gaps between those are drawn directly, so that idle sources cost nothing.
 class Arrivals {
 public:
-    Arrivals(const Workload& workload, const Schedule& schedule)
-        : workload_(workload), end_(schedule.warm_up + schedule.window), random_(~schedule.seed) {
+    Arrivals(const Workload& workload, const RunPlan& plan)
+        : workload_(workload), end_(plan.warm_up + plan.window), random_(~plan.seed) {
         if (!workload.sources.empty())
-            log_of_no_start_ = std::log1p(-schedule.load / workload.sources.front().flits);
+            log_of_no_start_ = std::log1p(-plan.load / workload.sources.front().flits);
     }
 
     std::optional<Message> next() {
@@ -47,19 +56,19 @@ private:
 class Run {
 public:
     Run(const Fabric& fabric, const Routing& routing, const Parameters& parameters,
-        const Workload& workload, const Schedule& schedule)
+        const Workload& workload, const RunPlan& plan)
         : fabric_(fabric),
           routing_(routing),
           workload_(workload),
-          schedule_(schedule),
+          plan_(plan),
           network_(fabric, routing, parameters),
           host_delay_(parameters.host_delay),
           scripted_(workload.sources.empty()),
-          start_(scripted_ ? 0 : schedule.warm_up),
-          end_(scripted_ ? never : start_ + schedule.window) {}
+          start_(scripted_ ? 0 : plan.warm_up),
+          end_(scripted_ ? never : start_ + plan.window) {}
 
     RunResult finish() && {
-        Arrivals arrivals(workload_, schedule_);
+        Arrivals arrivals(workload_, plan_);
         for (std::optional<Message> next = arrivals.next(); next || !network_.is_still();) {
             if (network_.is_still())
                 network_.skip_to(std::max(network_.now(), next->time + host_delay_));
@@ -118,7 +127,7 @@ private:
             receivers.size() - (std::ranges::binary_search(receivers, message.source) ? 1 : 0);
         if (count == 0) return;
         const std::uint32_t index = enrol(message, count);
-        if (!schedule_.by_unicast) {
+        if (!plan_.by_unicast) {
             pass_on(message.source, index);
             return;
         }
@@ -143,7 +152,7 @@ private:
 
     void deliver(const Network::Delivery& delivery, Time now) {
         auto& [message, flits_to_come] = underway_[delivery.message];
-        const bool is_multicast = message.group != no_index && !schedule_.by_unicast;
+        const bool is_multicast = message.group != no_index && !plan_.by_unicast;
         if (is_multicast && delivery.ends_message && delivery.receiver != message.source)
             pass_on(delivery.receiver, delivery.message);
         if (is_multicast && !std::ranges::binary_search(workload_.groups[message.group].receivers,
@@ -169,9 +178,10 @@ private:
         measures.latency_of_a_copy =
             static_cast<double>(latency_of_copies_) / std::max(1.0, static_cast<double>(copies_));
         const auto window =
-            static_cast<double>(std::max<Time>(1, scripted_ ? last_arrival_ : schedule_.window));
-        measures.offered = static_cast<double>(offered_) / window / fabric_.host_count();
-        measures.throughput = static_cast<double>(accepted_) / window / fabric_.host_count();
+            static_cast<double>(std::max<Time>(1, scripted_ ? last_arrival_ : plan_.window));
+        const unsigned hosts = std::max(1U, fabric_.host_count());
+        measures.offered = static_cast<double>(offered_) / window / hosts;
+        measures.throughput = static_cast<double>(accepted_) / window / hosts;
         double links = 0;
         double flits = 0;
         for (LinkIndex link = 0; link < fabric_.link_count(); ++link) {
@@ -206,7 +216,7 @@ private:
     const Fabric& fabric_;
     const Routing& routing_;
     const Workload& workload_;
-    const Schedule& schedule_;
+    const RunPlan& plan_;
     Network network_;
     unsigned host_delay_;
     bool scripted_;
@@ -236,9 +246,9 @@ void require_possible_load(double load) {
 }
 
 RunResult simulate(const Fabric& fabric, const Routing& routing, const Parameters& parameters,
-                   const Workload& workload, const Schedule& schedule) {
-    require_possible_load(schedule.load);
-    return Run(fabric, routing, parameters, workload, schedule).finish();
+                   const Workload& workload, const RunPlan& plan) {
+    require_possible_load(plan.load);
+    return Run(fabric, routing, parameters, workload, plan).finish();
 }
 
 }  // namespace ibweave

@@ -8,8 +8,9 @@
 
 namespace ibweave {
 
-struct Schedule {
-    double load = 0.5;  ///< Flits that each source offers in a cycle. A script ignores these three.
+struct RunPlan {
+    // A script ignores the first three.
+    double load = 0.5;  ///< Flits that each source offers in a cycle.
     Time warm_up = 2000;
     Time window = 8000;
     bool by_unicast = false;  ///< A message to a group goes to each receiver in turn.
@@ -48,6 +49,6 @@ void require_possible_load(double load);
 /// Warms up, measures and drains. `routing` must know the workload's groups, unless they go by
 /// unicast. The same arguments give the same result.
 RunResult simulate(const Fabric& fabric, const Routing& routing, const Parameters& parameters,
-                   const Workload& workload, const Schedule& schedule);
+                   const Workload& workload, const RunPlan& plan);
 
 }  // namespace ibweave
