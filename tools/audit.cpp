@@ -14,10 +14,10 @@ namespace ibweave {
 
 namespace {
 
-void check_multicast(Verifier& verifier, const TableSet& tables, Report& report) {
+void check_multicast(Verifier& verifier, const TableSet& tables, Assessment& assessment) {
     const auto add = [&](const Faults& faults) {
         for (const Fault& fault : faults)
-            note_faults(report.faults, fault.kind, fault.count, [&] { return fault.example; });
+            note_faults(assessment.faults, fault.kind, fault.count, [&] { return fault.example; });
     };
     MulticastTables unclaimed = tables.multicast;
     const MulticastTree no_masks;
@@ -28,16 +28,16 @@ void check_multicast(Verifier& verifier, const TableSet& tables, Report& report)
     }
     for (const auto& [lid, tree] : unclaimed) add(verifier.check_masks(lid, tree));
     if (unclaimed.empty()) return;
-    report.warnings.push_back(
+    assessment.warnings.push_back(
         fmt::format("multicast LIDs whose members are unknown: {}; they are checked for loops and "
                     "duplicates, but lost copies need --groups",
                     unclaimed.size()));
 }
 
-void warn_of_gaps(const TableSet& tables, Report& report) {
-    const Fabric& fabric = report.fabric;
+void warn_of_gaps(const TableSet& tables, Assessment& assessment) {
+    const Fabric& fabric = assessment.fabric;
     if (lmc_found(fabric) > tables.lids.lmc()) {
-        report.warnings.push_back(
+        assessment.warnings.push_back(
             fmt::format("the hosts in the dump have LMC {}, but the tables serve LMC {} only",
                         lmc_found(fabric), tables.lids.lmc()));
     }
@@ -49,14 +49,14 @@ void warn_of_gaps(const TableSet& tables, Report& report) {
         if (lid == no_lid) blank.push_back(at);
     }
     if (blank.empty()) return;
-    report.warnings.push_back(fmt::format(
+    assessment.warnings.push_back(fmt::format(
         "switches that have no table: {}, the first {}; are the two dumps of the same moment?",
         blank.size(), switch_name(fabric, blank.front())));
 }
 
 /// No subnet manager sends copies to a switch that has no mask for them.
-void warn_of_missing_masks(const MulticastTables& multicast, Report& report) {
-    const Fabric& fabric = report.fabric;
+void warn_of_missing_masks(const MulticastTables& multicast, Assessment& assessment) {
+    const Fabric& fabric = assessment.fabric;
     for (const auto& [lid, tree] : multicast) {
         for (const SwitchPort output : tree) {
             const auto links = fabric.links_of(output.owner);
@@ -65,7 +65,7 @@ void warn_of_missing_masks(const MulticastTables& multicast, Report& report) {
                                          : no_index;
             if (next == no_index || std::ranges::binary_search(tree, next, {}, &SwitchPort::owner))
                 continue;
-            report.warnings.push_back(
+            assessment.warnings.push_back(
                 fmt::format("multicast LID {:#06x} is sent to {}, which has no mask for it; is the "
                             "dump cut short?",
                             number(lid), switch_name(fabric, next)));
@@ -103,13 +103,13 @@ TableSet route_like(const Examined* theirs, const Fabric& fabric, const CheckOpt
 
 Examined::Examined(const Fabric& fabric, TableSet given, bool ignore_speeds, const Workers& workers)
     : tables(std::move(given)),
-      report{.fabric = fabric, .lids = tables.lids, .lanes = tables.lanes.count} {
+      assessment{.fabric = fabric, .lids = tables.lids, .lanes = tables.lanes.count} {
     Verifier verifier(fabric, workers);
-    report.faults = verifier.check_unicast(tables.lids, tables.unicast, tables.lanes);
-    check_multicast(verifier, tables, report);
-    warn_of_gaps(tables, report);
-    warn_of_missing_masks(tables.multicast, report);
-    measure(report, tables.unicast, tables.multicast, tables.groups, ignore_speeds, workers);
+    assessment.faults = verifier.check_unicast(tables.lids, tables.unicast, tables.lanes);
+    check_multicast(verifier, tables, assessment);
+    warn_of_gaps(tables, assessment);
+    warn_of_missing_masks(tables.multicast, assessment);
+    measure(assessment, tables.unicast, tables.multicast, tables.groups, ignore_speeds, workers);
 }
 
 Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) {
@@ -121,14 +121,14 @@ Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) 
     if (!options.tables.directory.empty() || !options.tables.lfts.empty())
         theirs = examine(load_tables(options.tables, fabric));
     if (!options.tables.mcfdbs.empty() && theirs->tables.multicast.empty())
-        theirs->report.warnings.emplace_back(
+        theirs->assessment.warnings.emplace_back(
             "the multicast tables hold no mask, so only unicast is checked");
     survey = survey_cabling(fabric, workers);
     try {
         if (!options.no_compare) ours = examine(route_like(theirs.get(), fabric, options));
     } catch (const RoutingError& error) {
         if (!theirs) throw;
-        theirs->report.warnings.push_back(
+        theirs->assessment.warnings.push_back(
             fmt::format("there is nothing to compare with: {}", error.what()));
     }
 }
@@ -136,28 +136,30 @@ Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) 
 std::vector<Contrast> contrast(const Audit& audit) {
     std::vector<Contrast> rows;
     const auto add = [&](const char* label, const auto& figure) {
-        Contrast row{label, audit.theirs ? figure(audit.theirs->report) : "",
-                     audit.ours ? figure(audit.ours->report) : ""};
+        Contrast row{label, audit.theirs ? figure(audit.theirs->assessment) : "",
+                     audit.ours ? figure(audit.ours->assessment) : ""};
         if (!row.theirs.empty() || !row.ours.empty()) rows.push_back(std::move(row));
     };
     const auto add_unicast = [&](const char* label, int decimals, const auto& figure) {
-        add(label, [&](const Report& report) {
-            return report.balance
-                       ? fmt::format("{:.{}f}", static_cast<double>(figure(report)), decimals)
+        add(label, [&](const Assessment& assessment) {
+            return assessment.balance
+                       ? fmt::format("{:.{}f}", static_cast<double>(figure(assessment)), decimals)
                        : "";
         });
     };
-    add("Verdict", [](const Report& report) { return report.faults.empty() ? "sound" : "FAULTY"; });
+    add("Verdict", [](const Assessment& assessment) {
+        return assessment.faults.empty() ? "sound" : "FAULTY";
+    });
     add_unicast("Routes on the busiest link", 0,
-                [](const Report& of) { return of.balance->most_routes; });
+                [](const Assessment& of) { return of.balance->most_routes; });
     add_unicast("Random-permutation bandwidth", 3,
-                [](const Report& of) { return of.traffic.random_bandwidth; });
+                [](const Assessment& of) { return of.traffic.random_bandwidth; });
     add_unicast("Flows on the worst link of a shift", 0,
-                [](const Report& of) { return of.traffic.shift_worst_link; });
+                [](const Assessment& of) { return of.traffic.shift_worst_link; });
     add_unicast("Cables on the mean path", 2,
-                [](const Report& of) { return of.balance->mean_hops; });
-    add("Multicast trees on the busiest link", [](const Report& report) {
-        return report.groups > 0 ? std::to_string(report.multicast.most_trees) : "";
+                [](const Assessment& of) { return of.balance->mean_hops; });
+    add("Multicast trees on the busiest link", [](const Assessment& assessment) {
+        return assessment.groups > 0 ? std::to_string(assessment.multicast.most_trees) : "";
     });
     return rows;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "assessment.hpp"
 #include "commands.hpp"
-#include "report.hpp"
 #include "subnet/cabling.hpp"
 #include "tables/table_set.hpp"
 
@@ -16,7 +16,7 @@ struct Examined {
     Examined& operator=(const Examined&) = delete;
 
     TableSet tables;
-    Report report;
+    Assessment assessment;
 };
 
 /// A fabric's cabling, the tables that it has, and those that it could have.

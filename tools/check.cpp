@@ -1,10 +1,9 @@
+#include "assessment_output.hpp"
 #include "audit.hpp"
-#include "output.hpp"
 #include "support/errors.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <iostream>
 
 namespace ibweave {
 
@@ -13,10 +12,10 @@ namespace {
 constexpr std::size_t most_flaws_of_a_kind = 5;
 
 Json audit_json(const Audit& audit) {
-    Json object = report_json(audit.theirs->report);
+    Json object = assessment_json(audit.theirs->assessment);
     object["ibweave"] = nullptr;
     if (audit.ours) {
-        const Json ours = report_json(audit.ours->report);
+        const Json ours = assessment_json(audit.ours->assessment);
         for (const char* key : {"sound", "balance", "multicast"})
             object["ibweave"][key] = ours[key];
     }
@@ -57,11 +56,11 @@ ExitCode check(const CheckOptions& options) {
     if (options.json) {
         print_json(audit_json(audit));
     } else {
-        print_report(audit.theirs->report);
+        print_assessment(audit.theirs->assessment);
         if (audit.ours) print_contrast(audit);
         print_flaws(audit.survey.flaws);
     }
-    return audit.theirs->report.faults.empty() ? ExitCode::Sound : ExitCode::Faulty;
+    return audit.theirs->assessment.faults.empty() ? ExitCode::Sound : ExitCode::Faulty;
 }
 
 }  // namespace ibweave

@@ -62,7 +62,7 @@ struct CheckOptions {
     bool json = false;
 };
 
-struct PageOptions {
+struct ReportOptions {
     CheckOptions audit;
     std::string out;
 };
@@ -176,7 +176,7 @@ std::string list_shapes();
 ExitCode generate(const GenerateOptions& options);
 ExitCode route(const RouteOptions& options);
 ExitCode check(const CheckOptions& options);
-ExitCode write_page(const PageOptions& options);
+ExitCode write_report(const ReportOptions& options);
 ExitCode discover(const DiscoverOptions& options);
 ExitCode trace(const TraceOptions& options);
 ExitCode list_lids(const LidsOptions& options);

@@ -86,7 +86,7 @@ CLI::App* define(CLI::App& program, CheckOptions& options) {
     return &command;
 }
 
-CLI::App* define(CLI::App& program, PageOptions& options) {
+CLI::App* define(CLI::App& program, ReportOptions& options) {
     CLI::App& command =
         *program.add_subcommand("report", "Draw a fabric and its audit in one HTML file");
     add_fabric(command, options.audit.fabric, options.audit.json);
@@ -201,13 +201,14 @@ ExitCode run(int count, const char* const* arguments) {
     CLI::App program("Routes InfiniBand fabrics and proves the tables sound.", "ibweave");
     program.set_version_flag("--version", "ibweave " IBWEAVE_VERSION);
     program.require_subcommand(0, 1);
-    const std::array commands{
-        offer(program, discover),        offer(program, generate),   offer(program, route),
-        offer(program, check),           offer(program, write_page), offer(program, trace),
-        offer(program, list_lids),       offer(program, replay),     offer(program, whatif),
-        offer(program, run_simulations), offer(program, merge),      offer(program, make_schedule),
-        offer(program, classify_fabric), offer(program, cubecast),   offer(program, embed),
-        offer(program, reproduce)};
+    const std::array commands{offer(program, discover),        offer(program, generate),
+                              offer(program, route),           offer(program, check),
+                              offer(program, write_report),    offer(program, trace),
+                              offer(program, list_lids),       offer(program, replay),
+                              offer(program, whatif),          offer(program, run_simulations),
+                              offer(program, merge),           offer(program, make_schedule),
+                              offer(program, classify_fabric), offer(program, cubecast),
+                              offer(program, embed),           offer(program, reproduce)};
     try {
         program.parse(count, arguments);
     } catch (const CLI::Success& help) {

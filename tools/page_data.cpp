@@ -1,5 +1,6 @@
 #include "page_data.hpp"
 
+#include "assessment_output.hpp"
 #include "emulator/world.hpp"
 #include "support/text.hpp"
 
@@ -51,19 +52,19 @@ Json trees_json(const TableSet& tables) {
 }
 
 Json view_json(const Examined& examined, const char* name) {
-    const Report& report = examined.report;
-    const Json summary = report_json(report);
+    const Assessment& assessment = examined.assessment;
+    const Json summary = assessment_json(assessment);
     Json view{{"name", name},
               {"faults", summary["faults"]},
               {"warnings", summary["warnings"]},
               {"loads", nullptr},
               {"trees", trees_json(examined.tables)}};
-    add_routes(report.fabric, examined.tables, view);
-    if (!report.balance) return view;
+    add_routes(assessment.fabric, examined.tables, view);
+    if (!assessment.balance) return view;
     std::vector<std::uint64_t> loads;
-    for (const LinkIndex link : cables_between_switches(report.fabric)) {
-        loads.push_back(report.balance->routes_on_link[link]);
-        loads.push_back(report.balance->routes_on_link[report.fabric.reverse(link)]);
+    for (const LinkIndex link : cables_between_switches(assessment.fabric)) {
+        loads.push_back(assessment.balance->routes_on_link[link]);
+        loads.push_back(assessment.balance->routes_on_link[assessment.fabric.reverse(link)]);
     }
     view["loads"] = loads;
     return view;

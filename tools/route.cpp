@@ -1,7 +1,7 @@
+#include "assessment_output.hpp"
 #include "commands.hpp"
 #include "inputs.hpp"
 #include "output.hpp"
-#include "report.hpp"
 #include "subnet/addressing.hpp"
 #include "subnet/subnet.hpp"
 #include "support/stopwatch.hpp"
@@ -11,27 +11,26 @@ namespace ibweave {
 
 namespace {
 
-Report report_on(const Subnet& subnet, std::span<const RoutedGroup> groups,
-                 const Assignment& assignment, const Settings& settings) {
-    Report report{.fabric = subnet.fabric(),
-                  .lids = subnet.lids(),
-
-                  .lanes = subnet.unicast().lanes.count,
-                  .engine = std::string(to_string(subnet.engine())),
-                  .topology = subnet.topology(),
-                  .reason = subnet.reason(),
-                  .lids_kept = assignment.kept,
-                  .lids_moved = assignment.moved,
-                  .transition = subnet.transition()};
-    measure(report, subnet.unicast().tables, subnet.multicast(), groups, settings.ignore_speeds,
+Assessment assess(const Subnet& subnet, std::span<const RoutedGroup> groups,
+                  const Assignment& assignment, const Settings& settings) {
+    Assessment assessment{.fabric = subnet.fabric(),
+                          .lids = subnet.lids(),
+                          .lanes = subnet.unicast().lanes.count,
+                          .engine = std::string(to_string(subnet.engine())),
+                          .topology = subnet.topology(),
+                          .reason = subnet.reason(),
+                          .lids_kept = assignment.kept,
+                          .lids_moved = assignment.moved,
+                          .transition = subnet.transition()};
+    measure(assessment, subnet.unicast().tables, subnet.multicast(), groups, settings.ignore_speeds,
             Workers(settings.threads));
-    warn_of_slow_links(report);
+    warn_of_slow_links(assessment);
     if (subnet.engine() == Engine::Mlid && subnet.lids().lmc() > 0) {
-        report.warnings.emplace_back(
+        assessment.warnings.emplace_back(
             "the figures are for base LIDs, which the mlid engine sends up the same way; traffic "
             "spreads only if each source uses its own LID offset");
     }
-    return report;
+    return assessment;
 }
 
 }  // namespace
@@ -71,21 +70,21 @@ ExitCode route(const RouteOptions& options) {
                                      renewal);
     stopwatch.lap();
 
-    Report report = report_on(subnet, routed, assignment, options.settings);
+    Assessment assessment = assess(subnet, routed, assignment, options.settings);
     const double measuring = stopwatch.lap();
     if (!options.out.empty())
         write_tables(options.out, {options.compact, options.ibdmchk}, subnet, assignment.records,
                      routed);
-    report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
-    report.seconds = {{"parse", parsing},
-                      {"route", addressing + subnet.timings().total - subnet.timings().verify},
-                      {"verify", subnet.timings().verify},
-                      {"measure", measuring},
-                      {"write", stopwatch.lap()}};
+    assessment.warnings.insert(assessment.warnings.begin(), warnings.begin(), warnings.end());
+    assessment.seconds = {{"parse", parsing},
+                          {"route", addressing + subnet.timings().total - subnet.timings().verify},
+                          {"verify", subnet.timings().verify},
+                          {"measure", measuring},
+                          {"write", stopwatch.lap()}};
     if (options.json)
-        print_json(report_json(report));
+        print_json(assessment_json(assessment));
     else
-        print_report(report);
+        print_assessment(assessment);
     return ExitCode::Sound;
 }
 

@@ -9,7 +9,7 @@
 #include "subnet/fresh_tables.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
-#include "sweep_report.hpp"
+#include "sweep_output.hpp"
 #include "topology/grid_recognition.hpp"
 #include "traffic/message_file.hpp"
 #include "tree_schemes.hpp"
@@ -262,7 +262,7 @@ ExitCode run_simulations(const SimulateOptions& options) {
     Sweep sweep = study.plan();
     run_all(study, runs_of_shard(options.shard.empty() ? "0/1" : options.shard, sweep.run_count()),
             options.settings.threads, sweep);
-    if (options.shard.empty()) return report_sweep(sweep, options.output);
+    if (options.shard.empty()) return show_sweep(sweep, options.output);
     write_to(options.out, [&](std::ostream& out) { write_shard(out, sweep); });
     return ExitCode::Sound;
 }

@@ -1,4 +1,4 @@
-#include "sweep_report.hpp"
+#include "sweep_output.hpp"
 
 #include <fmt/format.h>
 
@@ -63,7 +63,7 @@ void print_points(const Sweep& sweep, std::span<const SweepPoint> points) {
 
 }  // namespace
 
-ExitCode report_sweep(const Sweep& sweep, const SweepOutput& output) {
+ExitCode show_sweep(const Sweep& sweep, const SweepOutput& output) {
     const std::vector<SweepPoint> points = points_of(sweep);
     if (!output.csv.empty())
         write_to(output.csv, [&](std::ostream& out) { write_csv(out, sweep); });

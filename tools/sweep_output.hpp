@@ -6,6 +6,6 @@
 namespace ibweave {
 
 /// Prints a whole sweep and writes its files. Faulty if some run has deadlocked.
-ExitCode report_sweep(const Sweep& sweep, const SweepOutput& output);
+ExitCode show_sweep(const Sweep& sweep, const SweepOutput& output);
 
 }  // namespace ibweave

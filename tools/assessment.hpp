@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "output.hpp"
-#include "subnet/subnet.hpp"
+#include "subnet/transition.hpp"
 #include "support/parallel.hpp"
+#include "tables/routed_groups.hpp"
 #include "verify/balance.hpp"
 #include "verify/fault.hpp"
 #include "verify/multicast_load.hpp"
@@ -16,7 +16,7 @@
 namespace ibweave {
 
 /// What route and check have to say about a set of tables.
-struct Report {
+struct Assessment {
     const Fabric& fabric;
     const LidMap& lids;
     Faults faults;
@@ -40,13 +40,10 @@ struct Report {
     std::vector<std::pair<std::string, double>> seconds;
 };
 
-/// Adds the figures to a report whose faults are complete.
-void measure(Report& report, const UnicastTables& unicast, const MulticastTables& multicast,
+/// Adds the figures to an assessment whose faults are complete.
+void measure(Assessment& assessment, const UnicastTables& unicast, const MulticastTables& multicast,
              std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers);
 
-void warn_of_slow_links(Report& report);
-
-Json report_json(const Report& report);
-void print_report(const Report& report);
+void warn_of_slow_links(Assessment& assessment);
 
 }  // namespace ibweave

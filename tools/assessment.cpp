@@ -1,9 +1,10 @@
+#include "assessment.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "report.hpp"
 #include "support/text.hpp"
 #include "verify/trace.hpp"
 
@@ -18,21 +19,21 @@ bool stops_packets(const Fault& fault) {
            fault.kind == FaultKind::ForwardingLoop;
 }
 
-void measure_groups(Report& report, const MulticastTables& multicast,
+void measure_groups(Assessment& assessment, const MulticastTables& multicast,
                     std::span<const RoutedGroup> groups, bool ignore_speeds) {
     const auto duties = duties_of_trees(groups);
-    report.multicast = measure_multicast(report.fabric, multicast, duties, ignore_speeds);
+    assessment.multicast = measure_multicast(assessment.fabric, multicast, duties, ignore_speeds);
     std::set<Lid> lids;
     for (const auto& [tree, duty] : duties) lids.insert(duty.lid);
-    report.groups = groups.size();
-    for (const auto& [lid, tree] : multicast) report.groups += lids.insert(lid).second ? 1 : 0;
-    report.multicast_lids = lids.size();
-    for (const RoutedGroup& group : groups) report.merges += group.channels.size();
-    report.merges -= duties.size();
-    if (report.merges > 0) report.extra_copies = extra_copies(groups);
+    assessment.groups = groups.size();
+    for (const auto& [lid, tree] : multicast) assessment.groups += lids.insert(lid).second ? 1 : 0;
+    assessment.multicast_lids = lids.size();
+    for (const RoutedGroup& group : groups) assessment.merges += group.channels.size();
+    assessment.merges -= duties.size();
+    if (assessment.merges > 0) assessment.extra_copies = extra_copies(groups);
 }
 
-void warn_of_useless_spares(Report& report, const MulticastTables& multicast,
+void warn_of_useless_spares(Assessment& assessment, const MulticastTables& multicast,
                             std::span<const RoutedGroup> groups) {
     for (std::size_t index = 0; index < groups.size(); ++index) {
         const std::vector<Channel>& channels = groups[index].channels;
@@ -42,7 +43,7 @@ void warn_of_useless_spares(Report& report, const MulticastTables& multicast,
         const MulticastTree& first = multicast.at(channels.front().lid);
         if (!first.empty() && first == multicast.at(channels.back().lid) &&
             first.front().owner != first.back().owner)
-            report.warnings.push_back(fmt::format(
+            assessment.warnings.push_back(fmt::format(
                 "the spare tree of {} has the same cables as the first, as no others are safe",
                 quote(label_of(groups[index].group, index))));
     }
@@ -50,37 +51,37 @@ void warn_of_useless_spares(Report& report, const MulticastTables& multicast,
 
 }  // namespace
 
-void warn_of_slow_links(Report& report) {
-    const Fabric& fabric = report.fabric;
+void warn_of_slow_links(Assessment& assessment) {
+    const Fabric& fabric = assessment.fabric;
     const std::vector<LinkIndex> slow = find_slow_links(fabric);
     for (const LinkIndex link :
          std::span(slow).first(std::min(slow.size(), most_slow_links_listed))) {
-        std::string& warning = report.warnings.emplace_back(fmt::format(
+        std::string& warning = assessment.warnings.emplace_back(fmt::format(
             "slow link: {} to {} runs at {}, below the links around it", link_name(fabric, link),
             link_name(fabric, fabric.reverse(link)), to_string(fabric.links()[link].rate)));
-        if (!report.balance) continue;
-        const auto& routes = report.balance->routes_on_link;
+        if (!assessment.balance) continue;
+        const auto& routes = assessment.balance->routes_on_link;
         warning += fmt::format("; it carries {} routes one way and {} the other", routes[link],
                                routes[fabric.reverse(link)]);
     }
     if (slow.size() > most_slow_links_listed) {
-        report.warnings.push_back(
+        assessment.warnings.push_back(
             fmt::format("{} more links are slow", slow.size() - most_slow_links_listed));
     }
 }
 
-void measure(Report& report, const UnicastTables& unicast, const MulticastTables& multicast,
+void measure(Assessment& assessment, const UnicastTables& unicast, const MulticastTables& multicast,
              std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers) {
-    measure_groups(report, multicast, groups, ignore_speeds);
-    if (std::ranges::none_of(report.faults, stops_packets) ||
-        all_hosts_reach_each_other(report.fabric, report.lids, unicast)) {
-        report.balance =
-            measure_balance(report.fabric, report.lids, unicast, ignore_speeds, workers);
-        report.traffic = measure_traffic(report.fabric, report.lids, unicast, workers);
+    measure_groups(assessment, multicast, groups, ignore_speeds);
+    if (std::ranges::none_of(assessment.faults, stops_packets) ||
+        all_hosts_reach_each_other(assessment.fabric, assessment.lids, unicast)) {
+        assessment.balance =
+            measure_balance(assessment.fabric, assessment.lids, unicast, ignore_speeds, workers);
+        assessment.traffic = measure_traffic(assessment.fabric, assessment.lids, unicast, workers);
     }
-    warn_of_useless_spares(report, multicast, groups);
-    if (auto warning = unknown_rates_warning(report.fabric))
-        report.warnings.push_back(std::move(*warning));
+    warn_of_useless_spares(assessment, multicast, groups);
+    if (auto warning = unknown_rates_warning(assessment.fabric))
+        assessment.warnings.push_back(std::move(*warning));
 }
 
 }  // namespace ibweave
