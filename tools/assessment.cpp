@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "subnet/cabling.hpp"
 #include "support/text.hpp"
 #include "verify/trace.hpp"
 
@@ -56,9 +57,8 @@ void warn_of_slow_links(Assessment& assessment) {
     const std::vector<LinkIndex> slow = find_slow_links(fabric);
     for (const LinkIndex link :
          std::span(slow).first(std::min(slow.size(), most_slow_links_listed))) {
-        std::string& warning = assessment.warnings.emplace_back(fmt::format(
-            "slow link: {} to {} runs at {}, below the links around it", link_name(fabric, link),
-            link_name(fabric, fabric.reverse(link)), to_string(fabric.links()[link].rate)));
+        std::string& warning =
+            assessment.warnings.emplace_back("slow link: " + describe_slow_link(fabric, link));
         if (!assessment.balance) continue;
         const auto& routes = assessment.balance->routes_on_link;
         warning += fmt::format("; it carries {} routes one way and {} the other", routes[link],

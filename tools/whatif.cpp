@@ -9,6 +9,7 @@
 #include "emulator/ranking.hpp"
 #include "inputs.hpp"
 #include "progress_bar.hpp"
+#include "subnet/cabling.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -44,8 +45,7 @@ ExitCode show_losses(const Step& before, const Step& after, bool json) {
 std::string lost_part(const Fabric& fabric, const Event& failure) {
     if (failure.kind == Event::Kind::SwitchDown)
         return "switch " + switch_name(fabric, fabric.links()[failure.link].owner);
-    return fmt::format("cable {} to {}", link_name(fabric, failure.link),
-                       link_name(fabric, fabric.reverse(failure.link)));
+    return "cable " + cable_name(fabric, failure.link);
 }
 
 void print_ranking(const Fabric& fabric, std::span<const Consequence> ranking) {

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "subnet/cabling.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {
@@ -17,13 +18,6 @@ std::optional<std::pair<Guid, Port>> far_side(const Fabric& fabric, const Link& 
     if (link.leads_to_endpoint())
         return std::pair(fabric.endpoints()[link.peer_endpoint].guid, link.peer_port);
     return std::nullopt;
-}
-
-std::string cable_name(const Fabric& fabric, LinkIndex index) {
-    const Link& link = fabric.links()[index];
-    if (link.leads_to_switch())
-        return link_name(fabric, index) + " to " + link_name(fabric, fabric.reverse(index));
-    return endpoint_name(fabric, link.peer_endpoint) + " on " + link_name(fabric, index);
 }
 
 /// The differences that show on the parts of `one`, which is the later fabric or the earlier.

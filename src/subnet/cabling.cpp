@@ -51,9 +51,6 @@ private:
     LinkIndex link_to(const Endpoint& port) const {
         return fabric_.link_index(port.attached_switch, port.attached_port);
     }
-    std::string cable_name(LinkIndex link) const {
-        return link_name(fabric_, link) + " to " + link_name(fabric_, fabric_.reverse(link));
-    }
 
     /// Says what is wrong with a port's LIDs, or else enters it as their owner.
     std::string claim_lids(EndpointIndex index, std::vector<EndpointIndex>& owners) const {
@@ -86,9 +83,7 @@ private:
 
     void find_slow_cables() {
         for (const LinkIndex link : find_slow_links(fabric_))
-            note(FlawKind::SlowLink, link,
-                 fmt::format("{} runs at {}, below the links around it", cable_name(link),
-                             to_string(fabric_.links()[link].rate)));
+            note(FlawKind::SlowLink, link, describe_slow_link(fabric_, link));
     }
 
     void find_slow_hosts(SwitchIndex at) {
@@ -105,9 +100,8 @@ private:
             const Endpoint& port = fabric_.endpoints()[index];
             if (port.rate.gigabits() < commonest(hosts_by_rate))
                 note(FlawKind::SlowLink, link_to(port),
-                     fmt::format("{} on {} runs at {}, below the hosts beside it",
-                                 endpoint_name(fabric_, index), link_name(fabric_, link_to(port)),
-                                 to_string(port.rate)));
+                     fmt::format("{} runs at {}, below the hosts beside it",
+                                 cable_name(fabric_, link_to(port)), to_string(port.rate)));
         }
     }
 
@@ -121,7 +115,7 @@ private:
                                  link_name(fabric_, index), number(link.peer_port)));
             else if (is_tree && level(link.owner) == level(link.peer_switch))
                 note(FlawKind::LinkWithinLevel, index,
-                     cable_name(index) + " joins two switches of one level");
+                     cable_name(fabric_, index) + " joins two switches of one level");
         }
     }
 
@@ -180,6 +174,18 @@ std::string_view to_string(FlawKind kind) {
     constexpr std::array names{"invalid_lid",   "short_of_uplinks",  "slow_link",
                                "host_on_spine", "link_within_level", "loopback"};
     return names.at(number(kind));
+}
+
+std::string cable_name(const Fabric& fabric, LinkIndex link) {
+    if (fabric.links()[link].leads_to_switch())
+        return link_name(fabric, link) + " to " + link_name(fabric, fabric.reverse(link));
+    return endpoint_name(fabric, fabric.links()[link].peer_endpoint) + " on " +
+           link_name(fabric, link);
+}
+
+std::string describe_slow_link(const Fabric& fabric, LinkIndex link) {
+    return fmt::format("{} runs at {}, below the links around it", cable_name(fabric, link),
+                       to_string(fabric.links()[link].rate));
 }
 
 Survey survey_cabling(const Fabric& fabric, const Workers& workers) {
