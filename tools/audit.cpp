@@ -2,10 +2,11 @@
 
 #include "inputs.hpp"
 #include "lids/lmc_choice.hpp"
+#include "output.hpp"
 #include "subnet/fresh_tables.hpp"
 #include "support/errors.hpp"
+#include "table_check.hpp"
 #include "verify/multicast_check.hpp"
-#include "verify/verifier.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -13,26 +14,6 @@
 namespace ibweave {
 
 namespace {
-
-void check_multicast(Verifier& verifier, const TableSet& tables, Assessment& assessment) {
-    const auto add = [&](const Faults& faults) {
-        for (const Fault& fault : faults)
-            note_faults(assessment.faults, fault.kind, fault.count, [&] { return fault.example; });
-    };
-    MulticastTables unclaimed = tables.multicast;
-    const MulticastTree no_masks;
-    for (const auto& [tree, duty] : duties_of_trees(tables.groups)) {
-        unclaimed.erase(duty.lid);
-        const auto masks = tables.multicast.find(duty.lid);
-        add(verifier.check_group(duty, masks != tables.multicast.end() ? masks->second : no_masks));
-    }
-    for (const auto& [lid, tree] : unclaimed) add(verifier.check_masks(lid, tree));
-    if (unclaimed.empty()) return;
-    assessment.warnings.push_back(
-        fmt::format("multicast LIDs whose members are unknown: {}; they are checked for loops and "
-                    "duplicates, but lost copies need --groups",
-                    unclaimed.size()));
-}
 
 void warn_of_gaps(const TableSet& tables, Assessment& assessment) {
     const Fabric& fabric = assessment.fabric;
@@ -74,20 +55,32 @@ void warn_of_missing_masks(const MulticastTables& multicast, Assessment& assessm
     }
 }
 
+/// Verifies tables that come from files.
+void examine(const TableSet& tables, const Workers& workers, Assessment& assessment) {
+    const MulticastTables unclaimed = masks_of_no_group(tables);
+    assessment.faults = check_tables(assessment.fabric, tables, unclaimed, workers);
+    if (!unclaimed.empty()) {
+        assessment.warnings.push_back(
+            fmt::format("multicast LIDs whose members are unknown: {}; they are checked for loops "
+                        "and duplicates, but lost copies need --groups",
+                        unclaimed.size()));
+    }
+    warn_of_gaps(tables, assessment);
+    warn_of_missing_masks(tables.multicast, assessment);
+}
+
 /// The groups as they were given, or as the masks show them.
 std::vector<Group> groups_served_by(const Fabric& fabric, const TableSet& tables) {
     std::vector<Group> groups;
-    MulticastTables unclaimed = tables.multicast;
-    for (const RoutedGroup& routed : tables.groups) {
-        groups.push_back(routed.group);
-        for (const Channel& channel : routed.channels) unclaimed.erase(channel.lid);
-    }
-    for (const auto& [lid, tree] : unclaimed) groups.push_back(group_in_masks(fabric, lid, tree));
+    for (const RoutedGroup& routed : tables.groups) groups.push_back(routed.group);
+    for (const auto& [lid, tree] : masks_of_no_group(tables))
+        groups.push_back(group_in_masks(fabric, lid, tree));
     for (Group& group : groups) group.lid = no_lid;
     return groups;
 }
 
-TableSet route_like(const Examined* theirs, const Fabric& fabric, const CheckOptions& options) {
+TableSet route_like(const AssessedTables* theirs, const Fabric& fabric,
+                    const CheckOptions& options) {
     Settings settings{.ignore_speeds = options.ignore_speeds, .threads = options.threads};
     std::vector<Group> groups;
     if (theirs != nullptr) {
@@ -96,36 +89,35 @@ TableSet route_like(const Examined* theirs, const Fabric& fabric, const CheckOpt
     } else if (!options.tables.groups.empty()) {
         groups = load_groups(options.tables.groups, fabric, likely_lids(fabric));
     }
-    return fresh_tables(fabric, settings, groups, [](Severity, const std::string&) {});
+    return fresh_tables(fabric, settings, groups, log_nothing);
 }
 
 }  // namespace
 
-Examined::Examined(const Fabric& fabric, TableSet given, bool ignore_speeds, const Workers& workers)
+AssessedTables::AssessedTables(const Fabric& fabric, TableSet given)
     : tables(std::move(given)),
-      assessment{.fabric = fabric, .lids = tables.lids, .lanes = tables.lanes.count} {
-    Verifier verifier(fabric, workers);
-    assessment.faults = verifier.check_unicast(tables.lids, tables.unicast, tables.lanes);
-    check_multicast(verifier, tables, assessment);
-    warn_of_gaps(tables, assessment);
-    warn_of_missing_masks(tables.multicast, assessment);
-    measure(assessment, tables.unicast, tables.multicast, tables.groups, ignore_speeds, workers);
-}
+      assessment{.fabric = fabric, .lids = tables.lids, .lanes = tables.lanes.count} {}
 
 Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) {
     const Workers workers(options.threads);
-    const auto examine = [&](TableSet tables) {
-        return std::make_unique<Examined>(fabric, std::move(tables), options.ignore_speeds,
-                                          workers);
+    const auto add_figures = [&](AssessedTables& some) {
+        measure(some.assessment, some.tables.unicast, some.tables.multicast, some.tables.groups,
+                options.ignore_speeds, workers);
     };
-    if (!options.tables.directory.empty() || !options.tables.lfts.empty())
-        theirs = examine(load_tables(options.tables, fabric));
+    if (options.tables.is_given()) {
+        theirs = std::make_unique<AssessedTables>(fabric, load_tables(options.tables, fabric));
+        examine(theirs->tables, workers, theirs->assessment);
+        add_figures(*theirs);
+    }
     if (!options.tables.mcfdbs.empty() && theirs->tables.multicast.empty())
         theirs->assessment.warnings.emplace_back(
             "the multicast tables hold no mask, so only unicast is checked");
     survey = survey_cabling(fabric, workers);
+    if (options.no_compare) return;
     try {
-        if (!options.no_compare) ours = examine(route_like(theirs.get(), fabric, options));
+        // Routing has verified them already.
+        ours = std::make_unique<AssessedTables>(fabric, route_like(theirs.get(), fabric, options));
+        add_figures(*ours);
     } catch (const RoutingError& error) {
         if (!theirs) throw;
         theirs->assessment.warnings.push_back(

@@ -9,11 +9,11 @@
 
 namespace ibweave {
 
-/// A set of tables, proven and measured. `fabric` must outlive it.
-struct Examined {
-    Examined(const Fabric& fabric, TableSet given, bool ignore_speeds, const Workers& workers);
-    Examined(const Examined&) = delete;
-    Examined& operator=(const Examined&) = delete;
+/// `fabric` must outlive it.
+struct AssessedTables {
+    AssessedTables(const Fabric& fabric, TableSet given);
+    AssessedTables(const AssessedTables&) = delete;
+    AssessedTables& operator=(const AssessedTables&) = delete;
 
     TableSet tables;
     Assessment assessment;
@@ -27,8 +27,8 @@ struct Audit {
 
     Fabric fabric;
     Survey survey;
-    std::unique_ptr<Examined> theirs;  ///< Null if no tables were named.
-    std::unique_ptr<Examined> ours;    ///< Null if not wanted, or if routing has failed.
+    std::unique_ptr<AssessedTables> theirs;  ///< Null if no tables were named.
+    std::unique_ptr<AssessedTables> ours;    ///< Null if not wanted, or if routing has failed.
 };
 
 /// One figure of both sets of tables. A value is empty where there is none.

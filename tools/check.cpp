@@ -50,7 +50,7 @@ void print_flaws(std::span<const Flaw> flaws) {
 }  // namespace
 
 ExitCode check(const CheckOptions& options) {
-    if (options.tables.directory.empty() && options.tables.lfts.empty())
+    if (!options.tables.is_given())
         throw InputError("name the tables with --tables DIR or --lfts FILE");
     const Audit audit(options);
     if (options.json) {

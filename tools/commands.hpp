@@ -30,6 +30,8 @@ struct TableSource {
     std::string lfts;
     std::string mcfdbs;
     std::string groups;
+
+    bool is_given() const { return !directory.empty() || !lfts.empty(); }
 };
 
 struct GenerateOptions {

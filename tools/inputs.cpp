@@ -126,7 +126,7 @@ Fabric load_fabric(const FabricSource& source) {
 }
 
 LidMap likely_lids(const Fabric& fabric) {
-    return address_fabric(fabric, {}, {}, [](Severity, const std::string&) {}).lids;
+    return address_fabric(fabric, {}, {}, log_nothing).lids;
 }
 
 LidRecords load_lid_records(const std::string& directory) {

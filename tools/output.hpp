@@ -18,6 +18,7 @@ void print_json(const Json& object);
 
 /// To standard error; with `json`, also to standard output as an object.
 void print_error(const std::string& message, bool json);
+
 /// To standard output, with the headings in a column of their own.
 void print_row(std::string_view heading, std::string_view text);
 
@@ -29,8 +30,9 @@ void write_to(const std::string& file, const std::function<void(std::ostream&)>&
 
 void print_warning(const std::string& message);
 
-/// A Log that prints everything as a warning.
+/// Two kinds of Log.
 void log_as_warning(Severity severity, const std::string& message);
+inline void log_nothing(Severity /*severity*/, const std::string& /*message*/) {}
 
 /// The GUID and description of a switch or port.
 template <typename Part>

@@ -51,15 +51,15 @@ Json trees_json(const TableSet& tables) {
     return trees;
 }
 
-Json view_json(const Examined& examined, const char* name) {
-    const Assessment& assessment = examined.assessment;
+Json view_json(const AssessedTables& assessed, const char* name) {
+    const Assessment& assessment = assessed.assessment;
     const Json summary = assessment_json(assessment);
     Json view{{"name", name},
               {"faults", summary["faults"]},
               {"warnings", summary["warnings"]},
               {"loads", nullptr},
-              {"trees", trees_json(examined.tables)}};
-    add_routes(assessment.fabric, examined.tables, view);
+              {"trees", trees_json(assessed.tables)}};
+    add_routes(assessment.fabric, assessed.tables, view);
     if (!assessment.balance) return view;
     std::vector<std::uint64_t> loads;
     for (const LinkIndex link : cables_between_switches(assessment.fabric)) {

@@ -10,10 +10,10 @@
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "sweep_output.hpp"
+#include "table_check.hpp"
 #include "topology/grid_recognition.hpp"
 #include "traffic/message_file.hpp"
 #include "tree_schemes.hpp"
-#include "verify/verifier.hpp"
 
 #include <fmt/format.h>
 
@@ -38,16 +38,7 @@ struct Contestant {
 
 /// A credit loop is what the simulator is there to show, but a lost or circling packet is not.
 void require_delivery(const Fabric& fabric, const TableSet& tables, const std::string& name) {
-    Verifier verifier(fabric, Workers());
-    Faults faults = verifier.check_unicast(tables.lids, tables.unicast, tables.lanes);
-    for (const auto& [tree, duty] : duties_of_trees(tables.groups)) {
-        const auto masks = tables.multicast.find(duty.lid);
-        std::ranges::copy(
-            verifier.check_group(duty,
-                                 masks != tables.multicast.end() ? masks->second : MulticastTree{}),
-            std::back_inserter(faults));
-    }
-    for (const Fault& fault : faults) {
+    for (const Fault& fault : check_tables(fabric, tables, {}, Workers())) {
         if (fault.kind != FaultKind::CreditLoop && fault.kind != FaultKind::MulticastStray)
             throw RoutingError(
                 fmt::format("{} cannot be simulated, as {}", quote(name), fault.example));

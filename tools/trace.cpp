@@ -1,5 +1,3 @@
-#include "verify/trace.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,7 +10,9 @@
 #include "output.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "table_check.hpp"
 #include "verify/multicast_check.hpp"
+#include "verify/trace.hpp"
 
 namespace ibweave {
 
@@ -105,8 +105,7 @@ Trace follow_tree(const TraceOptions& options, const std::string& name, const Fa
     if (!source && group.senders.empty())
         throw InputError("the group has no sender; name a SOURCE");
     group.senders = {source ? *source : group.senders.front()};
-    const auto masks = tables.multicast.find(group.lid);
-    const MulticastTree tree = masks != tables.multicast.end() ? masks->second : MulticastTree{};
+    const MulticastTree& tree = masks_on(tables, group.lid);
     Faults faults;
     flood_group(fabric, group, tree, faults);
     // One LID may serve several trees, and a tree may run one way only.
