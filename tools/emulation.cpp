@@ -29,12 +29,11 @@ void print_some(const std::vector<Item>& items, std::string_view indent, Describ
 }  // namespace
 
 Stage::Stage(const EmulationOptions& options)
-    : settings(options.settings), fabric(load_fabric(options.fabric)) {
-    if (!options.previous.empty()) {
-        legacy =
-            load_previous(options.previous, fabric, !options.groups.empty(),
-                          [](Severity, const std::string& message) { print_warning(message); });
-    }
+    : settings(options.settings),
+      site_lists(load_site_lists(options.fabric)),
+      fabric(load_fabric(options.fabric, site_lists)) {
+    if (!options.previous.empty())
+        legacy = load_previous(options.previous, fabric, !options.groups.empty(), log_as_warning);
     if (settings.lanes == 0) settings.lanes = legacy.memory ? legacy.memory->lanes_asked : 1;
     if (settings.engine == Engine::Auto && legacy.memory)
         settings.engine = parse_engine(legacy.memory->engine_asked);
@@ -42,7 +41,7 @@ Stage::Stage(const EmulationOptions& options)
     settings.replace_unsuited_engine = legacy.memory.has_value();
     const LidMap lids = lids_for(fabric);
     if (settings.engine == Engine::DimensionOrder && !legacy.memory)
-        Subnet(settings, [](Severity, const std::string&) {}).sweep(fabric, lids);
+        Subnet(settings, log_nothing).sweep(fabric, lids);
     settings.replace_unsuited_engine = true;
     if (!options.manager.empty()) {
         manager = fabric.endpoints()[PortNames(fabric, lids).find(options.manager).endpoint].guid;
@@ -52,7 +51,7 @@ Stage::Stage(const EmulationOptions& options)
 }
 
 LidMap Stage::lids_for(const Fabric& some) const {
-    return address_fabric(some, legacy.records, settings, [](Severity, const std::string&) {}).lids;
+    return address_fabric(some, legacy.records, settings, log_nothing).lids;
 }
 
 Json step_json(const Step& step) {
@@ -62,9 +61,7 @@ Json step_json(const Step& step) {
                 {"warnings", step.warnings}};
     for (const auto& [kind, part] : step.differences)
         object["differences"].push_back({{"kind", kind}, {"part", part}});
-    for (const Endpoint& host : step.cut_off)
-        object["cut_off"].push_back(
-            {{"guid", to_string(host.guid)}, {"description", host.description}});
+    for (const Endpoint& host : step.cut_off) object["cut_off"].push_back(name_json(host));
     if (!step.failure.empty()) {
         object["error"] = step.failure;
         return object;
@@ -81,9 +78,7 @@ Json step_json(const Step& step) {
 
 void print_step(const Step& step) {
     print_some(step.differences, "  ", [](const Difference& difference) {
-        std::string kind(difference.kind);
-        std::ranges::replace(kind, '_', ' ');
-        return kind + ": " + difference.part;
+        return in_words(difference.kind) + ": " + difference.part;
     });
     if (!step.cut_off.empty())
         std::cout << fmt::format("  hosts cut off: {}\n", step.cut_off.size());

@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "emulator/emulator.hpp"
+#include "fabric/site_lists.hpp"
 #include "output.hpp"
 
 namespace ibweave {
@@ -18,6 +19,7 @@ struct Stage {
     LidMap lids_for(const Fabric& some) const;
 
     Settings settings;
+    SiteLists site_lists;
     Fabric fabric;
     Legacy legacy;
     std::optional<Guid> manager;

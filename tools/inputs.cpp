@@ -103,17 +103,20 @@ TableSet load_dumps(const TableSource& source, const Fabric& fabric) {
 
 }  // namespace
 
-Inventory load_inventory(const std::string& file, const FabricSource& source) {
+SiteLists load_site_lists(const FabricSource& source) {
+    return {load_guid_list(source.names), load_guid_list(source.roots),
+            load_guid_list(source.compute_nodes), load_guid_list(source.io_nodes)};
+}
+
+Inventory load_inventory(const std::string& file, const SiteLists& lists) {
     Inventory inventory =
         file == "-" ? read_topology(std::cin, "standard input") : read_file(file, read_topology);
-    const SiteLists lists{load_guid_list(source.names), load_guid_list(source.roots),
-                          load_guid_list(source.compute_nodes), load_guid_list(source.io_nodes)};
     for (const std::string& warning : apply_site_lists(lists, inventory)) print_warning(warning);
     return inventory;
 }
 
-Fabric load_fabric(const FabricSource& source) {
-    std::vector<Inventory> subnets = split_into_subnets(load_inventory(source.file, source));
+Fabric load_fabric(const FabricSource& source, const SiteLists& lists) {
+    std::vector<Inventory> subnets = split_into_subnets(load_inventory(source.file, lists));
     if (subnets.empty())
         throw RoutingError("the fabric has no switch, so there is nothing to route");
     if (!source.subnet.empty()) keep_chosen_subnets(subnets, source.subnet);

@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "fabric/fabric.hpp"
+#include "fabric/site_lists.hpp"
 #include "formats/tables_json.hpp"
 #include "subnet/settings.hpp"
 #include "tables/memory.hpp"
@@ -12,11 +13,16 @@
 
 namespace ibweave {
 
-/// "-" is standard input. The site files of `source` apply.
-Inventory load_inventory(const std::string& file, const FabricSource& source);
+SiteLists load_site_lists(const FabricSource& source);
+
+/// "-" is standard input.
+Inventory load_inventory(const std::string& file, const SiteLists& lists);
 
 /// Throws RoutingError, with a list, if the file holds several subnets and none is chosen.
-Fabric load_fabric(const FabricSource& source);
+Fabric load_fabric(const FabricSource& source, const SiteLists& lists);
+inline Fabric load_fabric(const FabricSource& source) {
+    return load_fabric(source, load_site_lists(source));
+}
 
 /// The LIDs by which a user may name ports where no tables are at hand: those that route would
 /// give.

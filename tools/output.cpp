@@ -56,9 +56,9 @@ Json transition_json(const Transition& transition) {
 Json link_json(const Fabric& fabric, LinkIndex index) {
     const Link& link = fabric.links()[index];
     const auto end = [](const auto& node, Port port) {
-        return Json{{"guid", to_string(node.guid)},
-                    {"description", node.description},
-                    {"port", number(port)}};
+        Json named = name_json(node);
+        named["port"] = number(port);
+        return named;
     };
     Json object{{"from", end(fabric.switches()[link.owner], link.port)}, {"to", nullptr}};
     if (link.leads_to_switch())

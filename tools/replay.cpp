@@ -82,17 +82,17 @@ private:
     std::uint64_t entries_ = 0;
 };
 
-/// Each dump is read here once before any is played, so that a bad one stops the run at its start.
+/// All dumps are read before any is played, so that a bad one stops the run at its start.
 struct Series {
+    std::vector<Inventory> later;
     Fabric fullest;  ///< The groups file names its ports.
     Fabric last;     ///< The events happen to it.
 
     Series(const ReplayOptions& options, const Stage& stage)
         : fullest(stage.fabric), last(stage.fabric) {
         for (const std::string& file : options.later_fabrics) {
-            if (file == "-") throw InputError("only the first fabric can come from standard input");
-            std::vector<Inventory> pieces =
-                split_managers_first(load_inventory(file, options.start.fabric), stage.manager);
+            later.push_back(load_inventory(file, stage.site_lists));
+            std::vector<Inventory> pieces = split_managers_first(later.back(), stage.manager);
             if (pieces.empty()) throw InputError(file + ": the fabric has no switch");
             last = Fabric(std::move(pieces.front()));
             if (last.host_count() > fullest.host_count()) fullest = last;
@@ -112,7 +112,7 @@ std::vector<Moment> load_history(const ReplayOptions& options, const Stage& stag
 
 ExitCode replay(const ReplayOptions& options) {
     Stage stage(options.start);
-    const Series series(options, stage);
+    Series series(options, stage);
     std::vector<Group> groups;
     if (!options.start.groups.empty())
         groups = load_groups(options.start.groups, series.fullest, stage.lids_for(series.fullest));
@@ -127,9 +127,9 @@ ExitCode replay(const ReplayOptions& options) {
     Chronicle chronicle(options, emulator, 1 + options.later_fabrics.size() + history.size());
     chronicle.add({escape(options.start.fabric.file)},
                   emulator.sweep({inventory_of(stage.fabric)}, groups, series.fullest));
-    for (const std::string& file : options.later_fabrics)
-        chronicle.add({escape(file)}, emulator.sweep({load_inventory(file, options.start.fabric)},
-                                                     groups, series.fullest));
+    for (std::size_t dump = 0; dump < series.later.size(); ++dump)
+        chronicle.add({escape(options.later_fabrics[dump])},
+                      emulator.sweep({std::move(series.later[dump])}, groups, series.fullest));
     for (const Moment& moment : history) {
         std::vector<std::string> lines;
         for (const Event& event : moment) lines.push_back(spell(event, world));

@@ -72,13 +72,10 @@ Json ranking_json(const World& world, std::span<const Consequence> ranking) {
 }
 
 std::vector<Consequence> rank_with_progress(const Stage& stage, Emulator& emulator) {
-    Settings settings = stage.settings;
-    settings.lmc = {LmcRequest::Kind::Fixed, emulator.subnet().lids().lmc()};
-    settings.renumber = false;
     Legacy legacy{emulator.records(), emulator.subnet().memory()};
     legacy.memory->trees.clear();
     ProgressBar bar;
-    return rank_failures(stage.fabric, settings, stage.manager, legacy,
+    return rank_failures(stage.fabric, emulator.settings(), stage.manager, legacy,
                          [&](std::size_t done, std::size_t total) { bar.show(done, total); });
 }
 

@@ -41,6 +41,7 @@ public:
 
     // These need the last step to have succeeded.
     Subnet& subnet() { return subnet_; }
+    const Settings& settings() const { return settings_; }  ///< For later sweeps: the LMC is fixed.
     const LidRecords& records() const { return records_; }
     const std::vector<RoutedGroup>& groups() const { return routed_; }
 

@@ -129,9 +129,6 @@ TEST_F(Audits, AScheduleForAnotherGridIsRefused) {
 }
 
 TEST_F(Audits, AFullDiskOrAClosedPipeIsAnError) {
-    const auto shell = [&](const std::string& line) {
-        return run(scratch, {"bash", "-o", "pipefail", "-c", line, IBWEAVE_COMMAND});
-    };
     for (const char* line : {"$0 generate mport 16 3 >/dev/full", "$0 generate mport 16 3 | true",
                              "$0 route fabric.topo --json >/dev/full"}) {
         const Outcome outcome = shell(line);

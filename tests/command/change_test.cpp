@@ -133,6 +133,14 @@ TEST_F(Change, AnEventMayNameAHostInAnyLetters) {
     EXPECT_EQ(steps[1]["differences"][0]["kind"], "host_down");
 }
 
+TEST_F(Change, ReplayReadsEachFileOnceSoPipesWillDo) {
+    generate("later", {"mport", "4", "2", "--dead-links", "1"});
+    const Outcome outcome = shell(
+        "$0 replay fabric.topo <(cat later) --node-name-map <(echo 0x0200000000100010 login)");
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_THAT(outcome.output, AllOf(HasSubstr("cable down"), Not(HasSubstr("renamed"))));
+}
+
 TEST_F(Change, ASeriesOfDumpsLeavesOtherHostsEntriesAlone) {
     Words command{"replay"};
     for (const char* name : {"base", "leaf-down", "base", "host-down", "base"}) {

@@ -13,6 +13,11 @@ protected:
         return run_ibweave(scratch, arguments, input);
     }
 
+    /// In `line`, $0 is the command.
+    Outcome shell(const std::string& line) const {
+        return run(scratch, {"bash", "-o", "pipefail", "-c", line, IBWEAVE_COMMAND});
+    }
+
     nlohmann::json json_of(Words arguments, int expected_status = 0) const {
         arguments.emplace_back("--json");
         const Outcome outcome = ibweave(arguments);
