@@ -53,6 +53,27 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value
         ->check(CLI::IsMember(choices));
 }
 
+inline void add_json(CLI::App& command, bool& json) {
+    command.add_flag("--json", json, "Print one JSON object");
+}
+
+inline void add_threads(CLI::App& command, unsigned& threads) {
+    add_number(command, "--threads", threads, 1U, most_threads,
+               "Default: one for each processor, up to 16");
+}
+
+inline CLI::Option* add_seed(CLI::App& command, std::uint64_t& seed, const std::string& help) {
+    return add_number<std::uint64_t>(command, "--seed", seed, 0, ~std::uint64_t{0}, help);
+}
+
+inline CLI::Option* add_table_output(CLI::App& command, std::string& directory, bool& compact,
+                                     const std::string& help) {
+    auto* out = add_text(command, "--out", directory, "DIR", help);
+    command.add_flag("--compact", compact, "Name each LID's owner in the first table only")
+        ->needs(out);
+    return out;
+}
+
 inline void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
     add_text(command, "FABRIC", source.file, "FILE",
              "Output of ibnetdiscover or iblinkinfo, a subnet list or an ibsim net file; - for "
@@ -68,7 +89,7 @@ inline void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
     add_text(command, "--cn-guids", source.compute_nodes, "FILE", "As its cn_guid_file")
         ->group(site);
     add_text(command, "--io-guids", source.io_nodes, "FILE", "As its io_guid_file")->group(site);
-    command.add_flag("--json", json, "Print one JSON object");
+    add_json(command, json);
 }
 
 inline void add_tables(CLI::App& command, TableSource& source) {
@@ -85,10 +106,9 @@ inline void add_tables(CLI::App& command, TableSource& source) {
              "The multicast groups that the tables should serve");
 }
 
-inline void add_workload(CLI::App& command, bool& ignore_speeds, unsigned& threads) {
+inline void add_speeds_and_threads(CLI::App& command, bool& ignore_speeds, unsigned& threads) {
     command.add_flag("--ignore-speeds", ignore_speeds, "Treat all links as equally fast");
-    add_number(command, "--threads", threads, 1U, most_threads,
-               "Default: one for each processor, up to 16");
+    add_threads(command, threads);
 }
 
 inline void add_routing(CLI::App& command, Settings& settings) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "arguments.hpp"
-#include "formats/json_fields.hpp"
 #include "traffic/message_file.hpp"
 
 namespace ibweave {
@@ -59,8 +58,7 @@ inline void add_traffic(CLI::App& command, SimulateOptions& options) {
                      "Cycles. Default: 2000");
     add_number<Time>(command, "--cycles", options.plan.window, 1, most_cycles,
                      "That are measured. Default: 8000");
-    add_number<std::uint64_t>(command, "--seed", options.plan.seed, 0, ~std::uint64_t{0},
-                              "Default: 1");
+    add_seed(command, options.plan.seed, "Default: 1");
     add_number<std::size_t>(command, "--seeds", options.seeds, 1, 10'000,
                             "Runs for each point, from that seed on. Default: 1");
 }
@@ -107,7 +105,7 @@ inline CLI::App* define(CLI::App& program, SimulateOptions& options) {
     add_contestants(command, options);
     add_traffic(command, options);
     add_network(command, options);
-    add_workload(command, options.settings.ignore_speeds, options.settings.threads);
+    add_speeds_and_threads(command, options.settings.ignore_speeds, options.settings.threads);
     add_sweep_output(command, options.output);
     auto* out = add_text(command, "--out", options.out, "FILE", "The shard's results, for merge");
     out->needs(add_text(command, "--shard", options.shard, "I/N", "Only part I, from 0, of N")
@@ -121,7 +119,7 @@ inline CLI::App* define(CLI::App& program, MergeOptions& options) {
     command.add_option("SHARDS", options.shards, "Written by simulate --shard")
         ->type_name("FILE")
         ->required();
-    command.add_flag("--json", options.output.json, "Print one JSON object");
+    add_json(command, options.output.json);
     add_sweep_output(command, options.output);
     return &command;
 }
@@ -130,9 +128,8 @@ inline CLI::App* define(CLI::App& program, ReproduceOptions& options) {
     CLI::App& command = *program.add_subcommand("reproduce", "Test the claims of the theses");
     command.add_option("NAME", options.names, "Default: all experiments");
     add_text(command, "--out", options.out, "DIR", "Write the plots here");
-    add_number(command, "--threads", options.threads, 1U, most_threads,
-               "Default: one for each processor, up to 16");
-    command.add_flag("--json", options.json, "Print one JSON object");
+    add_threads(command, options.threads);
+    add_json(command, options.json);
     return &command;
 }
 

@@ -1,11 +1,11 @@
+// The options of schedule, classify, cubecast and embed.
+
 #pragma once
 
 #include "arguments.hpp"
 #include "thesis_commands.hpp"
 
 namespace ibweave {
-
-// The options of schedule, classify, cubecast and embed.
 
 inline CLI::App* define(CLI::App& program, ScheduleOptions& options) {
     constexpr unsigned largest = 1'000'000;
@@ -22,8 +22,7 @@ inline CLI::App* define(CLI::App& program, ScheduleOptions& options) {
     add_choice(command, "--balance", options.balancing,
                {{"even", Balancing::Even}, {"random", Balancing::Random}, {"off", Balancing::Off}},
                "Default: even");
-    add_number<std::uint64_t>(command, "--seed", options.seed, 0, ~std::uint64_t{0},
-                              "For random balance. Default: 1");
+    add_seed(command, options.seed, "For random balance. Default: 1");
     add_text(command, "--out", options.out, "FILE", "Write the schedule here");
     add_text(command, "--check", options.stored, "FILE", "Take this schedule rather than make one")
         ->excludes("--groups", "--partition", "--dilation", "--balance", "--seed", "--out");
@@ -53,9 +52,7 @@ inline CLI::App* define(CLI::App& program, CubecastOptions& options) {
     add_choice(command, "--method", options.method, {cube_methods.begin(), cube_methods.end()},
                "Whose trees go into the tables. Default: closest-image");
     add_routing(command, options.settings);
-    auto* out = add_text(command, "--out", options.out, "DIR", "Write the tables here");
-    command.add_flag("--compact", options.compact, "Name each LID's owner in the first table only")
-        ->needs(out);
+    add_table_output(command, options.out, options.compact, "Write the tables here");
     return &command;
 }
 
