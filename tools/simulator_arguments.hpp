@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arguments.hpp"
+#include "contestants.hpp"
 #include "traffic/message_file.hpp"
 
 namespace ibweave {
@@ -21,8 +22,7 @@ inline void add_contestants(CLI::App& command, SimulateOptions& options) {
         ->needs("--lfts");
     add_list(command, "--scheme", options.schemes, "NAME",
              "May be repeated. Default, without tables: ibweave")
-        ->check(CLI::IsMember({"ibweave", "adaptive", "packet-copy", "fault-tolerant",
-                               "fault-tolerant-spare", "kary-mlid", "hwm", "hwm-one-root"}));
+        ->check(CLI::IsMember(scheme_names()));
     add_list(command, "--lose-switch", options.lost_switches, "NAME[@CYCLE]",
              "For the fault-tolerant schemes; may be repeated");
     add_list(command, "--lose-cable", options.lost_cables, "SWITCH:PORT[@CYCLE]", "Likewise");

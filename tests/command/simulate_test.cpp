@@ -89,6 +89,19 @@ TEST_F(Simulate, MessagesComeFromAFileAndUseTheStoredTrees) {
                    "messages:2: the source is no sender");
 }
 
+TEST_F(Simulate, MessagesAndGroupsMayComeFromPipes) {
+    const Outcome outcome = shell(
+        "$0 simulate fabric.topo --tables . --groups <(cat groups.json) --seeds 2 --json "
+        "--messages <(echo 0 node00000 group job-17 64)");
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_EQ(nlohmann::json::parse(outcome.output)["messages"], 1);
+}
+
+TEST_F(Simulate, APriorityForALaneThatIsNotThereIsNamed) {
+    EXPECT_THAT(ibweave({"simulate", "fabric.topo", "--once", "--priority-lane", "1"}).errors,
+                HasSubstr("has no lane 1"));
+}
+
 TEST_F(Simulate, HardwareBroadcastBeatsRepeatedUnicast) {
     const auto cycles = [&](Words more) {
         more.insert(more.begin(),
