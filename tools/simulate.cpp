@@ -152,6 +152,18 @@ void run_all(const Study& study, std::span<const std::size_t> runs, unsigned thr
     });
 }
 
+void warn_of_late_failures(std::span<const Failure> failures, const Sweep& sweep) {
+    Time end = never;
+    for (const auto& [run, result] : sweep.results) end = std::min(end, result.end);
+    const auto late =
+        std::ranges::count_if(failures, [&](Failure some) { return some.time >= end; });
+    if (late > 0)
+        print_warning(
+            fmt::format("a run ended at cycle {}, before {} of the {} faults; name "
+                        "earlier cycles after @, or run for longer",
+                        end, late, failures.size()));
+}
+
 }  // namespace
 
 ExitCode run_simulations(const SimulateOptions& options) {
@@ -161,6 +173,7 @@ ExitCode run_simulations(const SimulateOptions& options) {
     Sweep sweep = study.empty_sweep();
     run_all(study, runs_of_shard(options.shard.empty() ? "0/1" : options.shard, sweep.run_count()),
             options.settings.threads, sweep);
+    warn_of_late_failures(arena.failures, sweep);
     if (options.shard.empty()) return show_sweep(sweep, options.output);
     write_to(options.out, [&](std::ostream& out) { write_shard(out, sweep); });
     return ExitCode::Sound;

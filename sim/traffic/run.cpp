@@ -79,6 +79,7 @@ public:
             for (const Network::Delivery& delivery : network_.advance()) deliver(delivery, now);
         }
         note_window(never);
+        result_.end = scripted_ ? network_.now() : std::max(network_.now(), end_);
         if (!network_.is_empty()) result_.deadlock = network_.describe_deadlock();
         result_.fullest_buffer = network_.fullest_buffer();
         sum_up_flits();

@@ -38,6 +38,7 @@ struct Measures {
 struct RunResult {
     Measures measures;
     std::string deadlock;  ///< The buffers that wait for each other, if any do.
+    Time end = 0;          ///< The first cycle after the window and the drain.
     std::uint64_t flits_due = 0;
     std::uint64_t flits_delivered = 0;
     std::uint32_t fullest_buffer = 0;

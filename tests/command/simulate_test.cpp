@@ -102,6 +102,19 @@ TEST_F(Simulate, APriorityForALaneThatIsNotThereIsNamed) {
                 HasSubstr("has no lane 1"));
 }
 
+TEST_F(Simulate, AFaultAfterTheEndOfARunGetsAWarning) {
+    generate("tree", {"kary", "2", "2"});
+    const auto errors = [&](const std::string& cycle, const std::string& traffic) {
+        return ibweave({"simulate", "tree", "--scheme", "fault-tolerant", "--traffic", traffic,
+                        "--load", "0.01", "--lose-cable", "L1-00000:3@" + cycle})
+            .errors;
+    };
+    EXPECT_EQ(errors("9999", "uniform"), "");
+    EXPECT_THAT(errors("20000", "uniform"), HasSubstr("before 1 of the 1 faults"));
+    EXPECT_EQ(errors("10", "broadcast"), "");
+    EXPECT_THAT(errors("9999", "broadcast"), HasSubstr("a run ended at cycle"));
+}
+
 TEST_F(Simulate, HardwareBroadcastBeatsRepeatedUnicast) {
     const auto cycles = [&](Words more) {
         more.insert(more.begin(),
