@@ -5,15 +5,16 @@
 #include <utility>
 
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace ibweave {
 
 namespace {
 
-/// A spreadsheet would run a cell that begins like a formula.
+/// A spreadsheet would run a cell that begins like a formula, and some trim its spaces first.
 std::string as_csv(std::string_view text) {
-    std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+    std::string cell = text.find_first_of("=+-@ ") == 0 ? "\"'" : "\"";
+    for (const char letter : escape(text)) cell.append(letter == '"' ? 2 : 1, letter);
     return cell + '"';
 }
 

@@ -8,8 +8,7 @@
 #include "network/grid_routing.hpp"
 #include "network/network.hpp"
 #include "network/table_routing.hpp"
-#include "study/plot.hpp"
-#include "study/statistics.hpp"
+#include "study/sweep.hpp"
 #include "subnet/fresh_tables.hpp"
 #include "support/errors.hpp"
 #include "topology/graphs.hpp"
@@ -288,11 +287,20 @@ TEST(Statistics, GiveStudentsInterval) {
     EXPECT_FALSE(summarise(std::span(runs).first(1)).margin);
 }
 
-TEST(Plots, KeepNamesAsText) {
+TEST(SweepOutputs, KeepNamesAsText) {
+    const Sweep sweep{.routings = {"=1+1", " @a", "\t=\",\n", "<b>&\x01\xff\xEF\xBF\xBE"},
+                      .loads = {0.5},
+                      .results = {{0, {}}, {1, {}}, {2, {}}, {3, {}}}};
+    std::ostringstream csv;
+    write_csv(csv, sweep);
+    for (const std::string cell :
+         {R"("'=1+1")", R"("' @a")", R"("\t=\"",\n")", R"("<b>&\x01\xff\ufffe")"})
+        EXPECT_THAT(csv.str(), HasSubstr('\n' + cell + ",0.5,"));
+
     std::ostringstream svg;
-    write_svg(svg, std::array{Plot{.curves = {{"<script>&", {{1, 2}}}}}});
-    EXPECT_THAT(svg.str(), AllOf(HasSubstr("&lt;script&gt;&amp;"), Not(HasSubstr("<script")),
-                                 Not(HasSubstr("nan"))));
+    write_svg(svg, plots_of(sweep));
+    EXPECT_THAT(svg.str(),
+                AllOf(HasSubstr(R"(>&lt;b&gt;&amp;\x01\xff\ufffe</text>)"), Not(HasSubstr("nan"))));
 }
 
 }  // namespace ibweave::testing
