@@ -1,7 +1,7 @@
 #pragma once
 
+#include "assessment.hpp"
 #include "commands.hpp"
-#include "report.hpp"
 #include "subnet/cabling.hpp"
 #include "tables/table_set.hpp"
 
@@ -9,14 +9,14 @@
 
 namespace ibweave {
 
-/// A set of tables, proven and measured. `fabric` must outlive it.
-struct Examined {
-    Examined(const Fabric& fabric, TableSet given, bool ignore_speeds, const Workers& workers);
-    Examined(const Examined&) = delete;
-    Examined& operator=(const Examined&) = delete;
+/// `fabric` must outlive it.
+struct AssessedTables {
+    AssessedTables(const Fabric& fabric, TableSet given);
+    AssessedTables(const AssessedTables&) = delete;
+    AssessedTables& operator=(const AssessedTables&) = delete;
 
     TableSet tables;
-    Report report;
+    Assessment assessment;
 };
 
 /// A fabric's cabling, the tables that it has, and those that it could have.
@@ -27,8 +27,8 @@ struct Audit {
 
     Fabric fabric;
     Survey survey;
-    std::unique_ptr<Examined> theirs;  ///< Null if no tables were named.
-    std::unique_ptr<Examined> ours;    ///< Null if not wanted, or if routing has failed.
+    std::unique_ptr<AssessedTables> theirs;  ///< Null if no tables were named.
+    std::unique_ptr<AssessedTables> ours;    ///< Null if not wanted, or if routing has failed.
 };
 
 /// One figure of both sets of tables. A value is empty where there is none.

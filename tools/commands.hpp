@@ -30,6 +30,8 @@ struct TableSource {
     std::string lfts;
     std::string mcfdbs;
     std::string groups;
+
+    bool is_given() const { return !directory.empty() || !lfts.empty(); }
 };
 
 struct GenerateOptions {
@@ -62,7 +64,7 @@ struct CheckOptions {
     bool json = false;
 };
 
-struct PageOptions {
+struct ReportOptions {
     CheckOptions audit;
     std::string out;
 };
@@ -147,7 +149,7 @@ struct SimulateOptions {
     TrafficRequest traffic{.message_flits = 0};  ///< 0 for one packet.
     std::string messages;
     std::vector<double> loads{0.5};
-    Schedule schedule;
+    RunPlan plan;
     std::size_t seeds = 1;
     Parameters parameters{.buffer_flits = 0};  ///< 0 to go by `buffer_packets`.
     unsigned buffer_packets = 8;
@@ -176,7 +178,7 @@ std::string list_shapes();
 ExitCode generate(const GenerateOptions& options);
 ExitCode route(const RouteOptions& options);
 ExitCode check(const CheckOptions& options);
-ExitCode write_page(const PageOptions& options);
+ExitCode write_report(const ReportOptions& options);
 ExitCode discover(const DiscoverOptions& options);
 ExitCode trace(const TraceOptions& options);
 ExitCode list_lids(const LidsOptions& options);

@@ -27,12 +27,6 @@ namespace {
 
 constexpr std::size_t most_subnets_listed = 20;
 
-template <typename Reader, typename... Context>
-auto read_file(const std::string& path, Reader reader, const Context&... context) {
-    std::ifstream input = open_for_reading(path);
-    return reader(input, path, context...);
-}
-
 std::string path_in(const std::string& directory, const char* name) {
     return std::filesystem::path(directory) / name;
 }
@@ -50,9 +44,8 @@ std::string list_subnets(std::span<const Inventory> subnets) {
 }
 
 void keep_chosen_subnets(std::vector<Inventory>& subnets, const std::string& choice) {
-    Scanner text(choice);
-    const auto guid = text.hexadecimal();
-    if (!guid || !text.at_end()) throw InputError("--subnet takes a GUID, not " + quote(choice));
+    const auto guid = as_hexadecimal(choice);
+    if (!guid) throw InputError("--subnet takes a GUID, not " + quote(choice));
     const auto lacks = [&](const Inventory& subnet) { return !subnet.has_guid(Guid{*guid}); };
     if (std::ranges::all_of(subnets, lacks)) {
         throw InputError(fmt::format("no subnet has a node {}; these are the subnets:{}",
@@ -110,17 +103,20 @@ TableSet load_dumps(const TableSource& source, const Fabric& fabric) {
 
 }  // namespace
 
-Inventory load_inventory(const std::string& file, const FabricSource& source) {
+SiteLists load_site_lists(const FabricSource& source) {
+    return {load_guid_list(source.names), load_guid_list(source.roots),
+            load_guid_list(source.compute_nodes), load_guid_list(source.io_nodes)};
+}
+
+Inventory load_inventory(const std::string& file, const SiteLists& lists) {
     Inventory inventory =
         file == "-" ? read_topology(std::cin, "standard input") : read_file(file, read_topology);
-    const SiteLists lists{load_guid_list(source.names), load_guid_list(source.roots),
-                          load_guid_list(source.compute_nodes), load_guid_list(source.io_nodes)};
     for (const std::string& warning : apply_site_lists(lists, inventory)) print_warning(warning);
     return inventory;
 }
 
-Fabric load_fabric(const FabricSource& source) {
-    std::vector<Inventory> subnets = split_into_subnets(load_inventory(source.file, source));
+Fabric load_fabric(const FabricSource& source, const SiteLists& lists) {
+    std::vector<Inventory> subnets = split_into_subnets(load_inventory(source.file, lists));
     if (subnets.empty())
         throw RoutingError("the fabric has no switch, so there is nothing to route");
     if (!source.subnet.empty()) keep_chosen_subnets(subnets, source.subnet);
@@ -133,7 +129,7 @@ Fabric load_fabric(const FabricSource& source) {
 }
 
 LidMap likely_lids(const Fabric& fabric) {
-    return address_fabric(fabric, {}, {}, [](Severity, const std::string&) {}).lids;
+    return address_fabric(fabric, {}, {}, log_nothing).lids;
 }
 
 LidRecords load_lid_records(const std::string& directory) {

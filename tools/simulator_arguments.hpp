@@ -3,7 +3,7 @@
 #pragma once
 
 #include "arguments.hpp"
-#include "formats/json_fields.hpp"
+#include "contestants.hpp"
 #include "traffic/message_file.hpp"
 
 namespace ibweave {
@@ -22,8 +22,7 @@ inline void add_contestants(CLI::App& command, SimulateOptions& options) {
         ->needs("--lfts");
     add_list(command, "--scheme", options.schemes, "NAME",
              "May be repeated. Default, without tables: ibweave")
-        ->check(CLI::IsMember({"ibweave", "adaptive", "packet-copy", "fault-tolerant",
-                               "fault-tolerant-spare", "kary-mlid", "hwm", "hwm-one-root"}));
+        ->check(CLI::IsMember(scheme_names()));
     add_list(command, "--lose-switch", options.lost_switches, "NAME[@CYCLE]",
              "For the fault-tolerant schemes; may be repeated");
     add_list(command, "--lose-cable", options.lost_cables, "SWITCH:PORT[@CYCLE]", "Likewise");
@@ -46,7 +45,7 @@ inline void add_traffic(CLI::App& command, SimulateOptions& options) {
     command.add_flag("--once", options.traffic.once, "Each source sends one message")
         ->excludes("--load");
     command.add_flag("--to-self", options.traffic.to_self, "Uniform traffic includes the source");
-    command.add_flag("--by-unicast", options.schedule.by_unicast,
+    command.add_flag("--by-unicast", options.plan.by_unicast,
                      "Send to each receiver of a group in turn");
     add_choice(command, "--mode", options.mode,
                {{"shared", GroupMode::Shared},
@@ -55,12 +54,11 @@ inline void add_traffic(CLI::App& command, SimulateOptions& options) {
                "Of a pattern's groups. Default: shared");
     add_number(command, "--message-flits", options.traffic.message_flits, 1U, most_message_flits,
                "Default: one packet");
-    add_number<Time>(command, "--warm-up", options.schedule.warm_up, 0, most_cycles,
+    add_number<Time>(command, "--warm-up", options.plan.warm_up, 0, most_cycles,
                      "Cycles. Default: 2000");
-    add_number<Time>(command, "--cycles", options.schedule.window, 1, most_cycles,
+    add_number<Time>(command, "--cycles", options.plan.window, 1, most_cycles,
                      "That are measured. Default: 8000");
-    add_number<std::uint64_t>(command, "--seed", options.schedule.seed, 0, ~std::uint64_t{0},
-                              "Default: 1");
+    add_seed(command, options.plan.seed, "Default: 1");
     add_number<std::size_t>(command, "--seeds", options.seeds, 1, 10'000,
                             "Runs for each point, from that seed on. Default: 1");
 }
@@ -107,7 +105,7 @@ inline CLI::App* define(CLI::App& program, SimulateOptions& options) {
     add_contestants(command, options);
     add_traffic(command, options);
     add_network(command, options);
-    add_workload(command, options.settings.ignore_speeds, options.settings.threads);
+    add_speeds_and_threads(command, options.settings.ignore_speeds, options.settings.threads);
     add_sweep_output(command, options.output);
     auto* out = add_text(command, "--out", options.out, "FILE", "The shard's results, for merge");
     out->needs(add_text(command, "--shard", options.shard, "I/N", "Only part I, from 0, of N")
@@ -121,7 +119,7 @@ inline CLI::App* define(CLI::App& program, MergeOptions& options) {
     command.add_option("SHARDS", options.shards, "Written by simulate --shard")
         ->type_name("FILE")
         ->required();
-    command.add_flag("--json", options.output.json, "Print one JSON object");
+    add_json(command, options.output.json);
     add_sweep_output(command, options.output);
     return &command;
 }
@@ -130,9 +128,8 @@ inline CLI::App* define(CLI::App& program, ReproduceOptions& options) {
     CLI::App& command = *program.add_subcommand("reproduce", "Test the claims of the theses");
     command.add_option("NAME", options.names, "Default: all experiments");
     add_text(command, "--out", options.out, "DIR", "Write the plots here");
-    add_number(command, "--threads", options.threads, 1U, most_threads,
-               "Default: one for each processor, up to 16");
-    command.add_flag("--json", options.json, "Print one JSON object");
+    add_threads(command, options.threads);
+    add_json(command, options.json);
     return &command;
 }
 

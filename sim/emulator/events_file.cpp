@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/json_fields.hpp"
-#include "formats/line_reader.hpp"
+#include "formats/groups_file.hpp"
 #include "formats/words.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -48,9 +47,8 @@ Event read_event(const std::string& verb, Words& words, const PartNames& names,
     return {action == "up" ? SwitchUp : SwitchDown, names.find_switch(name)};
 }
 
-void read_line(Words words, const PartNames& names, std::span<const Group> groups,
+void read_line(Words& words, const PartNames& names, std::span<const Group> groups,
                std::vector<Moment>& moments) {
-    if (words.at_end()) return;
     const std::string verb = words.next("an event");
     if (verb == "version") {
         parse_count(words.next("a number"), "the version", 1, events_format_version);
@@ -62,56 +60,15 @@ void read_line(Words words, const PartNames& names, std::span<const Group> group
             throw InputError(fmt::format("there are more than {} steps", most_moments));
         moments.push_back({read_event(verb, words, names, groups)});
     }
-    words.finish();
 }
 
 }  // namespace
 
-LinkIndex PartNames::find_member(std::string_view name) const {
-    return link_to(fabric_, ports_.find(name).endpoint);
-}
-
-LinkIndex PartNames::find_switch(std::string_view name) const {
-    const LinkIndex link = find_member(name);
-    if (fabric_.links()[link].port != management_port)
-        throw InputError(quote(name) + " is not a switch");
-    return link;
-}
-
-LinkIndex PartNames::find_host(std::string_view name) const {
-    const LinkIndex link = find_member(name);
-    if (fabric_.links()[link].port == management_port)
-        throw InputError(quote(name) + " is a switch, not a host");
-    return link;
-}
-
-LinkIndex PartNames::find_cable(std::string_view switch_name, std::string_view port) const {
-    const LinkIndex first = find_switch(switch_name);
-    const unsigned ports = fabric_.switches()[fabric_.links()[first].owner].port_count;
-    const auto link = static_cast<LinkIndex>(first + parse_count(port, "the port", 1, ports));
-    if (!fabric_.links()[link].leads_to_switch() && !fabric_.links()[link].leads_to_endpoint())
-        throw InputError(link_name(fabric_, link) + " has no cable");
-    return link;
-}
-
-LinkIndex PartNames::find_cable(std::string_view switch_and_port) const {
-    const std::size_t colon = switch_and_port.rfind(':');
-    if (colon == std::string_view::npos)
-        throw InputError("a cable is named as SWITCH:PORT, not " + quote(switch_and_port));
-    return find_cable(switch_and_port.substr(0, colon), switch_and_port.substr(colon + 1));
-}
-
 std::vector<Moment> read_events(std::istream& input, const std::string& file_name,
                                 const PartNames& names, std::span<const Group> groups) {
-    LineReader lines(input, file_name);
     std::vector<Moment> moments;
-    while (const auto line = lines.next()) {
-        try {
-            read_line(Words(*line), names, groups, moments);
-        } catch (const InputError& error) {
-            lines.fail(error.what());
-        }
-    }
+    read_lines_of_words(input, file_name,
+                        [&](Words& words) { read_line(words, names, groups, moments); });
     if (moments.empty()) throw InputError(file_name + ": there is no event in it");
     return moments;
 }

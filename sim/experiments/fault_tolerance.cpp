@@ -1,6 +1,10 @@
-#include "experiments/fault_tolerance.hpp"
+// The fault-tolerant thesis, on a 4-ary 3-tree with one cycle for a link and one for a switch.
+// Packets have 16 flits. Buffers hold one, the least with which the baselines cannot deadlock.
+
+#include "experiments/theses.hpp"
 
 #include "network/range_multicast.hpp"
+#include "network/spare_hardware.hpp"
 #include "network/tree_routing.hpp"
 #include "support/shuffle.hpp"
 #include "topology/fat_tree.hpp"
@@ -14,9 +18,6 @@
 #include <numeric>
 
 namespace ibweave {
-
-// The fault-tolerant thesis, on a 4-ary 3-tree with one cycle for a link and one for a switch.
-// Packets have 16 flits. Buffers hold one, the least with which the baselines cannot deadlock.
 
 namespace {
 

@@ -5,20 +5,17 @@
 #include <optional>
 #include <string_view>
 
+#include "fabric/identifiers.hpp"
+
 namespace ibweave {
 
-/// Without the blanks at both ends. Web pages and mail turn spaces into no-break spaces.
+/// Without the blanks at both ends.
 inline std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view no_break_space = "\xC2\xA0";
     const auto is_blank = [](char letter) {
         return letter == ' ' || letter == '\t' || letter == '\r';
     };
-    while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {
-        text.remove_prefix(is_blank(text.front()) ? 1 : no_break_space.size());
-    }
-    while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space))) {
-        text.remove_suffix(is_blank(text.back()) ? 1 : no_break_space.size());
-    }
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     return text;
 }
 
@@ -69,7 +66,7 @@ public:
 
     /// Up to the next blank.
     std::string_view word() {
-        const std::string_view found = rest_.substr(0, rest_.find_first_of(" \t\xC2"));
+        const std::string_view found = rest_.substr(0, rest_.find_first_of(" \t"));
         advance(found.size());
         return found;
     }
@@ -88,5 +85,25 @@ private:
 
     std::string_view rest_;
 };
+
+/// Nothing unless the number is all that `text` holds.
+inline std::optional<std::uint64_t> as_integer(std::string_view text) {
+    Scanner scanner(text);
+    const auto value = scanner.integer();
+    return scanner.at_end() ? value : std::nullopt;
+}
+
+inline std::optional<std::uint64_t> as_hexadecimal(std::string_view text) {
+    Scanner scanner(text);
+    const auto value = scanner.hexadecimal();
+    return scanner.at_end() ? value : std::nullopt;
+}
+
+inline std::optional<Lid> as_multicast_lid(std::string_view text) {
+    const std::uint64_t value = as_integer(text).value_or(0);
+    if (value < number(first_multicast_lid) || value > number(last_multicast_lid))
+        return std::nullopt;
+    return static_cast<Lid>(value);
+}
 
 }  // namespace ibweave

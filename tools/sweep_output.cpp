@@ -1,11 +1,10 @@
-#include "sweep_report.hpp"
+#include "sweep_output.hpp"
 
 #include <fmt/format.h>
 
-#include <filesystem>
+#include <algorithm>
 #include <iostream>
 
-#include "formats/line_reader.hpp"
 #include "output.hpp"
 #include "support/text.hpp"
 
@@ -64,7 +63,7 @@ void print_points(const Sweep& sweep, std::span<const SweepPoint> points) {
 
 }  // namespace
 
-ExitCode report_sweep(const Sweep& sweep, const SweepOutput& output) {
+ExitCode show_sweep(const Sweep& sweep, const SweepOutput& output) {
     const std::vector<SweepPoint> points = points_of(sweep);
     if (!output.csv.empty())
         write_to(output.csv, [&](std::ostream& out) { write_csv(out, sweep); });
@@ -82,15 +81,6 @@ ExitCode report_sweep(const Sweep& sweep, const SweepOutput& output) {
         print_points(sweep, points);
     }
     return deadlock ? ExitCode::Faulty : ExitCode::Sound;
-}
-
-ExitCode merge(const MergeOptions& options) {
-    Sweep sweep;
-    for (const std::string& file : options.shards) {
-        std::ifstream input = open_for_reading(file);
-        merge_shard(input, file, sweep);
-    }
-    return report_sweep(sweep, options.output);
 }
 
 }  // namespace ibweave
