@@ -87,8 +87,8 @@ bool LidStep::should_renumber() {
 
 void LidStep::run() {
     Stopwatch stopwatch;
-    const std::optional<Fabric> fabric = read_live_fabric(opensm_.subn, Workers(settings_.threads),
-                                                          [](Severity, const std::string&) {});
+    const std::optional<Fabric> fabric =
+        read_live_fabric(opensm_.subn, Workers(settings_.threads), log_nothing);
     if (!fabric) return;
     osm_lid_mgr_t& manager = opensm_.sm.lid_mgr;
     const bool taking_over = opensm_.subn.coming_out_of_standby != 0;

@@ -32,8 +32,6 @@ void print_warning(const std::string& message);
 
 /// Two kinds of Log.
 void log_as_warning(Severity severity, const std::string& message);
-inline void log_nothing(Severity /*severity*/, const std::string& /*message*/) {}
-
 /// The GUID and description of a switch or port.
 template <typename Part>
 Json name_json(const Part& part) {

@@ -1,7 +1,6 @@
 #include "page_data.hpp"
 
 #include "assessment_output.hpp"
-#include "emulator/world.hpp"
 #include "support/text.hpp"
 
 #include <resolv.h>

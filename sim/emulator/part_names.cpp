@@ -7,7 +7,7 @@
 namespace ibweave {
 
 LinkIndex PartNames::find_member(std::string_view name) const {
-    return link_to(fabric_, ports_.find(name).endpoint);
+    return fabric_.link_to(ports_.find(name).endpoint);
 }
 
 LinkIndex PartNames::find_switch(std::string_view name) const {

@@ -20,7 +20,7 @@ public:
           random_(seed) {
         for (EndpointIndex port = 0; port < fabric_.endpoint_count(); ++port) {
             if (fabric_.endpoints()[port].carries_traffic())
-                hosts_.push_back(link_to(fabric_, port));
+                hosts_.push_back(fabric_.link_to(port));
         }
     }
 
@@ -54,7 +54,7 @@ private:
         const std::vector<EndpointIndex>& members = world_.groups()[group].receivers;
         if (members.empty() || random_() % 2 == 0)
             return Event{Event::Kind::Join, any_of(hosts_), {}, group};
-        return Event{Event::Kind::Leave, link_to(fabric_, any_of(members)), {}, group};
+        return Event{Event::Kind::Leave, fabric_.link_to(any_of(members)), {}, group};
     }
 
     const World& world_;

@@ -5,20 +5,6 @@
 
 namespace ibweave {
 
-LinkIndex link_to(const Fabric& fabric, EndpointIndex endpoint) {
-    const Endpoint& port = fabric.endpoints()[endpoint];
-    return fabric.link_index(port.attached_switch, port.attached_port);
-}
-
-std::vector<LinkIndex> cables_between_switches(const Fabric& fabric) {
-    std::vector<LinkIndex> cables;
-    for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
-        if (fabric.links()[link].leads_to_switch() && link < fabric.reverse(link))
-            cables.push_back(link);
-    }
-    return cables;
-}
-
 World::World(const Fabric& whole, std::vector<Group> groups)
     : whole_(whole), groups_(std::move(groups)) {
     for (const Group& group : groups_) members_send_.push_back(group.senders == group.receivers);

@@ -73,10 +73,4 @@ private:
     std::map<LinkIndex, Rate> rates_;
 };
 
-/// The link that leads to an endpoint.
-LinkIndex link_to(const Fabric& fabric, EndpointIndex endpoint);
-
-/// One end of each cable between switches.
-std::vector<LinkIndex> cables_between_switches(const Fabric& fabric);
-
 }  // namespace ibweave

@@ -66,7 +66,7 @@ double completion_time(const TreeCase& which, Sending sending) {
             sending == Sending::PerSource ? GroupMode::PerSource : GroupMode::Shared;
         const TableRouting routing(
             fabric, fresh_tables(fabric, {.engine = Engine::Mlid, .threads = 1}, workload.groups,
-                                 [](Severity, const std::string&) {}));
+                                 log_nothing));
         sum += simulate(fabric, routing, {}, workload, {.by_unicast = sending == Sending::Unicast})
                    .measures.cycles;
     }

@@ -48,9 +48,8 @@ Network::Network(const Fabric& fabric, const Routing& routing, const Parameters&
             lay_wire(fabric.link_count() + link.peer_endpoint, link.gigabits, index, no_index);
     }
     if (!fails_at_.empty()) {
-        for (const Endpoint& port : fabric.endpoints())
-            fails_at_.push_back(routing.failure_times()[fabric.link_index(port.attached_switch,
-                                                                          port.attached_port)]);
+        for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port)
+            fails_at_.push_back(routing.failure_times()[fabric.link_to(port)]);
     }
     const unsigned longest_delay =
         std::max(std::ranges::max(wires_, {}, &Wire::delay).delay, parameters.route_delay + 1);

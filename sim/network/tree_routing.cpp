@@ -186,7 +186,7 @@ private:
             if (port == no_index) continue;
             const SwitchIndex target = routing_.fabric_.endpoints()[port].attached_switch;
             parts[target == position_.at
-                      ? routing_.link_to(port)
+                      ? routing_.fabric_.link_to(port)
                       : routing_.forest_at(position_.now).towards(position_.at, target)]
                 .push_back(host);
         }
@@ -269,14 +269,10 @@ void TreeRouting::route(const Header& header, const Position& position,
     Decision(*this, header, position, exits).make();
 }
 
-LinkIndex TreeRouting::link_to(EndpointIndex port) const {
-    return fabric_.link_index(fabric_.endpoints()[port].attached_switch,
-                              fabric_.endpoints()[port].attached_port);
-}
-
 EndpointIndex TreeRouting::sending_port(EndpointIndex host, Time now) const {
-    return second_ports_.empty() || is_alive(link_to(host), now) ? host
-                                                                 : second_ports_[label_[host]];
+    return second_ports_.empty() || is_alive(fabric_.link_to(host), now)
+               ? host
+               : second_ports_[label_[host]];
 }
 
 EndpointIndex TreeRouting::host_behind(EndpointIndex port) const {
@@ -286,7 +282,7 @@ EndpointIndex TreeRouting::host_behind(EndpointIndex port) const {
 EndpointIndex TreeRouting::receiving_port(EndpointIndex host, SwitchIndex at, Time now) const {
     const EndpointIndex port = second_ports_.empty() ? host : second_ports_[label_[host]];
     const SpanningForest& forest = forest_at(now);
-    return is_alive(link_to(port), now) &&
+    return is_alive(fabric_.link_to(port), now) &&
                    forest.root_of(fabric_.endpoints()[port].attached_switch) == forest.root_of(at)
                ? port
                : no_index;
@@ -296,7 +292,7 @@ std::vector<EndpointIndex> TreeRouting::hosts_cut_off() const {
     const Time end = forests_.rbegin()->first;
     const auto piece_of = [&](EndpointIndex host) {
         const EndpointIndex port = sending_port(host, end);
-        return is_alive(link_to(port), end)
+        return is_alive(fabric_.link_to(port), end)
                    ? forest_at(end).root_of(fabric_.endpoints()[port].attached_switch)
                    : no_index;
     };

@@ -47,7 +47,6 @@ private:
     bool is_alive(LinkIndex link, Time now) const {
         return fails_at_.empty() || now < fails_at_[link];
     }
-    LinkIndex link_to(EndpointIndex port) const;
     const SpanningForest& forest_at(Time now) const {
         return std::prev(forests_.upper_bound(now))->second;
     }

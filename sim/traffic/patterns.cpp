@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -194,18 +193,6 @@ constexpr std::array patterns{
     Pattern{"all-to-all", all_to_all, true}};
 
 }  // namespace
-
-std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric) {
-    std::vector<EndpointIndex> hosts;
-    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
-        if (fabric.endpoints()[port].carries_traffic()) hosts.push_back(port);
-    }
-    std::ranges::stable_sort(hosts, [&](EndpointIndex one, EndpointIndex other) {
-        return strverscmp(fabric.endpoints()[one].description.c_str(),
-                          fabric.endpoints()[other].description.c_str()) < 0;
-    });
-    return hosts;
-}
 
 std::string list_patterns() {
     std::string list;

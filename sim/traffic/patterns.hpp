@@ -15,9 +15,6 @@ struct TrafficRequest {
     bool to_self = false;  ///< Whether uniform traffic includes the source.
 };
 
-/// In name order, with numbers compared as numbers.
-std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric);
-
 /// One to a line.
 std::string list_patterns();
 

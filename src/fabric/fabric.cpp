@@ -204,6 +204,35 @@ Inventory inventory_of(const Fabric& fabric) {
     return inventory;
 }
 
+std::vector<LinkIndex> cables_between_switches(const Fabric& fabric) {
+    std::vector<LinkIndex> cables;
+    for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
+        if (fabric.links()[link].leads_to_switch() && link < fabric.reverse(link))
+            cables.push_back(link);
+    }
+    return cables;
+}
+
+std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric) {
+    std::vector<EndpointIndex> hosts;
+    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
+        if (fabric.endpoints()[port].carries_traffic()) hosts.push_back(port);
+    }
+    sort_by_name(fabric, hosts);
+    return hosts;
+}
+
+void sort_by_name(const Fabric& fabric, std::span<EndpointIndex> endpoints) {
+    const auto name = [&](EndpointIndex index) {
+        return fabric.endpoints()[index].description.c_str();
+    };
+    const auto comes_first = [](const char* one, const char* other) {
+        return strverscmp(one, other) < 0;
+    };
+    if (!std::ranges::is_sorted(endpoints, comes_first, name))
+        std::ranges::stable_sort(endpoints, comes_first, name);
+}
+
 std::string switch_name(const Fabric& fabric, SwitchIndex index) {
     const Switch& named = fabric.switches()[index];
     return fmt::format("{} ({})", quote(named.description), to_string(named.guid));

@@ -59,6 +59,11 @@ public:
         return link_index(links_[link].peer_switch, links_[link].peer_port);
     }
 
+    /// The switch port that an endpoint is attached to.
+    LinkIndex link_to(EndpointIndex endpoint) const {
+        return link_index(endpoints_[endpoint].attached_switch, endpoints_[endpoint].attached_port);
+    }
+
     /// A switch's endpoints run from its own port 0 up to, but not including, end_of_endpoints.
     EndpointIndex management_endpoint(SwitchIndex owner) const { return first_endpoint_[owner]; }
     EndpointIndex end_of_endpoints(SwitchIndex owner) const { return first_endpoint_[owner + 1]; }
@@ -91,6 +96,15 @@ private:
 
 /// The parts from which the same fabric could be built again, with the switches at their indices.
 Inventory inventory_of(const Fabric& fabric);
+
+/// One end of each cable between switches.
+std::vector<LinkIndex> cables_between_switches(const Fabric& fabric);
+
+/// By description, in which numbers compare as numbers. The sort is stable.
+void sort_by_name(const Fabric& fabric, std::span<EndpointIndex> endpoints);
+
+/// The endpoints that carry traffic, in that order.
+std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric);
 
 /// Names for messages, safe to print: `"leaf-3" (0x0002c90200400030)`, then ` port 7` for a link.
 std::string switch_name(const Fabric& fabric, SwitchIndex index);

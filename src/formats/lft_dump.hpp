@@ -14,9 +14,6 @@ inline constexpr const char* lft_dump_name = "opensm-lfts.dump";
 /// Room for 16,000 tables that each name the owners of all LIDs.
 inline constexpr unsigned most_gibibytes_of_tables = 128;
 
-/// Each port has its LIDs in `records`, or else its own if they are valid and free, or else none.
-LidMap find_owners(const Fabric& fabric, const LidRecords& records = {});
-
 struct LftDump {
     LidMap lids;
     UnicastTables tables;

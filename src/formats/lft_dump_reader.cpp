@@ -151,28 +151,6 @@ LidRecords with_commented_owners(LidRecords records, const std::vector<Guid>& ow
 
 }  // namespace
 
-LidMap find_owners(const Fabric& fabric, const LidRecords& records) {
-    std::vector<bool> taken(0x10000 + (1U << largest_lmc), true);
-    std::fill_n(taken.begin() + 1, number(last_unicast_lid), false);
-    for (const auto& [guid, block] : records)
-        std::fill_n(taken.begin() + number(block.base), block.size, true);
-
-    std::vector<LidBlock> blocks;
-    unsigned lmc = 0;
-    for (const Endpoint& port : fabric.endpoints()) {
-        LidBlock& block = blocks.emplace_back();
-        const auto own = taken.begin() + number(port.lid);
-        if (const auto record = records.find(port.guid); record != records.end()) {
-            block = record->second;
-        } else if (std::count(own, own + (1U << port.lmc), true) == 0) {
-            block = {port.lid, 1U << port.lmc};
-            std::fill_n(own, block.size, true);
-        }
-        while ((1U << lmc) < block.size) ++lmc;
-    }
-    return {std::move(blocks), lmc};
-}
-
 LftDump read_lft_dump(std::istream& input, const std::string& file_name, const Fabric& fabric,
                       const LidRecords& records) {
     LineReader lines(input, file_name, most_gibibytes_of_tables);

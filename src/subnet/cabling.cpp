@@ -48,9 +48,6 @@ private:
         survey_.flaws.push_back({kind, link, std::move(text)});
     }
     unsigned level(SwitchIndex at) const { return survey_.levels[at]; }
-    LinkIndex link_to(const Endpoint& port) const {
-        return fabric_.link_index(port.attached_switch, port.attached_port);
-    }
 
     /// Says what is wrong with a port's LIDs, or else enters it as their owner.
     std::string claim_lids(EndpointIndex index, std::vector<EndpointIndex>& owners) const {
@@ -76,7 +73,7 @@ private:
         std::vector<EndpointIndex> owners(number(first_multicast_lid), no_index);
         for (EndpointIndex index = 0; index < ports.size(); ++index) {
             if (const std::string flaw = claim_lids(index, owners); !flaw.empty())
-                note(FlawKind::InvalidLid, link_to(ports[index]),
+                note(FlawKind::InvalidLid, fabric_.link_to(index),
                      endpoint_name(fabric_, index) + " has " + flaw);
         }
     }
@@ -99,9 +96,10 @@ private:
         for (const EndpointIndex index : hosts) {
             const Endpoint& port = fabric_.endpoints()[index];
             if (port.rate.gigabits() < commonest(hosts_by_rate))
-                note(FlawKind::SlowLink, link_to(port),
-                     fmt::format("{} runs at {}, below the hosts beside it",
-                                 cable_name(fabric_, link_to(port)), to_string(port.rate)));
+                note(
+                    FlawKind::SlowLink, fabric_.link_to(index),
+                    fmt::format("{} runs at {}, below the hosts beside it",
+                                cable_name(fabric_, fabric_.link_to(index)), to_string(port.rate)));
         }
     }
 
@@ -142,9 +140,9 @@ private:
         for (EndpointIndex index = 0; index < fabric_.endpoint_count(); ++index) {
             const Endpoint& port = fabric_.endpoints()[index];
             if (port.carries_traffic() && spines[port.attached_switch])
-                note(FlawKind::HostOnSpine, link_to(port),
+                note(FlawKind::HostOnSpine, fabric_.link_to(index),
                      fmt::format("{} is on {}, above the leaves", endpoint_name(fabric_, index),
-                                 link_name(fabric_, link_to(port))));
+                                 link_name(fabric_, fabric_.link_to(index))));
         }
     }
 

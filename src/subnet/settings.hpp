@@ -59,4 +59,6 @@ enum class Severity : std::uint8_t { Information, Warning, Error };
 /// Takes one line, safe to print.
 using Log = std::function<void(Severity, const std::string&)>;
 
+inline void log_nothing(Severity /*severity*/, const std::string& /*line*/) {}
+
 }  // namespace ibweave

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "support/errors.hpp"
@@ -25,6 +26,28 @@ LidMap::LidMap(std::vector<LidBlock> blocks, unsigned lmc)
             }
         }
     }
+}
+
+LidMap find_owners(const Fabric& fabric, const LidRecords& records) {
+    std::vector<bool> taken(0x10000 + (1U << largest_lmc), true);
+    std::fill_n(taken.begin() + 1, number(last_unicast_lid), false);
+    for (const auto& [guid, block] : records)
+        std::fill_n(taken.begin() + number(block.base), block.size, true);
+
+    std::vector<LidBlock> blocks;
+    unsigned lmc = 0;
+    for (const Endpoint& port : fabric.endpoints()) {
+        LidBlock& block = blocks.emplace_back();
+        const auto own = taken.begin() + number(port.lid);
+        if (const auto record = records.find(port.guid); record != records.end()) {
+            block = record->second;
+        } else if (std::count(own, own + (1U << port.lmc), true) == 0) {
+            block = {port.lid, 1U << port.lmc};
+            std::fill_n(own, block.size, true);
+        }
+        while ((1U << lmc) < block.size) ++lmc;
+    }
+    return {std::move(blocks), lmc};
 }
 
 }  // namespace ibweave

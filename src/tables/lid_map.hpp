@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "fabric/fabric.hpp"
 #include "fabric/identifiers.hpp"
 
 namespace ibweave {
@@ -43,5 +44,8 @@ private:
     std::vector<EndpointIndex> owners_;
     unsigned lmc_;
 };
+
+/// Each port has its LIDs in `records`, or else its own if they are valid and free, or else none.
+LidMap find_owners(const Fabric& fabric, const LidRecords& records = {});
 
 }  // namespace ibweave

@@ -48,7 +48,8 @@ struct Situation {
           plan(memory.planned(), fabric),
           graph(memory.uses_lateral_links ? SwitchGraph(fabric) : without_lateral_links(fabric)),
           hierarchy(order == Order::Tree ? find_hierarchy(fabric, graph, workers)
-                                         : peeled_hierarchy(fabric, graph)) {}
+                                         : peeled_hierarchy(fabric, graph)),
+          path_selection(select_by_separation(fabric, hierarchy.host_switches)) {}
 
     /// For tables that were filled from the plan, or else from what is installed.
     Sources sources(bool from_plan) const {
@@ -65,6 +66,7 @@ struct Situation {
     Overlay plan;
     SwitchGraph graph;
     Hierarchy hierarchy;
+    PathSelection path_selection;
 };
 
 std::vector<SwitchIndex> all_switches(const Fabric& fabric) {
@@ -127,7 +129,7 @@ UnicastRouting even_out(const Situation& situation, const Terrain& terrain,
     if (thorough) relieve_links(terrain, tables, loads, ceiling);
     return {.tables = std::move(tables),
             .rank = terrain.hierarchy.rank,
-            .path_selection = select_by_separation(terrain.fabric, terrain.hierarchy.host_switches),
+            .path_selection = situation.path_selection,
             .strain = strain_of(terrain, loads),
             .uses_lateral_links = situation.memory.uses_lateral_links};
 }

@@ -1,7 +1,6 @@
 #include "verify/traffic.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 #include "support/shuffle.hpp"
@@ -87,24 +86,12 @@ std::vector<std::vector<std::uint32_t>> list_patterns(std::size_t host_count,
     return patterns;
 }
 
-std::vector<EndpointIndex> hosts_in_name_order(const Fabric& fabric) {
-    std::vector<EndpointIndex> hosts;
-    for (EndpointIndex index = 0; index < fabric.endpoint_count(); ++index) {
-        if (fabric.endpoints()[index].carries_traffic()) hosts.push_back(index);
-    }
-    std::ranges::stable_sort(hosts, [&](EndpointIndex one, EndpointIndex other) {
-        return strverscmp(fabric.endpoints()[one].description.c_str(),
-                          fabric.endpoints()[other].description.c_str()) < 0;
-    });
-    return hosts;
-}
-
 }  // namespace
 
 TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
                                const UnicastTables& tables, const Workers& workers) {
     std::vector<Sink> hosts;
-    for (const EndpointIndex host : hosts_in_name_order(fabric))
+    for (const EndpointIndex host : hosts_by_name(fabric))
         hosts.push_back({fabric.endpoints()[host].attached_switch,
                          tables.column(lids.block(host).base).data()});
     if (hosts.size() < 2) return {};

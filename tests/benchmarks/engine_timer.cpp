@@ -54,8 +54,7 @@ double time_a_plain_fill() {
 
 /// As cells of a table: the verdict on one lane, the busiest link's routes, and the bandwidth.
 std::string judge_tables() {
-    const Fabric fabric =
-        read_live_fabric(manager->subn, Workers(), [](Severity, const std::string&) {}).value();
+    const Fabric fabric = read_live_fabric(manager->subn, Workers(), log_nothing).value();
     const LidMap lids = read_live_lids(manager->subn, fabric);
     UnicastTables tables(fabric.switch_count(), lids.highest());
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {

@@ -71,7 +71,7 @@ void verify(benchmark::State& state) {
 void groups(benchmark::State& state) {
     const Subject subject(state);
     const std::vector<Group> requested = testing::random_groups(subject.fabric, 4096, 64);
-    Subnet subnet({}, {});
+    Subnet subnet({}, log_nothing);
     while (state.KeepRunning()) {
         state.PauseTiming();
         subnet.recall(std::nullopt);
@@ -86,7 +86,7 @@ enum class Start : std::uint8_t { Prepared, FromMemory, Afresh };
 /// A sweep after one cable is pulled, verification included. Each time it is another cable.
 void sweep_after_a_fault(benchmark::State& state, Start start) {
     const Subject subject(state);
-    Subnet subnet({}, [](Severity, const std::string&) {});
+    Subnet subnet({}, log_nothing);
     const Inventory parts = inventory_of(subject.fabric);
     for (std::uint64_t seed = 1; state.KeepRunning(); ++seed) {
         state.PauseTiming();
@@ -105,7 +105,7 @@ void sweep_after_a_fault(benchmark::State& state, Start start) {
 /// What the plugin does for that once the subnet is up.
 void prepare(benchmark::State& state) {
     const Subject subject(state);
-    Subnet subnet({}, {});
+    Subnet subnet({}, log_nothing);
     while (state.KeepRunning()) {
         state.PauseTiming();
         subnet.sweep(subject.fabric, subject.lids);

@@ -10,8 +10,7 @@ namespace {
 
 Assignment address(const Inventory& inventory, const Settings& settings,
                    const LidRecords& records = {}) {
-    return address_fabric(Fabric(inventory), records, settings,
-                          [](Severity, const std::string&) {});
+    return address_fabric(Fabric(inventory), records, settings, log_nothing);
 }
 
 unsigned base_of(const Assignment& assignment, const Endpoint& port) {

@@ -42,8 +42,8 @@ Methods counting_methods(const Settings& settings, unsigned& count) {
 struct PreparedAndNot {
     PreparedAndNot(const Fabric& fabric, const Settings& settings)
         : lids(fresh_lids(fabric, settings)),
-          prepared(settings, {}, counting_methods(settings, unprepared_repairs)),
-          plain(settings, {}) {
+          prepared(settings, log_nothing, counting_methods(settings, unprepared_repairs)),
+          plain(settings, log_nothing) {
         prepared.sweep(fabric, lids);
     }
 

@@ -100,7 +100,7 @@ TEST(Repair, AHostChangesOnlyItsOwnEntriesAndANewNameNone) {
         const std::vector<EndpointIndex> hosts = hosts_of(history.fabric);
         if (hosts.empty()) return;
         const LinkIndex host =
-            link_to(history.fabric, hosts[draw<std::size_t>(0, hosts.size() - 1)]);
+            history.fabric.link_to(hosts[draw<std::size_t>(0, hosts.size() - 1)]);
         for (const Kind kind : {Kind::LinkDown, Kind::LinkUp}) {
             const Rewrites rewrites = history.change({{kind, host}}).rewrites;
             EXPECT_EQ(rewrites.entries, history.fabric.switch_count());
