@@ -41,6 +41,7 @@ public:
         workers.for_each(parts.size(), [&](std::size_t at, unsigned) {
             parts[at] = links_of(static_cast<SwitchIndex>(at));
         });
+        inventory_.endpoints.reserve(cl_qmap_count(&subnet.port_guid_tbl));
         for (Inventory& part : parts) {
             std::ranges::move(part.endpoints, std::back_inserter(inventory_.endpoints));
             std::ranges::copy(part.cables, std::back_inserter(inventory_.cables));
@@ -85,6 +86,7 @@ private:
             __builtin_prefetch(&near.p_remote_physp->p_remote_physp);
         }
         Inventory found;
+        found.cables.reserve(port_count);
         for (unsigned port = 1; port <= port_count; ++port)
             add_link({at, static_cast<Port>(port)}, found);
         return found;

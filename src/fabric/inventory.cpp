@@ -37,7 +37,13 @@ bool Inventory::has_guid(Guid guid) const {
 
 std::vector<Inventory> split_into_subnets(Inventory inventory) {
     const std::vector<SwitchIndex> leader = piece_leaders(inventory);
-    std::vector<Inventory> pieces(leader.size());
+    const bool is_whole =
+        !leader.empty() && std::ranges::count(leader, leader[0]) == std::ssize(leader);
+    std::vector<Inventory> pieces(is_whole ? 1 : leader.size());
+    if (is_whole) {
+        pieces.front() = std::move(inventory);
+        return pieces;
+    }
     std::vector<SwitchIndex> new_index(leader.size());
     for (SwitchIndex at = 0; at < leader.size(); ++at) {
         std::vector<Switch>& switches = pieces[leader[at]].switches;

@@ -9,6 +9,8 @@ SwitchGraph::SwitchGraph(const Fabric& fabric)
 
 SwitchGraph::SwitchGraph(const Fabric& fabric,
                          const std::function<bool(SwitchIndex, SwitchIndex)>& keep) {
+    bundles_.reserve(fabric.link_count());
+    links_.reserve(fabric.link_count());
     std::vector<std::pair<SwitchIndex, LinkIndex>> by_peer;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         by_peer.clear();
@@ -17,7 +19,7 @@ SwitchGraph::SwitchGraph(const Fabric& fabric,
                 by_peer.emplace_back(link.peer_switch, fabric.link_index(at, link.port));
             }
         }
-        std::ranges::sort(by_peer);
+        if (!std::ranges::is_sorted(by_peer)) std::ranges::sort(by_peer);
         for (const auto& [peer, link] : by_peer) add_link(peer, link);
         end_switch();
     }

@@ -161,6 +161,14 @@ private:
     std::vector<std::uint32_t> preference_;  ///< By switch.
 };
 
+void unpack(std::span<const Tile::State> states, std::size_t place, std::uint16_t* codes,
+            Port* ports) {
+    for (const Tile::State& state : states) {
+        *codes++ = static_cast<std::uint16_t>(2 * state.distance[place] + state.bound[place]);
+        *ports++ = static_cast<Port>(state.port[place]);
+    }
+}
+
 }  // namespace
 
 bool Approach::is_founded(SwitchIndex at, std::span<const Bundle> neighbours) const {
@@ -201,16 +209,16 @@ void UpDownPaths::solve(const Fabric& fabric, const SwitchGraph& graph,
     std::vector<Tile> tiles(workers.count(), Tile(fabric, graph, rank_));
     workers.for_each_range(
         targets.size(), tile_width, [&](std::size_t first, std::size_t end, unsigned worker) {
-            const auto states = tiles[worker].solve(targets.subspan(first, end - first));
-            for (std::size_t place = 0; place < end - first; ++place) {
-                const SwitchIndex target = targets[first + place];
-                std::uint16_t* codes = &codes_[row(target)];
-                Port* ports = &ports_[row(target)];
-                for (const Tile::State& state : states) {
-                    *codes++ =
-                        static_cast<std::uint16_t>(2 * state.distance[place] + state.bound[place]);
-                    *ports++ = static_cast<Port>(state.port[place]);
-                }
+            const std::span<const SwitchIndex> some = targets.subspan(first, end - first);
+            const auto states = tiles[worker].solve(some);
+            // The states of a band of switches stay in the nearest cache while each target takes
+            // its part.
+            constexpr std::size_t band = 64;
+            for (std::size_t start = 0; start < states.size(); start += band) {
+                const auto banded = states.subspan(start, std::min(band, states.size() - start));
+                for (std::size_t place = 0; place < some.size(); ++place)
+                    unpack(banded, place, &codes_[row(some[place]) + start],
+                           &ports_[row(some[place]) + start]);
             }
         });
 }
