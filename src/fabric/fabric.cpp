@@ -218,19 +218,12 @@ std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric) {
     for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
         if (fabric.endpoints()[port].carries_traffic()) hosts.push_back(port);
     }
-    sort_by_name(fabric, hosts);
+    const auto name = [&](EndpointIndex host) {
+        return fabric.endpoints()[host].description.c_str();
+    };
+    std::ranges::stable_sort(
+        hosts, [](const char* one, const char* other) { return strverscmp(one, other) < 0; }, name);
     return hosts;
-}
-
-void sort_by_name(const Fabric& fabric, std::span<EndpointIndex> endpoints) {
-    const auto name = [&](EndpointIndex index) {
-        return fabric.endpoints()[index].description.c_str();
-    };
-    const auto comes_first = [](const char* one, const char* other) {
-        return strverscmp(one, other) < 0;
-    };
-    if (!std::ranges::is_sorted(endpoints, comes_first, name))
-        std::ranges::stable_sort(endpoints, comes_first, name);
 }
 
 std::string switch_name(const Fabric& fabric, SwitchIndex index) {

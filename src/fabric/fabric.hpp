@@ -100,10 +100,7 @@ Inventory inventory_of(const Fabric& fabric);
 /// One end of each cable between switches.
 std::vector<LinkIndex> cables_between_switches(const Fabric& fabric);
 
-/// By description, in which numbers compare as numbers. The sort is stable.
-void sort_by_name(const Fabric& fabric, std::span<EndpointIndex> endpoints);
-
-/// The endpoints that carry traffic, in that order.
+/// The endpoints that carry traffic, by description. Numbers compare as numbers.
 std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric);
 
 /// Names for messages, safe to print: `"leaf-3" (0x0002c90200400030)`, then ` port 7` for a link.

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "fabric/link_slowness.hpp"
-#include "unicast/host_order.hpp"
 
 namespace ibweave {
 
@@ -36,8 +35,10 @@ std::vector<SwitchIndex> upstream_of(const Terrain& terrain, SwitchIndex target)
 
 std::vector<Lid> base_lids_on(const Fabric& fabric, const LidMap& lids, SwitchIndex at) {
     std::vector<Lid> found;
-    for (const EndpointIndex host : hosts_in_order(fabric, at)) {
-        if (lids.block(host).size > 0) found.push_back(lids.block(host).base);
+    for (EndpointIndex endpoint = fabric.management_endpoint(at);
+         endpoint < fabric.end_of_endpoints(at); ++endpoint) {
+        if (fabric.endpoints()[endpoint].carries_traffic() && lids.block(endpoint).size > 0)
+            found.push_back(lids.block(endpoint).base);
     }
     return found;
 }

@@ -14,7 +14,7 @@ using Loads = std::vector<std::int32_t>;
 /// A switch with hosts, as a destination.
 struct Target {
     SwitchIndex at = no_index;
-    std::vector<Lid> base_lids;  ///< Of its hosts; see hosts_in_order.
+    std::vector<Lid> base_lids;  ///< Of its hosts, in port order.
 };
 
 /// What the tree engine's phases know and never change.

@@ -1,5 +1,4 @@
 #include <numeric>
-#include <random>
 #include <set>
 
 #include "harness/expectations.hpp"
@@ -102,16 +101,6 @@ TEST(TreeEngine, WholeTreesMeetTheBoundAndCarryShiftsFreely) {
         EXPECT_EQ(balance_of(*subnet).most_routes, balance_of(*subnet).lower_bound);
         EXPECT_EQ(worst_shift(*subnet), 1U);
     }
-}
-
-TEST(TreeEngine, ShiftsFollowTheNamesHoweverALeafIsCabled) {
-    Inventory tree = mport(8, 3);
-    std::mt19937_64 random(1);
-    for (auto leaf = tree.endpoints.begin(); leaf != tree.endpoints.end(); leaf += 4) {
-        ASSERT_EQ(leaf[0].attached_switch, leaf[3].attached_switch);
-        std::swap(leaf[0].attached_port, leaf[static_cast<int>(random() % 4)].attached_port);
-    }
-    EXPECT_EQ(worst_shift(*routed(tree)), 1U);
 }
 
 TEST(TreeEngine, WornTreesStayNearTheBound) {
