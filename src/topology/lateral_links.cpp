@@ -82,6 +82,10 @@ DisjointSets pieces_without_laterals(const SwitchGraph& graph, const Colours& co
 
 }  // namespace
 
+bool has_lateral_links(const SwitchGraph& graph) {
+    return count_lateral_links(graph, alternating_colours(graph)) > 0;
+}
+
 bool has_levels(const SwitchGraph& graph) {
     constexpr std::size_t links_for_each_stray_one = 50;
     return count_lateral_links(graph, find_sides(graph)) * links_for_each_stray_one <=

@@ -4,6 +4,8 @@
 
 namespace ibweave {
 
+bool has_lateral_links(const SwitchGraph& graph);
+
 /// The graph without the cables that join switches of one level of a tree. It stays connected. If
 /// so many cables would go that the fabric is no tree with a few extras, all are kept.
 SwitchGraph without_lateral_links(const Fabric& fabric);

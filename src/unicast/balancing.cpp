@@ -55,16 +55,15 @@ constexpr double unlimited = std::numeric_limits<double>::infinity();
 
 struct Destination {
     const Target* target;
-    std::span<Port> column;
+    Lid lid;
 };
 
 class Balancer {
 public:
     Balancer(const Terrain& terrain, UnicastTables& tables, Loads& loads)
-        : terrain_(terrain), tables_(tables), loads_(loads), mover_(terrain, loads_) {
+        : terrain_(terrain), tables_(tables), loads_(loads), mover_(terrain, tables, loads) {
         for (const Target& target : terrain.targets) {
-            for (const Lid lid : target.base_lids)
-                destinations_.push_back({&target, tables.column(lid)});
+            for (const Lid lid : target.base_lids) destinations_.push_back({&target, lid});
         }
     }
 
@@ -117,7 +116,7 @@ private:
     }
 
     RouteMover& open(const Destination& destination) {
-        mover_.open(*destination.target, destination.column);
+        mover_.open(*destination.target, destination.lid);
         return mover_;
     }
 
@@ -129,15 +128,16 @@ private:
 
     /// Returns whether there were any.
     bool place_stragglers(const Workers& workers) {
-        const auto has_any = [](std::span<const Port> column) {
+        const auto has_any = [&](Lid lid) {
+            const std::span<const Port> column = tables_.column(lid);
             return std::memchr(column.data(), number(no_port), column.size()) != nullptr;
         };
-        if (std::ranges::none_of(destinations_, has_any, &Destination::column)) return false;
-        move_side_by_side(terrain_, loads_, unlimited, workers,
+        if (std::ranges::none_of(destinations_, has_any, &Destination::lid)) return false;
+        move_side_by_side(terrain_, tables_, loads_, unlimited, workers,
                           [&](RouteMover& mover, const Target& target) {
                               for (const Lid lid : target.base_lids) {
-                                  if (!has_any(tables_.column(lid))) continue;
-                                  mover.open(target, tables_.column(lid));
+                                  if (!has_any(lid)) continue;
+                                  mover.open(target, lid);
                                   mover.place_stragglers();
                               }
                           });
@@ -157,10 +157,10 @@ private:
     }
 
     void reroute(const Workers& workers) {
-        move_side_by_side(terrain_, loads_, unlimited, workers,
+        move_side_by_side(terrain_, tables_, loads_, unlimited, workers,
                           [&](RouteMover& mover, const Target& target) {
                               for (const Lid lid : target.base_lids) {
-                                  mover.open(target, tables_.column(lid));
+                                  mover.open(target, lid);
                                   mover.reconsider_all();
                               }
                           });
@@ -178,22 +178,23 @@ private:
     /// Moves one LID's routes off those of `strained` that still are. Returns the price saved.
     double unload(RouteMover& mover, const Destination& destination,
                   std::span<const LinkIndex> strained) const {
+        const std::span<const Port> column = tables_.column(destination.lid);
         const bool concerned = std::ranges::any_of(strained, [&](LinkIndex index) {
             const Link& link = terrain_.fabric.links()[index];
-            return destination.column[link.owner] == link.port && mover.is_above_ceiling(index);
+            return column[link.owner] == link.port && mover.is_above_ceiling(index);
         });
         if (!concerned) return 0;
-        mover.open(*destination.target, destination.column);
+        mover.open(*destination.target, destination.lid);
         return mover.reconsider_strained();
     }
 
     void shave_outliers(double ceiling, const Workers& workers) {
         const std::vector<LinkIndex> strained = links_above(ceiling);
         if (strained.empty()) return;
-        move_side_by_side(terrain_, loads_, ceiling, workers,
+        move_side_by_side(terrain_, tables_, loads_, ceiling, workers,
                           [&](RouteMover& mover, const Target& target) {
                               for (const Lid lid : target.base_lids)
-                                  unload(mover, {&target, tables_.column(lid)}, strained);
+                                  unload(mover, {&target, lid}, strained);
                           });
     }
 

@@ -22,7 +22,8 @@ constexpr std::size_t rounds = 12;
 constexpr std::size_t fewest_targets_for_a_hand = 64;
 
 struct alignas(cache_line) Hand {
-    Hand(const Terrain& terrain, Loads start) : loads(std::move(start)), mover(terrain, loads) {}
+    Hand(const Terrain& terrain, UnicastTables& tables, Loads start)
+        : loads(std::move(start)), mover(terrain, tables, loads) {}
 
     Loads loads;
     RouteMover mover;
@@ -38,13 +39,14 @@ void pool_changes(std::deque<Hand>& hands, Loads& loads) {
 
 }  // namespace
 
-void move_side_by_side(const Terrain& terrain, Loads& loads, double ceiling, const Workers& workers,
+void move_side_by_side(const Terrain& terrain, UnicastTables& tables, Loads& loads, double ceiling,
+                       const Workers& workers,
                        const std::function<void(RouteMover&, const Target&)>& move) {
     const std::size_t targets = terrain.targets.size();
     std::deque<Hand> hands;
     while (hands.size() <
            std::clamp<std::size_t>(targets / fewest_targets_for_a_hand, 1, most_hands))
-        hands.emplace_back(terrain, loads).mover.set_ceiling(ceiling);
+        hands.emplace_back(terrain, tables, loads).mover.set_ceiling(ceiling);
     const std::size_t share = (targets + hands.size() - 1) / hands.size();
     const std::size_t stint = (share + rounds - 1) / rounds;
     for (std::size_t done = 0; done < share; done += stint) {

@@ -8,7 +8,8 @@ namespace ibweave {
 
 /// Calls `move(mover, target)` for every target, several at a time, and keeps `loads` in step. The
 /// movers have `ceiling`. The result does not depend on the workers.
-void move_side_by_side(const Terrain& terrain, Loads& loads, double ceiling, const Workers& workers,
+void move_side_by_side(const Terrain& terrain, UnicastTables& tables, Loads& loads, double ceiling,
+                       const Workers& workers,
                        const std::function<void(RouteMover&, const Target&)>& move);
 
 }  // namespace ibweave

@@ -6,6 +6,9 @@
 // excess is added, with a weight that makes it decisive. Switches that already carry traffic keep
 // their entries; idle ones are free, and choose once, when a search first reaches them.
 //
+// Jobs often send from one whole leaf to another, which that price cannot see. So where routes
+// start, a port also costs for each of the destination's neighbours that already leave by it.
+//
 // Invariant. The loads always equal the routes in the tables, and only allowed steps are written.
 //
 // Cost. A move looks once at each allowed link of the switch, as does each idle switch it reaches.
@@ -24,14 +27,19 @@ constexpr double excess_weight = 1000;
 
 /// A route moves only for a real gain, so that equal prices leave the main paths whole.
 constexpr double inertia = 0.999;
+/// In a shift, routes between the same two leaves meet about half the time; in a random
+/// permutation, once in as many times as there are hosts.
+constexpr double chance_of_meeting_a_neighbour = 0.5;
+
 /// The best of a few is nearly the best of all, so an idle switch tries only a share of its steps.
 constexpr std::size_t steps_worth_trying = 4;
 /// Routes move in whole leaves, so cables cannot be loaded quite evenly.
 constexpr double margin_above_even = 1.02;
 }  // namespace
 
-RouteMover::RouteMover(const Terrain& terrain, Loads& loads)
+RouteMover::RouteMover(const Terrain& terrain, UnicastTables& tables, Loads& loads)
     : terrain_(terrain),
+      tables_(tables),
       loads_(loads),
       flow_(terrain.graph.switch_count()),
       chosen_(flow_.size()),
@@ -58,11 +66,12 @@ void RouteMover::set_ceiling(double ceiling) {
     }
 }
 
-void RouteMover::open(const Target& target, std::span<Port> column) {
+void RouteMover::open(const Target& target, Lid lid) {
     if (std::exchange(target_, &target) != &target) std::ranges::fill(step_counts_, 0);
     ++openings_;
-    column_ = column;
-    trace_flow(terrain_, terrain_.upstream(target), column, flow_);
+    lid_ = lid;
+    column_ = tables_.column(lid);
+    trace_flow(terrain_, terrain_.upstream(target), column_, flow_);
     std::ranges::fill(chosen_, keeps_idle_entries_ ? 1 : 0);
 }
 
@@ -71,6 +80,7 @@ void RouteMover::place_stragglers() {
     for (const SwitchIndex at : terrain_.upstream(*target_)) {
         if (column_[at] != no_port) continue;
         const auto routes = static_cast<std::int32_t>(terrain_.fabric.hosts_on(at));
+        count_neighbours(at);
         column_[at] = terrain_.fabric.links()[cheapest_way(at, routes, {}).link].port;
         shift(at, routes);
     }
@@ -120,7 +130,9 @@ double RouteMover::reconsider(SwitchIndex at) {
     const LinkIndex present = link_from(at);
     shift(at, -routes);
     chosen_[at] = 1;
-    const double price = price_onward(at, routes, std::numeric_limits<double>::infinity());
+    count_neighbours(at);
+    const double price = crowding(step_by(present)) +
+                         price_onward(at, routes, std::numeric_limits<double>::infinity());
     const Choice best = cheapest_way(at, routes, {present, price * inertia});
     column_[at] = terrain_.fabric.links()[best.link].port;
     outlooks_[at].opening = 0;
@@ -150,18 +162,34 @@ std::span<const RouteMover::Step> RouteMover::steps_from(SwitchIndex at) {
     return {steps, step_counts_[at] = count};
 }
 
+void RouteMover::count_neighbours(SwitchIndex at) {
+    first_link_ = terrain_.fabric.link_index(at, management_port);
+    neighbours_ = {};
+    if (terrain_.fabric.hosts_on(at) == 0) return;
+    for (const Lid other : target_->base_lids) {
+        if (other != lid_) ++neighbours_[number(tables_.column(other)[at])];
+    }
+}
+
+inline double RouteMover::crowding(const Step& step) const {
+    return chance_of_meeting_a_neighbour * terrain_.fabric.host_count() *
+           neighbours_[step.link - first_link_] * step.slowness;
+}
+
 RouteMover::Choice RouteMover::cheapest_way(SwitchIndex from, std::int32_t routes, Choice best) {
-    if (!has_ceiling_) return cheapest_by_outlook(steps_from(from), routes, best);
     for (const Step& step : steps_from(from)) {
-        double price = link_price(step, 0, routes);
-        price += price_onward(step.peer, routes, best.price - price);
+        double price = link_price(step, 0, routes) + crowding(step);
+        if (price >= best.price) continue;
+        price += has_ceiling_ ? price_onward(step.peer, routes, best.price - price)
+                              : outlook(step.peer, routes);
         if (price < best.price) best = {step.link, price};
     }
     return best;
 }
 
-RouteMover::Choice RouteMover::cheapest_by_outlook(std::span<const Step> steps, std::int32_t routes,
-                                                   Choice best) {
+RouteMover::Choice RouteMover::cheapest_by_outlook(std::span<const Step> steps,
+                                                   std::int32_t routes) {
+    Choice best;
     for (const Step& step : steps) {
         const double first = link_price(step, 0, routes);
         if (first >= best.price) continue;
@@ -180,7 +208,7 @@ inline void RouteMover::choose_if_idle(SwitchIndex at, std::int32_t routes) {
         steps =
             steps.first((share + 1) * steps.size() / shares).subspan(share * steps.size() / shares);
     }
-    const LinkIndex link = cheapest_by_outlook(steps, routes, {}).link;
+    const LinkIndex link = cheapest_by_outlook(steps, routes).link;
     column_[at] = static_cast<Port>(link - terrain_.fabric.link_index(at, management_port));
     chosen_[at] = 1;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <limits>
 
 #include "unicast/terrain.hpp"
@@ -9,7 +10,7 @@ namespace ibweave {
 /// Moves the routes to one LID at a time onto cheaper paths, and keeps the loads in step.
 class RouteMover {
 public:
-    RouteMover(const Terrain& terrain, Loads& loads);
+    RouteMover(const Terrain& terrain, UnicastTables& tables, Loads& loads);
 
     /// Strain above `ceiling` becomes dearer than any amount of sharing below it.
     void set_ceiling(double ceiling);
@@ -22,7 +23,7 @@ public:
     void keep_idle_entries() { keeps_idle_entries_ = true; }
 
     /// Starts on one LID, whose routes must be counted in the loads.
-    void open(const Target& target, std::span<Port> column);
+    void open(const Target& target, Lid lid);
 
     /// Routes the hosts of each switch whose entry is still no_port.
     void place_stragglers();
@@ -71,7 +72,9 @@ private:
     void shift(SwitchIndex from, std::int32_t routes);
     std::span<const Step> steps_from(SwitchIndex at);
     Choice cheapest_way(SwitchIndex from, std::int32_t routes, Choice best);
-    Choice cheapest_by_outlook(std::span<const Step> steps, std::int32_t routes, Choice best);
+    Choice cheapest_by_outlook(std::span<const Step> steps, std::int32_t routes);
+    void count_neighbours(SwitchIndex at);
+    double crowding(const Step& step) const;
     void choose_if_idle(SwitchIndex at, std::int32_t routes);
     double price_onward(SwitchIndex from, std::int32_t routes, double limit);
     double outlook(SwitchIndex from, std::int32_t routes);
@@ -79,18 +82,23 @@ private:
     double link_price(const Step& step, std::int32_t own, std::int32_t routes) const;
 
     const Terrain& terrain_;
+    UnicastTables& tables_;
     Loads& loads_;
     bool has_ceiling_ = false;
     double sharing_added_ = 0;
     bool keeps_idle_entries_ = false;
 
     const Target* target_ = nullptr;
+    Lid lid_ = no_lid;
     std::span<Port> column_;
     std::vector<std::int32_t> flow_;    ///< By switch.
     std::vector<std::uint8_t> chosen_;  ///< By switch: idle, but its entry is already the cheapest.
     std::vector<std::uint8_t> suspect_;  ///< By switch: its way passed a link above the ceiling.
     std::vector<Outlook> outlooks_;      ///< By switch.
     std::uint32_t openings_ = 0;
+    LinkIndex first_link_ = 0;  ///< Of the switch that is choosing.
+    std::array<std::uint8_t, 256>
+        neighbours_{};         ///< By its port: the target's other hosts that go that way.
     std::vector<Step> steps_;  ///< Each switch has room from its first link's index on.
     std::vector<std::uint8_t>
         step_counts_;              ///< By switch; 0 until they are listed for this target.

@@ -98,7 +98,7 @@ void for_each_loaded(const Terrain& terrain, const Amendments& amendments, Visit
 
 void settle_loose_entries(const Terrain& terrain, const Amendments& amendments, double ceiling,
                           UnicastTables& tables, Loads& loads) {
-    RouteMover mover(terrain, loads);
+    RouteMover mover(terrain, tables, loads);
     mover.keep_idle_entries();
     mover.set_ceiling(ceiling);
     for_each_loaded(terrain, amendments, [&](const Target& target, const Amendment& amendment) {
@@ -106,7 +106,7 @@ void settle_loose_entries(const Terrain& terrain, const Amendments& amendments, 
             return routes_up_to(terrain.fabric, tables.column(amendment.lid), {}, at) > 0;
         };
         if (std::ranges::none_of(amendment.loose, carries_routes)) return;
-        mover.open(target, tables.column(amendment.lid));
+        mover.open(target, amendment.lid);
         mover.reconsider_only(amendment.loose);
     });
 }
@@ -156,10 +156,11 @@ public:
           terrain_(terrain_of(*situation_, routing.rank)),
           tables_(installed_),
           loads_(count_loads(terrain_, installed_, situation_->workers)),
-          omits_cables_(terrain_.graph != SwitchGraph(terrain_.fabric)) {}
+          may_omit_cables_(!situation_->memory.uses_lateral_links &&
+                           has_lateral_links(SwitchGraph(terrain_.fabric))) {}
 
     bool suits(const Fabric& later, std::span<const LinkIndex> lost) const override {
-        if (omits_cables_ && without_lateral_links(later) != terrain_.graph.remainder_in(later))
+        if (may_omit_cables_ && without_lateral_links(later) != terrain_.graph.remainder_in(later))
             return false;
         return std::ranges::all_of(owners_of(later, lost),
                                    [&](SwitchIndex at) { return keeps_its_rank(later, at); });
@@ -209,7 +210,7 @@ private:
     Terrain terrain_;
     UnicastTables tables_;
     Loads loads_;
-    bool omits_cables_;  ///< Lateral ones, which a fault may bring into use.
+    bool may_omit_cables_;  ///< Lateral ones, and a fault may change which.
 };
 
 }  // namespace
