@@ -167,7 +167,10 @@ std::optional<Successor> Succession::route_afresh(const UnicastMethod& method) {
 
 std::optional<Successor> Succession::repair(const UnicastMethod& method) {
     std::optional<Successor> best = repair_as_prepared(method);
-    if (!best || is_unsafe(*best)) best = repair_from_memory(method);
+    if (best && !is_unsafe(*best))
+        ground_.log(Severity::Information, "only cables are lost, and their repair was prepared");
+    else
+        best = repair_from_memory(method);
     if (!best) return std::nullopt;
     best->repaired = !best->routing.embedding || ground_.memory->engine == to_string(method.engine);
     if (recabled() || best->rewrites.entries > 0) advise_on_balance(method, best->routing.strain);

@@ -27,9 +27,9 @@ constexpr double excess_weight = 1000;
 
 /// A route moves only for a real gain, so that equal prices leave the main paths whole.
 constexpr double inertia = 0.999;
-/// In a shift, routes between the same two leaves meet about half the time; in a random
-/// permutation, once in as many times as there are hosts.
-constexpr double chance_of_meeting_a_neighbour = 0.5;
+/// Routes between the same two leaves hardly ever meet in a random permutation, and in a shift
+/// about half the time. This is the mean of the two.
+constexpr double chance_of_meeting_a_neighbour = 0.25;
 
 /// The best of a few is nearly the best of all, so an idle switch tries only a share of its steps.
 constexpr std::size_t steps_worth_trying = 4;

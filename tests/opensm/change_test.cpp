@@ -126,7 +126,8 @@ TEST_F(Surviving, AHundredCableEventsGiveTheEmulatorsTables) {
     }
     // One sweep's fabric and tables take over 100 kB, so keeping each would show.
     EXPECT_LT(live->manager().resident_kilobytes(), kilobytes_early + 2000);
-    EXPECT_THAT(live->log(), Not(HasSubstr("ibweave: ERROR")));
+    EXPECT_THAT(live->log(),
+                AllOf(HasSubstr("repair was prepared"), Not(HasSubstr("ibweave: ERROR"))));
 }
 
 TEST_F(Surviving, ARestartChangesNoEntryUnlessTheStateIsDamaged) {

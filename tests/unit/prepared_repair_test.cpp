@@ -24,25 +24,11 @@ std::optional<Fabric> without_some_cables(const Fabric& fabric, unsigned count) 
     return Fabric(std::move(parts));
 }
 
-/// Counts the repairs that were not prepared.
-Methods counting_methods(const Settings& settings, unsigned& count) {
-    Methods methods = standard_methods(settings);
-    for (UnicastMethod& method : methods.unicast) {
-        if (!method.repairs) continue;
-        method.repairs = [&count, repairs = method.repairs](const Task& task,
-                                                            const Memory& memory) {
-            ++count;
-            return repairs(task, memory);
-        };
-    }
-    return methods;
-}
-
 /// Two subnets that see the same faults, of which one prepares for them.
 struct PreparedAndNot {
     PreparedAndNot(const Fabric& fabric, const Settings& settings)
         : lids(fresh_lids(fabric, settings)),
-          prepared(settings, log_nothing, counting_methods(settings, unprepared_repairs)),
+          prepared(settings, [this](Severity, const std::string& line) { log += line; }),
           plain(settings, log_nothing) {
         prepared.sweep(fabric, lids);
     }
@@ -51,10 +37,11 @@ struct PreparedAndNot {
     bool sweep(const Fabric& fabric) {
         prepared.prepare_for_faults();
         plain.recall(prepared.memory());
-        unprepared_repairs = 0;
+        log.clear();
         prepared.sweep(fabric, lids);
         plain.sweep(fabric, lids);
-        return unprepared_repairs == 0;
+        EXPECT_THAT(log, Not(HasSubstr("prepared repair is passed over")));
+        return log.find("repair was prepared") != std::string::npos;
     }
 
     void expect_the_same() const {
@@ -65,7 +52,7 @@ struct PreparedAndNot {
         EXPECT_EQ(prepared.transition()->safety, plain.transition()->safety);
     }
 
-    unsigned unprepared_repairs = 0;
+    std::string log;
     LidMap lids;
     Subnet prepared;
     Subnet plain;

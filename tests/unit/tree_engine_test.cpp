@@ -1,3 +1,4 @@
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -101,6 +102,26 @@ TEST(TreeEngine, WholeTreesMeetTheBoundAndCarryShiftsFreely) {
         EXPECT_EQ(balance_of(*subnet).most_routes, balance_of(*subnet).lower_bound);
         EXPECT_EQ(worst_shift(*subnet), 1U);
     }
+}
+
+/// The figure is how many hosts of its target's leaf a route shares its first cable with. A price
+/// for loads alone gives 6.4.
+TEST(TreeEngine, RoutesBetweenTwoLeavesStaySpreadOnAWornTree) {
+    const FatTreeShape tapered{{{12}, {6, 4}, {4, 3}}};
+    const auto subnet = routed(wear_down(generate_fat_tree(tapered), {.dead_links = 20}));
+    const Fabric& fabric = subnet->fabric();
+    std::map<std::tuple<SwitchIndex, SwitchIndex, Port>, unsigned> together;
+    for (const EndpointIndex host : hosts_of(fabric)) {
+        const SwitchIndex target = fabric.endpoints()[host].attached_switch;
+        for (SwitchIndex from = 0; from < fabric.switch_count(); ++from) {
+            if (fabric.hosts_on(from) > 0 && from != target)
+                ++together[{from, target,
+                            subnet->unicast().tables.entry(from, subnet->lids().block(host).base)}];
+        }
+    }
+    double squares = 0;
+    for (const auto& [way, hosts] : together) squares += hosts * hosts;
+    EXPECT_LT(squares / (24 * 23 * 12), 6.2);
 }
 
 TEST(TreeEngine, WornTreesStayNearTheBound) {
