@@ -2,8 +2,7 @@
 //   report_event(HEAVY_SWEEP_DONE)   discovery is over: choose the LIDs, read the state and policy
 //   ucast_build_fwd_tables           the LIDs are set: route, prove, and fill the tables
 //   mcast_build_stree                for each multicast LID, and again at each join or leave
-//   report_event(SUBNET_UP)          the tables are in the switches: save the state, prepare for
-//   faults
+//   report_event(SUBNET_UP)          the tables are written: save the state, prepare for faults
 // No pointer into OpenSM's nodes or ports is kept from one call to the next.
 
 #include "plugin/adapter.hpp"
@@ -142,9 +141,9 @@ public:
     void after_sweep() {
         if (subnet_.routed()) report_unsafe_mix(subnet_.transition());
         save_state();
-        if (subnet_.routed())
-            attempt(opensm_.log, "the next repair will be slow",
-                    [&] { subnet_.prepare_for_faults(); });
+        if (!subnet_.routed()) return;
+        attempt(opensm_.log, "the balance is not judged", [&] { subnet_.advise_on_balance(); });
+        attempt(opensm_.log, "the next repair will be slow", [&] { subnet_.prepare_for_faults(); });
     }
 
     /// A standby's file may be a copy of the master's, which is newer than what it remembers.

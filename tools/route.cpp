@@ -64,6 +64,7 @@ ExitCode route(const RouteOptions& options) {
     subnet.recall(std::move(previous.memory));
     const Renewal renewal = options.rebalance ? Renewal::Afresh : Renewal::Repair;
     subnet.sweep(std::move(fabric), assignment.lids, renewal);
+    subnet.advise_on_balance();
     std::vector<RoutedGroup> routed;
     if (!groups.empty() || had_trees)
         routed = subnet.route_groups(groups, {options.mft_size, !options.no_merge}, previous.groups,

@@ -53,7 +53,9 @@ Group carry_over(Group group, const Fabric& from, const Fabric& to) {
 Emulator::Emulator(const Settings& settings, std::optional<Guid> manager, Legacy legacy)
     : settings_(as_in_a_live_subnet(settings)),
       manager_(manager),
-      log_([this](Severity, const std::string& message) { step_.warnings.push_back(message); }),
+      log_([this](Severity severity, const std::string& message) {
+          if (severity != Severity::Information) step_.warnings.push_back(message);
+      }),
       subnet_(settings_, log_),
       records_(std::move(legacy.records)),
       routed_(std::move(legacy.groups)),
@@ -114,7 +116,10 @@ void Emulator::route(const Fabric& fabric, std::span<const Group> groups, Renewa
     settings_.renumber = false;
     records_ = std::move(assignment.records);
     step_.lids_moved = assignment.moved;
+    // The plugin has done this after its last sweep. Here there may be no next one.
+    if (subnet_.routed()) subnet_.prepare_for_faults();
     subnet_.sweep(fabric, std::move(assignment.lids), renewal);
+    subnet_.advise_on_balance();
     if (!groups.empty() || has_trees_) routed_ = subnet_.route_groups(groups, {}, routed_, renewal);
 }
 

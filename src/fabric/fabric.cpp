@@ -241,4 +241,11 @@ std::string link_name(const Fabric& fabric, LinkIndex index) {
     return fmt::format("{} port {}", switch_name(fabric, link.owner), number(link.port));
 }
 
+std::string cable_name(const Fabric& fabric, LinkIndex link) {
+    if (fabric.links()[link].leads_to_switch())
+        return link_name(fabric, link) + " to " + link_name(fabric, fabric.reverse(link));
+    return endpoint_name(fabric, fabric.links()[link].peer_endpoint) + " on " +
+           link_name(fabric, link);
+}
+
 }  // namespace ibweave

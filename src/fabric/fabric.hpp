@@ -108,4 +108,7 @@ std::string switch_name(const Fabric& fabric, SwitchIndex index);
 std::string endpoint_name(const Fabric& fabric, EndpointIndex index);
 std::string link_name(const Fabric& fabric, LinkIndex index);
 
+/// Both ends, safe to print. `link` must lead to a switch or an endpoint.
+std::string cable_name(const Fabric& fabric, LinkIndex link);
+
 }  // namespace ibweave

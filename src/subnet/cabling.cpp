@@ -174,13 +174,6 @@ std::string_view to_string(FlawKind kind) {
     return names.at(number(kind));
 }
 
-std::string cable_name(const Fabric& fabric, LinkIndex link) {
-    if (fabric.links()[link].leads_to_switch())
-        return link_name(fabric, link) + " to " + link_name(fabric, fabric.reverse(link));
-    return endpoint_name(fabric, fabric.links()[link].peer_endpoint) + " on " +
-           link_name(fabric, link);
-}
-
 std::string describe_slow_link(const Fabric& fabric, LinkIndex link) {
     return fmt::format("{} runs at {}, below the links around it", cable_name(fabric, link),
                        to_string(fabric.links()[link].rate));

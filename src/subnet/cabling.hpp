@@ -35,9 +35,6 @@ struct Survey {
 
 Survey survey_cabling(const Fabric& fabric, const Workers& workers);
 
-/// Both ends, safe to print. `link` must lead to a switch or an endpoint.
-std::string cable_name(const Fabric& fabric, LinkIndex link);
-
 /// For one that find_slow_links has found.
 std::string describe_slow_link(const Fabric& fabric, LinkIndex link);
 

@@ -6,37 +6,10 @@
 
 #include "topology/grid_recognition.hpp"
 #include "topology/lateral_links.hpp"
-#include "unicast/dimension_order.hpp"
 
 namespace ibweave {
 
 namespace {
-
-/// Up to here, routing a fabric twice to compare the results costs nothing worth saving.
-constexpr SwitchIndex small_fabric = 64;
-
-/// The tree engine's main paths are worth this much on the busiest link.
-constexpr double lead_due_from_general = 0.95;
-
-/// Two or fewer spines over two leaves form a line or a square too.
-bool is_a_tiny_tree(const Fabric& fabric) {
-    constexpr SwitchIndex square = 4;
-    SwitchIndex with_hosts = 0;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
-        with_hosts += fabric.hosts_on(at) > 0 ? 1 : 0;
-    return fabric.switch_count() <= square && with_hosts <= 2;
-}
-
-/// Whether most cables join two switches that have hosts.
-bool is_direct(const Fabric& fabric) {
-    std::ptrdiff_t balance = 0;
-    for (const Link& link : fabric.links()) {
-        if (link.leads_to_switch())
-            balance +=
-                fabric.hosts_on(link.owner) > 0 && fabric.hosts_on(link.peer_switch) > 0 ? 1 : -1;
-    }
-    return balance > 0 && !is_a_tiny_tree(fabric);
-}
 
 /// In a tree of two spines, hosts on one of them are enough for is_direct.
 bool is_clearly_direct(const Fabric& fabric) {
@@ -67,6 +40,24 @@ std::string describe_grid(const Fabric& fabric, const Embedding& embedding) {
 
 }  // namespace
 
+bool is_a_tiny_tree(const Fabric& fabric) {
+    constexpr SwitchIndex square = 4;
+    SwitchIndex with_hosts = 0;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        with_hosts += fabric.hosts_on(at) > 0 ? 1 : 0;
+    return fabric.switch_count() <= square && with_hosts <= 2;
+}
+
+bool is_direct(const Fabric& fabric) {
+    std::ptrdiff_t balance = 0;
+    for (const Link& link : fabric.links()) {
+        if (link.leads_to_switch())
+            balance +=
+                fabric.hosts_on(link.owner) > 0 && fabric.hosts_on(link.peer_switch) > 0 ? 1 : -1;
+    }
+    return balance > 0 && !is_a_tiny_tree(fabric);
+}
+
 std::optional<Embedding> find_grid(const Fabric& fabric, const Memory* memory) {
     const SwitchGraph graph(fabric);
     if (memory != nullptr && memory->grid) {
@@ -90,42 +81,6 @@ std::string describe_topology(const Fabric& fabric, const Memory* memory) {
     if (is_clearly_direct(fabric))
         return "direct network, in which most cables join switches that have hosts";
     return has_levels(SwitchGraph(fabric)) ? "tree" : "network with cables within a level";
-}
-
-Suitability judge_dimension_order(const Task& task, const Memory* memory) {
-    const bool eligible = memory != nullptr
-                              ? memory->grid || memory->engine == to_string(Engine::General)
-                              : !is_a_tiny_tree(task.fabric);
-    const std::optional<Embedding> embedding =
-        eligible ? find_grid(task.fabric, memory) : std::nullopt;
-    if (!embedding) return {false};
-    const std::string obstacle = obstacle_to_dimension_order(task.fabric, *embedding, task.lanes);
-    if (obstacle.empty()) return {true, "dimension order gives a grid its shortest paths"};
-    return {false, "dimension order is out, as " + obstacle};
-}
-
-Suitability judge_general(const Task& task, const Memory* memory, const UnicastMethod& general,
-                          const UnicastMethod& tree) {
-    if (memory != nullptr && memory->engine != to_string(Engine::Plain))
-        return {memory->engine != to_string(Engine::Tree),
-                memory->engine == to_string(Engine::DimensionOrder)
-                    ? ""
-                    : "the earlier tables are that engine's"};
-    const Fabric& fabric = task.fabric;
-    const bool direct =
-        is_direct(fabric) || (!is_a_tiny_tree(fabric) && find_grid(fabric, nullptr));
-    if (!direct && has_levels(SwitchGraph(fabric))) return {false, "the switches form levels"};
-    if (direct && fabric.switch_count() > small_fabric)
-        return {true, "the switches form no levels"};
-    const UnicastRouting by_general = general.route(task);
-    const Strain by_tree = tree.route(task).strain;
-    // Hosts that are too few to strain any link cannot tell the engines apart.
-    const bool wins = by_general.strain.peak < lead_due_from_general * by_tree.peak ||
-                      (by_general.lanes.count > 1 && by_general.strain.peak <= by_tree.peak) ||
-                      fabric.host_count() < fabric.switch_count() / 2;
-    return {wins, fmt::format("the busiest link has a load of {:.0f} by the general engine and "
-                              "{:.0f} by the tree engine",
-                              by_general.strain.peak, by_tree.peak)};
 }
 
 }  // namespace ibweave

@@ -3,14 +3,16 @@
 #include "multicast/plain_tree.hpp"
 #include "multicast/tree_planner.hpp"
 #include "subnet/diagnosis.hpp"
+#include "subnet/engine_choice.hpp"
 #include "support/errors.hpp"
 #include "unicast/dimension_order.hpp"
 #include "unicast/general_engine.hpp"
 #include "unicast/layered_routes.hpp"
 #include "unicast/mlid_engine.hpp"
 #include "unicast/plain_engine.hpp"
+#include "unicast/prepared_repair.hpp"
 #include "unicast/tree_engine.hpp"
-#include "unicast/tree_repair.hpp"
+#include "unicast/up_down_repair.hpp"
 
 namespace ibweave {
 
@@ -22,16 +24,16 @@ std::optional<Repairs> repairs_on_one_lane(const Task& task, const Memory& memor
     if (memory.engine == to_string(Engine::Plain) ||
         memory.engine == to_string(Engine::DimensionOrder) || memory.lanes.count > 1)
         return std::nullopt;
-    return repairs_of_tree(task.fabric, task.lids, memory, settings.ignore_speeds,
+    return up_down_repairs(task.fabric, task.lids, memory, settings.ignore_speeds,
                            Workers(settings.threads), order);
 }
 
 auto preparer(const Settings& settings, Order order) {
     return [=](const Task& task, const UnicastRouting& routing, const Memory& memory) {
         return routing.further_ranks.empty() && routing.lanes.count == 1
-                   ? prepare_repair_of_tree(task.fabric, task.lids, routing, memory,
-                                            settings.ignore_speeds, Workers(settings.threads),
-                                            order)
+                   ? PreparedRepair::after({task.fabric, task.lids, memory, order,
+                                            settings.ignore_speeds, Workers(settings.threads)},
+                                           routing)
                    : nullptr;
     };
 }

@@ -12,6 +12,7 @@
 
 namespace ibweave {
 
+class PreparedRepair;
 class TreePlanner;
 
 struct Task {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include "subnet/diagnosis.hpp"
+#include "subnet/readiness.hpp"
 
 namespace ibweave {
 
@@ -41,6 +42,8 @@ struct Subnet::State {
     State(Fabric swept, LidMap addresses, Workers workers)
         : fabric(std::move(swept)), lids(std::move(addresses)), verifier(fabric, workers) {}
 
+    Task task() const { return {fabric, lids, lanes_asked}; }
+
     Fabric fabric;
     LidMap lids;
     Verifier verifier;
@@ -74,9 +77,8 @@ void Subnet::sweep(Fabric fabric, LidMap lids, Renewal renewal) {
         std::make_unique<State>(std::move(fabric), std::move(lids), Workers(settings_.threads));
     const Charge charge(state->timings);
     update_memory();
-    std::unique_ptr<State> last = std::move(state_);
+    const std::unique_ptr<State> last = take_state_prepared_for(*state);
     forget_unsuited_memory(state->fabric);
-    if (!memory_ || (last && !last->readiness)) last.reset();
 
     Succession succession({state->fabric, state->lids, settings_.lanes,
                            memory_ ? &*memory_ : nullptr, last ? &*last->readiness : nullptr,
@@ -96,18 +98,31 @@ void Subnet::sweep(Fabric fabric, LidMap lids, Renewal renewal) {
     state_ = std::move(state);
 }
 
+/// A readiness refers to the rest of its state. Any other state is freed before the next is built.
+std::unique_ptr<Subnet::State> Subnet::take_state_prepared_for(const State& next) {
+    std::unique_ptr<State> last = std::move(state_);
+    return last && last->readiness && last->readiness->meets(next.fabric, next.lids)
+               ? std::move(last)
+               : nullptr;
+}
+
+const UnicastMethod& Subnet::method() const {
+    return *std::ranges::find(methods_.unicast, engine(), &UnicastMethod::engine);
+}
+
+void Subnet::advise_on_balance() {
+    if (std::exchange(state_->unicast->is_lopsided, false))
+        compare_with_fresh_routing(method(), state_->task(), unicast().strain, log_);
+}
+
 void Subnet::prepare_for_faults() {
     update_memory();
     State& state = *state_;
-    const UnicastMethod& method =
-        *std::ranges::find(methods_.unicast, engine(), &UnicastMethod::engine);
-    if (state.readiness || !method.prepare) return;
-    if (auto repair =
-            method.prepare({state.fabric, state.lids, state.lanes_asked}, unicast(), *memory_))
-        state.readiness.emplace(
-            Readiness{engine(),
-                      {state.fabric, state.lids, unicast().tables, Workers(settings_.threads)},
-                      std::move(repair)});
+    if (state.readiness || !method().prepare) return;
+    auto repair = method().prepare(state.task(), unicast(), *memory_);
+    if (!repair) return;
+    Precedent precedent(state.fabric, state.lids, unicast().tables, Workers(settings_.threads));
+    state.readiness.emplace(Readiness{engine(), std::move(precedent), std::move(repair)});
 }
 
 void Subnet::forget_unsuited_memory(const Fabric& fabric) {

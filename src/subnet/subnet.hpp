@@ -13,9 +13,9 @@ enum class Renewal : std::uint8_t {
     Afresh,
 };
 
-/// The one stateful object, driven alike by the plugin, the command and the emulator.
-/// Whatever it hands out has
-/// passed the verifier, and each method it had to give up on is in the log. Not thread-safe.
+/// The one stateful object, driven alike by the plugin, the command and the emulator. Whatever it
+/// hands out has passed the verifier, and each method it had to give up on is in the log. Not
+/// thread-safe.
 class Subnet {
 public:
     Subnet(const Settings& settings, Log log, Methods methods);
@@ -37,6 +37,10 @@ public:
 
     /// The members below need this to be true.
     bool routed() const { return state_ != nullptr; }
+
+    /// Warns, once for a sweep, if a fresh routing would be clearly better than its repair. That
+    /// can take a fresh routing, so the tables should be on their way first.
+    void advise_on_balance();
 
     /// Does beforehand most of the next sweep's work, should that find only that cables are lost.
     void prepare_for_faults();
@@ -80,6 +84,8 @@ private:
     struct State;
 
     Forest& forest();
+    const UnicastMethod& method() const;
+    std::unique_ptr<State> take_state_prepared_for(const State& next);
     void update_memory();
     void forget_unsuited_memory(const Fabric& fabric);
 

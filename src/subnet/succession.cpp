@@ -1,4 +1,5 @@
 #include "subnet/succession.hpp"
+#include "subnet/readiness.hpp"
 
 #include <fmt/format.h>
 
@@ -24,6 +25,11 @@ MulticastTree whole_multicast_tree(const Fabric& fabric, std::span<const SwitchI
     }
     std::ranges::sort(tree);
     return tree;
+}
+
+bool is_unexpected(Strain strain, Strain planned) {
+    return planned.peak > 0 &&
+           strain.peak > clearly_worse * strain.floor * std::max(1.0, planned.peak / planned.floor);
 }
 
 bool is_unsafe(const Successor& successor) {
@@ -83,11 +89,10 @@ void Succession::warn_of_takeover(const Successor& successor) const {
                                                    to_string(successor.engine), successor.reason));
 }
 
-Faults Succession::check(const UnicastRouting& routing, const Revision* revision) {
+Faults Succession::check(const UnicastRouting& routing, const std::optional<Revision>& revision) {
     Faults faults =
-        revision != nullptr
-            ? ground_.verifier.check_revision(ground_.lids, routing.tables, *revision)
-            : ground_.verifier.check_unicast(ground_.lids, routing.tables, routing.lanes);
+        revision ? ground_.verifier.check_revision(ground_.lids, routing.tables, *revision)
+                 : ground_.verifier.check_unicast(ground_.lids, routing.tables, routing.lanes);
     const bool first = ++checks_ == 1;
     // No engine can mend a port's LIDs, and one such port must not stop all the others.
     if (const auto amiss = std::ranges::find(faults, FaultKind::MissingLid, &Fault::kind);
@@ -104,48 +109,50 @@ Faults Succession::check(const UnicastRouting& routing, const Revision* revision
     return faults;
 }
 
-std::optional<UnicastRouting> Succession::build_soundly(
-    const std::string& name, const UnicastMethod& method, const Repairs::Repair& build,
-    const std::function<Faults(const UnicastRouting&)>& find_faults) const {
+std::optional<Successor> Succession::prove(const std::string& name, const UnicastMethod& method,
+                                           const Repairs::Repair& build, const Readiness* basis) {
+    std::optional<Revision> revision;
+    const auto find_faults = [&](const UnicastRouting& result) {
+        if (basis != nullptr)
+            revision.emplace(basis->precedent.revision(result.tables, basis->lost, workers()));
+        return check(result, revision);
+    };
     std::string objection;
+    std::optional<UnicastRouting> routing;
     try {
-        if (auto routing = build_and_prove(build, find_faults, ground_.timings, objection))
-            return routing;
+        routing = build_and_prove(build, find_faults, ground_.timings, objection);
     } catch (const RoutingError& unsuited) {
         if (!ground_.settings.replace_unsuited_engine && !method.judge) throw;
         objection = unsuited.what();
     }
-    ground_.log(Severity::Error, fmt::format("{} is passed over: {}", name, objection));
-    return std::nullopt;
-}
-
-std::optional<Successor> Succession::prove(const std::string& name, const UnicastMethod& method,
-                                           const Repairs::Repair& build) {
-    std::optional<UnicastRouting> routing = build_soundly(
-        name, method, build, [&](const UnicastRouting& result) { return check(result); });
-    if (!routing) return std::nullopt;
+    if (!routing) {
+        ground_.log(Severity::Error, fmt::format("{} is passed over: {}", name, objection));
+        return std::nullopt;
+    }
     Successor successor{std::move(*routing)};
-    if (installed_) compare_with_installed(successor);
+    if (installed_) compare_with_installed(successor, revision);
     return successor;
 }
 
-void Succession::compare_with_installed(Successor& successor) {
+void Succession::compare_with_installed(Successor& successor,
+                                        const std::optional<Revision>& revision) {
     Stopwatch stopwatch;
-    const Workers workers(ground_.settings.threads);
+    const Fabric& fabric = ground_.fabric;
     const UnicastTables& after = successor.routing.tables;
-    if (!before_) before_ = installed_->tables(workers);
-    successor.rewrites = count_rewrites(ground_.fabric, *before_, after);
-    successor.mix.emplace(ground_.fabric, old_links(), lanes_before_, successor.routing.lanes)
-        .add_unicast(ground_.lids, *before_, after, workers);
-    judge_mix(successor);
+    Mix& mix = successor.mix.emplace(fabric, old_links(), lanes_before_, successor.routing.lanes);
+    if (revision) {
+        successor.rewrites = count_rewrites(fabric, *revision, after);
+        mix.add_revision(*revision, after);
+    } else {
+        if (!before_) before_ = installed_->tables(workers());
+        successor.rewrites = count_rewrites(fabric, *before_, after);
+        mix.add_unicast(ground_.lids, *before_, after, workers());
+    }
+    for (const auto& [lid, tree] : ground_.memory->trees)
+        mix.add_tree(tree_on(fabric, tree.installed), {}, tree.service_level);
+    successor.safety = mix.safety();
     count_changed_levels(successor);
     ground_.timings.verify += stopwatch.lap();
-}
-
-void Succession::judge_mix(Successor& successor) const {
-    for (const auto& [lid, tree] : ground_.memory->trees)
-        successor.mix->add_tree(tree_on(ground_.fabric, tree.installed), {}, tree.service_level);
-    successor.safety = successor.mix->safety();
 }
 
 void Succession::count_changed_levels(Successor& successor) const {
@@ -166,51 +173,28 @@ std::optional<Successor> Succession::route_afresh(const UnicastMethod& method) {
 }
 
 std::optional<Successor> Succession::repair(const UnicastMethod& method) {
-    std::optional<Successor> best = repair_as_prepared(method);
-    if (best && !is_unsafe(*best))
+    std::optional<Successor> best;
+    if (Readiness* ready = ground_.readiness; ready != nullptr && ready->engine == method.engine) {
         ground_.log(Severity::Information, "only cables are lost, and their repair was prepared");
-    else
-        best = repair_from_memory(method);
+        const auto run = [&] { return std::move(*ready->repair).run(ground_.fabric, ready->lost); };
+        best = prove("a prepared repair", method, run, ready);
+    }
+    if (!best || is_unsafe(*best)) best = repair_from_memory(method, std::move(best));
     if (!best) return std::nullopt;
     best->repaired = !best->routing.embedding || ground_.memory->engine == to_string(method.engine);
-    if (recabled() || best->rewrites.entries > 0) advise_on_balance(method, best->routing.strain);
+    best->is_lopsided = (recabled() || best->rewrites.entries > 0) &&
+                        is_unexpected(best->routing.strain, ground_.memory->planned_strain);
     return best;
 }
 
-std::optional<Successor> Succession::repair_as_prepared(const UnicastMethod& method) {
-    if (ground_.readiness == nullptr || ground_.readiness->engine != method.engine)
-        return std::nullopt;
-    const Precedent& precedent = ground_.readiness->precedent;
-    PreparedRepair& prepared = *ground_.readiness->repair;
-    const auto lost = precedent.links_lost(ground_.fabric, ground_.lids);
-    if (!lost || lost->empty() || !prepared.suits(ground_.fabric, *lost)) return std::nullopt;
-
-    const Workers workers(ground_.settings.threads);
-    std::optional<Revision> revision;
-    std::optional<UnicastRouting> routing = build_soundly(
-        "a prepared repair", method, [&] { return std::move(prepared).run(ground_.fabric, *lost); },
-        [&](const UnicastRouting& result) {
-            return check(result,
-                         &revision.emplace(precedent.revision(result.tables, *lost, workers)));
-        });
-    if (!routing) return std::nullopt;
-
-    Stopwatch stopwatch;
-    Successor successor{std::move(*routing)};
-    const UnicastTables& after = successor.routing.tables;
-    successor.rewrites = count_rewrites(ground_.fabric, *revision, after);
-    successor.mix.emplace(ground_.fabric, old_links()).add_revision(*revision, after);
-    judge_mix(successor);
-    ground_.timings.verify += stopwatch.lap();
-    return successor;
-}
-
-std::optional<Successor> Succession::repair_from_memory(const UnicastMethod& method) {
-    const auto repairs = method.repairs && ground_.memory != nullptr
-                             ? method.repairs(task(), *ground_.memory)
-                             : std::nullopt;
-    if (!repairs) return std::nullopt;
-    std::optional<Successor> best;
+/// `best` is the prepared repair, if there is one. It stands for the thorough ones.
+std::optional<Successor> Succession::repair_from_memory(const UnicastMethod& method,
+                                                        std::optional<Successor> best) {
+    auto repairs = method.repairs && ground_.memory != nullptr
+                       ? method.repairs(task(), *ground_.memory)
+                       : std::nullopt;
+    if (!repairs) return best;
+    if (best) repairs->thorough.clear();
     for (const Repairs::Repair& thorough : repairs->thorough) {
         std::optional<Successor> other = prove("a repair", method, thorough);
         if (other && (!best || is_better(*other, *best))) best = std::move(other);
@@ -225,18 +209,14 @@ std::optional<Successor> Succession::repair_from_memory(const UnicastMethod& met
     return best;
 }
 
-/// A fresh routing is tried only if the strain is well above what the plan leads one to expect.
-void Succession::advise_on_balance(const UnicastMethod& method, Strain strain) {
-    const Strain planned = ground_.memory->planned_strain;
-    if (planned.peak == 0 ||
-        strain.peak <= clearly_worse * strain.floor * std::max(1.0, planned.peak / planned.floor))
-        return;
-    const double fresh = method.route(task()).strain.peak;
-    if (strain.peak <= clearly_worse * fresh) return;
-    ground_.log(Severity::Warning,
-                fmt::format("a rebalance would lower the load on the busiest link from {:.0f} to "
-                            "{:.0f}, and change most entries",
-                            strain.peak, fresh));
+void compare_with_fresh_routing(const UnicastMethod& method, const Task& task, Strain repaired,
+                                const Log& log) {
+    const double fresh = method.route(task).strain.peak;
+    if (repaired.peak <= clearly_worse * fresh) return;
+    log(Severity::Warning,
+        fmt::format("a rebalance would lower the load on the busiest link from {:.0f} to "
+                    "{:.0f}, and change most entries",
+                    repaired.peak, fresh));
 }
 
 }  // namespace ibweave

@@ -10,25 +10,21 @@
 
 namespace ibweave {
 
+struct Readiness;
+
 /// Proven unicast tables, and what it takes to put them in the place of the last ones.
 struct Successor {
     UnicastRouting routing;
     Engine engine{};
     std::string reason;  ///< Why that engine.
     bool repaired = false;
+    bool is_lopsided = false;  ///< The strain is well above what the plan leads one to expect.
 
     // These are set only if the last tables are known.
     Rewrites rewrites;
     std::optional<Mix> mix;
     MixSafety safety = MixSafety::Safe;
     std::uint64_t levels_changed = 0;
-};
-
-/// What is worked out between sweeps, so that lost cables are soon routed around.
-struct Readiness {
-    Engine engine;
-    Precedent precedent;
-    std::unique_ptr<PreparedRepair> repair;
 };
 
 /// One sweep's search for unicast tables. All that it is given must outlive it.
@@ -39,7 +35,7 @@ public:
         const LidMap& lids;
         unsigned lanes;
         const Memory* memory;  ///< Null if no earlier tables are known.
-        Readiness* readiness;  ///< For the tables in `memory`, or null. It is used up.
+        Readiness* readiness;  ///< Null unless it meets the fabric. It is used up.
         Verifier& verifier;
         const Settings& settings;
         const Log& log;
@@ -58,21 +54,19 @@ public:
 
 private:
     Task task() const { return {ground_.fabric, ground_.lids, ground_.lanes}; }
-    std::optional<UnicastRouting> build_soundly(
-        const std::string& name, const UnicastMethod& method, const Repairs::Repair& build,
-        const std::function<Faults(const UnicastRouting&)>& find_faults) const;
-    std::optional<Successor> prove(const std::string& name, const UnicastMethod& method,
-                                   const Repairs::Repair& build);
-    void compare_with_installed(Successor& successor);
-    void count_changed_levels(Successor& successor) const;
-    void judge_mix(Successor& successor) const;
-    std::optional<Successor> repair_as_prepared(const UnicastMethod& method);
-    std::optional<Successor> repair_from_memory(const UnicastMethod& method);
+    Workers workers() const { return Workers(ground_.settings.threads); }
     std::optional<Successor> route_afresh(const UnicastMethod& method);
     std::optional<Successor> repair(const UnicastMethod& method);
-    void advise_on_balance(const UnicastMethod& method, Strain strain);
+    std::optional<Successor> repair_from_memory(const UnicastMethod& method,
+                                                std::optional<Successor> best);
+
+    /// With a `basis`, only what differs from its precedent is looked at.
+    std::optional<Successor> prove(const std::string& name, const UnicastMethod& method,
+                                   const Repairs::Repair& build, const Readiness* basis = nullptr);
+    Faults check(const UnicastRouting& routing, const std::optional<Revision>& revision = {});
+    void compare_with_installed(Successor& successor, const std::optional<Revision>& revision);
+    void count_changed_levels(Successor& successor) const;
     void warn_of_takeover(const Successor& successor) const;
-    Faults check(const UnicastRouting& routing, const Revision* revision = nullptr);
 
     Ground ground_;
     std::optional<Overlay> installed_;
@@ -80,5 +74,9 @@ private:
     Lanes lanes_before_;
     unsigned checks_ = 0;
 };
+
+/// Routes afresh, and warns if that is clearly better than the `repaired` strain.
+void compare_with_fresh_routing(const UnicastMethod& method, const Task& task, Strain repaired,
+                                const Log& log);
 
 }  // namespace ibweave

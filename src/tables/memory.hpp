@@ -37,7 +37,7 @@ struct GridRecord {
     bool operator==(const GridRecord&) const = default;
 };
 
-/// All that one sweep hands on to the next, in the same process or in another.
+/// All that the next sweep needs to know of one, in the same process or in another.
 struct Memory {
     std::string engine_asked;  ///< Tables outlive a restart only if the operator's choice does.
     std::string engine;        ///< The one that made the tables.
@@ -52,8 +52,9 @@ struct Memory {
     std::map<Lid, RememberedTree> trees;
     unsigned lanes_asked = 1;
     LaneRecord lanes;
-    std::optional<GridRecord>
-        grid;  ///< Kept while another engine stands in, so that levels return.
+
+    /// Kept while another engine stands in, so that levels return.
+    std::optional<GridRecord> grid;
 
     const Chart& planned() const { return plan ? *plan : installed; }
     bool operator==(const Memory&) const = default;

@@ -82,8 +82,8 @@ DisjointSets pieces_without_laterals(const SwitchGraph& graph, const Colours& co
 
 }  // namespace
 
-bool has_lateral_links(const SwitchGraph& graph) {
-    return count_lateral_links(graph, alternating_colours(graph)) > 0;
+bool is_bipartite(const SwitchGraph& graph) {
+    return count_lateral_links(graph, alternating_colours(graph)) == 0;
 }
 
 bool has_levels(const SwitchGraph& graph) {

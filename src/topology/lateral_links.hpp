@@ -4,7 +4,8 @@
 
 namespace ibweave {
 
-bool has_lateral_links(const SwitchGraph& graph);
+/// Whether no cable at all need be taken for a lateral one.
+bool is_bipartite(const SwitchGraph& graph);
 
 /// The graph without the cables that join switches of one level of a tree. It stays connected. If
 /// so many cables would go that the fabric is no tree with a few extras, all are kept.

@@ -50,8 +50,7 @@ public:
     Approach approach(SwitchIndex target) const { return {&codes_[row(target)], rank_.data()}; }
 
     /// Brings the approaches up to date with a graph in which `bereft` switches have lost cables,
-    /// and
-    /// returns the targets for which they change. For the others, some_ports may then name a lost
+    /// and returns the targets for which they change. For the others, some_ports may name a lost
     /// port.
     std::vector<SwitchIndex> lose_cables(const Fabric& fabric, const SwitchGraph& graph,
                                          std::span<const SwitchIndex> bereft,

@@ -82,11 +82,9 @@ public:
         }
     }
 
-    void shave_a_little() {
-        shave(std::max(strain_of_the_bulk(), (1 - 2 * first_step_down) * peak()));
-    }
+    void shave_peak() { shave(std::max(strain_of_the_bulk(), (1 - 2 * first_step_down) * peak())); }
 
-    void relieve(double ceiling) {
+    void relieve_links(double ceiling) {
         mover_.keep_idle_entries();
         for (int round = 0; round < most_relief_rounds && peak() > ceiling; ++round) {
             if (!shave(ceiling)) return;
@@ -239,11 +237,11 @@ void balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads,
 }
 
 void shave_peak(const Terrain& terrain, UnicastTables& tables, Loads& loads) {
-    Balancer(terrain, tables, loads).shave_a_little();
+    Balancer(terrain, tables, loads).shave_peak();
 }
 
 void relieve_links(const Terrain& terrain, UnicastTables& tables, Loads& loads, double ceiling) {
-    Balancer(terrain, tables, loads).relieve(ceiling);
+    Balancer(terrain, tables, loads).relieve_links(ceiling);
 }
 
 }  // namespace ibweave

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "unicast/terrain.hpp"
+#include "unicast/loads.hpp"
 
 #include <span>
 #include <vector>

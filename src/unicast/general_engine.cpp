@@ -17,7 +17,7 @@
 #include "unicast/further_lids.hpp"
 #include "unicast/host_order.hpp"
 #include "unicast/layered_routes.hpp"
-#include "unicast/up_down_routes.hpp"
+#include "unicast/switch_routes.hpp"
 
 namespace ibweave {
 

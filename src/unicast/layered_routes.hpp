@@ -5,8 +5,8 @@
 #include "tables/lid_map.hpp"
 #include "tables/memory.hpp"
 #include "tables/unicast_routing.hpp"
+#include "unicast/loads.hpp"
 #include "unicast/repairs.hpp"
-#include "unicast/terrain.hpp"
 
 namespace ibweave {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tables/unicast_tables.hpp"
-#include "unicast/terrain.hpp"
+#include "unicast/loads.hpp"
 
 namespace ibweave {
 

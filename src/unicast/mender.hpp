@@ -3,6 +3,7 @@
 #include "tables/chart.hpp"
 #include "unicast/terrain.hpp"
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -29,5 +30,16 @@ struct Sources {
 Amendments mend_entries(const Terrain& terrain, const LidMap& lids, Sources sources,
                         const std::function<std::span<const SwitchIndex>(SwitchIndex)>& suspects,
                         UnicastTables& tables, const Workers& workers);
+
+/// Calls `visit(target, amendment)` for the LIDs whose routes count as load.
+template <typename Visit>
+void for_each_loaded(const Terrain& terrain, const Amendments& amendments, Visit visit) {
+    for (const Target& target : terrain.targets) {
+        for (const Amendment& amendment : amendments[target.at]) {
+            if (std::ranges::find(target.base_lids, amendment.lid) != target.base_lids.end())
+                visit(target, amendment);
+        }
+    }
+}
 
 }  // namespace ibweave

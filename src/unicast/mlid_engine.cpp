@@ -21,7 +21,7 @@
 #include "support/permutation.hpp"
 #include "topology/mport_tree.hpp"
 #include "topology/switch_ranks.hpp"
-#include "unicast/up_down_routes.hpp"
+#include "unicast/switch_routes.hpp"
 
 namespace ibweave {
 

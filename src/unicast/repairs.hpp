@@ -18,16 +18,4 @@ struct Repairs {
     Repair cautious;
 };
 
-/// A repair of which most was done before the fault. `later` is the fabric that it was prepared
-/// for, without the cables of the `lost` links.
-class PreparedRepair {
-public:
-    virtual ~PreparedRepair() = default;
-
-    virtual bool suits(const Fabric& later, std::span<const LinkIndex> lost) const = 0;
-
-    /// Only if it suits. What was prepared is used up.
-    virtual UnicastRouting run(const Fabric& later, std::span<const LinkIndex> lost) && = 0;
-};
-
 }  // namespace ibweave

@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-#include "unicast/terrain.hpp"
+#include "unicast/loads.hpp"
 
 namespace ibweave {
 
@@ -96,12 +96,17 @@ private:
     std::vector<std::uint8_t> suspect_;  ///< By switch: its way passed a link above the ceiling.
     std::vector<Outlook> outlooks_;      ///< By switch.
     std::uint32_t openings_ = 0;
-    LinkIndex first_link_ = 0;  ///< Of the switch that is choosing.
-    std::array<std::uint8_t, 256>
-        neighbours_{};         ///< By its port: the target's other hosts that go that way.
-    std::vector<Step> steps_;  ///< Each switch has room from its first link's index on.
-    std::vector<std::uint8_t>
-        step_counts_;              ///< By switch; 0 until they are listed for this target.
+
+    // For the switch that is choosing: its first link, and by port the target's other hosts that
+    // leave by it.
+    LinkIndex first_link_ = 0;
+    std::array<std::uint8_t, 256> neighbours_{};
+
+    // By switch, from its first link's index on. A count is 0 until they are listed for this
+    // target.
+    std::vector<Step> steps_;
+    std::vector<std::uint8_t> step_counts_;
+
     std::vector<float> ceilings_;  ///< By link.
 };
 

@@ -1,12 +1,15 @@
 #pragma once
 
-#include <span>
-
-#include "fabric/fabric.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/unicast_tables.hpp"
+#include "topology/up_down_paths.hpp"
 
 namespace ibweave {
+
+/// Complete tables, each entry a step that `paths` allows, with no attempt at balance. An engine
+/// starts from these and rewrites the columns of the hosts.
+UnicastTables route_up_down(const Fabric& fabric, const LidMap& lids, const UpDownPaths& paths,
+                            const Workers& workers);
 
 /// Routes all LIDs on `target` alike. `steps` has, by switch, the parallel links to the next one.
 /// Those are shared out by the destination's port, which no other host's coming changes.

@@ -20,8 +20,8 @@
 #include "unicast/further_lids.hpp"
 #include "unicast/host_order.hpp"
 #include "unicast/main_paths.hpp"
-#include "unicast/tree_repair.hpp"
-#include "unicast/up_down_routes.hpp"
+#include "unicast/switch_routes.hpp"
+#include "unicast/up_down_repair.hpp"
 
 namespace ibweave {
 
@@ -88,7 +88,7 @@ std::optional<UnicastRouting> route_as_it_will_be(const Fabric& fabric, const Li
                   .planned_strain = full.strain,
                   .uses_lateral_links = full.uses_lateral_links};
     UnicastRouting routing =
-        repairs_of_tree(fabric, lids, memory, ignore_speeds, workers).cautious();
+        up_down_repairs(fabric, lids, memory, ignore_speeds, workers).cautious();
     if (routing.strain.peak > routing.strain.floor) return std::nullopt;
     routing.plan = std::move(memory.installed);
     routing.strain = full.strain;

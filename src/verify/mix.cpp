@@ -161,8 +161,7 @@ private:
     }
 
     Mix& mix_;
-    std::vector<Lid>
-        reached_for_;  ///< By switch: the last LID for which a host's packet got there.
+    std::vector<Lid> reached_for_;  ///< By switch: the last LID that a host sent there.
     std::vector<SwitchIndex> waiting_;
 };
 
@@ -196,12 +195,11 @@ void Mix::add_unicast(const LidMap& lids, const UnicastTables& before, const Uni
 }
 
 void Mix::add_revision(const Revision& revision, const UnicastTables& after) {
-    of_hosts_.insert_all(revision.precedent.turns_of_hosts);
-    of_others_.insert_all(revision.precedent.turns);
+    of_hosts_.insert_all(revision.turns_of_hosts_before);
+    of_others_.insert_all(revision.turns_before);
     RevisionTracer tracer(*this);
     for (const RevisedLid& revised : revision.lids)
-        tracer.trace(revised,
-                     {revision.precedent.tables.column(revised.lid), after.column(revised.lid)});
+        tracer.trace(revised, {revision.before.column(revised.lid), after.column(revised.lid)});
     forbid_turning_back();
 }
 
@@ -230,6 +228,7 @@ void Mix::add_on_one_lane(const UnicastTables& before, const UnicastTables& afte
 /// Sifting once here is cheaper than a test for each entry.
 void Mix::forbid_turning_back() {
     for (LinkIndex link = 0; link < peer_.size(); ++link) {
+        if (peer_[link] == no_index) continue;
         const Turn back{link, fabric_->links()[link].peer_port};
         of_hosts_.erase(back);
         of_others_.erase(back);

@@ -5,7 +5,7 @@
 #include "tables/lid_map.hpp"
 #include "tables/multicast_tables.hpp"
 #include "tables/unicast_tables.hpp"
-#include "verify/precedent.hpp"
+#include "verify/revision.hpp"
 #include "verify/turn_set.hpp"
 
 namespace ibweave {

@@ -124,32 +124,11 @@ Revision Precedent::revision(const UnicastTables& later, std::span<const LinkInd
                                for (std::size_t lid = first + 1; lid <= end; ++lid)
                                    comparers[worker].compare(static_cast<Lid>(lid));
                            });
-    Revision revision{*this};
+    Revision revision{tables, turns, turns_of_hosts};
     for (Comparer& comparer : comparers)
         std::ranges::move(comparer.found, std::back_inserter(revision.lids));
     std::ranges::sort(revision.lids, {}, &RevisedLid::lid);
     return revision;
-}
-
-std::optional<TurnSet> collect_turns(const Fabric& fabric, const UnicastTables& tables,
-                                     const Revision& revision) {
-    TurnSet turns = revision.precedent.turns;
-    for (const RevisedLid& revised : revision.lids) {
-        const EndpointIndex owner = revision.precedent.lids.owner(revised.lid);
-        if (owner == no_index) continue;
-        const std::span<const Port> column = tables.column(revised.lid);
-        const Endpoint& port = fabric.endpoints()[owner];
-        if (column[port.attached_switch] != port.attached_port) return std::nullopt;
-        for (const SwitchIndex at : revised.switches) {
-            if (at == port.attached_switch) continue;
-            const std::span<const Link> links = fabric.links_of(at);
-            if (number(column[at]) >= links.size() || !links[number(column[at])].leads_to_switch())
-                return std::nullopt;
-            turns.first_lane().insert_if_room(fabric.link_index(at, column[at]),
-                                              column[links[number(column[at])].peer_switch]);
-        }
-    }
-    return turns;
 }
 
 }  // namespace ibweave

@@ -3,29 +3,12 @@
 #include "support/parallel.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/unicast_tables.hpp"
+#include "verify/revision.hpp"
 #include "verify/turn_set.hpp"
 
 #include <optional>
 
 namespace ibweave {
-
-struct Precedent;
-
-/// Where the routes to one LID differ from the precedent's.
-struct RevisedLid {
-    Lid lid = no_lid;
-
-    /// First the `changed` ones, whose entry is new or names a lost port; then all from which a
-    /// packet can get there, by either version of each entry.
-    std::vector<SwitchIndex> switches;
-    std::size_t changed = 0;
-};
-
-/// How tables for a fabric that has lost cables differ from their precedent.
-struct Revision {
-    const Precedent& precedent;
-    std::vector<RevisedLid> lids;  ///< In order.
-};
 
 /// Tables on one lane with their turns, by which later tables can be judged from what differs.
 struct Precedent {
@@ -49,10 +32,5 @@ struct Precedent {
     TurnSet turns;
     TurnSet turns_of_hosts;  ///< Those that the packets of hosts take.
 };
-
-/// The turns of revised tables and some that only the precedent has. Nothing if an entry leads
-/// neither to a switch nor to its LID's owner.
-std::optional<TurnSet> collect_turns(const Fabric& fabric, const UnicastTables& tables,
-                                     const Revision& revision);
 
 }  // namespace ibweave

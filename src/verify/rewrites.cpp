@@ -57,7 +57,7 @@ Rewrites count_rewrites(const Fabric& fabric, const Revision& revision,
     RewriteCounter counter(fabric);
     for (const auto& [lid, switches, changed] : revision.lids) {
         for (const SwitchIndex at : std::span(switches).first(changed))
-            counter.count(at, lid, revision.precedent.tables.entry(at, lid), after.entry(at, lid));
+            counter.count(at, lid, revision.before.entry(at, lid), after.entry(at, lid));
     }
     return counter.rewrites;
 }

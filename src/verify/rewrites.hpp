@@ -3,7 +3,7 @@
 #include "fabric/fabric.hpp"
 #include "tables/multicast_tables.hpp"
 #include "tables/unicast_tables.hpp"
-#include "verify/precedent.hpp"
+#include "verify/revision.hpp"
 
 namespace ibweave {
 

@@ -149,6 +149,28 @@ std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
     return std::move(turns[0]);
 }
 
+std::optional<TurnSet> collect_revised_turns(const Fabric& fabric, const LidMap& lids,
+                                             const UnicastTables& tables,
+                                             const Revision& revision) {
+    TurnSet turns = revision.turns_before;
+    for (const RevisedLid& revised : revision.lids) {
+        const EndpointIndex owner = lids.owner(revised.lid);
+        if (owner == no_index) continue;
+        const std::span<const Port> column = tables.column(revised.lid);
+        const Endpoint& port = fabric.endpoints()[owner];
+        if (column[port.attached_switch] != port.attached_port) return std::nullopt;
+        for (const SwitchIndex at : revised.switches) {
+            if (at == port.attached_switch) continue;
+            const std::span<const Link> links = fabric.links_of(at);
+            if (number(column[at]) >= links.size() || !links[number(column[at])].leads_to_switch())
+                return std::nullopt;
+            turns.first_lane().insert_if_room(fabric.link_index(at, column[at]),
+                                              column[links[number(column[at])].peer_switch]);
+        }
+    }
+    return turns;
+}
+
 TurnSet follow_all_routes(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
                           Faults& faults) {
     TurnSet turns(fabric);

@@ -6,6 +6,7 @@
 #include "tables/lid_map.hpp"
 #include "tables/unicast_tables.hpp"
 #include "verify/fault.hpp"
+#include "verify/revision.hpp"
 #include "verify/turn_set.hpp"
 
 namespace ibweave {
@@ -14,6 +15,10 @@ namespace ibweave {
 /// owner. If there are turns and they form no cycle, every route arrives.
 std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
                                      const UnicastTables& tables, const Workers& workers);
+
+/// The same from a revision's switches alone. It includes all the turns from before.
+std::optional<TurnSet> collect_revised_turns(const Fabric& fabric, const LidMap& lids,
+                                             const UnicastTables& tables, const Revision& revision);
 
 /// Follows every route, notes those that do not arrive, and returns the turns of those that do.
 TurnSet follow_all_routes(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,

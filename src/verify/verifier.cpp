@@ -71,10 +71,9 @@ Faults Verifier::check_unicast(const LidMap& lids, const UnicastTables& tables,
 
 Faults Verifier::check_revision(const LidMap& lids, const UnicastTables& tables,
                                 const Revision& revision) {
-    std::optional<TurnSet> turns = collect_turns(fabric_, tables, revision);
-    if (!turns || !dependencies_.emplace(fabric_, std::move(*turns), revision.precedent.turns)
-                       .cycle()
-                       .empty())
+    std::optional<TurnSet> turns = collect_revised_turns(fabric_, lids, tables, revision);
+    if (!turns ||
+        !dependencies_.emplace(fabric_, std::move(*turns), revision.turns_before).cycle().empty())
         return check_unicast(lids, tables);
     lanes_ = {};
     Faults faults;

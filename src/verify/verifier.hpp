@@ -9,7 +9,7 @@
 #include "tables/unicast_tables.hpp"
 #include "verify/dependencies.hpp"
 #include "verify/fault.hpp"
-#include "verify/precedent.hpp"
+#include "verify/revision.hpp"
 
 namespace ibweave {
 
@@ -23,7 +23,7 @@ public:
     /// credit loop. This comes before any check of a group.
     Faults check_unicast(const LidMap& lids, const UnicastTables& tables, const Lanes& lanes = {});
 
-    /// The same verdict, sooner. Groups must then also suit the turns that only the precedent had.
+    /// The same verdict, sooner. Groups must then also suit the turns that were only there before.
     Faults check_revision(const LidMap& lids, const UnicastTables& tables,
                           const Revision& revision);
 

@@ -47,6 +47,8 @@ struct PreparedAndNot {
     void expect_the_same() const {
         EXPECT_TRUE(prepared.unicast().tables == plain.unicast().tables);
         EXPECT_EQ(prepared.unicast().strain, plain.unicast().strain);
+        EXPECT_TRUE(lids.lmc() == 0 || prepared.unicast().path_selection.position ==
+                                           plain.unicast().path_selection.position);
         EXPECT_EQ(describe_rewrites(*prepared.transition()),
                   describe_rewrites(*plain.transition()));
         EXPECT_EQ(prepared.transition()->safety, plain.transition()->safety);
@@ -84,7 +86,10 @@ TEST(PreparedRepair, EqualsTheOneFromMemoryOnAnyFabric) {
         ++taken;
         PlainJudge judge(*worn);
         judge.send_unicast(both.lids, both.prepared.unicast().tables);
+        const Group group = draw_group(*worn, first_multicast_lid);
+        judge.send_multicast(group, both.prepared.route_group(group));
         EXPECT_TRUE(judge.finds_all_sound());
+        EXPECT_EQ(both.prepared.route_group(group), both.plain.route_group(group));
         both.expect_the_same();
     });
     EXPECT_GT(taken, 30U);
@@ -96,9 +101,25 @@ TEST(PreparedRepair, IsNotForOtherChanges) {
     slower.cables.back().rate = {1, Speed::Sdr};
     Inventory with_a_router = wear_down(tree, {.dead_links = 1});
     with_a_router.endpoints.back().kind = EndpointKind::Router;
-    for (const Inventory& later : {tree, mport(8, 3), slower, with_a_router}) {
+    Inventory crossed = wear_down(tree, {.dead_links = 1});
+    std::swap(crossed.cables.front().one_end, crossed.cables[1].one_end);
+    for (const Inventory& later : {tree, mport(8, 3), slower, with_a_router, crossed}) {
         PreparedAndNot both{Fabric(tree), {}};
         EXPECT_FALSE(both.sweep(Fabric(later)));
+        both.expect_the_same();
+    }
+}
+
+TEST(PreparedRepair, IsNotForOtherLids) {
+    const Fabric worn(mport(8, 3, {.dead_links = 1}));
+    for (const bool swaps : {false, true}) {
+        PreparedAndNot both{Fabric(mport(8, 3)), {}};
+        std::vector<LidBlock> blocks(worn.endpoint_count());
+        for (EndpointIndex port = 0; port < blocks.size(); ++port)
+            blocks[port] = both.lids.block(port);
+        if (swaps) std::swap(blocks.front(), blocks.back());
+        both.lids = LidMap(blocks, 0);
+        EXPECT_EQ(both.sweep(worn), !swaps);
         both.expect_the_same();
     }
 }
@@ -138,11 +159,14 @@ TEST(Revision, FindsPlantedFaultsAndMixesAsTheFullChecksDo) {
         const Workers workers(2);
         const std::unique_ptr<Subnet> subnet = routed(draw_fabric());
         const LidMap& lids = subnet->lids();
-        const std::optional<Fabric> worn = without_some_cables(subnet->fabric(), draw(0U, 3U) / 3);
+        const std::optional<Fabric> worn = without_some_cables(subnet->fabric(), draw(0U, 2U));
         if (!worn) return;
         const Precedent precedent(subnet->fabric(), lids, subnet->unicast().tables, workers);
         const std::vector<LinkIndex> lost = precedent.links_lost(*worn, lids).value();
-        UnicastTables later = precedent.tables;
+        Subnet repairer({}, log_nothing);
+        repairer.recall(subnet->memory());
+        repairer.sweep(*worn, lids);
+        UnicastTables later = draw(0, 4) > 0 ? repairer.unicast().tables : precedent.tables;
         for (int changes = draw(0, 4); changes > 0; --changes) {
             const SwitchIndex at = draw(0U, worn->switch_count() - 1);
             later.column(static_cast<Lid>(draw(1U, number(lids.highest()))))[at] =

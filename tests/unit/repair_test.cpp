@@ -161,6 +161,17 @@ TEST(Repair, HostsThatBootOneByOneEndAsIfRoutedTogether) {
     }
 }
 
+TEST(Repair, ARebalanceIsAdvisedOnceForAChangeThatLeavesRoutesLopsided) {
+    History history(grid({5, 5}, true), 0, {.engine = Engine::General, .lanes = 2});
+    const auto advises = ::testing::Matches(Contains(HasSubstr("a rebalance would lower")));
+    unsigned advised = 0;
+    for (const Moment& moment : random_history(history.world, 40, 1)) {
+        advised += advises(history.play(moment).warnings) ? 1 : 0;
+        EXPECT_FALSE(advises(history.play({}).warnings));
+    }
+    EXPECT_GT(advised, 0U);
+}
+
 TEST(Repair, ASlowCableIsRelievedAndARebalanceIsAFreshRouting) {
     History history(mport(8, 3));
     const LinkIndex cable = cables_between_switches(history.fabric).front();
@@ -239,6 +250,26 @@ TEST(Mix, AgreesWithItsPlainTwin) {
         ++verdicts[mix.safety()];
     });
     EXPECT_EQ(verdicts.size(), 3U);
+}
+
+TEST(Mix, TakesNoHostsPortForASwitchs) {
+    for (const unsigned port : {1, 67, 130, 254}) {
+        Inventory parts = ring(4);
+        for (Endpoint& host : parts.endpoints) host.node_port = static_cast<Port>(port);
+        const std::unique_ptr<Subnet> subnet = routed(parts);
+        const Fabric& fabric = subnet->fabric();
+        UnicastTables one_way = subnet->unicast().tables;
+        for (Lid lid{1}; lid <= one_way.highest_lid(); lid = lid + 1) {
+            for (const Link& link : fabric.links()) {
+                if (link.peer_switch == (link.owner + 1) % 4 &&
+                    fabric.endpoints()[subnet->lids().owner(lid)].attached_switch != link.owner)
+                    one_way.column(lid)[link.owner] = link.port;
+            }
+        }
+        Mix mix(fabric, std::vector(fabric.link_count(), true));
+        mix.add_unicast(subnet->lids(), one_way, one_way, Workers(1));
+        EXPECT_EQ(mix.safety(), MixSafety::Unsafe) << port;
+    }
 }
 
 TEST(Mix, TwoSoundTreesCanFormARing) {

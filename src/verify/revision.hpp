@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tables/unicast_tables.hpp"
+#include "verify/turn_set.hpp"
+
+#include <vector>
+
+namespace ibweave {
+
+/// Where the routes to one LID differ from the earlier ones.
+struct RevisedLid {
+    Lid lid = no_lid;
+
+    /// First the `changed` ones, whose entry is new or names a lost port; then all from which a
+    /// packet can get there, by either version of each entry.
+    std::vector<SwitchIndex> switches;
+    std::size_t changed = 0;
+};
+
+/// How tables for a fabric that has lost cables differ from proven ones.
+struct Revision {
+    const UnicastTables& before;
+    const TurnSet& turns_before;
+    const TurnSet& turns_of_hosts_before;
+    std::vector<RevisedLid> lids;  ///< In order.
+};
+
+}  // namespace ibweave
