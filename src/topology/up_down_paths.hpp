@@ -20,8 +20,11 @@ public:
 
     /// Whether `from` may forward to its neighbour `to`, which is then one step nearer.
     bool allows(SwitchIndex from, SwitchIndex to) const {
-        const bool is_legal = rank_[to] < rank_[from] ? !must_descend(from) : must_descend(to);
-        return is_legal && distance(to) + 1 == distance(from);
+        // In bits, since branches on any of these would often be mispredicted.
+        const unsigned climbs = rank_[to] < rank_[from] ? 1 : 0;
+        const unsigned is_legal = (climbs & ~codes_[from]) | (~climbs & codes_[to]);
+        const unsigned is_nearer = distance(to) + 1 == distance(from) ? 1 : 0;
+        return (is_legal & is_nearer) != 0;
     }
 
     /// Whether `count` switches from `first` on are equally far and equally free to climb.

@@ -11,6 +11,7 @@
 #include "unicast/general_engine.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "topology/peeling.hpp"
 #include "unicast/balancing.hpp"
@@ -25,6 +26,22 @@ namespace {
 
 constexpr int spreading_passes = 3;
 
+/// A price and the port that gives it, in one word that sorts by both. Which of two is cheaper is
+/// anyone's guess, and the minimum of words takes no branch. The port replaces the lowest bits.
+class Offer {
+public:
+    explicit Offer(double price, Port port = {})
+        : bits_((std::bit_cast<std::uint64_t>(price) & ~port_bits) | number(port)) {}
+
+    double price() const { return std::bit_cast<double>(bits_ & ~port_bits); }
+    Port port() const { return static_cast<Port>(bits_ & port_bits); }
+    void improve(Offer other) { bits_ = std::min(bits_, other.bits_); }
+
+private:
+    static constexpr std::uint64_t port_bits = 0xFF;
+    std::uint64_t bits_;
+};
+
 class Spreader {
 public:
     Spreader(const Terrain& terrain, UnicastTables& tables)
@@ -32,7 +49,7 @@ public:
           tables_(tables),
           loads_(terrain.fabric.link_count()),
           flow_(tables.switch_count()),
-          price_(flow_.size()) {}
+          steps_(terrain.fabric.link_count()) {}
 
     Loads spread() && {
         for (int pass = 0; pass < spreading_passes; ++pass) {
@@ -50,16 +67,25 @@ public:
     }
 
 private:
+    struct Step {
+        LinkIndex link;
+        SwitchIndex from;
+        SwitchIndex to;
+        float slowness;
+        Port port;
+    };
+
     void find_steps(const Target& target) {
         const Approach approach = terrain_.paths.approach(target.at);
-        steps_.clear();
-        ends_.clear();
+        step_count_ = 0;
         for (const SwitchIndex at : terrain_.upstream(target)) {
-            for (const Bundle& bundle : terrain_.graph.neighbours(at)) {
-                if (approach.allows(at, bundle.peer))
-                    std::ranges::copy(terrain_.graph.links(bundle), std::back_inserter(steps_));
+            for (const Link& link : terrain_.fabric.links_of(at)) {
+                if (!link.leads_to_switch()) continue;
+                const LinkIndex index = terrain_.fabric.link_index(at, link.port);
+                steps_[step_count_] = {index, at, link.peer_switch, terrain_.slowness[index],
+                                       link.port};
+                step_count_ += approach.allows(at, link.peer_switch) ? 1 : 0;
             }
-            ends_.push_back(steps_.size());
         }
     }
 
@@ -70,27 +96,23 @@ private:
     }
 
     void choose_steps(const Target& target, std::span<Port> column) {
-        const auto upstream = terrain_.upstream(target);
-        price_[target.at] = 0;
-        for (std::size_t place = 0, step = 0; place < ends_.size(); ++place) {
-            std::pair best{std::numeric_limits<double>::infinity(), no_index};
-            for (; step < ends_[place]; ++step) {
-                const LinkIndex link = steps_[step];
-                const double strain = (loads_[link] + 1) * double{terrain_.slowness[link]};
-                best = std::min(best, {strain * strain + price_[terrain_.peer[link]], link});
-            }
-            price_[upstream[place]] = best.first;
-            column[upstream[place]] = terrain_.fabric.links()[best.second].port;
+        offers_.assign(column.size(), Offer(std::numeric_limits<double>::infinity()));
+        offers_[target.at] = Offer(0);
+        for (const Step& step : std::span(steps_).first(step_count_)) {
+            const double strain = (loads_[step.link] + 1) * double{step.slowness};
+            offers_[step.from].improve(
+                Offer(strain * strain + offers_[step.to].price(), step.port));
         }
+        for (const SwitchIndex at : terrain_.upstream(target)) column[at] = offers_[at].port();
     }
 
     const Terrain& terrain_;
     UnicastTables& tables_;
     Loads loads_;
     std::vector<std::int32_t> flow_;
-    std::vector<double> price_;      ///< By switch: of its way to the target.
-    std::vector<LinkIndex> steps_;   ///< The allowed links of one upstream switch after another.
-    std::vector<std::size_t> ends_;  ///< Where those of each end.
+    std::vector<Offer> offers_;  ///< By switch: its best way to the target.
+    std::vector<Step> steps_;    ///< Those allowed towards the target, the nearest first.
+    std::size_t step_count_ = 0;
 };
 
 }  // namespace

@@ -75,7 +75,7 @@ struct Measured {
     std::string judgement;
 };
 
-Measured measure_in_opensm(const std::string& dump, const std::string& engine) {
+Measured measure_once(const std::string& dump, const std::string& engine) {
     SimulatedSubnet live(dump);
     start_timed(live, engine);
     Measured found;
@@ -83,6 +83,16 @@ Measured measure_in_opensm(const std::string& dump, const std::string& engine) {
     std::getline(line >> found.routed >> found.seconds >> found.floor >> found.megabytes >> std::ws,
                  found.judgement);
     return found;
+}
+
+/// A short run is easily disturbed, so it is made three times, and the middle one counts.
+Measured measure_in_opensm(const std::string& dump, const std::string& engine) {
+    constexpr double long_enough = 5;
+    std::vector runs{measure_once(dump, engine)};
+    while (runs.front().routed && runs.front().seconds < long_enough && runs.size() < 3)
+        runs.push_back(measure_once(dump, engine));
+    std::ranges::sort(runs, {}, &Measured::seconds);
+    return runs[runs.size() / 2];
 }
 
 void compare_engines(const Trial& trial, Plot& plot) {
