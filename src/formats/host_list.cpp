@@ -5,6 +5,7 @@
 #include "support/text.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 namespace ibweave {
 
