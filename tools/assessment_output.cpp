@@ -8,10 +8,6 @@ namespace ibweave {
 
 namespace {
 
-std::ptrdiff_t cable_count(const Fabric& fabric) {
-    return std::ranges::count_if(fabric.links(), &Link::leads_to_switch) / 2;
-}
-
 std::ptrdiff_t aggregator_count(const Fabric& fabric) {
     return std::ranges::count(fabric.endpoints(), EndpointKind::Aggregator, &Endpoint::kind);
 }
@@ -53,7 +49,7 @@ void print_subject(const Assessment& assessment) {
     print_row(
         "Fabric",
         fmt::format("{} switches, {} cables between them, {} host ports{}", fabric.switch_count(),
-                    cable_count(fabric), fabric.host_count(),
+                    cables_between_switches(fabric).size(), fabric.host_count(),
                     aggregators > 0 ? fmt::format(", {} aggregation nodes", aggregators) : ""));
     std::string lids = fmt::format("LMC {}, highest LID {}", assessment.lids.lmc(),
                                    number(assessment.lids.highest()));
@@ -114,7 +110,7 @@ Json assessment_json(const Assessment& assessment) {
                 {"switches", assessment.fabric.switch_count()},
                 {"host_ports", assessment.fabric.host_count()},
                 {"aggregation_nodes", aggregator_count(assessment.fabric)},
-                {"switch_cables", cable_count(assessment.fabric)},
+                {"switch_cables", cables_between_switches(assessment.fabric).size()},
                 {"lmc", assessment.lids.lmc()},
                 {"lanes", assessment.lanes},
                 {"highest_lid", number(assessment.lids.highest())}};

@@ -117,7 +117,7 @@ void Emulator::route(const Fabric& fabric, std::span<const Group> groups, Renewa
     records_ = std::move(assignment.records);
     step_.lids_moved = assignment.moved;
     // The plugin has done this after its last sweep. Here there may be no next one.
-    if (subnet_.routed()) subnet_.prepare_for_faults();
+    if (subnet_.routed() && renewal == Renewal::Repair) subnet_.prepare_for_faults();
     subnet_.sweep(fabric, std::move(assignment.lids), renewal);
     subnet_.advise_on_balance();
     if (!groups.empty() || has_trees_) routed_ = subnet_.route_groups(groups, {}, routed_, renewal);

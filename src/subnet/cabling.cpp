@@ -104,9 +104,8 @@ private:
     }
 
     void find_level_cables(bool is_tree) {
-        for (LinkIndex index = 0; index < fabric_.link_count(); ++index) {
+        for (const LinkIndex index : cables_between_switches(fabric_)) {
             const Link& link = fabric_.links()[index];
-            if (!link.leads_to_switch() || fabric_.reverse(index) < index) continue;
             if (link.owner == link.peer_switch)
                 note(FlawKind::Loopback, index,
                      fmt::format("{} is cabled to port {} of the same switch",
