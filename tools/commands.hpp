@@ -6,7 +6,7 @@
 #include "fabric/identifiers.hpp"
 #include "live/access.hpp"
 #include "subnet/settings.hpp"
-#include "topology/wear.hpp"
+#include "topology/recipe.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"
 
@@ -34,12 +34,7 @@ struct TableSource {
     bool is_given() const { return !directory.empty() || !lfts.empty(); }
 };
 
-struct GenerateOptions {
-    std::string shape;
-    std::vector<std::string> sizes;
-    std::string rate = "4xEDR";
-    Wear wear;
-};
+using GenerateOptions = Recipe;
 
 struct RouteOptions {
     FabricSource fabric;
@@ -170,9 +165,6 @@ struct ReproduceOptions {
     unsigned threads = 0;
     bool json = false;
 };
-
-/// One to a line, with their sizes.
-std::string list_shapes();
 
 /// Each prints its result. They throw InputError or RoutingError if there is none.
 ExitCode generate(const GenerateOptions& options);

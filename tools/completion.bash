@@ -7,6 +7,8 @@ _ibweave() {
     elif [[ $current == -* ]]; then
         words=$("$1" "${COMP_WORDS[@]:1:COMP_CWORD > 1}" --help 2>/dev/null |
             sed -n 's/^  \(-.,\)\?\(--[A-Za-z-]\+\).*/\2/p')
+    elif [ "$COMP_CWORD" -eq 2 ] && [ "${COMP_WORDS[1]}" = generate ]; then
+        words=$("$1" generate --help | sed -n 's/^ \{4,\}\([a-z+]\+\) [A-Z].*/\1/p')
     elif [ "$3" = --engine ]; then
         words='auto tree dor general mlid plain'
     else

@@ -26,8 +26,13 @@ inline CLI::App* define(CLI::App& program, GenerateOptions& options) {
     command.add_option("SHAPE", options.shape, list_shapes())->required();
     command
         .add_option("SIZES", options.sizes,
-                    "For example: mport 8 3, or fattree 24,12,8 1,12,4 1,1,3")
+                    "For example: mport 8 3, fattree 24,12,8 1,12,4 1,1,3, or director 36 9 2 "
+                    "shifted. CABLING is shifted, random or blocks-N")
         ->required();
+    command.add_flag("--half-filled", options.half_filled,
+                     "Leave each switch a seeded number of its hosts");
+    add_number(command, "--ports", options.ports, 1U, unsigned{number(last_port)},
+               "Add empty ports until each switch has this many");
     add_number(command, "--dead-links", options.wear.dead_links, 0U, ~0U,
                "Cables between switches to pull");
     add_number(command, "--dead-switches", options.wear.dead_switches, 0U, ~0U,
@@ -35,7 +40,7 @@ inline CLI::App* define(CLI::App& program, GenerateOptions& options) {
     add_number(command, "--dead-hosts", options.wear.dead_hosts, 0U, ~0U, "Hosts to remove");
     command.add_flag("--scramble", options.wear.scramble,
                      "Shuffle GUIDs and the ports between switches");
-    add_seed(command, options.wear.seed, "For faults and scrambling. Default: 1");
+    add_seed(command, options.wear.seed, "For all that is random. Default: 1");
     add_text(command, "--rate", options.rate, "RATE", "Of every link. Default: 4xEDR");
     return &command;
 }

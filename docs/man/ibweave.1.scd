@@ -40,7 +40,9 @@ a command's options.
 	Play a fabric's history; show what losing a part would do.
 
 *generate*
-	Print a fat-tree, torus or other fabric.
+	Print a fat-tree, directors, sparse spines, islands, rail-optimised pods,
+	a ring, a torus or another fabric. *--half-filled* makes its racks uneven,
+	and *--ports* adds empty ports to its switches.
 
 *simulate*, *merge*
 	Run traffic flit by flit; join the shards of such a sweep.

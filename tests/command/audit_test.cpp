@@ -91,6 +91,7 @@ TEST_F(Audits, BashCompletesCommandsAndOptions) {
     };
     EXPECT_EQ(complete("rep"), "report replay reproduce\n");
     EXPECT_EQ(complete("check fabric.topo --no"), "--no-compare --node-name-map\n");
+    EXPECT_EQ(complete("generate d"), "director dragonfly dragonfly+\n");
     EXPECT_EQ(complete("--v"), "--version\n");
 }
 
