@@ -1,0 +1,21 @@
+#include <iterator>
+#include <sstream>
+
+#include "command/fixture.hpp"
+#include "formats/ibnetdiscover.hpp"
+#include "harness/sites.hpp"
+
+namespace ibweave::testing {
+
+TEST_F(Command, GeneratesEachDrawnSiteFromItsArguments) {
+    for (unsigned seed = 0; seed < 48; ++seed) {
+        const SiteFabric site = draw_site(seed, 100);
+        std::ostringstream dump;
+        write_ibnetdiscover(dump, Fabric(site.inventory));
+        std::istringstream words("generate " + site.command);
+        const Outcome outcome = ibweave(Words(std::istream_iterator<std::string>(words), {}));
+        EXPECT_TRUE(outcome.output == dump.str()) << site.command << '\n' << outcome.errors;
+    }
+}
+
+}  // namespace ibweave::testing

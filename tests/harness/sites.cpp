@@ -1,0 +1,235 @@
+// A compiler may evaluate the arguments of a call in any order, so no call here has two draws among
+// its arguments. The items of a braced list are evaluated from left to right.
+
+#include "harness/sites.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <random>
+
+#include "support/errors.hpp"
+#include "topology/recipe.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+using SizeWords = std::vector<std::string>;
+using SizeList = std::vector<unsigned>;
+
+class SiteRandom {
+public:
+    explicit SiteRandom(std::uint64_t seed) : engine_(seed) {}
+
+    /// Both included. `least` wins if they cross.
+    unsigned between(unsigned least, unsigned most) {
+        return least + static_cast<unsigned>(engine_() % (std::max(least, most) - least + 1));
+    }
+
+    bool one_in(unsigned cases) { return between(1, cases) == 1; }
+
+    template <typename Item>
+    Item among(std::initializer_list<Item> items) {
+        return std::data(items)[engine_() % items.size()];
+    }
+
+private:
+    std::mt19937_64 engine_;
+};
+
+std::string size_word(unsigned size) {
+    return std::to_string(size);
+}
+
+std::string list_word(const SizeList& sizes) {
+    return fmt::format("{}", fmt::join(sizes, ","));
+}
+
+/// The largest number, but at least 2, whose `power` is within `value`.
+unsigned whole_root(unsigned value, unsigned power) {
+    for (unsigned root = 2;; ++root) {
+        unsigned next = 1;
+        for (unsigned factor = 0; factor < power; ++factor) next *= root + 1;
+        if (next > value) return root;
+    }
+}
+
+/// Half of the time as many as lead down, and else tapered by up to four to one.
+unsigned draw_uplinks(SiteRandom& random, unsigned downlinks) {
+    return random.one_in(2) ? downlinks : random.between(std::max(2U, downlinks / 4), downlinks);
+}
+
+/// Enough that two levels hold `hosts` with spines of 40 ports or so.
+unsigned draw_leaf_hosts(SiteRandom& random, unsigned hosts) {
+    return random.between(std::max(2U, hosts / 40), std::min(24U, 2 * whole_root(hosts, 2)));
+}
+
+std::string draw_cabling(SiteRandom& random, unsigned uplinks) {
+    if (random.one_in(3)) return "shifted";
+    if (random.one_in(2)) return "random";
+    return fmt::format("blocks-{}", random.among({1U, 2U, 3U, uplinks}));
+}
+
+/// CHILDREN, PARENTS and PARALLEL of a tree of about `hosts` hosts.
+SizeWords draw_two_levels(SiteRandom& random, unsigned hosts) {
+    const unsigned on_leaf = draw_leaf_hosts(random, hosts);
+    const unsigned uplinks = draw_uplinks(random, on_leaf);
+    const unsigned parallel = uplinks >= 6 ? random.among({1U, 1U, 2U, 3U}) : 1;
+    return {list_word({on_leaf, std::max(2U, hosts / on_leaf)}), list_word({1, uplinks / parallel}),
+            list_word({1, parallel})};
+}
+
+SizeWords draw_three_levels(SiteRandom& random, unsigned hosts) {
+    const unsigned side = whole_root(hosts, 3);
+    const unsigned on_leaf = random.between(side, 2 * side);
+    const unsigned leaves = random.between(std::max(2U, side / 2), side + 1);
+    const unsigned spines = draw_uplinks(random, on_leaf);
+    const unsigned uplinks = draw_uplinks(random, leaves);
+    const unsigned parallel = uplinks >= 4 ? random.between(1, 2) : 1;
+    return {list_word({on_leaf, leaves, std::max(2U, hosts / on_leaf / leaves)}),
+            list_word({1, spines, uplinks / parallel}), list_word({1, 1, parallel})};
+}
+
+SizeWords draw_director(SiteRandom& random, unsigned hosts) {
+    const bool full_size = hosts >= 144 && random.one_in(2);
+    const unsigned on_edge = full_size ? 18 : draw_leaf_hosts(random, hosts);
+    const unsigned edges = std::max(2U, hosts / on_edge);
+    const unsigned chassis = random.among({1U, 1U, 2U, 2U, 3U});
+    const unsigned spines = full_size ? 9 : random.between(2, std::min(9U, on_edge));
+    const unsigned parallel = full_size ? 2 : random.between(1, 2);
+    const unsigned wanted = std::max(1U, draw_uplinks(random, on_edge) / chassis);
+    const unsigned needed = (edges * wanted - 1) / (spines * parallel) + 1;
+    const unsigned lines = full_size ? 18 : std::clamp(needed + random.between(0, 2), 2U, 36U);
+    const unsigned uplinks = std::clamp(lines * spines * parallel / edges, 1U, wanted);
+    return {size_word(edges),   size_word(uplinks),
+            size_word(chassis), draw_cabling(random, uplinks),
+            size_word(on_edge), list_word({lines, spines, parallel})};
+}
+
+SizeWords draw_sparse(SiteRandom& random, unsigned hosts) {
+    const unsigned on_leaf = draw_leaf_hosts(random, hosts);
+    const unsigned uplinks = draw_uplinks(random, on_leaf);
+    return {size_word(std::max(3U, hosts / on_leaf)),
+            size_word(random.between(uplinks + 1, 2 * uplinks)), size_word(uplinks),
+            size_word(on_leaf), draw_cabling(random, 2)};
+}
+
+SizeWords draw_islands(SiteRandom& random, unsigned hosts) {
+    const unsigned count = random.among({2U, 2U, 3U, 4U});
+    SizeWords sizes{size_word(count), size_word(random.among({1U, 2U, 4U, 8U, 8U, 16U})),
+                    random.among({"cores", "cores", "leaves"})};
+    const auto draw_island = random.one_in(2) ? draw_two_levels : draw_three_levels;
+    std::ranges::move(draw_island(random, hosts / count), std::back_inserter(sizes));
+    return sizes;
+}
+
+SizeWords draw_rails(SiteRandom& random, unsigned hosts) {
+    const unsigned rails = random.among({2U, 4U, 4U, 8U});
+    const unsigned nodes =
+        std::min(draw_leaf_hosts(random, hosts), std::max(2U, hosts / rails / 2));
+    const unsigned pods = std::max(2U, hosts / rails / nodes);
+    const unsigned uplinks = draw_uplinks(random, nodes);
+    const unsigned parallel = uplinks >= 4 ? random.between(1, 2) : 1;
+    const unsigned cores = random.one_in(2) ? draw_uplinks(random, std::min(pods, 8U)) : 0;
+    return {size_word(pods),  size_word(nodes),   size_word(rails), size_word(uplinks / parallel),
+            size_word(cores), size_word(parallel)};
+}
+
+SizeWords draw_storage(SiteRandom& random, unsigned hosts) {
+    const unsigned top = random.between(2, 3);
+    const unsigned leaves = random.between(1, 4);
+    const unsigned most_on_leaf = std::clamp(hosts / 4 / leaves, 2U, 32U);
+    SizeList storage_hosts;
+    SizeList uplinks;
+    SizeList levels;
+    while (levels.size() < leaves) {
+        storage_hosts.push_back(random.between(1, most_on_leaf));
+        uplinks.push_back(random.one_in(5) ? 0 : random.between(2, most_on_leaf));
+        levels.push_back(random.between(2, top));
+    }
+    const SizeWords tree = (top == 2 ? draw_two_levels : draw_three_levels)(random, hosts * 7 / 8);
+    return {tree[0], tree[1], list_word(storage_hosts), list_word(uplinks), list_word(levels)};
+}
+
+SizeWords draw_ring(SiteRandom& random, unsigned hosts) {
+    SizeList on_switch(random.between(2, 8));
+    const auto size = static_cast<unsigned>(on_switch.size());
+    for (unsigned& count : on_switch) count = random.between(1, std::min(30U, hosts / size));
+    SizeList cables(size == 2 || random.one_in(2) ? 1 : size);
+    for (unsigned& count : cables) count = random.between(1, 6);
+    return {list_word(on_switch), list_word(cables)};
+}
+
+struct SiteFamily {
+    std::string_view name;
+    const char* shape;
+    SizeWords (*draw_sizes)(SiteRandom&, unsigned hosts);
+};
+
+constexpr std::array site_families{SiteFamily{"director", "director", draw_director},
+                                   SiteFamily{"sparse spines", "sparse", draw_sparse},
+                                   SiteFamily{"islands", "islands", draw_islands},
+                                   SiteFamily{"rails", "rails", draw_rails},
+                                   SiteFamily{"storage", "storage", draw_storage},
+                                   SiteFamily{"ring", "ring", draw_ring},
+                                   SiteFamily{"2-level tree", "fattree", draw_two_levels},
+                                   SiteFamily{"3-level tree", "fattree", draw_three_levels}};
+
+/// All but the dead cables and hosts, whose numbers depend on what the rest gives.
+Recipe draw_recipe(SiteRandom& random, const SiteFamily& family, unsigned most_hosts) {
+    constexpr unsigned fewest_hosts = 12;
+    const unsigned limit = random.one_in(2) ? most_hosts : random.between(fewest_hosts, most_hosts);
+    const unsigned hosts = random.between(fewest_hosts, limit);
+    Recipe recipe{family.shape, family.draw_sizes(random, hosts)};
+    recipe.half_filled = random.one_in(4);
+    recipe.ports = random.one_in(3) ? random.among({36U, 40U, 64U}) : 0;
+    recipe.wear.dead_switches = random.one_in(6) ? random.between(1, 2) : 0;
+    recipe.wear.scramble = random.one_in(2);
+    recipe.wear.seed = random.between(1, 9999);
+    return recipe;
+}
+
+/// A third of the fabrics lose none, a third up to 5%, and a third up to 30%.
+unsigned draw_dead_links(SiteRandom& random, const Inventory& inventory) {
+    const auto cables = static_cast<unsigned>(inventory.cables.size());
+    const auto spare = static_cast<unsigned>(cables + 1 - inventory.switches.size());
+    const unsigned most = std::min(spare, cables * random.among({0U, 5U, 30U}) / 100);
+    return most == 0 ? 0 : random.between(1, most);
+}
+
+/// Some sizes leave spines apart, and some fabrics cannot lose a switch.
+std::optional<Inventory> generate_if_possible(const Recipe& recipe) try {
+    return generate_fabric(recipe);
+} catch (const InputError&) {
+    return std::nullopt;
+}
+
+bool has_hosts_apart(const Inventory& inventory) {
+    return std::ranges::adjacent_find(inventory.endpoints, std::not_equal_to{},
+                                      &Endpoint::attached_switch) != inventory.endpoints.end();
+}
+
+}  // namespace
+
+SiteFabric draw_site(std::uint64_t seed, unsigned most_hosts) {
+    constexpr unsigned most_attempts = 1000;
+    const SiteFamily& family = site_families[seed % site_families.size()];
+    SiteRandom random(seed);
+    for (unsigned attempt = 0; attempt < most_attempts; ++attempt) {
+        Recipe recipe = draw_recipe(random, family, most_hosts);
+        const std::optional<Inventory> cabled = generate_if_possible(recipe);
+        if (!cabled || cabled->endpoints.size() > most_hosts) continue;
+        recipe.wear.dead_links = draw_dead_links(random, *cabled);
+        const auto hosts = static_cast<unsigned>(cabled->endpoints.size());
+        recipe.wear.dead_hosts = random.one_in(4) ? random.between(0, hosts / 10) : 0;
+        SiteFabric site{family.name, to_string(recipe), generate_fabric(recipe)};
+        if (has_hosts_apart(site.inventory)) return site;
+    }
+    throw std::invalid_argument(
+        fmt::format("no fabric of the family {} has at most {} hosts", family.name, most_hosts));
+}
+
+}  // namespace ibweave::testing

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "fabric/inventory.hpp"
+
+namespace ibweave::testing {
+
+struct SiteFabric {
+    std::string_view family;  ///< Such as "director" or "3-level tree".
+    std::string command;      ///< The arguments of `ibweave generate` that print it.
+    Inventory inventory;
+};
+
+/// A fabric of a kind that sites build, with up to 30% of its cables dead, and hosts on at least
+/// two switches. Consecutive seeds take the families in turn, and most fabrics are well below
+/// `most_hosts`, which must be at least 16. The result is the same with every standard library.
+SiteFabric draw_site(std::uint64_t seed, unsigned most_hosts);
+
+}  // namespace ibweave::testing
