@@ -6,10 +6,13 @@ if(IBWEAVE_PLUGIN)
     add_library(engine_timer MODULE engine_timer.cpp)
     target_link_libraries(engine_timer PRIVATE plugin_adapter)
 
+    add_library(timed_subnet STATIC timed_subnet.cpp)
+    target_link_libraries(timed_subnet PUBLIC simulated_subnet)
+    target_compile_definitions(timed_subnet PRIVATE IBWEAVE_TIMER_DIR="$<TARGET_FILE_DIR:engine_timer>")
+    add_dependencies(timed_subnet engine_timer)
+
     add_executable(engines_benchmark engines.cpp)
-    target_link_libraries(engines_benchmark PRIVATE simulated_subnet)
-    target_compile_definitions(engines_benchmark PRIVATE IBWEAVE_TIMER_DIR="$<TARGET_FILE_DIR:engine_timer>")
-    add_dependencies(engines_benchmark engine_timer)
+    target_link_libraries(engines_benchmark PRIVATE timed_subnet)
 endif()
 
 add_executable(simulator_benchmark simulator.cpp)

@@ -11,6 +11,7 @@
 #include "plugin/opensm.hpp"
 #include "support/stopwatch.hpp"
 #include "verify/balance.hpp"
+#include "verify/dependencies.hpp"
 #include "verify/trace.hpp"
 #include "verify/traffic.hpp"
 #include "verify/verifier.hpp"
@@ -52,7 +53,21 @@ double time_a_plain_fill() {
     return stopwatch.lap();
 }
 
-/// As cells of a table: the verdict on one lane, the busiest link's routes, and the bandwidth.
+/// On one lane, and without the routes from and to switches. All hosts must reach each other.
+bool loops_between_hosts(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables) {
+    TurnSet turns(fabric);
+    for (const EndpointIndex host : hosts_by_name(fabric)) {
+        for (SwitchIndex from = 0; from < fabric.switch_count(); ++from) {
+            if (fabric.hosts_on(from) == 0) continue;
+            const Route route = trace_route(fabric, lids, tables, from, lids.block(host).base);
+            for (std::size_t hop = 1; hop + 1 < route.links.size(); ++hop)
+                turns.insert({route.links[hop - 1], fabric.links()[route.links[hop]].port});
+        }
+    }
+    return has_cycle(fabric, turns);
+}
+
+/// The fields of `Measured` from `fault` to `bandwidth`.
 std::string judge_tables() {
     const Fabric fabric = read_live_fabric(manager->subn, Workers(), log_nothing).value();
     const LidMap lids = read_live_lids(manager->subn, fabric);
@@ -63,10 +78,10 @@ std::string judge_tables() {
             tables.column(lid)[at] = Port{row[number(lid)]};
     }
     const Faults faults = Verifier(fabric, Workers()).check_unicast(lids, tables);
-    const std::string verdict =
-        faults.empty() ? "sound" : fmt::format("`{}`", to_string(faults.front().kind));
-    if (!all_hosts_reach_each_other(fabric, lids, tables)) return verdict + " | | ";
-    return fmt::format("{} | {} | {:.3f}", verdict,
+    const std::string_view fault = faults.empty() ? "none" : to_string(faults.front().kind);
+    if (!all_hosts_reach_each_other(fabric, lids, tables)) return fmt::format("{} 0", fault);
+    return fmt::format("{} 1 {:d} {} {}", fault,
+                       !faults.empty() && loops_between_hosts(fabric, lids, tables),
                        measure_balance(fabric, lids, tables, true, Workers()).most_routes,
                        measure_traffic(fabric, lids, tables).random_bandwidth);
 }

@@ -2,10 +2,10 @@
 //   engines_benchmark PLOT [DUMP...]   prints Markdown tables, and draws time against size
 //   engines_benchmark --join           times one join into a group of 10,000
 
+#include "benchmarks/timed_subnet.hpp"
 #include "formats/ibnetdiscover.hpp"
 #include "formats/topology_file.hpp"
 #include "harness/fabrics.hpp"
-#include "opensm/simulated_subnet.hpp"
 #include "study/plot.hpp"
 
 #include <fmt/core.h>
@@ -28,6 +28,7 @@ struct Trial {
 };
 
 std::vector<Trial> standard_trials() {
+    const Words general{"minhop", "dfsssp", "nue"};
     return {{"36-port 2-tree", {"mport", "36", "2"}, {"ftree", "minhop", "dfsssp"}, true},
             {"16-port 3-tree", {"mport", "16", "3"}, {"ftree", "minhop", "dfsssp"}, true},
             {"24-port 3-tree", {"mport", "24", "3"}, {"ftree", "minhop", "dfsssp"}, true},
@@ -39,6 +40,11 @@ std::vector<Trial> standard_trials() {
              {"mport", "24", "3", "--scramble", "--dead-links", "346", "--dead-switches", "4",
               "--dead-hosts", "100"},
              {"minhop"}},
+            {"Two directors, shifted", {"director", "36", "9", "2", "shifted"}, general},
+            {"One director, random", {"director", "36", "9", "1", "random"}, general},
+            {"Sparse spines, 6% worn",
+             {"sparse", "36", "12", "8", "12", "--dead-links", "17"},
+             general},
             {"8x8x8 torus", {"torus", "8,8,8", "2"}, {"nue"}},
             {"8-cube", {"hypercube", "8", "4"}, {"nue"}},
             {"Dragonfly", {"dragonfly", "8", "4", "4"}, {"nue"}},
@@ -54,35 +60,9 @@ Fabric largest_subnet(std::istream&& input, const std::string& name) {
     return Fabric(std::move(split_into_subnets(read_topology(input, name)).at(0)));
 }
 
-void start_timed(SimulatedSubnet& live, const std::string& engine) {
-    live.start_manager({.engine = engine + ",no_fallback",
-                        .plugins = "ibweave engine_timer",
-                        .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR});
-}
-
-std::istringstream line_after(SimulatedSubnet& live, const std::string& mark) {
-    live.await_log(mark, 1, patience_seconds);
-    const std::string log = live.log();
-    const std::size_t start = log.find(mark) + mark.size();
-    return std::istringstream(log.substr(start, log.find('\n', start) - start));
-}
-
-struct Measured {
-    bool routed = false;
-    double seconds = 0;
-    double floor = 0;
-    double megabytes = 0;
-    std::string judgement;
-};
-
 Measured measure_once(const std::string& dump, const std::string& engine) {
     SimulatedSubnet live(dump);
-    start_timed(live, engine);
-    Measured found;
-    std::istringstream line = line_after(live, "engine timer: ");
-    std::getline(line >> found.routed >> found.seconds >> found.floor >> found.megabytes >> std::ws,
-                 found.judgement);
-    return found;
+    return measure_engine(live, engine, patience_seconds);
 }
 
 /// A short run is easily disturbed, so it is made three times, and the middle one counts.
@@ -93,6 +73,12 @@ Measured measure_in_opensm(const std::string& dump, const std::string& engine) {
         runs.push_back(measure_once(dump, engine));
     std::ranges::sort(runs, {}, &Measured::seconds);
     return runs[runs.size() / 2];
+}
+
+std::string judgement_cells(const Measured& of) {
+    return of.connects_hosts
+               ? fmt::format("{} | {} | {:.3f}", of.verdict(), of.most_routes, of.bandwidth)
+               : of.verdict() + " | | ";
 }
 
 void compare_engines(const Trial& trial, Plot& plot) {
@@ -108,7 +94,7 @@ void compare_engines(const Trial& trial, Plot& plot) {
         std::cout << (of.routed
                           ? fmt::format("| {} | {} | {:.3f} | {:.0f} | {:.0f} | {:.0f} | {} |",
                                         heading, engine, of.seconds, of.seconds / ours.seconds,
-                                        of.seconds / ours.floor, of.megabytes, of.judgement)
+                                        of.seconds / ours.floor, of.megabytes, judgement_cells(of))
                           : fmt::format("| {} | {} | refuses | | | | | | |", heading, engine))
                   << std::endl;
         if (trial.is_plotted && of.routed) plot.add(engine, fabric.host_count(), of.seconds);
@@ -168,7 +154,8 @@ void compare_joins() {
         const std::vector<EndpointIndex> hosts = hosts_of(fabric);
         live.request("join", "ff12:7e57:ffff::1", fabric, std::span(hosts).first(10'000));
         live.sweep(patience_seconds);
-        std::cout << engine << ": " << line_after(live, "tree timer: ").str() << " s" << std::endl;
+        std::cout << engine << ": " << line_after(live, "tree timer: ", patience_seconds).str()
+                  << " s" << std::endl;
     }
 }
 

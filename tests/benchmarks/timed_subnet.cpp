@@ -1,0 +1,59 @@
+#include "benchmarks/timed_subnet.hpp"
+
+#include <fmt/core.h>
+
+namespace ibweave::testing {
+
+namespace {
+
+/// Empty if no line has `mark`.
+std::istringstream rest_of_line(const std::string& log, const std::string& mark) {
+    const std::size_t found = log.find(mark);
+    if (found == std::string::npos) return {};
+    const std::size_t start = found + mark.size();
+    return std::istringstream(log.substr(start, log.find('\n', start) - start));
+}
+
+unsigned logged_lanes(const std::string& log, const std::string& mark) {
+    unsigned lanes = 0;
+    return rest_of_line(log, mark) >> lanes ? lanes : 1;
+}
+
+}  // namespace
+
+std::string Measured::verdict() const {
+    if (!routed) return "refuses";
+    if (is_sound()) return "sound";
+    if (!connects_hosts) return fmt::format("`{}` between hosts", fault);
+    const std::string kind = loops_between_hosts ? "credit_loop" : fault;
+    const char* const place = loops_between_hosts ? "between hosts" : "with switches' routes";
+    if (kind != "credit_loop" || lanes_used == 1) return fmt::format("`{}` {}", kind, place);
+    return lanes_needed > 1 ? fmt::format("needs {} VLs; on one, loops {}", lanes_needed, place)
+                            : fmt::format("uses {} VLs; on one, loops {}", lanes_used, place);
+}
+
+void start_timed(SimulatedSubnet& live, const std::string& engine) {
+    live.start_manager({.extra = "nue_max_num_vls 1",
+                        .engine = engine + ",no_fallback",
+                        .plugins = "ibweave engine_timer",
+                        .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR});
+}
+
+std::istringstream line_after(SimulatedSubnet& live, const std::string& mark, int limit_seconds) {
+    live.await_log(mark, 1, limit_seconds);
+    return rest_of_line(live.log(), mark);
+}
+
+Measured measure_engine(SimulatedSubnet& live, const std::string& engine, int limit_seconds) {
+    start_timed(live, engine);
+    Measured found;
+    line_after(live, "engine timer: ", limit_seconds) >> found.routed >> found.seconds >>
+        found.floor >> found.megabytes >> found.fault >> found.connects_hosts >>
+        found.loops_between_hosts >> found.most_routes >> found.bandwidth;
+    const std::string log = live.log();
+    found.lanes_used = logged_lanes(log, "Virtual Lanes available: ");
+    found.lanes_needed = logged_lanes(log, "Virtual Lanes needed: ");
+    return found;
+}
+
+}  // namespace ibweave::testing
