@@ -13,6 +13,9 @@ if(IBWEAVE_PLUGIN)
 
     add_executable(engines_benchmark engines.cpp)
     target_link_libraries(engines_benchmark PRIVATE timed_subnet)
+
+    add_executable(search_benchmark search.cpp)
+    target_link_libraries(search_benchmark PRIVATE timed_subnet)
 endif()
 
 add_executable(simulator_benchmark simulator.cpp)
