@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "fabric/link_slowness.hpp"
 #include "subnet/cabling.hpp"
 #include "support/text.hpp"
 #include "verify/trace.hpp"
@@ -73,11 +74,14 @@ void warn_of_slow_links(Assessment& assessment) {
 void measure(Assessment& assessment, const UnicastTables& unicast, const MulticastTables& multicast,
              std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers) {
     measure_groups(assessment, multicast, groups, ignore_speeds);
+    assessment.median_gigabits = reference_gigabits(assessment.fabric, ignore_speeds);
+    assessment.weighs_rates = !ignore_speeds && has_mixed_rates(assessment.fabric);
     if (std::ranges::none_of(assessment.faults, stops_packets) ||
         all_hosts_reach_each_other(assessment.fabric, assessment.lids, unicast)) {
         assessment.balance =
             measure_balance(assessment.fabric, assessment.lids, unicast, ignore_speeds, workers);
-        assessment.traffic = measure_traffic(assessment.fabric, assessment.lids, unicast, workers);
+        assessment.traffic =
+            measure_traffic(assessment.fabric, assessment.lids, unicast, workers, ignore_speeds);
     }
     warn_of_useless_spares(assessment, multicast, groups);
     if (auto warning = unknown_rates_warning(assessment.fabric))

@@ -27,6 +27,8 @@ struct Assessment {
     MulticastLoad multicast;
     std::optional<Balance> balance;  ///< Only if all hosts reach each other, like `traffic`.
     TrafficFigures traffic;
+    std::optional<float> median_gigabits;  ///< What loads refer to, unless speeds are ignored.
+    bool weighs_rates = false;  ///< Whether the figures by rate can differ from the plain ones.
     std::vector<std::string> warnings;
     unsigned lanes = 1;
 

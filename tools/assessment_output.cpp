@@ -20,7 +20,12 @@ Json balance_json(const Assessment& assessment) {
         busiest = link_json(assessment.fabric, balance.busiest_link);
         busiest["routes"] = balance.routes_on_link[balance.busiest_link];
     }
-    return {{"max_routes_per_link", balance.most_routes},
+    return {{"max_load_per_link", balance.highest_load},
+            {"weighted_bandwidth", assessment.traffic.weighted_bandwidth},
+            {"shift_worst_load", assessment.traffic.shift_worst_load},
+            {"median_gigabits",
+             assessment.median_gigabits ? Json(*assessment.median_gigabits) : Json()},
+            {"max_routes_per_link", balance.most_routes},
             {"lower_bound", balance.lower_bound},
             {"busiest_link", busiest},
             {"random_bandwidth", assessment.traffic.random_bandwidth},
@@ -67,21 +72,29 @@ void print_subject(const Assessment& assessment) {
 }
 
 void print_figures(const Assessment& assessment) {
-    if (assessment.balance && assessment.balance->busiest_link != no_index) {
-        const Balance& balance = *assessment.balance;
-        print_row("Balance", fmt::format("at most {} routes on a link (lower bound {})",
-                                         balance.most_routes, balance.lower_bound));
-        print_row("", fmt::format("busiest: {}, {} routes at {}",
-                                  link_name(assessment.fabric, balance.busiest_link),
-                                  balance.routes_on_link[balance.busiest_link],
-                                  to_string(assessment.fabric.links()[balance.busiest_link].rate)));
-        print_row("",
-                  fmt::format(
-                      "random-permutation bandwidth {:.3f}; flows on the worst link of a shift {}",
-                      assessment.traffic.random_bandwidth, assessment.traffic.shift_worst_link));
-        print_row("Paths", fmt::format("{:.2f} cables between switches on average, {} at most",
-                                       balance.mean_hops, balance.most_hops));
+    if (!assessment.balance || assessment.balance->busiest_link == no_index) return;
+    const Balance& balance = *assessment.balance;
+    const TrafficFigures& traffic = assessment.traffic;
+    const std::string busiest = fmt::format(
+        "busiest: {}, {} routes at {}", link_name(assessment.fabric, balance.busiest_link),
+        balance.routes_on_link[balance.busiest_link],
+        to_string(assessment.fabric.links()[balance.busiest_link].rate));
+    if (assessment.weighs_rates) {
+        print_row("By rate",
+                  describe_load(balance.highest_load, assessment.median_gigabits.value()));
+        print_row("", busiest);
+        print_row("", fmt::format("random permutations get {:.3f} of the hosts' rate; load on the "
+                                  "worst link of a shift {:.1f}",
+                                  traffic.weighted_bandwidth, traffic.shift_worst_load));
     }
+    print_row("Balance", fmt::format("at most {} routes on a link (lower bound {})",
+                                     balance.most_routes, balance.lower_bound));
+    if (!assessment.weighs_rates) print_row("", busiest);
+    print_row("", fmt::format(
+                      "random-permutation bandwidth {:.3f}; flows on the worst link of a shift {}",
+                      traffic.random_bandwidth, traffic.shift_worst_link));
+    print_row("Paths", fmt::format("{:.2f} cables between switches on average, {} at most",
+                                   balance.mean_hops, balance.most_hops));
 }
 
 void print_multicast(const Assessment& assessment) {
@@ -103,6 +116,11 @@ void print_multicast(const Assessment& assessment) {
 }
 
 }  // namespace
+
+std::string describe_load(double load, float median_gigabits) {
+    return fmt::format("the busiest link is as loaded as one of {:g} Gb/s with {:.0f} routes",
+                       median_gigabits, load);
+}
 
 Json assessment_json(const Assessment& assessment) {
     Json object{{"sound", assessment.faults.empty()},

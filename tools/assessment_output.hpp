@@ -8,4 +8,7 @@ namespace ibweave {
 Json assessment_json(const Assessment& assessment);
 void print_assessment(const Assessment& assessment);
 
+/// What a load weighed by rate means, in words.
+std::string describe_load(double load, float median_gigabits);
+
 }  // namespace ibweave

@@ -142,6 +142,18 @@ std::vector<Contrast> contrast(const Audit& audit) {
     add("Verdict", [](const Assessment& assessment) {
         return assessment.faults.empty() ? "sound" : "FAULTY";
     });
+    const bool weighs_rates = (audit.theirs ? audit.theirs : audit.ours)->assessment.weighs_rates;
+    if (weighs_rates) {
+        add_unicast("Load on the busiest link, by rate", 0,
+                    [](const Assessment& of) { return of.balance->highest_load; });
+        add_unicast("Random bandwidth, by rate", 3,
+                    [](const Assessment& of) { return of.traffic.weighted_bandwidth; });
+        add_unicast("Worst link of a shift, by rate", 1,
+                    [](const Assessment& of) { return of.traffic.shift_worst_load; });
+        add("Multicast load, by rate", [](const Assessment& of) {
+            return of.groups > 0 ? fmt::format("{:.1f}", of.multicast.highest_load) : "";
+        });
+    }
     add_unicast("Routes on the busiest link", 0,
                 [](const Assessment& of) { return of.balance->most_routes; });
     add_unicast("Random-permutation bandwidth", 3,

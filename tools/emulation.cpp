@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "assessment_output.hpp"
 #include "formats/port_names.hpp"
 #include "formats/scanner.hpp"
 #include "inputs.hpp"
@@ -68,11 +69,14 @@ Json step_json(const Step& step) {
     }
     object["lids_moved"] = step.lids_moved;
     object["change"] = step.transition ? transition_json(*step.transition) : Json();
-    object["balance"] = {{"max_routes_per_link", step.most_routes},
-                         {"lower_bound", step.lower_bound},
-                         {"max_load_per_link", step.peak_load}};
+    object["balance"] = {
+        {"max_routes_per_link", step.most_routes},
+        {"lower_bound", step.lower_bound},
+        {"max_load_per_link", step.peak_load},
+        {"median_gigabits", step.median_gigabits ? Json(*step.median_gigabits) : Json()}};
     object["multicast"] = {{"max_groups_per_link", step.multicast.most_trees},
-                           {"lower_bound", step.multicast.trees_bound}};
+                           {"lower_bound", step.multicast.trees_bound},
+                           {"max_load_per_link", step.multicast.highest_load}};
     return object;
 }
 
@@ -95,8 +99,11 @@ void print_step(const Step& step) {
         if (step.transition->rewrites.entries + step.transition->masks > 0)
             std::cout << "  " << describe_mix(*step.transition) << '\n';
     }
-    std::cout << fmt::format("  sound; at most {} routes on a link (lower bound {})",
-                             step.most_routes, step.lower_bound);
+    std::cout << "  sound; ";
+    if (step.median_gigabits && step.peak_load != static_cast<double>(step.most_routes))
+        std::cout << describe_load(step.peak_load, *step.median_gigabits) << "; ";
+    std::cout << fmt::format("at most {} routes on a link (lower bound {})", step.most_routes,
+                             step.lower_bound);
     if (step.multicast.most_trees > 0)
         std::cout << fmt::format(" and {} multicast trees", step.multicast.most_trees);
     std::cout << '\n';

@@ -1,11 +1,13 @@
 #include "page_data.hpp"
 
 #include "assessment_output.hpp"
+#include "fabric/link_slowness.hpp"
 #include "support/text.hpp"
 
 #include <resolv.h>
 #include <zlib.h>
 #include <algorithm>
+#include <cmath>
 
 namespace ibweave {
 
@@ -60,11 +62,16 @@ Json view_json(const AssessedTables& assessed, const char* name) {
               {"trees", trees_json(assessed.tables)}};
     add_routes(assessment.fabric, assessed.tables, view);
     if (!assessment.balance) return view;
-    std::vector<std::uint64_t> loads;
-    for (const LinkIndex link : cables_between_switches(assessment.fabric)) {
-        loads.push_back(assessment.balance->routes_on_link[link]);
-        loads.push_back(assessment.balance->routes_on_link[assessment.fabric.reverse(link)]);
+    const std::vector<float> slowness = link_slowness(assessment.fabric, !assessment.weighs_rates);
+    std::vector<std::uint64_t> routes;
+    std::vector<std::int64_t> loads;
+    for (const LinkIndex cable : cables_between_switches(assessment.fabric)) {
+        for (const LinkIndex link : {cable, assessment.fabric.reverse(cable)}) {
+            routes.push_back(assessment.balance->routes_on_link[link]);
+            loads.push_back(std::llround(static_cast<double>(routes.back()) * slowness[link]));
+        }
     }
+    view["routes"] = routes;
     view["loads"] = loads;
     return view;
 }

@@ -48,12 +48,13 @@ std::string lost_part(const Fabric& fabric, const Event& failure) {
     return "cable " + cable_name(fabric, failure.link);
 }
 
-void print_ranking(const Fabric& fabric, std::span<const Consequence> ranking) {
+void print_ranking(const Fabric& fabric, const Step& before, std::span<const Consequence> ranking) {
     constexpr const char* row = "{:>8} {:>9} {:>9}  {:<15} {}\n";
     std::cout << fmt::format(row, "Cut off", "Load", "Entries", "Mix", "Part");
     for (const auto& [failure, step] : ranking) {
         const Transition transition = step.transition.value_or(Transition{});
-        std::cout << fmt::format(row, step.cut_off.size(), fmt::format("{:.0f}", step.peak_load),
+        std::cout << fmt::format(row, step.cut_off.size(),
+                                 fmt::format("{:.0f}", step.peak_load_beside(before)),
                                  transition.rewrites.entries,
                                  step.failure.empty() ? to_string(transition.safety) : "no tables",
                                  lost_part(fabric, failure));
@@ -109,7 +110,7 @@ ExitCode whatif(const WhatifOptions& options) {
         std::cout << fmt::format(
             "The busiest link has a load of {:.0f} now. The worst {} of {} single failures:\n",
             before.peak_load, worst.size(), ranking.size());
-        print_ranking(stage.fabric, worst);
+        print_ranking(stage.fabric, before, worst);
     }
     return ExitCode::Sound;
 }

@@ -68,6 +68,15 @@ Every command that takes a fabric has these:
 *--root-guids*, *--cn-guids*, *--io-guids* _file_
 	OpenSM's lists of roots, compute nodes and I/O nodes.
 
+# FIGURES
+
+If a fabric's links differ in rate, *route*, *check* and *report* give the figures
+"by rate" first, and tables should be judged by those. A link's load is its
+routes, times the median rate of the links between switches over its own rate.
+Bandwidth is the share of the hosts' own rate that random permutations get.
+The plain figures after them take all links as equally fast, and so does
+everything with *--ignore-speeds*.
+
 # EXIT STATUS
 
 0 if all is done and sound. 1 if the fabric or the tables have a fault, or the

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "fabric/link_slowness.hpp"
 #include "subnet/addressing.hpp"
 #include "support/errors.hpp"
 #include "verify/balance.hpp"
@@ -130,9 +129,8 @@ void Emulator::measure() {
                                             settings_.ignore_speeds, Workers(settings_.threads));
     step_.most_routes = balance.most_routes;
     step_.lower_bound = balance.lower_bound;
-    if (const LinkIndex busiest = balance.busiest_link; busiest != no_index)
-        step_.peak_load = static_cast<double>(balance.routes_on_link[busiest]) *
-                          link_slowness(fabric, settings_.ignore_speeds)[busiest];
+    step_.peak_load = balance.highest_load;
+    step_.median_gigabits = reference_gigabits(fabric, settings_.ignore_speeds);
     if (!routed_.empty())
         step_.multicast = measure_multicast(fabric, subnet_.multicast(), duties_of_trees(routed_),
                                             settings_.ignore_speeds);

@@ -23,7 +23,16 @@ struct Step {
     std::uint64_t most_routes = 0;
     std::uint64_t lower_bound = 0;
     double peak_load = 0;  ///< The most routes on a link, each counted for its slowness.
+    std::optional<float> median_gigabits;  ///< What slowness refers to, unless speeds are ignored.
     MulticastLoad multicast;
+
+    /// The peak load against the median rate of `other`. Where about half the links are slow, one
+    /// fault can move the median, so the loads of two steps compare only like this.
+    double peak_load_beside(const Step& other) const {
+        return median_gigabits && other.median_gigabits
+                   ? peak_load * (*other.median_gigabits / *median_gigabits)
+                   : peak_load;
+    }
 };
 
 /// Does to a Subnet what OpenSM and the plugin would.

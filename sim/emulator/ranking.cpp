@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "support/parallel.hpp"
+#include "verify/balance.hpp"
 
 namespace ibweave {
 
@@ -28,9 +29,10 @@ std::vector<Consequence> rank_failures(const Fabric& fabric, const Settings& set
         const std::lock_guard lock(reporting);
         progress(++done, ranking.size());
     });
-    std::ranges::stable_sort(ranking, std::greater{}, [](const Consequence& some) {
+    const Step whole{.median_gigabits = reference_gigabits(fabric, settings.ignore_speeds)};
+    std::ranges::stable_sort(ranking, std::greater{}, [&](const Consequence& some) {
         return std::tuple(!some.step.failure.empty(), some.step.cut_off.size(),
-                          some.step.peak_load);
+                          some.step.peak_load_beside(whole));
     });
     return ranking;
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "fabric/link_slowness.hpp"
+
 namespace ibweave {
 
 namespace {
@@ -97,8 +99,19 @@ Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastT
         highest_strain = strain;
         balance.busiest_link = link;
     }
+    if (const LinkIndex busiest = balance.busiest_link; busiest != no_index)
+        balance.highest_load = static_cast<double>(balance.routes_on_link[busiest]) *
+                               link_slowness(fabric, ignore_speeds)[busiest];
     if (hops > 0) balance.mean_hops = hops / fabric.host_count() / (fabric.host_count() - 1);
     return balance;
+}
+
+std::optional<float> reference_gigabits(const Fabric& fabric, bool ignore_speeds) {
+    const auto has_rate = [](const Link& link) {
+        return link.leads_to_switch() && link.rate.known();
+    };
+    if (ignore_speeds || std::ranges::none_of(fabric.links(), has_rate)) return std::nullopt;
+    return median_gigabits(fabric);
 }
 
 std::vector<LinkIndex> find_slow_links(const Fabric& fabric) {

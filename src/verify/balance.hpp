@@ -21,6 +21,9 @@ struct Balance {
     /// The link with the most routes for its rate; no_index if no route leaves a switch.
     LinkIndex busiest_link = no_index;
 
+    /// That link's routes, times its link_slowness.
+    double highest_load = 0;
+
     double mean_hops = 0;
     unsigned most_hops = 0;
 };
@@ -28,6 +31,10 @@ struct Balance {
 /// All hosts must reach each other.
 Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
                         bool ignore_speeds, const Workers& workers);
+
+/// The median rate, which loads are weighed against. Nothing if speeds are ignored, or if no cable
+/// between switches has a known one.
+std::optional<float> reference_gigabits(const Fabric& fabric, bool ignore_speeds);
 
 /// One direction of each cable between switches that is slower than most cables at both its ends.
 std::vector<LinkIndex> find_slow_links(const Fabric& fabric);

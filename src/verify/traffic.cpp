@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "fabric/link_slowness.hpp"
 #include "support/shuffle.hpp"
 
 namespace ibweave {
@@ -13,26 +14,42 @@ namespace {
 constexpr std::size_t flows_per_figure = 500'000;
 constexpr std::size_t most_permutations = 1000;
 
+/// What one pattern meets.
 struct Congestion {
     unsigned worst_link = 0;
     double mean_share = 0;
+    double worst_load = 0;
+    double weighted_share = 0;
 };
 
-/// A host as a destination.
-struct Sink {
+/// A host as a source or a destination.
+struct Terminal {
     SwitchIndex at = no_index;
+    float gigabits = 0;
     const Port* column = nullptr;
 };
 
 /// All flows take each step together, so that their cache misses overlap.
 class alignas(cache_line) Patterns {
 public:
-    Patterns(const Fabric& fabric, std::span<const Sink> hosts) : fabric_(fabric), hosts_(hosts) {
-        for (const Link& link : fabric.links()) peer_.push_back(link.peer_switch);
+    Patterns(const Fabric& fabric, std::span<const Terminal> hosts, bool weigh_rates)
+        : fabric_(fabric), hosts_(hosts), median_gigabits_(median_gigabits(fabric)) {
+        for (const Link& link : fabric.links()) {
+            peer_.push_back(link.peer_switch);
+            if (weigh_rates) gigabits_.push_back(link.gigabits);
+        }
     }
 
     /// Each host sends to the one whose number stands in its place.
     Congestion congestion(std::span<const std::uint32_t> destinations) {
+        follow_flows(destinations);
+        Congestion found = count_flows();
+        if (!gigabits_.empty()) weigh_flows(destinations, found);
+        return found;
+    }
+
+private:
+    void follow_flows(std::span<const std::uint32_t> destinations) {
         flows_.assign(peer_.size(), 0);
         steps_.clear();
         for (std::uint32_t flow = 0; flow < hosts_.size(); ++flow)
@@ -42,28 +59,56 @@ public:
             ++flows_[link];
             go_on(flow, peer_[link], hosts_[destinations[flow]]);
         }
-        busiest_.assign(hosts_.size(), 1);
-        Congestion found;
-        for (const auto& [flow, link] : steps_) {
-            busiest_[flow] = std::max(busiest_[flow], flows_[link]);
-            found.worst_link = std::max(found.worst_link, flows_[link]);
-        }
-        for (const unsigned flows : busiest_) found.mean_share += 1.0 / flows;
-        found.mean_share /= static_cast<double>(hosts_.size());
-        return found;
     }
 
-private:
-    void go_on(std::uint32_t flow, SwitchIndex at, Sink sink) {
+    void go_on(std::uint32_t flow, SwitchIndex at, Terminal sink) {
         if (at != sink.at) steps_.emplace_back(flow, fabric_.link_index(at, sink.column[at]));
     }
 
+    /// As if all links had one rate.
+    Congestion count_flows() {
+        busiest_.assign(hosts_.size(), 1);
+        unsigned worst = 0;
+        for (const auto& [flow, link] : steps_) {
+            busiest_[flow] = std::max(busiest_[flow], flows_[link]);
+            worst = std::max(worst, flows_[link]);
+        }
+        double share = 0;
+        for (const unsigned flows : busiest_) share += 1.0 / flows;
+        share /= static_cast<double>(hosts_.size());
+        return {worst, share, static_cast<double>(worst), share};
+    }
+
+    void weigh_flows(std::span<const std::uint32_t> destinations, Congestion& found) {
+        flows_per_gigabit_.assign(hosts_.size(), 0);
+        for (const auto& [flow, link] : steps_) {
+            flows_per_gigabit_[flow] = std::max(
+                flows_per_gigabit_[flow], static_cast<double>(flows_[link]) / gigabits_[link]);
+        }
+        double share = 0;
+        for (std::size_t flow = 0; flow < hosts_.size(); ++flow) {
+            const float offered =
+                std::min(hosts_[flow].gigabits, hosts_[destinations[flow]].gigabits);
+            share += 1 / std::max(1.0, offered * flows_per_gigabit_[flow]);
+        }
+        found.weighted_share = share / static_cast<double>(hosts_.size());
+        found.worst_load = std::ranges::max(flows_per_gigabit_) * median_gigabits_;
+    }
+
     const Fabric& fabric_;
-    std::span<const Sink> hosts_;
-    std::vector<SwitchIndex> peer_;  ///< By link, like `flows_`.
+    std::span<const Terminal> hosts_;
+    float median_gigabits_;
+
+    // By link.
+    std::vector<SwitchIndex> peer_;
+    std::vector<float> gigabits_;  ///< Empty unless rates are weighed.
     std::vector<unsigned> flows_;
+
     std::vector<std::pair<std::uint32_t, LinkIndex>> steps_;
-    std::vector<unsigned> busiest_;  ///< By flow.
+
+    // By flow: the most on any of its links.
+    std::vector<unsigned> busiest_;
+    std::vector<double> flows_per_gigabit_;
 };
 
 /// The random permutations, and then the shifts.
@@ -89,26 +134,33 @@ std::vector<std::vector<std::uint32_t>> list_patterns(std::size_t host_count,
 }  // namespace
 
 TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
-                               const UnicastTables& tables, const Workers& workers) {
-    std::vector<Sink> hosts;
+                               const UnicastTables& tables, const Workers& workers,
+                               bool ignore_speeds) {
+    std::vector<Terminal> hosts;
     for (const EndpointIndex host : hosts_by_name(fabric))
         hosts.push_back({fabric.endpoints()[host].attached_switch,
+                         fabric.links()[fabric.link_to(host)].gigabits,
                          tables.column(lids.block(host).base).data()});
     if (hosts.size() < 2) return {};
     const std::size_t permutations =
         std::min(flows_per_figure / hosts.size() + 1, most_permutations);
     const auto patterns = list_patterns(hosts.size(), permutations);
     std::vector<Congestion> results(patterns.size());
-    std::vector<Patterns> routers(workers.count(), Patterns(fabric, hosts));
+    std::vector<Patterns> routers(
+        workers.count(), Patterns(fabric, hosts, !ignore_speeds && has_mixed_rates(fabric)));
     workers.for_each(patterns.size(), [&](std::size_t pattern, unsigned worker) {
         results[pattern] = routers[worker].congestion(patterns[pattern]);
     });
 
-    TrafficFigures figures{.random_bandwidth = 0};
-    for (const Congestion& result : std::span(results).first(permutations))
+    TrafficFigures figures{.random_bandwidth = 0, .weighted_bandwidth = 0};
+    for (const Congestion& result : std::span(results).first(permutations)) {
         figures.random_bandwidth += result.mean_share / static_cast<double>(permutations);
-    for (const Congestion& result : std::span(results).subspan(permutations))
+        figures.weighted_bandwidth += result.weighted_share / static_cast<double>(permutations);
+    }
+    for (const Congestion& result : std::span(results).subspan(permutations)) {
         figures.shift_worst_link = std::max(figures.shift_worst_link, result.worst_link);
+        figures.shift_worst_load = std::max(figures.shift_worst_load, result.worst_load);
+    }
     return figures;
 }
 

@@ -1,6 +1,10 @@
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "command/fixture.hpp"
+#include "formats/ibnetdiscover.hpp"
+#include "harness/fabrics.hpp"
 #include "harness/reference_fabrics.hpp"
 #include "harness/text.hpp"
 
@@ -27,6 +31,44 @@ TEST_F(Audits, StockTablesStandBesideOurs) {
     EXPECT_EQ(audit["ibweave"]["multicast"]["groups"], 1);
     EXPECT_THAT(ibweave(words).output,
                 AllOf(::testing::StartsWith("Verdict"), HasSubstr("Routes on the busiest link")));
+}
+
+TEST_F(Audits, FiguresByRateLeadAndShowWhatASlowSpineCosts) {
+    // Two leaves with two hosts each, under one spine at 100 Gb/s and one at 2.
+    Inventory parts = bare_switches(4);
+    for (const SwitchIndex leaf : {0, 1}) {
+        add_cable(parts, leaf, 2);
+        add_cable(parts, leaf, 3, {1, Speed::Sdr});
+        for (int host = 0; host < 2; ++host) add_endpoint(parts, leaf);
+    }
+    const Fabric fabric(parts);
+    std::ostringstream dump;
+    write_ibnetdiscover(dump, fabric);
+    scratch.write("slow.topo", dump.str());
+    ASSERT_EQ(ibweave({"route", "slow.topo", "--ignore-speeds", "--out", "blind"}).status, 0);
+
+    const auto audit = json_of({"check", "slow.topo", "--tables", "blind"});
+    const auto& theirs = audit["balance"];
+    const auto& ours = audit["ibweave"]["balance"];
+    EXPECT_EQ(theirs["median_gigabits"], 100);
+    EXPECT_EQ(theirs["max_routes_per_link"], 2);
+    EXPECT_EQ(ours["max_routes_per_link"], 4);
+    EXPECT_EQ(theirs["max_load_per_link"], 100);
+    EXPECT_EQ(ours["max_load_per_link"], 4);
+    EXPECT_EQ(theirs["shift_worst_load"], 50);
+    EXPECT_EQ(ours["shift_worst_load"], 2);
+    EXPECT_GT(theirs["random_bandwidth"], ours["random_bandwidth"]);
+    EXPECT_LT(theirs["weighted_bandwidth"], ours["weighted_bandwidth"]);
+
+    const std::string text = ibweave({"check", "slow.topo", "--tables", "blind"}).output;
+    EXPECT_LT(text.find("one of 100 Gb/s with 100 routes"), text.find("at most 2 routes"));
+    EXPECT_LT(text.find("Load on the busiest link"), text.find("Routes on the busiest link"));
+    EXPECT_THAT(ibweave({"check", "slow.topo", "--tables", "blind", "--ignore-speeds"}).output,
+                Not(HasSubstr("y rate")));
+    ASSERT_EQ(ibweave({"report", "slow.topo", "--tables", "blind", "--out", "page"}).status, 0);
+    EXPECT_THAT(scratch.read("page"),
+                AllOf(HasSubstr(R"(["Load on the busiest link, by rate","100","4"])"),
+                      HasSubstr(R"("loads":[2,2,100,100,2,2,100,100])")));
 }
 
 TEST_F(Audits, FaultsComeFirstAndTheCablingLast) {

@@ -38,7 +38,7 @@ class Fabric {
     const way = node.cables.get(port);
     if (host) return `${node.name} port ${port} to ${host.name}`;
     if (!way) return `${node.name} port ${port}`;
-    const load = view.loads ? `, ${view.loads[way.link]} routes` : "";
+    const load = view.routes ? `, ${view.routes[way.link]} routes` : "";
     return `${node.name} port ${port} to ${this.switches[way.peer].name}, ${this.cables[way.cable].rate}${load}`;
   }
 
