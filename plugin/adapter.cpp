@@ -143,6 +143,10 @@ public:
         save_state();
         if (!subnet_.routed()) return;
         attempt(opensm_.log, "the balance is not judged", [&] { subnet_.advise_on_balance(); });
+        cl_plock_acquire(&opensm_.lock);
+        attempt(opensm_.log, "the multicast balance is not judged",
+                [&] { multicast_.advise_on_balance(); });
+        cl_plock_release(&opensm_.lock);
         attempt(opensm_.log, "the next repair will be slow", [&] { subnet_.prepare_for_faults(); });
     }
 

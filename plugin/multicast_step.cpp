@@ -116,12 +116,21 @@ Group MulticastStep::as_one_group(const osm_mgrp_box_t& box) const {
     return whole;
 }
 
-void MulticastStep::rebalance() {
-    Stopwatch stopwatch;
+std::vector<Group> MulticastStep::all_groups() const {
     std::vector<Group> groups;
     for (Lid lid = first_multicast_lid; lid <= last_multicast_lid; lid = lid + 1) {
         if (box_of(lid) != nullptr) groups.push_back(as_one_group(*box_of(lid)));
     }
+    return groups;
+}
+
+void MulticastStep::advise_on_balance() {
+    if (senders_of_rules_ && subnet_.trees_need_judging()) subnet_.advise_on_trees(all_groups());
+}
+
+void MulticastStep::rebalance() {
+    Stopwatch stopwatch;
+    const std::vector<Group> groups = all_groups();
     subnet_.rebalance(groups);
     log_(Severity::Information,
          fmt::format("rebalanced {} groups in {:.3f} s", groups.size(), stopwatch.lap()));

@@ -22,11 +22,15 @@ public:
 
     void route(const osm_mgrp_box_t& box);
 
+    /// After a sweep's groups have all been routed.
+    void advise_on_balance();
+
 private:
     const osm_mgrp_box_t* box_of(Lid lid) const;
     void find_senders();
     Lid partner_of(const Mgid& mgid) const;
     Group as_one_group(const osm_mgrp_box_t& box) const;
+    std::vector<Group> all_groups() const;
     void rebalance();
 
     osm_subn_t& live_;

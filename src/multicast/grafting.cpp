@@ -5,12 +5,14 @@
 // breadth-first search over the switches outside the tree.
 //
 // A fault cuts a tree into pieces. Each is tied to the highest one whole, by a single branch from
-// its apex. Old and new cables together then still form a tree, so no packet can circle while the
-// masks are written. Only a piece for which there is no such branch is given up.
+// its apex. A branch that passes a switch with a kept uplink takes that uplink, even if no member
+// needed it before. Kept and new cables together then still form a forest, so no packet can circle
+// while the masks are written.
 //
 // Invariant. Every switch of the tree but the earliest, its apex, has exactly one earlier neighbour
 // in it. A branch that only climbs may therefore end anywhere; one that has begun to descend must
-// end at the apex. Such a branch always exists, by way of the first switch in rank.
+// end at the apex. Such a branch always exists, by way of the first switch in rank. It meets no
+// piece that is still loose, as all of those lie later in rank.
 //
 // Cost. A pass over the tree for each new member switch, and a search that stops as soon as no
 // longer branch can do better.
@@ -18,7 +20,6 @@
 #include "multicast/grafting.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <tuple>
 #include "support/disjoint_sets.hpp"
@@ -27,101 +28,16 @@ namespace ibweave {
 
 namespace {
 
-LinkIndex upwards(const Fabric& fabric, std::span<const std::uint32_t> rank, LinkIndex cable) {
-    const Link& link = fabric.links()[cable];
-    return rank[link.peer_switch] < rank[link.owner] ? cable : fabric.reverse(cable);
-}
-
-/// A tree that hangs from its apex, as each switch's link to its earlier neighbour.
-class HangingTree {
-public:
-    explicit HangingTree(const TreePlanner& planner)
-        : fabric_(planner.fabric()),
-          rank_(planner.rank()),
-          up_(rank_.size(), no_index),
-          holds_(rank_.size()) {}
-
-    bool empty() const { return switches_.empty(); }
-    bool holds(SwitchIndex at) const { return holds_[at]; }
-    SwitchIndex apex() const { return switches_.front(); }
-
-    /// The result must be one tree that keeps to the invariant.
-    void add_cables(std::span<const LinkIndex> cables) {
-        for (const LinkIndex cable : cables) {
-            const Link& link = fabric_.links()[cable];
-            const LinkIndex up = upwards(fabric_, rank_, cable);
-            up_[child(up)] = up;
-            for (const SwitchIndex end : {link.owner, link.peer_switch}) {
-                if (!holds_[end]) switches_.push_back(end);
-                holds_[end] = true;
-            }
-        }
-        std::ranges::sort(switches_, {}, [&](SwitchIndex at) { return rank_[at]; });
-    }
-
-    SwitchTree links() const {
-        SwitchTree tree;
-        for (const SwitchIndex at : std::span(switches_).subspan(1)) tree.push_back(up_[at]);
-        return tree;
-    }
-
-    /// The cables that have some of `members` on both sides.
-    SwitchTree cables_between(std::span<const SwitchIndex> members) const {
-        std::vector<unsigned> below(rank_.size());
-        for (const SwitchIndex member : members) below[member] = 1;
-        SwitchTree cables = links();
-        for (auto up = cables.rbegin(); up != cables.rend(); ++up)
-            below[parent(*up)] += below[child(*up)];
-        std::erase_if(cables, [&](LinkIndex up) {
-            return below[child(up)] == 0 || below[child(up)] == below[apex()];
-        });
-        return cables;
-    }
-
-    /// By switch of the tree: the distance to its farthest one. Others get the largest number.
-    std::vector<unsigned> reaches() const {
-        const SwitchTree tree = links();
-        std::vector<unsigned> deepest(rank_.size());
-        std::vector<unsigned> second(rank_.size());
-        for (auto up = tree.rbegin(); up != tree.rend(); ++up) {
-            const unsigned through = deepest[child(*up)] + 1;
-            second[parent(*up)] =
-                std::max(second[parent(*up)], std::min(through, deepest[parent(*up)]));
-            deepest[parent(*up)] = std::max(deepest[parent(*up)], through);
-        }
-        std::vector<unsigned> above(rank_.size());
-        std::vector<unsigned> reach(rank_.size(), std::numeric_limits<unsigned>::max());
-        reach[apex()] = deepest[apex()];
-        for (const LinkIndex up : tree) {
-            const bool on_deepest = deepest[child(up)] + 1 == deepest[parent(up)];
-            above[child(up)] =
-                1 + std::max(above[parent(up)], (on_deepest ? second : deepest)[parent(up)]);
-            reach[child(up)] = std::max(above[child(up)], deepest[child(up)]);
-        }
-        return reach;
-    }
-
-private:
-    SwitchIndex child(LinkIndex up) const { return fabric_.links()[up].owner; }
-    SwitchIndex parent(LinkIndex up) const { return fabric_.links()[up].peer_switch; }
-
-    const Fabric& fabric_;
-    std::span<const std::uint32_t> rank_;
-    std::vector<SwitchIndex> switches_;  ///< In rank order.
-    std::vector<LinkIndex> up_;
-    std::vector<bool> holds_;
-};
-
 class BranchSearch {
 public:
-    /// The branch keeps clear of the trees in `others`.
-    BranchSearch(const TreePlanner& planner, const HangingTree& tree, double weight,
-                 std::span<const HangingTree> others = {})
+    /// `reach` has, by switch of the tree, what is added to the length of a branch that ends there.
+    BranchSearch(const TreePlanner& planner, const HangingTree& tree, const Uplinks& kept,
+                 double weight, std::vector<unsigned> reach)
         : planner_(planner),
           tree_(tree),
-          others_(others),
+          kept_(kept),
           weight_(weight),
-          reach_(tree.reaches()),
+          reach_(std::move(reach)),
           ways_(2 * reach_.size()) {}
 
     std::vector<LinkIndex> from(SwitchIndex member) && {
@@ -151,6 +67,10 @@ private:
         State before = 0;
     };
 
+    bool may_hang_by(SwitchIndex at, LinkIndex up) const {
+        return kept_[at] == no_index || kept_[at] == up;
+    }
+
     void extend(State state, std::vector<State>& next) {
         const SwitchIndex at = state / 2;
         for (const Bundle& bundle : planner_.graph().neighbours(at)) {
@@ -160,9 +80,10 @@ private:
                      : state % 2 == 1)
                 continue;
             for (const LinkIndex link : planner_.graph().links(bundle)) {
+                const LinkIndex back = planner_.fabric().reverse(link);
+                if (!(down ? may_hang_by(bundle.peer, back) : may_hang_by(at, link))) continue;
                 const double price =
-                    planner_.loads().price(link, weight_) +
-                    planner_.loads().price(planner_.fabric().reverse(link), weight_);
+                    planner_.loads().price(link, weight_) + planner_.loads().price(back, weight_);
                 offer(state_of(bundle.peer, down),
                       {ways_[state].length + 1, ways_[state].price + price, link, state}, next);
             }
@@ -175,9 +96,6 @@ private:
             if (merit < best_) std::tie(best_, arrival_) = std::pair(merit, way);
             return;
         }
-        if (std::ranges::any_of(others_,
-                                [&](const HangingTree& other) { return other.holds(state / 2); }))
-            return;
         Way& known = ways_[state];
         if (known.length == no_index) next.push_back(state);
         if (std::pair(way.length, way.price) < std::pair(known.length, known.price)) known = way;
@@ -185,7 +103,7 @@ private:
 
     const TreePlanner& planner_;
     const HangingTree& tree_;
-    std::span<const HangingTree> others_;
+    const Uplinks& kept_;
     double weight_;
     std::vector<unsigned> reach_;
     std::vector<Way> ways_;
@@ -193,19 +111,11 @@ private:
     Way arrival_;
 };
 
-/// What is left of `previous` where no switch may keep a second earlier neighbour.
-std::map<SwitchIndex, std::vector<LinkIndex>> connected_cables(const TreePlanner& planner,
-                                                               const MulticastTree& previous) {
-    const Fabric& fabric = planner.fabric();
-    std::vector<LinkIndex> up(fabric.switch_count(), no_index);
+std::map<SwitchIndex, std::vector<LinkIndex>> connected_cables(const Fabric& fabric,
+                                                               const Uplinks& up) {
     DisjointSets pieces(up.size());
-    for (const SwitchPort output : cables_of(fabric, previous)) {
-        const LinkIndex cable =
-            upwards(fabric, planner.rank(), fabric.link_index(output.owner, output.port));
-        const Link& link = fabric.links()[cable];
-        if (up[link.owner] == no_index && planner.may_share(link.owner, link.peer_switch) &&
-            pieces.join(link.owner, link.peer_switch))
-            up[link.owner] = cable;
+    for (SwitchIndex at = 0; at < up.size(); ++at) {
+        if (up[at] != no_index) pieces.join(at, fabric.links()[up[at]].peer_switch);
     }
     std::map<SwitchIndex, std::vector<LinkIndex>> by_piece;
     for (SwitchIndex at = 0; at < up.size(); ++at) {
@@ -215,10 +125,10 @@ std::map<SwitchIndex, std::vector<LinkIndex>> connected_cables(const TreePlanner
 }
 
 /// Without the cables that no member needs, and with the highest piece first.
-std::vector<HangingTree> useful_pieces(const TreePlanner& planner, const MulticastTree& previous,
+std::vector<HangingTree> useful_pieces(const TreePlanner& planner, const Uplinks& kept,
                                        std::span<const SwitchIndex> members) {
     std::map<std::uint32_t, HangingTree> by_rank;
-    for (const auto& [leader, cables] : connected_cables(planner, previous)) {
+    for (const auto& [leader, cables] : connected_cables(planner.fabric(), kept)) {
         HangingTree whole(planner);
         whole.add_cables(cables);
         HangingTree pruned(planner);
@@ -231,32 +141,37 @@ std::vector<HangingTree> useful_pieces(const TreePlanner& planner, const Multica
     return pieces;
 }
 
-}  // namespace
-
-MulticastTree cables_of(const Fabric& fabric, MulticastTree tree) {
-    std::erase_if(tree, [&](SwitchPort output) {
-        return !fabric.links_of(output.owner)[number(output.port)].leads_to_switch();
-    });
-    return tree;
+/// A member that hung from a detour would keep it in use after the fault is over.
+std::vector<unsigned> reaches_that_favour(const MulticastTree& home, const Fabric& fabric) {
+    std::vector<unsigned> reach(fabric.switch_count(), fabric.switch_count());
+    for (const SwitchPort output : home) reach[output.owner] = 0;
+    return reach;
 }
 
+}  // namespace
+
 std::optional<MulticastTree> graft(const TreePlanner& planner, const Group& group,
-                                   const MulticastTree& previous) {
+                                   const Uplinks& kept, const MulticastTree& home) {
     const std::vector<SwitchIndex> members = member_switches(planner.fabric(), group);
-    std::vector<HangingTree> pieces = useful_pieces(planner, previous, members);
+    std::vector<HangingTree> pieces = useful_pieces(planner, kept, members);
     if (pieces.empty()) return std::nullopt;
 
     HangingTree& tree = pieces.front();
-    for (auto loose = std::span(pieces).subspan(1); !loose.empty(); loose = loose.subspan(1)) {
+    for (const HangingTree& loose : std::span(pieces).subspan(1)) {
         const auto branch =
-            BranchSearch(planner, tree, group.weight, loose).from(loose.front().apex());
+            BranchSearch(planner, tree, kept, group.weight, tree.reaches()).from(loose.apex());
         if (branch.empty()) continue;
         tree.add_cables(branch);
-        tree.add_cables(loose.front().links());
+        tree.add_cables(loose.links());
     }
     for (const SwitchIndex member : members) {
-        if (!tree.holds(member))
-            tree.add_cables(BranchSearch(planner, tree, group.weight).from(member));
+        if (tree.holds(member)) continue;
+        const bool is_newcomer =
+            !home.empty() && !std::ranges::binary_search(home, member, {}, &SwitchPort::owner);
+        std::vector<unsigned> reach =
+            is_newcomer ? reaches_that_favour(home, planner.fabric()) : tree.reaches();
+        tree.add_cables(
+            BranchSearch(planner, tree, kept, group.weight, std::move(reach)).from(member));
     }
     return union_of_paths(planner.fabric(), group, tree.links());
 }

@@ -2,16 +2,14 @@
 
 #include <optional>
 
-#include "multicast/tree_planner.hpp"
+#include "multicast/hanging_tree.hpp"
 
 namespace ibweave {
 
-/// The ports of `tree` that lead to switches.
-MulticastTree cables_of(const Fabric& fabric, MulticastTree tree);
-
 /// The tree for a group whose members or fabric have changed. Members keep their paths to each
-/// other where those are whole. Nothing if `previous` has no cable that is still of use.
+/// other where `kept` has those. If a fault has driven the tree from `home`, new members join a
+/// switch of that if they can. Nothing if `kept` joins no two member switches.
 std::optional<MulticastTree> graft(const TreePlanner& planner, const Group& group,
-                                   const MulticastTree& previous);
+                                   const Uplinks& kept, const MulticastTree& home);
 
 }  // namespace ibweave

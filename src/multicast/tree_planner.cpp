@@ -201,6 +201,10 @@ std::optional<SwitchTree> TreePlanner::copy_tree(const Group& group) const {
     return complete ? std::optional(std::move(tree)) : std::nullopt;
 }
 
+unsigned TreePlanner::least_depth(std::span<const SwitchIndex> members) const {
+    return std::ranges::min(depths_as_root(members));
+}
+
 std::size_t TreePlanner::count_best_roots(const Group& group) const {
     const std::vector<std::uint16_t> depths = depths_as_root(member_switches(fabric_, group));
     return std::ranges::count(depths, std::ranges::min(depths));

@@ -37,6 +37,9 @@ public:
     /// members.
     std::optional<SwitchTree> copy_tree(const Group& group) const;
 
+    /// The distance to the farthest of `members` from the best root.
+    unsigned least_depth(std::span<const SwitchIndex> members) const;
+
     /// How many roots would give the group a tree of the least depth.
     std::size_t count_best_roots(const Group& group) const;
 

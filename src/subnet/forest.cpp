@@ -5,7 +5,6 @@
 
 #include "multicast/grafting.hpp"
 #include "support/text.hpp"
-#include "verify/mix.hpp"
 
 namespace ibweave {
 
@@ -19,10 +18,6 @@ constexpr double near_the_peak = 0.9;
 /// Beyond this many, it takes only the trees on the very busiest links.
 constexpr std::size_t most_trees_in_a_wide_pass = 1024;
 
-/// A tree on a detour is built anew only if its busiest link has this many times the load that the
-/// new one's would have, since old and new masks can then loop while they are written.
-constexpr double overload_of_a_detour = 1.5;
-
 std::string group_name(const Group& group) {
     const std::string lid =
         group.lid == no_lid ? "with no LID yet" : fmt::format("{:#06x}", number(group.lid));
@@ -35,11 +30,13 @@ Forest::Forest(const Ground& ground, const std::map<Lid, RememberedTree>& inheri
     : ground_(ground),
       planner_(ground.fabric, ground.unicast, ground.settings.ignore_speeds,
                Workers(ground.settings.threads)) {
+    if (ground.recabled) review_.emplace(planner_, ground.old_links, ground.mix.value());
     for (const auto& [lid, old] : inherited) {
         Planted planted{
             tree_on(ground.fabric, old.installed), old.weight, false, {}, old.service_level};
         const MulticastTree cables = cables_of(ground.fabric, planted.tree);
-        if (cables.size() != old.home.size() || cables != tree_on(ground.fabric, old.home))
+        if (cables.size() != old.home.size() || cables != tree_on(ground.fabric, old.home) ||
+            (ground.recabled && !is_allowed(planner_, cables)))
             planted.home = old.home;
         keep(lid, std::move(planted));
     }
@@ -69,6 +66,7 @@ const Forest::Planted& Forest::renew(const Group& group, const Planted& old) {
     std::optional<Planted> regrown = regrow(group, old);
     Planted renewed = regrown ? std::move(*regrown) : Planted{build(group), group.weight};
     renewed.service_level = group.service_level;
+    if (review_ && renewed.tree != old.tree) review_->note_change(group, old.tree, renewed.tree);
     return keep(group.lid, std::move(renewed));
 }
 
@@ -154,41 +152,36 @@ void Forest::plant(Lid lid, Planted planted, std::span<const Group* const> group
     keep(lid, std::move(planted));
 }
 
-/// Nothing if the group is better off with a tree that is built afresh.
+double Forest::peak_if_rebalanced(std::span<const Group> groups) const {
+    Forest fresh(ground_, {});
+    LinkLoads& loads = fresh.planner_.loads();
+    for (const Planted& planned : fresh.plan_together(groups))
+        loads.add(planned.tree, planned.weight);
+    return loads.peak();
+}
+
+/// Nothing if the group's tree has to be built afresh.
 std::optional<Forest::Planted> Forest::regrow(const Group& group, const Planted& old) {
     // A prescribed tree is the same union of paths however its members came, so it needs no graft.
     if ((group.mode != GroupMode::Shared && planner_.prescribed_root(group)) ||
         planner_.copy_tree(group))
         return std::nullopt;
-    const bool to_review = ground_.recabled && !old.proven && !old.home.empty();
-    if (auto tree = to_review ? way_back(group, old) : std::nullopt)
-        return Planted{std::move(*tree), group.weight};
-
-    std::optional<MulticastTree> tree = graft_and_prove(group, old.tree);
-    if (!tree) return std::nullopt;
-    const auto peak = [&](const MulticastTree& some) {
-        return planner_.loads().peak(some) + group.weight;
-    };
-    if (to_review && peak(*tree) > overload_of_a_detour * (peak(build(group)) + group.weight))
-        return std::nullopt;
-    return Planted{std::move(*tree), group.weight, true, old.home};
-}
-
-std::optional<MulticastTree> Forest::graft_and_prove(const Group& group,
-                                                     const MulticastTree& stock) {
-    std::optional<MulticastTree> tree = graft(planner_, group, stock);
-    return tree ? try_method("grafted", group, [&] { return std::move(*tree); }) : std::nullopt;
-}
-
-/// The tree on its home cables, if those are all back and the move cannot loop.
-std::optional<MulticastTree> Forest::way_back(const Group& group, const Planted& old) {
-    const MulticastTree home = cables_of(ground_.fabric, tree_on(ground_.fabric, old.home));
+    const MulticastTree home = tree_on(ground_.fabric, old.home);
     std::optional<MulticastTree> tree =
-        home.size() == old.home.size() ? graft_and_prove(group, home) : std::nullopt;
-    if (!tree) return std::nullopt;
-    Mix mix(ground_.fabric, ground_.old_links);
-    mix.add_tree(old.tree, *tree);
-    return mix.safety() == MixSafety::Safe ? tree : std::nullopt;
+        review_ && !old.proven ? review_->next_tree(group, old.tree, home)
+                               : graft(planner_, group, uplinks_of(planner_, old.tree, home), home);
+    if (tree) tree = try_method("grafted", group, [&] { return std::move(*tree); });
+    Planted regrown{tree ? std::move(*tree) : build(group), group.weight, true, old.home};
+    if (is_at_home(regrown)) regrown.home.clear();
+    return regrown;
+}
+
+/// Whether its home is whole and allowed, and no switch of the tree hangs by another cable.
+bool Forest::is_at_home(const Planted& planted) const {
+    if (planted.home.empty()) return true;
+    const MulticastTree home = tree_on(ground_.fabric, planted.home);
+    return home.size() == planted.home.size() && is_allowed(planner_, home) &&
+           uplinks_of(planner_, home, planted.tree) == uplinks_of(planner_, planted.tree, home);
 }
 
 std::optional<MulticastTree> Forest::try_method(const std::string& name, const Group& group,

@@ -5,6 +5,7 @@
 #include "multicast/tree_planner.hpp"
 #include "subnet/methods.hpp"
 #include "subnet/proof.hpp"
+#include "subnet/tree_review.hpp"
 #include "verify/verifier.hpp"
 
 namespace ibweave {
@@ -25,7 +26,8 @@ public:
         const Fabric& fabric;
         const UnicastRouting& unicast;
         const std::vector<bool>&
-            old_links;  ///< By link: whether the last sweep had that cable too.
+            old_links;                  ///< By link: whether the last sweep had that cable too.
+        const std::optional<Mix>& mix;  ///< Of the unicast tables and the last sweep's trees.
         bool recabled;
         Verifier& verifier;
         const Settings& settings;
@@ -36,6 +38,9 @@ public:
 
     /// `inherited` trees count as load at once, and are proven when their group is next updated.
     Forest(const Ground& ground, const std::map<Lid, RememberedTree>& inherited);
+
+    Forest(const Forest&) = delete;
+    Forest& operator=(const Forest&) = delete;
 
     const TreePlanner& planner() const { return planner_; }
     const std::map<Lid, Planted>& planted() const { return planted_; }
@@ -57,6 +62,9 @@ public:
     /// RoutingError.
     void plant(Lid lid, Planted planted, std::span<const Group* const> groups);
 
+    /// The load on the busiest link if `groups` were balanced afresh. No tree changes.
+    double peak_if_rebalanced(std::span<const Group> groups) const;
+
 private:
     std::optional<MulticastTree> try_method(const std::string& name, const Group& group,
                                             const std::function<MulticastTree()>& method);
@@ -65,13 +73,13 @@ private:
                            std::vector<Planted>& trees);
     MulticastTree build(const Group& group);
     std::optional<Planted> regrow(const Group& group, const Planted& old);
-    std::optional<MulticastTree> graft_and_prove(const Group& group, const MulticastTree& stock);
-    std::optional<MulticastTree> way_back(const Group& group, const Planted& old);
+    bool is_at_home(const Planted& planted) const;
     bool improve(const Group& group, MulticastTree& tree);
     const Planted& keep(Lid lid, Planted planted);
 
     Ground ground_;
     TreePlanner planner_;
+    std::optional<TreeReview> review_;  ///< Only if the cabling has changed.
     std::map<Lid, Planted> planted_;
 };
 

@@ -89,7 +89,7 @@ void plant_draft(Forest& forest, Draft& draft) {
         const Forest::Planted part = std::move(draft.trees[tree]);
         std::ranges::copy(part.tree, std::back_inserter(shared.tree));
         shared.weight = std::max(shared.weight, part.weight);
-        shared.home = part.home;
+        if (!part.home.empty()) shared.home = part.home;
         duties.push_back(&draft.duties[tree]);
     }
     for (auto& [lid, shared] : by_lid) {

@@ -4,6 +4,7 @@
 #include <array>
 #include "subnet/diagnosis.hpp"
 #include "subnet/readiness.hpp"
+#include "subnet/tree_advice.hpp"
 
 namespace ibweave {
 
@@ -21,6 +22,12 @@ std::optional<GridRecord> remember_grid(const Fabric& fabric, const UnicastRouti
     std::erase_if(earlier->places, [&](const auto& known) { return taken[known.second]; });
     record.places.merge(earlier->places);
     return record;
+}
+
+std::vector<Group> group_of_each_tree(std::span<const RoutedGroup> routed) {
+    std::vector<Group> groups;
+    for (auto& [tree, duty] : duties_of_trees(routed)) groups.push_back(std::move(duty));
+    return groups;
 }
 
 /// Adds the time until it goes out of scope to a total.
@@ -54,6 +61,7 @@ struct Subnet::State {
     std::vector<bool> old_links;
     bool recabled = false;
     std::map<Lid, RememberedTree> old_trees;
+    bool trees_judged = false;
     std::optional<Readiness> readiness;
     std::optional<Forest> forest;  ///< Made when the first group comes.
     Timings timings;
@@ -194,10 +202,10 @@ std::optional<Transition> Subnet::transition() const {
 Forest& Subnet::forest() {
     State& state = *state_;
     if (!state.forest) {
-        state.forest.emplace(
-            Forest::Ground{state.fabric, unicast(), state.old_links, state.recabled, state.verifier,
-                           settings_, methods_.multicast, log_, state.timings},
-            state.old_trees);
+        state.forest.emplace(Forest::Ground{state.fabric, unicast(), state.old_links,
+                                            state.unicast->mix, state.recabled, state.verifier,
+                                            settings_, methods_.multicast, log_, state.timings},
+                             state.old_trees);
     }
     return *state.forest;
 }
@@ -219,13 +227,26 @@ void Subnet::drop_groups(const std::function<bool(Lid)>& is_gone) {
     for (const Lid lid : gone) forest().drop(lid);
 }
 
+bool Subnet::trees_need_judging() const {
+    return state_->recabled && !state_->old_trees.empty() && !state_->trees_judged;
+}
+
+void Subnet::advise_on_trees(std::span<const Group> groups) {
+    if (!trees_need_judging()) return;
+    state_->trees_judged = true;
+    compare_with_fresh_trees(forest(), multicast(), groups, settings_, log_);
+}
+
 std::vector<RoutedGroup> Subnet::route_groups(std::span<const Group> groups, TableLimit limit,
                                               std::span<const RoutedGroup> previous,
                                               Renewal renewal) {
     const Charge charge(state_->timings);
     if (renewal == Renewal::Afresh) forest().drop_all();
     try {
-        return plant_groups(forest(), groups, limit, previous);
+        std::vector<RoutedGroup> routed = plant_groups(forest(), groups, limit, previous);
+        if (renewal == Renewal::Repair && trees_need_judging())
+            advise_on_trees(group_of_each_tree(routed));
+        return routed;
     } catch (const RoutingError& error) {
         if (previous.empty()) throw;
         log_(Severity::Warning,
@@ -237,6 +258,7 @@ std::vector<RoutedGroup> Subnet::route_groups(std::span<const Group> groups, Tab
 
 void Subnet::rebalance(std::span<const Group> groups) {
     const Charge charge(state_->timings);
+    state_->trees_judged = true;
     forest().drop_all();
     std::vector<Forest::Planted> trees = forest().plan_together(groups);
     for (std::size_t index = 0; index < groups.size(); ++index)

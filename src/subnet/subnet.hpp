@@ -61,6 +61,12 @@ public:
                                           std::span<const RoutedGroup> previous = {},
                                           Renewal renewal = Renewal::Repair);
 
+    /// Warns, once for a sweep that found other cabling, if a rebalance would be clearly better
+    /// than the trees that `groups` have been given since. That can take as long as the rebalance.
+    /// route_groups does it unasked.
+    void advise_on_trees(std::span<const Group> groups);
+    bool trees_need_judging() const;
+
     /// Fresh trees, balanced together: exactly one for each group, on the LID that it has.
     void rebalance(std::span<const Group> groups);
 

@@ -1,0 +1,222 @@
+#include <random>
+#include <set>
+
+#include "harness/history.hpp"
+#include "subnet/addressing.hpp"
+#include "support/shuffle.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+/// So many parts of each kind fail and return, in any order.
+struct Outages {
+    unsigned cables = 0;
+    unsigned switches = 0;
+    unsigned hosts = 0;
+};
+
+std::vector<Event> overlapping(const Fabric& fabric, Outages outages, std::uint64_t seed) {
+    std::mt19937_64 random(seed);
+    std::vector<Event> events;
+    const auto fail_some = [&](std::vector<LinkIndex> parts, unsigned count, Event::Kind kind) {
+        shuffle_repeatably(parts, random);
+        for (const LinkIndex part : std::span(parts).first(count))
+            events.insert(events.end(), 2, {kind, part});
+    };
+    std::vector<LinkIndex> switches(fabric.switch_count());
+    for (SwitchIndex at = 0; at < switches.size(); ++at)
+        switches[at] = fabric.link_index(at, management_port);
+    std::vector<LinkIndex> hosts = hosts_of(fabric);
+    for (LinkIndex& host : hosts) host = fabric.link_to(host);
+    fail_some(cables_between_switches(fabric), outages.cables, Event::Kind::LinkDown);
+    fail_some(switches, outages.switches, Event::Kind::SwitchDown);
+    fail_some(hosts, outages.hosts, Event::Kind::LinkDown);
+    shuffle_repeatably(events, random);
+    std::set<LinkIndex> down;
+    for (Event& event : events) {
+        if (down.insert(event.link).second) continue;
+        event.kind =
+            event.kind == Event::Kind::LinkDown ? Event::Kind::LinkUp : Event::Kind::SwitchUp;
+    }
+    return events;
+}
+
+std::vector<Group> groups_with_lids(const Fabric& fabric, unsigned count, unsigned size) {
+    std::vector<Group> groups = random_groups(fabric, count, size);
+    for (unsigned index = 0; index < count; ++index)
+        groups[index].lid = first_multicast_lid + index;
+    return groups;
+}
+
+/// Routes groups after each event, offline or one at a time as OpenSM asks for them.
+class GroupsUnderFaults {
+public:
+    GroupsUnderFaults(Inventory parts, unsigned count, unsigned size, bool one_by_one = false)
+        : whole(std::move(parts)),
+          world_(whole, groups_with_lids(whole, count, size)),
+          one_by_one_(one_by_one),
+          subnet_(settings_, [this](Severity, const std::string& line) { log.push_back(line); }) {
+        sweep();
+    }
+
+    void play(const Event& event) {
+        world_.apply(event);
+        sweep();
+    }
+
+    void sweep(Renewal renewal = Renewal::Repair) {
+        log.clear();
+        Fabric found(split_into_subnets(world_.scene().inventory).front());
+        Assignment assignment = address_fabric(found, records_, settings_, log_nothing);
+        records_ = assignment.records;
+        groups_.clear();
+        for (const Group& group : world_.groups())
+            groups_.push_back(carry_over(group, whole, found));
+        subnet_.sweep(std::move(found), std::move(assignment.lids));
+        if (one_by_one_ && renewal == Renewal::Repair) {
+            for (const Group& group : groups_) subnet_.route_group(group);
+            subnet_.advise_on_trees(groups_);
+        } else {
+            subnet_.route_groups(groups_, {}, {}, renewal);
+        }
+        EXPECT_THAT(log, Each(Not(HasSubstr("tree of group"))));
+    }
+
+    unsigned busiest() const {
+        return measure_multicast(subnet_.fabric(), trees(), {}, false).most_trees;
+    }
+    bool advises() const {
+        return ::testing::Value(log,
+                                Contains(HasSubstr("a rebalance would lower the multicast load")));
+    }
+    MulticastTables trees() const { return subnet_.multicast(); }
+    const std::vector<std::uint32_t>& rank() const { return subnet_.unicast().rank; }
+    Transition transition() const { return subnet_.transition().value(); }
+
+    Fabric whole;
+    std::vector<std::string> log;
+
+private:
+    Settings settings_{.threads = 1};
+    World world_;
+    bool one_by_one_;
+    Subnet subnet_;
+    LidRecords records_;
+    std::vector<Group> groups_;
+};
+
+/// `cable` has just come up, and all of the fabric's other cables count as active.
+bool any_tree_can_loop(const Fabric& fabric, LinkIndex cable, const MulticastTables& before,
+                       const MulticastTables& after) {
+    std::vector<bool> active(fabric.link_count(), true);
+    active[cable] = active[fabric.reverse(cable)] = false;
+    return std::ranges::any_of(after, [&](const auto& entry) {
+        if (entry.second == before.at(entry.first)) return false;
+        Mix mix(fabric, active);
+        mix.add_tree(before.at(entry.first), entry.second);
+        return mix.safety() != MixSafety::Safe;
+    });
+}
+
+LinkIndex first_uplink(const Fabric& fabric, SwitchIndex leaf, const MulticastTree& tree) {
+    const MulticastTree cables = cables_of(fabric, tree);
+    return fabric.link_index(leaf, std::ranges::find(cables, leaf, &SwitchPort::owner)->port);
+}
+
+}  // namespace
+
+TEST(MulticastRecovery, BalanceComesBackWithTheCablesAndNoReturnCanLoop) {
+    unsigned judged = 0;
+    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+        GroupsUnderFaults run(mport(8, 3), 200, 12, seed % 2 == 0);
+        const unsigned start = run.busiest();
+        const std::vector<std::uint32_t> first_rank = run.rank();
+        bool rank_held = true;
+        for (const Event& event : overlapping(run.whole, {.cables = 8}, seed)) {
+            const MulticastTables before = run.trees();
+            run.play(event);
+            rank_held = rank_held && run.rank() == first_rank;
+            if (!rank_held || event.kind != Event::Kind::LinkUp) continue;
+            EXPECT_FALSE(any_tree_can_loop(run.whole, event.link, before, run.trees())) << seed;
+        }
+        if (!rank_held) continue;
+        ++judged;
+        EXPECT_LE(run.busiest(), start + 2) << seed;
+        EXPECT_FALSE(run.advises()) << seed;
+    }
+    EXPECT_GE(judged, 5U);
+}
+
+TEST(MulticastRecovery, AfterAnyOutagesTreesAreSettledAndNearTheBestOrARebalanceIsAdvised) {
+    const std::vector shapes{mport(8, 3, {.scramble = true}), mport(8, 2), grid({4, 4}, true),
+                             grid({4, 5}, false)};
+    std::map<bool, unsigned> advised;
+    check_property(40, [&] {
+        GroupsUnderFaults run(shapes[draw<std::size_t>(0, shapes.size() - 1)], 60, draw(3U, 12U),
+                              draw(0, 1) == 0);
+        const Outages outages{draw(1U, 6U), draw(0U, 2U), 0};
+        for (const Event& event : overlapping(run.whole, outages, draw(0, 1000))) run.play(event);
+        const bool advises = run.advises();
+        const unsigned busiest = run.busiest();
+        ++advised[advises];
+
+        run.sweep();
+        EXPECT_EQ(run.transition().masks, 0U);
+        EXPECT_FALSE(run.advises());
+        run.sweep(Renewal::Afresh);
+        EXPECT_EQ(advises, run.busiest() + 3 <= busiest && 10 * run.busiest() <= 9 * busiest);
+    });
+    EXPECT_GT(advised[false], 2 * advised[true]);
+}
+
+TEST(MulticastRecovery, HostsThatLeaveAndReturnAmongCableFaultsLeaveNoLastingLoad) {
+    unsigned recovered = 0;
+    for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+        GroupsUnderFaults run(mport(8, 3), 100, 12, true);
+        const unsigned start = run.busiest();
+        for (const Event& event : overlapping(run.whole, {.cables = 5, .hosts = 12}, seed))
+            run.play(event);
+        recovered += run.busiest() <= start + 2 ? 1 : 0;
+    }
+    EXPECT_GE(recovered, 4U);
+}
+
+TEST(MulticastRecovery, AMemberThatJoinedByADetourLeavesItWhenItsCableReturns) {
+    GroupsUnderFaults run(mport(8, 2), 1, 32);
+    const MulticastTables first = run.trees();
+    const SwitchIndex leaf = switch_named(run.whole, "L1-00005");
+    const LinkIndex cable = first_uplink(run.whole, leaf, first.begin()->second);
+    const auto set_hosts = [&](Event::Kind kind) {
+        for (const EndpointIndex host : hosts_of(run.whole)) {
+            if (run.whole.endpoints()[host].attached_switch == leaf)
+                run.play({kind, run.whole.link_to(host)});
+        }
+    };
+    set_hosts(Event::Kind::LinkDown);
+    run.play({Event::Kind::LinkDown, cable});
+    set_hosts(Event::Kind::LinkUp);
+    EXPECT_GT(run.trees().begin()->second.size(), first.begin()->second.size());
+    run.play({Event::Kind::LinkUp, cable});
+    EXPECT_TRUE(run.trees() == first);
+}
+
+TEST(MulticastRecovery, ARebalanceIsAdvisedWhileABridgeIsOverloadedAndItsTreesStay) {
+    GroupsUnderFaults run(mport(12, 2), 200, 6);
+    const std::vector<LinkIndex> cables = cables_between_switches(run.whole);
+    for (std::size_t leaf = 1; leaf <= 6; ++leaf)
+        run.play({Event::Kind::LinkDown, cables[6 * leaf + 1]});
+    EXPECT_TRUE(run.advises());
+    run.sweep(Renewal::Afresh);
+    EXPECT_FALSE(run.advises());
+
+    // The rebalanced trees have no other home, and could take the cables only by a move that can
+    // loop.
+    for (std::size_t leaf = 1; leaf <= 6; ++leaf) {
+        const MulticastTables before = run.trees();
+        run.play({Event::Kind::LinkUp, cables[6 * leaf + 1]});
+        EXPECT_FALSE(any_tree_can_loop(run.whole, cables[6 * leaf + 1], before, run.trees()));
+    }
+}
+
+}  // namespace ibweave::testing
