@@ -154,7 +154,16 @@ std::optional<MulticastTree> graft(const TreePlanner& planner, const Group& grou
                                    const Uplinks& kept, const MulticastTree& home) {
     const std::vector<SwitchIndex> members = member_switches(planner.fabric(), group);
     std::vector<HangingTree> pieces = useful_pieces(planner, kept, members);
-    if (pieces.empty()) return std::nullopt;
+    const auto is_in_home = [&](SwitchIndex at) {
+        return std::ranges::binary_search(home, at, {}, &SwitchPort::owner);
+    };
+    if (pieces.empty()) {
+        // Even a cable that joins no two members has to be kept, or the way home could loop.
+        const auto first = std::ranges::find_if(members, is_in_home);
+        if (first == members.end() || std::ranges::count(kept, no_index) == std::ssize(kept))
+            return std::nullopt;
+        pieces.emplace_back(planner).start_at(*first);
+    }
 
     HangingTree& tree = pieces.front();
     for (const HangingTree& loose : std::span(pieces).subspan(1)) {
@@ -166,8 +175,7 @@ std::optional<MulticastTree> graft(const TreePlanner& planner, const Group& grou
     }
     for (const SwitchIndex member : members) {
         if (tree.holds(member)) continue;
-        const bool is_newcomer =
-            !home.empty() && !std::ranges::binary_search(home, member, {}, &SwitchPort::owner);
+        const bool is_newcomer = !home.empty() && !is_in_home(member);
         std::vector<unsigned> reach =
             is_newcomer ? reaches_that_favour(home, planner.fabric()) : tree.reaches();
         tree.add_cables(

@@ -8,7 +8,7 @@ namespace ibweave {
 
 /// The tree for a group whose members or fabric have changed. Members keep their paths to each
 /// other where `kept` has those. If a fault has driven the tree from `home`, new members join a
-/// switch of that if they can. Nothing if `kept` joins no two member switches.
+/// switch of that if they can. Nothing if `kept` has no cable that is still of use.
 std::optional<MulticastTree> graft(const TreePlanner& planner, const Group& group,
                                    const Uplinks& kept, const MulticastTree& home);
 

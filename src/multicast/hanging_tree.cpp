@@ -55,6 +55,11 @@ HangingTree::HangingTree(const TreePlanner& planner)
       up_(rank_.size(), no_index),
       holds_(rank_.size()) {}
 
+void HangingTree::start_at(SwitchIndex at) {
+    switches_.push_back(at);
+    holds_[at] = true;
+}
+
 void HangingTree::add_cables(std::span<const LinkIndex> cables) {
     for (const LinkIndex cable : cables) {
         const Link& link = fabric_->links()[cable];

@@ -30,6 +30,9 @@ public:
     bool holds(SwitchIndex at) const { return holds_[at]; }
     SwitchIndex apex() const { return switches_.front(); }
 
+    /// Makes an empty tree one of a single switch.
+    void start_at(SwitchIndex at);
+
     /// The result must be one tree in which only the apex has no earlier neighbour, and none has
     /// two.
     void add_cables(std::span<const LinkIndex> cables);

@@ -15,7 +15,7 @@ public:
     TreeReview(const TreePlanner& planner, const std::vector<bool>& old_links, Mix mix);
 
     /// The successor of `installed`, as near to the cables of `home` as it can safely get. Nothing
-    /// if neither has a path between two member switches left.
+    /// if neither has a cable that is still of use.
     std::optional<MulticastTree> next_tree(const Group& group, const MulticastTree& installed,
                                            const MulticastTree& home) const;
 
