@@ -20,13 +20,13 @@
 #include "plugin/options.hpp"
 #include "plugin/path_steering.hpp"
 
+#include "metrics/balance.hpp"
 #include "plugin/lane_step.hpp"
 #include "plugin/site_files.hpp"
 #include "plugin/state_keeper.hpp"
 #include "subnet/subnet.hpp"
 #include "support/errors.hpp"
 #include "support/stopwatch.hpp"
-#include "verify/balance.hpp"
 
 namespace ibweave {
 

@@ -5,13 +5,13 @@
 #include <utility>
 #include <vector>
 
+#include "metrics/balance.hpp"
+#include "metrics/traffic.hpp"
 #include "subnet/transition.hpp"
 #include "support/parallel.hpp"
 #include "tables/routed_groups.hpp"
-#include "verify/balance.hpp"
 #include "verify/fault.hpp"
 #include "verify/multicast_load.hpp"
-#include "verify/traffic.hpp"
 
 namespace ibweave {
 

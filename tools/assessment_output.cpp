@@ -21,6 +21,7 @@ Json balance_json(const Assessment& assessment) {
         busiest["routes"] = balance.routes_on_link[balance.busiest_link];
     }
     return {{"max_load_per_link", balance.highest_load},
+            {"load_lower_bound", balance.load_lower_bound},
             {"weighted_bandwidth", assessment.traffic.weighted_bandwidth},
             {"shift_worst_load", assessment.traffic.shift_worst_load},
             {"median_gigabits",
@@ -80,8 +81,10 @@ void print_figures(const Assessment& assessment) {
         balance.routes_on_link[balance.busiest_link],
         to_string(assessment.fabric.links()[balance.busiest_link].rate));
     if (assessment.weighs_rates) {
-        print_row("By rate",
-                  describe_load(balance.highest_load, assessment.median_gigabits.value()));
+        print_row("By rate", fmt::format("{} (lower bound {:.0f})",
+                                         describe_load(balance.highest_load,
+                                                       assessment.median_gigabits.value()),
+                                         balance.load_lower_bound));
         print_row("", busiest);
         print_row("", fmt::format("random permutations get {:.3f} of the hosts' rate; load on the "
                                   "worst link of a shift {:.1f}",

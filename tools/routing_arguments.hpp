@@ -60,7 +60,9 @@ inline CLI::App* define(CLI::App& program, RouteOptions& options) {
                      "Refuse rather than merge groups that do not fit");
     auto* previous = add_text(command, "--previous", options.previous, "DIR",
                               "Keep the LIDs recorded here, and repair the tables");
-    command.add_flag("--rebalance", options.rebalance, "Keep those LIDs, but route afresh")
+    command
+        .add_flag("--rebalance", options.rebalance,
+                  "Keep those LIDs, but route afresh, unless that is worse")
         ->needs(previous);
     add_speeds_and_threads(command, settings.ignore_speeds, settings.threads);
     return &command;

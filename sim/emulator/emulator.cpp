@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "metrics/balance.hpp"
 #include "subnet/addressing.hpp"
 #include "support/errors.hpp"
-#include "verify/balance.hpp"
 
 namespace ibweave {
 
@@ -118,7 +118,7 @@ void Emulator::route(const Fabric& fabric, std::span<const Group> groups, Renewa
     // The plugin has done this after its last sweep. Here there may be no next one.
     if (subnet_.routed() && renewal == Renewal::Repair) subnet_.prepare_for_faults();
     subnet_.sweep(fabric, std::move(assignment.lids), renewal);
-    subnet_.advise_on_balance();
+    if (gives_advice_) subnet_.advise_on_balance();
     if (!groups.empty() || has_trees_) routed_ = subnet_.route_groups(groups, {}, routed_, renewal);
 }
 

@@ -48,6 +48,9 @@ public:
     /// Lets the events happen to the world, and sweeps once.
     Step play(World& world, const Moment& moment);
 
+    /// Saves the fresh routing that the advice to rebalance can take at each step.
+    void omit_advice() { gives_advice_ = false; }
+
     // These need the last step to have succeeded.
     Subnet& subnet() { return subnet_; }
     const Settings& settings() const { return settings_; }  ///< For later sweeps: the LMC is fixed.
@@ -68,6 +71,7 @@ private:
     std::optional<Fabric> last_fabric_;
     std::vector<RoutedGroup> routed_;  ///< They name the endpoints of the last fabric.
     bool has_trees_ = false;
+    bool gives_advice_ = true;
 };
 
 /// The connected pieces: the one with the node or port `manager`, and then by size.

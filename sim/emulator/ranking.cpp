@@ -4,8 +4,8 @@
 #include <mutex>
 #include <tuple>
 
+#include "metrics/balance.hpp"
 #include "support/parallel.hpp"
-#include "verify/balance.hpp"
 
 namespace ibweave {
 
@@ -24,8 +24,9 @@ std::vector<Consequence> rank_failures(const Fabric& fabric, const Settings& set
     std::size_t done = 0;
     Workers(settings.threads).for_each(ranking.size(), [&](std::size_t index, unsigned) {
         World world(fabric, {});
-        ranking[index].step =
-            Emulator(one_thread, manager, legacy).play(world, {ranking[index].failure});
+        Emulator emulator(one_thread, manager, legacy);
+        emulator.omit_advice();
+        ranking[index].step = emulator.play(world, {ranking[index].failure});
         const std::lock_guard lock(reporting);
         progress(++done, ranking.size());
     });

@@ -19,7 +19,7 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-constexpr unsigned state_format_version = 1;
+constexpr unsigned state_format_version = 2;
 constexpr double largest_strain = 1e18;
 
 class Checksum {
@@ -51,6 +51,7 @@ OrderedJson stored_form(const Chart& chart) {
     }
     OrderedJson stored{{"switches", nullptr}, {"columns", std::move(columns)}};
     stored["switches"] = std::move(switches);
+    if (chart.descents == Descents::Needed) stored["needed_descents"] = true;
     return stored;
 }
 
@@ -68,8 +69,15 @@ OrderedJson stored_form(const GridRecord& record) {
     return stored;
 }
 
+/// The lowest that can hold it, so that a standby with an earlier release can read most files.
+unsigned version_for(const Memory& memory) {
+    return memory.installed.descents == Descents::All && memory.planned().descents == Descents::All
+               ? 1
+               : state_format_version;
+}
+
 OrderedJson stored_form(const Memory& memory) {
-    OrderedJson stored{{"version", state_format_version},
+    OrderedJson stored{{"version", version_for(memory)},
                        {"engine_asked", memory.engine_asked},
                        {"lanes_asked", memory.lanes_asked},
                        {"engine", memory.engine},
@@ -146,6 +154,8 @@ Chart read_chart(const JsonValue& stored, std::istream& input, Checksum& checksu
         return read_small<Chart::Row>(value, switches.size() - 1);
     };
     Chart chart;
+    if (const auto needed = stored.optional_member("needed_descents"); needed && needed->truth())
+        chart.descents = Descents::Needed;
     for (const JsonValue& known : switches) {
         chart.switches.push_back({read_guid(known.member("guid")), read_row(known.member("rank"))});
         if (const auto ranks = known.optional_member("further_ranks"))

@@ -49,6 +49,19 @@ bool is_allowed(const TreePlanner& planner, const MulticastTree& tree) {
     });
 }
 
+bool turns_from_down_to_up(const Fabric& fabric, std::span<const std::uint32_t> rank,
+                           const MulticastTree& tree) {
+    std::vector<SwitchIndex> earlier(rank.size(), no_index);
+    return std::ranges::any_of(tree, [&](SwitchPort output) {
+        const Link& link = fabric.links_of(output.owner)[number(output.port)];
+        if (!link.leads_to_switch()) return false;
+        const auto [upper, lower] = std::ranges::minmax({link.owner, link.peer_switch}, {},
+                                                        [&](SwitchIndex at) { return rank[at]; });
+        const SwitchIndex known = std::exchange(earlier[lower], upper);
+        return known != no_index && known != upper;
+    });
+}
+
 HangingTree::HangingTree(const TreePlanner& planner)
     : fabric_(&planner.fabric()),
       rank_(planner.rank()),

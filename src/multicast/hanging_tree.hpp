@@ -21,6 +21,10 @@ Uplinks uplinks_of(const TreePlanner& planner, const MulticastTree& preferred,
 /// Whether all ports of `tree` lead to switches, by cables that one tree may use together.
 bool is_allowed(const TreePlanner& planner, const MulticastTree& tree);
 
+/// Whether some switch has two earlier neighbours in `tree`.
+bool turns_from_down_to_up(const Fabric& fabric, std::span<const std::uint32_t> rank,
+                           const MulticastTree& tree);
+
 /// A tree that hangs from its apex, as each switch's link to its earlier neighbour.
 class HangingTree {
 public:

@@ -1,9 +1,9 @@
 #include "subnet/cabling.hpp"
 
+#include "metrics/balance.hpp"
 #include "subnet/diagnosis.hpp"
 #include "topology/lateral_links.hpp"
 #include "topology/levels.hpp"
-#include "verify/balance.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>

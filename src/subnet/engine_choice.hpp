@@ -1,12 +1,12 @@
 #pragma once
 
 #include "subnet/methods.hpp"
+#include "unicast/draft.hpp"
 
 namespace ibweave {
 
 /// How `auto` chooses. A running fabric changes engines only to and from dimension order.
-Suitability judge_dimension_order(const Task& task, const Memory* memory);
-Suitability judge_general(const Task& task, const Memory* memory, const UnicastMethod& general,
-                          const UnicastMethod& tree);
+Suitability judge_dimension_order(const Request& request, unsigned lanes, const Memory* memory);
+Suitability judge_general(const Request& request, unsigned lanes, const Memory* memory);
 
 }  // namespace ibweave

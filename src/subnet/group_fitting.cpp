@@ -46,13 +46,13 @@ std::vector<RoutedGroup> split_into_channels(const TreePlanner& planner,
 }
 
 /// One round's trees, by number.
-struct Draft {
+struct GroupDraft {
     std::vector<Group> duties;
     std::vector<Forest::Planted> trees;
     std::vector<Footprint> footprints;
     std::vector<Lid> lids;
 
-    Draft(Forest& forest, std::span<const RoutedGroup> routed, unsigned table_size) {
+    GroupDraft(Forest& forest, std::span<const RoutedGroup> routed, unsigned table_size) {
         const Fabric& fabric = forest.planner().fabric();
         for (auto& [tree, duty] : duties_of_trees(routed)) duties.push_back(std::move(duty));
         trees = forest.plan_together(duties);
@@ -62,8 +62,8 @@ struct Draft {
     }
 };
 
-void merge_channels(std::vector<RoutedGroup>& routed, Draft draft, EndpointIndex endpoint_count,
-                    TableLimit limit) {
+void merge_channels(std::vector<RoutedGroup>& routed, GroupDraft draft,
+                    EndpointIndex endpoint_count, TableLimit limit) {
     const std::size_t trees = draft.lids.size();
     const std::size_t left_over = std::ranges::count(draft.lids, no_lid);
     const std::string problem =
@@ -82,7 +82,7 @@ void merge_channels(std::vector<RoutedGroup>& routed, Draft draft, EndpointIndex
     number_trees_in_a_row(routed);
 }
 
-void plant_draft(Forest& forest, Draft& draft) {
+void plant_draft(Forest& forest, GroupDraft& draft) {
     std::map<Lid, std::pair<Forest::Planted, std::vector<const Group*>>> by_lid;
     for (std::size_t tree = 0; tree < draft.trees.size(); ++tree) {
         auto& [shared, duties] = by_lid[draft.duties[tree].lid = draft.lids[tree]];
@@ -126,7 +126,7 @@ std::vector<RoutedGroup> plant_groups(Forest& forest, std::span<const Group> gro
     std::vector<RoutedGroup> routed = split_into_channels(forest.planner(), groups, limit.size);
     inherit_lids(routed, previous, limit.size);
     give_lids_to_pairs(routed, limit.size);
-    Draft draft(forest, routed, limit.size);
+    GroupDraft draft(forest, routed, limit.size);
     while (std::ranges::find(draft.lids, no_lid) != draft.lids.end()) {
         // Planning has dropped the old trees, and the next round needs those that keep their LID.
         for (std::size_t tree = 0; tree < draft.trees.size(); ++tree) {
@@ -134,7 +134,7 @@ std::vector<RoutedGroup> plant_groups(Forest& forest, std::span<const Group> gro
                 forest.plant(draft.duties[tree].lid, draft.trees[tree], {});
         }
         merge_channels(routed, std::move(draft), forest.planner().fabric().endpoint_count(), limit);
-        draft = Draft(forest, routed, limit.size);
+        draft = GroupDraft(forest, routed, limit.size);
     }
     plant_draft(forest, draft);
     for (auto& [group, channels] : routed) {

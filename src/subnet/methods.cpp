@@ -18,6 +18,10 @@ namespace ibweave {
 
 namespace {
 
+Request request_for(const Task& task, const Settings& settings) {
+    return {task.fabric, task.lids, settings.ignore_speeds, Workers(settings.threads)};
+}
+
 /// The last resort's tables are not worth keeping, and those in dimension order keep to no rank.
 std::optional<Repairs> repairs_on_one_lane(const Task& task, const Memory& memory,
                                            const Settings& settings, Order order) {
@@ -40,10 +44,7 @@ auto preparer(const Settings& settings, Order order) {
 
 UnicastMethod tree_method(const Settings& settings) {
     return {Engine::Tree,
-            [=](const Task& task) {
-                return route_tree(task.fabric, task.lids, settings.ignore_speeds,
-                                  Workers(settings.threads));
-            },
+            [=](const Task& task) { return route_tree(request_for(task, settings)); },
             [=](const Task& task, const Memory& memory) {
                 return repairs_on_one_lane(task, memory, settings, Order::Tree);
             },
@@ -53,19 +54,17 @@ UnicastMethod tree_method(const Settings& settings) {
 
 UnicastMethod general_method(const Settings& settings) {
     const Workers workers(settings.threads);
-    return {Engine::General,
-            [=](const Task& task) {
-                return route_general(task.fabric, task.lids, task.lanes, settings.ignore_speeds,
+    return {
+        Engine::General,
+        [=](const Task& task) { return route_general(request_for(task, settings), task.lanes); },
+        [=](const Task& task, const Memory& memory) -> std::optional<Repairs> {
+            if (memory.planned().switches.front().further_ranks.empty())
+                return repairs_on_one_lane(task, memory, settings, Order::Peeled);
+            return repairs_of_layers(task.fabric, task.lids, memory, settings.ignore_speeds,
                                      workers);
-            },
-            [=](const Task& task, const Memory& memory) -> std::optional<Repairs> {
-                if (memory.planned().switches.front().further_ranks.empty())
-                    return repairs_on_one_lane(task, memory, settings, Order::Peeled);
-                return repairs_of_layers(task.fabric, task.lids, memory, settings.ignore_speeds,
-                                         workers);
-            },
-            {},
-            preparer(settings, Order::Peeled)};
+        },
+        {},
+        preparer(settings, Order::Peeled)};
 }
 
 /// Its tables follow from the places, so a repair is a fresh routing that remembers those.
@@ -107,9 +106,11 @@ std::vector<UnicastMethod> unicast_methods(const Settings& settings) {
         case Engine::Auto:
             break;
     }
-    grid.judge = judge_dimension_order;
-    general.judge = [tree, general](const Task& task, const Memory* memory) {
-        return judge_general(task, memory, general, tree);
+    grid.judge = [settings](const Task& task, const Memory* memory) {
+        return judge_dimension_order(request_for(task, settings), task.lanes, memory);
+    };
+    general.judge = [settings](const Task& task, const Memory* memory) {
+        return judge_general(request_for(task, settings), task.lanes, memory);
     };
     return {grid, general, tree, plain};
 }

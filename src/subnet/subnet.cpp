@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include "metrics/balance.hpp"
+#include "subnet/balance_advice.hpp"
 #include "subnet/diagnosis.hpp"
 #include "subnet/readiness.hpp"
 #include "subnet/tree_advice.hpp"
@@ -61,6 +63,9 @@ struct Subnet::State {
     std::vector<bool> old_links;
     bool recabled = false;
     std::map<Lid, RememberedTree> old_trees;
+    bool is_first = false;  ///< Since the start, or since the memory was recalled.
+    bool is_planned_ahead = false;
+    bool balance_judged = false;
     bool trees_judged = false;
     std::optional<Readiness> readiness;
     std::optional<Forest> forest;  ///< Made when the first group comes.
@@ -85,6 +90,7 @@ void Subnet::sweep(Fabric fabric, LidMap lids, Renewal renewal) {
         std::make_unique<State>(std::move(fabric), std::move(lids), Workers(settings_.threads));
     const Charge charge(state->timings);
     update_memory();
+    state->is_first = !routed();
     const std::unique_ptr<State> last = take_state_prepared_for(*state);
     forget_unsuited_memory(state->fabric);
 
@@ -97,8 +103,10 @@ void Subnet::sweep(Fabric fabric, LidMap lids, Renewal renewal) {
         log_(Severity::Warning,
              "routing afresh, as the earlier tables were made for another engine or number of "
              "lanes");
-    state->unicast =
-        succession.choose(methods_.unicast, renewal == Renewal::Afresh || other_engine);
+    state->unicast = renewal == Renewal::Afresh && memory_ && !other_engine
+                         ? succession.rebalance(methods_.unicast)
+                         : succession.choose(methods_.unicast, !memory_ || other_engine);
+    state->is_planned_ahead = state->unicast->routing.plan.has_value();
     state->lanes_asked = settings_.lanes;
     state->old_links = succession.old_links();
     state->recabled = succession.recabled();
@@ -119,8 +127,19 @@ const UnicastMethod& Subnet::method() const {
 }
 
 void Subnet::advise_on_balance() {
-    if (std::exchange(state_->unicast->is_lopsided, false))
-        compare_with_fresh_routing(method(), state_->task(), unicast().strain, log_);
+    State& state = *state_;
+    const bool is_new = state.is_first || !repaired();
+    if (std::exchange(state.balance_judged, true)) return;
+    // The strain is zero if the engine does not balance. Fresh tables that were planned for hosts
+    // yet to come have theirs too.
+    const double peak = unicast().strain.peak;
+    if (peak == 0 || state.is_planned_ahead) return;
+    const bool has_changed = state.recabled || state.unicast->rewrites.entries > 0;
+    if (!is_new && !(has_changed && peak > fabric().host_count())) return;
+    if (repaired() && advise_rebalance(methods_.unicast, state.task(), unicast(), state.is_first,
+                                       settings_, log_))
+        return;
+    if (is_new) warn_if_far_above_bound(state.task(), peak, settings_, log_);
 }
 
 void Subnet::prepare_for_faults() {
@@ -157,6 +176,7 @@ void Subnet::update_memory() {
             .lanes_asked = state.lanes_asked,
             .lanes = record_of(state.fabric, routing.lanes),
             .grid = remember_grid(state.fabric, routing, memory_ ? memory_->grid : std::nullopt)};
+        next.installed.descents = routing.descents;
         // Cables that the plan never knew have been given routes, which are the plan from now on.
         if (repaired() && !routing.embedding &&
             !Overlay(memory_->planned(), state.fabric).change().better()) {

@@ -10,7 +10,7 @@ namespace ibweave {
 
 enum class Renewal : std::uint8_t {
     Repair,  ///< Keep all that is still good.
-    Afresh,
+    Afresh,  ///< Unless the unicast tables would be worse.
 };
 
 /// The one stateful object, driven alike by the plugin, the command and the emulator. Whatever it
@@ -38,8 +38,9 @@ public:
     /// The members below need this to be true.
     bool routed() const { return state_ != nullptr; }
 
-    /// Warns, once for a sweep, if a fresh routing would be clearly better than its repair. That
-    /// can take a fresh routing, so the tables should be on their way first.
+    /// Warns, once for a sweep, if a fresh routing would be clearly better than its repair, or if
+    /// new tables are far above the lower bound. That can take a fresh routing, so the tables
+    /// should be on their way first.
     void advise_on_balance();
 
     /// Does beforehand most of the next sweep's work, should that find only that cables are lost.

@@ -1,4 +1,5 @@
 #include "subnet/succession.hpp"
+#include "multicast/hanging_tree.hpp"
 #include "subnet/readiness.hpp"
 
 #include <fmt/format.h>
@@ -12,8 +13,9 @@ namespace {
 /// For a mix that cannot loop, the busiest link may be this much busier.
 constexpr double strain_worth_a_safe_mix = 1.04;
 
-/// A fresh routing is clearly better if the repaired busiest link has this many times its strain.
-constexpr double clearly_worse = 1.2;
+// To use new cables, a mix that is unsafe anyway may grow this many times, for this much balance.
+constexpr unsigned most_widening = 8;
+constexpr double gain_worth_a_wider_mix = 1.12;
 
 /// Both ends of one cable from each switch to its parent.
 MulticastTree whole_multicast_tree(const Fabric& fabric, std::span<const SwitchIndex> parents) {
@@ -27,20 +29,16 @@ MulticastTree whole_multicast_tree(const Fabric& fabric, std::span<const SwitchI
     return tree;
 }
 
-bool is_unexpected(Strain strain, Strain planned) {
-    return planned.peak > 0 &&
-           strain.peak > clearly_worse * strain.floor * std::max(1.0, planned.peak / planned.floor);
-}
-
 bool is_unsafe(const Successor& successor) {
     return successor.safety == MixSafety::Unsafe;
 }
 
-/// The one that is clearly better balanced, or else safer to write, or else smaller.
+/// The one that is clearly better balanced, or else safer to write, or else smaller. Displaced
+/// multicast trees count first for safety, as they have to move between cables that are active.
 bool is_better(const Successor& one, const Successor& other) {
     const auto cost = [](const Successor& some, const Successor& rival) {
-        return std::tuple(some.routing.strain.peak > clearly_worse * rival.routing.strain.peak,
-                          is_unsafe(some), some.rewrites.entries);
+        return std::tuple(some.routing.strain.peak > clearly_more * rival.routing.strain.peak,
+                          some.trees_displaced, is_unsafe(some), some.rewrites.entries);
     };
     return cost(one, other) < cost(other, one);
 }
@@ -58,6 +56,31 @@ std::vector<bool> Succession::old_links() const {
 }
 
 Successor Succession::choose(std::span<const UnicastMethod> methods, bool afresh) {
+    return adopt(first_sound(methods, afresh));
+}
+
+Successor Succession::rebalance(std::span<const UnicastMethod> methods) {
+    Successor fresh = first_sound(methods, true);
+    Successor repaired = first_sound(methods, false);
+    const Quality offered = quality_of(fresh.routing);
+    const Quality kept = quality_of(repaired.routing);
+    if (!repaired.repaired || !offered.is_worse_than(kept)) return adopt(std::move(fresh));
+    ground_.log(
+        Severity::Warning,
+        fmt::format("the unicast tables are not rebalanced, as fresh ones would be worse: a load "
+                    "of {:.0f} on the busiest link against {:.0f}, and a bandwidth of {:.3f} "
+                    "against {:.3f}",
+                    offered.peak_load, kept.peak_load, offered.bandwidth, kept.bandwidth));
+    return adopt(std::move(repaired));
+}
+
+Successor Succession::adopt(Successor successor) {
+    warn_of_takeover(successor);
+    if (checks_ > 1) check(successor.routing);
+    return successor;
+}
+
+Successor Succession::first_sound(std::span<const UnicastMethod> methods, bool afresh) {
     std::vector<std::string> reasons;
     for (const UnicastMethod& method : methods) {
         if (method.judge) {
@@ -74,8 +97,6 @@ Successor Succession::choose(std::span<const UnicastMethod> methods, bool afresh
         successor->engine = method.engine;
         successor->reason =
             reasons.empty() ? "it was asked for" : fmt::format("{}", fmt::join(reasons, "; "));
-        warn_of_takeover(*successor);
-        if (checks_ > 1) check(successor->routing);
         return std::move(*successor);
     }
     throw RoutingError("no engine gave tables that the verifier accepts");
@@ -148,8 +169,12 @@ void Succession::compare_with_installed(Successor& successor,
         successor.rewrites = count_rewrites(fabric, *before_, after);
         mix.add_unicast(ground_.lids, *before_, after, workers());
     }
-    for (const auto& [lid, tree] : ground_.memory->trees)
+    for (const auto& [lid, tree] : ground_.memory->trees) {
         mix.add_tree(tree_on(fabric, tree.installed), {}, tree.service_level);
+        if (recabled() &&
+            turns_from_down_to_up(fabric, successor.routing.rank, tree_on(fabric, tree.home)))
+            ++successor.trees_displaced;
+    }
     successor.safety = mix.safety();
     count_changed_levels(successor);
     ground_.timings.verify += stopwatch.lap();
@@ -172,6 +197,11 @@ std::optional<Successor> Succession::route_afresh(const UnicastMethod& method) {
                  [&] { return method.route(task()); });
 }
 
+Quality Succession::quality_of(const UnicastRouting& routing) const {
+    return measure_quality(ground_.fabric, ground_.lids, routing.tables,
+                           ground_.settings.ignore_speeds, workers());
+}
+
 std::optional<Successor> Succession::repair(const UnicastMethod& method) {
     std::optional<Successor> best;
     if (Readiness* ready = ground_.readiness; ready != nullptr && ready->engine == method.engine) {
@@ -179,12 +209,20 @@ std::optional<Successor> Succession::repair(const UnicastMethod& method) {
         const auto run = [&] { return std::move(*ready->repair).run(ground_.fabric, ready->lost); };
         best = prove("a prepared repair", method, run, ready);
     }
-    if (!best || is_unsafe(*best)) best = repair_from_memory(method, std::move(best));
-    if (!best) return std::nullopt;
-    best->repaired = !best->routing.embedding || ground_.memory->engine == to_string(method.engine);
-    best->is_lopsided = (recabled() || best->rewrites.entries > 0) &&
-                        is_unexpected(best->routing.strain, ground_.memory->planned_strain);
+    if (!best || is_unsafe(*best) || is_lopsided(*best))
+        best = repair_from_memory(method, std::move(best));
+    if (best)
+        best->repaired =
+            !best->routing.embedding || ground_.memory->engine == to_string(method.engine);
     return best;
+}
+
+/// Whether the strain is well above what the plan leads one to expect.
+bool Succession::is_lopsided(const Successor& successor) const {
+    const Strain planned = ground_.memory->planned_strain;
+    const Strain strain = successor.routing.strain;
+    return planned.peak > 0 &&
+           strain.peak > clearly_more * strain.floor * std::max(1.0, planned.peak / planned.floor);
 }
 
 /// `best` is the prepared repair, if there is one. It stands for the thorough ones.
@@ -194,11 +232,12 @@ std::optional<Successor> Succession::repair_from_memory(const UnicastMethod& met
                        ? method.repairs(task(), *ground_.memory)
                        : std::nullopt;
     if (!repairs) return best;
-    if (best) repairs->thorough.clear();
-    for (const Repairs::Repair& thorough : repairs->thorough) {
-        std::optional<Successor> other = prove("a repair", method, thorough);
-        if (other && (!best || is_better(*other, *best))) best = std::move(other);
-    }
+    if (!best) keep_the_better(method, repairs->thorough, best);
+    const CablingChange from_plan = Overlay(ground_.memory->planned(), ground_.fabric).change();
+    // Tables that stayed away from the plan now would have no later cause to return to it.
+    if (best && !from_plan.any()) return best;
+    if (best && !from_plan.better() && is_lopsided(*best))
+        keep_the_better(method, repairs->further, best);
     if (!best || is_unsafe(*best)) {
         std::optional<Successor> cautious = prove("a repair", method, repairs->cautious);
         if (cautious && (!best || (!is_unsafe(*cautious) &&
@@ -206,17 +245,44 @@ std::optional<Successor> Succession::repair_from_memory(const UnicastMethod& met
                                        strain_worth_a_safe_mix * best->routing.strain.peak)))
             best = std::move(cautious);
     }
+    if (best && from_plan.better() && !repairs->further.empty())
+        use_new_cables(method, repairs->further, *best);
     return best;
 }
 
-void compare_with_fresh_routing(const UnicastMethod& method, const Task& task, Strain repaired,
-                                const Log& log) {
-    const double fresh = method.route(task).strain.peak;
-    if (repaired.peak <= clearly_worse * fresh) return;
-    log(Severity::Warning,
-        fmt::format("a rebalance would lower the load on the busiest link from {:.0f} to "
-                    "{:.0f}, and change most entries",
-                    repaired.peak, fresh));
+void Succession::keep_the_better(const UnicastMethod& method,
+                                 std::span<const Repairs::Repair> repairs,
+                                 std::optional<Successor>& best) {
+    for (const Repairs::Repair& repair : repairs) {
+        std::optional<Successor> other = prove("a repair", method, repair);
+        if (other && (!best || is_better(*other, *best))) best = std::move(other);
+    }
+}
+
+/// The plan says nothing of how good tables can be with cables that it never knew, so a fresh
+/// routing is the goal, and the last repair tried. Nothing forces these moves. So they may not make
+/// a safe mix unsafe, and may widen an unsafe one only so far, and for a large gain.
+void Succession::use_new_cables(const UnicastMethod& method, std::vector<Repairs::Repair> repairs,
+                                Successor& best) {
+    UnicastRouting fresh = method.route(task());
+    const Quality goal = quality_of(fresh);
+    if (fresh.lanes.count == 1 && !fresh.plan)
+        repairs.emplace_back([&] { return std::move(fresh); });
+    const std::uint64_t most_unsafe_entries = most_widening * best.rewrites.entries;
+    Quality reached = quality_of(best.routing);
+    for (const Repairs::Repair& repair : repairs) {
+        if (reached.is_within(slightly_more, goal)) return;
+        std::optional<Successor> other = prove("a repair", method, repair);
+        if (!other) continue;
+        const Quality offered = quality_of(other->routing);
+        const bool is_worth_the_risk = is_unsafe(best) &&
+                                       other->rewrites.entries <= most_unsafe_entries &&
+                                       !reached.is_within(gain_worth_a_wider_mix, offered);
+        if (offered.merit() <= reached.merit() || (is_unsafe(*other) && !is_worth_the_risk))
+            continue;
+        best = std::move(*other);
+        reached = offered;
+    }
 }
 
 }  // namespace ibweave

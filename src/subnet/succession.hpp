@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "metrics/quality.hpp"
 #include "subnet/methods.hpp"
 #include "subnet/proof.hpp"
 #include "verify/mix.hpp"
@@ -18,13 +19,13 @@ struct Successor {
     Engine engine{};
     std::string reason;  ///< Why that engine.
     bool repaired = false;
-    bool is_lopsided = false;  ///< The strain is well above what the plan leads one to expect.
 
     // These are set only if the last tables are known.
     Rewrites rewrites;
     std::optional<Mix> mix;
     MixSafety safety = MixSafety::Safe;
     std::uint64_t levels_changed = 0;
+    std::size_t trees_displaced = 0;  ///< Multicast trees whose home these ranks do not allow.
 };
 
 /// One sweep's search for unicast tables. All that it is given must outlive it.
@@ -48,6 +49,9 @@ public:
     /// left with the winner's turns. Throws RoutingError if there is none.
     Successor choose(std::span<const UnicastMethod> methods, bool afresh);
 
+    /// The same afresh, unless a repair of the last tables, which must be known, is better.
+    Successor rebalance(std::span<const UnicastMethod> methods);
+
     /// By link: whether the last tables had that cable too.
     std::vector<bool> old_links() const;
     bool recabled() const { return installed_ && installed_->change().any(); }
@@ -55,10 +59,18 @@ public:
 private:
     Task task() const { return {ground_.fabric, ground_.lids, ground_.lanes}; }
     Workers workers() const { return Workers(ground_.settings.threads); }
+    Successor first_sound(std::span<const UnicastMethod> methods, bool afresh);
+    Successor adopt(Successor successor);
+    Quality quality_of(const UnicastRouting& routing) const;
+    bool is_lopsided(const Successor& successor) const;
     std::optional<Successor> route_afresh(const UnicastMethod& method);
     std::optional<Successor> repair(const UnicastMethod& method);
     std::optional<Successor> repair_from_memory(const UnicastMethod& method,
                                                 std::optional<Successor> best);
+    void keep_the_better(const UnicastMethod& method, std::span<const Repairs::Repair> repairs,
+                         std::optional<Successor>& best);
+    void use_new_cables(const UnicastMethod& method, std::vector<Repairs::Repair> repairs,
+                        Successor& best);
 
     /// With a `basis`, only what differs from its precedent is looked at.
     std::optional<Successor> prove(const std::string& name, const UnicastMethod& method,
@@ -74,9 +86,5 @@ private:
     Lanes lanes_before_;
     unsigned checks_ = 0;
 };
-
-/// Routes afresh, and warns if that is clearly better than the `repaired` strain.
-void compare_with_fresh_routing(const UnicastMethod& method, const Task& task, Strain repaired,
-                                const Log& log);
 
 }  // namespace ibweave

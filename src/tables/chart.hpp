@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "fabric/descents.hpp"
 #include "fabric/fabric.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/unicast_tables.hpp"
@@ -41,6 +42,7 @@ struct Chart {
 
     std::vector<Switch> switches;  ///< By row.
     std::map<Destination, Column> columns;
+    Descents descents = Descents::All;  ///< With the ranks, it says which entries are allowed.
 
     bool operator==(const Chart&) const = default;
 };
@@ -78,6 +80,7 @@ public:
 
     /// By link: whether the chart has the same cable there.
     const std::vector<bool>& known_links() const { return known_links_; }
+    Descents descents() const { return chart_.descents; }
     CablingChange change() const { return change_; }
 
     /// Sets `column`, by switch, to the entries for one LID of `endpoint`, or else to no_port.

@@ -36,6 +36,7 @@ struct UnicastRouting {
 
     Strain strain;  ///< Zero if the engine does not balance.
     bool uses_lateral_links = false;
+    Descents descents = Descents::All;
 
     /// The same routes and those of hosts yet to come, if the engine has left room for them.
     std::optional<Chart> plan;

@@ -1,88 +1,33 @@
-// Finds the top of a tree with no list of roots.
+// Finds the levels of a tree with no list of roots.
 //
-// Idea. Levels counted from the nearest host go wrong as soon as a spine has a host or a leaf has
-// none. Instead each switch is scored by the sum of its squared distances to all hosts. A top
-// switch is fairly near to every host; a lower one is nearer to a few and farther from the rest,
-// which squaring punishes. A stray host or a dead cable moves a score very little. Roots that
-// the operator has named come first whatever they score.
+// Idea. There are two readings, and neither suits all trees.
+//  1. Each switch is scored by the sum of its squared distances to all hosts. A top switch is
+//     fairly near to every host; a lower one is nearer to a few and farther from the rest, which
+//     squaring punishes. Stray hosts and empty leaves hardly move a score. But where no top switch
+//     is near to all hosts, as in director chassis, leaves score better than the switches above.
+//  2. Levels are counted up from the leaves. That takes an empty leaf for a top switch.
+// Where they disagree, the one wins under which less traffic would turn from down to up. Roots that
+// the operator has named come first in both.
 //
-// Cost. One breadth-first search for each 64 switches that have hosts, one bit to a source.
+// Cost. The distances to the hosts, and if the readings disagree, a few searches more.
 
 #include "topology/hierarchy.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <numeric>
 
-#include "support/large_array.hpp"
 #include "support/permutation.hpp"
+#include "topology/host_distances.hpp"
 #include "topology/lateral_links.hpp"
 #include "topology/switch_ranks.hpp"
+#include "topology/transit.hpp"
 
 namespace ibweave {
 
 namespace {
 
-using SourceSet = std::uint64_t;
-constexpr std::size_t sources_at_once = 64;
-
-/// Calls `arrive(switch, set, distance)` with the set of `sources` at each distance of each switch.
-template <typename Arrive>
-void search_from(const SwitchGraph& graph, std::span<const SwitchIndex> sources, Arrive arrive) {
-    std::vector<SourceSet> seen(graph.switch_count());
-    std::vector<SourceSet> arriving(graph.switch_count());
-    std::vector<SwitchIndex> reached(sources.begin(), sources.end());
-    std::vector<std::pair<SwitchIndex, SourceSet>> front;
-    for (std::size_t bit = 0; bit < sources.size(); ++bit) {
-        arriving[sources[bit]] = SourceSet{1} << bit;
-    }
-    for (unsigned distance = 0; !reached.empty(); ++distance) {
-        front.clear();
-        for (const SwitchIndex at : reached) {
-            front.emplace_back(at, arriving[at]);
-            arrive(at, arriving[at], distance);
-            seen[at] |= std::exchange(arriving[at], 0);
-        }
-        reached.clear();
-        for (const auto& [at, set] : front) {
-            for (const Bundle& bundle : graph.neighbours(at)) {
-                const SourceSet fresh = set & ~seen[bundle.peer];
-                if (fresh != 0 && arriving[bundle.peer] == 0) reached.push_back(bundle.peer);
-                arriving[bundle.peer] |= fresh;
-            }
-        }
-    }
-}
-
-/// Distances from every switch to the switches that have hosts, which are known by their number
-/// among those.
-class HostDistances {
-public:
-    HostDistances(const SwitchGraph& graph, std::span<const SwitchIndex> host_switches,
-                  const Workers& workers)
-        : width_(host_switches.size()), distances_(width_ * graph.switch_count()) {
-        const std::size_t batches = (width_ + sources_at_once - 1) / sources_at_once;
-        workers.for_each(batches, [&](std::size_t batch, unsigned) {
-            const std::size_t first = batch * sources_at_once;
-            const auto sources =
-                host_switches.subspan(first, std::min(sources_at_once, width_ - first));
-            search_from(graph, sources, [&](SwitchIndex at, SourceSet set, unsigned distance) {
-                std::uint16_t* row = &distances_[at * width_ + first];
-                for (; set != 0; set &= set - 1) {
-                    row[std::countr_zero(set)] = static_cast<std::uint16_t>(distance);
-                }
-            });
-        });
-    }
-
-    std::span<const std::uint16_t> from(SwitchIndex at) const {
-        return {distances_.data() + at * width_, width_};
-    }
-
-private:
-    std::size_t width_;
-    LargeArray<std::uint16_t> distances_;
-};
+constexpr std::size_t targets_to_judge_levels = 16;
 
 /// For each of `host_switches`: its compute nodes, or if the fabric has none, all its hosts.
 std::vector<unsigned> weights_of(const Fabric& fabric, std::span<const SwitchIndex> host_switches) {
@@ -96,8 +41,8 @@ std::vector<unsigned> weights_of(const Fabric& fabric, std::span<const SwitchInd
     return weights;
 }
 
-std::vector<SwitchIndex> sort_from_the_top(const Fabric& fabric, const HostDistances& distances,
-                                           std::span<const SwitchIndex> host_switches) {
+std::vector<SwitchIndex> sort_by_score(const Fabric& fabric, const HostDistances& distances,
+                                       std::span<const SwitchIndex> host_switches) {
     const std::vector<unsigned> weights = weights_of(fabric, host_switches);
     std::vector<std::uint64_t> score(fabric.switch_count());
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
@@ -113,6 +58,25 @@ std::vector<SwitchIndex> sort_from_the_top(const Fabric& fabric, const HostDista
         return std::pair(!fabric.switches()[at].is_named_root, score[at]);
     });
     return order;
+}
+
+std::vector<SwitchIndex> sort_by_height(const Fabric& fabric, const SwitchGraph& graph,
+                                        std::vector<SwitchIndex> order) {
+    const Layers layers(graph, filled_leaves(fabric, graph));
+    std::ranges::stable_sort(order, std::greater{}, [&](SwitchIndex at) {
+        return fabric.switches()[at].is_named_root ? no_index : layers.distance[at];
+    });
+    return order;
+}
+
+std::vector<std::uint32_t> choose_depths(const Fabric& fabric, const SwitchGraph& graph,
+                                         const std::vector<SwitchIndex>& by_score) {
+    std::vector<std::uint32_t> scored = inverse_permutation(by_score);
+    std::vector<std::uint32_t> counted =
+        inverse_permutation(sort_by_height(fabric, graph, by_score));
+    if (orient_alike(graph, scored, counted)) return scored;
+    const Transit transit(fabric, graph, targets_to_judge_levels);
+    return transit.share_forbidden(counted) < transit.share_forbidden(scored) ? counted : scored;
 }
 
 /// By switch: whether some switch below it has hosts.
@@ -151,16 +115,31 @@ std::vector<SwitchIndex> in_position_order(std::span<const SwitchIndex> host_swi
 
 }  // namespace
 
-Hierarchy find_hierarchy(const Fabric& fabric, const SwitchGraph& graph, const Workers& workers) {
-    std::vector<SwitchIndex> host_switches;
+std::vector<SwitchIndex> filled_leaves(const Fabric& fabric, const SwitchGraph& graph) {
+    const std::vector<bool> side = find_sides(graph);
+    std::array<std::uint64_t, 2> hosts{};
+    std::uint64_t squares = 0;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        if (fabric.hosts_on(at) > 0) host_switches.push_back(at);
+        hosts[side[at] ? 1 : 0] += fabric.hosts_on(at);
+        squares += std::uint64_t{fabric.hosts_on(at)} * fabric.hosts_on(at);
     }
+    std::vector<SwitchIndex> leaves = switches_with_hosts(fabric);
+    std::erase_if(leaves, [&](SwitchIndex at) {
+        const bool is_among_leaves = 4 * hosts[side[at] ? 1 : 0] > fabric.host_count();
+        const bool is_filled =
+            4 * std::uint64_t{fabric.hosts_on(at)} * fabric.host_count() > squares;
+        return !is_among_leaves || !is_filled;
+    });
+    return leaves;
+}
+
+Hierarchy find_hierarchy(const Fabric& fabric, const SwitchGraph& graph, const Workers& workers) {
+    const std::vector<SwitchIndex> host_switches = switches_with_hosts(fabric);
     const HostDistances distances(graph, host_switches, workers);
-    const std::vector<SwitchIndex> top_down = sort_from_the_top(fabric, distances, host_switches);
 
     Hierarchy hierarchy;
-    hierarchy.depth = inverse_permutation(top_down);
+    hierarchy.depth = choose_depths(fabric, graph, sort_by_score(fabric, distances, host_switches));
+    const std::vector<SwitchIndex> top_down = inverse_permutation(hierarchy.depth);
     hierarchy.rank = rank_switches(fabric, graph, hierarchy.depth);
     hierarchy.host_switches = in_position_order(
         host_switches, distances, above_hosts(fabric, graph, top_down, hierarchy.depth));

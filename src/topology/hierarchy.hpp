@@ -21,6 +21,10 @@ struct Hierarchy {
     std::vector<SwitchIndex> host_switches;
 };
 
+/// The switches that are leaves beyond doubt: they have over a quarter of the usual number of
+/// hosts, and their side of the graph has over a quarter of all hosts.
+std::vector<SwitchIndex> filled_leaves(const Fabric& fabric, const SwitchGraph& graph);
+
 Hierarchy find_hierarchy(const Fabric& fabric, const SwitchGraph& graph, const Workers& workers);
 
 /// The hierarchy of the fabric without its lateral links.

@@ -63,7 +63,7 @@ void relax(const SwitchGraph& graph, Colours& colours) {
     }
 }
 
-Colours find_sides(const SwitchGraph& graph) {
+Colours relaxed_colours(const SwitchGraph& graph) {
     Colours colours = alternating_colours(graph);
     if (count_lateral_links(graph, colours) == 0) return colours;
     for (int round = 0; round < relaxation_rounds; ++round) relax(graph, colours);
@@ -82,19 +82,25 @@ DisjointSets pieces_without_laterals(const SwitchGraph& graph, const Colours& co
 
 }  // namespace
 
+std::vector<bool> find_sides(const SwitchGraph& graph) {
+    std::vector<bool> sides;
+    for (const double colour : relaxed_colours(graph)) sides.push_back(colour < 0);
+    return sides;
+}
+
 bool is_bipartite(const SwitchGraph& graph) {
     return count_lateral_links(graph, alternating_colours(graph)) == 0;
 }
 
 bool has_levels(const SwitchGraph& graph) {
     constexpr std::size_t links_for_each_stray_one = 50;
-    return count_lateral_links(graph, find_sides(graph)) * links_for_each_stray_one <=
+    return count_lateral_links(graph, relaxed_colours(graph)) * links_for_each_stray_one <=
            graph.link_count();
 }
 
 SwitchGraph without_lateral_links(const Fabric& fabric) {
     SwitchGraph graph(fabric);
-    const Colours colours = find_sides(graph);
+    const Colours colours = relaxed_colours(graph);
     const std::size_t lateral = count_lateral_links(graph, colours);
     if (lateral == 0 || lateral * fewest_links_for_each_lateral_one > graph.link_count())
         return graph;

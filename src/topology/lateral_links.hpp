@@ -4,6 +4,10 @@
 
 namespace ibweave {
 
+/// By switch: one of two sides, with as many cables between them as could be found. A tree's levels
+/// lie on them in turn.
+std::vector<bool> find_sides(const SwitchGraph& graph);
+
 /// Whether no cable at all need be taken for a lateral one.
 bool is_bipartite(const SwitchGraph& graph);
 

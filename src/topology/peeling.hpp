@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "topology/hierarchy.hpp"
+#include "topology/transit.hpp"
 
 namespace ibweave {
 
@@ -11,7 +12,10 @@ namespace ibweave {
 /// has an earlier neighbour. Each `variant` is another such order.
 std::vector<std::uint32_t> peel_ranks(const SwitchGraph& graph, unsigned variant = 0);
 
-/// That order, in the form that the tree engine's phases take.
+/// Such an order that forbids little of the traffic. Variants after the first forbid a little more.
+std::vector<std::uint32_t> peel_ranks(const Transit& transit, unsigned variant);
+
+/// The first of those orders, in the form that the tree engine's phases take.
 Hierarchy peeled_hierarchy(const Fabric& fabric, const SwitchGraph& graph);
 
 }  // namespace ibweave

@@ -120,4 +120,14 @@ std::vector<std::uint32_t> rank_switches(const Fabric& fabric, const SwitchGraph
     return Ranking(fabric, graph, depth).run();
 }
 
+bool orient_alike(const SwitchGraph& graph, std::span<const std::uint32_t> one,
+                  std::span<const std::uint32_t> other) {
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
+        for (const Bundle& bundle : graph.neighbours(at)) {
+            if ((one[at] < one[bundle.peer]) != (other[at] < other[bundle.peer])) return false;
+        }
+    }
+    return true;
+}
+
 }  // namespace ibweave

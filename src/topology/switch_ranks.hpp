@@ -11,4 +11,8 @@ namespace ibweave {
 std::vector<std::uint32_t> rank_switches(const Fabric& fabric, const SwitchGraph& graph,
                                          std::span<const std::uint32_t> depth);
 
+/// Whether each cable has the same upper end in both orders, which then allow the same routes.
+bool orient_alike(const SwitchGraph& graph, std::span<const std::uint32_t> one,
+                  std::span<const std::uint32_t> other);
+
 }  // namespace ibweave

@@ -6,6 +6,10 @@
 // second, from first to last, lets each switch also go up unless an earlier one has bound it to
 // descend, and binds the later neighbours that it needs for its own shortest descents.
 //
+// Binding can be dear. A spine without a cable to the target may descend through a lifted leaf,
+// whose hosts then lose all their ways up. Under Descents::Needed a sweep in between marks the
+// switches that have such ways, and those are bound only by a switch that has no other step.
+//
 // Invariant. A bound switch has a descent; an unbound one is the first, which descends to all, or
 // has an earlier neighbour, already settled. So every switch has a step.
 //
@@ -63,8 +67,13 @@ public:
         PerTarget port{};
     };
 
-    Tile(const Fabric& fabric, const SwitchGraph& graph, std::span<const std::uint32_t> rank)
-        : fabric_(fabric), graph_(graph), rank_(rank), order_(inverse_permutation(rank)) {}
+    Tile(const Fabric& fabric, const SwitchGraph& graph, std::span<const std::uint32_t> rank,
+         Descents descents)
+        : fabric_(fabric),
+          graph_(graph),
+          rank_(rank),
+          descents_(descents),
+          order_(inverse_permutation(rank)) {}
 
     /// By switch.
     IBWEAVE_VECTORISED std::span<const State> solve(std::span<const SwitchIndex> targets) {
@@ -77,6 +86,7 @@ public:
             states_[targets[place]].bound[place] = 1;
         }
         for (auto at = order_.rbegin(); at != order_.rend(); ++at) find_descent(*at);
+        if (descents_ == Descents::Needed) mark_climbers();
         for (const SwitchIndex at : order_) {
             find_distance(at);
             choose_steps(at, targets.front() / tile_width);
@@ -103,12 +113,45 @@ private:
         states_[at].descent = shortest;
     }
 
-    void find_distance(SwitchIndex at) {
-        State& state = states_[at];
-        PerTarget shortest = state.descent;
+    /// The least of `shortest` and the ways that begin with a step up.
+    PerTarget with_climbs(SwitchIndex at, PerTarget shortest) const {
         for (const Bundle& bundle : graph_.neighbours(at)) {
             if (is_up(at, bundle.peer)) shorten(shortest, states_[bundle.peer].distance);
         }
+        return shortest;
+    }
+
+    /// By the distances that would hold if no switch were bound.
+    void mark_climbers() {
+        climbers_.resize(states_.size());
+        for (const SwitchIndex at : order_) {
+            State& state = states_[at];
+            const PerTarget climb = with_climbs(at, for_all_targets(unreachable));
+            for (std::size_t target = 0; target < tile_width; ++target) {
+                climbers_[at][target] = climb[target] <= state.descent[target] ? 1 : 0;
+                state.distance[target] = std::min(climb[target], state.descent[target]);
+            }
+        }
+    }
+
+    /// The targets to which `at` has a step that takes no way up from any switch.
+    PerTarget harmless_steps(SwitchIndex at) const {
+        const State& own = states_[at];
+        PerTarget found{};
+        for (const Bundle& bundle : graph_.neighbours(at)) {
+            const State& peer = states_[bundle.peer];
+            const PerTarget steps = is_up(at, bundle.peer)
+                                        ? may_climb(own, peer)
+                                        : may_descend(own, bundle.peer, for_all_targets(1));
+            for (std::size_t target = 0; target < tile_width; ++target)
+                found[target] = static_cast<std::int16_t>(found[target] | steps[target]);
+        }
+        return found;
+    }
+
+    void find_distance(SwitchIndex at) {
+        State& state = states_[at];
+        const PerTarget shortest = with_climbs(at, state.descent);
         for (std::size_t target = 0; target < tile_width; ++target) {
             const std::int16_t descent = state.descent[target];
             const std::int16_t any_way = shortest[target];
@@ -120,12 +163,15 @@ private:
     /// from switch to switch: routes that meet early are safer to repair.
     void choose_steps(SwitchIndex at, std::size_t tile) {
         const State own = states_[at];
+        const PerTarget spares = descents_ == Descents::Needed ? harmless_steps(at) : PerTarget{};
         Choice choice;
         for (const Bundle& bundle : graph_.neighbours(at)) {
             const LinkIndex link =
                 graph_.links(bundle)[bundle.count > 1 ? (tile + at) % bundle.count : 0];
             State& peer = states_[bundle.peer];
-            choice.offer(is_up(at, bundle.peer) ? may_climb(own, peer) : bind_to_descend(own, peer),
+            choice.offer(is_up(at, bundle.peer)
+                             ? may_climb(own, peer)
+                             : bind_to_descend(peer, may_descend(own, bundle.peer, spares)),
                          static_cast<std::int16_t>(preference_[bundle.peer]),
                          static_cast<std::int16_t>(link - fabric_.link_index(at, management_port)));
         }
@@ -142,22 +188,35 @@ private:
         return allowed;
     }
 
-    /// For the targets to which the step down is allowed, which it returns.
-    static PerTarget bind_to_descend(const State& own, State& peer) {
+    /// For the targets in `spares`, a switch that is still free to climb stays so.
+    PerTarget may_descend(const State& own, SwitchIndex to, const PerTarget& spares) const {
+        const State& peer = states_[to];
         PerTarget allowed;
         for (std::size_t target = 0; target < tile_width; ++target) {
             const auto through = static_cast<std::int16_t>(peer.descent[target] + 1);
             allowed[target] = through == own.distance[target] ? 1 : 0;
-            peer.bound[target] = static_cast<std::int16_t>(peer.bound[target] | allowed[target]);
         }
+        if (descents_ == Descents::All) return allowed;
+        for (std::size_t target = 0; target < tile_width; ++target) {
+            const int spared = spares[target] & climbers_[to][target] & ~peer.bound[target];
+            allowed[target] = static_cast<std::int16_t>(allowed[target] & ~spared);
+        }
+        return allowed;
+    }
+
+    static PerTarget bind_to_descend(State& peer, PerTarget allowed) {
+        for (std::size_t target = 0; target < tile_width; ++target)
+            peer.bound[target] = static_cast<std::int16_t>(peer.bound[target] | allowed[target]);
         return allowed;
     }
 
     const Fabric& fabric_;
     const SwitchGraph& graph_;
     std::span<const std::uint32_t> rank_;
+    Descents descents_;
     std::vector<SwitchIndex> order_;
     std::vector<State> states_;
+    std::vector<PerTarget> climbers_;        ///< By switch: a way up is as short as its descent.
     std::vector<std::uint32_t> preference_;  ///< By switch.
 };
 
@@ -181,8 +240,12 @@ bool Approach::is_founded(SwitchIndex at, std::span<const Bundle> neighbours) co
 }
 
 UpDownPaths::UpDownPaths(const Fabric& fabric, const SwitchGraph& graph,
-                         std::span<const std::uint32_t> rank, const Workers& workers)
-    : rank_(rank.begin(), rank.end()), codes_(rank.size() * rank.size()), ports_(codes_.size()) {
+                         std::span<const std::uint32_t> rank, const Workers& workers,
+                         Descents descents)
+    : rank_(rank.begin(), rank.end()),
+      descents_(descents),
+      codes_(rank.size() * rank.size()),
+      ports_(codes_.size()) {
     std::vector<SwitchIndex> targets(rank.size());
     std::iota(targets.begin(), targets.end(), 0);
     solve(fabric, graph, targets, workers);
@@ -206,7 +269,7 @@ std::vector<SwitchIndex> UpDownPaths::lose_cables(const Fabric& fabric, const Sw
 
 void UpDownPaths::solve(const Fabric& fabric, const SwitchGraph& graph,
                         std::span<const SwitchIndex> targets, const Workers& workers) {
-    std::vector<Tile> tiles(workers.count(), Tile(fabric, graph, rank_));
+    std::vector<Tile> tiles(workers.count(), Tile(fabric, graph, rank_, descents_));
     workers.for_each_range(
         targets.size(), tile_width, [&](std::size_t first, std::size_t end, unsigned worker) {
             const std::span<const SwitchIndex> some = targets.subspan(first, end - first);

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "fabric/descents.hpp"
 #include "support/large_array.hpp"
 #include "support/parallel.hpp"
 #include "topology/switch_graph.hpp"
@@ -48,13 +49,15 @@ class UpDownPaths {
 public:
     /// In `rank`, every switch but the first must have an earlier neighbour in `graph`.
     UpDownPaths(const Fabric& fabric, const SwitchGraph& graph, std::span<const std::uint32_t> rank,
-                const Workers& workers);
+                const Workers& workers, Descents descents = Descents::All);
+
+    Descents descents() const { return descents_; }
 
     Approach approach(SwitchIndex target) const { return {&codes_[row(target)], rank_.data()}; }
 
     /// Brings the approaches up to date with a graph in which `bereft` switches have lost cables,
     /// and returns the targets for which they change. For the others, some_ports may name a lost
-    /// port.
+    /// port. Only for Descents::All.
     std::vector<SwitchIndex> lose_cables(const Fabric& fabric, const SwitchGraph& graph,
                                          std::span<const SwitchIndex> bereft,
                                          const Workers& workers);
@@ -70,6 +73,7 @@ private:
     std::size_t row(SwitchIndex target) const { return target * rank_.size(); }
 
     std::vector<std::uint32_t> rank_;
+    Descents descents_;
     LargeArray<std::uint16_t> codes_;  ///< Twice the distance, plus one if it must descend.
     LargeArray<Port> ports_;
 };

@@ -4,11 +4,15 @@
 // about the levels. But in a whole tree the switches farthest from a leaf are the leaves of the
 // other subtrees, and the farthest from one of those include the leaves of the first.
 //
+// A small cluster has as many empty ports for good. But it has hosts on nearly every leaf, and on
+// the same few ports of each, or else far too few uplinks ever to be filled.
+//
 // Cost. Two breadth-first searches, unless a count shows that most hosts are up.
 
 #include "topology/vacancies.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "support/sorting.hpp"
 
@@ -17,6 +21,7 @@ namespace ibweave {
 namespace {
 
 constexpr unsigned fewest_vacancies_for_each_host = 3;
+constexpr std::size_t most_host_ports_for_each_uplink = 4;
 
 bool is_vacant(const Link& link) {
     return !link.leads_to_switch() && !link.leads_to_endpoint();
@@ -86,6 +91,21 @@ std::optional<Fabric> with_all_hosts_booted(const Fabric& fabric) {
     }
     if (vacancies == 0 || vacancies < fewest_vacancies) return std::nullopt;
     return Fabric(std::move(booted));
+}
+
+bool is_evidently_booting(const Fabric& fabric) {
+    const std::vector<SwitchIndex> leaves = likely_leaves(fabric);
+    const std::size_t uplinks =
+        std::ranges::count_if(fabric.links_of(leaves.front()), &Link::leads_to_switch);
+    const std::size_t host_ports = fabric.switches()[leaves.front()].port_count - uplinks;
+    if (host_ports > most_host_ports_for_each_uplink * uplinks) return false;
+    std::set<Port> ports_in_use;
+    for (const Endpoint& host : fabric.endpoints()) {
+        if (host.carries_traffic()) ports_in_use.insert(host.attached_port);
+    }
+    const std::size_t empty_leaves =
+        std::ranges::count(leaves, 0U, [&](SwitchIndex at) { return fabric.hosts_on(at); });
+    return 4 * empty_leaves > leaves.size() || 4 * ports_in_use.size() >= 3 * host_ports;
 }
 
 }  // namespace ibweave

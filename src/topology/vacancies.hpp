@@ -10,4 +10,8 @@ namespace ibweave {
 /// same with a host on every one of those ports. Its switches keep their indices.
 std::optional<Fabric> with_all_hosts_booted(const Fabric& fabric);
 
+/// For such a tree: whether its hosts look like the first of many, and not like all that a small
+/// cluster on large switches has.
+bool is_evidently_booting(const Fabric& fabric);
+
 }  // namespace ibweave

@@ -67,20 +67,27 @@ public:
         }
     }
 
-    void balance(const Workers& workers) {
+    bool balance(const Workers& workers) {
         const bool regular = !place_stragglers(workers) && leaves_are_equally_full();
         const double one_destination = terrain_.fabric.host_count();
         const double bound = least_possible_peak(terrain_);
-        if (regular && peak() <= one_destination) return;
-        for (int pass = 0; pass < most_rerouting_passes && rerouting_pays(); ++pass)
-            reroute(workers);
+        if (regular && peak() <= one_destination) return true;
+        reroute_while_it_pays(workers);
         shave_outliers(std::max(strain_of_the_bulk(), outlier_margin * one_destination), workers);
         lower_the_peak(std::max(bound, one_destination), first_step_down, unlimited);
         if (peak() <= one_destination) {
             const double budget = nearly_free * one_destination * one_destination * one_destination;
             lower_the_peak(bound, cautious_step_down, mover_.sharing_added() + budget);
         }
+        return regular;
     }
+
+    void reroute_while_it_pays(const Workers& workers) {
+        for (int pass = 0; pass < most_rerouting_passes && rerouting_pays(); ++pass)
+            reroute(workers);
+    }
+
+    void lower_peak(double floor) { lower_the_peak(floor, first_step_down, unlimited); }
 
     void shave_peak() { shave(std::max(strain_of_the_bulk(), (1 - 2 * first_step_down) * peak())); }
 
@@ -231,9 +238,20 @@ private:
 
 }  // namespace
 
-void balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads,
+bool balance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads,
                     const Workers& workers) {
-    Balancer(terrain, tables, loads).balance(workers);
+    return Balancer(terrain, tables, loads).balance(workers);
+}
+
+void rebalance_routes(const Terrain& terrain, UnicastTables& tables, Loads& loads,
+                      const Workers& workers) {
+    Balancer balancer(terrain, tables, loads);
+    balancer.reroute_while_it_pays(workers);
+    balancer.lower_peak(least_possible_peak(terrain));
+}
+
+void lower_peak(const Terrain& terrain, UnicastTables& tables, Loads& loads, double floor) {
+    Balancer(terrain, tables, loads).lower_peak(floor);
 }
 
 void shave_peak(const Terrain& terrain, UnicastTables& tables, Loads& loads) {

@@ -1,138 +1,25 @@
 // The engine for networks without levels.
 //
-// Idea. On one lane it is the tree engine under another order of the switches, and without main
-// paths. Each host in turn gets the allowed steps that are cheapest under the others' loads, and
-// this is repeated. More lanes are used only if they shorten paths; see layered_routes.cpp.
-//
-// Invariant. Only allowed steps are chosen, so safety does not depend on the loads.
-//
-// Cost. For each host and pass, one look at each allowed link. Sequential, as each sees the last.
+// Idea. On one lane it differs from the tree engine in its first draft, which has another order of
+// the switches and no main paths. More lanes are used only if they shorten paths; see
+// layered_routes.cpp.
 
 #include "unicast/general_engine.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include "topology/peeling.hpp"
 #include "unicast/balancing.hpp"
-#include "unicast/further_lids.hpp"
-#include "unicast/host_order.hpp"
 #include "unicast/layered_routes.hpp"
-#include "unicast/switch_routes.hpp"
 
 namespace ibweave {
 
-namespace {
-
-constexpr int spreading_passes = 3;
-
-/// A price and the port that gives it, in one word that sorts by both. Which of two is cheaper is
-/// anyone's guess, and the minimum of words takes no branch. The port replaces the lowest bits.
-class Offer {
-public:
-    explicit Offer(double price, Port port = {})
-        : bits_((std::bit_cast<std::uint64_t>(price) & ~port_bits) | number(port)) {}
-
-    double price() const { return std::bit_cast<double>(bits_ & ~port_bits); }
-    Port port() const { return static_cast<Port>(bits_ & port_bits); }
-    void improve(Offer other) { bits_ = std::min(bits_, other.bits_); }
-
-private:
-    static constexpr std::uint64_t port_bits = 0xFF;
-    std::uint64_t bits_;
-};
-
-class Spreader {
-public:
-    Spreader(const Terrain& terrain, UnicastTables& tables)
-        : terrain_(terrain),
-          tables_(tables),
-          loads_(terrain.fabric.link_count()),
-          flow_(tables.switch_count()),
-          steps_(terrain.fabric.link_count()) {}
-
-    Loads spread() && {
-        for (int pass = 0; pass < spreading_passes; ++pass) {
-            for (const Target& target : terrain_.targets) {
-                find_steps(target);
-                for (const Lid lid : target.base_lids) {
-                    if (pass > 0) take_off(target, tables_.column(lid));
-                    choose_steps(target, tables_.column(lid));
-                    add_loads(terrain_, terrain_.upstream(target), tables_.column(lid), flow_,
-                              loads_);
-                }
-            }
-        }
-        return std::move(loads_);
-    }
-
-private:
-    struct Step {
-        LinkIndex link;
-        SwitchIndex from;
-        SwitchIndex to;
-        float slowness;
-        Port port;
-    };
-
-    void find_steps(const Target& target) {
-        const Approach approach = terrain_.paths.approach(target.at);
-        step_count_ = 0;
-        for (const SwitchIndex at : terrain_.upstream(target)) {
-            for (const Link& link : terrain_.fabric.links_of(at)) {
-                if (!link.leads_to_switch()) continue;
-                const LinkIndex index = terrain_.fabric.link_index(at, link.port);
-                steps_[step_count_] = {index, at, link.peer_switch, terrain_.slowness[index],
-                                       link.port};
-                step_count_ += approach.allows(at, link.peer_switch) ? 1 : 0;
-            }
-        }
-    }
-
-    void take_off(const Target& target, std::span<const Port> column) {
-        trace_flow(terrain_, terrain_.upstream(target), column, flow_);
-        for (const SwitchIndex at : terrain_.upstream(target))
-            loads_[terrain_.fabric.link_index(at, column[at])] -= flow_[at];
-    }
-
-    void choose_steps(const Target& target, std::span<Port> column) {
-        offers_.assign(column.size(), Offer(std::numeric_limits<double>::infinity()));
-        offers_[target.at] = Offer(0);
-        for (const Step& step : std::span(steps_).first(step_count_)) {
-            const double strain = (loads_[step.link] + 1) * double{step.slowness};
-            offers_[step.from].improve(
-                Offer(strain * strain + offers_[step.to].price(), step.port));
-        }
-        for (const SwitchIndex at : terrain_.upstream(target)) column[at] = offers_[at].port();
-    }
-
-    const Terrain& terrain_;
-    UnicastTables& tables_;
-    Loads loads_;
-    std::vector<std::int32_t> flow_;
-    std::vector<Offer> offers_;  ///< By switch: its best way to the target.
-    std::vector<Step> steps_;    ///< Those allowed towards the target, the nearest first.
-    std::size_t step_count_ = 0;
-};
-
-}  // namespace
-
-UnicastRouting route_general(const Fabric& fabric, const LidMap& lids, unsigned lanes,
-                             bool ignore_speeds, const Workers& workers) {
-    const SwitchGraph graph(fabric);
-    const Terrain terrain(fabric, lids, graph, peeled_hierarchy(fabric, graph), ignore_speeds,
-                          workers);
-    if (auto layered = lanes > 1 ? route_in_layers(terrain, lids, lanes) : std::nullopt)
+UnicastRouting route_general(const Request& request, unsigned lanes, Effort effort) {
+    const SwitchGraph graph(request.fabric);
+    auto terrain = ranked_terrain(request, graph, peel_ranks(graph));
+    if (auto layered = lanes > 1 ? route_in_layers(*terrain, request.lids, lanes) : std::nullopt)
         return std::move(*layered);
-    UnicastTables tables = route_up_down(fabric, lids, terrain.paths, workers);
-    Loads loads = Spreader(terrain, tables).spread();
-    shave_peak(terrain, tables, loads);
-    route_further_lids(terrain, lids, tables, workers);
-    return {.tables = std::move(tables),
-            .rank = terrain.hierarchy.rank,
-            .path_selection = select_by_separation(fabric, terrain.hierarchy.host_switches),
-            .strain = strain_of(terrain, loads),
-            .uses_lateral_links = true};
+    Draft first = draft_by_loads(request, std::move(terrain));
+    shave_peak(*first.terrain, first.tables, first.loads);
+    return route_from(std::move(first), request, effort);
 }
 
 }  // namespace ibweave

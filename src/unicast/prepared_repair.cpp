@@ -32,8 +32,9 @@ std::vector<SwitchIndex> owners_of(const Fabric& fabric, std::span<const LinkInd
 
 std::unique_ptr<PreparedRepair> PreparedRepair::after(Situation situation,
                                                       const UnicastRouting& routing) {
-    if (mend_ranks(situation.graph, situation.plan.ranks(), situation.hierarchy.depth) !=
-        std::vector(1, routing.rank))
+    if (routing.descents != Descents::All || situation.plan.descents() != Descents::All ||
+        mend_ranks(situation.graph, situation.plan.ranks(), situation.hierarchy.depth) !=
+            std::vector(1, routing.rank))
         return nullptr;
     return std::make_unique<PreparedRepair>(PreparedRepair(std::move(situation), routing));
 }
@@ -41,7 +42,7 @@ std::unique_ptr<PreparedRepair> PreparedRepair::after(Situation situation,
 PreparedRepair::PreparedRepair(Situation situation, const UnicastRouting& routing)
     : before_(std::move(situation)),
       installed_(routing.tables),
-      terrain_(before_.terrain(routing.rank)),
+      terrain_(before_.terrain(routing.rank, routing.descents)),
       tables_(installed_),
       loads_(count_loads(terrain_, installed_, before_.workers)),
       may_omit_cables_(!before_.memory.uses_lateral_links &&
@@ -77,8 +78,8 @@ UnicastRouting PreparedRepair::run(const Fabric& later, std::span<const LinkInde
         move_loads(before_.fabric, installed_.column(amendment.lid), tables_.column(amendment.lid),
                    amendment.replaced, loads_);
     });
-    UnicastRouting routing =
-        before_.even_out(terrain, amendments, std::move(tables_), std::move(loads_), true);
+    UnicastRouting routing = before_.even_out(terrain, amendments, std::move(tables_),
+                                              std::move(loads_), Reach::Overloads);
     // The hosts' positions take long to find, and choose nothing while each has one LID.
     if (before_.lids.lmc() > 0)
         routing.path_selection =

@@ -11,7 +11,8 @@ namespace ibweave {
 class PreparedRepair {
 public:
     /// `routing` is what the situation's memory has installed, and must outlive the result. That is
-    /// null while the plan's order of the switches is broken.
+    /// null while the plan's order of the switches is broken, and under Descents::Needed, where
+    /// a lost cable can bind switches anywhere.
     static std::unique_ptr<PreparedRepair> after(Situation situation,
                                                  const UnicastRouting& routing);
 

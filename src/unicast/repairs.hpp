@@ -14,6 +14,9 @@ struct Repairs {
     /// the cables between switches are as they were.
     std::vector<Repair> thorough;
 
+    /// For when those leave the balance poor. They change more.
+    std::vector<Repair> further;
+
     /// This changes only the entries that it must.
     Repair cautious;
 };

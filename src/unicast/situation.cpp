@@ -68,10 +68,10 @@ Hierarchy Situation::hierarchy_of(const Fabric& cabled, const SwitchGraph& cable
 }
 
 /// A fault can change the positions of the leaves, so a repair takes them in an order that holds.
-Terrain Situation::terrain(const std::vector<std::uint32_t>& rank) const {
+Terrain Situation::terrain(const std::vector<std::uint32_t>& rank, Descents descents) const {
     Hierarchy ranked = hierarchy;
     ranked.rank = rank;
-    Terrain ground(fabric, lids, graph, std::move(ranked), ignore_speeds, workers);
+    Terrain ground(fabric, lids, graph, std::move(ranked), ignore_speeds, workers, descents);
     std::ranges::sort(ground.targets, {}, &Target::at);
     return ground;
 }
@@ -82,15 +82,17 @@ Sources Situation::sources(bool from_plan) const {
 }
 
 UnicastRouting Situation::even_out(const Terrain& ground, const Amendments& amendments,
-                                   UnicastTables tables, Loads loads, bool thorough) const {
+                                   UnicastTables tables, Loads loads, Reach reach) const {
     const double ceiling = ceiling_for(*this, strain_of(ground, loads));
     settle_loose_entries(ground, amendments, ceiling, tables, loads);
-    if (thorough) relieve_links(ground, tables, loads, ceiling);
+    if (reach == Reach::Overloads) relieve_links(ground, tables, loads, ceiling);
+    if (reach == Reach::Any) rebalance_routes(ground, tables, loads, workers);
     return {.tables = std::move(tables),
             .rank = ground.hierarchy.rank,
             .path_selection = path_selection,
             .strain = strain_of(ground, loads),
-            .uses_lateral_links = memory.uses_lateral_links};
+            .uses_lateral_links = memory.uses_lateral_links,
+            .descents = ground.paths.descents()};
 }
 
 }  // namespace ibweave

@@ -45,11 +45,11 @@ std::vector<Lid> base_lids_on(const Fabric& fabric, const LidMap& lids, SwitchIn
 }  // namespace
 
 Terrain::Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, Hierarchy levels,
-                 bool ignore_speeds, const Workers& workers)
+                 bool ignore_speeds, const Workers& workers, Descents descents)
     : fabric(routed),
       graph(std::move(cables)),
       hierarchy(std::move(levels)),
-      paths(fabric, graph, hierarchy.rank, workers),
+      paths(fabric, graph, hierarchy.rank, workers, descents),
       slowness(link_slowness(fabric, ignore_speeds)),
       upstream_lists(fabric.switch_count()) {
     peer.reserve(fabric.link_count());

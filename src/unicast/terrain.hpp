@@ -17,7 +17,7 @@ struct Target {
 /// What the tree engine's phases know and never change.
 struct Terrain {
     Terrain(const Fabric& routed, const LidMap& lids, SwitchGraph cables, Hierarchy levels,
-            bool ignore_speeds, const Workers& workers);
+            bool ignore_speeds, const Workers& workers, Descents descents = Descents::All);
 
     /// Takes over from the terrain of the same fabric before the `bereft` switches lost cables.
     Terrain(Terrain&& earlier, const Fabric& later, std::span<const SwitchIndex> bereft,

@@ -7,13 +7,13 @@
 #include <cstring>
 #include <fstream>
 
+#include "metrics/balance.hpp"
+#include "metrics/traffic.hpp"
 #include "plugin/live_fabric.hpp"
 #include "plugin/opensm.hpp"
 #include "support/stopwatch.hpp"
-#include "verify/balance.hpp"
 #include "verify/dependencies.hpp"
 #include "verify/trace.hpp"
-#include "verify/traffic.hpp"
 #include "verify/verifier.hpp"
 
 /// OpenSM exports this, but declares it in no header.

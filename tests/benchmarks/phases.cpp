@@ -57,12 +57,13 @@ void parse(benchmark::State& state) {
 
 void route(benchmark::State& state) {
     const Subject subject(state);
-    repeat(state, [&] { return route_tree(subject.fabric, subject.lids, false, Workers()); });
+    repeat(state, [&] { return route_tree({subject.fabric, subject.lids, false, Workers()}); });
 }
 
 void verify(benchmark::State& state) {
     const Subject subject(state);
-    const UnicastTables tables = route_tree(subject.fabric, subject.lids, false, Workers()).tables;
+    const UnicastTables tables =
+        route_tree({subject.fabric, subject.lids, false, Workers()}).tables;
     repeat(state,
            [&] { return Verifier(subject.fabric, Workers()).check_unicast(subject.lids, tables); });
 }

@@ -1,9 +1,9 @@
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
+#include "metrics/balance.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
-#include "verify/balance.hpp"
 
 namespace ibweave::testing {
 

@@ -55,8 +55,8 @@ TEST(FastPaths, SeveralMoversKeepTheLoadsAndIgnoreTheThreads) {
     const Fabric fabric(mport(16, 3, {.dead_links = 60, .dead_hosts = 9, .scramble = true}));
     expect_true_loads(fabric);
     const LidMap lids = fresh_lids(fabric);
-    EXPECT_TRUE(route_tree(fabric, lids, false, Workers(1)).tables ==
-                route_tree(fabric, lids, false, Workers(3)).tables);
+    EXPECT_TRUE(route_tree({fabric, lids, false, Workers(1)}).tables ==
+                route_tree({fabric, lids, false, Workers(3)}).tables);
 }
 
 /// Leaves form broods only where their indices are consecutive, which names can prevent.
@@ -71,7 +71,7 @@ TEST(FastPaths, BroodsAreRoutedLikeSingleLeaves) {
         const LidMap lids = fresh_lids(fabric);
         std::map<std::int32_t, unsigned> links_by_load;
         for (const std::int32_t load :
-             plain_loads(fabric, lids, route_tree(fabric, lids, false, Workers(1)).tables))
+             plain_loads(fabric, lids, route_tree({fabric, lids, false, Workers(1)}).tables))
             ++links_by_load[load];
         links_by_load.erase(0);
         EXPECT_EQ(links_by_load,
@@ -83,7 +83,7 @@ TEST(FastPaths, CollectedTurnsAreThoseOfTheRoutes) {
     check_property(150, [] {
         const Fabric fabric(draw_fabric());
         const LidMap lids = fresh_lids(fabric, with_lmc(draw(0U, 2U)));
-        UnicastTables tables = route_tree(fabric, lids, false, Workers(1)).tables;
+        UnicastTables tables = route_tree({fabric, lids, false, Workers(1)}).tables;
         for (int left = draw(0, 2); left > 0; --left)
             tables.column(static_cast<Lid>(
                 draw(1U, number(lids.highest()))))[draw(0U, fabric.switch_count() - 1)] =

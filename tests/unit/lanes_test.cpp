@@ -4,11 +4,11 @@
 
 #include "harness/history.hpp"
 #include "harness/routes.hpp"
+#include "metrics/balance.hpp"
 #include "support/errors.hpp"
 #include "topology/graphs.hpp"
 #include "topology/grid_recognition.hpp"
 #include "unicast/dimension_order.hpp"
-#include "verify/balance.hpp"
 #include "verify/verifier.hpp"
 
 namespace ibweave::testing {

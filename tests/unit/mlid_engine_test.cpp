@@ -6,7 +6,7 @@
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
 #include "harness/routes.hpp"
-#include "verify/traffic.hpp"
+#include "metrics/traffic.hpp"
 
 namespace ibweave::testing {
 

@@ -1,7 +1,7 @@
 #include "emulator/ranking.hpp"
 #include "harness/history.hpp"
-#include "verify/balance.hpp"
-#include "verify/traffic.hpp"
+#include "metrics/balance.hpp"
+#include "metrics/traffic.hpp"
 
 namespace ibweave::testing {
 

@@ -8,10 +8,10 @@
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
 #include "harness/text.hpp"
+#include "metrics/traffic.hpp"
 #include "support/errors.hpp"
 #include "support/shuffle.hpp"
 #include "topology/fat_tree.hpp"
-#include "verify/traffic.hpp"
 
 namespace ibweave::testing {
 
@@ -158,6 +158,23 @@ TEST(Repair, HostsThatBootOneByOneEndAsIfRoutedTogether) {
         };
         EXPECT_EQ(step.most_routes, fresh.first.most_routes);
         EXPECT_EQ(worst_shift(emulator.subnet()), worst_shift(fresh.emulator.subnet()));
+    }
+}
+
+TEST(Repair, SoDoHostsThatBootInWaves) {
+    for (const unsigned first_wave : {3U, 12U, 40U, 70U}) {
+        Emulator emulator({}, std::nullopt);
+        Step step;
+        for (const unsigned dead : {288 - first_wave, 144U, 0U}) {
+            const Inventory running = mport(24, 2, {.dead_hosts = dead});
+            step = emulator.sweep({running}, {}, Fabric(running));
+            EXPECT_EQ(step.transition.value_or(Transition{}).rewrites.rerouted, 0U);
+        }
+        const Subnet& subnet = emulator.subnet();
+        EXPECT_EQ(step.most_routes, step.lower_bound) << first_wave;
+        EXPECT_EQ(measure_traffic(subnet.fabric(), subnet.lids(), subnet.unicast().tables)
+                      .shift_worst_link,
+                  1U);
     }
 }
 

@@ -7,6 +7,8 @@
 #include "topology/hierarchy.hpp"
 #include "topology/lateral_links.hpp"
 #include "topology/mport_tree.hpp"
+#include "topology/recipe.hpp"
+#include "topology/transit.hpp"
 #include "topology/up_down_paths.hpp"
 
 namespace ibweave::testing {
@@ -128,6 +130,35 @@ TEST(Hierarchy, FindsTheLevelsDespiteStrayHostsAndAnEmptyLeaf) {
     }
 }
 
+TEST(Hierarchy, PutsTheSwitchesWithHostsBelowDirectorsAndSparseSpines) {
+    for (const Recipe& recipe :
+         {Recipe{"director", {"36", "9", "2", "shifted"}},
+          Recipe{.shape = "director", .sizes = {"36", "9", "1", "random"}, .half_filled = true},
+          Recipe{.shape = "sparse", .sizes = {"36", "12", "8", "12"}, .wear = {.dead_links = 17}},
+          Recipe{.shape = "mport", .sizes = {"24", "2"}, .wear = {.dead_links = 90}}}) {
+        const Fabric fabric(generate_fabric(recipe));
+        const Hierarchy hierarchy = find_hierarchy(fabric, Workers());
+        for (const SwitchIndex leaf : filled_leaves(fabric, SwitchGraph(fabric))) {
+            for (const Link& link : fabric.links_of(leaf)) {
+                ASSERT_TRUE(!link.leads_to_switch() ||
+                            hierarchy.depth[leaf] > hierarchy.depth[link.peer_switch])
+                    << to_string(recipe);
+            }
+        }
+        EXPECT_GE(filled_leaves(fabric, SwitchGraph(fabric)).size(), 24U);
+    }
+}
+
+/// Of the twelve routes round a ring of four, four have two ways, and each switch is on one way of
+/// two of those.
+TEST(Transit, CountsTheRoutesThatAnOrderForbids) {
+    const Fabric fabric(ring(4));
+    const SwitchGraph graph(fabric);
+    const Transit transit(fabric, graph);
+    EXPECT_DOUBLE_EQ(transit.share_forbidden(std::vector<std::uint32_t>{0, 1, 3, 2}), 1.0 / 12);
+    EXPECT_DOUBLE_EQ(transit.share_forbidden(std::vector<std::uint32_t>{0, 2, 1, 3}), 2.0 / 12);
+}
+
 TEST(Hierarchy, KeepsTheLeavesOfASubtreeTogetherWhateverTheirNames) {
     Inventory inventory = mport(4, 3);
     for (unsigned leaf = 0; leaf < 8; ++leaf) {
@@ -152,11 +183,11 @@ TEST(LateralLinks, AreFoundOnEveryLevel) {
 }
 
 TEST(UpDownPaths, AllowOnlyLegalStepsThatArrive) {
-    check_property(60, [] {
+    check_property(120, [] {
         const Fabric fabric(draw_fabric());
         const SwitchGraph graph = without_lateral_links(fabric);
         const auto rank = find_hierarchy(fabric, graph, Workers()).rank;
-        const UpDownPaths paths(fabric, graph, rank, Workers());
+        const UpDownPaths paths(fabric, graph, rank, Workers(), static_cast<Descents>(draw(0, 1)));
         const SwitchIndex target = draw(0U, fabric.switch_count() - 1);
         const Approach approach = paths.approach(target);
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
@@ -171,6 +202,30 @@ TEST(UpDownPaths, AllowOnlyLegalStepsThatArrive) {
             }
         }
     });
+}
+
+/// No leaf has all spines, so two leaves are lifted.
+TEST(UpDownPaths, WithNeededDescentsLeaveALiftedLeafAllItsSpines) {
+    const Fabric fabric(generate_fabric({"sparse", {"17", "8", "7", "2"}}));
+    const SwitchGraph graph(fabric);
+    const Hierarchy hierarchy = find_hierarchy(fabric, Workers());
+    const auto fewest_ways = [&](Descents descents) {
+        const UpDownPaths paths(fabric, graph, hierarchy.rank, Workers(), descents);
+        std::ptrdiff_t fewest = 7;
+        for (const SwitchIndex target : hierarchy.host_switches) {
+            for (const SwitchIndex from : hierarchy.host_switches) {
+                const auto leads_on = [&](const Bundle& bundle) {
+                    return paths.approach(target).allows(from, bundle.peer);
+                };
+                if (from != target)
+                    fewest =
+                        std::min(fewest, std::ranges::count_if(graph.neighbours(from), leads_on));
+            }
+        }
+        return fewest;
+    };
+    EXPECT_EQ(fewest_ways(Descents::All), 1);
+    EXPECT_EQ(fewest_ways(Descents::Needed), 6);
 }
 
 TEST(UpDownPaths, BetweenLeavesAreAsShortAsAnyPath) {

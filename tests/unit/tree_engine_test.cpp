@@ -7,9 +7,9 @@
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
 #include "harness/routes.hpp"
+#include "metrics/balance.hpp"
+#include "metrics/traffic.hpp"
 #include "support/shuffle.hpp"
-#include "verify/balance.hpp"
-#include "verify/traffic.hpp"
 
 namespace ibweave::testing {
 

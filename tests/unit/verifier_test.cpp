@@ -6,8 +6,8 @@
 #include "harness/fabrics.hpp"
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
-#include "verify/balance.hpp"
-#include "verify/traffic.hpp"
+#include "metrics/balance.hpp"
+#include "metrics/traffic.hpp"
 
 namespace ibweave::testing {
 

@@ -15,8 +15,9 @@ struct Balance {
     std::vector<std::uint64_t> routes_on_link;
     std::uint64_t most_routes = 0;
 
-    /// No routing can put fewer on its busiest link: some switch's hosts have only so many cables.
+    /// No routing can put fewer on its busiest link; see least_peak_load.
     std::uint64_t lower_bound = 0;
+    double load_lower_bound = 0;  ///< The same for `highest_load`.
 
     /// The link with the most routes for its rate; no_index if no route leaves a switch.
     LinkIndex busiest_link = no_index;
@@ -31,6 +32,10 @@ struct Balance {
 /// All hosts must reach each other.
 Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
                         bool ignore_speeds, const Workers& workers);
+
+/// Its `highest_load` alone.
+double measure_peak_load(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+                         bool ignore_speeds, const Workers& workers);
 
 /// The median rate, which loads are weighed against. Nothing if speeds are ignored, or if no cable
 /// between switches has a known one.

@@ -1,4 +1,4 @@
-#include "verify/traffic.hpp"
+#include "metrics/traffic.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -12,6 +12,7 @@ namespace {
 
 /// Each kind of pattern is sampled until it has had this many flows.
 constexpr std::size_t flows_per_figure = 500'000;
+constexpr std::size_t flows_per_sample = 16'000;
 constexpr std::size_t most_permutations = 1000;
 
 /// What one pattern meets.
@@ -111,6 +112,18 @@ private:
     std::vector<double> flows_per_gigabit_;
 };
 
+std::vector<Terminal> terminals(const Fabric& fabric, const LidMap& lids,
+                                const UnicastTables& tables, std::span<const EndpointIndex> ports) {
+    std::vector<Terminal> hosts;
+    for (const EndpointIndex port : ports) {
+        if (fabric.endpoints()[port].carries_traffic() && lids.block(port).size > 0)
+            hosts.push_back({fabric.endpoints()[port].attached_switch,
+                             fabric.links()[fabric.link_to(port)].gigabits,
+                             tables.column(lids.block(port).base).data()});
+    }
+    return hosts;
+}
+
 /// The random permutations, and then the shifts.
 std::vector<std::vector<std::uint32_t>> list_patterns(std::size_t host_count,
                                                       std::size_t permutations) {
@@ -136,11 +149,7 @@ std::vector<std::vector<std::uint32_t>> list_patterns(std::size_t host_count,
 TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
                                const UnicastTables& tables, const Workers& workers,
                                bool ignore_speeds) {
-    std::vector<Terminal> hosts;
-    for (const EndpointIndex host : hosts_by_name(fabric))
-        hosts.push_back({fabric.endpoints()[host].attached_switch,
-                         fabric.links()[fabric.link_to(host)].gigabits,
-                         tables.column(lids.block(host).base).data()});
+    const std::vector<Terminal> hosts = terminals(fabric, lids, tables, hosts_by_name(fabric));
     if (hosts.size() < 2) return {};
     const std::size_t permutations =
         std::min(flows_per_figure / hosts.size() + 1, most_permutations);
@@ -162,6 +171,26 @@ TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
         figures.shift_worst_load = std::max(figures.shift_worst_load, result.worst_load);
     }
     return figures;
+}
+
+double sample_bandwidth(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+                        bool ignore_speeds) {
+    std::vector<EndpointIndex> ports(fabric.endpoint_count());
+    std::iota(ports.begin(), ports.end(), 0);
+    const std::vector<Terminal> hosts = terminals(fabric, lids, tables, ports);
+    if (hosts.size() < 2) return 1;
+    const std::size_t permutations =
+        std::min(flows_per_sample / hosts.size() + 1, most_permutations);
+    Patterns router(fabric, hosts, !ignore_speeds && has_mixed_rates(fabric));
+    std::vector<std::uint32_t> destinations(hosts.size());
+    std::iota(destinations.begin(), destinations.end(), 0);
+    std::mt19937_64 random(2);
+    double sum = 0;
+    for (std::size_t count = 0; count < permutations; ++count) {
+        shuffle_repeatably(destinations, random);
+        sum += router.congestion(destinations).weighted_share;
+    }
+    return sum / static_cast<double>(permutations);
 }
 
 }  // namespace ibweave

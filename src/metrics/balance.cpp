@@ -1,10 +1,12 @@
-#include "verify/balance.hpp"
+#include "metrics/balance.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "fabric/link_slowness.hpp"
+#include "metrics/lower_bound.hpp"
 
 namespace ibweave {
 
@@ -43,8 +45,8 @@ Tally tally_routes(const Fabric& fabric, const LidMap& lids, const UnicastTables
     std::vector<Tally> tallies(workers.count(), total);
     workers.for_each(fabric.endpoint_count(), [&](std::size_t index, unsigned worker) {
         const Endpoint& host = fabric.endpoints()[index];
-        if (!host.carries_traffic()) return;
         const Lid lid = lids.block(static_cast<EndpointIndex>(index)).base;
+        if (!host.carries_traffic() || lid == no_lid) return;
         tally_routes_to(fabric, sources, peer, tables.column(lid), host.attached_switch,
                         tallies[worker]);
     });
@@ -60,17 +62,6 @@ bool leaves_its_switch(const Link& link) {
     return link.leads_to_switch() && link.peer_switch != link.owner;
 }
 
-std::uint64_t fewest_routes_possible(const Fabric& fabric) {
-    std::uint64_t bound = 0;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        const std::uint64_t cables = std::ranges::count_if(fabric.links_of(at), leaves_its_switch);
-        const std::uint64_t hosts = fabric.hosts_on(at);
-        const std::uint64_t routes = hosts * (fabric.host_count() - hosts);
-        if (cables > 0) bound = std::max(bound, (routes + cables - 1) / cables);
-    }
-    return bound;
-}
-
 bool most_cables_are_faster(const Fabric& fabric, SwitchIndex at, float gigabits) {
     int faster_less_others = 0;
     for (const Link& link : fabric.links_of(at)) {
@@ -83,10 +74,18 @@ bool most_cables_are_faster(const Fabric& fabric, SwitchIndex at, float gigabits
 
 Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
                         bool ignore_speeds, const Workers& workers) {
+    constexpr double rounding_error = 1e-6;
+    const std::vector<float> slowness = link_slowness(fabric, ignore_speeds);
+    const std::vector<float> all_alike = link_slowness(fabric, true);
+    const bool weighs_rates = slowness != all_alike;
+    const double least_routes = least_peak_load(fabric, all_alike, workers);
     Tally tally = tally_routes(fabric, lids, tables, workers);
-    Balance balance{.routes_on_link = std::move(tally.routes_on_link),
-                    .lower_bound = fewest_routes_possible(fabric),
-                    .most_hops = tally.most_hops};
+    Balance balance{
+        .routes_on_link = std::move(tally.routes_on_link),
+        .lower_bound = static_cast<std::uint64_t>(std::ceil(least_routes - rounding_error)),
+        .load_lower_bound =
+            weighs_rates ? least_peak_load(fabric, slowness, workers) : least_routes,
+        .most_hops = tally.most_hops};
     double hops = 0;
     double highest_strain = 0;
     for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
@@ -100,10 +99,20 @@ Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastT
         balance.busiest_link = link;
     }
     if (const LinkIndex busiest = balance.busiest_link; busiest != no_index)
-        balance.highest_load = static_cast<double>(balance.routes_on_link[busiest]) *
-                               link_slowness(fabric, ignore_speeds)[busiest];
+        balance.highest_load =
+            static_cast<double>(balance.routes_on_link[busiest]) * slowness[busiest];
     if (hops > 0) balance.mean_hops = hops / fabric.host_count() / (fabric.host_count() - 1);
     return balance;
+}
+
+double measure_peak_load(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+                         bool ignore_speeds, const Workers& workers) {
+    const std::vector<float> slowness = link_slowness(fabric, ignore_speeds);
+    const Tally tally = tally_routes(fabric, lids, tables, workers);
+    double peak = 0;
+    for (LinkIndex link = 0; link < fabric.link_count(); ++link)
+        peak = std::max(peak, static_cast<double>(tally.routes_on_link[link]) * slowness[link]);
+    return peak;
 }
 
 std::optional<float> reference_gigabits(const Fabric& fabric, bool ignore_speeds) {

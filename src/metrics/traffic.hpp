@@ -29,4 +29,9 @@ TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
                                const UnicastTables& tables, const Workers& workers = Workers(),
                                bool ignore_speeds = false);
 
+/// The `weighted_bandwidth` to about half a percent, from other permutations, which do not depend
+/// on the hosts' names.
+double sample_bandwidth(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+                        bool ignore_speeds);
+
 }  // namespace ibweave

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tables/unicast_tables.hpp"
+#include "unicast/loads.hpp"
+
+namespace ibweave {
+
+/// Moves routes so that the flows of a random permutation get more bandwidth, and returns the new
+/// loads. A few links may end a little above `ceiling`. Each of four stages makes `passes` passes.
+Loads lower_contention(const Terrain& terrain, UnicastTables& tables, double ceiling,
+                       std::size_t passes);
+
+}  // namespace ibweave

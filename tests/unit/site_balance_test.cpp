@@ -1,0 +1,115 @@
+// Fresh routings of the cabling that sites build.
+
+#include "harness/history.hpp"
+#include "harness/sites.hpp"
+#include "metrics/balance.hpp"
+#include "metrics/traffic.hpp"
+#include "topology/recipe.hpp"
+#include "unicast/general_engine.hpp"
+#include "unicast/plain_engine.hpp"
+#include "unicast/tree_engine.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+struct SiteFigures {
+    SiteFigures(const Subnet& subnet, const UnicastTables& tables)
+        : balance(measure_balance(subnet.fabric(), subnet.lids(), tables, false, Workers())),
+          bandwidth(sample_bandwidth(subnet.fabric(), subnet.lids(), tables, false)) {}
+    explicit SiteFigures(const Subnet& subnet) : SiteFigures(subnet, subnet.unicast().tables) {}
+
+    double above_bound() const { return balance.highest_load / balance.load_lower_bound; }
+
+    Balance balance;
+    double bandwidth;
+};
+
+}  // namespace
+
+TEST(SiteBalance, DirectorsAndSparseSpinesAreNearTheBound) {
+    const std::vector<std::pair<Recipe, double>> bandwidths{
+        {{"director", {"36", "9", "2", "shifted"}}, 0.54},
+        {{"director", {"18", "9", "1", "shifted"}}, 0.38},
+        {{.shape = "sparse", .sizes = {"36", "12", "8", "12"}, .wear = {.dead_links = 17}}, 0.42},
+        {{"sparse", {"17", "8", "7", "14"}}, 0.40},
+        {{.shape = "mport", .sizes = {"36", "2"}, .wear = {.dead_links = 130, .seed = 2}}, 0.50}};
+    for (const auto& [recipe, bandwidth] : bandwidths) {
+        const SiteFigures figures(*routed(generate_fabric(recipe)));
+        EXPECT_LT(figures.above_bound(), 1.15) << to_string(recipe);
+        EXPECT_GT(figures.bandwidth, bandwidth) << to_string(recipe);
+    }
+}
+
+TEST(SiteBalance, EmptyPortsCostTheRunningHostsNothing) {
+    for (const unsigned ports : {0U, 8U, 36U}) {
+        const SiteFigures figures(
+            *routed(generate_fabric({.shape = "pair", .sizes = {"2", "2", "2"}, .ports = ports})));
+        EXPECT_EQ(figures.balance.most_routes, 2U) << ports;
+        EXPECT_EQ(figures.bandwidth, 1) << ports;
+    }
+}
+
+TEST(SiteBalance, AnUnevenRingLeavesDimensionOrderAndKeepsItsEngine) {
+    History history(generate_fabric({"ring", {"3,3,1,1", "1"}}));
+    EXPECT_EQ(history.emulator.subnet().engine(), Engine::General);
+    EXPECT_LE(history.first.most_routes, 10U);
+    EXPECT_EQ(history.change({}).rewrites.entries, 0U);
+    EXPECT_EQ(routed(generate_fabric({"hypercube", {"4", "2"}}))->engine(), Engine::DimensionOrder);
+}
+
+/// Flows between the islands are throttled by the one cable whatever else they meet.
+TEST(SiteBalance, FlowsWithinAnIslandAreKeptApartFromThoseThatLeaveIt) {
+    const auto subnet = routed(generate_fabric({"islands", {"2", "1", "cores", "8,6", "1,6"}}));
+    const Request request{subnet->fabric(), subnet->lids(), false, Workers()};
+    const SiteFigures by_loads(*subnet, route_general(request, 1, Effort::FirstDraft).tables);
+    EXPECT_EQ(SiteFigures(*subnet).balance.most_routes, 48U * 48);
+    EXPECT_GT(SiteFigures(*subnet).bandwidth, 1.1 * by_loads.bandwidth);
+}
+
+TEST(SiteBalance, AWarningSaysWhenTheBestIsFarAboveTheBound) {
+    const auto warning = Contains(HasSubstr("times the lower bound of"));
+    History torus(grid({12, 12}, true));
+    EXPECT_GT(torus.first.most_routes, 2 * torus.first.lower_bound);
+    EXPECT_THAT(torus.first.warnings, warning);
+    EXPECT_THAT(torus.play({}).warnings, IsEmpty());
+    EXPECT_THAT(History(mport(8, 3, {.dead_links = 30})).first.warnings, IsEmpty());
+}
+
+/// A quick part of `scripts/benchmark --search`, with our own plainer routings as the rivals.
+TEST(SiteBalance, NoOtherEngineWinsOnSeededSites) {
+    std::vector<double> above_bound;
+    for (std::uint64_t seed = 1; seed <= 64; ++seed) {
+        const SiteFabric site = draw_site(seed, 150);
+        SCOPED_TRACE(site.command);
+        const auto subnet = routed(site.inventory);
+        PlainJudge judge(subnet->fabric());
+        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
+        EXPECT_TRUE(judge.finds_all_sound());
+
+        const SiteFigures ours(*subnet);
+        const Request request{subnet->fabric(), subnet->lids(), false, Workers()};
+        for (const UnicastRouting& other : {route_tree(request, Effort::FirstDraft),
+                                            route_general(request, 1, Effort::FirstDraft),
+                                            route_plain(subnet->fabric(), subnet->lids())}) {
+            const SiteFigures theirs(*subnet, other.tables);
+            EXPECT_LE(ours.balance.highest_load, 1.1 * theirs.balance.highest_load);
+            EXPECT_GE(ours.bandwidth, 0.98 * theirs.bandwidth);
+        }
+        above_bound.push_back(ours.above_bound());
+    }
+    std::ranges::sort(above_bound);
+    EXPECT_LT(above_bound[above_bound.size() / 2], 1.06);
+    EXPECT_LT(above_bound[above_bound.size() * 9 / 10], 1.7);
+}
+
+TEST(SiteBalance, TheSearchDoesNotDependOnTheThreads) {
+    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+        const SiteFabric site = draw_site(seed, 150);
+        EXPECT_TRUE(routed(site.inventory, {.threads = 1})->unicast().tables ==
+                    routed(site.inventory, {.threads = 3})->unicast().tables)
+            << site.command;
+    }
+}
+
+}  // namespace ibweave::testing
