@@ -255,10 +255,17 @@ std::optional<Embedding> complete_embedding(const SwitchGraph& graph, Embedding 
 }
 
 std::optional<Embedding> recognise_grid(const SwitchGraph& graph) {
+    // Each two neighbours of a switch make a grid at least three times larger, which rules out most
+    // trees at once.
+    std::size_t most_neighbours = 1;
+    for (std::size_t places = 3; places <= 2 * std::size_t{graph.switch_count()}; places *= 3)
+        most_neighbours += 2;
     std::vector<std::pair<std::size_t, std::size_t>> degrees(graph.switch_count());
     for (SwitchIndex at = 0; at < degrees.size(); ++at) {
         degrees[at].first = graph.neighbours(at).size();
-        if (degrees[at].first == 0 || degrees[at].first > 2 * most_axes) return std::nullopt;
+        if (degrees[at].first == 0 ||
+            degrees[at].first > std::min<std::size_t>(most_neighbours, 2 * most_axes))
+            return std::nullopt;
         for (const Bundle& bundle : graph.neighbours(at))
             degrees[at].second += graph.neighbours(bundle.peer).size();
     }

@@ -27,7 +27,7 @@ namespace ibweave {
 
 namespace {
 
-constexpr std::size_t targets_to_judge_levels = 16;
+constexpr std::size_t targets_to_judge_levels = 12;
 
 /// For each of `host_switches`: its compute nodes, or if the fabric has none, all its hosts.
 std::vector<unsigned> weights_of(const Fabric& fabric, std::span<const SwitchIndex> host_switches) {
@@ -116,20 +116,21 @@ std::vector<SwitchIndex> in_position_order(std::span<const SwitchIndex> host_swi
 }  // namespace
 
 std::vector<SwitchIndex> filled_leaves(const Fabric& fabric, const SwitchGraph& graph) {
+    std::vector<SwitchIndex> leaves = switches_with_hosts(fabric);
+    const auto hosts_on = [&](SwitchIndex at) { return std::uint64_t{fabric.hosts_on(at)}; };
+    std::uint64_t squares = 0;
+    for (const SwitchIndex at : leaves) squares += hosts_on(at) * hosts_on(at);
+    std::erase_if(
+        leaves, [&](SwitchIndex at) { return 4 * hosts_on(at) * fabric.host_count() <= squares; });
+    // Sides take long to find in a direct network, which has none.
+    if (leaves.size() == fabric.switch_count()) return leaves;
+
     const std::vector<bool> side = find_sides(graph);
     std::array<std::uint64_t, 2> hosts{};
-    std::uint64_t squares = 0;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        hosts[side[at] ? 1 : 0] += fabric.hosts_on(at);
-        squares += std::uint64_t{fabric.hosts_on(at)} * fabric.hosts_on(at);
-    }
-    std::vector<SwitchIndex> leaves = switches_with_hosts(fabric);
-    std::erase_if(leaves, [&](SwitchIndex at) {
-        const bool is_among_leaves = 4 * hosts[side[at] ? 1 : 0] > fabric.host_count();
-        const bool is_filled =
-            4 * std::uint64_t{fabric.hosts_on(at)} * fabric.host_count() > squares;
-        return !is_among_leaves || !is_filled;
-    });
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        hosts[side[at] ? 1 : 0] += hosts_on(at);
+    std::erase_if(
+        leaves, [&](SwitchIndex at) { return 4 * hosts[side[at] ? 1 : 0] <= fabric.host_count(); });
     return leaves;
 }
 

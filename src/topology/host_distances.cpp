@@ -22,22 +22,25 @@ void search_from(const SwitchGraph& graph, std::span<const SwitchIndex> sources,
     std::vector<SourceSet> seen(graph.switch_count());
     std::vector<SourceSet> arriving(graph.switch_count());
     std::vector<SwitchIndex> reached(sources.begin(), sources.end());
+    std::size_t count = sources.size();
+    reached.resize(graph.switch_count());
     std::vector<std::pair<SwitchIndex, SourceSet>> front;
     for (std::size_t bit = 0; bit < sources.size(); ++bit) {
         arriving[sources[bit]] = SourceSet{1} << bit;
     }
-    for (unsigned distance = 0; !reached.empty(); ++distance) {
+    for (unsigned distance = 0; count > 0; ++distance) {
         front.clear();
-        for (const SwitchIndex at : reached) {
+        for (const SwitchIndex at : std::span(reached).first(count)) {
             front.emplace_back(at, arriving[at]);
             arrive(at, arriving[at], distance);
             seen[at] |= std::exchange(arriving[at], 0);
         }
-        reached.clear();
+        count = 0;
         for (const auto& [at, set] : front) {
             for (const Bundle& bundle : graph.neighbours(at)) {
                 const SourceSet fresh = set & ~seen[bundle.peer];
-                if (fresh != 0 && arriving[bundle.peer] == 0) reached.push_back(bundle.peer);
+                if (fresh == 0) continue;
+                if (arriving[bundle.peer] == 0) reached[count++] = bundle.peer;
                 arriving[bundle.peer] |= fresh;
             }
         }

@@ -89,7 +89,10 @@ public:
         if (descents_ == Descents::Needed) mark_climbers();
         for (const SwitchIndex at : order_) {
             find_distance(at);
-            choose_steps(at, targets.front() / tile_width);
+            if (descents_ == Descents::All)
+                choose_steps<Descents::All>(at, targets.front() / tile_width);
+            else
+                choose_steps<Descents::Needed>(at, targets.front() / tile_width);
         }
         return states_;
     }
@@ -113,12 +116,10 @@ private:
         states_[at].descent = shortest;
     }
 
-    /// The least of `shortest` and the ways that begin with a step up.
-    PerTarget with_climbs(SwitchIndex at, PerTarget shortest) const {
+    void shorten_by_climbs(SwitchIndex at, PerTarget& shortest) const {
         for (const Bundle& bundle : graph_.neighbours(at)) {
             if (is_up(at, bundle.peer)) shorten(shortest, states_[bundle.peer].distance);
         }
-        return shortest;
     }
 
     /// By the distances that would hold if no switch were bound.
@@ -126,7 +127,8 @@ private:
         climbers_.resize(states_.size());
         for (const SwitchIndex at : order_) {
             State& state = states_[at];
-            const PerTarget climb = with_climbs(at, for_all_targets(unreachable));
+            PerTarget climb = for_all_targets(unreachable);
+            shorten_by_climbs(at, climb);
             for (std::size_t target = 0; target < tile_width; ++target) {
                 climbers_[at][target] = climb[target] <= state.descent[target] ? 1 : 0;
                 state.distance[target] = std::min(climb[target], state.descent[target]);
@@ -137,12 +139,14 @@ private:
     /// The targets to which `at` has a step that takes no way up from any switch.
     PerTarget harmless_steps(SwitchIndex at) const {
         const State& own = states_[at];
+        constexpr PerTarget all = for_all_targets(1);
         PerTarget found{};
         for (const Bundle& bundle : graph_.neighbours(at)) {
-            const State& peer = states_[bundle.peer];
-            const PerTarget steps = is_up(at, bundle.peer)
-                                        ? may_climb(own, peer)
-                                        : may_descend(own, bundle.peer, for_all_targets(1));
+            PerTarget steps = may_climb(own, states_[bundle.peer]);
+            if (!is_up(at, bundle.peer)) {
+                for (std::size_t target = 0; target < tile_width; ++target)
+                    steps[target] = may_descend<Descents::Needed>(own, bundle.peer, all, target);
+            }
             for (std::size_t target = 0; target < tile_width; ++target)
                 found[target] = static_cast<std::int16_t>(found[target] | steps[target]);
         }
@@ -151,7 +155,8 @@ private:
 
     void find_distance(SwitchIndex at) {
         State& state = states_[at];
-        const PerTarget shortest = with_climbs(at, state.descent);
+        PerTarget shortest = state.descent;
+        shorten_by_climbs(at, shortest);
         for (std::size_t target = 0; target < tile_width; ++target) {
             const std::int16_t descent = state.descent[target];
             const std::int16_t any_way = shortest[target];
@@ -161,17 +166,17 @@ private:
 
     /// The most preferred allowed step gives the port. Preferences vary from tile to tile, but not
     /// from switch to switch: routes that meet early are safer to repair.
+    template <Descents Rule>
     void choose_steps(SwitchIndex at, std::size_t tile) {
         const State own = states_[at];
-        const PerTarget spares = descents_ == Descents::Needed ? harmless_steps(at) : PerTarget{};
+        const PerTarget spares = Rule == Descents::Needed ? harmless_steps(at) : PerTarget{};
         Choice choice;
         for (const Bundle& bundle : graph_.neighbours(at)) {
             const LinkIndex link =
                 graph_.links(bundle)[bundle.count > 1 ? (tile + at) % bundle.count : 0];
             State& peer = states_[bundle.peer];
-            choice.offer(is_up(at, bundle.peer)
-                             ? may_climb(own, peer)
-                             : bind_to_descend(peer, may_descend(own, bundle.peer, spares)),
+            choice.offer(is_up(at, bundle.peer) ? may_climb(own, peer)
+                                                : bind_to_descend<Rule>(own, bundle.peer, spares),
                          static_cast<std::int16_t>(preference_[bundle.peer]),
                          static_cast<std::int16_t>(link - fabric_.link_index(at, management_port)));
         }
@@ -188,25 +193,27 @@ private:
         return allowed;
     }
 
-    /// For the targets in `spares`, a switch that is still free to climb stays so.
-    PerTarget may_descend(const State& own, SwitchIndex to, const PerTarget& spares) const {
+    /// For the targets in `spares`, a step that would cost `to` a way up is not allowed.
+    template <Descents Rule>
+    std::int16_t may_descend(const State& own, SwitchIndex to, const PerTarget& spares,
+                             std::size_t target) const {
         const State& peer = states_[to];
-        PerTarget allowed;
-        for (std::size_t target = 0; target < tile_width; ++target) {
-            const auto through = static_cast<std::int16_t>(peer.descent[target] + 1);
-            allowed[target] = through == own.distance[target] ? 1 : 0;
-        }
-        if (descents_ == Descents::All) return allowed;
-        for (std::size_t target = 0; target < tile_width; ++target) {
-            const int spared = spares[target] & climbers_[to][target] & ~peer.bound[target];
-            allowed[target] = static_cast<std::int16_t>(allowed[target] & ~spared);
-        }
-        return allowed;
+        const auto through = static_cast<std::int16_t>(peer.descent[target] + 1);
+        const std::int16_t is_shortest = through == own.distance[target] ? 1 : 0;
+        if constexpr (Rule == Descents::All) return is_shortest;
+        return static_cast<std::int16_t>(
+            is_shortest & ~(spares[target] & climbers_[to][target] & ~peer.bound[target]));
     }
 
-    static PerTarget bind_to_descend(State& peer, PerTarget allowed) {
-        for (std::size_t target = 0; target < tile_width; ++target)
+    /// For the targets to which the step down is allowed, which it returns.
+    template <Descents Rule>
+    PerTarget bind_to_descend(const State& own, SwitchIndex to, const PerTarget& spares) {
+        State& peer = states_[to];
+        PerTarget allowed;
+        for (std::size_t target = 0; target < tile_width; ++target) {
+            allowed[target] = may_descend<Rule>(own, to, spares, target);
             peer.bound[target] = static_cast<std::int16_t>(peer.bound[target] | allowed[target]);
+        }
         return allowed;
     }
 

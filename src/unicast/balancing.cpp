@@ -101,12 +101,7 @@ public:
 private:
     double strain(LinkIndex link) const { return loads_[link] * double{terrain_.slowness[link]}; }
 
-    double peak() const {
-        double highest = 0;
-        for (LinkIndex link = 0; link < loads_.size(); ++link)
-            highest = std::max(highest, strain(link));
-        return highest;
-    }
+    double peak() const { return peak_strain(terrain_, loads_); }
 
     double strain_of_the_bulk() const {
         std::vector<double> strains;

@@ -42,7 +42,7 @@ UnicastRouting Draft::finish(const Request& request) && {
     route_further_lids(*terrain, request.lids, tables, request.workers);
     return {.tables = std::move(tables),
             .rank = terrain->hierarchy.rank,
-            .strain = strain(),
+            .strain = strain_of(*terrain, loads),
             .uses_lateral_links = uses_lateral_links,
             .descents = terrain->paths.descents()};
 }
@@ -52,7 +52,7 @@ Draft draft_by_levels(const Request& request, Descents descents) {
     if (const SwitchGraph all(request.fabric);
         tree.terrain->graph.link_count() < all.link_count()) {
         Draft whole = along_main_paths(request, all, true, descents);
-        if (whole.strain().peak < tree.strain().peak) return whole;
+        if (whole.peak() < tree.peak()) return whole;
     }
     return tree;
 }

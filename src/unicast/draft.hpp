@@ -24,7 +24,7 @@ struct Draft {
     bool follows_levels = false;
     bool is_regular = false;  ///< See balance_routes.
 
-    Strain strain() const { return strain_of(*terrain, loads); }
+    double peak() const { return peak_strain(*terrain, loads); }
 
     /// Routes the further LIDs. The path selection is left to the caller.
     UnicastRouting finish(const Request& request) &&;

@@ -180,7 +180,7 @@ private:
             return false;
         std::ranges::fill(marks, Mark::Joined);
         std::ranges::copy(family.up_ports, &column_[brood.first]);
-        whole_broods_.push_back(parent);
+        whole_broods_.emplace_back(parent);
         return true;
     }
 

@@ -109,12 +109,16 @@ double least_possible_peak(const Terrain& terrain) {
     return std::ceil(bound);
 }
 
-Strain strain_of(const Terrain& terrain, const Loads& loads) {
-    Strain strain{.floor =
-                      std::max<double>(least_possible_peak(terrain), terrain.fabric.host_count())};
+double peak_strain(const Terrain& terrain, const Loads& loads) {
+    double peak = 0;
     for (LinkIndex link = 0; link < loads.size(); ++link)
-        strain.peak = std::max(strain.peak, loads[link] * double{terrain.slowness[link]});
-    return strain;
+        peak = std::max(peak, loads[link] * double{terrain.slowness[link]});
+    return peak;
+}
+
+Strain strain_of(const Terrain& terrain, const Loads& loads) {
+    return {peak_strain(terrain, loads),
+            std::max<double>(least_possible_peak(terrain), terrain.fabric.host_count())};
 }
 
 }  // namespace ibweave

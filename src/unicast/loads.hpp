@@ -36,6 +36,7 @@ double even_strain(const Terrain& terrain, SwitchIndex at);
 /// The highest of those.
 double least_possible_peak(const Terrain& terrain);
 
+double peak_strain(const Terrain& terrain, const Loads& loads);
 Strain strain_of(const Terrain& terrain, const Loads& loads);
 
 }  // namespace ibweave

@@ -121,7 +121,7 @@ private:
 
     /// The part of it that is soonest found will do, if that shows the draft to be near.
     double bound_for(const Draft& first) const {
-        const double enough = first.strain().peak / tolerance_.above_bound;
+        const double enough = first.peak() / tolerance_.above_bound;
         const double of_leaves = least_possible_peak(*first.terrain);
         return of_leaves >= enough ? of_leaves
                                    : least_peak_load(request_.fabric, first.terrain->slowness,
@@ -129,17 +129,17 @@ private:
     }
 
     bool is_near_bound(const Draft& draft) const {
-        return draft.strain().peak <= tolerance_.above_bound * bound_;
+        return draft.peak() <= tolerance_.above_bound * bound_;
     }
 
     bool is_settled(const Draft& draft) const {
-        const double peak = draft.strain().peak;
+        const double peak = draft.peak();
         const double one_destination = request_.fabric.host_count();
+        if (peak > tolerance_.above_bound * bound_) return false;
+        if (peak <= tolerance_.above_host_cable * one_destination) return true;
         // With fewer hosts than uplinks, even a regular tree leaves a choice of which to use.
-        const bool is_whole = draft.is_regular && (peak >= one_destination ||
-                                                   peak <= least_possible_peak(*draft.terrain));
-        return is_near_bound(draft) &&
-               (is_whole || peak <= tolerance_.above_host_cable * one_destination);
+        return draft.is_regular &&
+               (peak >= one_destination || peak <= least_possible_peak(*draft.terrain));
     }
 
     std::size_t affordable(double steps, std::size_t fewest, std::size_t most) const {
@@ -149,7 +149,7 @@ private:
     Draft& leader() { return entrants_.front().draft; }
 
     double ceiling_for(const Draft& draft) const {
-        return std::max(draft.strain().peak, slack_above_bound * bound_);
+        return std::max(draft.peak(), slack_above_bound * bound_);
     }
 
     double merit_of(const Draft& draft) const {

@@ -67,18 +67,21 @@ private:
         Port port;
     };
 
+    // A stored port may alias anything, so the loops work on local copies of the members.
     void find_steps(const Target& target) {
         const Approach approach = terrain_.paths.approach(target.at);
-        step_count_ = 0;
+        const std::span<const float> slowness = terrain_.slowness;
+        Step* next = steps_.data();
         for (const SwitchIndex at : terrain_.upstream(target)) {
+            const LinkIndex first = terrain_.fabric.link_index(at, management_port);
             for (const Link& link : terrain_.fabric.links_of(at)) {
                 if (!link.leads_to_switch()) continue;
-                const LinkIndex index = terrain_.fabric.link_index(at, link.port);
-                steps_[step_count_] = {index, at, link.peer_switch, terrain_.slowness[index],
-                                       link.port};
-                step_count_ += approach.allows(at, link.peer_switch) ? 1 : 0;
+                const LinkIndex index = first + number(link.port);
+                *next = {index, at, link.peer_switch, slowness[index], link.port};
+                next += approach.allows(at, link.peer_switch) ? 1 : 0;
             }
         }
+        step_count_ = next - steps_.data();
     }
 
     void take_off(const Target& target, std::span<const Port> column) {
@@ -89,13 +92,14 @@ private:
 
     void choose_steps(const Target& target, std::span<Port> column) {
         offers_.assign(column.size(), Offer(std::numeric_limits<double>::infinity()));
-        offers_[target.at] = Offer(0);
+        const std::span offers(offers_);
+        const std::span loads(loads_);
+        offers[target.at] = Offer(0);
         for (const Step& step : std::span(steps_).first(step_count_)) {
-            const double strain = (loads_[step.link] + 1) * double{step.slowness};
-            offers_[step.from].improve(
-                Offer(strain * strain + offers_[step.to].price(), step.port));
+            const double strain = (loads[step.link] + 1) * double{step.slowness};
+            offers[step.from].improve(Offer(strain * strain + offers[step.to].price(), step.port));
         }
-        for (const SwitchIndex at : terrain_.upstream(target)) column[at] = offers_[at].port();
+        for (const SwitchIndex at : terrain_.upstream(target)) column[at] = offers[at].port();
     }
 
     const Terrain& terrain_;
