@@ -6,7 +6,7 @@
 #include "metrics/balance.hpp"
 #include "metrics/lower_bound.hpp"
 #include "metrics/quality.hpp"
-#include "support/errors.hpp"
+#include "subnet/succession.hpp"
 
 namespace ibweave {
 
@@ -26,16 +26,15 @@ std::optional<double> bound_below(double enough, const Task& task, const Setting
     return bound < enough ? std::optional(bound) : std::nullopt;
 }
 
-UnicastRouting route_as_a_rebalance_would(std::span<const UnicastMethod> methods,
-                                          const Task& task) {
-    for (const UnicastMethod& method : methods.first(methods.size() - 1)) {
-        try {
-            if (!method.judge || method.judge(task, nullptr).suits) return method.route(task);
-        } catch (const RoutingError&) {
-            // The next method takes over, as it would in a sweep.
-        }
-    }
-    return methods.back().route(task);
+UnicastRouting route_as_a_rebalance_would(std::span<const UnicastMethod> methods, const Task& task,
+                                          Settings settings) {
+    settings.replace_unsuited_engine = true;
+    Verifier verifier(task.fabric, Workers(settings.threads));
+    const Log silence = log_nothing;
+    Timings timings;
+    Succession succession({task.fabric, task.lids, task.lanes, nullptr, nullptr, verifier, settings,
+                           silence, timings});
+    return succession.choose(methods, true).routing;
 }
 
 }  // namespace
@@ -52,7 +51,7 @@ bool advise_rebalance(std::span<const UnicastMethod> methods, const Task& task,
                                Workers(settings.threads));
     };
     const Quality now = quality_of(routing);
-    const Quality fresh = quality_of(route_as_a_rebalance_would(methods, task));
+    const Quality fresh = quality_of(route_as_a_rebalance_would(methods, task, settings));
     std::string gain;
     if (now.peak_load > clearly_more * fresh.peak_load)
         gain = fmt::format("lower the load on the busiest link from {:.0f} to {:.0f}",

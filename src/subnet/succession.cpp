@@ -262,27 +262,29 @@ void Succession::keep_the_better(const UnicastMethod& method,
 /// The plan says nothing of how good tables can be with cables that it never knew, so a fresh
 /// routing is the goal, and the last repair tried. Nothing forces these moves. So they may not make
 /// a safe mix unsafe, and may widen an unsafe one only so far, and for a large gain.
-void Succession::use_new_cables(const UnicastMethod& method, std::vector<Repairs::Repair> repairs,
-                                Successor& best) {
-    UnicastRouting fresh = method.route(task());
-    const Quality goal = quality_of(fresh);
-    if (fresh.lanes.count == 1 && !fresh.plan)
-        repairs.emplace_back([&] { return std::move(fresh); });
+void Succession::use_new_cables(const UnicastMethod& method,
+                                std::span<const Repairs::Repair> repairs, Successor& best) {
+    std::optional<Successor> fresh = route_afresh(method);
+    if (!fresh) return;
+    const Quality goal = quality_of(fresh->routing);
     const std::uint64_t most_unsafe_entries = most_widening * best.rewrites.entries;
     Quality reached = quality_of(best.routing);
+    const auto consider = [&](Successor other) {
+        const Quality offered = quality_of(other.routing);
+        const bool is_worth_the_risk = is_unsafe(best) &&
+                                       other.rewrites.entries <= most_unsafe_entries &&
+                                       !reached.is_within(gain_worth_a_wider_mix, offered);
+        if (offered.merit() <= reached.merit() || (is_unsafe(other) && !is_worth_the_risk)) return;
+        best = std::move(other);
+        reached = offered;
+    };
     for (const Repairs::Repair& repair : repairs) {
         if (reached.is_within(slightly_more, goal)) return;
-        std::optional<Successor> other = prove("a repair", method, repair);
-        if (!other) continue;
-        const Quality offered = quality_of(other->routing);
-        const bool is_worth_the_risk = is_unsafe(best) &&
-                                       other->rewrites.entries <= most_unsafe_entries &&
-                                       !reached.is_within(gain_worth_a_wider_mix, offered);
-        if (offered.merit() <= reached.merit() || (is_unsafe(*other) && !is_worth_the_risk))
-            continue;
-        best = std::move(*other);
-        reached = offered;
+        if (auto other = prove("a repair", method, repair)) consider(std::move(*other));
     }
+    if (!reached.is_within(slightly_more, goal) && fresh->routing.lanes.count == 1 &&
+        !fresh->routing.plan)
+        consider(std::move(*fresh));
 }
 
 }  // namespace ibweave

@@ -69,7 +69,7 @@ private:
                                                 std::optional<Successor> best);
     void keep_the_better(const UnicastMethod& method, std::span<const Repairs::Repair> repairs,
                          std::optional<Successor>& best);
-    void use_new_cables(const UnicastMethod& method, std::vector<Repairs::Repair> repairs,
+    void use_new_cables(const UnicastMethod& method, std::span<const Repairs::Repair> repairs,
                         Successor& best);
 
     /// With a `basis`, only what differs from its precedent is looked at.

@@ -72,6 +72,7 @@ public:
             if (link.leads_to_switch())
                 turns_.resize(turns_.size() + fabric_.links_of(link.peer_switch).size());
         }
+        // Weights follow from the loads, so those are counted first.
         for_each_lid([&] { count(1); });
         for_each_lid([&] {
             reweigh();
@@ -132,9 +133,9 @@ private:
         for (const SwitchIndex at : upstream_) {
             if (own_[at].routes == 0) continue;
             const LinkIndex link = link_from(at);
+            const SwitchIndex next = terrain_.peer[link];
             links_[link].add(own_[at], times);
-            turn(link, column_[terrain_.peer[link]])
-                .add(own_[at], terrain_.peer[link] != target_->at ? times : 0);
+            if (next != target_->at) turn(link, column_[next]).add(own_[at], times);
         }
     }
 
@@ -208,14 +209,17 @@ private:
         return sum;
     }
 
-    void survey(SwitchIndex at) {
-        feeders_.clear();
-        const auto hosts = static_cast<float>(fabric_.hosts_on(at));
-        for (const Bundle& bundle :
-             own_[at].routes > hosts ? terrain_.graph.neighbours(at) : std::span<const Bundle>()) {
+    void list_feeders(SwitchIndex at) {
+        for (const Bundle& bundle : terrain_.graph.neighbours(at)) {
             if (own_[bundle.peer].routes > 0 && terrain_.peer[link_from(bundle.peer)] == at)
                 feeders_.push_back(bundle.peer);
         }
+    }
+
+    void survey(SwitchIndex at) {
+        feeders_.clear();
+        const auto hosts = static_cast<float>(fabric_.hosts_on(at));
+        if (own_[at].routes > hosts) list_feeders(at);
         neighbours_ = {};
         starting_weight_ = hosts * weight_[at];
         if (hosts == 0) return;
