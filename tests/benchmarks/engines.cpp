@@ -92,7 +92,7 @@ void compare_engines(const Trial& trial, Plot& plot) {
     const auto report = [&](const std::string& heading, const std::string& engine,
                             const Measured& of) {
         std::cout << (of.routed
-                          ? fmt::format("| {} | {} | {:.3f} | {:.0f} | {:.0f} | {:.0f} | {} |",
+                          ? fmt::format("| {} | {} | {:.3f} | {:.1f} | {:.0f} | {:.0f} | {} |",
                                         heading, engine, of.seconds, of.seconds / ours.seconds,
                                         of.seconds / ours.floor, of.megabytes, judgement_cells(of))
                           : fmt::format("| {} | {} | refuses | | | | | | |", heading, engine))
@@ -107,7 +107,7 @@ void compare_engines(const Trial& trial, Plot& plot) {
     if (trial.is_plotted) plot.add("a plain fill", fabric.host_count(), ours.floor);
 }
 
-void measure_the_command(const Words& shape) {
+std::string measure_the_command(const Words& shape) {
     const Scratch scratch;
     scratch.write("dump", generated(shape));
     const Outcome outcome =
@@ -115,15 +115,20 @@ void measure_the_command(const Words& shape) {
     const auto report = nlohmann::json::parse(outcome.output);
     const double entries = report["switches"].get<double>() * report["highest_lid"].get<double>();
     const auto seconds = [&](const char* phase) { return report["seconds"][phase].get<double>(); };
-    std::cout << fmt::format("| {} | {:.3f} | {:.3f} | {:.1f} | {:.3f} | {:.0f} | {:.0f} |\n",
-                             report["host_ports"].get<unsigned>(), seconds("parse"),
-                             seconds("route") + seconds("verify"),
-                             1e9 * (seconds("route") + seconds("verify")) / entries,
-                             seconds("write"), entries / 1e6,
-                             static_cast<double>(outcome.peak_kilobytes) * 1024 / 1e6);
+    return fmt::format("| {} | {:.3f} | {:.3f} | {:.1f} | {:.3f} | {:.0f} | {:.0f} |\n",
+                       report["host_ports"].get<unsigned>(), seconds("parse"),
+                       seconds("route") + seconds("verify"),
+                       1e9 * (seconds("route") + seconds("verify")) / entries, seconds("write"),
+                       entries / 1e6, static_cast<double>(outcome.peak_kilobytes) * 1024 / 1e6);
 }
 
 void compare_all(const std::string& plot_file, const Words& dumps) {
+    // A child's peak memory starts from its parent's, so this comes while that is still small.
+    std::string offline;
+    for (const Words& shape : {Words{"mport", "24", "3"}, Words{"mport", "36", "3"},
+                               Words{"fattree", "32,32,40", "1,32,32"}})
+        offline += measure_the_command(shape);
+
     std::vector<Trial> trials = standard_trials();
     for (const std::string& dump : dumps)
         trials.push_back({dump, {}, {"ftree", "minhop", "dfsssp"}});
@@ -138,10 +143,8 @@ void compare_all(const std::string& plot_file, const Words& dumps) {
 
     std::cout << "\n| Hosts, offline | Reading, s | Routing and verifying, s | ns for each entry | "
                  "Writing, s | Tables, MB | Peak, MB |\n"
-                 "|---|---|---|---|---|---|---|\n";
-    for (const Words& shape : {Words{"mport", "24", "3"}, Words{"mport", "36", "3"},
-                               Words{"fattree", "32,32,40", "1,32,32"}})
-        measure_the_command(shape);
+                 "|---|---|---|---|---|---|---|\n"
+              << offline;
 }
 
 void compare_joins() {
