@@ -4,7 +4,8 @@ project(ibweave VERSION 0.1.0 LANGUAGES CXX
 
 option(IBWEAVE_PLUGIN "Build the OpenSM plugin, if OpenSM's headers are there" ON)
 option(IBWEAVE_TESTS "Build the tests and benchmarks" ON)
-option(IBWEAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(IBWEAVE_BLISS "Use bliss for the theses' graph symmetries, if it is there" ON)
+set(IBWEAVE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 option(IBWEAVE_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 # Most of the compiler's time goes into the libraries' headers.
 option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
@@ -23,12 +24,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Fused multiply-adds round differently, and the tables must not depend on the processor.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -ffp-contract=off)
+# This honours `#pragma omp simd` alone, and needs no OpenMP library.
+add_compile_options(-fopenmp-simd)
 # GCC takes the files of a unity build for headers.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(IBWEAVE_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+    add_compile_options(-fsanitize=${IBWEAVE_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
-    add_link_options(-fsanitize=address,undefined)
+    add_link_options(-fsanitize=${IBWEAVE_SANITIZE})
 endif()
 if(IBWEAVE_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
@@ -37,10 +40,9 @@ endif()
 include(GNUInstallDirs)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(bliss REQUIRED IMPORTED_TARGET libbliss-cxx)
 pkg_check_modules(rdma REQUIRED IMPORTED_TARGET libibnetdisc libibmad libibumad)
 
 if(IBWEAVE_PLUGIN)

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "plugin/opensm.hpp"
-#include "subnet/methods.hpp"
+#include "subnet/driver.hpp"
 
 namespace ibweave {
 
 // The three calls of an OpenSM event plugin. None of them throws.
 
 /// Registers the routing engine. Returns null, having logged why, if it cannot run in this OpenSM.
-void* create_adapter(osm_opensm_t* opensm, Methods (*choose_methods)(const Settings&)) noexcept;
+void* create_adapter(osm_opensm_t* opensm, Algorithms (*choose_algorithms)() = nullptr) noexcept;
 void destroy_adapter(void* adapter) noexcept;
 void report_event(void* adapter, osm_epi_event_id_t event, void* details) noexcept;
 

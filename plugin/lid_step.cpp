@@ -7,17 +7,16 @@
 #include <stdexcept>
 
 #include "plugin/live_fabric.hpp"
-#include "subnet/addressing.hpp"
 #include "support/stopwatch.hpp"
 
 namespace ibweave {
 
 namespace {
 
-LidRecords read_lid_store(osm_lid_mgr_t& manager) {
+LidRecords read_lid_store(osm_lid_mgr_t& lid_manager) {
     cl_qlist_t guids;
     cl_qlist_init(&guids);
-    if (osm_db_guid2lid_guids(manager.p_g2l, &guids) != 0)
+    if (osm_db_guid2lid_guids(lid_manager.p_g2l, &guids) != 0)
         throw std::runtime_error("guid2lid cannot be listed");
     LidRecords records;
     while (cl_is_qlist_empty(&guids) == 0) {
@@ -25,25 +24,26 @@ LidRecords read_lid_store(osm_lid_mgr_t& manager) {
             reinterpret_cast<osm_db_guid_elem_t*>(cl_qlist_remove_head(&guids)), std::free);
         std::uint16_t first = 0;
         std::uint16_t last = 0;
-        if (osm_db_guid2lid_get(manager.p_g2l, entry->guid, &first, &last) == 0 && first <= last) {
+        if (osm_db_guid2lid_get(lid_manager.p_g2l, entry->guid, &first, &last) == 0 &&
+            first <= last) {
             records[Guid{entry->guid}] = {Lid{first}, last - first + 1U};
         }
     }
     return records;
 }
 
-void write_lid_store(osm_lid_mgr_t& manager, const LidRecords& records) {
-    osm_db_clear(manager.p_g2l);
-    std::ranges::fill(manager.used_lids, 0);
+void write_lid_store(osm_lid_mgr_t& lid_manager, const LidRecords& records) {
+    osm_db_clear(lid_manager.p_g2l);
+    std::ranges::fill(lid_manager.used_lids, 0);
     for (const auto& [guid, block] : records) {
-        osm_db_guid2lid_set(manager.p_g2l, number(guid), static_cast<std::uint16_t>(block.base),
+        osm_db_guid2lid_set(lid_manager.p_g2l, number(guid), static_cast<std::uint16_t>(block.base),
                             static_cast<std::uint16_t>(block.last()));
-        std::fill_n(&manager.used_lids[number(block.base)], block.size, 1);
+        std::fill_n(&lid_manager.used_lids[number(block.base)], block.size, 1);
     }
-    // A manager that leaves standby wipes the database, and reloads it only on this condition.
-    osm_subn_t& subnet = *manager.p_subn;
+    // An SM that leaves standby wipes the database, and reloads it only on this condition.
+    osm_subn_t& subnet = *lid_manager.p_subn;
     if (subnet.coming_out_of_standby != 0) {
-        osm_db_store(manager.p_g2l, subnet.opt.fsync_high_avail_files);
+        osm_db_store(lid_manager.p_g2l, subnet.opt.fsync_high_avail_files);
         subnet.opt.honor_guid2lid_file = TRUE;
     }
 }
@@ -67,53 +67,52 @@ LidRecords without_stale_records(LidRecords records, const Fabric& fabric) {
 
 }  // namespace
 
-LidStep::LidStep(osm_opensm_t& opensm, const Settings& settings, Log log)
+LidStep::LidStep(osm_opensm_t& opensm, SubnetDriver& subnet, Log log)
     : opensm_(opensm),
-      settings_(settings),
+      subnet_(subnet),
       log_(std::move(log)),
       operator_honours_file_(opensm.subn.opt.honor_guid2lid_file != 0) {}
 
 bool LidStep::should_renumber() {
     osm_subn_t& live = opensm_.subn;
-    bool asked = settings_.renumber;
+    bool asked = subnet_.settings().renumber;
     if (live.first_time_master_sweep != 0 || live.sm_state != IB_SMINFO_STATE_MASTER) {
-        // The LID manager would throw the result away, so its renumbering is done here instead.
+        // The LID SM would throw the result away, so its renumbering is done here instead.
         asked = std::exchange(live.opt.reassign_lids, FALSE) != 0 || asked;
     }
     if (!asked || live.coming_out_of_standby == 0) return asked;
-    log_(Severity::Warning, "not renumbering, as this manager is taking over a running subnet");
+    log_(Notice::NotRenumbering, "not renumbering, as this SM is taking over a running subnet");
     return false;
 }
 
 void LidStep::run() {
     Stopwatch stopwatch;
-    const std::optional<Fabric> fabric =
-        read_live_fabric(opensm_.subn, Workers(settings_.threads), log_nothing);
+    std::optional<Fabric> fabric =
+        read_live_fabric(opensm_.subn, Workers(subnet_.settings().threads), log_nothing);
     if (!fabric) return;
-    osm_lid_mgr_t& manager = opensm_.sm.lid_mgr;
+    osm_lid_mgr_t& lid_manager = opensm_.sm.lid_mgr;
     const bool taking_over = opensm_.subn.coming_out_of_standby != 0;
     // At its start OpenSM has dropped the records that do not suit its own LMC, which may not be
     // ours.
     if (taking_over ? operator_honours_file_ : !has_run_) {
-        osm_db_clear(manager.p_g2l);
-        osm_db_restore(manager.p_g2l);
+        osm_db_clear(lid_manager.p_g2l);
+        osm_db_restore(lid_manager.p_g2l);
     }
-    LidRecords records = read_lid_store(manager);
+    LidRecords records = read_lid_store(lid_manager);
     if (taking_over && !operator_honours_file_)
         records = without_stale_records(std::move(records), *fabric);
 
-    settings_.renumber = should_renumber();
-    const Assignment assignment = address_fabric(*fabric, records, settings_, log_);
-    write_lid_store(manager, assignment.records);
+    const EndpointIndex ports = fabric->endpoint_count();
+    const Assignment& assignment =
+        subnet_.assign_lids(std::move(*fabric), records, should_renumber());
+    write_lid_store(lid_manager, subnet_.records());
     opensm_.subn.opt.lmc = static_cast<std::uint8_t>(assignment.lids.lmc());
-    settings_.lmc = {LmcRequest::Kind::Fixed, assignment.lids.lmc()};
-    settings_.renumber = false;
+
     has_run_ = true;
-    log_(Severity::Information,
+    log_(Notice::Information,
          fmt::format("LIDs at LMC {}: ports kept {}, moved {}, new {}, in {:.3f} s",
                      assignment.lids.lmc(), assignment.kept, assignment.moved,
-                     fabric->endpoint_count() - assignment.kept - assignment.moved,
-                     stopwatch.lap()));
+                     ports - assignment.kept - assignment.moved, stopwatch.lap()));
 }
 
 }  // namespace ibweave

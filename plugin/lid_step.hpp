@@ -1,15 +1,16 @@
 #pragma once
 
 #include "plugin/opensm.hpp"
-#include "subnet/settings.hpp"
+#include "subnet/driver.hpp"
 
 namespace ibweave {
 
-/// Chooses the LIDs of a heavy sweep. OpenSM has no hook for them, but its LID manager follows the
-/// guid2lid database, so writing that just before the manager runs decides every LID.
+/// Chooses the LIDs of a heavy sweep. OpenSM has no hook for them, but its LID SM follows the
+/// guid2lid database, so writing that just before the SM runs decides every LID.
 class LidStep {
 public:
-    LidStep(osm_opensm_t& opensm, const Settings& settings, Log log);
+    /// `subnet` must outlive the step.
+    LidStep(osm_opensm_t& opensm, SubnetDriver& subnet, Log log);
 
     /// Runs after discovery, with OpenSM's lock held.
     void run();
@@ -18,7 +19,7 @@ private:
     bool should_renumber();
 
     osm_opensm_t& opensm_;
-    Settings settings_;
+    SubnetDriver& subnet_;
     Log log_;
     bool operator_honours_file_;
     bool has_run_ = false;

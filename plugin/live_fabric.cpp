@@ -31,9 +31,9 @@ Rate rate_of(const osm_physp_t& switch_port) {
         (switch_port.ext_port_info.link_speed_active & FDR10) != 0);
 }
 
-class Survey {
+class LiveInventory {
 public:
-    Survey(osm_subn_t& subnet, const Workers& workers) : subnet_(subnet) {
+    LiveInventory(osm_subn_t& subnet, const Workers& workers) : subnet_(subnet) {
         for_each_in<osm_switch_t>(subnet.sw_guid_tbl,
                                   [&](const osm_switch_t& live) { add_switch(live); });
         // The time goes into waiting for OpenSM's scattered objects, which threads can do together.
@@ -132,9 +132,9 @@ private:
 }  // namespace
 
 std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Workers& workers, const Log& log) {
-    Inventory inventory = Survey(subnet, workers).take();
+    Inventory inventory = LiveInventory(subnet, workers).take();
     for (const std::string& warning : apply_site_lists(read_site_lists(subnet.opt, log), inventory))
-        log(Severity::Warning, warning);
+        log(Notice::GuidFileMatchesNothing, warning);
     std::vector<Inventory> pieces = split_into_subnets(std::move(inventory));
     if (pieces.empty()) return std::nullopt;
     const auto own = std::ranges::find_if(pieces, [&](const Inventory& piece) {
@@ -142,7 +142,7 @@ std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Workers& worker
     });
     Fabric fabric(std::move(own != pieces.end() ? *own : pieces.front()));
     if (pieces.size() > 1) {
-        log(Severity::Error,
+        log(Notice::SwitchesCutOff,
             fmt::format("{} switches are cut off or behind unhealthy links, and get no routes",
                         cl_qmap_count(&subnet.sw_guid_tbl) - fabric.switch_count()));
     }

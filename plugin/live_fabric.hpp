@@ -5,6 +5,7 @@
 #include "fabric/fabric.hpp"
 #include "plugin/opensm.hpp"
 #include "subnet/settings.hpp"
+#include "support/log.hpp"
 #include "support/parallel.hpp"
 #include "tables/lid_map.hpp"
 

@@ -11,9 +11,9 @@ namespace ibweave {
 
 namespace {
 
-LiveGroup read_live_group(const osm_mgrp_t& live, const Fabric& fabric) {
-    LiveGroup group{std::bit_cast<Mgid>(live.mcmember_rec.mgid.raw),
-                    cl_ntoh32(live.mcmember_rec.sl_flow_hop) >> 28};
+SaGroup read_live_group(const osm_mgrp_t& live, const Fabric& fabric) {
+    SaGroup group{std::bit_cast<Mgid>(live.mcmember_rec.mgid.raw),
+                  cl_ntoh32(live.mcmember_rec.sl_flow_hop) >> 28};
     for_each_in<osm_mcm_alias_guid_t>(
         live.mcm_alias_port_tbl, [&](const osm_mcm_alias_guid_t& alias) {
             // Most members join by their port's own GUID, and following the pointers is slow.
@@ -30,8 +30,8 @@ LiveGroup read_live_group(const osm_mgrp_t& live, const Fabric& fabric) {
 
 }  // namespace
 
-std::vector<LiveGroup> read_live_groups(const osm_mgrp_box_t& box, const Fabric& fabric) {
-    std::vector<LiveGroup> groups;
+std::vector<SaGroup> read_live_groups(const osm_mgrp_box_t& box, const Fabric& fabric) {
+    std::vector<SaGroup> groups;
     for (cl_list_item_t* item = cl_qlist_head(&box.mgrp_list); item != cl_qlist_end(&box.mgrp_list);
          item = cl_qlist_next(item)) {
         const char* start = reinterpret_cast<const char*>(item) - offsetof(osm_mgrp_t, list_item);
@@ -48,7 +48,7 @@ void install_tree(osm_subn_t& subnet, const Fabric& fabric, Lid lid, const Multi
         osm_mcast_tbl_t& table =
             live_switch(subnet, fabric.switches()[output.owner].guid).mcast_tbl;
         if (entry >= table.num_entries || entry >= table.mft_depth) {
-            throw RoutingError(fmt::format("the multicast table of {} has room for {} LIDs only",
+            throw RoutingError(fmt::format("the MFT of {} has room for {} LIDs only",
                                            switch_name(fabric, output.owner), table.num_entries));
         }
         tables[output.owner] = &table;

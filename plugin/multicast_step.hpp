@@ -1,7 +1,8 @@
 #pragma once
 
 #include "plugin/live_groups.hpp"
-#include "subnet/subnet.hpp"
+#include "subnet/driver.hpp"
+#include "subnet/groups/group_policy.hpp"
 
 namespace ibweave {
 
@@ -9,39 +10,27 @@ namespace ibweave {
 class MulticastStep {
 public:
     /// An empty `policy_file` means no policy. `live` and `subnet` must outlive the step.
-    MulticastStep(osm_subn_t& live, Subnet& subnet, std::string policy_file, Log log);
+    MulticastStep(osm_subn_t& live, SubnetDriver& subnet, std::string policy_file, Log log);
 
     /// Throws InputError, and keeps the policy it had, if the file is bad. Returns the policy's
     /// `rebalance` number, if there is a policy.
     std::optional<std::uint64_t> reload_policy();
 
-    void ask_for_rebalance() { rebalance_due_ = true; }
-
     /// The subnet is about to be swept, so that ports have to be looked up again.
-    void forget_fabric() { senders_of_rules_.reset(); }
+    void forget_fabric() { rules_in_fabric_.reset(); }
 
     void route(const osm_mgrp_box_t& box);
 
-    /// After a sweep's groups have all been routed.
-    void advise_on_balance();
-
 private:
     const osm_mgrp_box_t* box_of(Lid lid) const;
-    void find_senders();
-    Lid partner_of(const Mgid& mgid) const;
-    Group as_one_group(const osm_mgrp_box_t& box) const;
-    std::vector<Group> all_groups() const;
-    void rebalance();
+    Group read_group(Lid lid) const;
 
     osm_subn_t& live_;
-    Subnet& subnet_;
+    SubnetDriver& subnet_;
     std::string policy_file_;
     Log log_;
     Policy policy_;
-    bool rebalance_due_ = false;
-
-    /// By rule: its senders, or none if any of them is not in the fabric.
-    std::optional<std::vector<std::vector<EndpointIndex>>> senders_of_rules_;
+    std::optional<GroupPolicy> rules_in_fabric_;
 };
 
 }  // namespace ibweave

@@ -6,7 +6,7 @@
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
-#include "tables/lanes.hpp"
+#include "tables/vl_assignment.hpp"
 
 namespace ibweave {
 
@@ -27,30 +27,29 @@ void apply_option(std::string_view option, PluginOptions& options) {
     const std::string_view value =
         equals == std::string_view::npos ? "" : option.substr(equals + 1);
     if (key == "engine") {
-        settings.engine = parse_engine(value);
+        find_engine(value);
+        settings.engine = value;
     } else if (key == "lmc") {
         settings.lmc = parse_lmc(value);
     } else if (key == "renumber") {
         settings.renumber = parse_flag(value);
     } else if (key == "ignore-speeds") {
         settings.ignore_speeds = parse_flag(value);
-    } else if (key == "lanes") {
-        settings.lanes = static_cast<unsigned>(parse_count(value, "the value", 1, most_lanes));
+    } else if (key == "vls" || key == "lanes") {
+        settings.vls = static_cast<unsigned>(parse_count(value, "the value", 1, most_vls));
     } else if (key == "threads") {
         settings.threads = static_cast<unsigned>(parse_count(value, "the value", 1, most_threads));
     } else if (key == "steer-paths") {
         options.steer_paths = parse_flag(value);
     } else if (key == "multicast-sl") {
-        options.multicast_service_level =
-            static_cast<std::uint8_t>(parse_count(value, "the value", 1, 15));
+        options.multicast_sl = static_cast<std::uint8_t>(parse_count(value, "the value", 1, 15));
     } else if (key == "policy") {
         if (value.empty()) throw InputError("the value must be a file");
         options.policy_file = value;
     } else {
         throw InputError(
-            "unknown key; the keys are engine, lmc, lanes, renumber, ignore-speeds, threads, "
-            "steer-paths, "
-            "multicast-sl and policy");
+            "unknown key; the keys are engine, lmc, vls, renumber, ignore-speeds, threads, "
+            "steer-paths, multicast-sl and policy");
     }
 }
 
@@ -64,7 +63,7 @@ PluginOptions parse_plugin_options(const std::string& text, const Log& log) {
         try {
             apply_option(std::string_view(word).substr(option_prefix.size()), options);
         } catch (const InputError& error) {
-            log(Severity::Error,
+            log(Notice::OptionIgnored,
                 fmt::format("option {} is ignored: {}", quote(word), error.what()));
         }
     }

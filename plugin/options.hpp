@@ -4,6 +4,7 @@
 #include <string>
 
 #include "subnet/settings.hpp"
+#include "support/log.hpp"
 
 namespace ibweave {
 
@@ -11,7 +12,7 @@ struct PluginOptions {
     Settings settings;
     std::string policy_file;
     bool steer_paths = false;
-    std::optional<std::uint8_t> multicast_service_level;
+    std::optional<std::uint8_t> multicast_sl;
 };
 
 /// Reads the `ibweave.` words of event_plugin_options. A bad one is logged and skipped, since a

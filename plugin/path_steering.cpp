@@ -9,7 +9,7 @@ extern "C" void osm_pr_rcv_process(void* administrator, void* request);
 
 namespace ibweave {
 
-PathSteering::PathSteering(osm_opensm_t& opensm, const Subnet& subnet)
+PathSteering::PathSteering(osm_opensm_t& opensm, const SubnetDriver& subnet)
     : opensm_(opensm), subnet_(subnet) {
     cl_disp_unregister(opensm.sa.pr_disp_h);
     opensm.sa.pr_disp_h = cl_disp_register(&opensm.disp, OSM_MSG_MAD_PATH_RECORD, handle, this);

@@ -1,17 +1,17 @@
 #pragma once
 
 #include "plugin/opensm.hpp"
-#include "subnet/subnet.hpp"
+#include "subnet/driver.hpp"
 
 namespace ibweave {
 
-/// Makes the subnet administrator answer each path query with the LIDs that path selection gives
+/// Makes the SA answer each path query with the LIDs that path selection gives
 /// that pair of ports. OpenSM has no hook for this, so its handler is replaced by one that
 /// completes the query and passes it on.
 class PathSteering {
 public:
     /// OpenSM unregisters the handler itself, before it unloads its plugins.
-    PathSteering(osm_opensm_t& opensm, const Subnet& subnet);
+    PathSteering(osm_opensm_t& opensm, const SubnetDriver& subnet);
     PathSteering(const PathSteering&) = delete;
     PathSteering& operator=(const PathSteering&) = delete;
 
@@ -21,7 +21,7 @@ private:
     EndpointIndex find_port(const ib_gid_t* gid, ib_net16_t lid) const;
 
     osm_opensm_t& opensm_;
-    const Subnet& subnet_;
+    const SubnetDriver& subnet_;
 };
 
 }  // namespace ibweave

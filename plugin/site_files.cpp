@@ -1,6 +1,6 @@
 #include "plugin/site_files.hpp"
 
-#include "formats/guid_list.hpp"
+#include "formats/config/guid_list.hpp"
 #include "support/errors.hpp"
 
 #include <fmt/core.h>
@@ -13,7 +13,7 @@ SiteLists read_site_lists(const osm_subn_opt_t& options, const Log& log) {
         try {
             return load_guid_list(path != nullptr ? path : "");
         } catch (const InputError& error) {
-            log(Severity::Error, fmt::format("{} is ignored: {}", setting, error.what()));
+            log(Notice::GuidFileIgnored, fmt::format("{} is ignored: {}", setting, error.what()));
             return {};
         }
     };
@@ -22,7 +22,7 @@ SiteLists read_site_lists(const osm_subn_opt_t& options, const Log& log) {
             .io_nodes = load("io_guid_file", options.io_guid_file)};
 }
 
-void report_site_files(const osm_subn_opt_t& options, Engine engine, const Log& log) {
+void report_site_files(const osm_subn_opt_t& options, const Engine& engine, const Log& log) {
     struct Setting {
         const char* name;
         bool is_set;
@@ -45,12 +45,12 @@ void report_site_files(const osm_subn_opt_t& options, Engine engine, const Log& 
              {"scatter_ports", options.scatter_ports != 0},
              {"port_shifting", options.port_shifting != 0}}) {
         if (!setting.is_set) continue;
-        if (setting.finds_the_top && engine == Engine::Tree)
-            log(Severity::Information,
+        if (setting.finds_the_top && engine.traits().follows_site_lists)
+            log(Notice::Information,
                 fmt::format("{} helps to find the top of the tree", setting.name));
         else
-            log(Severity::Warning,
-                fmt::format("{} is ignored by engine {}", setting.name, to_string(engine)));
+            log(Notice::SettingIgnored,
+                fmt::format("{} is ignored by engine {}", setting.name, engine.name()));
     }
 }
 

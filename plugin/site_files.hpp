@@ -2,6 +2,7 @@
 
 #include "fabric/site_lists.hpp"
 #include "subnet/settings.hpp"
+#include "support/log.hpp"
 
 #include <opensm/osm_subnet.h>
 
@@ -12,6 +13,6 @@ namespace ibweave {
 SiteLists read_site_lists(const osm_subn_opt_t& options, const Log& log);
 
 /// Says which of the settings for other engines have an effect under `engine`, and which have none.
-void report_site_files(const osm_subn_opt_t& options, Engine engine, const Log& log);
+void report_site_files(const osm_subn_opt_t& options, const Engine& engine, const Log& log);
 
 }  // namespace ibweave

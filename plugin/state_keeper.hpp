@@ -4,17 +4,17 @@
 #include <filesystem>
 #include <optional>
 
-#include "subnet/subnet.hpp"
+#include "subnet/driver.hpp"
 
 namespace ibweave {
 
-/// Carries the subnet's memory across a restart or a takeover, in a file beside guid2lid.
+/// Carries the routing state across a restart or a takeover, in a file beside guid2lid.
 class StateKeeper {
 public:
     /// `subnet` must outlive the keeper.
-    StateKeeper(std::filesystem::path directory, Subnet& subnet, Log log);
+    StateKeeper(std::filesystem::path directory, SubnetDriver& subnet, Log log);
 
-    /// A file that is missing or damaged is logged, and leaves the subnet with no memory.
+    /// A file that is missing or damaged is logged, and leaves the subnet with no state.
     void load();
 
     /// Throws InputError, and leaves the last file as it was, if the new one cannot be written.
@@ -25,7 +25,7 @@ public:
 
 private:
     std::filesystem::path directory_;
-    Subnet& subnet_;
+    SubnetDriver& subnet_;
     Log log_;
     std::optional<std::uint64_t> rebalance_;
 };

@@ -3,14 +3,14 @@
 _ibweave() {
     local current=${COMP_WORDS[COMP_CWORD]} words
     if [ "$COMP_CWORD" -eq 1 ] && [[ $current != -* ]]; then
-        words=$("$1" --help | sed -n '/^Subcommands:/,$s/^  \([a-z]\+\) .*/\1/p')
+        words=$("$1" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
     elif [[ $current == -* ]]; then
         words=$("$1" "${COMP_WORDS[@]:1:COMP_CWORD > 1}" --help 2>/dev/null |
-            sed -n 's/^  \(-.,\)\?\(--[A-Za-z-]\+\).*/\2/p')
+            sed -n 's/^  \(-.,\)\?\(--[A-Za-z,-]\+\).*/\2/p' | tr , ' ')
     elif [ "$COMP_CWORD" -eq 2 ] && [ "${COMP_WORDS[1]}" = generate ]; then
         words=$("$1" generate --help | sed -n 's/^ \{4,\}\([a-z+]\+\) [A-Z].*/\1/p')
     elif [ "$3" = --engine ]; then
-        words='auto tree dor general mlid plain'
+        words=$("$1" route --help | sed -n 's/^  --engine NAME *\([^.]*\).*/\1/p' | tr -d ,)
     else
         return
     fi

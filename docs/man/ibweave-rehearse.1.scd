@@ -11,13 +11,13 @@ ibweave-rehearse - try the ibweave plugin on a simulated copy of a fabric
 # DESCRIPTION
 
 Loads a dump into a private ibsim, lets the installed *opensm*(8) sweep it once
-with the plugin, and prints the plugin's log. It then reads the unicast tables
+with the plugin, and prints the plugin's log. It then reads the LFTs
 back from the simulated switches and gives them to *ibweave check*. It needs no
 privileges, and touches neither the real subnet nor OpenSM's cache and log.
 
 The settings of _opensm.conf_ apply, except those for plugins to load, the
 engine, the port and the log. Paths in it must be absolute. Tables on several
-lanes are checked as if on one, so that check can find a loop where the plugin
+VLs are checked as if on one, so that check can find a loop where the plugin
 has proven that there is none.
 
 # EXIT STATUS

@@ -10,8 +10,8 @@ ibweave - route, audit and simulate InfiniBand fabrics
 
 # DESCRIPTION
 
-*ibweave* assigns LIDs, computes unicast and multicast tables, and proves any
-engine's tables complete and free of credit loops. Only *discover* talks to a
+*ibweave* assigns LIDs, computes the switches' unicast and multicast forwarding
+tables (LFTs and MFTs), and proves any engine's tables complete and free of credit loops. Only *discover* talks to a
 subnet, and it changes nothing there.
 
 _fabric_ is the output of *ibnetdiscover*(8) or *iblinkinfo*(8), a subnet list,
@@ -19,6 +19,8 @@ an ibsim net file, or *-* for standard input. *ibweave* _command_ *--help* lists
 a command's options.
 
 # COMMANDS
+
+## Operating a subnet
 
 *discover*
 	Read a live subnet, and with *--lfts* and *--mcfdbs* its tables.
@@ -30,19 +32,30 @@ a command's options.
 *report*
 	Draw the same in one HTML file.
 
+*trace*
+	Show one route or one multicast tree, hop by hop.
+
+*whatif*
+	Show what losing some parts would do.
+
+## Routing offline
+
 *route*
-	Compute tables, and with *--out* write them.
+	Compute tables, and with *--out* write them. *--vls* allows several virtual
+	lanes.
 
-*trace*, *lids*
-	Show one route or tree; list the LID that each source should use.
+*lids*
+	List the LID that each source should use for each destination.
 
-*replay*, *whatif*
-	Play a fabric's history; show what losing a part would do.
+*replay*
+	Play a fabric's history as the plugin would meet it.
 
 *generate*
 	Print a fat-tree, directors, sparse spines, islands, rail-optimised pods,
 	a ring, a torus or another fabric. *--half-filled* makes its racks uneven,
 	and *--ports* adds empty ports to its switches.
+
+## Research
 
 *simulate*, *merge*
 	Run traffic flit by flit; join the shards of such a sweep.

@@ -6,8 +6,9 @@ opensm-ibweave - the ibweave routing engine for OpenSM
 
 # DESCRIPTION
 
-The plugin gives *opensm*(8) its LIDs, unicast tables and multicast tables, and
-proves them sound before any reaches a switch. It is tested under ibsim, and has
+The plugin gives *opensm*(8) its LIDs and the switches' unicast and multicast
+forwarding tables (LFTs and MFTs), and proves them sound before any reaches a
+switch. It is tested under ibsim, and has
 not run on hardware.
 
 Installing it changes nothing. To use it, add these lines to
@@ -28,8 +29,8 @@ They go into *event_plugin_options*, with spaces between them.
 *ibweave.engine=*_name_
 	auto, tree, dor, general, mlid or plain.
 
-*ibweave.lanes=*_n_
-	Use up to _n_ virtual lanes.
+*ibweave.vls=*_n_
+	Use up to _n_ virtual lanes (VLs). It is also spelt *ibweave.lanes*.
 
 *ibweave.lmc=*_n_|auto
 	Each host gets 2^_n_ LIDs.
@@ -47,10 +48,16 @@ They go into *event_plugin_options*, with spaces between them.
 	Senders and weights of multicast groups.
 
 *ibweave.multicast-sl=*_n_
-	Give this service level a lane of its own.
+	Give this service level (SL) a VL of its own.
 
 *ibweave.steer-paths=1*
-	Answer path queries with each source's own LID offset.
+	Answer PathRecord queries with each source's own LID offset.
+
+# DIAGNOSTICS
+
+The plugin's lines in OpenSM's log begin with "ibweave:". Each warning and error
+ends with a code, from IBW101 on for warnings and from IBW201 on for errors.
+opensm.md says what each means.
 
 # FILES
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "subnet/cabling.hpp"
+#include "audit/cabling.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {

@@ -6,16 +6,16 @@
 #include <vector>
 
 #include "emulator/differences.hpp"
-#include "emulator/world.hpp"
-#include "subnet/subnet.hpp"
-#include "verify/multicast_load.hpp"
+#include "emulator/emulated_fabric.hpp"
+#include "metrics/multicast_load.hpp"
+#include "subnet/driver.hpp"
 
 namespace ibweave {
 
 /// What one sweep found and did.
 struct Step {
     std::vector<Difference> differences;
-    std::vector<Endpoint> cut_off;  ///< Hosts that run, but not in the manager's part.
+    std::vector<Endpoint> cut_off;  ///< Hosts that run, but not in the SM's part.
     std::vector<std::string> warnings;
     std::string failure;  ///< Why there are no tables. If it is set, the members below are not.
     unsigned lids_moved = 0;
@@ -35,49 +35,38 @@ struct Step {
     }
 };
 
-/// Does to a Subnet what OpenSM and the plugin would.
+/// Finds what discovery would, and gives it to the driver.
 class Emulator {
 public:
-    /// Of a fabric in pieces, it routes the first by split_managers_first.
-    Emulator(const Settings& settings, std::optional<Guid> manager, Legacy legacy = {});
+    /// Of a fabric in pieces, it routes the first by split_sm_first.
+    Emulator(const Settings& settings, std::optional<Guid> sm, PreviousRun previous = {});
 
-    /// `groups` name the endpoints of `roster`. Members that the scene lacks are left out.
-    Step sweep(Scene scene, std::span<const Group> groups, const Fabric& roster,
-               Renewal renewal = Renewal::Repair);
+    /// `groups` name the endpoints of `roster`. Members that discovery has not found are left out.
+    Step sweep(Discovery discovery, std::span<const Group> groups, const Fabric& roster);
 
-    /// Lets the events happen to the world, and sweeps once.
-    Step play(World& world, const Moment& moment);
+    /// Lets the events happen, and sweeps once.
+    Step play(EmulatedFabric& emulated, const EventBatch& batch);
 
     /// Saves the fresh routing that the advice to rebalance can take at each step.
     void omit_advice() { gives_advice_ = false; }
 
-    // These need the last step to have succeeded.
-    Subnet& subnet() { return subnet_; }
-    const Settings& settings() const { return settings_; }  ///< For later sweeps: the LMC is fixed.
-    const LidRecords& records() const { return records_; }
-    const std::vector<RoutedGroup>& groups() const { return routed_; }
+    SubnetDriver& subnet() { return subnet_; }
 
 private:
-    Fabric discover(Scene scene);
-    void route(const Fabric& fabric, std::span<const Group> groups, Renewal renewal);
+    Fabric discover(Discovery discovery);
+
     void measure();
 
-    Settings settings_;
-    std::optional<Guid> manager_;
+    std::optional<Guid> sm_;
     Step step_;
     Log log_;
-    Subnet subnet_;
-    LidRecords records_;
+    SubnetDriver subnet_;
     std::optional<Fabric> last_fabric_;
-    std::vector<RoutedGroup> routed_;  ///< They name the endpoints of the last fabric.
-    bool has_trees_ = false;
+
     bool gives_advice_ = true;
 };
 
-/// The connected pieces: the one with the node or port `manager`, and then by size.
-std::vector<Inventory> split_managers_first(Inventory inventory, std::optional<Guid> manager);
-
-/// The same group among the endpoints of another fabric, less the members that it lacks.
-Group carry_over(Group group, const Fabric& from, const Fabric& to);
+/// The connected pieces: the one with the node or port `sm`, and then by size.
+std::vector<Inventory> split_sm_first(Inventory inventory, std::optional<Guid> sm);
 
 }  // namespace ibweave

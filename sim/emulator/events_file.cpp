@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "formats/groups_file.hpp"
-#include "formats/words.hpp"
+#include "formats/config/groups_file.hpp"
+#include "formats/text/words.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tables/routed_groups.hpp"
@@ -48,42 +48,42 @@ Event read_event(const std::string& verb, Words& words, const PartNames& names,
 }
 
 void read_line(Words& words, const PartNames& names, std::span<const Group> groups,
-               std::vector<Moment>& moments) {
+               std::vector<EventBatch>& batches) {
     const std::string verb = words.next("an event");
     if (verb == "version") {
         parse_count(words.next("a number"), "the version", 1, events_format_version);
     } else if (verb == "and") {
-        if (moments.empty()) throw InputError("no event comes before this \"and\"");
-        moments.back().push_back(read_event(words.next("an event"), words, names, groups));
+        if (batches.empty()) throw InputError("no event comes before this \"and\"");
+        batches.back().push_back(read_event(words.next("an event"), words, names, groups));
     } else {
-        if (moments.size() == most_moments)
-            throw InputError(fmt::format("there are more than {} steps", most_moments));
-        moments.push_back({read_event(verb, words, names, groups)});
+        if (batches.size() == most_batches)
+            throw InputError(fmt::format("there are more than {} steps", most_batches));
+        batches.push_back({read_event(verb, words, names, groups)});
     }
 }
 
 }  // namespace
 
-std::vector<Moment> read_events(std::istream& input, const std::string& file_name,
-                                const PartNames& names, std::span<const Group> groups) {
-    std::vector<Moment> moments;
+std::vector<EventBatch> read_events(std::istream& input, const std::string& file_name,
+                                    const PartNames& names, std::span<const Group> groups) {
+    std::vector<EventBatch> batches;
     read_lines_of_words(input, file_name,
-                        [&](Words& words) { read_line(words, names, groups, moments); });
-    if (moments.empty()) throw InputError(file_name + ": there is no event in it");
-    return moments;
+                        [&](Words& words) { read_line(words, names, groups, batches); });
+    if (batches.empty()) throw InputError(file_name + ": there is no event in it");
+    return batches;
 }
 
-std::string spell(const Event& event, const World& world) {
+std::string spell(const Event& event, const EmulatedFabric& emulated) {
     using enum Event::Kind;
     if (event.kind == Rebalance) return "rebalance";
-    const Fabric& fabric = world.whole();
+    const Fabric& fabric = emulated.whole();
     const Link& link = fabric.links()[event.link];
     const std::string owner = to_string(fabric.switches()[link.owner].guid);
     const std::string port =
         link.leads_to_endpoint() ? to_string(fabric.endpoints()[link.peer_endpoint].guid) : "";
     if (event.kind == Join || event.kind == Leave) {
         return fmt::format("{} {} {}", event.kind == Join ? "join" : "leave",
-                           quote(label_of(world.groups()[event.group], event.group)), port);
+                           quote(label_of(emulated.groups()[event.group], event.group)), port);
     }
     if (event.kind == LinkRate)
         return fmt::format("link rate {} {} {}", owner, number(link.port), to_string(event.rate));

@@ -5,18 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "emulator/emulated_fabric.hpp"
 #include "emulator/part_names.hpp"
-#include "emulator/world.hpp"
 
 namespace ibweave {
 
-inline constexpr std::size_t most_moments = 1'000'000;
+inline constexpr std::size_t most_batches = 1'000'000;
 
 /// Throws InputError with the line and the cause.
-std::vector<Moment> read_events(std::istream& input, const std::string& file_name,
-                                const PartNames& names, std::span<const Group> groups);
+std::vector<EventBatch> read_events(std::istream& input, const std::string& file_name,
+                                    const PartNames& names, std::span<const Group> groups);
 
 /// The line that read_events takes for `event`.
-std::string spell(const Event& event, const World& world);
+std::string spell(const Event& event, const EmulatedFabric& emulated);
 
 }  // namespace ibweave

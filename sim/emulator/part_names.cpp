@@ -1,6 +1,6 @@
 #include "emulator/part_names.hpp"
 
-#include "emulator/world.hpp"
+#include "emulator/emulated_fabric.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 

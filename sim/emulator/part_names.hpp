@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/port_names.hpp"
+#include "formats/text/port_names.hpp"
 
 namespace ibweave {
 

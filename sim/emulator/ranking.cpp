@@ -10,7 +10,7 @@
 namespace ibweave {
 
 std::vector<Consequence> rank_failures(const Fabric& fabric, const Settings& settings,
-                                       std::optional<Guid> manager, const Legacy& legacy,
+                                       std::optional<Guid> sm, const PreviousRun& previous,
                                        const Progress& progress) {
     std::vector<Consequence> ranking;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
@@ -23,10 +23,10 @@ std::vector<Consequence> rank_failures(const Fabric& fabric, const Settings& set
     std::mutex reporting;
     std::size_t done = 0;
     Workers(settings.threads).for_each(ranking.size(), [&](std::size_t index, unsigned) {
-        World world(fabric, {});
-        Emulator emulator(one_thread, manager, legacy);
+        EmulatedFabric emulated(fabric, {});
+        Emulator emulator(one_thread, sm, previous);
         emulator.omit_advice();
-        ranking[index].step = emulator.play(world, {ranking[index].failure});
+        ranking[index].step = emulator.play(emulated, {ranking[index].failure});
         const std::lock_guard lock(reporting);
         progress(++done, ranking.size());
     });

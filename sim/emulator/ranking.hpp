@@ -16,10 +16,10 @@ struct Consequence {
 /// Takes the failures tried so far, and their total. Calls do not overlap.
 using Progress = std::function<void(std::size_t, std::size_t)>;
 
-/// Repairs the routing in `legacy` for the loss of each switch and each cable between switches.
+/// Repairs the routing in `previous` for the loss of each switch and each cable between switches.
 /// The worst come first: by hosts cut off, and then by the load on the busiest link.
 std::vector<Consequence> rank_failures(const Fabric& fabric, const Settings& settings,
-                                       std::optional<Guid> manager, const Legacy& legacy,
+                                       std::optional<Guid> sm, const PreviousRun& previous,
                                        const Progress& progress);
 
 }  // namespace ibweave

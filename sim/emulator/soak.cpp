@@ -11,11 +11,11 @@ namespace {
 /// With this many parts out, every event that touches a part is a repair.
 constexpr std::size_t most_parts_out = 24;
 
-class Fate {
+class EventDrawer {
 public:
-    Fate(const World& world, std::uint64_t seed)
-        : world_(world),
-          fabric_(world.whole()),
+    EventDrawer(const EmulatedFabric& emulated, std::uint64_t seed)
+        : emulated_(emulated),
+          fabric_(emulated.whole()),
           cables_(cables_between_switches(fabric_)),
           random_(seed) {
         for (EndpointIndex port = 0; port < fabric_.endpoint_count(); ++port) {
@@ -27,7 +27,7 @@ public:
     /// Nothing if the kind of part that was drawn does not exist.
     std::optional<Event> draw() {
         if (random_() % 4 == 0) return change_a_group();
-        const Moment repairs = world_.restoration();
+        const EventBatch repairs = emulated_.restoration();
         if (random_() % most_parts_out < repairs.size()) return any_of(repairs);
         const std::uint64_t kind = random_() % 10;
         if (kind == 0) {
@@ -49,15 +49,15 @@ private:
     }
 
     std::optional<Event> change_a_group() {
-        if (world_.groups().empty() || hosts_.empty()) return std::nullopt;
-        const std::size_t group = random_() % world_.groups().size();
-        const std::vector<EndpointIndex>& members = world_.groups()[group].receivers;
+        if (emulated_.groups().empty() || hosts_.empty()) return std::nullopt;
+        const std::size_t group = random_() % emulated_.groups().size();
+        const std::vector<EndpointIndex>& members = emulated_.groups()[group].receivers;
         if (members.empty() || random_() % 2 == 0)
             return Event{Event::Kind::Join, any_of(hosts_), {}, group};
         return Event{Event::Kind::Leave, fabric_.link_to(any_of(members)), {}, group};
     }
 
-    const World& world_;
+    const EmulatedFabric& emulated_;
     const Fabric& fabric_;
     std::vector<LinkIndex> cables_;
     std::vector<LinkIndex> hosts_;
@@ -66,16 +66,17 @@ private:
 
 }  // namespace
 
-std::vector<Moment> random_history(World world, std::size_t count, std::uint64_t seed) {
-    Fate fate(world, seed);
-    std::vector<Moment> history;
+std::vector<EventBatch> random_history(EmulatedFabric emulated, std::size_t count,
+                                       std::uint64_t seed) {
+    EventDrawer drawer(emulated, seed);
+    std::vector<EventBatch> history;
     while (history.size() < count) {
-        const std::optional<Event> event = fate.draw();
+        const std::optional<Event> event = drawer.draw();
         if (!event) continue;
-        world.apply(*event);
+        emulated.apply(*event);
         history.push_back({*event});
     }
-    if (Moment repairs = world.restoration(); !repairs.empty())
+    if (EventBatch repairs = emulated.restoration(); !repairs.empty())
         history.push_back(std::move(repairs));
     return history;
 }

@@ -23,7 +23,7 @@ Network::BufferIndex Network::blocker_of(BufferIndex buffer) const {
     if (slowest == no_index || legs_[slowest].sent == legs_[front].arrived) return source_of(front);
     const Leg& leg = legs_[slowest];
     if (leg.buffer != no_index) return leg.buffer;
-    const BufferIndex wanted = leg.wire * lanes_ + std::countr_zero(leg.lanes);
+    const BufferIndex wanted = leg.wire * vls_ + std::countr_zero(leg.vls);
     return buffers_[wanted].sender != no_index ? source_of(buffers_[wanted].sender) : wanted;
 }
 
@@ -35,10 +35,10 @@ std::string Network::describe_deadlock() const {
         walk.push_back(buffer);
     std::string text;
     for (auto member = std::ranges::find(walk, buffer); member != walk.end(); ++member) {
-        const WireIndex wire = *member / lanes_;
+        const WireIndex wire = *member / vls_;
         text += wire < fabric_.link_count() ? link_name(fabric_, wire)
                                             : endpoint_name(fabric_, wire - fabric_.link_count());
-        text += lanes_ > 1 ? fmt::format(" lane {} -> ", *member % lanes_) : " -> ";
+        text += vls_ > 1 ? fmt::format(" VL {} -> ", *member % vls_) : " -> ";
     }
     return text + "back to the first";
 }

@@ -1,12 +1,12 @@
 // The 3D-torus thesis's routing, as we read it.
 //
-// Idea. In dimension order a packet starts each axis on lane 0, and takes lane 1 from the wrap link
+// Idea. In dimension order a packet starts each axis on VL 0, and takes VL 1 from the wrap link
 // on (Dally and Seitz, 1987). A multicast packet is split by those same moves, so its copies add no
-// dependency. The adaptive scheme first crosses, on lane 0, each wrap link that it needs. The rest
-// is a mesh route on lane 1, with all backward moves before any forward one (Glass and Ni, 1992).
+// dependency. The adaptive scheme first crosses, on VL 0, each wrap link that it needs. The rest
+// is a mesh route on VL 1, with all backward moves before any forward one (Glass and Ni, 1992).
 //
-// The directed scheme is for schedules. It uses lane 1 while the wrap link is still ahead, which
-// keeps the sends of one U-torus step off each other's lanes.
+// The directed scheme is for schedules. It uses VL 1 while the wrap link is still ahead, which
+// keeps the sends of one U-torus step off each other's VLs.
 //
 // Invariant. Unless a direction is asked for, every path is a shortest one, and where both ways are
 // equally long it does not wrap.
@@ -61,14 +61,14 @@ void GridRouting::route(const Header& header, const Position& position,
     if (!header.destinations) {
         const Move move = std::ranges::max(
             moves(position, header.destination, header.direction), {},
-            [&](Move some) { return position.credits[some.link * lanes() + number(some.lane)]; });
-        exits.push_back({move.link, mask_of(move.lane), header});
+            [&](Move some) { return position.credits[some.link * vls() + number(some.vl)]; });
+        exits.push_back({move.link, mask_of(move.vl), header});
         return;
     }
-    std::map<std::pair<LinkIndex, Lane>, std::vector<EndpointIndex>> shares;
+    std::map<std::pair<LinkIndex, Vl>, std::vector<EndpointIndex>> shares;
     for (const EndpointIndex destination : *header.destinations) {
         const Move move = moves(position, destination).front();
-        shares[{move.link, move.lane}].push_back(destination);
+        shares[{move.link, move.vl}].push_back(destination);
     }
     for (auto& [move, part] : shares)
         exits.push_back(
@@ -80,7 +80,7 @@ std::vector<GridRouting::Move> GridRouting::moves(const Position& position,
                                                   Direction direction) const {
     const Endpoint& port = fabric_.endpoints()[destination];
     if (port.attached_switch == position.at)
-        return {{fabric_.link_index(position.at, port.attached_port), Lane{}}};
+        return {{fabric_.link_index(position.at, port.attached_port), Vl{}}};
     if (scheme_ == Scheme::Adaptive) return adaptively(position.at, port.attached_switch);
     return {in_dimension_order(position, port.attached_switch, direction)};
 }
@@ -108,16 +108,16 @@ GridRouting::Move GridRouting::in_dimension_order(const Position& position, Swit
     while (!bearing(position.at, target, axis).differs) ++axis;
     const auto [differs, wraps, forward] = bearing(position.at, target, axis, direction);
     if (scheme_ == Scheme::Directed)
-        return {link_along(position.at, axis, forward), wraps ? Lane{1} : Lane{0}};
+        return {link_along(position.at, axis, forward), wraps ? Vl{1} : Vl{0}};
     const Grid& grid = embedding_.grid;
     const bool wraps_now = grid.coordinate(lines_.place_of(position.at), axis) ==
                            (forward ? grid.axes()[axis].side - 1 : 0);
     const Bundle* behind = lines_.ray(position.at, axis, !forward).cables;
     const bool goes_on =
         behind != nullptr && behind->peer == fabric_.links()[position.entrance].peer_switch;
-    return {link_along(position.at, axis, forward), wraps_now ? Lane{1}
-                                                    : goes_on ? position.lane
-                                                              : Lane{0}};
+    return {link_along(position.at, axis, forward), wraps_now ? Vl{1}
+                                                    : goes_on ? position.vl
+                                                              : Vl{0}};
 }
 
 std::vector<GridRouting::Move> GridRouting::adaptively(SwitchIndex at, SwitchIndex target) const {
@@ -125,36 +125,36 @@ std::vector<GridRouting::Move> GridRouting::adaptively(SwitchIndex at, SwitchInd
     std::vector<Move> forward;
     for (std::size_t axis = 0; axis < embedding_.grid.axes().size(); ++axis) {
         const Bearing way = bearing(at, target, axis);
-        if (way.wraps) return {{link_along(at, axis, way.forward), Lane{0}}};
+        if (way.wraps) return {{link_along(at, axis, way.forward), Vl{0}}};
         if (way.differs)
             (way.forward ? forward : backward)
-                .push_back({link_along(at, axis, way.forward), Lane{1}});
+                .push_back({link_along(at, axis, way.forward), Vl{1}});
     }
     return backward.empty() ? forward : backward;
 }
 
 void GridRouting::add_turns(SwitchIndex target, Direction direction, TurnSet& turns) const {
-    std::set<std::pair<LinkIndex, Lane>> seen;
+    std::set<std::pair<LinkIndex, Vl>> seen;
     std::vector<Position> pending;
     for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at)
-        pending.push_back({at, fabric_.link_index(at, management_port), Lane{}});
+        pending.push_back({at, fabric_.link_index(at, management_port), Vl{}});
     while (!pending.empty()) {
         const Position position = pending.back();
         pending.pop_back();
-        for (const auto [link, lane] :
+        for (const auto [link, vl] :
              moves(position, fabric_.management_endpoint(target), direction)) {
             const Link& out = fabric_.links()[link];
             if (!out.leads_to_switch()) continue;
             if (fabric_.links()[position.entrance].leads_to_switch())
-                turns.insert({fabric_.reverse(position.entrance), out.port, position.lane, lane});
-            if (seen.emplace(link, lane).second)
-                pending.push_back({out.peer_switch, fabric_.reverse(link), lane});
+                turns.insert({fabric_.reverse(position.entrance), out.port, position.vl, vl});
+            if (seen.emplace(link, vl).second)
+                pending.push_back({out.peer_switch, fabric_.reverse(link), vl});
         }
     }
 }
 
 bool GridRouting::is_deadlock_free() const {
-    TurnSet turns(fabric_, lanes());
+    TurnSet turns(fabric_, vls());
     for (SwitchIndex target = 0; target < fabric_.switch_count(); ++target) {
         add_turns(target, Direction::Shortest, turns);
         if (scheme_ != Scheme::Directed) continue;

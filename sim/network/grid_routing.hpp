@@ -1,15 +1,15 @@
 #pragma once
 
 #include "network/routing.hpp"
-#include "tables/multicast_tables.hpp"
-#include "topology/grid_lines.hpp"
+#include "tables/mfts.hpp"
+#include "topology/recognise/grid_lines.hpp"
 #include "verify/turn_set.hpp"
 
 #include <vector>
 
 namespace ibweave {
 
-/// Schemes for a whole torus or mesh that real switches cannot run, on two lanes.
+/// Schemes for a whole torus or mesh that real switches cannot run, on two VLs.
 class GridRouting : public Routing {
 public:
     enum class Scheme : std::uint8_t {
@@ -24,7 +24,7 @@ public:
     GridRouting(const GridRouting&) = delete;
     GridRouting& operator=(const GridRouting&) = delete;
 
-    unsigned lanes() const override { return 2; }
+    unsigned vls() const override { return 2; }
     Header address(EndpointIndex source, EndpointIndex destination) const override;
     Header address_group(EndpointIndex source, std::size_t group) const override;
     void route(const Header& header, const Position& position,
@@ -32,14 +32,14 @@ public:
 
     struct Move {
         LinkIndex link;
-        Lane lane;
+        Vl vl;
     };
 
     /// All that the scheme permits. The credits in `position` are not looked at.
     std::vector<Move> moves(const Position& position, EndpointIndex destination,
                             Direction direction = Direction::Shortest) const;
 
-    /// Whether the moves of all packets between switches close no cycle of lanes.
+    /// Whether the moves of all packets between switches close no cycle of VLs.
     bool is_deadlock_free() const;
 
 private:

@@ -29,17 +29,17 @@ Network::Network(const Fabric& fabric, const Routing& routing, const Parameters&
     : fabric_(fabric),
       routing_(routing),
       parameters_(parameters),
-      lanes_(routing.lanes()),
+      vls_(routing.vls()),
       fastest_(fastest_rate(fabric)),
       wires_(fabric.link_count() + fabric.endpoint_count()),
-      buffers_(wires_.size() * lanes_),
+      buffers_(wires_.size() * vls_),
       credits_(buffers_.size(), static_cast<std::int32_t>(parameters.buffer_flits)),
       fails_at_(routing.failure_times().begin(), routing.failure_times().end()),
       senders_(fabric.endpoint_count()) {
     parameters.validate();
     weights_.fill(1);
-    std::copy_n(parameters.lane_weights.begin(),
-                std::min(parameters.lane_weights.size(), weights_.size()), weights_.begin());
+    std::copy_n(parameters.vl_weights.begin(),
+                std::min(parameters.vl_weights.size(), weights_.size()), weights_.begin());
     for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
         const Link& link = fabric.links()[index];
         lay_wire(index, link.gigabits, link.leads_to_switch() ? fabric.reverse(index) : no_index,
@@ -83,11 +83,11 @@ void Network::send(EndpointIndex source, Header header, std::uint32_t flits) {
 /// Each stage fetches what the next needs to find its address.
 [[gnu::always_inline]] inline void Network::prefetch_wires(const WireIndex* coming) const {
     const auto sender = [&](std::size_t ahead) {
-        return buffers_[std::size_t{coming[ahead]} * lanes_].sender;
+        return buffers_[std::size_t{coming[ahead]} * vls_].sender;
     };
     __builtin_prefetch(&wires_[coming[3 * look_ahead]]);
-    __builtin_prefetch(&buffers_[std::size_t{coming[3 * look_ahead]} * lanes_]);
-    __builtin_prefetch(&credits_[std::size_t{coming[3 * look_ahead]} * lanes_]);
+    __builtin_prefetch(&buffers_[std::size_t{coming[3 * look_ahead]} * vls_]);
+    __builtin_prefetch(&credits_[std::size_t{coming[3 * look_ahead]} * vls_]);
     if (const LegIndex leg = sender(2 * look_ahead); leg != no_index)
         __builtin_prefetch(&legs_[leg]);
     if (const LegIndex leg = sender(look_ahead); leg != no_index && legs_[leg].parent != no_index)
@@ -100,7 +100,7 @@ std::span<const Network::Delivery> Network::advance() {
     const auto most_room_awaited = static_cast<std::int32_t>(
         parameters_.switching == Switching::Wormhole ? 1 : parameters_.packet_flits);
     for (const BufferIndex buffer : slot.credits) {
-        if (++credits_[buffer] <= most_room_awaited) wake(buffer / lanes_);
+        if (++credits_[buffer] <= most_room_awaited) wake(buffer / vls_);
     }
     for (std::size_t place = 0; place < slot.arrivals.size(); ++place) {
         if (place + 2 * look_ahead < slot.arrivals.size())
@@ -167,7 +167,7 @@ void Network::wake(WireIndex wire) {
     if (!std::exchange(wires_[wire].busy, true)) busy_.push_back(wire);
 }
 
-Network::LegIndex Network::start_leg(WireIndex wire, LaneMask lanes, std::uint32_t length,
+Network::LegIndex Network::start_leg(WireIndex wire, VlMask vls, std::uint32_t length,
                                      Header header) {
     if (free_legs_.empty()) {
         free_legs_.push_back(static_cast<LegIndex>(legs_.size()));
@@ -179,7 +179,7 @@ Network::LegIndex Network::start_leg(WireIndex wire, LaneMask lanes, std::uint32
     free_legs_.pop_back();
     legs_[index] = {.length = length,
                     .wire = wire,
-                    .lanes = lanes,
+                    .vls = vls,
                     .is_last = wires_[wire].receiver != no_index,
                     .is_multicast = header.is_multicast};
     headers_[index] = std::move(header);
@@ -188,11 +188,10 @@ Network::LegIndex Network::start_leg(WireIndex wire, LaneMask lanes, std::uint32
     return index;
 }
 
-Network::LegIndex Network::branch_off(LegIndex parent, LinkIndex link, LaneMask lanes,
-                                      Header header) {
+Network::LegIndex Network::branch_off(LegIndex parent, LinkIndex link, VlMask vls, Header header) {
     header.message = headers_[parent].message;
     header.is_multicast = legs_[parent].is_multicast;
-    const LegIndex child = start_leg(link, lanes, legs_[parent].length, std::move(header));
+    const LegIndex child = start_leg(link, vls, legs_[parent].length, std::move(header));
     legs_[child].parent = parent;
     legs_[child].ends_message = legs_[parent].ends_message;
     legs_[child].next_sibling = std::exchange(legs_[parent].first_child, child);
@@ -212,7 +211,7 @@ void Network::inject(EndpointIndex source) {
     if (double& free_at = wires_[sender.wire].free_at; !std::exchange(message.started, true))
         free_at = std::max(free_at, static_cast<double>(now_)) + parameters_.start_up;
     const std::uint32_t length = interleaves() ? 1 : sender.left_of_packet;
-    const LegIndex index = start_leg(sender.wire, routing_.first_lanes(), length, message.header);
+    const LegIndex index = start_leg(sender.wire, routing_.first_vls(), length, message.header);
     if (interleaves()) tags_[index] = sender.tag;
     sender.left_of_packet -= length;
     legs_[index].ends_message = (message.flits -= length) == 0;
@@ -250,15 +249,15 @@ void Network::arrive(LegIndex index) {
 
 void Network::route(BufferIndex buffer) {
     const LegIndex index = buffers_[buffer].line.first;
-    const LinkIndex entrance = wires_[buffer / lanes_].entrance;
+    const LinkIndex entrance = wires_[buffer / vls_].entrance;
     const Position position{fabric_.links()[entrance].owner, entrance,
-                            static_cast<Lane>(buffer % lanes_), credits_, now_};
+                            static_cast<Vl>(buffer % vls_), credits_, now_};
     exits_.clear();
     if (interleaves()) {
         follow_tag(index, position);
     } else {
         routing_.route(headers_[index], position, exits_);
-        for (Exit& exit : exits_) branch_off(index, exit.link, exit.lanes, std::move(exit.header));
+        for (Exit& exit : exits_) branch_off(index, exit.link, exit.vls, std::move(exit.header));
     }
     legs_[index].routed = true;
     if (legs_[index].first_child == no_index) release(index);
@@ -269,13 +268,13 @@ void Network::follow_tag(LegIndex index, const Position& position) {
     if (!tag->branches) {
         routing_.route(tag->header, position, exits_);
         tag->branches.emplace();
-        // One lane for all its flits keeps them in order.
+        // One VL for all its flits keeps them in order.
         for (Exit& exit : exits_)
-            tag->branches->push_back({exit.link, static_cast<LaneMask>(exit.lanes & -exit.lanes),
+            tag->branches->push_back({exit.link, static_cast<VlMask>(exit.vls & -exit.vls),
                                       std::make_shared<Tag>(Tag{std::move(exit.header)})});
     }
-    for (const auto& [link, lanes, next] : *tag->branches) {
-        const LegIndex child = branch_off(index, link, lanes, {});
+    for (const auto& [link, vls, next] : *tag->branches) {
+        const LegIndex child = branch_off(index, link, vls, {});
         tags_[child] = next;
     }
 }
@@ -299,82 +298,81 @@ void Network::release(LegIndex index) {
 /// Returns whether the wire needs another look in the next cycle.
 bool Network::serve(WireIndex index) {
     Wire& wire = wires_[index];
-    if (wire.waiting.first != no_index) grant_lanes(index);
+    if (wire.waiting.first != no_index) grant_vls(index);
     if (wire.held == 0) return false;
     if (wire.free_at >= static_cast<double>(now_ + 1)) return true;
 
     // Outside wormhole switching, a packet keeps the wire from its first flit to its last.
-    const LegIndex present = buffers_[index * lanes_ + wire.lane_in_turn].sender;
+    const LegIndex present = buffers_[index * vls_ + wire.vl_in_turn].sender;
     const bool within_packet = parameters_.switching != Switching::Wormhole &&
                                present != no_index && legs_[present].sent > 0;
-    if (const auto first = parameters_.priority_lane;
-        first && !within_packet && number(*first) < lanes_ &&
+    if (const auto first = parameters_.priority_vl;
+        first && !within_packet && number(*first) < vls_ &&
         readiness(index, number(*first)) == Readiness::Ready) {
         send_flit(index, number(*first));
         return true;
     }
-    unsigned lane = wire.lane_in_turn +
-                    (!within_packet && wire.turn_used >= weights_[wire.lane_in_turn] ? 1 : 0);
-    for (unsigned left = within_packet ? 1 : lanes_; left > 0; --left, ++lane) {
-        if (lane == lanes_) lane = 0;
-        const Readiness found = readiness(index, lane);
-        if (found == Readiness::Ready) send_flit(index, lane);
+    unsigned vl =
+        wire.vl_in_turn + (!within_packet && wire.turn_used >= weights_[wire.vl_in_turn] ? 1 : 0);
+    for (unsigned left = within_packet ? 1 : vls_; left > 0; --left, ++vl) {
+        if (vl == vls_) vl = 0;
+        const Readiness found = readiness(index, vl);
+        if (found == Readiness::Ready) send_flit(index, vl);
         if (found != Readiness::Blocked) return true;
     }
     return false;
 }
 
-/// First come, first served. Of the lanes open to a leg, it takes the emptiest.
-void Network::grant_lanes(WireIndex index) {
+/// First come, first served. Of the VLs open to a leg, it takes the emptiest.
+void Network::grant_vls(WireIndex index) {
     Wire& wire = wires_[index];
     LegIndex before = no_index;
-    LaneMask refused = 0;
+    VlMask refused = 0;
     for (LegIndex* place = &wire.waiting.first;
-         *place != no_index && (wire.held | refused) + 1U < 1U << lanes_;) {
+         *place != no_index && (wire.held | refused) + 1U < 1U << vls_;) {
         Leg& leg = legs_[*place];
         BufferIndex best = no_index;
-        for (unsigned open = leg.lanes & ~(wire.held | refused); open != 0; open &= open - 1) {
-            const BufferIndex buffer = index * lanes_ + std::countr_zero(open);
+        for (unsigned open = leg.vls & ~(wire.held | refused); open != 0; open &= open - 1) {
+            const BufferIndex buffer = index * vls_ + std::countr_zero(open);
             if (best == no_index || credits_[buffer] > credits_[best]) best = buffer;
         }
         if (best == no_index || (parameters_.switching != Switching::Wormhole &&
                                  credits_[best] < static_cast<std::int32_t>(leg.length))) {
             // A shorter packet must not slip past, or a long one could wait for ever.
-            refused |= leg.lanes;
+            refused |= leg.vls;
             before = *place;
             place = &leg.next_in_line;
             continue;
         }
         leg.buffer = best;
         buffers_[best].sender = *place;
-        wire.held |= mask_of(static_cast<Lane>(best - index * lanes_));
+        wire.held |= mask_of(static_cast<Vl>(best - index * vls_));
         if (wire.waiting.last == *place) wire.waiting.last = before;
         *place = leg.next_in_line;
     }
 }
 
-Network::Readiness Network::readiness(WireIndex index, unsigned lane) const {
-    if ((wires_[index].held >> lane & 1) == 0 || credits_[index * lanes_ + lane] == 0)
+Network::Readiness Network::readiness(WireIndex index, unsigned vl) const {
+    if ((wires_[index].held >> vl & 1) == 0 || credits_[index * vls_ + vl] == 0)
         return Readiness::Blocked;
-    const Leg& leg = legs_[buffers_[index * lanes_ + lane].sender];
+    const Leg& leg = legs_[buffers_[index * vls_ + vl].sender];
     if (leg.parent == no_index) return Readiness::Ready;
     const Leg& parent = legs_[leg.parent];
     if (leg.sent == parent.arrived) return Readiness::Blocked;
-    if (lanes_ == 1) return Readiness::Ready;
+    if (vls_ == 1) return Readiness::Ready;
     const Wire& feeder = wires_[parent.wire];
     return feeder.read_at == now_ + 1 && feeder.last_read != leg.parent ? Readiness::Delayed
                                                                         : Readiness::Ready;
 }
 
-void Network::send_flit(WireIndex index, unsigned lane) {
+void Network::send_flit(WireIndex index, unsigned vl) {
     Wire& wire = wires_[index];
-    const LegIndex sender = buffers_[index * lanes_ + lane].sender;
+    const LegIndex sender = buffers_[index * vls_ + vl].sender;
     Leg& leg = legs_[sender];
     const bool last = ++leg.sent == leg.length;
     ++wire.flits;
     wire.free_at = std::max(wire.free_at, static_cast<double>(now_)) + wire.period;
-    if (std::exchange(wire.lane_in_turn, static_cast<std::uint8_t>(lane)) != lane)
-        wire.turn_used = 0;
+    if (std::exchange(wire.vl_in_turn, static_cast<std::uint8_t>(vl)) != vl) wire.turn_used = 0;
     if (last || parameters_.switching == Switching::Wormhole) ++wire.turn_used;
 
     // An endpoint takes all that comes, so only the last flit matters there.
@@ -384,7 +382,7 @@ void Network::send_flit(WireIndex index, unsigned lane) {
     const LegIndex parent = leg.parent;
     if (last) finish_sending(sender);
     if (parent == no_index) return;
-    if (lanes_ > 1) {
+    if (vls_ > 1) {
         Wire& feeder = wires_[legs_[parent].wire];
         feeder.read_at = now_ + 1;
         feeder.last_read = parent;
@@ -398,7 +396,7 @@ void Network::finish_sending(LegIndex index) {
         leg.spoilt =
             now_ >= fails_at_[leg.wire] || (leg.parent != no_index && legs_[leg.parent].spoilt);
     buffers_[leg.buffer].sender = no_index;
-    wires_[leg.wire].held ^= mask_of(static_cast<Lane>(leg.buffer - leg.wire * lanes_));
+    wires_[leg.wire].held ^= mask_of(static_cast<Vl>(leg.buffer - leg.wire * vls_));
     if (leg.parent == no_index) {
         inject(routing_.host_behind(leg.wire - fabric_.link_count()));
         return;

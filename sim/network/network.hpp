@@ -8,11 +8,11 @@
 
 #include "network/parameters.hpp"
 #include "network/routing.hpp"
-#include "tables/lanes.hpp"
+#include "tables/vl_assignment.hpp"
 
 namespace ibweave {
 
-/// Input-buffered switches with credits for each lane, flit by flit. All that it is given must
+/// Input-buffered switches with credits for each VL, flit by flit. All that it is given must
 /// outlive it.
 class Network {
 public:
@@ -50,7 +50,7 @@ private:
     using LegIndex = std::uint32_t;
     /// A link of the fabric, or after those an endpoint's link to its switch.
     using WireIndex = std::uint32_t;
-    /// One lane of a wire, with the buffer at its end: wire × lanes + lane.
+    /// One VL of a wire, with the buffer at its end: wire × VLs + VL.
     using BufferIndex = std::uint32_t;
 
     /// One packet's passage over one wire, and its stay in the buffer at the end.
@@ -65,7 +65,7 @@ private:
         LegIndex first_child = no_index;  ///< Of those that are still being sent.
         LegIndex next_sibling = no_index;
         LegIndex next_in_line = no_index;  ///< Waiting for the wire, and later in the buffer.
-        LaneMask lanes = 0;
+        VlMask vls = 0;
         bool routed = false;
         bool is_last = false;  ///< It ends at an endpoint.
         bool ends_message = false;
@@ -80,16 +80,16 @@ private:
     };
 
     struct Buffer {
-        LegIndex sender = no_index;  ///< The leg that holds this lane of the wire.
+        LegIndex sender = no_index;  ///< The leg that holds this VL of the wire.
         Line line;
         std::uint32_t flits = 0;
     };
 
     struct alignas(64) Wire {
         Line waiting;
-        LaneMask held = 0;
+        VlMask held = 0;
         bool busy = false;
-        std::uint8_t lane_in_turn = 0;
+        std::uint8_t vl_in_turn = 0;
         std::uint32_t turn_used = 0;
         std::uint32_t delay = 0;
         LinkIndex entrance = no_index;  ///< The switch port at its end, if a switch is there.
@@ -105,7 +105,7 @@ private:
     struct Tag {
         struct Branch {
             LinkIndex link;
-            LaneMask lanes;
+            VlMask vls;
             std::shared_ptr<Tag> next;
         };
 
@@ -145,8 +145,8 @@ private:
     void append(Line& line, LegIndex leg);
     void wake(WireIndex wire);
     void line_up(LegIndex index);
-    LegIndex start_leg(WireIndex wire, LaneMask lanes, std::uint32_t length, Header header);
-    LegIndex branch_off(LegIndex parent, LinkIndex link, LaneMask lanes, Header header);
+    LegIndex start_leg(WireIndex wire, VlMask vls, std::uint32_t length, Header header);
+    LegIndex branch_off(LegIndex parent, LinkIndex link, VlMask vls, Header header);
     void follow_tag(LegIndex index, const Position& position);
     void inject(EndpointIndex source);
 
@@ -157,18 +157,18 @@ private:
 
     enum class Readiness : std::uint8_t { Blocked, Delayed, Ready };
     bool serve(WireIndex index);
-    void grant_lanes(WireIndex index);
-    Readiness readiness(WireIndex index, unsigned lane) const;
-    void send_flit(WireIndex index, unsigned lane);
+    void grant_vls(WireIndex index);
+    Readiness readiness(WireIndex index, unsigned vl) const;
+    void send_flit(WireIndex index, unsigned vl);
     void finish_sending(LegIndex index);
     BufferIndex blocker_of(BufferIndex buffer) const;
 
     const Fabric& fabric_;
     const Routing& routing_;
     const Parameters& parameters_;
-    unsigned lanes_;
+    unsigned vls_;
     double fastest_;
-    std::array<unsigned, most_lanes> weights_{};
+    std::array<unsigned, most_vls> weights_{};
 
     std::vector<Wire> wires_;
     std::vector<Buffer> buffers_;

@@ -18,8 +18,7 @@ void Parameters::validate() const {
     }
     if (std::min({flit_bytes, packet_flits, buffer_flits, link_delay}) == 0)
         throw InputError("flits, packets, buffers and the links' delay cannot be 0");
-    if (std::ranges::count(lane_weights, 0) > 0)
-        throw InputError("a lane of weight 0 would starve");
+    if (std::ranges::count(vl_weights, 0) > 0) throw InputError("a VL of weight 0 would starve");
 }
 
 double fastest_rate(const Fabric& fabric) {

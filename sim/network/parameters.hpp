@@ -24,19 +24,19 @@ struct Parameters {
     Switching switching = Switching::CutThrough;
     unsigned flit_bytes = 64;
     unsigned packet_flits = 32;
-    unsigned buffer_flits = 256;  ///< For each lane of each switch port.
+    unsigned buffer_flits = 256;  ///< For each VL of each switch port.
 
     unsigned link_delay = 4;     ///< For flits, and for the credits that come back.
     unsigned switch_delay = 24;  ///< Before a flit that has arrived can leave. Flits overlap in it.
     unsigned route_delay = 0;    ///< For each packet at the front of a buffer. Nothing overlaps it.
     unsigned host_delay = 0;     ///< From a message's creation to its first flit.
     unsigned start_up = 0;       ///< For which each send keeps its host busy before the first flit.
-    /// How often a waiting unicast lets a multicast go first on its lane.
+    /// How often a waiting unicast lets a multicast go first on its VL.
     std::uint8_t multicast_first = 0;
 
-    /// Packets in a lane's turn, or flits in wormhole switching; 1 if not given.
-    std::vector<unsigned> lane_weights;
-    std::optional<Lane> priority_lane;  ///< Served whenever it has something to send.
+    /// Packets in a VL's turn, or flits in wormhole switching; 1 if not given.
+    std::vector<unsigned> vl_weights;
+    std::optional<Vl> priority_vl;  ///< Served whenever it has something to send.
     bool ignore_speeds = false;
 
     /// Throws InputError with the reason if no network could work like this.

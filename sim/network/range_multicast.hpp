@@ -1,8 +1,8 @@
 #pragma once
 
 #include "network/relay_routing.hpp"
-#include "tables/multicast_tables.hpp"
-#include "topology/mport_tree.hpp"
+#include "tables/mfts.hpp"
+#include "topology/recognise/mport_tree.hpp"
 
 namespace ibweave {
 

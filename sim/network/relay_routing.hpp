@@ -18,7 +18,7 @@ public:
         sends_[{group, source, holder}].push_back(std::move(header));
     }
 
-    unsigned lanes() const override { return carrier_->lanes(); }
+    unsigned vls() const override { return carrier_->vls(); }
     Header address(EndpointIndex source, EndpointIndex destination) const override {
         return carrier_->address(source, destination);
     }

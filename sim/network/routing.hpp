@@ -1,8 +1,8 @@
 #pragma once
 
-#include "collective/send_schedule.hpp"
 #include "fabric/fabric.hpp"
 #include "network/parameters.hpp"
+#include "network/send_schedule.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -11,11 +11,11 @@
 
 namespace ibweave {
 
-/// One bit for each lane.
-using LaneMask = std::uint8_t;
+/// One bit for each VL.
+using VlMask = std::uint8_t;
 
-constexpr LaneMask mask_of(Lane lane) {
-    return static_cast<LaneMask>(1U << number(lane));
+constexpr VlMask mask_of(Vl vl) {
+    return static_cast<VlMask>(1U << number(vl));
 }
 
 /// How far a packet has got in going round a fault in a tree.
@@ -45,7 +45,7 @@ struct Header {
     bool is_multicast = false;
     Direction direction = Direction::Shortest;
     bool climbs_to_first_root = false;
-    std::uint8_t level = 0;
+    std::uint8_t sl = 0;
     Lid lid = no_lid;
     EndpointIndex source = no_index;
     EndpointIndex destination = no_index;
@@ -57,10 +57,10 @@ inline auto share(std::vector<EndpointIndex> destinations) {
     return std::make_shared<const std::vector<EndpointIndex>>(std::move(destinations));
 }
 
-/// One copy of a packet that leaves a switch, on any of `lanes`.
+/// One copy of a packet that leaves a switch, on any of `vls`.
 struct Exit {
     LinkIndex link = no_index;
-    LaneMask lanes = 1;
+    VlMask vls = 1;
     Header header;
 };
 
@@ -68,8 +68,8 @@ struct Exit {
 struct Position {
     SwitchIndex at;
     LinkIndex entrance;  ///< The port that it came in by.
-    Lane lane;
-    /// Free flits in the next buffer, by link and then lane.
+    Vl vl;
+    /// Free flits in the next buffer, by link and then VL.
     std::span<const std::int32_t> credits;
     Time now = 0;
 };
@@ -79,10 +79,10 @@ class Routing {
 public:
     virtual ~Routing() = default;
 
-    virtual unsigned lanes() const = 0;
+    virtual unsigned vls() const = 0;
 
-    /// The lanes that a host may send on.
-    virtual LaneMask first_lanes() const { return 1; }
+    /// The VLs that a host may send on.
+    virtual VlMask first_vls() const { return 1; }
 
     virtual Header address(EndpointIndex source, EndpointIndex destination) const = 0;
 

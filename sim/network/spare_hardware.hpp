@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fabric/fabric.hpp"
-#include "topology/mport_tree.hpp"
+#include "topology/recognise/mport_tree.hpp"
 
 namespace ibweave {
 

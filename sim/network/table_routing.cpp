@@ -6,16 +6,16 @@
 
 namespace ibweave {
 
-TableRouting::TableRouting(const Fabric& fabric, TableSet tables, unsigned free_lanes)
-    : fabric_(fabric), tables_(std::move(tables)), free_lanes_(free_lanes) {
-    if (free_lanes > 1 && tables_.lanes.count > 1)
-        throw InputError("these tables need their own lanes, so packets cannot choose freely");
+TableRouting::TableRouting(const Fabric& fabric, TableSet tables, unsigned free_vls)
+    : fabric_(fabric), tables_(std::move(tables)), free_vls_(free_vls) {
+    if (free_vls > 1 && tables_.vls.count > 1)
+        throw InputError("these tables need their own VLs, so packets cannot choose freely");
 }
 
 Header TableRouting::address(EndpointIndex source, EndpointIndex destination) const {
     const auto ports = fabric_.endpoints();
-    return {.level = static_cast<std::uint8_t>(tables_.lanes.level(
-                ports[source].attached_switch, ports[destination].attached_switch)),
+    return {.sl = static_cast<std::uint8_t>(
+                tables_.vls.sl(ports[source].attached_switch, ports[destination].attached_switch)),
             .lid = tables_.path_selection
                        ? select_lid(*tables_.path_selection, tables_.lids, source, destination)
                        : tables_.lids.block(destination).base};
@@ -28,16 +28,16 @@ Header TableRouting::address_group(EndpointIndex source, std::size_t group) cons
     });
     if (channel == routed.channels.end())
         throw InputError(endpoint_name(fabric_, source) + " is no sender of its group");
-    return {.level = static_cast<std::uint8_t>(routed.group.service_level), .lid = channel->lid};
+    return {.sl = static_cast<std::uint8_t>(routed.group.sl), .lid = channel->lid};
 }
 
 void TableRouting::route(const Header& header, const Position& position,
                          std::vector<Exit>& exits) const {
     const auto leave_by = [&](LinkIndex link) {
         exits.push_back({link,
-                         free_lanes_ > 1
-                             ? first_lanes()
-                             : mask_of(tables_.lanes.lane(position.entrance, link, header.level)),
+                         free_vls_ > 1
+                             ? first_vls()
+                             : mask_of(tables_.vls.vl(position.entrance, link, header.sl)),
                          header});
     };
     if (header.lid < first_multicast_lid) {

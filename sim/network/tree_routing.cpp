@@ -7,7 +7,7 @@
 // is left, it follows a spanning tree of all that is alive.
 //
 // Invariant. The copies' destinations are disjoint. Parents are tried in ascending order, and each
-// part of a detour has its own lane, so every copy passes lanes in one global order.
+// part of a detour has its own VL, so every copy passes VLs in one global order.
 //
 // Cost. A look at each destination and at most k links, at each switch.
 
@@ -26,14 +26,7 @@ namespace {
 
 constexpr unsigned widest_tree = 64;
 
-enum DetourLane : std::uint8_t {
-    Usual,
-    AmongParents,
-    ToNephew,
-    BelowTheTop,
-    AtTheTop,
-    OnSpareTree
-};
+enum DetourVl : std::uint8_t { Usual, AmongParents, ToNephew, BelowTheTop, AtTheTop, OnSpareTree };
 
 }  // namespace
 
@@ -49,7 +42,7 @@ public:
             header_.detour.stage == Stage::SpareTree) {
             stranded_ = *header_.destinations;
         } else if (header_.climbs_to_first_root && !place().up.empty()) {
-            exits_.push_back({link(place().up.front()), mask_of(Lane{Usual}), header_});
+            exits_.push_back({link(place().up.front()), mask_of(Vl{Usual}), header_});
         } else if (header_.detour.stage == Stage::None) {
             split_by_label();
         } else {
@@ -63,7 +56,7 @@ private:
 
     struct Move {
         LinkIndex link = no_index;
-        DetourLane lane = Usual;
+        DetourVl vl = Usual;
         Detour detour;
     };
 
@@ -124,14 +117,14 @@ private:
     }
 
     Move continue_detour(Detour detour) const {
-        const auto go = [&](LinkIndex by, DetourLane lane, Stage next) {
+        const auto go = [&](LinkIndex by, DetourVl vl, Stage next) {
             detour.stage = next;
-            return Move{by, lane, detour};
+            return Move{by, vl, detour};
         };
-        const auto try_parent = [&](DetourLane lane, Stage next) {
+        const auto try_parent = [&](DetourVl vl, Stage next) {
             const auto parent = first_usable(place().up, 0, detour.tried);
             if (parent) detour.tried |= std::uint64_t{1} << *parent;
-            return parent ? go(link(place().up[*parent]), lane, next) : Move{};
+            return parent ? go(link(place().up[*parent]), vl, next) : Move{};
         };
         const Port wanted = place().down[detour.child];
         switch (detour.stage) {
@@ -173,7 +166,7 @@ private:
             return;
         }
         exits_.push_back({move.link,
-                          mask_of(Lane{move.lane}),
+                          mask_of(Vl{move.vl}),
                           {.source = header_.source,
                            .destinations = share(std::move(hosts)),
                            .detour = move.detour}});

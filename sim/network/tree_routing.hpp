@@ -2,8 +2,8 @@
 
 #include "network/routing.hpp"
 #include "network/spanning_forest.hpp"
-#include "tables/multicast_tables.hpp"
-#include "topology/mport_tree.hpp"
+#include "tables/mfts.hpp"
+#include "topology/recognise/mport_tree.hpp"
 
 #include <map>
 
@@ -25,7 +25,7 @@ public:
                 std::span<const Failure> failures = {});
 
     /// Without faults, only the first is used.
-    unsigned lanes() const override { return fails_at_.empty() ? 1 : 6; }
+    unsigned vls() const override { return fails_at_.empty() ? 1 : 6; }
     Header address(EndpointIndex source, EndpointIndex destination) const override;
     Header address_group(EndpointIndex source, std::size_t group) const override;
     void route(const Header& header, const Position& position,

@@ -4,7 +4,7 @@
 
 #include <tuple>
 
-#include "formats/json_fields.hpp"
+#include "formats/text/json_fields.hpp"
 
 namespace ibweave {
 

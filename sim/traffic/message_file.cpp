@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "formats/groups_file.hpp"
-#include "formats/words.hpp"
+#include "formats/config/groups_file.hpp"
+#include "formats/text/words.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "formats/port_names.hpp"
+#include "formats/text/port_names.hpp"
 #include "traffic/workload.hpp"
 
 namespace ibweave {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "collective/send_schedule.hpp"
 #include "fabric/grid.hpp"
+#include "network/send_schedule.hpp"
 #include "traffic/run.hpp"
 
 namespace ibweave {

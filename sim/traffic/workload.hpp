@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "network/parameters.hpp"
-#include "tables/multicast_tables.hpp"
+#include "tables/mfts.hpp"
 
 namespace ibweave {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,14 @@ private:
 struct Embedding {
     Grid grid;
     std::vector<Grid::Place> places;  ///< By switch.
+};
+
+/// The places of the switches that a grid has had, absent ones included.
+struct GridRecord {
+    Grid grid;
+    std::map<Guid, Grid::Place> places;
+
+    bool operator==(const GridRecord&) const = default;
 };
 
 }  // namespace ibweave

@@ -10,7 +10,7 @@ namespace ibweave {
 enum class Guid : std::uint64_t {};
 enum class Lid : std::uint16_t {};
 enum class Port : std::uint8_t {};
-enum class Lane : std::uint8_t {};
+enum class Vl : std::uint8_t {};
 
 /// The number behind an identifier, at least as wide as `unsigned` so that it prints as a number.
 template <typename Identifier, typename = std::enable_if_t<std::is_enum_v<Identifier>>>

@@ -10,7 +10,7 @@ namespace ibweave {
 float median_gigabits(const Fabric& fabric);
 
 /// By link: how many times slower it is than the median link between switches. All are 1 if speeds
-/// are ignored. A link's load times its slowness is its strain, which the engines keep even.
+/// are ignored. A link's load times its slowness is its load, which the engines keep even.
 std::vector<float> link_slowness(const Fabric& fabric, bool ignore_speeds);
 
 /// Whether the links that hosts' packets take differ in rate, the hosts' own included. False if no

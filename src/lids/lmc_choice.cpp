@@ -1,11 +1,13 @@
 #include "lids/lmc_choice.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <bit>
 
+#include "support/errors.hpp"
 #include "support/permutation.hpp"
-#include "topology/lateral_links.hpp"
+#include "support/text.hpp"
 
 namespace ibweave {
 
@@ -19,13 +21,22 @@ unsigned winner(const Votes& votes) {
 
 }  // namespace
 
+LmcRequest parse_lmc(std::string_view text) {
+    if (text == "auto") return {LmcRequest::Kind::Automatic};
+    for (unsigned lmc = 0; lmc <= largest_lmc; ++lmc) {
+        if (text == std::to_string(lmc)) return {LmcRequest::Kind::Fixed, lmc};
+    }
+    throw InputError(
+        fmt::format("the LMC must be auto or 0 to {}, not {}", largest_lmc, quote(text)));
+}
+
 unsigned lmc_for(std::size_t ways) {
     return ways <= 1 ? 0 : static_cast<unsigned>(std::bit_width(ways - 1));
 }
 
-unsigned useful_lmc(const Fabric& fabric, const Workers& workers) {
-    const SwitchGraph graph = without_lateral_links(fabric);
-    const std::vector<std::uint32_t> depth = find_hierarchy(fabric, graph, workers).depth;
+unsigned useful_lmc(const Topology& topology) {
+    const SwitchGraph& graph = topology.graph(Links::WithoutLateral);
+    const std::vector<std::uint32_t>& depth = topology.hierarchy().depth;
     std::vector<unsigned> ways_up(depth.size());
     unsigned most = 1;
     for (const SwitchIndex at : inverse_permutation(depth)) {
@@ -34,7 +45,7 @@ unsigned useful_lmc(const Fabric& fabric, const Workers& workers) {
             if (depth[bundle.peer] < depth[at]) ways += bundle.count * ways_up[bundle.peer];
         }
         ways_up[at] = std::clamp(ways, 1U, 1U << largest_lmc);
-        if (fabric.hosts_on(at) > 0) most = std::max(most, ways_up[at]);
+        if (topology.fabric().hosts_on(at) > 0) most = std::max(most, ways_up[at]);
     }
     return lmc_for(most);
 }

@@ -1,7 +1,7 @@
 #include "live/subnet_scan.hpp"
 
 #include "fabric/port_info.hpp"
-#include "formats/link_list.hpp"
+#include "formats/topology/link_list.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -141,8 +141,8 @@ SubnetScan::Block SubnetScan::query(const Switch& node, unsigned attribute,
     return block;
 }
 
-UnicastTables SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const {
-    UnicastTables tables(fabric.switch_count(), highest);
+Lfts SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const {
+    Lfts tables(fabric.switch_count(), highest);
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         const Switch& node = fabric.switches()[at];
         const unsigned top =
@@ -157,7 +157,7 @@ UnicastTables SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const 
     return tables;
 }
 
-void SubnetScan::read_masks(const Fabric& fabric, SwitchIndex at, MulticastTables& tables) const {
+void SubnetScan::read_masks(const Fabric& fabric, SwitchIndex at, Mfts& tables) const {
     const Switch& node = fabric.switches()[at];
     unsigned count =
         std::min(multicast_lid_count, switch_field(*found_, node, IB_SW_MCAST_FDB_CAP_F));
@@ -180,8 +180,8 @@ void SubnetScan::read_masks(const Fabric& fabric, SwitchIndex at, MulticastTable
     }
 }
 
-MulticastTables SubnetScan::read_multicast(const Fabric& fabric) const {
-    MulticastTables tables;
+Mfts SubnetScan::read_multicast(const Fabric& fabric) const {
+    Mfts tables;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) read_masks(fabric, at, tables);
     return tables;
 }

@@ -2,8 +2,8 @@
 
 #include "fabric/fabric.hpp"
 #include "live/access.hpp"
-#include "tables/multicast_tables.hpp"
-#include "tables/unicast_tables.hpp"
+#include "tables/lfts.hpp"
+#include "tables/mfts.hpp"
 
 #include <array>
 #include <memory>
@@ -13,7 +13,7 @@ struct ibnd_fabric;
 
 namespace ibweave {
 
-/// Reads a live subnet over directed routes, so it needs no subnet manager. It sends only Get
+/// Reads a live subnet over directed routes, so it needs no SM. It sends only Get
 /// requests. All members throw RoutingError, saying what to do.
 class SubnetScan {
 public:
@@ -22,14 +22,14 @@ public:
     Inventory inventory() const;
 
     /// `fabric` must be made of that inventory.
-    UnicastTables read_unicast(const Fabric& fabric, Lid highest) const;
-    MulticastTables read_multicast(const Fabric& fabric) const;
+    Lfts read_unicast(const Fabric& fabric, Lid highest) const;
+    Mfts read_multicast(const Fabric& fabric) const;
 
 private:
     using Block = std::array<std::uint8_t, 64>;
 
     Block query(const Switch& node, unsigned attribute, unsigned modifier) const;
-    void read_masks(const Fabric& fabric, SwitchIndex at, MulticastTables& tables) const;
+    void read_masks(const Fabric& fabric, SwitchIndex at, Mfts& tables) const;
 
     std::unique_ptr<ibmad_port, void (*)(ibmad_port*)> port_;
     std::unique_ptr<ibnd_fabric, void (*)(ibnd_fabric*)> found_;

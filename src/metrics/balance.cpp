@@ -17,14 +17,14 @@ struct alignas(cache_line) Tally {
     unsigned most_hops = 0;
 };
 
-void tally_routes_to(const Fabric& fabric, std::span<const SwitchIndex> sources,
+void tally_routes_to(const LoadModel& model, std::span<const SwitchIndex> sources,
                      std::span<const SwitchIndex> peer, std::span<const Port> column,
                      SwitchIndex target, Tally& tally) {
     for (const SwitchIndex source : sources) {
-        const unsigned routes = fabric.hosts_on(source);
+        const unsigned routes = model.demand.hosts_on(source);
         unsigned hops = 0;
         for (SwitchIndex at = source; at != target; ++hops) {
-            const LinkIndex link = fabric.link_index(at, column[at]);
+            const LinkIndex link = model.fabric.link_index(at, column[at]);
             tally.routes_on_link[link] += routes;
             at = peer[link];
         }
@@ -32,23 +32,23 @@ void tally_routes_to(const Fabric& fabric, std::span<const SwitchIndex> sources,
     }
 }
 
-Tally tally_routes(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                   const Workers& workers) {
+Tally tally_routes(const LoadModel& model, const Lfts& lfts) {
+    const Fabric& fabric = model.fabric;
     std::vector<SwitchIndex> sources;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        if (fabric.hosts_on(at) > 0) sources.push_back(at);
+        if (model.demand.hosts_on(at) > 0) sources.push_back(at);
     }
     std::vector<SwitchIndex> peer(fabric.link_count());
     std::ranges::transform(fabric.links(), peer.begin(), &Link::peer_switch);
 
     Tally total{std::vector<std::uint64_t>(fabric.link_count())};
-    std::vector<Tally> tallies(workers.count(), total);
-    workers.for_each(fabric.endpoint_count(), [&](std::size_t index, unsigned worker) {
-        const Endpoint& host = fabric.endpoints()[index];
-        const Lid lid = lids.block(static_cast<EndpointIndex>(index)).base;
-        if (!host.carries_traffic() || lid == no_lid) return;
-        tally_routes_to(fabric, sources, peer, tables.column(lid), host.attached_switch,
-                        tallies[worker]);
+    std::vector<Tally> tallies(model.workers.count(), total);
+    model.workers.for_each(fabric.endpoint_count(), [&](std::size_t index, unsigned worker) {
+        const auto host = static_cast<EndpointIndex>(index);
+        const Lid lid = model.lids.block(host).base;
+        if (!model.demand.includes(host) || lid == no_lid) return;
+        tally_routes_to(model, sources, peer, lfts.column(lid),
+                        fabric.endpoints()[host].attached_switch, tallies[worker]);
     });
     for (const Tally& tally : tallies) {
         std::ranges::transform(total.routes_on_link, tally.routes_on_link,
@@ -72,45 +72,43 @@ bool most_cables_are_faster(const Fabric& fabric, SwitchIndex at, float gigabits
 
 }  // namespace
 
-Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                        bool ignore_speeds, const Workers& workers) {
+Balance measure_balance(const LoadModel& model, const Lfts& lfts) {
     constexpr double rounding_error = 1e-6;
+    const auto& [fabric, lids, demand, ignore_speeds, workers] = model;
     const std::vector<float> slowness = link_slowness(fabric, ignore_speeds);
     const std::vector<float> all_alike = link_slowness(fabric, true);
     const bool weighs_rates = slowness != all_alike;
-    const double least_routes = least_peak_load(fabric, all_alike, workers);
-    Tally tally = tally_routes(fabric, lids, tables, workers);
+    const double least_routes = least_peak_load(model, all_alike);
+    Tally tally = tally_routes(model, lfts);
     Balance balance{
         .routes_on_link = std::move(tally.routes_on_link),
         .lower_bound = static_cast<std::uint64_t>(std::ceil(least_routes - rounding_error)),
-        .load_lower_bound =
-            weighs_rates ? least_peak_load(fabric, slowness, workers) : least_routes,
+        .load_lower_bound = weighs_rates ? least_peak_load(model, slowness) : least_routes,
         .most_hops = tally.most_hops};
     double hops = 0;
-    double highest_strain = 0;
+    double highest = 0;
     for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
         if (balance.routes_on_link[link] == 0) continue;
         balance.most_routes = std::max(balance.most_routes, balance.routes_on_link[link]);
         const auto routes = static_cast<double>(balance.routes_on_link[link]);
         hops += routes;
-        const double strain = ignore_speeds ? routes : routes / fabric.links()[link].gigabits;
-        if (strain <= highest_strain) continue;
-        highest_strain = strain;
+        const double weighted = ignore_speeds ? routes : routes / fabric.links()[link].gigabits;
+        if (weighted <= highest) continue;
+        highest = weighted;
         balance.busiest_link = link;
     }
     if (const LinkIndex busiest = balance.busiest_link; busiest != no_index)
         balance.highest_load =
             static_cast<double>(balance.routes_on_link[busiest]) * slowness[busiest];
-    if (hops > 0) balance.mean_hops = hops / fabric.host_count() / (fabric.host_count() - 1);
+    if (hops > 0) balance.mean_hops = hops / demand.host_count() / (demand.host_count() - 1);
     return balance;
 }
 
-double measure_peak_load(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                         bool ignore_speeds, const Workers& workers) {
-    const std::vector<float> slowness = link_slowness(fabric, ignore_speeds);
-    const Tally tally = tally_routes(fabric, lids, tables, workers);
+double measure_peak_load(const LoadModel& model, const Lfts& lfts) {
+    const std::vector<float> slowness = link_slowness(model.fabric, model.ignore_speeds);
+    const Tally tally = tally_routes(model, lfts);
     double peak = 0;
-    for (LinkIndex link = 0; link < fabric.link_count(); ++link)
+    for (LinkIndex link = 0; link < slowness.size(); ++link)
         peak = std::max(peak, static_cast<double>(tally.routes_on_link[link]) * slowness[link]);
     return peak;
 }

@@ -2,11 +2,8 @@
 
 #include <vector>
 
-#include "fabric/fabric.hpp"
-#include "support/parallel.hpp"
-#include "tables/lid_map.hpp"
-
-#include "tables/unicast_tables.hpp"
+#include "metrics/load_model.hpp"
+#include "tables/lfts.hpp"
 
 namespace ibweave {
 
@@ -30,12 +27,10 @@ struct Balance {
 };
 
 /// All hosts must reach each other.
-Balance measure_balance(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                        bool ignore_speeds, const Workers& workers);
+Balance measure_balance(const LoadModel& model, const Lfts& lfts);
 
 /// Its `highest_load` alone.
-double measure_peak_load(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                         bool ignore_speeds, const Workers& workers);
+double measure_peak_load(const LoadModel& model, const Lfts& lfts);
 
 /// The median rate, which loads are weighed against. Nothing if speeds are ignored, or if no cable
 /// between switches has a known one.

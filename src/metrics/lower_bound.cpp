@@ -21,8 +21,8 @@
 #include <random>
 
 #include "support/disjoint_sets.hpp"
-#include "topology/hierarchy.hpp"
 #include "topology/host_distances.hpp"
+#include "topology/updown/hierarchy.hpp"
 
 namespace ibweave {
 
@@ -33,8 +33,9 @@ constexpr int smoothing_rounds = 24;
 
 class BoundFinder {
 public:
-    BoundFinder(const Fabric& fabric, std::span<const float> slowness)
+    BoundFinder(const Fabric& fabric, const Demand& demand, std::span<const float> slowness)
         : fabric_(fabric),
+          demand_(demand),
           graph_(fabric),
           slowness_(slowness),
           capacity_(graph_.link_count()),
@@ -66,8 +67,8 @@ private:
     /// Each cable first gets the lots that fit its even share, and the rest go where they hurt
     /// least.
     double by_whole_lots(SwitchIndex at) const {
-        const double lot = fabric_.hosts_on(at);
-        const double lots = fabric_.host_count() - lot;
+        const double lot = demand_.hosts_on(at);
+        const double lots = demand_.host_count() - lot;
         if (lot == 0 || lots == 0) return 0;
         std::vector<std::pair<double, double>>
             cables;  // The load after one more lot, and its step.
@@ -97,7 +98,7 @@ private:
         DisjointSets sets(parts.size());
         double bound = 0;
         for (const SwitchIndex at : order) {
-            Part part{static_cast<double>(fabric_.hosts_on(at)), switch_capacity_[at]};
+            Part part{static_cast<double>(demand_.hosts_on(at)), switch_capacity_[at]};
             for (const Bundle& bundle : graph_.neighbours(at)) {
                 if (!added[bundle.peer]) continue;
                 part.cut -= 2 * capacity_[bundle.first];
@@ -107,7 +108,7 @@ private:
             }
             added[at] = true;
             parts[sets.leader(at)] = part;
-            if (const double routes = part.hosts * (fabric_.host_count() - part.hosts); routes > 0)
+            if (const double routes = part.hosts * (demand_.host_count() - part.hosts); routes > 0)
                 bound = std::max(bound, routes / part.cut);
         }
         return bound;
@@ -139,14 +140,15 @@ private:
         std::uint64_t hops = 0;
         for (const SwitchIndex from : ends) {
             for (std::size_t to = 0; to < ends.size(); ++to)
-                hops += std::uint64_t{distances.from(from)[to]} * fabric_.hosts_on(from) *
-                        fabric_.hosts_on(ends[to]);
+                hops += std::uint64_t{distances.from(from)[to]} * demand_.hosts_on(from) *
+                        demand_.hosts_on(ends[to]);
         }
         return static_cast<double>(hops) /
                std::accumulate(switch_capacity_.begin(), switch_capacity_.end(), 0.0);
     }
 
     const Fabric& fabric_;
+    const Demand& demand_;
     SwitchGraph graph_;
     std::span<const float> slowness_;
     std::vector<double> capacity_;         ///< By a bundle's `first`.
@@ -155,9 +157,9 @@ private:
 
 }  // namespace
 
-double least_peak_load(const Fabric& fabric, std::span<const float> slowness,
-                       const Workers& workers, double enough) {
-    return fabric.switch_count() > 1 ? BoundFinder(fabric, slowness).highest(workers, enough) : 0;
+double least_peak_load(const LoadModel& model, std::span<const float> slowness, double enough) {
+    if (model.fabric.switch_count() == 1) return 0;
+    return BoundFinder(model.fabric, model.demand, slowness).highest(model.workers, enough);
 }
 
 }  // namespace ibweave

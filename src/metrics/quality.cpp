@@ -25,10 +25,8 @@ bool Quality::is_within(double ratio, const Quality& goal) const {
     return peak_load <= ratio * goal.peak_load && ratio * bandwidth >= goal.bandwidth;
 }
 
-Quality measure_quality(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                        bool ignore_speeds, const Workers& workers) {
-    return {measure_peak_load(fabric, lids, tables, ignore_speeds, workers),
-            sample_bandwidth(fabric, lids, tables, ignore_speeds)};
+Quality measure_quality(const LoadModel& model, const Lfts& lfts) {
+    return {measure_peak_load(model, lfts), sample_bandwidth(model, lfts)};
 }
 
 }  // namespace ibweave

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "fabric/fabric.hpp"
-#include "support/parallel.hpp"
-#include "tables/lid_map.hpp"
-#include "tables/unicast_tables.hpp"
+#include "metrics/load_model.hpp"
+#include "tables/lfts.hpp"
 
 namespace ibweave {
 
@@ -28,7 +26,6 @@ struct Quality {
 };
 
 /// It does not depend on the hosts' names. All hosts must reach each other.
-Quality measure_quality(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                        bool ignore_speeds, const Workers& workers);
+Quality measure_quality(const LoadModel& model, const Lfts& lfts);
 
 }  // namespace ibweave

@@ -33,9 +33,10 @@ struct Terminal {
 /// All flows take each step together, so that their cache misses overlap.
 class alignas(cache_line) Patterns {
 public:
-    Patterns(const Fabric& fabric, std::span<const Terminal> hosts, bool weigh_rates)
-        : fabric_(fabric), hosts_(hosts), median_gigabits_(median_gigabits(fabric)) {
-        for (const Link& link : fabric.links()) {
+    Patterns(const LoadModel& model, std::span<const Terminal> hosts)
+        : fabric_(model.fabric), hosts_(hosts), median_gigabits_(median_gigabits(fabric_)) {
+        const bool weigh_rates = !model.ignore_speeds && has_mixed_rates(fabric_);
+        for (const Link& link : fabric_.links()) {
             peer_.push_back(link.peer_switch);
             if (weigh_rates) gigabits_.push_back(link.gigabits);
         }
@@ -112,14 +113,15 @@ private:
     std::vector<double> flows_per_gigabit_;
 };
 
-std::vector<Terminal> terminals(const Fabric& fabric, const LidMap& lids,
-                                const UnicastTables& tables, std::span<const EndpointIndex> ports) {
+std::vector<Terminal> terminals(const LoadModel& model, const Lfts& lfts,
+                                std::span<const EndpointIndex> ports) {
+    const auto& [fabric, lids, demand, ignore_speeds, workers] = model;
     std::vector<Terminal> hosts;
     for (const EndpointIndex port : ports) {
-        if (fabric.endpoints()[port].carries_traffic() && lids.block(port).size > 0)
+        if (demand.includes(port) && lids.block(port).size > 0)
             hosts.push_back({fabric.endpoints()[port].attached_switch,
                              fabric.links()[fabric.link_to(port)].gigabits,
-                             tables.column(lids.block(port).base).data()});
+                             lfts.column(lids.block(port).base).data()});
     }
     return hosts;
 }
@@ -146,18 +148,15 @@ std::vector<std::vector<std::uint32_t>> list_patterns(std::size_t host_count,
 
 }  // namespace
 
-TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
-                               const UnicastTables& tables, const Workers& workers,
-                               bool ignore_speeds) {
-    const std::vector<Terminal> hosts = terminals(fabric, lids, tables, hosts_by_name(fabric));
+TrafficFigures measure_traffic(const LoadModel& model, const Lfts& lfts) {
+    const std::vector<Terminal> hosts = terminals(model, lfts, hosts_by_name(model.fabric));
     if (hosts.size() < 2) return {};
     const std::size_t permutations =
         std::min(flows_per_figure / hosts.size() + 1, most_permutations);
     const auto patterns = list_patterns(hosts.size(), permutations);
     std::vector<Congestion> results(patterns.size());
-    std::vector<Patterns> routers(
-        workers.count(), Patterns(fabric, hosts, !ignore_speeds && has_mixed_rates(fabric)));
-    workers.for_each(patterns.size(), [&](std::size_t pattern, unsigned worker) {
+    std::vector<Patterns> routers(model.workers.count(), Patterns(model, hosts));
+    model.workers.for_each(patterns.size(), [&](std::size_t pattern, unsigned worker) {
         results[pattern] = routers[worker].congestion(patterns[pattern]);
     });
 
@@ -173,15 +172,14 @@ TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
     return figures;
 }
 
-double sample_bandwidth(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                        bool ignore_speeds) {
-    std::vector<EndpointIndex> ports(fabric.endpoint_count());
+double sample_bandwidth(const LoadModel& model, const Lfts& lfts) {
+    std::vector<EndpointIndex> ports(model.fabric.endpoint_count());
     std::iota(ports.begin(), ports.end(), 0);
-    const std::vector<Terminal> hosts = terminals(fabric, lids, tables, ports);
+    const std::vector<Terminal> hosts = terminals(model, lfts, ports);
     if (hosts.size() < 2) return 1;
     const std::size_t permutations =
         std::min(flows_per_sample / hosts.size() + 1, most_permutations);
-    Patterns router(fabric, hosts, !ignore_speeds && has_mixed_rates(fabric));
+    Patterns router(model, hosts);
     std::vector<std::uint32_t> destinations(hosts.size());
     std::iota(destinations.begin(), destinations.end(), 0);
     std::mt19937_64 random(2);

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "fabric/fabric.hpp"
-#include "support/parallel.hpp"
-#include "tables/lid_map.hpp"
-#include "tables/unicast_tables.hpp"
+#include "metrics/load_model.hpp"
+#include "tables/lfts.hpp"
 
 namespace ibweave {
 
@@ -25,13 +23,10 @@ struct TrafficFigures {
     double shift_worst_load = 0;
 };
 
-TrafficFigures measure_traffic(const Fabric& fabric, const LidMap& lids,
-                               const UnicastTables& tables, const Workers& workers = Workers(),
-                               bool ignore_speeds = false);
+TrafficFigures measure_traffic(const LoadModel& model, const Lfts& lfts);
 
 /// The `weighted_bandwidth` to about half a percent, from other permutations, which do not depend
 /// on the hosts' names.
-double sample_bandwidth(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                        bool ignore_speeds);
+double sample_bandwidth(const LoadModel& model, const Lfts& lfts);
 
 }  // namespace ibweave

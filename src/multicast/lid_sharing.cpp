@@ -1,4 +1,4 @@
-// Fits trees into the switches' multicast tables.
+// Fits trees into the switches' MFTs.
 //
 // Idea. A packet never leaves its tree, so trees with no switch in common can use one LID. That is
 // graph colouring, done greedily: the largest tree first, each into the lowest LID that is free on

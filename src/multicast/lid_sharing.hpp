@@ -3,7 +3,7 @@
 #include <span>
 
 #include "multicast/switch_tree.hpp"
-#include "tables/multicast_tables.hpp"
+#include "tables/mfts.hpp"
 
 namespace ibweave {
 

@@ -27,7 +27,7 @@ void LinkLoads::add(const MulticastTree& tree, double weight) {
     });
 }
 
-void LinkLoads::shun(const MulticastTree& tree) {
+void LinkLoads::avoid(const MulticastTree& tree) {
     constexpr double price_of_a_shared_cable = 1e6 * price_of_a_shared_switch;
     surcharge_.assign(tree.empty() ? 0 : load_.size(), 0);
     const auto charge = [&](LinkIndex link, double price) {

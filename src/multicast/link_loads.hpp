@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "fabric/fabric.hpp"
-#include "tables/multicast_tables.hpp"
+#include "tables/mfts.hpp"
 
 namespace ibweave {
 
@@ -18,10 +18,10 @@ public:
 
     /// Makes the cables of `tree` dearer than any load can, and less so the other cables of the
     /// switches that it only passes through. An empty tree lifts that again.
-    void shun(const MulticastTree& tree);
+    void avoid(const MulticastTree& tree);
     static constexpr double price_of_a_shared_switch = 1e250;
 
-    /// The price rises so steeply with a link's strain that a tree's busiest link decides.
+    /// The price rises so steeply with a link's load that a tree's busiest link decides.
     double price(LinkIndex link, double weight) const {
         return steeply((load_[link] + weight) * slowness_[link]) -
                steeply(load_[link] * slowness_[link]) + (surcharge_.empty() ? 0 : surcharge_[link]);
@@ -31,14 +31,14 @@ public:
     /// The weight on all of a switch's links.
     double load_on(SwitchIndex at) const { return switch_load_[at]; }
 
-    /// The highest strain on any link, and on the links of one tree.
+    /// The highest load on any link, and on the links of one tree.
     double peak() const;
     double peak(const MulticastTree& tree) const;
 
 private:
-    static double steeply(double strain) {
-        for (int squarings = 0; squarings < 4; ++squarings) strain *= strain;
-        return strain;
+    static double steeply(double weighted) {
+        for (int squarings = 0; squarings < 4; ++squarings) weighted *= weighted;
+        return weighted;
     }
 
     template <typename Visit>

@@ -62,7 +62,7 @@ private:
         double weight = 0;
         std::uint32_t receivers = 0;
         EndpointIndex first_receiver = 0;
-        unsigned service_level = 0;
+        unsigned sl = 0;
         unsigned changes = 0;
         bool open = false;
     };
@@ -82,7 +82,7 @@ private:
         return {group.weight,
                 static_cast<std::uint32_t>(group.receivers.size()),
                 group.receivers.empty() ? 0 : group.receivers.front(),
-                group.service_level,
+                group.sl,
                 changes,
                 group.lid == no_lid};
     }
@@ -97,8 +97,7 @@ private:
         Offer best{.group = index};
         for (std::uint32_t partner = 0; partner < sketches_.size(); ++partner) {
             const Sketch& other = sketches_[partner];
-            if (!other.open || partner == index || other.service_level != own.service_level)
-                continue;
+            if (!other.open || partner == index || other.sl != own.sl) continue;
             const std::tuple cost{own.weight * (other.receivers - common[partner]) +
                                       other.weight * (own.receivers - common[partner]),
                                   own.weight + other.weight,

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "fabric/fabric.hpp"
-#include "tables/multicast_tables.hpp"
+#include "tables/mfts.hpp"
 #include "topology/switch_graph.hpp"
 
 namespace ibweave {

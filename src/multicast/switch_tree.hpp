@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "fabric/fabric.hpp"
-#include "tables/multicast_tables.hpp"
+#include "tables/mfts.hpp"
 
 namespace ibweave {
 

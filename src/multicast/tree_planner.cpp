@@ -78,12 +78,12 @@ private:
 
     /// A step that reaches the tree comes before any that does not.
     LinkIndex cheapest_step(SwitchIndex at, Traffic traffic) const {
-        const Approach approach = planner_.paths_.approach(root_);
+        const AllowedSteps allowed = planner_.paths_.allowed(root_);
         LinkIndex best = no_index;
         std::pair least{true, priceless};
         unsigned choices = 0;
         for (const Bundle& bundle : planner_.graph_.neighbours(at)) {
-            if (!approach.allows(at, bundle.peer)) continue;
+            if (!allowed.allows(at, bundle.peer)) continue;
             choices += bundle.count;
             for (const LinkIndex step : planner_.graph_.links(bundle)) {
                 const std::pair cost{!in_tree(bundle.peer), price(step, traffic)};
@@ -213,10 +213,10 @@ std::size_t TreePlanner::count_best_roots(const Group& group) const {
 std::vector<std::uint16_t> TreePlanner::depths_as_root(std::span<const SwitchIndex> members) const {
     std::vector<std::uint16_t> depths(graph_.switch_count());
     for (const SwitchIndex member : members) {
-        const Approach approach = paths_.approach(member);
+        const AllowedSteps allowed = paths_.allowed(member);
         for (std::size_t root = 0; root < depths.size(); ++root) {
             depths[root] =
-                std::max(depths[root], static_cast<std::uint16_t>(approach.distance(root)));
+                std::max(depths[root], static_cast<std::uint16_t>(allowed.distance(root)));
         }
     }
     return depths;

@@ -6,8 +6,8 @@
 #include "multicast/link_loads.hpp"
 #include "multicast/switch_tree.hpp"
 #include "tables/unicast_routing.hpp"
-#include "topology/grid_lines.hpp"
-#include "topology/up_down_paths.hpp"
+#include "topology/recognise/grid_lines.hpp"
+#include "topology/updown/up_down_paths.hpp"
 
 namespace ibweave {
 

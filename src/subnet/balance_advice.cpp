@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include "fabric/link_slowness.hpp"
-#include "metrics/balance.hpp"
 #include "metrics/lower_bound.hpp"
 #include "metrics/quality.hpp"
-#include "subnet/succession.hpp"
 
 namespace ibweave {
 
@@ -14,44 +12,27 @@ namespace {
 
 constexpr double far_above_bound = 2;
 
-/// From this many times the load of a host's cable, tables at the bound can differ much in
-/// bandwidth.
+/// From this many times the load of a host's cable, LFTs at the bound can differ much in bandwidth.
 constexpr double throttling_load = 4;
 
 /// Nothing if it is at least `enough`.
-std::optional<double> bound_below(double enough, const Task& task, const Settings& settings) {
+std::optional<double> bound_below(double enough, const LoadModel& model) {
     const double bound =
-        least_peak_load(task.fabric, link_slowness(task.fabric, settings.ignore_speeds),
-                        Workers(settings.threads), enough);
+        least_peak_load(model, link_slowness(model.fabric, model.ignore_speeds), enough);
     return bound < enough ? std::optional(bound) : std::nullopt;
-}
-
-UnicastRouting route_as_a_rebalance_would(std::span<const UnicastMethod> methods, const Task& task,
-                                          Settings settings) {
-    settings.replace_unsuited_engine = true;
-    Verifier verifier(task.fabric, Workers(settings.threads));
-    const Log silence = log_nothing;
-    Timings timings;
-    Succession succession({task.fabric, task.lids, task.lanes, nullptr, nullptr, verifier, settings,
-                           silence, timings});
-    return succession.choose(methods, true).routing;
 }
 
 }  // namespace
 
-bool advise_rebalance(std::span<const UnicastMethod> methods, const Task& task,
-                      const UnicastRouting& routing, bool are_inherited, const Settings& settings,
-                      const Log& log) {
-    const double peak = routing.strain.peak;
+bool advise_rebalance(const Request& request, const UnicastRouting& routing, bool are_inherited,
+                      const std::function<Lfts()>& route_afresh, const Log& log) {
+    const double peak = routing.load.peak;
     const bool may_lack_bandwidth =
-        are_inherited && peak > throttling_load * task.fabric.host_count();
-    if (!may_lack_bandwidth && !bound_below(peak / clearly_more, task, settings)) return false;
-    const auto quality_of = [&](const UnicastRouting& some) {
-        return measure_quality(task.fabric, task.lids, some.tables, settings.ignore_speeds,
-                               Workers(settings.threads));
-    };
-    const Quality now = quality_of(routing);
-    const Quality fresh = quality_of(route_as_a_rebalance_would(methods, task, settings));
+        are_inherited && peak > throttling_load * request.demand.host_count();
+    if (!may_lack_bandwidth && !bound_below(peak / clearly_more, request)) return false;
+
+    const Quality now = measure_quality(request, routing.lfts);
+    const Quality fresh = measure_quality(request, route_afresh());
     std::string gain;
     if (now.peak_load > clearly_more * fresh.peak_load)
         gain = fmt::format("lower the load on the busiest link from {:.0f} to {:.0f}",
@@ -60,22 +41,22 @@ bool advise_rebalance(std::span<const UnicastMethod> methods, const Task& task,
         gain = fmt::format("raise the bandwidth of random permutations from {:.3f} to {:.3f}",
                            now.bandwidth, fresh.bandwidth);
     if (!gain.empty())
-        log(Severity::Warning, fmt::format("a rebalance would {}, and change most entries", gain));
+        log(Notice::RebalanceAdvised,
+            fmt::format("a rebalance would {}, and change most entries", gain));
     return !gain.empty();
 }
 
-void warn_if_far_above_bound(const Task& task, double peak, const Settings& settings,
-                             const Log& log) {
+void warn_if_far_above_bound(const Request& request, double peak, const Log& log) {
     // Below this, no link is busier than a host's own cable.
-    if (peak <= task.fabric.host_count()) return;
-    const std::optional<double> bound = bound_below(peak / far_above_bound, task, settings);
+    if (peak <= request.demand.host_count()) return;
+    const std::optional<double> bound = bound_below(peak / far_above_bound, request);
     if (!bound) return;
-    log(Severity::Warning,
+    const bool vls_may_help = request.vls == 1 && !has_mixed_rates(request.fabric);
+    log(Notice::FarAboveBound,
         fmt::format(
             "the busiest link has a load of {:.0f}, {:.1f} times the lower bound of {:.0f}, "
             "and no clearly better routing was found{}",
-            peak, peak / *bound, *bound,
-            task.lanes == 1 && !has_mixed_rates(task.fabric) ? "; more lanes may allow one" : ""));
+            peak, peak / *bound, *bound, vls_may_help ? "; more VLs may allow one" : ""));
 }
 
 }  // namespace ibweave

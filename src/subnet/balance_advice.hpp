@@ -1,20 +1,20 @@
 #pragma once
 
-#include <span>
+#include <functional>
 
-#include "subnet/methods.hpp"
+#include "support/log.hpp"
+#include "tables/unicast_routing.hpp"
+#include "unicast/request.hpp"
 
 namespace ibweave {
 
-/// Warns if a fresh routing by `methods` would be clearly better than `routing`, and returns
-/// whether it did. Tables near the bound are spared that routing, unless they `are_inherited` from
-/// another process, which may have been an earlier release.
-bool advise_rebalance(std::span<const UnicastMethod> methods, const Task& task,
-                      const UnicastRouting& routing, bool are_inherited, const Settings& settings,
-                      const Log& log);
+/// Warns if the LFTs of `route_afresh` would be clearly better than `routing`, and returns whether
+/// it did. LFTs near the bound are spared that routing, unless they `are_inherited` from another
+/// process, which may have been an earlier release.
+bool advise_rebalance(const Request& request, const UnicastRouting& routing, bool are_inherited,
+                      const std::function<Lfts()>& route_afresh, const Log& log);
 
 /// Warns if `peak` is far above the lower bound.
-void warn_if_far_above_bound(const Task& task, double peak, const Settings& settings,
-                             const Log& log);
+void warn_if_far_above_bound(const Request& request, double peak, const Log& log);
 
 }  // namespace ibweave

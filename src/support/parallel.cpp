@@ -1,31 +1,44 @@
 #include "support/parallel.hpp"
 
-#include <omp.h>
-
+#include <sched.h>
 #include <algorithm>
 #include <exception>
+
+#include "support/thread_pool.hpp"
 
 namespace ibweave {
 
 namespace {
+
 constexpr int most_threads_by_default = 16;
+
+/// Unlike std::thread::hardware_concurrency, this respects taskset and cpusets.
+int usable_processors() {
+    cpu_set_t usable;
+    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable)
+                                                             : most_threads_by_default;
 }
 
+}  // namespace
+
 Workers::Workers(unsigned count)
-    : count_(count > 0 ? count : std::min(omp_get_num_procs(), most_threads_by_default)) {}
+    : count_(count > 0 ? count : std::min(usable_processors(), most_threads_by_default)) {}
 
 void Workers::for_each(std::size_t items,
                        const std::function<void(std::size_t, unsigned)>& task) const {
+    static ThreadPool pool;
+    std::atomic<std::size_t> next = 0;
+    std::atomic<bool> has_failed = false;
     std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic) num_threads(count_) if (items > 1)
-    for (std::size_t item = 0; item < items; ++item) {
+    const auto threads = static_cast<unsigned>(std::clamp<std::size_t>(items, 1, count_));
+    pool.run(threads - 1, [&](unsigned worker) {
         try {
-            task(item, omp_get_thread_num());
+            for (std::size_t item = next++; item < items; item = next++) task(item, worker);
         } catch (...) {
-#pragma omp critical
-            failure = std::current_exception();
+            next = items;
+            if (!has_failed.exchange(true)) failure = std::current_exception();
         }
-    }
+    });
     if (failure) std::rethrow_exception(failure);
 }
 

@@ -8,7 +8,7 @@ namespace ibweave {
 /// The alignment for a worker's scratch object, so that no two threads write to one cache line.
 inline constexpr std::size_t cache_line = 64;
 
-/// A fixed number of threads that share out loops.
+/// Shares out loops among at most a fixed number of threads. A loop within a loop runs in one.
 class Workers {
 public:
     /// Zero asks for one thread for each processor, up to a number past which routing gains little.
@@ -17,8 +17,8 @@ public:
     unsigned count() const { return count_; }
 
     /// Calls `task(item, worker)` for every item below `items`, in no particular order. No two
-    /// calls with the same `worker` overlap, so it can index scratch space. If tasks throw, one of
-    /// their exceptions is rethrown once all have ended.
+    /// calls with the same `worker` overlap, so it can index scratch space. If a task throws, no
+    /// more are begun, and its exception is rethrown once the others have ended.
     void for_each(std::size_t items, const std::function<void(std::size_t, unsigned)>& task) const;
 
     /// The same for ranges of at most `length` items: `task(first, end, worker)`.

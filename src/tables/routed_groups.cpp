@@ -4,6 +4,17 @@
 
 namespace ibweave {
 
+namespace {
+
+void carry_ports_over(std::vector<EndpointIndex>& ports, const Fabric& from, const Fabric& to) {
+    for (EndpointIndex& port : ports)
+        port = to.find_endpoint(from.endpoints()[port].guid).value_or(no_index);
+    std::erase(ports, no_index);
+    std::ranges::sort(ports);
+}
+
+}  // namespace
+
 std::string label_of(const Group& group, std::size_t index) {
     return group.name.empty() ? "groups[" + std::to_string(index) + "]" : group.name;
 }
@@ -16,8 +27,8 @@ Group part_of(const Group& group, std::vector<EndpointIndex> senders, Lid lid) {
     const double share = group.senders.empty() ? 1
                                                : static_cast<double>(senders.size()) /
                                                      static_cast<double>(group.senders.size());
-    return {group.name,          lid,        group.receivers,     std::move(senders),
-            group.service_level, group.mode, group.weight * share};
+    return {group.name, lid,        group.receivers,     std::move(senders),
+            group.sl,   group.mode, group.weight * share};
 }
 
 void absorb(Group& group, const Group& other) {
@@ -38,27 +49,27 @@ void number_trees_in_a_row(std::span<RoutedGroup> groups) {
     }
 }
 
-std::map<std::uint32_t, Group> duties_of_trees(std::span<const RoutedGroup> groups) {
-    std::map<std::uint32_t, Group> duties;
+std::map<std::uint32_t, Group> groups_by_tree(std::span<const RoutedGroup> groups) {
+    std::map<std::uint32_t, Group> served_groups;
     for (const auto& [group, channels] : groups) {
         for (const Channel& channel : channels) {
             Group part = part_of(group, channel.senders, channel.lid);
             if (group.wants_spare)
                 part.partner = (channel.spare ? channels.front() : channels.back()).lid;
-            if (const auto [duty, first] = duties.try_emplace(channel.tree, part); !first)
-                absorb(duty->second, part);
+            if (const auto [served, first] = served_groups.try_emplace(channel.tree, part); !first)
+                absorb(served->second, part);
         }
     }
-    return duties;
+    return served_groups;
 }
 
 std::uint64_t extra_copies(std::span<const RoutedGroup> groups) {
-    const std::map<std::uint32_t, Group> duties = duties_of_trees(groups);
+    const std::map<std::uint32_t, Group> served_groups = groups_by_tree(groups);
     std::uint64_t copies = 0;
     for (const auto& [group, channels] : groups) {
         for (const Channel& channel : channels) {
             std::vector<EndpointIndex> outsiders;
-            std::ranges::set_difference(duties.at(channel.tree).receivers, group.receivers,
+            std::ranges::set_difference(served_groups.at(channel.tree).receivers, group.receivers,
                                         std::back_inserter(outsiders));
             for (const EndpointIndex sender : channel.senders) {
                 copies +=
@@ -67,6 +78,18 @@ std::uint64_t extra_copies(std::span<const RoutedGroup> groups) {
         }
     }
     return copies;
+}
+
+Group carry_over(Group group, const Fabric& from, const Fabric& to) {
+    carry_ports_over(group.receivers, from, to);
+    carry_ports_over(group.senders, from, to);
+    return group;
+}
+
+RoutedGroup carry_over(RoutedGroup routed, const Fabric& from, const Fabric& to) {
+    routed.group = carry_over(std::move(routed.group), from, to);
+    for (Channel& channel : routed.channels) carry_ports_over(channel.senders, from, to);
+    return routed;
 }
 
 }  // namespace ibweave

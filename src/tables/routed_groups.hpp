@@ -2,7 +2,8 @@
 
 #include <span>
 
-#include "tables/multicast_tables.hpp"
+#include "fabric/fabric.hpp"
+#include "tables/mfts.hpp"
 
 namespace ibweave {
 
@@ -39,9 +40,13 @@ void absorb(Group& group, const Group& other);
 void number_trees_in_a_row(std::span<RoutedGroup> groups);
 
 /// By tree number: what that tree has to deliver, which is the union of its channels.
-std::map<std::uint32_t, Group> duties_of_trees(std::span<const RoutedGroup> groups);
+std::map<std::uint32_t, Group> groups_by_tree(std::span<const RoutedGroup> groups);
 
 /// The copies that merging hands to ports outside a group, if each sender sends it one packet.
 std::uint64_t extra_copies(std::span<const RoutedGroup> groups);
+
+/// The same group among the endpoints of another fabric, less the members that it lacks.
+Group carry_over(Group group, const Fabric& from, const Fabric& to);
+RoutedGroup carry_over(RoutedGroup routed, const Fabric& from, const Fabric& to);
 
 }  // namespace ibweave

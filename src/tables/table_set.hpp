@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tables/lanes.hpp"
+#include "tables/lfts.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/path_selection.hpp"
 #include "tables/routed_groups.hpp"
-#include "tables/unicast_tables.hpp"
+#include "tables/vl_assignment.hpp"
 
 #include <optional>
 #include <vector>
@@ -14,10 +14,10 @@ namespace ibweave {
 /// All that is in the switches, and what the hosts know of it.
 struct TableSet {
     LidMap lids;
-    UnicastTables unicast;
-    MulticastTables multicast;
+    Lfts unicast;
+    Mfts multicast;
     std::vector<RoutedGroup> groups;
-    Lanes lanes;
+    VlAssignment vls;
     std::optional<PathSelection> path_selection;  ///< Without it, hosts use base LIDs.
 };
 

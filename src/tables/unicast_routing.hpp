@@ -3,25 +3,25 @@
 #include <vector>
 
 #include "fabric/grid.hpp"
-#include "tables/chart.hpp"
-#include "tables/lanes.hpp"
+#include "tables/lft_snapshot.hpp"
+#include "tables/lfts.hpp"
 #include "tables/path_selection.hpp"
-#include "tables/unicast_tables.hpp"
+#include "tables/vl_assignment.hpp"
 
 namespace ibweave {
 
 /// The host-to-host routes on the busiest link, times its slowness.
-struct Strain {
+struct PeakLoad {
     double peak = 0;
     /// A peak that is good enough: the least possible, or the load of a host's own cable if more.
     double floor = 0;
 
-    bool operator==(const Strain&) const = default;
+    bool operator==(const PeakLoad&) const = default;
 };
 
 /// What a unicast engine produces.
 struct UnicastRouting {
-    UnicastTables tables;
+    Lfts lfts;
 
     /// By switch: its place in a total order, in which every switch but the first has an earlier
     /// neighbour. A step to an earlier switch is up, and no route turns from down to up. Multicast
@@ -34,16 +34,16 @@ struct UnicastRouting {
     /// engine ties paths to sources.
     std::vector<SwitchIndex> own_root;
 
-    Strain strain;  ///< Zero if the engine does not balance.
+    PeakLoad load;  ///< Zero if the engine does not balance.
     bool uses_lateral_links = false;
     Descents descents = Descents::All;
 
     /// The same routes and those of hosts yet to come, if the engine has left room for them.
-    std::optional<Chart> plan;
+    std::optional<LftSnapshot> plan;
 
-    Lanes lanes;
+    VlAssignment vls;
 
-    /// For each lane after the first, an order like `rank` that its routes keep to. Empty on a
+    /// For each VL after the first, an order like `rank` that its routes keep to. Empty on a
     /// grid.
     std::vector<std::vector<std::uint32_t>> further_ranks;
 

@@ -21,8 +21,8 @@ namespace {
 using Word = TurnSet::Word;
 constexpr unsigned word_bits = TurnSet::word_bits;
 
-ChannelIndex channel_of(const Fabric& fabric, LinkIndex link, Lane lane) {
-    return number(lane) * fabric.link_count() + link;
+ChannelIndex channel_of(const Fabric& fabric, LinkIndex link, Vl vl) {
+    return number(vl) * fabric.link_count() + link;
 }
 
 /// no_index unless the turn is onto a link to a switch.
@@ -30,30 +30,29 @@ ChannelIndex channel_after(const Fabric& fabric, Turn turn) {
     const SwitchIndex at = fabric.links()[turn.in].peer_switch;
     const std::span<const Link> links = fabric.links_of(at);
     return number(turn.out) < links.size() && links[number(turn.out)].leads_to_switch()
-               ? channel_of(fabric, fabric.link_index(at, turn.out), turn.out_lane)
+               ? channel_of(fabric, fabric.link_index(at, turn.out), turn.out_vl)
                : no_index;
 }
 
 class ChannelSearch {
 public:
     ChannelSearch(const Fabric& fabric, const TurnSet& turns)
-        : level(std::size_t{fabric.link_count()} * turns.lanes(), unseen),
+        : level(std::size_t{fabric.link_count()} * turns.vls(), unseen),
           fabric_(fabric),
           turns_(turns),
-          open_(std::size_t{fabric.switch_count()} * turns.lanes() * turns.words_per_link()) {
+          open_(std::size_t{fabric.switch_count()} * turns.vls() * turns.words_per_link()) {
         for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
-            for (unsigned lane = 0; fabric.links()[link].leads_to_switch() && lane < turns.lanes();
-                 ++lane)
-                flip({link, static_cast<Lane>(lane)});
+            for (unsigned vl = 0; fabric.links()[link].leads_to_switch() && vl < turns.vls(); ++vl)
+                flip({link, static_cast<Vl>(vl)});
         }
     }
 
     /// A channel on a cycle, or no_index. It starts from the links for which `is_start` is true.
     template <typename IsStart>
     ChannelIndex run(IsStart is_start) {
-        for (unsigned lane = 0; lane < turns_.lanes(); ++lane) {
+        for (unsigned vl = 0; vl < turns_.vls(); ++vl) {
             for (LinkIndex link = 0; link < fabric_.link_count(); ++link) {
-                const Channel start{link, static_cast<Lane>(lane)};
+                const Channel start{link, static_cast<Vl>(vl)};
                 if (!is_start(link) || level[index_of(start)] != unseen ||
                     !fabric_.links()[link].leads_to_switch())
                     continue;
@@ -76,34 +75,33 @@ private:
 
     struct Channel {
         LinkIndex link = no_index;
-        Lane lane{};
+        Vl vl{};
     };
 
     ChannelIndex index_of(Channel channel) const {
-        return channel_of(fabric_, channel.link, channel.lane);
+        return channel_of(fabric_, channel.link, channel.vl);
     }
 
-    Word* open_ports(SwitchIndex at, Lane lane) {
-        return &open_[(std::size_t{at} * turns_.lanes() + number(lane)) * turns_.words_per_link()];
+    Word* open_ports(SwitchIndex at, Vl vl) {
+        return &open_[(std::size_t{at} * turns_.vls() + number(vl)) * turns_.words_per_link()];
     }
 
     void flip(Channel channel) {
         const Link& link = fabric_.links()[channel.link];
-        open_ports(link.owner, channel.lane)[number(link.port) / word_bits] ^=
+        open_ports(link.owner, channel.vl)[number(link.port) / word_bits] ^=
             Word{1} << number(link.port) % word_bits;
     }
 
     Channel open_successor(Channel channel) {
         const SwitchIndex at = fabric_.links()[channel.link].peer_switch;
-        for (unsigned next = 0; next < turns_.lanes(); ++next) {
-            const auto lane = static_cast<Lane>(next);
-            const std::span<const Word> ports =
-                turns_.ports_after(channel.link, channel.lane, lane);
+        for (unsigned next = 0; next < turns_.vls(); ++next) {
+            const auto vl = static_cast<Vl>(next);
+            const std::span<const Word> ports = turns_.ports_after(channel.link, channel.vl, vl);
             for (std::size_t word = 0; word < ports.size(); ++word) {
-                if (const Word both = ports[word] & open_ports(at, lane)[word]; both != 0)
+                if (const Word both = ports[word] & open_ports(at, vl)[word]; both != 0)
                     return {fabric_.link_index(
                                 at, static_cast<Port>(word * word_bits + std::countr_zero(both))),
-                            lane};
+                            vl};
             }
         }
         return {};
@@ -127,7 +125,7 @@ private:
 
     const Fabric& fabric_;
     const TurnSet& turns_;
-    std::vector<Word> open_;  ///< By switch and lane: the ports whose channels have no level yet.
+    std::vector<Word> open_;  ///< By switch and VL: the ports whose channels have no level yet.
     std::vector<Channel> path_;
     std::uint32_t lowest_level_ = no_index;
 };
@@ -136,11 +134,10 @@ private:
 
 std::string describe_cycle(const Fabric& fabric, const Cycle& cycle) {
     std::string text;
-    const bool has_lanes = std::ranges::max(cycle) >= fabric.link_count();
+    const bool has_vls = std::ranges::max(cycle) >= fabric.link_count();
     for (const ChannelIndex channel : cycle) {
         text += link_name(fabric, channel % fabric.link_count());
-        text +=
-            has_lanes ? " lane " + std::to_string(channel / fabric.link_count()) + " -> " : " -> ";
+        text += has_vls ? " VL " + std::to_string(channel / fabric.link_count()) + " -> " : " -> ";
     }
     return text + "back to the first";
 }
@@ -150,44 +147,42 @@ bool has_cycle(const Fabric& fabric, const TurnSet& turns) {
 }
 
 Dependencies::Dependencies(const Fabric& fabric, TurnSet turns)
-    : fabric_(fabric), turns_(std::move(turns)) {
+    : fabric_(&fabric), turns_(std::move(turns)) {
     cycle_ = number_channels();
 }
 
 Dependencies::Dependencies(const Fabric& fabric, TurnSet turns, const TurnSet& proven)
-    : fabric_(fabric), turns_(std::move(turns)) {
-    const ChannelIndex on_cycle = ChannelSearch(fabric_, turns_).run([&](LinkIndex link) {
+    : fabric_(&fabric), turns_(std::move(turns)) {
+    const ChannelIndex on_cycle = ChannelSearch(*fabric_, turns_).run([&](LinkIndex link) {
         return !std::ranges::equal(turns_.ports_after(link, {}, {}),
                                    proven.ports_after(link, {}, {}));
     });
     if (on_cycle != no_index) cycle_ = shortest_cycle_through(on_cycle);
 }
 
-Cycle Dependencies::add_if_safe(std::span<const Turn> turns) {
-    std::vector<Turn> added;
-    bool all_rise = !level_.empty();
-    for (const Turn turn : turns) {
-        if (turns_.contains(turn)) continue;
-        turns_.insert(turn);
-        added.push_back(turn);
-        all_rise = all_rise && rises(turn);
-    }
-    if (all_rise) return {};
-    Cycle cycle = number_channels();
-    if (!cycle.empty()) {
-        for (const Turn turn : added) turns_.erase(turn);
-    }
-    return cycle;
+Cycle Dependencies::cycle_with(std::span<const Turn> turns) const {
+    if (all_rise(turns)) return {};
+    TurnSet more = turns_;
+    for (const Turn turn : turns) more.insert(turn);
+    return Dependencies(*fabric_, std::move(more)).cycle();
 }
 
-bool Dependencies::rises(Turn turn) const {
-    const ChannelIndex next = channel_after(fabric_, turn);
-    return next == no_index || level_[channel_of(fabric_, turn.in, turn.in_lane)] < level_[next];
+void Dependencies::add(std::span<const Turn> turns) {
+    for (const Turn turn : turns) turns_.insert(turn);
+    if (!all_rise(turns)) cycle_ = number_channels();
 }
 
-/// Leaves the old numbering if it finds a cycle.
+bool Dependencies::all_rise(std::span<const Turn> turns) const {
+    return std::ranges::all_of(turns, [&](Turn turn) {
+        const ChannelIndex next = channel_after(*fabric_, turn);
+        return next == no_index ||
+               (!level_.empty() &&
+                level_[channel_of(*fabric_, turn.in, turn.in_vl)] < level_[next]);
+    });
+}
+
 Cycle Dependencies::number_channels() {
-    ChannelSearch search(fabric_, turns_);
+    ChannelSearch search(*fabric_, turns_);
     if (const ChannelIndex on_cycle = search.run(); on_cycle != no_index)
         return shortest_cycle_through(on_cycle);
     level_ = std::move(search.level);
@@ -195,14 +190,14 @@ Cycle Dependencies::number_channels() {
 }
 
 Cycle Dependencies::shortest_cycle_through(ChannelIndex start) const {
-    std::vector<ChannelIndex> reached_from(std::size_t{fabric_.link_count()} * turns_.lanes(),
+    std::vector<ChannelIndex> reached_from(std::size_t{fabric_->link_count()} * turns_.vls(),
                                            no_index);
     std::vector<ChannelIndex> queue{start};
     for (std::size_t done = 0; reached_from[start] == no_index; ++done) {
         const ChannelIndex channel = queue[done];
-        const auto lane = static_cast<Lane>(channel / fabric_.link_count());
-        turns_.for_each_after(channel % fabric_.link_count(), lane, [&](Turn turn) {
-            const ChannelIndex next = channel_after(fabric_, turn);
+        const auto vl = static_cast<Vl>(channel / fabric_->link_count());
+        turns_.for_each_after(channel % fabric_->link_count(), vl, [&](Turn turn) {
+            const ChannelIndex next = channel_after(*fabric_, turn);
             if (next == no_index || reached_from[next] != no_index) return;
             reached_from[next] = channel;
             queue.push_back(next);

@@ -8,7 +8,7 @@
 
 namespace ibweave {
 
-/// One lane of one link, as lane × links + link.
+/// One VL of one link, as VL × links + link.
 using ChannelIndex = std::uint32_t;
 
 /// Channels of which each waits for credits from the next, and the last from the first.
@@ -24,21 +24,26 @@ public:
     /// Turns from or onto a port that leads to no switch are in no cycle, and count for nothing.
     Dependencies(const Fabric& fabric, TurnSet turns);
 
-    /// Searches only from the turns that `proven` lacks, which has no cycle. Both are on one lane.
+    /// Searches only from the turns that `proven` lacks, which has no cycle. Both are on one VL.
     Dependencies(const Fabric& fabric, TurnSet turns, const TurnSet& proven);
 
     /// Empty if there is none.
     const Cycle& cycle() const { return cycle_; }
 
-    /// Adds the turns unless they close a cycle, which is then returned. The graph must have none.
-    Cycle add_if_safe(std::span<const Turn> turns);
+    /// The cycle that `turns` would close, if any. The graph must have none.
+    Cycle cycle_with(std::span<const Turn> turns) const;
+
+    /// They must close no cycle.
+    void add(std::span<const Turn> turns);
+
+    const Fabric& fabric() const { return *fabric_; }
 
 private:
-    bool rises(Turn turn) const;
+    bool all_rise(std::span<const Turn> turns) const;
     Cycle number_channels();
     Cycle shortest_cycle_through(ChannelIndex start) const;
 
-    const Fabric& fabric_;
+    const Fabric* fabric_;
     TurnSet turns_;
     std::vector<std::uint32_t> level_;  ///< By channel. Every turn raises it. Empty if not known.
     Cycle cycle_;

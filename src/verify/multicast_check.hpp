@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tables/multicast_tables.hpp"
+#include "tables/mfts.hpp"
 #include "verify/fault.hpp"
 #include "verify/turn_set.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tables/unicast_tables.hpp"
+#include "tables/lfts.hpp"
 #include "verify/turn_set.hpp"
 
 #include <vector>
@@ -19,7 +19,7 @@ struct RevisedLid {
 
 /// How tables for a fabric that has lost cables differ from proven ones.
 struct Revision {
-    const UnicastTables& before;
+    const Lfts& before;
     const TurnSet& turns_before;
     const TurnSet& turns_of_hosts_before;
     std::vector<RevisedLid> lids;  ///< In order.

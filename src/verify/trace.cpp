@@ -6,8 +6,8 @@
 
 namespace ibweave {
 
-Route trace_route(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                  SwitchIndex from, Lid lid) {
+Route trace_route(const Fabric& fabric, const LidMap& lids, const Lfts& lfts, SwitchIndex from,
+                  Lid lid) {
     Route route;
     const auto end = [&](Route::Ending ending) {
         route.ending = ending;
@@ -18,7 +18,7 @@ Route trace_route(const Fabric& fabric, const LidMap& lids, const UnicastTables&
         route.last_switch = at;
         if (seen[at]) return end(Route::Ending::Loop);
         seen[at] = true;
-        const Port port = tables.entry(at, lid);
+        const Port port = lfts.entry(at, lid);
         if (port == no_port) return end(Route::Ending::NoEntry);
         if (number(port) > fabric.switches()[at].port_count) return end(Route::Ending::DeadPort);
         const Link& link = fabric.links_of(at)[number(port)];
@@ -31,14 +31,13 @@ Route trace_route(const Fabric& fabric, const LidMap& lids, const UnicastTables&
     }
 }
 
-bool all_hosts_reach_each_other(const Fabric& fabric, const LidMap& lids,
-                                const UnicastTables& tables) {
+bool all_hosts_reach_each_other(const Fabric& fabric, const LidMap& lids, const Lfts& lfts) {
     for (EndpointIndex host = 0; host < fabric.endpoint_count(); ++host) {
         if (!fabric.endpoints()[host].carries_traffic()) continue;
         if (lids.block(host).size == 0) return false;
         for (SwitchIndex from = 0; from < fabric.switch_count(); ++from) {
             if (fabric.hosts_on(from) > 0 &&
-                trace_route(fabric, lids, tables, from, lids.block(host).base).ending !=
+                trace_route(fabric, lids, lfts, from, lids.block(host).base).ending !=
                     Route::Ending::Arrived)
                 return false;
         }

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "fabric/fabric.hpp"
+#include "tables/lfts.hpp"
 #include "tables/lid_map.hpp"
-#include "tables/multicast_tables.hpp"
-#include "tables/unicast_tables.hpp"
+#include "tables/mfts.hpp"
 
 namespace ibweave {
 
@@ -19,12 +19,11 @@ struct Route {
     Ending ending = Ending::Arrived;
 };
 
-Route trace_route(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
-                  SwitchIndex from, Lid lid);
+Route trace_route(const Fabric& fabric, const LidMap& lids, const Lfts& lfts, SwitchIndex from,
+                  Lid lid);
 
 /// What the figures of balance need. Stock engines often leave out the routes between switches.
-bool all_hosts_reach_each_other(const Fabric& fabric, const LidMap& lids,
-                                const UnicastTables& tables);
+bool all_hosts_reach_each_other(const Fabric& fabric, const LidMap& lids, const Lfts& lfts);
 
 /// How the route ends, as a clause such as "is dropped by ..., which has no entry".
 std::string describe_ending(const Fabric& fabric, const Route& route);

@@ -11,8 +11,8 @@ namespace ibweave {
 struct Turn {
     LinkIndex in = no_index;
     Port out{};
-    Lane in_lane{};
-    Lane out_lane{};
+    Vl in_vl{};
+    Vl out_vl{};
 };
 
 /// A set of turns, one bit each. These are the edges of the channel dependency graph.
@@ -21,9 +21,9 @@ public:
     using Word = std::uint64_t;
     static constexpr unsigned word_bits = 64;
 
-    explicit TurnSet(const Fabric& fabric, unsigned lanes = 1);
+    explicit TurnSet(const Fabric& fabric, unsigned vls = 1);
 
-    unsigned lanes() const { return lanes_; }
+    unsigned vls() const { return vls_; }
     unsigned words_per_link() const { return words_per_link_; }
 
     bool contains(Turn turn) const { return (words_[word_of(turn)] & bit_of(turn)) != 0; }
@@ -32,7 +32,7 @@ public:
     void insert_all(const TurnSet& other);
 
     /// A view that inner loops can keep in registers.
-    struct FirstLane {
+    struct FirstVl {
         Word* words;
         std::size_t words_per_link;
 
@@ -41,18 +41,18 @@ public:
             if (word < words_per_link) words[in * words_per_link + word] |= bit_of({in, out});
         }
     };
-    FirstLane first_lane() { return {words_.data(), words_per_link_}; }
+    FirstVl first_vl() { return {words_.data(), words_per_link_}; }
 
     /// The ports that follow the link `in`, one bit each.
-    std::span<const Word> ports_after(LinkIndex in, Lane in_lane, Lane out_lane) const {
-        return {&words_[word_of({in, Port{}, in_lane, out_lane})], words_per_link_};
+    std::span<const Word> ports_after(LinkIndex in, Vl in_vl, Vl out_vl) const {
+        return {&words_[word_of({in, Port{}, in_vl, out_vl})], words_per_link_};
     }
 
-    /// Calls `visit(turn)` for each turn out of one lane of the link `in`.
+    /// Calls `visit(turn)` for each turn out of one VL of the link `in`.
     template <typename Visit>
-    void for_each_after(LinkIndex in, Lane lane, Visit visit) const {
-        for (unsigned next = 0; next < lanes_; ++next) {
-            Turn turn{in, Port{}, lane, static_cast<Lane>(next)};
+    void for_each_after(LinkIndex in, Vl vl, Visit visit) const {
+        for (unsigned next = 0; next < vls_; ++next) {
+            Turn turn{in, Port{}, vl, static_cast<Vl>(next)};
             const std::size_t first = word_of(turn);
             for (std::size_t word = 0; word < words_per_link_; ++word) {
                 for (auto bits = words_[first + word]; bits != 0; bits &= bits - 1) {
@@ -67,12 +67,12 @@ public:
 
 private:
     std::size_t word_of(Turn turn) const {
-        const std::size_t plane = number(turn.in_lane) * lanes_ + number(turn.out_lane);
+        const std::size_t plane = number(turn.in_vl) * vls_ + number(turn.out_vl);
         return (plane * links_ + turn.in) * words_per_link_ + number(turn.out) / word_bits;
     }
     static Word bit_of(Turn turn) { return Word{1} << number(turn.out) % word_bits; }
 
-    unsigned lanes_;
+    unsigned vls_;
     LinkIndex links_;
     unsigned words_per_link_;
     std::vector<Word> words_;

@@ -59,7 +59,7 @@ public:
     std::size_t add_turns(std::span<const Port* const> columns, TurnSet& turns) const {
         if (columns.empty()) return 0;
         const std::vector<LidBits> exceptions = find_exceptions(columns, first_link_.size() - 1);
-        const TurnSet::FirstLane lane = turns.first_lane();
+        const TurnSet::FirstVl vl = turns.first_vl();
         std::size_t ends = 0;
         for (std::size_t at = 0; at < exceptions.size(); ++at) {
             const LinkIndex first = first_link_[at];
@@ -72,7 +72,7 @@ public:
                 if (const unsigned next = peer_by(number(column[at])); next == no_switch)
                     ++ends;
                 else
-                    lane.insert_if_room(first + number(column[at]), column[next]);
+                    vl.insert_if_room(first + number(column[at]), column[next]);
             }
             const unsigned usual = number(columns.front()[at]);
             const unsigned next = peer_by(usual);
@@ -82,7 +82,7 @@ public:
             }
             for (LidBits lids = 1 | (exceptions[next] & ~exceptions[at]); lids != 0;
                  lids &= lids - 1)
-                lane.insert_if_room(first + usual, columns[std::countr_zero(lids)][next]);
+                vl.insert_if_room(first + usual, columns[std::countr_zero(lids)][next]);
         }
         return ends;
     }
@@ -92,42 +92,42 @@ private:
     std::vector<std::uint16_t> peer_;
 };
 
-enum class Fate : std::uint8_t { Unknown, Underway, Arrives, Dropped, Circles };
+enum class Outcome : std::uint8_t { Unknown, Underway, Arrives, Dropped, Circles };
 
-const Link* link_taken(const Fabric& fabric, const UnicastTables& tables, SwitchIndex at, Lid lid) {
-    const unsigned port = number(tables.entry(at, lid));
+const Link* link_taken(const Fabric& fabric, const Lfts& lfts, SwitchIndex at, Lid lid) {
+    const unsigned port = number(lfts.entry(at, lid));
     return port < fabric.links_of(at).size() ? &fabric.links_of(at)[port] : nullptr;
 }
 
 /// By switch: what becomes of a packet for `lid`. Each switch is walked over once.
-std::vector<Fate> fates(const Fabric& fabric, const UnicastTables& tables, Lid lid,
-                        EndpointIndex owner) {
-    std::vector<Fate> fate(fabric.switch_count(), Fate::Unknown);
+std::vector<Outcome> outcomes(const Fabric& fabric, const Lfts& lfts, Lid lid,
+                              EndpointIndex owner) {
+    std::vector<Outcome> outcome(fabric.switch_count(), Outcome::Unknown);
     std::vector<SwitchIndex> walked;
-    for (SwitchIndex start = 0; start < fate.size(); ++start) {
+    for (SwitchIndex start = 0; start < outcome.size(); ++start) {
         SwitchIndex at = start;
-        while (fate[at] == Fate::Unknown) {
-            const Link* link = link_taken(fabric, tables, at, lid);
+        while (outcome[at] == Outcome::Unknown) {
+            const Link* link = link_taken(fabric, lfts, at, lid);
             if (link == nullptr || !link->leads_to_switch()) {
-                fate[at] =
-                    link != nullptr && link->peer_endpoint == owner ? Fate::Arrives : Fate::Dropped;
+                outcome[at] = link != nullptr && link->peer_endpoint == owner ? Outcome::Arrives
+                                                                              : Outcome::Dropped;
                 break;
             }
-            fate[at] = Fate::Underway;
+            outcome[at] = Outcome::Underway;
             walked.push_back(std::exchange(at, link->peer_switch));
         }
-        const Fate outcome = fate[at] == Fate::Underway ? Fate::Circles : fate[at];
-        for (const SwitchIndex passed : walked) fate[passed] = outcome;
+        const Outcome result = outcome[at] == Outcome::Underway ? Outcome::Circles : outcome[at];
+        for (const SwitchIndex passed : walked) outcome[passed] = result;
         walked.clear();
     }
-    return fate;
+    return outcome;
 }
 
 }  // namespace
 
-std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
-                                     const UnicastTables& tables, const Workers& workers) {
-    if (tables.highest_lid() < lids.highest()) return std::nullopt;
+std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
+                                     const Workers& workers) {
+    if (lfts.highest_lid() < lids.highest()) return std::nullopt;
     const Wiring wiring(fabric);
     std::vector<TurnSet> turns(workers.count(), TurnSet(fabric));
     std::atomic<bool> all_lead_on = true;
@@ -136,7 +136,7 @@ std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
         for (auto lid = static_cast<Lid>(first); number(lid) < end; lid = lid + 1) {
             if (lids.owner(lid) == no_index) continue;
             const Endpoint& owner = fabric.endpoints()[lids.owner(lid)];
-            columns.push_back(tables.column(lid).data());
+            columns.push_back(lfts.column(lid).data());
             if (columns.back()[owner.attached_switch] != owner.attached_port) all_lead_on = false;
         }
         // Each LID ends at its owner, and so must end nowhere else.
@@ -150,13 +150,12 @@ std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids,
 }
 
 std::optional<TurnSet> collect_revised_turns(const Fabric& fabric, const LidMap& lids,
-                                             const UnicastTables& tables,
-                                             const Revision& revision) {
+                                             const Lfts& lfts, const Revision& revision) {
     TurnSet turns = revision.turns_before;
     for (const RevisedLid& revised : revision.lids) {
         const EndpointIndex owner = lids.owner(revised.lid);
         if (owner == no_index) continue;
-        const std::span<const Port> column = tables.column(revised.lid);
+        const std::span<const Port> column = lfts.column(revised.lid);
         const Endpoint& port = fabric.endpoints()[owner];
         if (column[port.attached_switch] != port.attached_port) return std::nullopt;
         for (const SwitchIndex at : revised.switches) {
@@ -164,36 +163,36 @@ std::optional<TurnSet> collect_revised_turns(const Fabric& fabric, const LidMap&
             const std::span<const Link> links = fabric.links_of(at);
             if (number(column[at]) >= links.size() || !links[number(column[at])].leads_to_switch())
                 return std::nullopt;
-            turns.first_lane().insert_if_room(fabric.link_index(at, column[at]),
-                                              column[links[number(column[at])].peer_switch]);
+            turns.first_vl().insert_if_room(fabric.link_index(at, column[at]),
+                                            column[links[number(column[at])].peer_switch]);
         }
     }
     return turns;
 }
 
-TurnSet follow_all_routes(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables,
+TurnSet follow_all_routes(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
                           Faults& faults) {
     TurnSet turns(fabric);
     for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1) {
         if (lids.owner(lid) == no_index) continue;
-        const std::vector<Fate> fate = fates(fabric, tables, lid, lids.owner(lid));
-        const auto note = [&](Fate failure, FaultKind kind) {
-            note_faults(faults, kind, std::ranges::count(fate, failure), [&] {
+        const std::vector<Outcome> outcome = outcomes(fabric, lfts, lid, lids.owner(lid));
+        const auto note = [&](Outcome failure, FaultKind kind) {
+            note_faults(faults, kind, std::ranges::count(outcome, failure), [&] {
                 const auto from =
-                    static_cast<SwitchIndex>(std::ranges::find(fate, failure) - fate.begin());
+                    static_cast<SwitchIndex>(std::ranges::find(outcome, failure) - outcome.begin());
                 return fmt::format(
                     "a packet from {} for LID {} of {} {}", switch_name(fabric, from), number(lid),
                     endpoint_name(fabric, lids.owner(lid)),
-                    describe_ending(fabric, trace_route(fabric, lids, tables, from, lid)));
+                    describe_ending(fabric, trace_route(fabric, lids, lfts, from, lid)));
             });
         };
-        note(Fate::Dropped, FaultKind::DeadEnd);
-        note(Fate::Circles, FaultKind::ForwardingLoop);
-        for (SwitchIndex at = 0; at < fate.size(); ++at) {
-            if (fate[at] != Fate::Arrives) continue;
-            const Link& link = *link_taken(fabric, tables, at, lid);
+        note(Outcome::Dropped, FaultKind::DeadEnd);
+        note(Outcome::Circles, FaultKind::ForwardingLoop);
+        for (SwitchIndex at = 0; at < outcome.size(); ++at) {
+            if (outcome[at] != Outcome::Arrives) continue;
+            const Link& link = *link_taken(fabric, lfts, at, lid);
             if (!link.leads_to_switch()) continue;
-            turns.insert({fabric.link_index(at, link.port), tables.entry(link.peer_switch, lid)});
+            turns.insert({fabric.link_index(at, link.port), lfts.entry(link.peer_switch, lid)});
         }
     }
     return turns;

@@ -6,9 +6,9 @@
 #include <bit>
 #include <stdexcept>
 
-#include "verify/lane_turns.hpp"
 #include "verify/multicast_check.hpp"
 #include "verify/unicast_check.hpp"
+#include "verify/vl_turns.hpp"
 
 namespace ibweave {
 
@@ -42,85 +42,89 @@ void require_well_formed(const Fabric& fabric, const MulticastTree& tree) {
     }
 }
 
+/// Nothing unless every entry leads on and the turns close no cycle. Every route then arrives.
+std::optional<Dependencies> prove_without_following(const Fabric& fabric, const LidMap& lids,
+                                                    const Lfts& lfts, const Workers& workers,
+                                                    const Revision* revision) {
+    std::optional<TurnSet> turns = revision != nullptr
+                                       ? collect_revised_turns(fabric, lids, lfts, *revision)
+                                       : collect_turns(fabric, lids, lfts, workers);
+    if (!turns) return std::nullopt;
+    Dependencies dependencies =
+        revision != nullptr ? Dependencies(fabric, std::move(*turns), revision->turns_before)
+                            : Dependencies(fabric, std::move(*turns));
+    return dependencies.cycle().empty() ? std::optional(std::move(dependencies)) : std::nullopt;
+}
+
+TreeProof check_turns(const Proof& beside, const Group& group, std::vector<Turn> turns,
+                      Faults faults) {
+    if (!faults.empty() || !beside.dependencies.cycle().empty()) return {std::move(faults)};
+    const Fabric& fabric = beside.dependencies.fabric();
+    if (beside.vls.count > 1) {
+        const auto sends = [&](SwitchIndex at) {
+            const auto sender =
+                std::ranges::lower_bound(group.senders, fabric.management_endpoint(at));
+            return sender != group.senders.end() && *sender < fabric.end_of_endpoints(at);
+        };
+        turns = on_their_vls(fabric, turns, std::array{&beside.vls}, group.sl, sends);
+    }
+    const Cycle cycle = beside.dependencies.cycle_with(turns);
+    if (cycle.empty()) return {.turns = std::move(turns)};
+    return {{{FaultKind::CreditLoop, 1,
+              fmt::format("group {:#06x} closes {}", number(group.lid),
+                          describe_cycle(fabric, cycle))}}};
+}
+
 }  // namespace
 
-Faults Verifier::check_unicast(const LidMap& lids, const UnicastTables& tables,
-                               const Lanes& lanes) {
-    if (tables.switch_count() != fabric_.switch_count()) {
+Proof verify_lfts(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
+                  const VlAssignment& vls, const Workers& workers, const Revision* revision) {
+    if (lfts.switch_count() != fabric.switch_count())
         throw std::invalid_argument("the tables are those of another fabric");
-    }
     Faults faults;
-    check_lids(fabric_, lids, faults);
-    lanes_ = lanes;
-    if (auto turns =
-            lanes.count == 1 ? collect_turns(fabric_, lids, tables, workers_) : std::nullopt) {
-        if (dependencies_.emplace(fabric_, std::move(*turns)).cycle().empty()) return faults;
+    check_lids(fabric, lids, faults);
+    if (vls.count == 1) {
+        if (auto proven = prove_without_following(fabric, lids, lfts, workers, revision))
+            return {std::move(faults), vls, std::move(*proven)};
+        if (revision != nullptr) return verify_lfts(fabric, lids, lfts, vls, workers);
     }
-    TurnSet turns = follow_all_routes(fabric_, lids, tables, faults);
-    if (lanes.count > 1) {
-        LaneTurns found = collect_lane_turns(fabric_, lids, std::array{Version{&tables, &lanes}},
-                                             std::vector(fabric_.link_count(), true), workers_);
+
+    TurnSet turns = follow_all_routes(fabric, lids, lfts, faults);
+    if (vls.count > 1) {
+        VlTurns found = collect_vl_turns(fabric, lids, std::array{Version{&lfts, &vls}},
+                                         std::vector(fabric.link_count(), true), workers);
         turns = std::move(found.of_hosts);
         turns.insert_all(found.of_others);
     }
-    const Cycle& cycle = dependencies_.emplace(fabric_, std::move(turns)).cycle();
-    if (!cycle.empty())
-        faults.push_back({FaultKind::CreditLoop, 1, describe_cycle(fabric_, cycle)});
-    return faults;
+    Dependencies dependencies(fabric, std::move(turns));
+    if (!dependencies.cycle().empty())
+        faults.push_back({FaultKind::CreditLoop, 1, describe_cycle(fabric, dependencies.cycle())});
+    return {std::move(faults), vls, std::move(dependencies)};
 }
 
-Faults Verifier::check_revision(const LidMap& lids, const UnicastTables& tables,
-                                const Revision& revision) {
-    std::optional<TurnSet> turns = collect_revised_turns(fabric_, lids, tables, revision);
-    if (!turns ||
-        !dependencies_.emplace(fabric_, std::move(*turns), revision.turns_before).cycle().empty())
-        return check_unicast(lids, tables);
-    lanes_ = {};
+TreeProof verify_group(const Proof& beside, const Group& group, const MulticastTree& tree) {
+    const Fabric& fabric = beside.dependencies.fabric();
+    require_well_formed(fabric, tree);
     Faults faults;
-    check_lids(fabric_, lids, faults);
-    return faults;
+    std::vector<Turn> turns = flood_group(fabric, group, tree, faults);
+    return check_turns(beside, group, std::move(turns), std::move(faults));
 }
 
-Faults Verifier::check_group(const Group& group, const MulticastTree& tree) {
-    require_well_formed(fabric_, tree);
-    Faults faults;
-    check_turns(group, flood_group(fabric_, group, tree, faults), faults);
-    return faults;
-}
-
-Faults Verifier::check_masks(Lid lid, const MulticastTree& tree) {
-    require_well_formed(fabric_, tree);
+TreeProof verify_tree(const Proof& beside, Lid lid, const MulticastTree& tree) {
+    const Fabric& fabric = beside.dependencies.fabric();
+    require_well_formed(fabric, tree);
     // The sender of a one-way tree is not in the masks, so packets start from every switch.
-    Group group = group_in_masks(fabric_, lid, tree);
+    Group group = group_in_masks(fabric, lid, tree);
     group.senders.clear();
     for (const SwitchPort output : tree)
-        group.senders.push_back(fabric_.management_endpoint(output.owner));
+        group.senders.push_back(fabric.management_endpoint(output.owner));
     sort_and_drop_repeats(group.senders);
+
     Faults faults;
-    std::vector<Turn> turns = flood_group(fabric_, group, tree, faults);
+    std::vector<Turn> turns = flood_group(fabric, group, tree, faults);
     std::erase_if(faults,
                   [](const Fault& fault) { return fault.kind == FaultKind::MulticastLoss; });
-    check_turns(group, std::move(turns), faults);
-    return faults;
-}
-
-/// A tree with other faults is not installed, so its turns must not count against later ones.
-void Verifier::check_turns(const Group& group, std::vector<Turn> turns, Faults& faults) {
-    if (!faults.empty() || !dependencies_.value().cycle().empty()) return;
-    if (lanes_.count > 1) {
-        turns = on_their_lanes(
-            fabric_, turns, std::array<const Lanes*, 1>{&lanes_}, group.service_level,
-            [&](SwitchIndex at) {
-                const auto sender =
-                    std::ranges::lower_bound(group.senders, fabric_.management_endpoint(at));
-                return sender != group.senders.end() && *sender < fabric_.end_of_endpoints(at);
-            });
-    }
-    const Cycle cycle = dependencies_->add_if_safe(turns);
-    if (cycle.empty()) return;
-    faults.push_back({FaultKind::CreditLoop, 1,
-                      fmt::format("group {:#06x} closes {}", number(group.lid),
-                                  describe_cycle(fabric_, cycle))});
+    return check_turns(beside, group, std::move(turns), std::move(faults));
 }
 
 }  // namespace ibweave

@@ -1,48 +1,45 @@
 #pragma once
 
-#include <optional>
+// Proves tables from their entries alone. It shares no code with the engines, and keeps nothing
+// between calls: whatever an answer rests on is an argument.
 
 #include "support/parallel.hpp"
-#include "tables/lanes.hpp"
 #include "tables/lid_map.hpp"
-#include "tables/multicast_tables.hpp"
-#include "tables/unicast_tables.hpp"
+#include "tables/mfts.hpp"
+#include "tables/vl_assignment.hpp"
 #include "verify/dependencies.hpp"
 #include "verify/fault.hpp"
 #include "verify/revision.hpp"
 
 namespace ibweave {
 
-/// Proves tables from their entries alone. It shares no code with the engines.
-class Verifier {
-public:
-    /// `fabric` must outlive the verifier.
-    Verifier(const Fabric& fabric, Workers workers) : fabric_(fabric), workers_(workers) {}
-
-    /// Every port has a LID, every LID is reached from every switch, and the routes close no
-    /// credit loop. This comes before any check of a group.
-    Faults check_unicast(const LidMap& lids, const UnicastTables& tables, const Lanes& lanes = {});
-
-    /// The same verdict, sooner. Groups must then also suit the turns that were only there before.
-    Faults check_revision(const LidMap& lids, const UnicastTables& tables,
-                          const Revision& revision);
-
-    /// Each sender's packet reaches each other receiver once and nobody else, and closes no credit
-    /// loop, on its service level, with the unicast routes last checked and the groups passed
-    /// since.
-    Faults check_group(const Group& group, const MulticastTree& tree);
-
-    /// What can be said without knowing the members: wherever a packet enters the tree, it is
-    /// not duplicated and closes no credit loop.
-    Faults check_masks(Lid lid, const MulticastTree& tree);
-
-private:
-    void check_turns(const Group& group, std::vector<Turn> turns, Faults& faults);
-
-    const Fabric& fabric_;
-    Workers workers_;
-    Lanes lanes_;
-    std::optional<Dependencies> dependencies_;
+/// The verdict on a set of LFTs, and the channel dependencies that trees have to fit in with.
+struct Proof {
+    Faults faults;
+    VlAssignment vls;
+    Dependencies dependencies;
 };
+
+/// The verdict on one multicast tree. Whoever installs the tree adds its turns to the dependencies
+/// against which later ones are verified.
+struct TreeProof {
+    Faults faults;
+    std::vector<Turn> turns;  ///< None if it has a fault.
+};
+
+/// Every port has a LID, every LID is reached from every switch, and the routes close no credit
+/// loop. A `revision` on one VL gives the same faults sooner; the dependencies then also include
+/// those of its baseline. `fabric` must outlive the result.
+Proof verify_lfts(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
+                  const VlAssignment& vls, const Workers& workers,
+                  const Revision* revision = nullptr);
+
+/// Each sender's packet reaches each other receiver once and nobody else, and on the group's SL it
+/// closes no credit loop with the dependencies in `beside`.
+TreeProof verify_group(const Proof& beside, const Group& group, const MulticastTree& tree);
+
+/// What can be said without knowing the members: wherever a packet enters the tree, it is not
+/// duplicated and closes no credit loop.
+TreeProof verify_tree(const Proof& beside, Lid lid, const MulticastTree& tree);
 
 }  // namespace ibweave

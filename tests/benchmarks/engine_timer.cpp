@@ -17,20 +17,20 @@
 #include "verify/verifier.hpp"
 
 /// OpenSM exports this, but declares it in no header.
-extern "C" int osm_mcast_mgr_process(osm_sm_t* manager, boolean_t all_groups);
+extern "C" int osm_mcast_mgr_process(osm_sm_t* sm, boolean_t all_groups);
 
 namespace {
 
 using namespace ibweave;
 
-osm_opensm_t* manager = nullptr;
+osm_opensm_t* sm = nullptr;
 osm_routing_engine_t measured{};
 
 using Step = int (*osm_routing_engine_t::*)(void*);
 
 int run_step(Step step) {
     const int status = measured.*step != nullptr ? (measured.*step)(measured.context) : 1;
-    const osm_routing_engine_t& standard = *manager->default_routing_engine;
+    const osm_routing_engine_t& standard = *sm->default_routing_engine;
     return status > 0 ? (standard.*step)(standard.context) : status;
 }
 
@@ -47,14 +47,14 @@ double own_megabytes(const std::string& key) {
 /// The floor for any engine. OpenSM has just filled the tables with the same value.
 double time_a_plain_fill() {
     Stopwatch stopwatch;
-    for_each_in<osm_switch_t>(manager->subn.sw_guid_tbl, [](const osm_switch_t& live) {
+    for_each_in<osm_switch_t>(sm->subn.sw_guid_tbl, [](const osm_switch_t& live) {
         std::memset(live.new_lft, OSM_NO_PATH, live.max_lid_ho + 1);
     });
     return stopwatch.lap();
 }
 
-/// On one lane, and without the routes from and to switches. All hosts must reach each other.
-bool loops_between_hosts(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables) {
+/// On one VL, and without the routes from and to switches. All hosts must reach each other.
+bool loops_between_hosts(const Fabric& fabric, const LidMap& lids, const Lfts& tables) {
     TurnSet turns(fabric);
     for (const EndpointIndex host : hosts_by_name(fabric)) {
         for (SwitchIndex from = 0; from < fabric.switch_count(); ++from) {
@@ -69,21 +69,22 @@ bool loops_between_hosts(const Fabric& fabric, const LidMap& lids, const Unicast
 
 /// The fields of `Measured` from `fault` to `bandwidth`.
 std::string judge_tables() {
-    const Fabric fabric = read_live_fabric(manager->subn, Workers(), log_nothing).value();
-    const LidMap lids = read_live_lids(manager->subn, fabric);
-    UnicastTables tables(fabric.switch_count(), lids.highest());
+    const Fabric fabric = read_live_fabric(sm->subn, Workers(), log_nothing).value();
+    const LidMap lids = read_live_lids(sm->subn, fabric);
+    Lfts tables(fabric.switch_count(), lids.highest());
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        const std::uint8_t* row = live_switch(manager->subn, fabric.switches()[at].guid).new_lft;
+        const std::uint8_t* row = live_switch(sm->subn, fabric.switches()[at].guid).new_lft;
         for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1)
             tables.column(lid)[at] = Port{row[number(lid)]};
     }
-    const Faults faults = Verifier(fabric, Workers()).check_unicast(lids, tables);
+    const LoadModel model{fabric, lids, Demand::uniform(fabric), true};
+    const Faults faults = verify_lfts(fabric, lids, tables, {}, Workers()).faults;
     const std::string_view fault = faults.empty() ? "none" : to_string(faults.front().kind);
     if (!all_hosts_reach_each_other(fabric, lids, tables)) return fmt::format("{} 0", fault);
     return fmt::format("{} 1 {:d} {} {}", fault,
                        !faults.empty() && loops_between_hosts(fabric, lids, tables),
-                       measure_balance(fabric, lids, tables, true, Workers()).most_routes,
-                       measure_traffic(fabric, lids, tables).random_bandwidth);
+                       measure_balance(model, tables).most_routes,
+                       measure_traffic(model, tables).random_bandwidth);
 }
 
 int run_both_steps(void* /*context*/) {
@@ -95,7 +96,7 @@ int run_both_steps(void* /*context*/) {
                         run_step(&osm_routing_engine_t::ucast_build_fwd_tables) == 0;
     const double seconds = stopwatch.lap();
     const double growth = own_megabytes("VmHWM:") - megabytes;
-    osm_log(&manager->log, OSM_LOG_INFO, "engine timer: %d %f %f %f %s\n", routed ? 1 : 0, seconds,
+    osm_log(&sm->log, OSM_LOG_INFO, "engine timer: %d %f %f %f %s\n", routed ? 1 : 0, seconds,
             floor, growth, routed ? judge_tables().c_str() : "");
     return routed ? 0 : -1;
 }
@@ -103,23 +104,23 @@ int run_both_steps(void* /*context*/) {
 /// The engine is replaced by a copy, since minhop's is also the default that the steps fall back
 /// on.
 void wrap_engine() {
-    if (measured.name != nullptr || manager->routing_engine_list == nullptr) return;
+    if (measured.name != nullptr || sm->routing_engine_list == nullptr) return;
     static osm_routing_engine_t wrapper;
-    wrapper = measured = *manager->routing_engine_list;
+    wrapper = measured = *sm->routing_engine_list;
     wrapper.build_lid_matrices = [](void*) { return 0; };
     wrapper.ucast_build_fwd_tables = run_both_steps;
-    manager->routing_engine_list = &wrapper;
+    sm->routing_engine_list = &wrapper;
 }
 
 /// The least of a few runs of the step that OpenSM takes after a join.
 double time_multicast_step(bool group_has_changed) {
     double least = 1e9;
     for (int run = 0; run < 7; ++run) {
-        while (manager->stats.qp0_mads_outstanding > 0) cl_thread_suspend(10);
-        manager->sm.mlids_req[1] = group_has_changed ? 1 : 0;
-        manager->sm.mlids_req_max = 1;
+        while (sm->stats.qp0_mads_outstanding > 0) cl_thread_suspend(10);
+        sm->sm.mlids_req[1] = group_has_changed ? 1 : 0;
+        sm->sm.mlids_req_max = 1;
         Stopwatch stopwatch;
-        osm_mcast_mgr_process(&manager->sm, FALSE);
+        osm_mcast_mgr_process(&sm->sm, FALSE);
         least = std::min(least, stopwatch.lap());
     }
     return least;
@@ -129,15 +130,15 @@ double time_multicast_step(bool group_has_changed) {
 /// less that of a step with nothing to build, which still sends all the masks.
 void report_event(void* /*plugin*/, osm_epi_event_id_t event, void* /*details*/) {
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) wrap_engine();
-    if (event != OSM_EVENT_ID_SUBNET_UP || manager->subn.mboxes[1] == nullptr) return;
+    if (event != OSM_EVENT_ID_SUBNET_UP || sm->subn.mboxes[1] == nullptr) return;
     const double sending = time_multicast_step(false);
-    osm_log(&manager->log, OSM_LOG_INFO, "tree timer: %f\n", time_multicast_step(true) - sending);
+    osm_log(&sm->log, OSM_LOG_INFO, "tree timer: %f\n", time_multicast_step(true) - sending);
 }
 
 }  // namespace
 
 extern "C" {
 [[gnu::visibility("default")]] osm_event_plugin_t osm_event_plugin{
-    OSM_VERSION, [](osm_opensm_t* opensm) -> void* { return manager = opensm; }, [](void*) {},
+    OSM_VERSION, [](osm_opensm_t* opensm) -> void* { return sm = opensm; }, [](void*) {},
     report_event};
 }

@@ -3,8 +3,8 @@
 //   engines_benchmark --join           times one join into a group of 10,000
 
 #include "benchmarks/timed_subnet.hpp"
-#include "formats/ibnetdiscover.hpp"
-#include "formats/topology_file.hpp"
+#include "formats/topology/ibnetdiscover.hpp"
+#include "formats/topology/topology_file.hpp"
 #include "harness/fabrics.hpp"
 #include "study/plot.hpp"
 
@@ -33,16 +33,16 @@ std::vector<Trial> standard_trials() {
             {"16-port 3-tree", {"mport", "16", "3"}, {"ftree", "minhop", "dfsssp"}, true},
             {"24-port 3-tree", {"mport", "24", "3"}, {"ftree", "minhop", "dfsssp"}, true},
             {"36-port 3-tree", {"mport", "36", "3"}, {"ftree"}, true},
-            {"24-port 3-tree, 1% worn",
+            {"24-port 3-tree, 1% degraded",
              {"mport", "24", "3", "--scramble", "--dead-links", "69"},
              {"ftree", "minhop"}},
-            {"24-port 3-tree, 5% worn",
+            {"24-port 3-tree, 5% degraded",
              {"mport", "24", "3", "--scramble", "--dead-links", "346", "--dead-switches", "4",
               "--dead-hosts", "100"},
              {"minhop"}},
             {"Two directors, shifted", {"director", "36", "9", "2", "shifted"}, general},
             {"One director, random", {"director", "36", "9", "1", "random"}, general},
-            {"Sparse spines, 6% worn",
+            {"Sparse spines, 6% degraded",
              {"sparse", "36", "12", "8", "12", "--dead-links", "17"},
              general},
             {"8x8x8 torus", {"torus", "8,8,8", "2"}, {"nue"}},

@@ -1,17 +1,18 @@
-// The phases of a run on m-port 3-trees, whole and worn, beside a plain fill of the same tables.
+// The phases of a run on m-port 3-trees, whole and degraded, beside a plain fill of the same
+// tables.
 
 #include <benchmark/benchmark.h>
 
 #include <cstring>
 #include <sstream>
 
-#include "formats/ibnetdiscover.hpp"
-#include "formats/topology_file.hpp"
+#include "formats/topology/ibnetdiscover.hpp"
+#include "formats/topology/topology_file.hpp"
 #include "harness/fabrics.hpp"
 #include "subnet/addressing.hpp"
-#include "topology/fat_tree.hpp"
-#include "topology/wear.hpp"
-#include "unicast/tree_engine.hpp"
+#include "topology/generate/damage.hpp"
+#include "topology/generate/fat_tree.hpp"
+#include "unicast/tree/tree_engine.hpp"
 #include "verify/verifier.hpp"
 
 namespace ibweave {
@@ -20,10 +21,9 @@ namespace {
 
 struct Subject {
     explicit Subject(const benchmark::State& state)
-        : fabric(
-              wear_down(generate_fat_tree(mport_shape(static_cast<unsigned>(state.range(0)), 3)),
-                        {.dead_links = static_cast<unsigned>(state.range(1)), .scramble = true})),
-          lids(address_fabric(fabric, {}, {}, {}).lids) {}
+        : fabric(degrade(generate_fat_tree(mport_shape(static_cast<unsigned>(state.range(0)), 3)),
+                         {.dead_links = static_cast<unsigned>(state.range(1)), .scramble = true})),
+          lids(likely_lids(fabric)) {}
 
     Fabric fabric;
     LidMap lids;
@@ -57,26 +57,27 @@ void parse(benchmark::State& state) {
 
 void route(benchmark::State& state) {
     const Subject subject(state);
-    repeat(state, [&] { return route_tree({subject.fabric, subject.lids, false, Workers()}); });
+    repeat(state, [&] {
+        return route_tree(testing::request_for(subject.fabric, subject.lids, Workers()));
+    });
 }
 
 void verify(benchmark::State& state) {
     const Subject subject(state);
-    const UnicastTables tables =
-        route_tree({subject.fabric, subject.lids, false, Workers()}).tables;
-    repeat(state,
-           [&] { return Verifier(subject.fabric, Workers()).check_unicast(subject.lids, tables); });
+    const Lfts tables =
+        route_tree(testing::request_for(subject.fabric, subject.lids, Workers())).lfts;
+    repeat(state, [&] { return verify_lfts(subject.fabric, subject.lids, tables, {}, Workers()); });
 }
 
 /// 4,096 groups of 64, built, balanced and verified.
 void groups(benchmark::State& state) {
     const Subject subject(state);
     const std::vector<Group> requested = testing::random_groups(subject.fabric, 4096, 64);
-    Subnet subnet({}, log_nothing);
+    SubnetDriver subnet({}, log_nothing);
     while (state.KeepRunning()) {
         state.PauseTiming();
-        subnet.recall(std::nullopt);
-        subnet.sweep(subject.fabric, subject.lids);
+        subnet.resume({});
+        subnet.route_unicast(subject.fabric, subject.lids);
         state.ResumeTiming();
         subnet.route_groups(requested);
     }
@@ -87,30 +88,30 @@ enum class Start : std::uint8_t { Prepared, FromMemory, Afresh };
 /// A sweep after one cable is pulled, verification included. Each time it is another cable.
 void sweep_after_a_fault(benchmark::State& state, Start start) {
     const Subject subject(state);
-    Subnet subnet({}, log_nothing);
+    SubnetDriver subnet({}, log_nothing);
     const Inventory parts = inventory_of(subject.fabric);
     for (std::uint64_t seed = 1; state.KeepRunning(); ++seed) {
         state.PauseTiming();
-        Fabric worn(wear_down(parts, {.dead_links = 1, .seed = seed}));
-        subnet.recall(std::nullopt);
+        Fabric degraded(degrade(parts, {.dead_links = 1, .seed = seed}));
+        subnet.resume({});
         if (start != Start::Afresh) {
-            subnet.sweep(subject.fabric, subject.lids);
-            subnet.memory();
+            subnet.route_unicast(subject.fabric, subject.lids);
+            subnet.state();
         }
         if (start == Start::Prepared) subnet.prepare_for_faults();
         state.ResumeTiming();
-        subnet.sweep(std::move(worn), subject.lids);
+        subnet.route_unicast(std::move(degraded), subject.lids);
     }
 }
 
 /// What the plugin does for that once the subnet is up.
 void prepare(benchmark::State& state) {
     const Subject subject(state);
-    Subnet subnet({}, log_nothing);
+    SubnetDriver subnet({}, log_nothing);
     while (state.KeepRunning()) {
         state.PauseTiming();
-        subnet.sweep(subject.fabric, subject.lids);
-        subnet.memory();
+        subnet.route_unicast(subject.fabric, subject.lids);
+        subnet.state();
         state.ResumeTiming();
         subnet.prepare_for_faults();
     }

@@ -9,7 +9,7 @@
 #include <map>
 
 #include "benchmarks/timed_subnet.hpp"
-#include "formats/ibnetdiscover.hpp"
+#include "formats/topology/ibnetdiscover.hpp"
 #include "harness/sites.hpp"
 #include "support/text.hpp"
 
@@ -39,7 +39,7 @@ struct StockResult {
 
 struct Contest {
     Measured ours;
-    std::vector<StockResult> stock;  ///< Only those that are safe for hosts on one lane.
+    std::vector<StockResult> stock;  ///< Only those that are safe for hosts on one VL.
 
     bool has_ratios() const { return ours.connects_hosts && !stock.empty(); }
 

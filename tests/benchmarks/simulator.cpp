@@ -2,10 +2,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include "collective/planner.hpp"
 #include "harness/fabrics.hpp"
 #include "network/table_routing.hpp"
-#include "subnet/fresh_tables.hpp"
+#include "subnet/driver.hpp"
+#include "theses/collective/planner.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"
 
@@ -13,12 +13,12 @@ namespace ibweave {
 
 namespace {
 
-/// BookSim 2's input-queued router, with four lanes.
+/// BookSim 2's input-queued router, with four VLs.
 void on_a_grid(benchmark::State& state, const std::vector<unsigned>& sides, bool wraps,
                double load) {
     const Fabric fabric(testing::grid(sides, wraps));
     const TableRouting routing(
-        fabric, fresh_tables(fabric, {.lanes = wraps ? 4U : 1U}, {}, testing::fail_on_log),
+        fabric, fresh_tables(fabric, {.vls = wraps ? 4U : 1U}, {}, testing::fail_on_log),
         wraps ? 1 : 4);
     const Parameters parameters{.switching = Switching::Wormhole,
                                 .packet_flits = 8,

@@ -14,9 +14,9 @@ std::istringstream rest_of_line(const std::string& log, const std::string& mark)
     return std::istringstream(log.substr(start, log.find('\n', start) - start));
 }
 
-unsigned logged_lanes(const std::string& log, const std::string& mark) {
-    unsigned lanes = 0;
-    return rest_of_line(log, mark) >> lanes ? lanes : 1;
+unsigned logged_vls(const std::string& log, const std::string& mark) {
+    unsigned vls = 0;
+    return rest_of_line(log, mark) >> vls ? vls : 1;
 }
 
 }  // namespace
@@ -27,16 +27,16 @@ std::string Measured::verdict() const {
     if (!connects_hosts) return fmt::format("`{}` between hosts", fault);
     const std::string kind = loops_between_hosts ? "credit_loop" : fault;
     const char* const place = loops_between_hosts ? "between hosts" : "with switches' routes";
-    if (kind != "credit_loop" || lanes_used == 1) return fmt::format("`{}` {}", kind, place);
-    return lanes_needed > 1 ? fmt::format("needs {} VLs; on one, loops {}", lanes_needed, place)
-                            : fmt::format("uses {} VLs; on one, loops {}", lanes_used, place);
+    if (kind != "credit_loop" || vls_used == 1) return fmt::format("`{}` {}", kind, place);
+    return vls_needed > 1 ? fmt::format("needs {} VLs; on one, loops {}", vls_needed, place)
+                          : fmt::format("uses {} VLs; on one, loops {}", vls_used, place);
 }
 
 void start_timed(SimulatedSubnet& live, const std::string& engine) {
-    live.start_manager({.extra = "nue_max_num_vls 1",
-                        .engine = engine + ",no_fallback",
-                        .plugins = "ibweave engine_timer",
-                        .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR});
+    live.start_sm({.extra = "nue_max_num_vls 1",
+                   .engine = engine + ",no_fallback",
+                   .plugins = "ibweave engine_timer",
+                   .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR});
 }
 
 std::istringstream line_after(SimulatedSubnet& live, const std::string& mark, int limit_seconds) {
@@ -51,8 +51,8 @@ Measured measure_engine(SimulatedSubnet& live, const std::string& engine, int li
         found.floor >> found.megabytes >> found.fault >> found.connects_hosts >>
         found.loops_between_hosts >> found.most_routes >> found.bandwidth;
     const std::string log = live.log();
-    found.lanes_used = logged_lanes(log, "Virtual Lanes available: ");
-    found.lanes_needed = logged_lanes(log, "Virtual Lanes needed: ");
+    found.vls_used = logged_vls(log, "Virtual Lanes available: ");
+    found.vls_needed = logged_vls(log, "Virtual Lanes needed: ");
     return found;
 }
 

@@ -15,16 +15,16 @@ struct Measured {
     double floor = 0;
     double megabytes = 0;
 
-    /// The kind of the first fault that the verifier finds on one lane, or "none".
+    /// The kind of the first fault that the verifier finds on one VL, or "none".
     std::string fault;
     bool connects_hosts = false;
-    bool loops_between_hosts = false;  ///< On one lane. This and the figures need connected hosts.
+    bool loops_between_hosts = false;  ///< On one VL. This and the figures need connected hosts.
     std::uint64_t most_routes = 0;
     double bandwidth = 0;
 
-    /// By the engine's own account. dfsssp spreads its paths over all lanes, needed or not.
-    unsigned lanes_used = 1;
-    unsigned lanes_needed = 1;
+    /// By the engine's own account. dfsssp spreads its paths over all VLs, needed or not.
+    unsigned vls_used = 1;
+    unsigned vls_needed = 1;
 
     bool is_sound() const { return routed && fault == "none"; }
     bool is_safe_for_hosts() const { return routed && connects_hosts && !loops_between_hosts; }
@@ -39,7 +39,7 @@ void start_timed(SimulatedSubnet& live, const std::string& engine);
 /// if OpenSM ends or the time is up before that.
 std::istringstream line_after(SimulatedSubnet& live, const std::string& mark, int limit_seconds);
 
-/// `live` must not have had a manager yet, whose LIDs would stay.
+/// `live` must not have had an SM yet, whose LIDs would stay.
 Measured measure_engine(SimulatedSubnet& live, const std::string& engine, int limit_seconds);
 
 }  // namespace ibweave::testing

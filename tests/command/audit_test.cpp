@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "command/fixture.hpp"
-#include "formats/ibnetdiscover.hpp"
+#include "formats/topology/ibnetdiscover.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/reference_fabrics.hpp"
 #include "harness/text.hpp"
@@ -125,16 +125,29 @@ TEST_F(Audits, DiscoverSaysWhatToDoWithoutTheAdapter) {
 }
 
 TEST_F(Audits, BashCompletesCommandsAndOptions) {
-    const auto complete = [&](const std::string& words) {
-        const std::string line =
-            "source \"$1\"; COMP_WORDS=(ibweave " + words +
-            "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _ibweave \"$0\"; echo ${COMPREPLY[@]}";
-        return run(scratch, {"bash", "-c", line, IBWEAVE_COMMAND, IBWEAVE_COMPLETION}).output;
+    const char* completion = IBWEAVE_PROJECT "/tools/completion.bash";
+ const auto complete = [&](const std::string& words) {
+        const std::string line = "source \"$1\"; COMP_WORDS=(ibweave " + words +
+                                 "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _ibweave \"$0\" '' "
+                                 "\"${COMP_WORDS[-2]}\"; echo ${COMPREPLY[@]}";
+        return run(scratch, {"bash", "-c", line, IBWEAVE_COMMAND, completion}).output;
     };
     EXPECT_EQ(complete("rep"), "report replay reproduce\n");
     EXPECT_EQ(complete("check fabric.topo --no"), "--no-compare --node-name-map\n");
     EXPECT_EQ(complete("generate d"), "director dragonfly dragonfly+\n");
     EXPECT_EQ(complete("--v"), "--version\n");
+    EXPECT_EQ(complete("route fabric.topo --v"), "--vls\n");
+    EXPECT_EQ(complete("route fabric.topo --la"), "--lanes\n");
+    EXPECT_EQ(complete("route --engine ''"), "auto dor general tree mlid plain\n");
+}
+
+TEST_F(Audits, HelpGroupsTheCommandsAndATypoGetsTheNearest) {
+    EXPECT_THAT(run_ibweave(scratch, {"--help"}).output,
+                AllOf(HasSubstr("Operating a subnet:\n  discover"),
+                      HasSubstr("Routing offline:\n  route"), HasSubstr("Research:\n  simulate")));
+    expect_refusal({"chekc", "fabric.topo"}, 2, "did you mean check?");
+    expect_refusal({"what-if"}, 2, "did you mean whatif?");
+    expect_refusal({"fabric.topo"}, 2, "there is no command \"fabric.topo\"; see --help");
 }
 
 TEST_F(Audits, OutputsReplaceOnlyRegularFiles) {
@@ -154,7 +167,7 @@ TEST_F(Audits, InputsThatSayNothingAreNamed) {
     scratch.write("empty", "");
     scratch.write("cut", masks.substr(0, masks.find("Multicast mlids", masks.find("\n0xc001"))));
     for (const auto& [file, words] :
-         {std::pair{"empty", "hold no mask"}, std::pair{"cut", "cut short"}})
+         {std::pair{"empty", "the MFTs are empty"}, std::pair{"cut", "cut short"}})
         EXPECT_THAT(ibweave({"check", dialect_path("iblinkinfo.txt"), "--lfts",
                              dialect_path("dump_fts.txt"), "--mcfdbs", file})
                         .output,

@@ -21,7 +21,7 @@ class ProductionDump : public Command, public ::testing::WithParamInterface<Prod
 
 }  // namespace
 
-TEST_F(Command, RoutesAndChecksAWornTree) {
+TEST_F(Command, RoutesAndChecksADegradedTree) {
     generate("worn", {"mport", "8", "3", "--dead-links", "5", "--dead-hosts", "2", "--scramble",
                       "--seed", "7"});
     scratch.write("all.json", R"({"groups": [{"members": "all"}]})");

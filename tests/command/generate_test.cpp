@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "command/fixture.hpp"
-#include "formats/ibnetdiscover.hpp"
+#include "formats/topology/ibnetdiscover.hpp"
 #include "harness/sites.hpp"
 
 namespace ibweave::testing {

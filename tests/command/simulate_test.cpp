@@ -97,9 +97,9 @@ TEST_F(Simulate, MessagesAndGroupsMayComeFromPipes) {
     EXPECT_EQ(nlohmann::json::parse(outcome.output)["messages"], 1);
 }
 
-TEST_F(Simulate, APriorityForALaneThatIsNotThereIsNamed) {
+TEST_F(Simulate, APriorityForAVlThatIsNotThereIsNamed) {
     EXPECT_THAT(ibweave({"simulate", "fabric.topo", "--once", "--priority-lane", "1"}).errors,
-                HasSubstr("has no lane 1"));
+                HasSubstr("has no VL 1"));
 }
 
 TEST_F(Simulate, AFaultAfterTheEndOfARunGetsAWarning) {

@@ -1,20 +1,20 @@
 #include "harness/any_input.hpp"
 
-#include "collective/schedule_file.hpp"
 #include "emulator/events_file.hpp"
-#include "formats/groups_file.hpp"
-#include "formats/guid2lid.hpp"
-#include "formats/guid_list.hpp"
-#include "formats/host_list.hpp"
-#include "formats/lft_dump.hpp"
-#include "formats/mcfdbs.hpp"
-#include "formats/policy_file.hpp"
-#include "formats/state_file.hpp"
-#include "formats/tables_json.hpp"
-#include "formats/topology_file.hpp"
+#include "formats/config/groups_file.hpp"
+#include "formats/config/guid_list.hpp"
+#include "formats/config/policy_file.hpp"
+#include "formats/state/state_file.hpp"
+#include "formats/tables/guid2lid.hpp"
+#include "formats/tables/lft_dump.hpp"
+#include "formats/tables/mcfdbs.hpp"
+#include "formats/tables/tables_json.hpp"
+#include "formats/text/host_list.hpp"
+#include "formats/topology/topology_file.hpp"
 #include "harness/text.hpp"
 #include "study/shard_file.hpp"
 #include "support/errors.hpp"
+#include "theses/collective/schedule_file.hpp"
 #include "traffic/message_file.hpp"
 #include "verify/verifier.hpp"
 
@@ -60,7 +60,7 @@ std::vector<Reader> table_readers() {
     const Fabric& fabric = sample_tree().fabric;
     return {[&](std::istream& input) {
                 const LftDump dump = read_lft_dump(input, "input", fabric);
-                Verifier(fabric, Workers(1)).check_unicast(dump.lids, dump.tables);
+                verify_lfts(fabric, dump.lids, dump.lfts, {}, Workers(1)).faults;
             },
             [&](std::istream& input) { read_mcfdbs(input, "input", fabric); },
             [&](std::istream& input) { find_owners(fabric, read_guid2lid(input, "input")); }};

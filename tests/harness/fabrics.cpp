@@ -8,7 +8,7 @@
 #include "harness/property.hpp"
 #include "subnet/addressing.hpp"
 #include "support/shuffle.hpp"
-#include "topology/graphs.hpp"
+#include "topology/generate/graphs.hpp"
 
 namespace ibweave::testing {
 
@@ -35,12 +35,12 @@ Inventory draw_graph() {
 
 }  // namespace
 
-Inventory mport(unsigned ports, unsigned levels, const Wear& wear) {
-    return wear_down(generate_fat_tree(mport_shape(ports, levels)), wear);
+Inventory mport(unsigned ports, unsigned levels, const Damage& damage) {
+    return degrade(generate_fat_tree(mport_shape(ports, levels)), damage);
 }
 
-Inventory grid(const std::vector<unsigned>& sides, bool wraps, const Wear& wear) {
-    return wear_down(build_network(grid_graph(sides, wraps), 1), wear);
+Inventory grid(const std::vector<unsigned>& sides, bool wraps, const Damage& damage) {
+    return degrade(build_network(grid_graph(sides, wraps), 1), damage);
 }
 
 Inventory bare_switches(unsigned count) {
@@ -111,11 +111,11 @@ Inventory draw_tree() {
     }
     const Inventory whole = generate_fat_tree(shape);
     const auto spare = static_cast<unsigned>(whole.cables.size() + 1 - whole.switches.size());
-    return wear_down(whole,
-                     {.dead_links = draw(0U, spare / 2),
-                      .dead_hosts = draw(0U, static_cast<unsigned>(whole.endpoints.size() / 3)),
-                      .scramble = draw(0, 1) == 1,
-                      .seed = draw(0U, 1'000'000U)});
+    return degrade(whole,
+                   {.dead_links = draw(0U, spare / 2),
+                    .dead_hosts = draw(0U, static_cast<unsigned>(whole.endpoints.size() / 3)),
+                    .scramble = draw(0, 1) == 1,
+                    .seed = draw(0U, 1'000'000U)});
 }
 
 Inventory draw_fabric() {
@@ -144,23 +144,26 @@ Group draw_group(const Fabric& fabric, Lid lid) {
     return group;
 }
 
-Settings with_lmc(unsigned lmc, Engine engine) {
+Settings with_lmc(unsigned lmc, const std::string& engine) {
     return {.engine = engine, .lmc = {LmcRequest::Kind::Fixed, lmc}};
 }
 
-void fail_on_log(Severity /*severity*/, const std::string& message) {
+void fail_on_log(Notice /*notice*/, const std::string& message) {
     ADD_FAILURE() << "logged: " << message;
 }
 
 LidMap fresh_lids(const Fabric& fabric, const Settings& settings) {
-    return address_fabric(fabric, {}, settings, fail_on_log).lids;
+    return address_fabric({fabric, Workers()}, {}, settings, fail_on_log).lids;
 }
 
-std::unique_ptr<Subnet> routed(Inventory inventory, const Settings& settings) {
-    Fabric fabric(std::move(inventory));
-    LidMap lids = fresh_lids(fabric, settings);
-    auto subnet = std::make_unique<Subnet>(settings, fail_on_log);
-    subnet->sweep(std::move(fabric), std::move(lids));
+Request request_for(const Fabric& fabric, const LidMap& lids, const Workers& workers,
+                    bool ignore_speeds) {
+    return {{fabric, lids, Demand::uniform(fabric), ignore_speeds, workers}};
+}
+
+std::unique_ptr<SubnetDriver> routed(Inventory inventory, const Settings& settings) {
+    auto subnet = std::make_unique<SubnetDriver>(settings, fail_on_log);
+    subnet->sweep(Fabric(std::move(inventory)));
     return subnet;
 }
 

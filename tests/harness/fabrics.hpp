@@ -2,15 +2,15 @@
 
 #include <string_view>
 
-#include "subnet/subnet.hpp"
-#include "topology/fat_tree.hpp"
-#include "topology/wear.hpp"
+#include "subnet/driver.hpp"
+#include "topology/generate/damage.hpp"
+#include "topology/generate/fat_tree.hpp"
 
 namespace ibweave::testing {
 
-Inventory mport(unsigned ports, unsigned levels, const Wear& wear = {});
+Inventory mport(unsigned ports, unsigned levels, const Damage& damage = {});
 
-Inventory grid(const std::vector<unsigned>& sides, bool wraps, const Wear& wear = {});
+Inventory grid(const std::vector<unsigned>& sides, bool wraps, const Damage& damage = {});
 
 /// Switches "S0", "S1" and so on, with no ports yet.
 Inventory bare_switches(unsigned count);
@@ -41,14 +41,17 @@ Inventory draw_fabric();
 /// Any mix of senders and receivers, switches included.
 Group draw_group(const Fabric& fabric, Lid lid);
 
-Settings with_lmc(unsigned lmc, Engine engine = Engine::Auto);
+Settings with_lmc(unsigned lmc, const std::string& engine = "auto");
 
 /// A log for runs in which nothing should go wrong.
-void fail_on_log(Severity severity, const std::string& message);
+void fail_on_log(Notice notice, const std::string& message);
 
 LidMap fresh_lids(const Fabric& fabric, const Settings& settings = {});
 
+Request request_for(const Fabric& fabric, const LidMap& lids, const Workers& workers = Workers(),
+                    bool ignore_speeds = false);
+
 /// Addresses and routes the fabric. Falling back to another method fails the test.
-std::unique_ptr<Subnet> routed(Inventory inventory, const Settings& settings = {});
+std::unique_ptr<SubnetDriver> routed(Inventory inventory, const Settings& settings = {});
 
 }  // namespace ibweave::testing

@@ -13,12 +13,12 @@ namespace ibweave::testing {
 struct History {
     explicit History(Inventory inventory, unsigned groups = 0, const Settings& settings = {})
         : fabric(std::move(inventory)),
-          world(fabric, random_groups(fabric, groups, std::min(fabric.host_count(), 6U))),
+          emulated(fabric, random_groups(fabric, groups, std::min(fabric.host_count(), 6U))),
           emulator(settings, std::nullopt),
           first(play({})) {}
 
-    Step play(const Moment& moment) {
-        Step step = emulator.play(world, moment);
+    Step play(const EventBatch& batch) {
+        Step step = emulator.play(emulated, batch);
         EXPECT_EQ(step.failure, "");
         if (!may_pass_over) {
             EXPECT_THAT(step.warnings, Each(Not(HasSubstr("passed over"))));
@@ -27,34 +27,34 @@ struct History {
         return step;
     }
 
-    Transition change(const Moment& moment) { return play(moment).transition.value(); }
-    const UnicastTables& tables() { return emulator.subnet().unicast().tables; }
+    Transition change(const EventBatch& batch) { return play(batch).transition.value(); }
+    const Lfts& tables() { return emulator.subnet().unicast().lfts; }
 
     bool is_sound() {
-        const Subnet& subnet = emulator.subnet();
-        PlainJudge judge(subnet.fabric(), subnet.unicast().lanes);
+        const SubnetDriver& subnet = emulator.subnet();
+        PlainJudge judge(subnet.fabric(), subnet.unicast().vls);
         judge.send_unicast(subnet.lids(), tables());
-        MulticastTables trees = subnet.multicast();
-        for (const auto& [tree, duty] : duties_of_trees(emulator.groups()))
-            judge.send_multicast(duty, trees[duty.lid]);
+        Mfts trees = subnet.mfts();
+        for (const auto& [tree, served] : groups_by_tree(emulator.subnet().groups()))
+            judge.send_multicast(served, trees[served.lid]);
         return judge.finds_all_sound();
     }
 
     bool may_pass_over = false;
     Fabric fabric;
-    World world;
+    EmulatedFabric emulated;
     Emulator emulator;
     Step first;
 };
 
-inline std::vector<Moment> draw_history(const World& world) {
-    return random_history(world, draw<std::size_t>(1, 12), draw(0, 1000));
+inline std::vector<EventBatch> draw_history(const EmulatedFabric& emulated) {
+    return random_history(emulated, draw<std::size_t>(1, 12), draw(0, 1000));
 }
 
-inline bool leaves_a_switch(World world, const std::vector<Moment>& history) {
-    return std::ranges::all_of(history, [&](const Moment& moment) {
-        for (const Event& event : moment) world.apply(event);
-        return !world.scene().inventory.switches.empty();
+inline bool leaves_a_switch(EmulatedFabric emulated, const std::vector<EventBatch>& history) {
+    return std::ranges::all_of(history, [&](const EventBatch& batch) {
+        for (const Event& event : batch) emulated.apply(event);
+        return !emulated.discovery().inventory.switches.empty();
     });
 }
 

@@ -11,17 +11,17 @@ const Link* PlainJudge::find_link(SwitchIndex at, Port port) const {
                                                              : nullptr;
 }
 
-LinkIndex PlainJudge::take(LinkIndex held, LinkIndex out, unsigned level) {
+LinkIndex PlainJudge::take(LinkIndex held, LinkIndex out, unsigned sl) {
     const LinkIndex in = held == no_index
                              ? fabric_.link_index(fabric_.links()[out].owner, management_port)
                              : fabric_.reverse(held % fabric_.link_count());
-    const LinkIndex channel = number(lanes_.lane(in, out, level)) * fabric_.link_count() + out;
+    const LinkIndex channel = number(vls_.vl(in, out, sl)) * fabric_.link_count() + out;
     waits_for_[held].insert(channel);
     return channel;
 }
 
 /// The links between switches on the way, if the packet arrives.
-std::vector<LinkIndex> PlainJudge::send(const UnicastTables& tables, SwitchIndex at, Lid lid,
+std::vector<LinkIndex> PlainJudge::send(const Lfts& tables, SwitchIndex at, Lid lid,
                                         EndpointIndex owner) {
     std::vector<LinkIndex> path;
     while (path.size() <= fabric_.switch_count()) {
@@ -38,7 +38,7 @@ std::vector<LinkIndex> PlainJudge::send(const UnicastTables& tables, SwitchIndex
     return {};
 }
 
-void PlainJudge::send_unicast(const LidMap& lids, const UnicastTables& tables) {
+void PlainJudge::send_unicast(const LidMap& lids, const Lfts& tables) {
     for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1) {
         const EndpointIndex owner = lids.owner(lid);
         if (owner == no_index) continue;
@@ -48,8 +48,7 @@ void PlainJudge::send_unicast(const LidMap& lids, const UnicastTables& tables) {
             const std::vector<LinkIndex> path = send(tables, from, lid, owner);
             LinkIndex held = no_index;
             for (const LinkIndex link : path) {
-                held = take(held, link,
-                            lanes_.level(from, fabric_.endpoints()[owner].attached_switch));
+                held = take(held, link, vls_.sl(from, fabric_.endpoints()[owner].attached_switch));
                 if (counts) host_routes[link] += fabric_.hosts_on(from);
             }
         }
@@ -77,9 +76,9 @@ void PlainJudge::flood(const Group& group, const MulticastTree& tree, EndpointIn
             if (output.owner != ingress.owner || output == ingress) continue;
             const Link* link = find_link(output.owner, output.port);
             if (link != nullptr && link->leads_to_switch()) {
-                arrivals.emplace_back(SwitchPort{link->peer_switch, link->peer_port},
-                                      take(came_over, fabric_.link_index(output.owner, output.port),
-                                           group.service_level));
+                arrivals.emplace_back(
+                    SwitchPort{link->peer_switch, link->peer_port},
+                    take(came_over, fabric_.link_index(output.owner, output.port), group.sl));
             } else if (link != nullptr && link->leads_to_endpoint() &&
                        waiting.erase(link->peer_endpoint) == 0) {
                 ++stray;
@@ -89,14 +88,14 @@ void PlainJudge::flood(const Group& group, const MulticastTree& tree, EndpointIn
     lost += waiting.size();
 }
 
-void PlainJudge::send_through_mix(const UnicastTables& before, const UnicastTables& after,
-                                  std::span<const SwitchIndex> sources,
-                                  const std::vector<bool>& active) {
+void PlainJudge::send_during_transition(const Lfts& before, const Lfts& after,
+                                        std::span<const SwitchIndex> sources,
+                                        const std::vector<bool>& active) {
     for (Lid lid{1}; lid <= std::max(before.highest_lid(), after.highest_lid()); lid = lid + 1) {
         std::set<LinkIndex> seen;
         const std::function<void(SwitchIndex, LinkIndex)> forward = [&](SwitchIndex at,
                                                                         LinkIndex arrival) {
-            for (const UnicastTables* tables : {&before, &after}) {
+            for (const Lfts* tables : {&before, &after}) {
                 const Link* link = find_link(at, tables->entry(at, lid));
                 if (link == nullptr || !link->leads_to_switch()) continue;
                 const LinkIndex out = fabric_.link_index(at, link->port);

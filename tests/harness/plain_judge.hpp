@@ -4,25 +4,26 @@
 #include <set>
 
 #include "fabric/fabric.hpp"
-#include "tables/lanes.hpp"
+#include "tables/lfts.hpp"
 #include "tables/lid_map.hpp"
-#include "tables/multicast_tables.hpp"
-#include "tables/unicast_tables.hpp"
+#include "tables/mfts.hpp"
+#include "tables/vl_assignment.hpp"
 
 namespace ibweave::testing {
 
 /// The verifier's slow and obvious twin: it sends every packet there is, one hop at a time.
 class PlainJudge {
 public:
-    explicit PlainJudge(const Fabric& fabric, Lanes lanes = {})
-        : fabric_(fabric), lanes_(std::move(lanes)) {}
+    explicit PlainJudge(const Fabric& fabric, VlAssignment vls = {})
+        : fabric_(fabric), vls_(std::move(vls)) {}
 
-    void send_unicast(const LidMap& lids, const UnicastTables& tables);
+    void send_unicast(const LidMap& lids, const Lfts& tables);
     void send_multicast(const Group& group, const MulticastTree& tree);
 
     /// Sends packets from the switches in `sources` along every mix of the two tables.
-    void send_through_mix(const UnicastTables& before, const UnicastTables& after,
-                          std::span<const SwitchIndex> sources, const std::vector<bool>& active);
+    void send_during_transition(const Lfts& before, const Lfts& after,
+                                std::span<const SwitchIndex> sources,
+                                const std::vector<bool>& active);
 
     bool has_credit_loop() const;
     bool finds_all_sound() const {
@@ -38,15 +39,14 @@ public:
 
 private:
     const Link* find_link(SwitchIndex at, Port port) const;
-    std::vector<LinkIndex> send(const UnicastTables& tables, SwitchIndex at, Lid lid,
-                                EndpointIndex owner);
+    std::vector<LinkIndex> send(const Lfts& tables, SwitchIndex at, Lid lid, EndpointIndex owner);
     void flood(const Group& group, const MulticastTree& tree, EndpointIndex sender);
 
     /// Notes that a packet which holds `held` asks for `out`, and returns the channel that it gets.
-    LinkIndex take(LinkIndex held, LinkIndex out, unsigned level);
+    LinkIndex take(LinkIndex held, LinkIndex out, unsigned sl);
 
     const Fabric& fabric_;
-    Lanes lanes_;
+    VlAssignment vls_;
     std::map<LinkIndex, std::set<LinkIndex>> waits_for_;
 };
 

@@ -1,29 +1,74 @@
 #pragma once
 
-#include "subnet/methods.hpp"
+#include <deque>
+#include <map>
+
+#include "subnet/driver.hpp"
 
 namespace ibweave::testing {
 
-/// `methods` with the results of the first few spoilt: a LID is dropped by the last switch, and a
-/// tree lacks its last port.
-inline Methods with_planted_faults(Methods methods, std::size_t unicast, std::size_t multicast) {
-    std::erase_if(methods.unicast, [](const UnicastMethod& method) { return bool(method.judge); });
-    for (UnicastMethod& method : std::span(methods.unicast).first(unicast)) {
-        method.repairs = {};
-        method.route = [sound = method.route](const Task& task) {
-            UnicastRouting routing = sound(task);
-            routing.tables.column(task.lids.block(0).base).back() = no_port;
-            return routing;
-        };
+enum class Spoilt : std::uint8_t {
+    Lfts,     ///< In every result, the last switch drops a LID.
+    Repairs,  ///< The same in repairs only.
+    Throws,
+};
+
+/// A real engine, chosen as it would be, whose results are damaged.
+class SpoiltEngine : public Engine {
+public:
+    SpoiltEngine(const Engine& sound, Spoilt spoilt)
+        : Engine(sound.traits()), sound_(sound), spoilt_(spoilt) {}
+
+    UnicastRouting route(const Request& request) const override {
+        if (spoilt_ == Spoilt::Throws) throw std::bad_alloc();
+        return spoilt_ == Spoilt::Lfts ? spoil(sound_.route(request), request)
+                                       : sound_.route(request);
     }
-    for (MulticastMethod& method : std::span(methods.multicast).first(multicast)) {
-        method.build = [sound = method.build](const TreePlanner& planner, const Group& group) {
-            MulticastTree tree = sound(planner, group);
-            if (!tree.empty()) tree.pop_back();
-            return tree;
-        };
+
+    std::optional<Repairs> repairs(const Request& request,
+                                   const RoutingState& state) const override {
+        const std::optional<Repairs> sound = sound_.repairs(request, state);
+        if (!sound) return std::nullopt;
+        return Repairs{
+            .cautious = [&request, repair = sound->cautious] { return spoil(repair(), request); }};
     }
-    return methods;
-}
+
+    Suitability suitability(const Request& request, const RoutingState* state) const override {
+        return sound_.suitability(request, state);
+    }
+
+private:
+    static UnicastRouting spoil(UnicastRouting routing, const Request& request) {
+        routing.lfts.column(request.lids.block(0).base).back() = no_port;
+        return routing;
+    }
+
+    const Engine& sound_;
+    Spoilt spoilt_;
+};
+
+/// The standard algorithms with some engines spoilt, and the first few tree builders, whose trees
+/// then lack their last port. It must outlive the driver that is given them.
+struct PlantedFaults {
+    using ByEngine = std::map<std::string, Spoilt>;
+
+    explicit PlantedFaults(const ByEngine& spoilt, std::size_t tree_builders = 0) {
+        for (const Engine*& engine : algorithms.engines) {
+            if (const auto found = spoilt.find(std::string(engine->name())); found != spoilt.end())
+                engine = &engines.emplace_back(*engine, found->second);
+        }
+        for (TreeBuilder& builder : std::span(algorithms.tree_builders).first(tree_builders)) {
+            builder.build = [sound = builder.build](const TreePlanner& planner,
+                                                    const Group& group) {
+                MulticastTree tree = sound(planner, group);
+                if (!tree.empty()) tree.pop_back();
+                return tree;
+            };
+        }
+    }
+
+    std::deque<SpoiltEngine> engines;
+    Algorithms algorithms;
+};
 
 }  // namespace ibweave::testing

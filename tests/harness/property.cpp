@@ -1,8 +1,10 @@
 #include "harness/property.hpp"
+#include "support/text.hpp"
 
 #include <gtest/gtest-spi.h>
 #include <rapidcheck.h>
 
+#include <cstdlib>
 #include <sstream>
 
 namespace ibweave::testing {
@@ -26,13 +28,15 @@ void run_case(const std::function<void()>& property) {
 
 void check_property(int cases, const std::function<void()>& property) {
     rc::detail::TestParams parameters;
-    parameters.seed = 1;
+    const char* seed = std::getenv("IBWEAVE_TEST_SEED");
+    parameters.seed = seed != nullptr ? parse_count(seed, "IBWEAVE_TEST_SEED", 0, ~0ULL) : 1;
     parameters.maxSuccess = cases;
     const auto result = rc::detail::checkTestable([&] { run_case(property); },
                                                   rc::detail::TestMetadata{}, parameters);
     std::ostringstream message;
     rc::detail::printResultMessage(result, message);
-    EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+    EXPECT_TRUE(result.is<rc::detail::SuccessResult>())
+        << "with seed " << parameters.seed << ": " << message.str();
 }
 
 std::int64_t draw_integer(std::int64_t first, std::int64_t last) {

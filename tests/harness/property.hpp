@@ -5,8 +5,9 @@
 
 namespace ibweave::testing {
 
-/// Runs `property` under RapidCheck with a fixed seed. It takes its inputs from draw() and fails
-/// through GoogleTest's assertions; the inputs of a failing case are shrunk and printed.
+/// Runs `property` under RapidCheck with the seed in IBWEAVE_TEST_SEED, or else 1. It takes its
+/// inputs from draw() and fails through GoogleTest's assertions; the inputs of a failing case are
+/// shrunk and printed.
 void check_property(int cases, const std::function<void()>& property);
 
 std::int64_t draw_integer(std::int64_t first, std::int64_t last);

@@ -11,7 +11,7 @@
 #include <random>
 
 #include "support/errors.hpp"
-#include "topology/recipe.hpp"
+#include "topology/generate/recipe.hpp"
 
 namespace ibweave::testing {
 
@@ -186,9 +186,9 @@ Recipe draw_recipe(SiteRandom& random, const SiteFamily& family, unsigned most_h
     Recipe recipe{family.shape, family.draw_sizes(random, hosts)};
     recipe.half_filled = random.one_in(4);
     recipe.ports = random.one_in(3) ? random.among({36U, 40U, 64U}) : 0;
-    recipe.wear.dead_switches = random.one_in(6) ? random.between(1, 2) : 0;
-    recipe.wear.scramble = random.one_in(2);
-    recipe.wear.seed = random.between(1, 9999);
+    recipe.damage.dead_switches = random.one_in(6) ? random.between(1, 2) : 0;
+    recipe.damage.scramble = random.one_in(2);
+    recipe.damage.seed = random.between(1, 9999);
     return recipe;
 }
 
@@ -222,9 +222,9 @@ SiteFabric draw_site(std::uint64_t seed, unsigned most_hosts) {
         Recipe recipe = draw_recipe(random, family, most_hosts);
         const std::optional<Inventory> cabled = generate_if_possible(recipe);
         if (!cabled || cabled->endpoints.size() > most_hosts) continue;
-        recipe.wear.dead_links = draw_dead_links(random, *cabled);
+        recipe.damage.dead_links = draw_dead_links(random, *cabled);
         const auto hosts = static_cast<unsigned>(cabled->endpoints.size());
-        recipe.wear.dead_hosts = random.one_in(4) ? random.between(0, hosts / 10) : 0;
+        recipe.damage.dead_hosts = random.one_in(4) ? random.between(0, hosts / 10) : 0;
         SiteFabric site{family.name, to_string(recipe), generate_fabric(recipe)};
         if (has_hosts_apart(site.inventory)) return site;
     }

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "emulator/emulator.hpp"
-#include "formats/guid2lid.hpp"
-#include "formats/state_file.hpp"
+#include "formats/state/state_file.hpp"
+#include "formats/tables/guid2lid.hpp"
 #include "opensm/fixture.hpp"
 
 namespace ibweave::testing {
@@ -17,7 +17,7 @@ protected:
     /// Leaves tables that no fresh routing would give.
     void start_and_repair() {
         simulate({"mport", "8", "2"});
-        live->start_manager_and_wait({.extra = "sm_priority 10"});
+        live->start_sm_and_wait({.extra = "sm_priority 10"});
         const Fabric whole = live->discover();
         tell_ibsim(whole, {Event::Kind::LinkDown, cables_between_switches(whole)[9]});
         live->await_log("had lost their cable");
@@ -33,10 +33,10 @@ protected:
 
     LftDump on_switches() const { return live->read_unicast(live->discover()); }
 
-    Legacy cache() const {
+    PreviousRun cache() const {
         std::istringstream records(live->scratch().read(guid2lid_name));
         std::istringstream state(live->scratch().read(state_file_name));
-        return {read_guid2lid(records, "records"), read_state(state, "state").memory};
+        return {read_guid2lid(records, "records"), read_state(state, "state").state};
     }
 
     struct Standby {
@@ -50,37 +50,36 @@ protected:
         std::string log;  ///< The standby's.
     };
 
-    /// Under ibsim, a standby's first sweep now and then waits for ever for a lost packet, before
-    /// the plugin is called. The story then starts again.
-    Takeover take_over(const Standby& setup) {
-        for (int attempt = 0; attempt < 6; ++attempt) {
-            start_and_repair();
-            LftDump before = on_switches();
-            if (auto log = kill_the_master(setup)) return {std::move(before), std::move(*log)};
-        }
-        throw std::runtime_error("the standby never got as far as the plugin");
+    /// ibsim gives no timeout for an SMInfo query that it has forwarded to a dying SM, and the
+    /// standby would then wait for ever. So the standby is held still until the master has gone.
+    void stop_the_master_unseen(Process& standby) {
+        standby.signal(SIGSTOP);
+        live->client({"sminfo"});  // The master answers in order, so no query is left open.
+        EXPECT_EQ(live->stop_sm(), 0);
+        standby.signal(SIGCONT);
     }
 
-    std::optional<std::string> kill_the_master(const Standby& setup) {
+    Takeover take_over(const Standby& setup) {
+        start_and_repair();
+        LftDump before = on_switches();
         const Scratch home;
         home.write(guid2lid_name, setup.records);
-        const auto standby = live->launch_manager(
+        const auto standby = live->launch_sm(
             home,
             {.options = setup.options,
              .extra = "sminfo_polling_timeout 100\npolling_retry_number 1\ntransaction_timeout 500",
              .environment = {"SIM_HOST=H-0200000000100070"}});
-        const auto logs = [&](const char* text, int limit_seconds = 60) {
+        const auto logs = [&](const char* text) {
             return eventually(
-                [&] { return home.read("opensm.log").find(text) != std::string::npos; },
-                limit_seconds);
+                [&] { return home.read("opensm.log").find(text) != std::string::npos; });
         };
         EXPECT_TRUE(logs("Entering STANDBY state"));
         if (setup.has_state) home.write(state_file_name, live->scratch().read(state_file_name));
         home.write("opensm.log", "");
-        live->manager().signal(SIGKILL);
-        if (!logs("ibweave: LIDs", 10)) return std::nullopt;
+        stop_the_master_unseen(*standby);
         EXPECT_TRUE(logs("SUBNET UP"));
-        return home.read("opensm.log");
+        EXPECT_TRUE(standby->running());
+        return {std::move(before), home.read("opensm.log")};
     }
 };
 
@@ -88,44 +87,44 @@ protected:
 
 TEST_F(Surviving, AHundredCableEventsGiveTheEmulatorsTables) {
     simulate({"mport", "8", "3"});
-    live->start_manager_and_wait({.extra = "sm_priority 10"});
+    live->start_sm_and_wait({.extra = "sm_priority 10"});
     const Fabric whole = live->discover();
     std::vector<Group> groups;
     for (unsigned group = 1; group <= 3; ++group)
         groups.push_back(request("join", whole, group, every(9 + group, group, whole)));
     ASSERT_TRUE(eventually([&] { return tables_are_sound(whole, groups); }));
     live->sweep();
-    ASSERT_TRUE(eventually([&] { return cache().memory->trees.contains(groups.back().lid); }));
+    ASSERT_TRUE(eventually([&] { return cache().state->trees.contains(groups.back().lid); }));
 
-    World world(whole, groups);
+    EmulatedFabric emulated(whole, groups);
     Emulator emulator({}, std::nullopt, cache());
     const std::vector<LinkIndex> cables = cables_between_switches(whole);
     std::mt19937_64 random(1);
     long kilobytes_early = 0;
     for (int step = 0; step < 100; ++step) {
         // Three cables are too few to cut off a switch.
-        const Moment repairs = world.restoration();
+        const EventBatch repairs = emulated.restoration();
         const Event event = random() % 3 < repairs.size()
                                 ? repairs[random() % repairs.size()]
                                 : Event{Event::Kind::LinkDown, cables[random() % cables.size()]};
-        ASSERT_EQ(emulator.play(world, {event}).failure, "");
+        ASSERT_EQ(emulator.play(emulated, {event}).failure, "");
         tell_ibsim(whole, event);
         live->sweep();
-        const Subnet& expected = emulator.subnet();
+        const SubnetDriver& expected = emulator.subnet();
         ASSERT_TRUE(eventually(
             [&] {
-                return live->read_unicast(expected.fabric()).tables == expected.unicast().tables &&
-                       live->read_multicast(expected.fabric()) == expected.multicast();
+                return live->read_unicast(expected.fabric()).lfts == expected.unicast().lfts &&
+                       live->read_multicast(expected.fabric()) == expected.mfts();
             },
             30))
             << "step " << step;
         if (step % 10 == 9) {
             ASSERT_TRUE(tables_are_sound(live->discover(), groups));
         }
-        if (step == 19) kilobytes_early = live->manager().resident_kilobytes();
+        if (step == 19) kilobytes_early = live->sm().resident_kilobytes();
     }
     // One sweep's fabric and tables take over 100 kB, so keeping each would show.
-    EXPECT_LT(live->manager().resident_kilobytes(), kilobytes_early + 2000);
+    EXPECT_LT(live->sm().resident_kilobytes(), kilobytes_early + 2000);
     EXPECT_THAT(live->log(),
                 AllOf(HasSubstr("repair was prepared"), Not(HasSubstr("ibweave: ERROR"))));
 }
@@ -133,17 +132,17 @@ TEST_F(Surviving, AHundredCableEventsGiveTheEmulatorsTables) {
 TEST_F(Surviving, ARestartChangesNoEntryUnlessTheStateIsDamaged) {
     start_and_repair();
     const LftDump before = on_switches();
-    EXPECT_EQ(live->stop_manager(), 0);
-    live->start_manager_and_wait();
+    EXPECT_EQ(live->stop_sm(), 0);
+    live->start_sm_and_wait();
     EXPECT_THAT(live->log(), HasSubstr("repaired: 0 entries change"));
-    EXPECT_TRUE(on_switches().tables == before.tables);
+    EXPECT_TRUE(on_switches().lfts == before.lfts);
 
-    EXPECT_EQ(live->stop_manager(), 0);
+    EXPECT_EQ(live->stop_sm(), 0);
     live->scratch().write(state_file_name, live->scratch().read(state_file_name) + "x");
-    live->start_manager_and_wait();
+    live->start_sm_and_wait();
     EXPECT_THAT(live->log(), HasSubstr("it is damaged"));
     EXPECT_TRUE(on_switches().lids == before.lids);
-    EXPECT_FALSE(on_switches().tables == before.tables);
+    EXPECT_FALSE(on_switches().lfts == before.lfts);
     EXPECT_TRUE(tables_are_sound(live->discover()));
 }
 
@@ -151,7 +150,7 @@ TEST_F(Surviving, AStandbyWithACopyOfTheStateChangesNoEntry) {
     const auto [before, log] = take_over({.has_state = true});
     EXPECT_THAT(log, HasSubstr("repaired: 0 entries change"));
     EXPECT_TRUE(on_switches().lids == before.lids);
-    EXPECT_TRUE(on_switches().tables == before.tables);
+    EXPECT_TRUE(on_switches().lfts == before.lfts);
 }
 
 TEST_F(Surviving, AStandbyWithoutOneMovesNoLid) {
@@ -172,8 +171,8 @@ TEST_F(Surviving, ARaisedRebalanceNumberCountsOnceEvenAcrossARestart) {
     simulate({"mport", "4", "2"});
     const auto restart_with = [&](int rebalance) {
         live->scratch().write("policy.json", fmt::format("{{\"rebalance\": {}}}", rebalance));
-        live->start_manager_and_wait({.options = "ibweave.policy=policy.json"});
-        EXPECT_EQ(live->stop_manager(), 0);
+        live->start_sm_and_wait({.options = "ibweave.policy=policy.json"});
+        EXPECT_EQ(live->stop_sm(), 0);
         return live->log();
     };
     restart_with(4);
@@ -188,7 +187,7 @@ TEST_F(Surviving, ASpareGroupKeepsOffItsPartnersCables) {
         "policy.json",
         R"({"groups": [{"mgid": "ff12:7e57:ffff::3", "spare_of": "ff12:7e57:ffff::1"},
                                                        {"mgid": "ff12:7e57:ffff::2", "weight": 5}]})");
-    live->start_manager_and_wait({.options = "ibweave.policy=policy.json"});
+    live->start_sm_and_wait({.options = "ibweave.policy=policy.json"});
     const Fabric fabric = live->discover();
     std::vector<Group> groups;
     for (unsigned group = 1; group <= 3; ++group) {
@@ -196,13 +195,13 @@ TEST_F(Surviving, ASpareGroupKeepsOffItsPartnersCables) {
         ASSERT_TRUE(eventually([&] { return tables_are_sound(fabric, groups); }));
     }
     // By load alone, the third would join the first rather than the heavy second.
-    const MulticastTables trees = live->read_multicast(fabric);
+    const Mfts trees = live->read_multicast(fabric);
     EXPECT_TRUE(trees.at(groups[2].lid) != trees.at(groups[0].lid));
 }
 
-TEST_F(Surviving, TheMulticastLevelHasALaneOfItsOwnThatIsServedFirst) {
+TEST_F(Surviving, TheMulticastLevelHasAVlOfItsOwnThatIsServedFirst) {
     simulate({"mport", "4", "2"});
-    live->start_manager_and_wait({.options = "ibweave.multicast-sl=5", .extra = "qos TRUE"});
+    live->start_sm_and_wait({.options = "ibweave.multicast-sl=5", .extra = "qos TRUE"});
     const auto ask = [&](const char* table) {
         std::string answer = live->client({"smpquery", "-D", table, "0,1", "3"});
         std::erase(answer, ' ');

@@ -61,12 +61,14 @@ TEST(PluginOptions, TakeTheirOwnWordsAndLogTheBadOnes) {
         "ibweave.multicast-sl=5 --other=1 ibweave.policy=/etc/a=b.json ibweave.steer-paths=1  "
         "ibweave.engine=mlid\tibweave.lmc=auto ibweave.renumber=1 "
         "ibweave.ignore-speeds=1 "
-        "ibweave.threads=3 ibweave.threads=0 ibweave.colour=red ibweave.lmc",
-        [&](Severity, const std::string& line) { log.push_back(line); });
-    EXPECT_EQ(settings.engine, Engine::Mlid);
+        "ibweave.lanes=2 ibweave.vls=4 ibweave.threads=3 ibweave.threads=0 ibweave.colour=red "
+        "ibweave.lmc",
+        [&](Notice, const std::string& line) { log.push_back(line); });
+    EXPECT_EQ(settings.engine, "mlid");
     EXPECT_EQ(settings.lmc.kind, LmcRequest::Kind::Automatic);
     EXPECT_TRUE(settings.renumber && settings.ignore_speeds);
     EXPECT_EQ(settings.threads, 3U);
+    EXPECT_EQ(settings.vls, 4U);
     EXPECT_EQ(policy_file, "/etc/a=b.json");
     EXPECT_TRUE(steer_paths);
     EXPECT_EQ(multicast_level, 5);

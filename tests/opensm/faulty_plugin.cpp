@@ -1,14 +1,18 @@
-// The plugin with as many of its methods spoilt as SPOIL_UNICAST and SPOIL_MULTICAST say.
+// The plugin with the engines in SPOIL_ENGINES spoilt, and the first SPOIL_TREE_BUILDERS.
 
+#include <sstream>
 #include "harness/planted_faults.hpp"
 #include "plugin/adapter.hpp"
 
 namespace {
 
-ibweave::Methods spoilt_methods(const ibweave::Settings& settings) {
-    return ibweave::testing::with_planted_faults(ibweave::standard_methods(settings),
-                                                 std::stoul(std::getenv("SPOIL_UNICAST")),
-                                                 std::stoul(std::getenv("SPOIL_MULTICAST")));
+ibweave::Algorithms spoilt_algorithms() {
+    using ibweave::testing::PlantedFaults;
+    PlantedFaults::ByEngine spoilt;
+    std::istringstream names(std::getenv("SPOIL_ENGINES"));
+    for (std::string name; names >> name;) spoilt[name] = ibweave::testing::Spoilt::Lfts;
+    static const PlantedFaults faults(spoilt, std::stoul(std::getenv("SPOIL_TREE_BUILDERS")));
+    return faults.algorithms;
 }
 
 }  // namespace
@@ -16,6 +20,6 @@ ibweave::Methods spoilt_methods(const ibweave::Settings& settings) {
 extern "C" {
 [[gnu::visibility("default")]] osm_event_plugin_t osm_event_plugin{
     OSM_VERSION,
-    [](osm_opensm_t* opensm) { return ibweave::create_adapter(opensm, spoilt_methods); },
+    [](osm_opensm_t* opensm) { return ibweave::create_adapter(opensm, spoilt_algorithms); },
     ibweave::destroy_adapter, ibweave::report_event};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <sstream>
 
 #include "harness/expectations.hpp"
@@ -29,14 +30,14 @@ protected:
         const LftDump offline = route_offline(fabric, options);
         const LftDump on_switches = live->read_unicast(fabric);
         EXPECT_TRUE(on_switches.lids == offline.lids);
-        EXPECT_TRUE(on_switches.tables == offline.tables);
+        EXPECT_TRUE(on_switches.lfts == offline.lfts);
     }
 
     bool tables_are_sound(const Fabric& fabric, const std::vector<Group>& groups = {}) const {
         const LftDump unicast = live->read_unicast(fabric);
-        MulticastTables multicast = live->read_multicast(fabric);
+        Mfts multicast = live->read_multicast(fabric);
         PlainJudge judge(fabric);
-        judge.send_unicast(unicast.lids, unicast.tables);
+        judge.send_unicast(unicast.lids, unicast.lfts);
         for (const Group& group : groups) judge.send_multicast(group, multicast[group.lid]);
         return judge.finds_all_sound();
     }
@@ -60,10 +61,10 @@ protected:
         return fmt::format("\"H-{:016x}\"", 0x0200'0000'0010'0000 + 16 * number);
     }
 
-    static ManagerSetup spoilt(unsigned unicast, unsigned multicast) {
+    static SmSetup spoilt(const std::string& engines, unsigned tree_builders) {
         return {.library_path = IBWEAVE_FAULTY_DIR,
-                .environment = {fmt::format("SPOIL_UNICAST={}", unicast),
-                                fmt::format("SPOIL_MULTICAST={}", multicast)}};
+                .environment = {"SPOIL_ENGINES=" + engines,
+                                fmt::format("SPOIL_TREE_BUILDERS={}", tree_builders)}};
     }
 
     std::optional<SimulatedSubnet> live;

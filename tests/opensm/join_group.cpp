@@ -1,5 +1,5 @@
 // Usage: join_group join|send-only|leave MGID PORT-GUID...
-// Asks the subnet administrator on behalf of each port, and prints the group's multicast LID.
+// Asks the SA on behalf of each port, and prints the group's multicast LID.
 
 #include <arpa/inet.h>
 #include <endian.h>
@@ -17,9 +17,9 @@ namespace {
 
 constexpr int timeout_milliseconds = 60'000;
 constexpr std::uint8_t mtu_of_256_bytes = 1;
-constexpr std::uint8_t rate_of_one_sdr_lane = 2;
+constexpr std::uint8_t rate_of_one_sdr_vl = 2;
 constexpr std::uint8_t mtu_of_2048_bytes = 4;
-constexpr std::uint8_t rate_of_four_sdr_lanes = 3;
+constexpr std::uint8_t rate_of_four_sdr_vls = 3;
 constexpr std::uint32_t ipoib_queue_key = 0x0B1B;
 
 void require(bool condition, const char* step) {
@@ -39,7 +39,7 @@ umad_sa_mcmember_record membership(const std::string& action, const std::string&
     record.mtu = umad_sa_set_rate_mtu_or_life(UMAD_SA_SELECTOR_EXACTLY,
                                               is_ipoib ? mtu_of_2048_bytes : mtu_of_256_bytes);
     record.rate = umad_sa_set_rate_mtu_or_life(
-        UMAD_SA_SELECTOR_EXACTLY, is_ipoib ? rate_of_four_sdr_lanes : rate_of_one_sdr_lane);
+        UMAD_SA_SELECTOR_EXACTLY, is_ipoib ? rate_of_four_sdr_vls : rate_of_one_sdr_vl);
     record.pkey = htobe16(0xFFFF);
     record.scope_state = umad_sa_mcm_set_scope_state(
         UMAD_SA_MCM_ADDR_SCOPE_LINK_LOCAL, action == "send-only"

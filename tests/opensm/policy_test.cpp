@@ -1,8 +1,8 @@
 // Multicast under a policy file, in the real OpenSM under ibsim.
 
 #include "harness/routes.hpp"
+#include "metrics/multicast_load.hpp"
 #include "opensm/fixture.hpp"
-#include "verify/multicast_load.hpp"
 
 namespace ibweave::testing {
 
@@ -12,7 +12,7 @@ class UnderPolicy : public InOpenSm {
 protected:
     void start(const std::string& policy, const std::string& options = "") {
         live->scratch().write("policy.json", policy);
-        live->start_manager_and_wait({.options = "ibweave.policy=policy.json " + options});
+        live->start_sm_and_wait({.options = "ibweave.policy=policy.json " + options});
     }
 
     void reload(const std::string& policy) {
@@ -65,7 +65,7 @@ TEST_F(UnderPolicy, SweepsChangeNoMaskUntilARebalanceIsAskedFor) {
         return measure_multicast(fabric, live->read_multicast(fabric), {}, true).most_trees;
     };
     ASSERT_TRUE(eventually([&] { return live->read_multicast(fabric).size() == 4; }));
-    const MulticastTables before = live->read_multicast(fabric);
+    const Mfts before = live->read_multicast(fabric);
     live->sweep();
     EXPECT_TRUE(live->read_multicast(fabric) == before);
     EXPECT_EQ(most_trees(), 4U);
@@ -73,7 +73,7 @@ TEST_F(UnderPolicy, SweepsChangeNoMaskUntilARebalanceIsAskedFor) {
     reload(R"({"rebalance": 8})");
     EXPECT_EQ(most_trees(), 2U);
     EXPECT_TRUE(tables_are_sound(fabric, groups));
-    const MulticastTables after = live->read_multicast(fabric);
+    const Mfts after = live->read_multicast(fabric);
     live->sweep();
     EXPECT_TRUE(live->read_multicast(fabric) == after);
 }
@@ -83,8 +83,7 @@ TEST_F(UnderPolicy, TheIpoibExampleServesBroadcastAndEachSolicitedNodeGroup) {
     for (const std::string name : {"partitions.conf", "policy.json"}) {
         std::filesystem::copy(IBWEAVE_EXAMPLES "/ipoib/" + name, live->scratch().path());
     }
-    live->start_manager_and_wait(
-        {.extra = live->scratch().read(IBWEAVE_EXAMPLES "/ipoib/opensm.conf")});
+    live->start_sm_and_wait({.extra = live->scratch().read(IBWEAVE_EXAMPLES "/ipoib/opensm.conf")});
     const Fabric fabric = live->discover();
     const std::vector<EndpointIndex> hosts = hosts_of(fabric);
     std::vector<Group> groups{

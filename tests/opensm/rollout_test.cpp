@@ -1,5 +1,5 @@
-#include "formats/mcfdbs.hpp"
-#include "formats/topology_file.hpp"
+#include "formats/tables/mcfdbs.hpp"
+#include "formats/topology/topology_file.hpp"
 #include "harness/text.hpp"
 #include "harness/wiring.hpp"
 #include "opensm/fixture.hpp"
@@ -10,7 +10,7 @@ namespace ibweave::testing {
 
 namespace {
 
-const ManagerSetup stock_minhop{.engine = "minhop", .plugins = "(null)"};
+const SmSetup stock_minhop{.engine = "minhop", .plugins = "(null)"};
 
 nlohmann::json audit_of(const SimulatedSubnet& live, int expected_status) {
     live.client({IBWEAVE_COMMAND, "discover", "--out", "now.topo", "--lfts", "now.lfts", "--mcfdbs",
@@ -30,7 +30,7 @@ TEST_F(InOpenSm, DiscoverSeesWhatTheStockToolsSee) {
     simulate({"mport", "24", "2", "--scramble", "--dead-links", "3", "--rate", "4xHDR"});
     EXPECT_EQ(wiring_of(fabric_from(live->client({IBWEAVE_COMMAND, "discover"}))),
               wiring_of(live->discover()));
-    live->start_manager_and_wait({.options = "ibweave.lmc=1"});
+    live->start_sm_and_wait({.options = "ibweave.lmc=1"});
     const Fabric fabric = live->discover();
     for (unsigned group = 1; group <= 34; ++group)
         request("join", fabric, group, every(97, group, fabric));
@@ -40,8 +40,8 @@ TEST_F(InOpenSm, DiscoverSeesWhatTheStockToolsSee) {
     EXPECT_EQ(wiring_of(fabric_from(live->scratch().read("now.topo"))), wiring_of(fabric));
     std::istringstream unicast(live->scratch().read("now.lfts"));
     std::istringstream multicast(live->scratch().read("now.mcfdbs"));
-    EXPECT_TRUE(read_lft_dump(unicast, "lfts", fabric).tables == live->read_unicast(fabric).tables);
-    const MulticastTables masks = read_mcfdbs(multicast, "mcfdbs", fabric);
+    EXPECT_TRUE(read_lft_dump(unicast, "lfts", fabric).lfts == live->read_unicast(fabric).lfts);
+    const Mfts masks = read_mcfdbs(multicast, "mcfdbs", fabric);
     EXPECT_EQ(masks.size(), 34);
     EXPECT_EQ(masks, live->read_multicast(fabric));
 }
@@ -54,25 +54,25 @@ TEST_F(InOpenSm, ANetFileReadsAsIbsimReadsIt) {
 
 TEST_F(InOpenSm, AuditSwitchOverAndRollBack) {
     simulate({"torus", "5"});
-    live->start_manager_and_wait(stock_minhop);
+    live->start_sm_and_wait(stock_minhop);
     const auto lids = lids_on_ports();
     EXPECT_EQ(audit_of(*live, 1)["faults"][0]["kind"], "credit_loop");
-    live->stop_manager();
-    live->start_manager_and_wait();
+    live->stop_sm();
+    live->start_sm_and_wait();
     audit_of(*live, 0);
     EXPECT_EQ(lids_on_ports(), lids);
-    live->stop_manager();
-    live->start_manager_and_wait(stock_minhop);
+    live->stop_sm();
+    live->start_sm_and_wait(stock_minhop);
     EXPECT_EQ(lids_on_ports(), lids);
 }
 
 TEST_F(InOpenSm, TheFileEngineIsCheckedWithOpenSmsOwnMulticastAndGoesStale) {
     simulate({"mport", "8", "2"});
-    live->start_manager_and_wait(stock_minhop);
+    live->start_sm_and_wait(stock_minhop);
     live->client({IBWEAVE_COMMAND, "discover", "--out", "site.topo"});
-    live->stop_manager();
+    live->stop_sm();
     ASSERT_EQ(run_ibweave(live->scratch(), {"route", "site.topo", "--out", "tables"}).status, 0);
-    live->start_manager_and_wait(
+    live->start_sm_and_wait(
         {.extra = "lfts_file tables/opensm-lfts.dump", .engine = "file", .plugins = "(null)"});
     const Fabric fabric = live->discover();
     request("join", fabric, 1, every(3, 0, fabric));
@@ -106,7 +106,7 @@ TEST_F(InOpenSm, SiteFilesAreHonouredOrLogged) {
     const Fabric fabric = live->discover();
     live->scratch().write(
         "roots", to_string(fabric.switches()[switch_named(fabric, "L2-00003")].guid) + "\n");
-    live->start_manager_and_wait(
+    live->start_sm_and_wait(
         {.extra = "root_guid_file roots\nids_guid_file roots\nio_guid_file absent"});
     EXPECT_THAT(live->log(),
                 AllOf(HasSubstr("root_guid_file helps"), HasSubstr("ids_guid_file is ignored"),

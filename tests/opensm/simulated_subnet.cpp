@@ -7,8 +7,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "formats/mcfdbs.hpp"
-#include "formats/topology_file.hpp"
+#include "formats/tables/mcfdbs.hpp"
+#include "formats/topology/topology_file.hpp"
 
 namespace ibweave::testing {
 
@@ -26,6 +26,11 @@ Fabric parse_fabric(const std::string& dump) {
 }
 
 }  // namespace
+
+std::string plugin_directory() {
+    const char* named = std::getenv("IBWEAVE_TEST_PLUGIN_DIR");
+    return named != nullptr ? named : IBWEAVE_PLUGIN_DIR;
+}
 
 SimulatedSubnet::SimulatedSubnet(const std::string& dump)
     : socket_name_(scratch_.path().filename()) {
@@ -50,8 +55,8 @@ Words SimulatedSubnet::environment() const {
             fmt::format("PATH={}:/usr/sbin", std::getenv("PATH"))};
 }
 
-std::unique_ptr<Process> SimulatedSubnet::launch_manager(const Scratch& home,
-                                                         const ManagerSetup& setup) const {
+std::unique_ptr<Process> SimulatedSubnet::launch_sm(const Scratch& home,
+                                                    const SmSetup& setup) const {
     const std::string directory = home.path();
     home.write("opensm.log", "");
     home.write("opensm.conf",
@@ -65,24 +70,25 @@ std::unique_ptr<Process> SimulatedSubnet::launch_manager(const Scratch& home,
     variables.insert(variables.end(), {"OSM_CACHE_DIR=" + directory, "OSM_TMP_DIR=" + directory,
                                        "LD_LIBRARY_PATH=" + setup.library_path});
     variables.insert(variables.end(), setup.environment.begin(), setup.environment.end());
-    return std::make_unique<Process>(
-        Words{"ibsim-run", "opensm", "-F", "opensm.conf"},
+    // A sanitizer's library has to be loaded before all others, and ibsim-run mangles such a list.
+    const char* start = R"(LD_PRELOAD="$IBWEAVE_TEST_PRELOAD $LD_PRELOAD" exec opensm -F opensm.conf)";
+    return std::make_unique<Process>(Words{"ibsim-run", "sh", "-c", start},
         Process::Setup{directory, variables, "/dev/null", "opensm.out", "opensm.err"});
 }
 
-void SimulatedSubnet::start_manager(const ManagerSetup& setup) {
-    manager_.reset();
-    manager_ = launch_manager(scratch_, setup);
+void SimulatedSubnet::start_sm(const SmSetup& setup) {
+    sm_.reset();
+    sm_ = launch_sm(scratch_, setup);
 }
 
-void SimulatedSubnet::start_manager_and_wait(const ManagerSetup& setup) {
-    start_manager(setup);
+void SimulatedSubnet::start_sm_and_wait(const SmSetup& setup) {
+    start_sm(setup);
     await_log("SUBNET UP");
 }
 
-int SimulatedSubnet::stop_manager() {
-    manager_->signal(SIGTERM);
-    return manager_->wait();
+int SimulatedSubnet::stop_sm() {
+    sm_->signal(SIGTERM);
+    return sm_->wait();
 }
 
 std::size_t SimulatedSubnet::times_logged(const std::string& text) const {
@@ -90,7 +96,7 @@ std::size_t SimulatedSubnet::times_logged(const std::string& text) const {
 }
 
 void SimulatedSubnet::await_log(const std::string& text, std::size_t times, int limit_seconds) {
-    eventually([&] { return times_logged(text) >= times || !manager_->running(); }, limit_seconds);
+    eventually([&] { return times_logged(text) >= times || !sm_->running(); }, limit_seconds);
     if (times_logged(text) < times) {
         throw std::runtime_error(fmt::format("OpenSM did not log \"{}\":\n{}{}", text,
                                              log().substr(0, 8000), scratch_.read("opensm.err")));
@@ -109,7 +115,7 @@ void SimulatedSubnet::change(const std::string& command) {
 
 void SimulatedSubnet::sweep(int limit_seconds) {
     const std::size_t sweeps = times_logged("SUBNET UP");
-    manager_->signal(SIGHUP);
+    sm_->signal(SIGHUP);
     await_log("SUBNET UP", sweeps + 1, limit_seconds);
 }
 
@@ -138,7 +144,7 @@ LftDump SimulatedSubnet::read_unicast(const Fabric& fabric) const {
     return read_lft_dump(input, "dump_fts", fabric);
 }
 
-MulticastTables SimulatedSubnet::read_multicast(const Fabric& fabric) const {
+Mfts SimulatedSubnet::read_multicast(const Fabric& fabric) const {
     std::istringstream input(client({"dump_fts", "-M"}));
     return read_mcfdbs(input, "dump_fts -M", fabric);
 }

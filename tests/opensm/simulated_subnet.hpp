@@ -3,18 +3,21 @@
 #include <memory>
 #include <optional>
 
-#include "formats/lft_dump.hpp"
+#include "formats/tables/lft_dump.hpp"
 #include "harness/processes.hpp"
-#include "tables/multicast_tables.hpp"
+#include "tables/mfts.hpp"
 
 namespace ibweave::testing {
 
-struct ManagerSetup {
+/// That of this build, unless IBWEAVE_TEST_PLUGIN_DIR names one that is built with a sanitizer.
+std::string plugin_directory();
+
+struct SmSetup {
     std::string options;  ///< For event_plugin_options.
     std::string extra;    ///< Further lines of opensm.conf.
     std::string engine = "ibweave,no_fallback";
     std::string plugins = "ibweave";
-    std::string library_path = IBWEAVE_PLUGIN_DIR;
+    std::string library_path = plugin_directory();
     Words environment;
 };
 
@@ -27,16 +30,16 @@ public:
     const Scratch& scratch() const { return scratch_; }
 
     /// Starts with an empty log.
-    void start_manager(const ManagerSetup& setup);
-    void start_manager_and_wait(const ManagerSetup& setup = {});
+    void start_sm(const SmSetup& setup);
+    void start_sm_and_wait(const SmSetup& setup = {});
 
-    /// A further manager, with its cache and log in `home`.
-    std::unique_ptr<Process> launch_manager(const Scratch& home, const ManagerSetup& setup) const;
+    /// A further SM, with its cache and log in `home`.
+    std::unique_ptr<Process> launch_sm(const Scratch& home, const SmSetup& setup) const;
 
     /// Returns OpenSM's exit code.
-    int stop_manager();
+    int stop_sm();
 
-    Process& manager() { return *manager_; }
+    Process& sm() { return *sm_; }
     std::string log() const { return scratch_.read("opensm.log"); }
     void await_log(const std::string& text, std::size_t times = 1, int limit_seconds = 180);
 
@@ -49,13 +52,13 @@ public:
     /// Runs a program on the simulated fabric and returns what it prints.
     std::string client(Words command) const;
 
-    /// Asks the subnet administrator to let each port "join", join "send-only" or "leave".
+    /// Asks the SA to let each port "join", join "send-only" or "leave".
     Lid request(const std::string& action, const std::string& mgid, const Fabric& fabric,
                 std::span<const EndpointIndex> ports) const;
 
     Fabric discover() const;
     LftDump read_unicast(const Fabric& fabric) const;
-    MulticastTables read_multicast(const Fabric& fabric) const;
+    Mfts read_multicast(const Fabric& fabric) const;
 
 private:
     Words environment() const;
@@ -64,7 +67,7 @@ private:
     Scratch scratch_;
     std::string socket_name_;
     std::optional<Process> simulator_;
-    std::unique_ptr<Process> manager_;
+    std::unique_ptr<Process> sm_;
 };
 
 }  // namespace ibweave::testing

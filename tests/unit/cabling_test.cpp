@@ -1,4 +1,4 @@
-#include "subnet/cabling.hpp"
+#include "audit/cabling.hpp"
 #include "fabric/site_lists.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
@@ -9,7 +9,7 @@ namespace {
 
 std::vector<std::string> flaws_in(Inventory inventory) {
     std::vector<std::string> lines;
-    for (const Flaw& flaw : survey_cabling(Fabric(std::move(inventory)), Workers(1)).flaws)
+    for (const Flaw& flaw : audit_cabling(Fabric(std::move(inventory)), Workers(1)).flaws)
         lines.push_back(std::string(to_string(flaw.kind)) + " " + flaw.text);
     return lines;
 }
@@ -39,7 +39,7 @@ TEST(Cabling, WholeFabricsHaveNoFlaws) {
 
 TEST(Cabling, LevelsCountFromTheTop) {
     const std::vector<unsigned> levels =
-        survey_cabling(Fabric(mport(8, 3, {.dead_links = 5})), Workers(1)).levels;
+        audit_cabling(Fabric(mport(8, 3, {.dead_links = 5})), Workers(1)).levels;
     EXPECT_EQ(std::ranges::count(levels, 0), 16);
     EXPECT_EQ(std::ranges::count(levels, 1), 32);
     EXPECT_EQ(std::ranges::count(levels, 2), 32);
@@ -96,13 +96,13 @@ TEST(Cabling, NamedRootsAreTheTop) {
     add_cable(chain, 0, 1);
     add_cable(chain, 1, 2);
     for (SwitchIndex at = 0; at < 3; ++at) add_endpoint(chain, at);
-    EXPECT_THAT(survey_cabling(Fabric(chain), Workers(1)).levels, ElementsAre(1, 0, 1));
+    EXPECT_THAT(audit_cabling(Fabric(chain), Workers(1)).levels, ElementsAre(1, 0, 1));
     Inventory with_storage = chain;
     apply_site_lists({.roots = {{chain.switches[2].guid, ""}, {chain.switches[0].guid, ""}}},
                      chain);
-    EXPECT_THAT(survey_cabling(Fabric(chain), Workers(1)).levels, ElementsAre(0, 1, 0));
+    EXPECT_THAT(audit_cabling(Fabric(chain), Workers(1)).levels, ElementsAre(0, 1, 0));
     apply_site_lists({.compute_nodes = {{with_storage.endpoints[0].guid, ""}}}, with_storage);
-    EXPECT_THAT(survey_cabling(Fabric(with_storage), Workers(1)).levels, ElementsAre(0, 1, 2));
+    EXPECT_THAT(audit_cabling(Fabric(with_storage), Workers(1)).levels, ElementsAre(0, 1, 2));
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
-#include "collective/planner.hpp"
-#include "collective/schedule_file.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
 #include "network/grid_routing.hpp"
 #include "support/errors.hpp"
-#include "topology/graphs.hpp"
+#include "theses/collective/planner.hpp"
+#include "theses/collective/schedule_file.hpp"
+#include "topology/generate/graphs.hpp"
 #include "traffic/one_port.hpp"
 
 #include <fmt/format.h>
@@ -115,7 +115,7 @@ TEST(Collective, UMeshAndUTorusSendAsPublished) {
     EXPECT_EQ(check_schedule(torus.fabric, torus.plan("21", destinations)).steps, 3);
 }
 
-TEST(Collective, TheSendsOfOneStepShareNoLinkOfAMeshAndNoLaneOfATorus) {
+TEST(Collective, TheSendsOfOneStepShareNoLinkOfAMeshAndNoVlOfATorus) {
     check_property(60, [] {
         const bool wraps = draw(0, 1) == 1;
         const WholeGrid whole(draw_multiples_of(3, draw(2U, 3U)), wraps);
@@ -125,21 +125,21 @@ TEST(Collective, TheSendsOfOneStepShareNoLinkOfAMeshAndNoLaneOfATorus) {
         EXPECT_EQ(check_schedule(whole.fabric, schedule).steps,
                   std::bit_width(schedule[0].destinations.size()));
         std::map<EndpointIndex, unsigned> step_of;
-        std::set<std::tuple<unsigned, LinkIndex, Lane>> taken;
+        std::set<std::tuple<unsigned, LinkIndex, Vl>> taken;
         for (const Send& send : schedule[0].sends) {
             const unsigned step = step_of[send.to] = ++step_of[send.from];
             const Endpoint& from = whole.fabric.endpoints()[send.from];
             Position position{from.attached_switch,
                               whole.fabric.link_index(from.attached_switch, from.attached_port),
-                              Lane{0}};
+                              Vl{0}};
             while (position.at != whole.fabric.endpoints()[send.to].attached_switch) {
                 const GridRouting::Move move =
                     routing
                         .moves(position, send.to, wraps ? Direction::Positive : Direction::Shortest)
                         .at(0);
-                EXPECT_TRUE(taken.insert({step, move.link, wraps ? move.lane : Lane{0}}).second);
+                EXPECT_TRUE(taken.insert({step, move.link, wraps ? move.vl : Vl{0}}).second);
                 position = {whole.fabric.links()[move.link].peer_switch,
-                            whole.fabric.reverse(move.link), move.lane};
+                            whole.fabric.reverse(move.link), move.vl};
             }
         }
     });

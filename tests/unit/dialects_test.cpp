@@ -1,8 +1,8 @@
-#include "formats/guid_list.hpp"
-#include "formats/host_list.hpp"
-#include "formats/lft_dump.hpp"
-#include "formats/mcfdbs.hpp"
-#include "formats/topology_file.hpp"
+#include "formats/config/guid_list.hpp"
+#include "formats/tables/lft_dump.hpp"
+#include "formats/tables/mcfdbs.hpp"
+#include "formats/text/host_list.hpp"
+#include "formats/topology/topology_file.hpp"
 #include "harness/any_input.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
@@ -65,7 +65,7 @@ TEST(Dialects, EveryTableFormatGivesTheSameEntries) {
     const Fabric fabric = fabric_in(dialect("ibnetdiscover.txt"));
     const auto unicast = [&](const std::string& text) {
         std::istringstream input(text);
-        return read_lft_dump(input, "tables", fabric).tables;
+        return read_lft_dump(input, "tables", fabric).lfts;
     };
     const auto multicast = [&](const std::string& text) {
         std::istringstream input(text);
@@ -74,7 +74,7 @@ TEST(Dialects, EveryTableFormatGivesTheSameEntries) {
     const std::string both = as_pasted(dialect("dump_fts.txt") + dialect("dump_fts-M.txt"));
     EXPECT_TRUE(unicast(dialect("opensm.fdbs")) == unicast(dialect("dump_fts.txt")));
     EXPECT_TRUE(unicast(both) == unicast(dialect("dump_fts.txt")));
-    const MulticastTables masks = multicast(dialect("dump_fts-M.txt"));
+    const Mfts masks = multicast(dialect("dump_fts-M.txt"));
     EXPECT_EQ(masks.at(Lid{0xC001}).size(), 2 + 2 * 2);
     EXPECT_EQ(multicast(dialect("dump_fts-M-n.txt")), masks);
     EXPECT_EQ(multicast(both), masks);
@@ -134,7 +134,7 @@ TEST(Dialects, OtherSpellingsGiveTheSameRoutes) {
     const auto base = reference_fabric("cases/ft-base.topo");
     if (!base) GTEST_SKIP() << "the reference fabrics are absent";
     const auto tables_of = [](const std::filesystem::path& path) {
-        return routed(inventory_of(fabric_at(path)), {.renumber = true})->unicast().tables;
+        return routed(inventory_of(fabric_at(path)), {.renumber = true})->unicast().lfts;
     };
     for (const std::string name : {"blank-lids", "pasted", "port-labels"})
         EXPECT_TRUE(tables_of(reference_fabric("dialects/ft-base-" + name + ".txt").value()) ==

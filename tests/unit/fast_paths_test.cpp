@@ -1,11 +1,11 @@
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
-#include "topology/lateral_links.hpp"
-#include "unicast/balancing.hpp"
-#include "unicast/main_paths.hpp"
+#include "topology/recognise/lateral_links.hpp"
+#include "unicast/balance/balancing.hpp"
+#include "unicast/balance/main_paths.hpp"
 #include "unicast/switch_routes.hpp"
-#include "unicast/tree_engine.hpp"
+#include "unicast/tree/tree_engine.hpp"
 #include "verify/dependencies.hpp"
 #include "verify/trace.hpp"
 #include "verify/unicast_check.hpp"
@@ -18,7 +18,7 @@ namespace ibweave::testing {
 namespace {
 
 /// Walks every route by itself.
-Loads plain_loads(const Fabric& fabric, const LidMap& lids, const UnicastTables& tables) {
+Loads plain_loads(const Fabric& fabric, const LidMap& lids, const Lfts& tables) {
     Loads loads(fabric.link_count());
     for (const EndpointIndex host : hosts_of(fabric)) {
         for (SwitchIndex from = 0; from < fabric.switch_count(); ++from) {
@@ -36,14 +36,15 @@ Loads plain_loads(const Fabric& fabric, const LidMap& lids, const UnicastTables&
 void expect_true_loads(const Fabric& fabric) {
     const Workers workers(2);
     const LidMap lids = fresh_lids(fabric);
-    const Terrain terrain(fabric, lids, without_lateral_links(fabric),
-                          find_hierarchy(fabric, workers), false, workers);
-    UnicastTables tables = route_up_down(fabric, lids, terrain.paths, workers);
-    Loads loads = lay_main_paths(terrain, tables, workers);
+    const Request request = request_for(fabric, lids, workers);
+    const UpDownContext updown(request, request.topology.graph(Links::WithoutLateral),
+                               request.topology.hierarchy());
+    Lfts tables = route_up_down(fabric, lids, updown.paths, workers);
+    Loads loads = lay_main_paths(updown, tables, workers);
     ASSERT_EQ(loads, plain_loads(fabric, lids, tables));
-    balance_routes(terrain, tables, loads, workers);
+    balance_routes(updown, tables, loads, workers);
     ASSERT_EQ(loads, plain_loads(fabric, lids, tables));
-    ASSERT_EQ(loads, count_loads(terrain, tables, workers));
+    ASSERT_EQ(loads, count_loads(updown, tables, workers));
 }
 
 TEST(FastPaths, LoadsAreThoseOfTheRoutes) {
@@ -55,8 +56,8 @@ TEST(FastPaths, SeveralMoversKeepTheLoadsAndIgnoreTheThreads) {
     const Fabric fabric(mport(16, 3, {.dead_links = 60, .dead_hosts = 9, .scramble = true}));
     expect_true_loads(fabric);
     const LidMap lids = fresh_lids(fabric);
-    EXPECT_TRUE(route_tree({fabric, lids, false, Workers(1)}).tables ==
-                route_tree({fabric, lids, false, Workers(3)}).tables);
+    EXPECT_TRUE(route_tree(request_for(fabric, lids, Workers(1))).lfts ==
+                route_tree(request_for(fabric, lids, Workers(3))).lfts);
 }
 
 /// Leaves form broods only where their indices are consecutive, which names can prevent.
@@ -71,7 +72,7 @@ TEST(FastPaths, BroodsAreRoutedLikeSingleLeaves) {
         const LidMap lids = fresh_lids(fabric);
         std::map<std::int32_t, unsigned> links_by_load;
         for (const std::int32_t load :
-             plain_loads(fabric, lids, route_tree({fabric, lids, false, Workers(1)}).tables))
+             plain_loads(fabric, lids, route_tree(request_for(fabric, lids, Workers(1))).lfts))
             ++links_by_load[load];
         links_by_load.erase(0);
         EXPECT_EQ(links_by_load,
@@ -83,7 +84,7 @@ TEST(FastPaths, CollectedTurnsAreThoseOfTheRoutes) {
     check_property(150, [] {
         const Fabric fabric(draw_fabric());
         const LidMap lids = fresh_lids(fabric, with_lmc(draw(0U, 2U)));
-        UnicastTables tables = route_tree({fabric, lids, false, Workers(1)}).tables;
+        Lfts tables = route_tree(request_for(fabric, lids, Workers(1))).lfts;
         for (int left = draw(0, 2); left > 0; --left)
             tables.column(static_cast<Lid>(
                 draw(1U, number(lids.highest()))))[draw(0U, fabric.switch_count() - 1)] =
@@ -105,7 +106,7 @@ TEST(FastPaths, RowsAreTheTransposedColumns) {
         const auto switches = static_cast<SwitchIndex>(1 + random() % 70);
         const auto first = static_cast<SwitchIndex>(random() % switches);
         const std::size_t lid_count = 1 + random() % 200;
-        UnicastTables tables(switches, static_cast<Lid>(lid_count - 1));
+        Lfts tables(switches, static_cast<Lid>(lid_count - 1));
         std::vector<std::vector<std::uint8_t>> expected(switches - first);
         for (std::size_t lid = 0; lid < lid_count; ++lid) {
             for (SwitchIndex at = first; at < switches; ++at)

@@ -5,8 +5,8 @@
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
 #include "support/errors.hpp"
-#include "topology/graphs.hpp"
-#include "topology/grid_recognition.hpp"
+#include "topology/generate/graphs.hpp"
+#include "topology/recognise/grid_recognition.hpp"
 
 namespace ibweave::testing {
 
@@ -114,7 +114,7 @@ TEST(Graphs, HaveTheirDegreesAndDiameters) {
 }
 
 TEST(GridRecognition, NamesEachKindAndNothingElse) {
-    const Wear scrambled{.scramble = true};
+    const Damage scrambled{.scramble = true};
     EXPECT_EQ(recognised(grid({7, 5, 3}, true, scrambled)), "7x5x3 torus");
     EXPECT_EQ(recognised(grid({6, 3, 2}, false, scrambled)), "6x3x2 mesh");
     EXPECT_EQ(recognised(grid({4, 4, 2}, true, scrambled)), "5-dimensional hypercube");
@@ -134,11 +134,11 @@ TEST(GridRecognition, SeesThroughFaults) {
         std::ranges::sort(sides, std::greater{});
         const bool wraps = draw(0, 1) == 1;
         const unsigned most = sides.size() == 2 ? 2 : 20;
-        const Wear wear{.dead_links = draw(0U, most),
-                        .dead_switches = draw(0U, most / 2),
-                        .scramble = true,
-                        .seed = draw<std::uint64_t>(0, 9999)};
-        EXPECT_EQ(recognised(grid(sides, wraps, wear)), recognised(grid(sides, wraps)));
+        const Damage damage{.dead_links = draw(0U, most),
+                            .dead_switches = draw(0U, most / 2),
+                            .scramble = true,
+                            .seed = draw<std::uint64_t>(0, 9999)};
+        EXPECT_EQ(recognised(grid(sides, wraps, damage)), recognised(grid(sides, wraps)));
     });
 }
 

@@ -4,15 +4,16 @@
 #include "harness/fabrics.hpp"
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
-#include "verify/multicast_load.hpp"
+#include "metrics/multicast_load.hpp"
+#include "support/errors.hpp"
 #include "verify/trace.hpp"
 
 namespace ibweave::testing {
 
 namespace {
 
-MulticastLoad load_of(const Subnet& subnet, const std::vector<RoutedGroup>& groups) {
-    return measure_multicast(subnet.fabric(), subnet.multicast(), duties_of_trees(groups), false);
+MulticastLoad load_of(const SubnetDriver& subnet, const std::vector<RoutedGroup>& groups) {
+    return measure_multicast(subnet.fabric(), subnet.mfts(), groups_by_tree(groups), false);
 }
 
 Group group_of(const Fabric& fabric, std::vector<EndpointIndex> hosts,
@@ -22,10 +23,10 @@ Group group_of(const Fabric& fabric, std::vector<EndpointIndex> hosts,
 }
 
 /// The links that each sender's packet crosses.
-std::map<EndpointIndex, std::set<LinkIndex>> links_crossed(const Subnet& subnet,
+std::map<EndpointIndex, std::set<LinkIndex>> links_crossed(const SubnetDriver& subnet,
                                                            const RoutedGroup& routed) {
     std::map<EndpointIndex, std::set<LinkIndex>> links;
-    const MulticastTables tables = subnet.multicast();
+    const Mfts tables = subnet.mfts();
     for (const Channel& channel : routed.channels) {
         for (const EndpointIndex sender : channel.senders) {
             for (const Copy& copy : trace_tree(subnet.fabric(), tables.at(channel.lid), sender))
@@ -38,8 +39,8 @@ std::map<EndpointIndex, std::set<LinkIndex>> links_crossed(const Subnet& subnet,
 }  // namespace
 
 TEST(GroupBalance, ComesWithinOneTreeOfTheBound) {
-    for (const Wear wear : {Wear{}, Wear{.dead_links = 6, .scramble = true}}) {
-        const auto subnet = routed(mport(12, 3, wear));
+    for (const Damage damage : {Damage{}, Damage{.dead_links = 6, .scramble = true}}) {
+        const auto subnet = routed(mport(12, 3, damage));
         const MulticastLoad load =
             load_of(*subnet, subnet->route_groups(random_groups(subnet->fabric(), 128, 16)));
         EXPECT_GE(load.most_trees, load.trees_bound);
@@ -58,11 +59,11 @@ TEST(GroupBalance, HoldsWhenMembersJoinOneByOneAndIsRestoredByARebalance) {
         for (std::size_t turn = 0; turn < 32; ++turn) {
             growing.receivers.push_back(group.receivers[(turn * 13 + routed.size()) % 32]);
             growing.senders = growing.receivers = as_member_list(growing.receivers);
-            subnet->route_group(growing);
+            subnet->multicast_router().route(growing);
         }
     }
     EXPECT_LE(load_of(*subnet, routed).most_trees, 20U);
-    subnet->rebalance(groups);
+    subnet->multicast_router().rebalance(groups);
     EXPECT_LE(load_of(*subnet, routed).most_trees, 11U);
 }
 
@@ -85,7 +86,7 @@ TEST(GroupBalance, CountsWeightsAndRates) {
 }
 
 TEST(GroupModes, PerRootCrossesExactlyTheLinksOfPerSource) {
-    const auto subnet = routed(mport(6, 3, {.scramble = true}), {.engine = Engine::Mlid});
+    const auto subnet = routed(mport(6, 3, {.scramble = true}), {.engine = "mlid"});
     std::vector<Group> groups(2, random_groups(subnet->fabric(), 1, 30).front());
     groups[0].mode = GroupMode::PerSource;
     groups[1].mode = GroupMode::PerRoot;
@@ -110,7 +111,7 @@ TEST(TableFitting, TreesThatDoNotMeetShareALid) {
     for (unsigned first = 0; first < 16; first += 4)
         groups.push_back(group_of(subnet->fabric(), {first, first + 2}));
     const std::vector<RoutedGroup> routed = subnet->route_groups(groups, {1, false});
-    EXPECT_EQ(subnet->multicast().size(), 1U);
+    EXPECT_EQ(subnet->mfts().size(), 1U);
     EXPECT_EQ(extra_copies(routed), 0U);
 }
 
@@ -128,13 +129,13 @@ TEST(TableFitting, TheMostSimilarMerge) {
 TEST(TableFitting, RefusesWithTheReason) {
     const auto subnet = routed(mport(4, 2));
     std::vector<Group> groups(3, group_of(subnet->fabric(), {0, 7}));
-    const auto refusal = [&](TableLimit limit) {
+    const auto refusal = [&](MftLimit limit) {
         return thrown<RoutingError>([&] { return subnet->route_groups(groups, limit); });
     };
     EXPECT_EQ(refusal({2, false}),
-              "1 of 3 trees find no room in multicast tables of 2 entries, and merging groups is "
+              "1 of 3 trees find no room in MFTs of 2 entries, and merging groups is "
               "not allowed");
-    groups[1].service_level = 1;
+    groups[1].sl = 1;
     groups[2].lid = Lid{0xC001};
     EXPECT_THAT(refusal({2}), HasSubstr("cannot be merged"));
     EXPECT_THAT(refusal({1}), HasSubstr("past the end of a table of 1"));
@@ -151,11 +152,11 @@ TEST(TableFitting, AnyGroupsFitAnyTableAndEachMemberGetsOneCopy) {
         }
         const unsigned size = draw(1U, 12U);
         const std::vector<RoutedGroup> routed = subnet->route_groups(groups, {size});
-        const MulticastTables tables = subnet->multicast();
+        const Mfts tables = subnet->mfts();
         EXPECT_LT(tables.rbegin()->first, first_multicast_lid + size);
 
         PlainJudge judge(subnet->fabric());
-        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         for (std::size_t index = 0; index < groups.size(); ++index) {
             std::vector<EndpointIndex> senders;
             for (const Channel& channel : routed[index].channels) {
@@ -181,7 +182,7 @@ TEST(SpareTree, SharesNoCableThatTheFabricCanSpare) {
         for (const auto& [group, channels] : subnet->route_groups(groups)) {
             EXPECT_TRUE(channels.size() == 2 && channels[1].spare &&
                         channels[0].lid != channels[1].lid);
-            const MulticastTables trees = subnet->multicast();
+            const Mfts trees = subnet->mfts();
             PlainJudge judge(subnet->fabric());
             for (const Channel& channel : channels)
                 judge.send_multicast(group, trees.at(channel.lid));

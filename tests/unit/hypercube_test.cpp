@@ -1,12 +1,12 @@
 #include "harness/expectations.hpp"
 #include "harness/property.hpp"
-#include "hypercube/connectivity.hpp"
-#include "hypercube/cube_multicast.hpp"
-#include "hypercube/symmetry.hpp"
-#include "hypercube/tree_embedding.hpp"
 #include "support/errors.hpp"
 #include "support/shuffle.hpp"
-#include "topology/graphs.hpp"
+#include "theses/hypercube/connectivity.hpp"
+#include "theses/hypercube/cube_multicast.hpp"
+#include "theses/hypercube/symmetry.hpp"
+#include "theses/hypercube/tree_embedding.hpp"
+#include "topology/generate/graphs.hpp"
 
 #include <fmt/format.h>
 #include <numeric>

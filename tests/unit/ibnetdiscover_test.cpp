@@ -1,8 +1,8 @@
-#include "formats/ibnetdiscover.hpp"
+#include "formats/topology/ibnetdiscover.hpp"
 
 #include <sstream>
 
-#include "formats/topology_file.hpp"
+#include "formats/topology/topology_file.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"

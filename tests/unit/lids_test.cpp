@@ -10,7 +10,7 @@ namespace {
 
 Assignment address(const Inventory& inventory, const Settings& settings,
                    const LidRecords& records = {}) {
-    return address_fabric(Fabric(inventory), records, settings, log_nothing);
+    return address_fabric({Fabric(inventory), Workers()}, records, settings, log_nothing);
 }
 
 unsigned base_of(const Assignment& assignment, const Endpoint& port) {
@@ -27,7 +27,7 @@ const Settings automatic_lmc{.lmc = {LmcRequest::Kind::Automatic}};
 
 TEST(Lids, AreAlignedBlocksByPositionWithSwitchesLast) {
     const Inventory inventory = mport(4, 3);
-    for (const Engine engine : {Engine::Auto, Engine::Mlid}) {
+    for (const char* engine : {"auto", "mlid"}) {
         const Assignment assignment = address(inventory, with_lmc(2, engine));
         for (unsigned host = 0; host < 16; ++host)
             EXPECT_EQ(base_of(assignment, inventory.endpoints[host]), 4 * (host + 1));
@@ -78,7 +78,7 @@ TEST(Lids, AGrowingBlockDoesNotTakeASwitchsLid) {
 }
 
 TEST(Lids, ARefusalNamesTheLmcThatFits) {
-    const Settings scheme{.engine = Engine::Mlid};
+    const Settings scheme{.engine = "mlid"};
     for (const auto& [ports, levels, lmc] :
          {std::tuple(4U, 7U, 6U), {8, 4, 6}, {32, 2, 4}, {36, 2, 5}, {40, 2, 5}}) {
         EXPECT_EQ(address(mport(ports, levels), scheme).lids.lmc(), lmc);

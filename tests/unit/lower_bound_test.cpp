@@ -5,7 +5,7 @@
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
 #include "metrics/balance.hpp"
-#include "topology/recipe.hpp"
+#include "topology/generate/recipe.hpp"
 
 namespace ibweave::testing {
 
@@ -13,7 +13,7 @@ namespace {
 
 double bound_of(Inventory inventory) {
     const Fabric fabric(std::move(inventory));
-    return least_peak_load(fabric, link_slowness(fabric, false), Workers());
+    return least_peak_load(request_for(fabric, fresh_lids(fabric)), link_slowness(fabric, false));
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ TEST(LowerBound, FindsTheCutBetweenIslands) {
         for (std::uint64_t seed = 1; seed <= 5; ++seed) {
             const Recipe islands{.shape = "islands",
                                  .sizes = {"2", "4", joint, "4,4,4", "1,4,4"},
-                                 .wear = {.scramble = true, .seed = seed}};
+                                 .damage = {.scramble = true, .seed = seed}};
             EXPECT_EQ(bound_of(generate_fabric(islands)), 64 * 64 / 4) << to_string(islands);
         }
     }
@@ -53,11 +53,10 @@ TEST(LowerBound, CountsTheHopsOfADirectNetwork) {
 
 TEST(LowerBound, IsMetOrExceededByEveryEngineOnAnyFabric) {
     check_property(200, [] {
-        const std::array engines{Engine::Tree, Engine::General, Engine::Plain};
+        const std::array engines{"tree", "general", "plain"};
         const auto subnet =
-            routed(draw_fabric(), {.engine = engines.at(draw(0, 2)), .lanes = draw(1U, 3U)});
-        const Balance balance = measure_balance(subnet->fabric(), subnet->lids(),
-                                                subnet->unicast().tables, false, Workers());
+            routed(draw_fabric(), {.engine = engines.at(draw(0, 2)), .vls = draw(1U, 3U)});
+        const Balance balance = measure_balance(subnet->request(), subnet->unicast().lfts);
         EXPECT_LE(balance.lower_bound, balance.most_routes);
         EXPECT_LE(balance.load_lower_bound, balance.highest_load * 1.000'001);
     });

@@ -12,7 +12,7 @@ namespace ibweave::testing {
 
 namespace {
 
-const Settings published{.engine = Engine::Mlid};
+const Settings published{.engine = "mlid"};
 
 std::string as_in_the_paper(const Fabric& fabric, const std::vector<LinkIndex>& path) {
     std::string text;
@@ -23,7 +23,7 @@ std::string as_in_the_paper(const Fabric& fabric, const std::vector<LinkIndex>& 
     return text;
 }
 
-void expect_one_source_on_each_link_up(const Subnet& subnet) {
+void expect_one_source_on_each_link_up(const SubnetDriver& subnet) {
     std::map<LinkIndex, std::set<EndpointIndex>> sources;
     const std::vector<EndpointIndex> hosts = hosts_of(subnet.fabric());
     for (const EndpointIndex source : hosts) {
@@ -95,10 +95,8 @@ TEST(MlidEngine, RecognisesTheTreeWithoutNamesOrPortOrder) {
 }
 
 TEST(MlidEngine, AtLmcZeroIsDModK) {
-    const auto subnet = routed(mport(6, 3), with_lmc(0, Engine::Mlid));
-    EXPECT_EQ(measure_traffic(subnet->fabric(), subnet->lids(), subnet->unicast().tables)
-                  .shift_worst_link,
-              1U);
+    const auto subnet = routed(mport(6, 3), with_lmc(0, "mlid"));
+    EXPECT_EQ(measure_traffic(subnet->request(), subnet->unicast().lfts).shift_worst_link, 1U);
 }
 
 TEST(MlidEngine, IsSoundAtEveryLmc) {
@@ -106,9 +104,9 @@ TEST(MlidEngine, IsSoundAtEveryLmc) {
         const unsigned ports = 2 * draw(1U, 3U);
         const Inventory inventory =
             mport(ports, draw(1U, 3U), {.scramble = true, .seed = draw(0U, 9999U)});
-        const auto subnet = routed(inventory, with_lmc(draw(0U, 5U), Engine::Mlid));
+        const auto subnet = routed(inventory, with_lmc(draw(0U, 5U), "mlid"));
         PlainJudge judge(subnet->fabric());
-        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         EXPECT_TRUE(judge.finds_all_sound());
     });
 }

@@ -54,32 +54,38 @@ class GroupsUnderFaults {
 public:
     GroupsUnderFaults(Inventory parts, unsigned count, unsigned size, bool one_by_one = false)
         : whole(std::move(parts)),
-          world_(whole, groups_with_lids(whole, count, size)),
+          emulated_(whole, groups_with_lids(whole, count, size)),
           one_by_one_(one_by_one),
-          subnet_(settings_, [this](Severity, const std::string& line) { log.push_back(line); }) {
+          subnet_(settings_, [this](Notice, const std::string& line) { log.push_back(line); }) {
         sweep();
     }
 
     void play(const Event& event) {
-        world_.apply(event);
+        emulated_.apply(event);
         sweep();
     }
 
-    void sweep(Renewal renewal = Renewal::Repair) {
+    void rebalance() {
+        subnet_.ask_for_rebalance();
+        sweep();
+    }
+
+    void sweep() {
         log.clear();
-        Fabric found(split_into_subnets(world_.scene().inventory).front());
-        Assignment assignment = address_fabric(found, records_, settings_, log_nothing);
-        records_ = assignment.records;
-        groups_.clear();
-        for (const Group& group : world_.groups())
-            groups_.push_back(carry_over(group, whole, found));
-        subnet_.sweep(std::move(found), std::move(assignment.lids));
-        if (one_by_one_ && renewal == Renewal::Repair) {
-            for (const Group& group : groups_) subnet_.route_group(group);
-            subnet_.advise_on_trees(groups_);
+        const Fabric found(split_into_subnets(emulated_.discovery().inventory).front());
+        std::map<Lid, Group> by_lid;
+        std::vector<Group> groups;
+        for (const Group& group : emulated_.groups())
+            by_lid[group.lid] = groups.emplace_back(carry_over(group, whole, found));
+        subnet_.route_unicast(found, subnet_.assign_lids(found, subnet_.records(), false).lids);
+        if (one_by_one_) {
+            const GroupTable table{[&](Lid lid) { return by_lid.contains(lid); },
+                                   [&](Lid lid) { return by_lid.at(lid); }};
+            for (const Group& group : groups) subnet_.route_group(group.lid, table);
         } else {
-            subnet_.route_groups(groups_, {}, {}, renewal);
+            subnet_.route_groups(groups);
         }
+        subnet_.advise_on_balance();
         EXPECT_THAT(log, Each(Not(HasSubstr("tree of group"))));
     }
 
@@ -90,7 +96,7 @@ public:
         return ::testing::Value(log,
                                 Contains(HasSubstr("a rebalance would lower the multicast load")));
     }
-    MulticastTables trees() const { return subnet_.multicast(); }
+    Mfts trees() const { return subnet_.mfts(); }
     const std::vector<std::uint32_t>& rank() const { return subnet_.unicast().rank; }
     Transition transition() const { return subnet_.transition().value(); }
 
@@ -99,23 +105,21 @@ public:
 
 private:
     Settings settings_{.threads = 1};
-    World world_;
+    EmulatedFabric emulated_;
     bool one_by_one_;
-    Subnet subnet_;
-    LidRecords records_;
-    std::vector<Group> groups_;
+    SubnetDriver subnet_;
 };
 
 /// `cable` has just come up, and all of the fabric's other cables count as active.
-bool any_tree_can_loop(const Fabric& fabric, LinkIndex cable, const MulticastTables& before,
-                       const MulticastTables& after) {
+bool any_tree_can_loop(const Fabric& fabric, LinkIndex cable, const Mfts& before,
+                       const Mfts& after) {
     std::vector<bool> active(fabric.link_count(), true);
     active[cable] = active[fabric.reverse(cable)] = false;
     return std::ranges::any_of(after, [&](const auto& entry) {
         if (entry.second == before.at(entry.first)) return false;
-        Mix mix(fabric, active);
-        mix.add_tree(before.at(entry.first), entry.second);
-        return mix.safety() != MixSafety::Safe;
+        TransitionGraph transition(fabric, active);
+        transition.add_tree(before.at(entry.first), entry.second);
+        return transition.safety() != TransitionSafety::Safe;
     });
 }
 
@@ -134,7 +138,7 @@ TEST(MulticastRecovery, BalanceComesBackWithTheCablesAndNoReturnCanLoop) {
         const std::vector<std::uint32_t> first_rank = run.rank();
         bool rank_held = true;
         for (const Event& event : overlapping(run.whole, {.cables = 8}, seed)) {
-            const MulticastTables before = run.trees();
+            const Mfts before = run.trees();
             run.play(event);
             rank_held = rank_held && run.rank() == first_rank;
             if (!rank_held || event.kind != Event::Kind::LinkUp) continue;
@@ -164,7 +168,7 @@ TEST(MulticastRecovery, AfterAnyOutagesTreesAreSettledAndNearTheBestOrARebalance
         run.sweep();
         EXPECT_EQ(run.transition().masks, 0U);
         EXPECT_FALSE(run.advises());
-        run.sweep(Renewal::Afresh);
+        run.rebalance();
         EXPECT_EQ(advises, run.busiest() + 3 <= busiest && 10 * run.busiest() <= 9 * busiest);
     });
     EXPECT_GT(advised[false], 2 * advised[true]);
@@ -184,7 +188,7 @@ TEST(MulticastRecovery, HostsThatLeaveAndReturnAmongCableFaultsLeaveNoLastingLoa
 
 TEST(MulticastRecovery, AMemberThatJoinedByADetourLeavesItWhenItsCableReturns) {
     GroupsUnderFaults run(mport(8, 2), 1, 32);
-    const MulticastTables first = run.trees();
+    const Mfts first = run.trees();
     const SwitchIndex leaf = switch_named(run.whole, "L1-00005");
     const LinkIndex cable = first_uplink(run.whole, leaf, first.begin()->second);
     const auto set_hosts = [&](Event::Kind kind) {
@@ -207,13 +211,13 @@ TEST(MulticastRecovery, ARebalanceIsAdvisedWhileABridgeIsOverloadedAndItsTreesSt
     for (std::size_t leaf = 1; leaf <= 6; ++leaf)
         run.play({Event::Kind::LinkDown, cables[6 * leaf + 1]});
     EXPECT_TRUE(run.advises());
-    run.sweep(Renewal::Afresh);
+    run.rebalance();
     EXPECT_FALSE(run.advises());
 
     // The rebalanced trees have no other home, and could take the cables only by a move that can
     // loop.
     for (std::size_t leaf = 1; leaf <= 6; ++leaf) {
-        const MulticastTables before = run.trees();
+        const Mfts before = run.trees();
         run.play({Event::Kind::LinkUp, cables[6 * leaf + 1]});
         EXPECT_FALSE(any_tree_can_loop(run.whole, cables[6 * leaf + 1], before, run.trees()));
     }

@@ -36,27 +36,27 @@ Paths paths_through(const Fabric& fabric, const Group& group, const MulticastTre
 }  // namespace
 
 TEST(Multicast, OneSenderGetsThePublishedUnion) {
-    const auto subnet = routed(mport(4, 3), {.engine = Engine::Mlid});
+    const auto subnet = routed(mport(4, 3), {.engine = "mlid"});
     const Fabric& fabric = subnet->fabric();
     const Group group{.receivers = by_pid(fabric, {0, 2, 8, 9, 15}),
                       .senders = by_pid(fabric, {3})};
-    EXPECT_EQ(labelled(fabric, subnet->route_group(group)), published_union());
+    EXPECT_EQ(labelled(fabric, subnet->multicast_router().route(group)), published_union());
 }
 
 TEST(Multicast, SeveralSendersGetOneTwoWayTree) {
-    const auto subnet = routed(mport(4, 2), {.engine = Engine::Mlid});
+    const auto subnet = routed(mport(4, 2), {.engine = "mlid"});
     const std::vector<EndpointIndex> members = by_pid(subnet->fabric(), {0, 3});
     const Masks published{{"<0,1>", {1, 3}}, {"<0,0>", {1, 2}}, {"<1,1>", {2, 3}}};
-    EXPECT_EQ(
-        labelled(subnet->fabric(), subnet->route_group({.receivers = members, .senders = members})),
-        published);
+    EXPECT_EQ(labelled(subnet->fabric(), subnet->multicast_router().route(
+                                             {.receivers = members, .senders = members})),
+              published);
 }
 
 TEST(Multicast, UnderTheMlidEngineOneSendersTreeIsTheUnionOfItsUnicastPaths) {
     check_property(60, [] {
         const unsigned ports = 2 * draw(2U, 4U);
         const auto subnet =
-            routed(mport(ports, draw(2U, 3U), {.scramble = true}), {.engine = Engine::Mlid});
+            routed(mport(ports, draw(2U, 3U), {.scramble = true}), {.engine = "mlid"});
         const std::vector<EndpointIndex> hosts = hosts_of(subnet->fabric());
         const auto draw_host = [&] { return hosts[draw<std::size_t>(0, hosts.size() - 1)]; };
         Group group{.senders = {draw_host()}};
@@ -72,20 +72,19 @@ TEST(Multicast, UnderTheMlidEngineOneSendersTreeIsTheUnionOfItsUnicastPaths) {
         }
         sort_and_drop_repeats(group.receivers);
         sort_and_drop_repeats(paths);
-        EXPECT_TRUE(subnet->route_group(group) == paths);
+        EXPECT_TRUE(subnet->multicast_router().route(group) == paths);
     });
 }
 
 TEST(Multicast, DeliversOnceWithNoCreditLoopOnAnyFabric) {
     check_property(200, [] {
         const Inventory inventory = draw_fabric();
-        const auto subnet =
-            routed(inventory, with_lmc(0, draw(0, 4) == 0 ? Engine::Plain : Engine::Tree));
+        const auto subnet = routed(inventory, with_lmc(0, draw(0, 4) == 0 ? "plain" : "tree"));
         PlainJudge judge(subnet->fabric());
-        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         for (unsigned index = 0; index < 8; ++index) {
             const Group group = draw_group(subnet->fabric(), first_multicast_lid + index);
-            judge.send_multicast(group, subnet->route_group(group));
+            judge.send_multicast(group, subnet->multicast_router().route(group));
             judge.send_multicast(group, plain_tree(subnet->fabric(), SwitchGraph(subnet->fabric()),
                                                    subnet->unicast().rank, group));
         }
@@ -97,7 +96,7 @@ TEST(Multicast, AGroupWithinASubtreeStaysThere) {
     const auto subnet = routed(mport(8, 3));
     const auto ports_used = [&](const std::vector<EndpointIndex>& pids) {
         const std::vector<EndpointIndex> members = by_pid(subnet->fabric(), pids);
-        return subnet->route_group({.receivers = members, .senders = members}).size();
+        return subnet->multicast_router().route({.receivers = members, .senders = members}).size();
     };
     EXPECT_EQ(ports_used({}), 0U);
     EXPECT_EQ(ports_used({5}), 0U);
@@ -109,13 +108,13 @@ TEST(Multicast, ADroppedGroupFreesItsLinks) {
     const auto subnet = routed(mport(4, 2));
     const std::vector<EndpointIndex> all = hosts_of(subnet->fabric());
     const auto route = [&](unsigned index) {
-        return subnet->route_group(
+        return subnet->multicast_router().route(
             {.lid = first_multicast_lid + index, .receivers = all, .senders = all});
     };
     const MulticastTree first = route(0);
     const MulticastTree second = route(1);
     EXPECT_FALSE(first == second);
-    subnet->drop_groups([](Lid lid) { return lid == first_multicast_lid + 1; });
+    subnet->multicast_router().drop_unless([](Lid lid) { return lid != first_multicast_lid + 1; });
     EXPECT_TRUE(route(2) == second);
 }
 
@@ -124,7 +123,7 @@ TEST(Grafting, ThousandsOfJoinsAndLeavesLeaveTheOthersPathsAlone) {
         const auto subnet = routed(draw_fabric());
         const Fabric& fabric = subnet->fabric();
         PlainJudge judge(fabric);
-        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         const bool one_sender = draw(0, 3) == 0;
         Group group{.senders = {draw(0U, fabric.endpoint_count() - 1)}};
         Paths before;
@@ -137,7 +136,7 @@ TEST(Grafting, ThousandsOfJoinsAndLeavesLeaveTheOthersPathsAlone) {
             std::ranges::sort(group.receivers);
             if (!one_sender) group.senders = group.receivers;
 
-            const MulticastTree& tree = subnet->route_group(group);
+            const MulticastTree& tree = subnet->multicast_router().route(group);
             judge.send_multicast(group, tree);
             Paths after = paths_through(fabric, group, tree);
             for (const auto& [pair, path] : before)
@@ -158,7 +157,7 @@ TEST(Grafting, MembersThatJoinOneByOneGetShortestPathsOnAWholeTree) {
                 hosts[draw<std::size_t>(0, joins < 3 ? 8 : hosts.size() - 1)]);
             group.senders = group.receivers = as_member_list(group.receivers);
             for (const auto& [pair, path] :
-                 paths_through(subnet->fabric(), group, subnet->route_group(group))) {
+                 paths_through(subnet->fabric(), group, subnet->multicast_router().route(group))) {
                 ASSERT_EQ(
                     path.size(),
                     path_of(*subnet, pair.first, subnet->lids().block(pair.second).base).size());
@@ -173,23 +172,23 @@ TEST(Grafting, ASweepKeepsTheTreesThatAreStillWhole) {
     const std::vector<EndpointIndex> all = hosts_of(subnet->fabric());
     const Group first{.lid = Lid{0xC001}, .receivers = all, .senders = all};
     const Group second{.lid = Lid{0xC002}, .receivers = all, .senders = all};
-    subnet->route_group(first);
-    const MulticastTree kept = subnet->route_group(second);
-    const MulticastTables before = subnet->multicast();
+    subnet->multicast_router().route(first);
+    const MulticastTree kept = subnet->multicast_router().route(second);
+    const Mfts before = subnet->mfts();
 
     // Routed afresh in this order, the groups would swap their roots.
-    subnet->sweep(Fabric(inventory), subnet->lids());
-    EXPECT_THAT(subnet->multicast(), IsEmpty());
-    subnet->route_group(second);
-    subnet->route_group(first);
-    EXPECT_TRUE(subnet->multicast() == before);
+    subnet->route_unicast(Fabric(inventory), subnet->lids());
+    EXPECT_THAT(subnet->mfts(), IsEmpty());
+    subnet->multicast_router().route(second);
+    subnet->multicast_router().route(first);
+    EXPECT_TRUE(subnet->mfts() == before);
 
     std::erase_if(inventory.cables, [](const Cable& cable) {
         return cable.one_end.owner == 3 && cable.other_end.owner == 4;
     });
-    subnet->sweep(Fabric(inventory), subnet->lids());
-    EXPECT_FALSE(subnet->route_group(first) == before.at(first.lid));
-    EXPECT_TRUE(subnet->route_group(second) == kept);
+    subnet->route_unicast(Fabric(inventory), subnet->lids());
+    EXPECT_FALSE(subnet->multicast_router().route(first) == before.at(first.lid));
+    EXPECT_TRUE(subnet->multicast_router().route(second) == kept);
 }
 
 }  // namespace ibweave::testing

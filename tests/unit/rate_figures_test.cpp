@@ -13,11 +13,11 @@ constexpr Rate rate_of_25{1, Speed::Edr};
 struct RateFigures {
     explicit RateFigures(const Inventory& parts, bool ignore_speeds = false) {
         const auto subnet = routed(parts);
-        const UnicastTables& tables = subnet->unicast().tables;
-        balance =
-            measure_balance(subnet->fabric(), subnet->lids(), tables, ignore_speeds, Workers(1));
-        traffic =
-            measure_traffic(subnet->fabric(), subnet->lids(), tables, Workers(1), ignore_speeds);
+        const Lfts& tables = subnet->unicast().lfts;
+        const Request request =
+            request_for(subnet->fabric(), subnet->lids(), Workers(1), ignore_speeds);
+        balance = measure_balance(request, tables);
+        traffic = measure_traffic(request, tables);
     }
 
     void expect_plain() const {
@@ -88,9 +88,10 @@ TEST(FiguresByRate, FailuresAreRankedAlikeThoughOneMovesTheMedian) {
     Inventory parts = row_of_cables({rate_of_25});
     add_cable(parts, 0, 1, rate_of_100);
     History history(parts);
-    auto ranking = rank_failures(history.fabric, {}, std::nullopt,
-                                 {history.emulator.records(), history.emulator.subnet().memory()},
-                                 [](std::size_t, std::size_t) {});
+    auto ranking =
+        rank_failures(history.fabric, {}, std::nullopt,
+                      {history.emulator.subnet().records(), history.emulator.subnet().state()},
+                      [](std::size_t, std::size_t) {});
     std::erase_if(ranking, [](const Consequence& some) { return !some.step.cut_off.empty(); });
     ASSERT_EQ(ranking.size(), 2U);
     EXPECT_EQ(ranking[0].step.peak_load, ranking[1].step.peak_load);

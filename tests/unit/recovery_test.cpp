@@ -2,26 +2,26 @@
 
 #include <sstream>
 
-#include "formats/state_file.hpp"
-#include "formats/topology_file.hpp"
+#include "formats/state/state_file.hpp"
+#include "formats/topology/topology_file.hpp"
 #include "harness/history.hpp"
 #include "harness/sites.hpp"
 #include "harness/text.hpp"
 #include "metrics/quality.hpp"
-#include "topology/recipe.hpp"
-#include "unicast/general_engine.hpp"
+#include "topology/generate/recipe.hpp"
+#include "unicast/general/general_engine.hpp"
 
 namespace ibweave::testing {
 
 namespace {
 
-Quality quality_now(const Subnet& subnet) {
-    return measure_quality(subnet.fabric(), subnet.lids(), subnet.unicast().tables, false,
-                           Workers());
+Quality quality_now(const SubnetDriver& subnet) {
+    return measure_quality(subnet.request(), subnet.unicast().lfts);
 }
 
-Step sweep_to(Emulator& emulator, const Inventory& inventory, Renewal renewal = Renewal::Repair) {
-    return emulator.sweep({inventory}, {}, Fabric(inventory), renewal);
+Step sweep_to(Emulator& emulator, const Inventory& inventory, bool rebalances = false) {
+    if (rebalances) emulator.subnet().ask_for_rebalance();
+    return emulator.sweep({inventory}, {}, Fabric(inventory));
 }
 
 bool advises_rebalance(const Step& step) {
@@ -32,21 +32,21 @@ bool advises_rebalance(const Step& step) {
 struct SampledSubnet {
     explicit SampledSubnet(const std::string& folder) {
         std::istringstream dump(sample(folder + "/fabric.topo"));
-        std::istringstream state(sample(folder + "/ibweave.state"));
+        std::istringstream stored(sample(folder + "/ibweave.state"));
         inventory = read_topology(dump, "dump");
-        memory = read_state(state, "state").memory;
-        Legacy legacy{.memory = memory};
+        state = read_state(stored, "state").state;
+        PreviousRun previous{.state = state};
         const Fabric fabric(inventory);
-        for (const auto& [destination, column] : memory.installed.columns) {
+        for (const auto& [destination, column] : state.installed.columns) {
             const Link& last =
                 fabric.links_of(std::get<0>(destination))[number(std::get<1>(destination))];
-            legacy.records[fabric.endpoints()[last.peer_endpoint].guid] = {column.lid, 1};
+            previous.records[fabric.endpoints()[last.peer_endpoint].guid] = {column.lid, 1};
         }
-        emulator.emplace(Settings{}, std::nullopt, std::move(legacy));
+        emulator.emplace(Settings{}, std::nullopt, std::move(previous));
     }
 
     Inventory inventory;
-    Memory memory;
+    RoutingState state;
     std::optional<Emulator> emulator;
 };
 
@@ -61,7 +61,7 @@ TEST(Recovery, CablesThatThePlanNeverKnewAreUsedAsInAFreshRouting) {
         const Quality fresh = quality_now(*routed(whole));
         EXPECT_LE(step.peak_load, 1.15 * fresh.peak_load) << seed;
         EXPECT_GE(quality_now(emulator.subnet()).bandwidth, 0.85 * fresh.bandwidth) << seed;
-        EXPECT_NE(step.transition.value().safety, MixSafety::Unsafe) << seed;
+        EXPECT_NE(step.transition.value().safety, TransitionSafety::Unsafe) << seed;
     }
 }
 
@@ -85,12 +85,12 @@ TEST(Recovery, ARebalanceIsAdvisedWhenItIsClearlyBetterAndIsNeverWorse) {
         const SiteFabric site = draw_site(seed, 80);
         SCOPED_TRACE(site.command);
         History history(site.inventory);
-        const std::vector<Moment> moments = random_history(history.world, 9, seed);
-        if (!leaves_a_switch(history.world, moments)) continue;
-        for (const Moment& moment : std::span(moments).first(moments.size() - 1)) {
-            const Step step = history.play(moment);
-            const Subnet& subnet = history.emulator.subnet();
-            if (step.transition.value().rewrites.entries == 0 || !subnet.repaired() ||
+        const std::vector<EventBatch> batches = random_history(history.emulated, 9, seed);
+        if (!leaves_a_switch(history.emulated, batches)) continue;
+        for (const EventBatch& batch : std::span(batches).first(batches.size() - 1)) {
+            const Step step = history.play(batch);
+            const SubnetDriver& subnet = history.emulator.subnet();
+            if (step.transition.value().rewrites.entries == 0 || !subnet.chosen().repaired ||
                 step.peak_load <= subnet.fabric().host_count())
                 continue;
             const double fresh = quality_now(*routed(inventory_of(subnet.fabric()))).peak_load;
@@ -111,13 +111,15 @@ TEST(Recovery, ARebalanceIsAdvisedWhenItIsClearlyBetterAndIsNeverWorse) {
 
 TEST(Recovery, OneNewCableOnADirectNetworkRewritesLittleOrSafely) {
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {
-        Recipe recipe{
-            .shape = "random", .sizes = {"40", "4", "4"}, .wear = {.dead_links = 1, .seed = seed}};
+        Recipe recipe{.shape = "random",
+                      .sizes = {"40", "4", "4"},
+                      .damage = {.dead_links = 1, .seed = seed}};
         Emulator emulator({}, std::nullopt);
         sweep_to(emulator, generate_fabric(recipe));
-        recipe.wear.dead_links = 0;
+        recipe.damage.dead_links = 0;
         const Transition change = sweep_to(emulator, generate_fabric(recipe)).transition.value();
-        EXPECT_TRUE(change.safety != MixSafety::Unsafe || change.rewrites.entries < 40 * 200 / 8)
+        EXPECT_TRUE(change.safety != TransitionSafety::Unsafe ||
+                    change.rewrites.entries < 40 * 200 / 8)
             << seed;
     }
 }
@@ -134,40 +136,45 @@ TEST(Quality, AWorseFigureIsExcusedOnlyByALargeGainInTheOther) {
 
 TEST(Recovery, TablesAtTheBoundThatLackBandwidthAreRebalancedOnAdvice) {
     const Inventory islands = generate_fabric({"islands", {"2", "1", "cores", "4,4,3", "1,4,4"}});
-    Methods first_draft{{{Engine::General, [](const Task& task) {
-                              return route_general({task.fabric, task.lids, false, Workers()}, 1,
-                                                   Effort::FirstDraft);
-                          }}}};
-    Subnet earlier({}, fail_on_log, first_draft);
-    earlier.sweep(Fabric(islands), fresh_lids(Fabric(islands)));
-    Emulator emulator({}, std::nullopt, {.memory = earlier.memory()});
+    struct FirstDraftEngine : Engine {
+        FirstDraftEngine() : Engine({.name = "general"}) {}
+        UnicastRouting route(const Request& request) const override {
+            return route_general(request, Effort::FirstDraft);
+        }
+        Suitability suitability(const Request&, const RoutingState*) const override {
+            return {true};
+        }
+    } const first_draft;
+    SubnetDriver earlier({}, fail_on_log, {{&first_draft}});
+    earlier.sweep(Fabric(islands));
+    Emulator emulator({}, std::nullopt, {.state = earlier.state()});
     const Step kept = sweep_to(emulator, islands);
     EXPECT_EQ(kept.most_routes, kept.lower_bound);
     EXPECT_THAT(kept.warnings, ElementsAre(HasSubstr("a rebalance would raise the bandwidth")));
-    sweep_to(emulator, islands, Renewal::Afresh);
+    sweep_to(emulator, islands, true);
     EXPECT_GT(quality_now(emulator.subnet()).bandwidth, 1.2 * quality_now(earlier).bandwidth);
 }
 
 TEST(Recovery, AnyFabricThatIsWholeAgainHasItsFirstTables) {
-    const std::vector<std::pair<Recipe, unsigned>> lanes{{{"dragonfly", {"4", "2", "2"}}, 1},
-                                                         {{"dragonfly", {"3", "1", "2"}}, 3},
-                                                         {{"dragonfly+", {"3", "3", "2", "2"}}, 1},
-                                                         {{"random", {"24", "4", "2"}}, 1},
-                                                         {{"torus", {"5,5"}}, 1},
-                                                         {{"mesh", {"4,4", "2"}}, 1},
-                                                         {{"ring", {"3,3,1,1", "2"}}, 1},
-                                                         {{"sparse", {"17", "8", "7", "4"}}, 1}};
-    for (const auto& [recipe, count] : lanes) {
+    const std::vector<std::pair<Recipe, unsigned>> vls{{{"dragonfly", {"4", "2", "2"}}, 1},
+                                                       {{"dragonfly", {"3", "1", "2"}}, 3},
+                                                       {{"dragonfly+", {"3", "3", "2", "2"}}, 1},
+                                                       {{"random", {"24", "4", "2"}}, 1},
+                                                       {{"torus", {"5,5"}}, 1},
+                                                       {{"mesh", {"4,4", "2"}}, 1},
+                                                       {{"ring", {"3,3,1,1", "2"}}, 1},
+                                                       {{"sparse", {"17", "8", "7", "4"}}, 1}};
+    for (const auto& [recipe, count] : vls) {
         SCOPED_TRACE(to_string(recipe));
-        History history(generate_fabric(recipe), 0, {.lanes = count});
-        const UnicastTables first = history.tables();
+        History history(generate_fabric(recipe), 0, {.vls = count});
+        const Lfts first = history.tables();
         const std::vector<LinkIndex> cables = cables_between_switches(history.fabric);
         for (std::size_t index = 0; index < cables.size(); index += 1 + cables.size() / 12) {
             history.play({{Event::Kind::LinkDown, cables[index]}});
             history.play({{Event::Kind::LinkUp, cables[index]}});
             ASSERT_TRUE(history.tables() == first) << index;
         }
-        for (const Moment& moment : random_history(history.world, 20, 1)) history.play(moment);
+        for (const EventBatch& batch : random_history(history.emulated, 20, 1)) history.play(batch);
         EXPECT_TRUE(history.tables() == first);
     }
 }
@@ -177,13 +184,13 @@ TEST(Recovery, PoorTablesOfVersionOneStayUntilTheAdvisedRebalance) {
     const Step kept = sweep_to(*sampled.emulator, sampled.inventory);
     EXPECT_EQ(kept.transition.value().rewrites.entries, 0U);
     EXPECT_TRUE(advises_rebalance(kept));
-    EXPECT_LT(2 * sweep_to(*sampled.emulator, sampled.inventory, Renewal::Afresh).most_routes,
+    EXPECT_LT(2 * sweep_to(*sampled.emulator, sampled.inventory, true).most_routes,
               kept.most_routes);
 }
 
 TEST(Recovery, AStateOfVersionTwoOpensWhole) {
     SampledSubnet sampled("version-2");
-    EXPECT_EQ(sampled.memory.installed.descents, Descents::Needed);
+    EXPECT_EQ(sampled.state.installed.descents, Descents::Needed);
     const Step kept = sweep_to(*sampled.emulator, sampled.inventory);
     EXPECT_EQ(kept.transition.value().rewrites.entries, 0U);
     EXPECT_THAT(kept.warnings, IsEmpty());

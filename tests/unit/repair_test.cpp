@@ -2,16 +2,17 @@
 #include <random>
 #include <sstream>
 
-#include "formats/state_file.hpp"
+#include "formats/state/state_file.hpp"
 #include "harness/expectations.hpp"
 #include "harness/history.hpp"
 #include "harness/plain_judge.hpp"
+#include "harness/planted_faults.hpp"
 #include "harness/property.hpp"
 #include "harness/text.hpp"
 #include "metrics/traffic.hpp"
 #include "support/errors.hpp"
 #include "support/shuffle.hpp"
-#include "topology/fat_tree.hpp"
+#include "topology/generate/fat_tree.hpp"
 
 namespace ibweave::testing {
 
@@ -19,9 +20,9 @@ namespace {
 
 using Kind = Event::Kind;
 
-std::string stored(const Memory& memory) {
+std::string stored(const RoutingState& state) {
     std::ostringstream bytes;
-    write_state(bytes, memory, 7);
+    write_state(bytes, state, 7);
     return bytes.str();
 }
 
@@ -30,17 +31,18 @@ StoredState restored(const std::string& bytes) {
     return read_state(input, "file");
 }
 
-MixSafety plain_safety(const Fabric& fabric, const UnicastTables& before,
-                       const UnicastTables& after, const std::vector<bool>& active) {
+TransitionSafety plain_safety(const Fabric& fabric, const Lfts& before, const Lfts& after,
+                              const std::vector<bool>& active) {
     std::vector<SwitchIndex> sources(fabric.switch_count());
     std::iota(sources.begin(), sources.end(), 0);
-    for (const MixSafety verdict : {MixSafety::Safe, MixSafety::SafeForHosts}) {
+    for (const TransitionSafety verdict :
+         {TransitionSafety::Safe, TransitionSafety::SafeForHosts}) {
         PlainJudge judge(fabric);
-        judge.send_through_mix(before, after, sources, active);
+        judge.send_during_transition(before, after, sources, active);
         if (!judge.has_credit_loop()) return verdict;
         std::erase_if(sources, [&](SwitchIndex at) { return fabric.hosts_on(at) == 0; });
     }
-    return MixSafety::Unsafe;
+    return TransitionSafety::Unsafe;
 }
 
 }  // namespace
@@ -48,10 +50,10 @@ MixSafety plain_safety(const Fabric& fabric, const UnicastTables& before,
 TEST(Repair, EveryStepOfAnyHistoryIsSoundAndASecondSweepChangesNothing) {
     check_property(120, [] {
         History history(draw_fabric(), draw(0U, 3U), with_lmc(draw(0U, 2U)));
-        const std::vector<Moment> moments = draw_history(history.world);
-        if (!leaves_a_switch(history.world, moments)) return;
-        for (const Moment& moment : moments) {
-            history.play(moment);
+        const std::vector<EventBatch> batches = draw_history(history.emulated);
+        if (!leaves_a_switch(history.emulated, batches)) return;
+        for (const EventBatch& batch : batches) {
+            history.play(batch);
             ASSERT_TRUE(history.is_sound());
             const Transition again = history.change({});
             ASSERT_EQ(again.rewrites.entries + again.masks, 0U);
@@ -61,8 +63,8 @@ TEST(Repair, EveryStepOfAnyHistoryIsSoundAndASecondSweepChangesNothing) {
 
 TEST(Repair, ATreeThatIsWholeAgainHasItsFirstTables) {
     History history(mport(8, 3, {.scramble = true}), 8);
-    const UnicastTables first = history.tables();
-    for (const Moment& moment : random_history(history.world, 400, 1)) history.play(moment);
+    const Lfts first = history.tables();
+    for (const EventBatch& batch : random_history(history.emulated, 400, 1)) history.play(batch);
     EXPECT_TRUE(history.is_sound());
     EXPECT_TRUE(history.tables() == first);
 }
@@ -76,7 +78,7 @@ TEST(Repair, OneCableCostsLittleMoreThanItMustAndIsSafeToWrite) {
         ratios.push_back(static_cast<double>(loss.rewrites.entries) /
                          static_cast<double>(loss.rewrites.forced));
         EXPECT_TRUE(loss.repaired);
-        EXPECT_NE(loss.safety, MixSafety::Unsafe) << loss.loop;
+        EXPECT_NE(loss.safety, TransitionSafety::Unsafe) << loss.loop;
         EXPECT_EQ(history.change({{Kind::LinkUp, cables[index]}}).rewrites.entries,
                   loss.rewrites.entries);
     }
@@ -87,7 +89,7 @@ TEST(Repair, OneCableCostsLittleMoreThanItMustAndIsSafeToWrite) {
 TEST(Repair, NoSingleSwitchSpoilsTheBalance) {
     History history(mport(12, 3));
     for (SwitchIndex at = 0; at < history.fabric.switch_count(); ++at) {
-        history.play(history.world.restoration());
+        history.play(history.emulated.restoration());
         const Step step =
             history.play({{Kind::SwitchDown, history.fabric.link_index(at, management_port)}});
         EXPECT_LE(step.most_routes, step.lower_bound * 5 / 4) << switch_name(history.fabric, at);
@@ -106,7 +108,7 @@ TEST(Repair, AHostChangesOnlyItsOwnEntriesAndANewNameNone) {
             EXPECT_EQ(rewrites.entries, history.fabric.switch_count());
             EXPECT_EQ(rewrites.rerouted, 0U);
         }
-        Scene renamed = history.world.scene();
+        Discovery renamed = history.emulated.discovery();
         for (Endpoint& port : renamed.inventory.endpoints)
             port.description = std::to_string(draw(0, 99));
         for (Switch& node : renamed.inventory.switches)
@@ -129,10 +131,10 @@ TEST(Repair, FewerThanKFaultsCutOffNoHostOfAKaryTree) {
                           {Kind::SwitchDown, history.fabric.link_index(at, management_port)});
     }
     check_property(150, [&] {
-        Moment moment = history.world.restoration();
+        EventBatch batch = history.emulated.restoration();
         for (unsigned fault = 1; fault < arity; ++fault)
-            moment.push_back(faults[draw<std::size_t>(0, faults.size() - 1)]);
-        EXPECT_THAT(history.play(moment).cut_off, IsEmpty());
+            batch.push_back(faults[draw<std::size_t>(0, faults.size() - 1)]);
+        EXPECT_THAT(history.play(batch).cut_off, IsEmpty());
         EXPECT_EQ(history.emulator.subnet().fabric().host_count(), history.fabric.host_count());
     });
 }
@@ -144,17 +146,16 @@ TEST(Repair, HostsThatBootOneByOneEndAsIfRoutedTogether) {
         History fresh(whole);
         std::mt19937_64 random(ports);
         shuffle_repeatably(whole.endpoints, random);
-        Scene scene{{.switches = whole.switches, .cables = whole.cables}};
+        Discovery discovery{{.switches = whole.switches, .cables = whole.cables}};
         Emulator emulator({}, std::nullopt);
         Step step;
         for (const Endpoint& port : whole.endpoints) {
-            scene.inventory.endpoints.push_back(port);
-            step = emulator.sweep(scene, {}, fresh.fabric);
+            discovery.inventory.endpoints.push_back(port);
+            step = emulator.sweep(discovery, {}, fresh.fabric);
             ASSERT_EQ(step.transition.value_or(Transition{}).rewrites.rerouted, 0U);
         }
-        const auto worst_shift = [](const Subnet& subnet) {
-            return measure_traffic(subnet.fabric(), subnet.lids(), subnet.unicast().tables)
-                .shift_worst_link;
+        const auto worst_shift = [](const SubnetDriver& subnet) {
+            return measure_traffic(subnet.request(), subnet.unicast().lfts).shift_worst_link;
         };
         EXPECT_EQ(step.most_routes, fresh.first.most_routes);
         EXPECT_EQ(worst_shift(emulator.subnet()), worst_shift(fresh.emulator.subnet()));
@@ -170,20 +171,18 @@ TEST(Repair, SoDoHostsThatBootInWaves) {
             step = emulator.sweep({running}, {}, Fabric(running));
             EXPECT_EQ(step.transition.value_or(Transition{}).rewrites.rerouted, 0U);
         }
-        const Subnet& subnet = emulator.subnet();
+        const SubnetDriver& subnet = emulator.subnet();
         EXPECT_EQ(step.most_routes, step.lower_bound) << first_wave;
-        EXPECT_EQ(measure_traffic(subnet.fabric(), subnet.lids(), subnet.unicast().tables)
-                      .shift_worst_link,
-                  1U);
+        EXPECT_EQ(measure_traffic(subnet.request(), subnet.unicast().lfts).shift_worst_link, 1U);
     }
 }
 
 TEST(Repair, ARebalanceIsAdvisedOnceForAChangeThatLeavesRoutesLopsided) {
-    History history(grid({5, 5}, true), 0, {.engine = Engine::General, .lanes = 2});
+    History history(grid({5, 5}, true), 0, {.engine = "general", .vls = 2});
     const auto advises = ::testing::Matches(Contains(HasSubstr("a rebalance would lower")));
     unsigned advised = 0;
-    for (const Moment& moment : random_history(history.world, 40, 1)) {
-        advised += advises(history.play(moment).warnings) ? 1 : 0;
+    for (const EventBatch& batch : random_history(history.emulated, 40, 1)) {
+        advised += advises(history.play(batch).warnings) ? 1 : 0;
         EXPECT_FALSE(advises(history.play({}).warnings));
     }
     EXPECT_GT(advised, 0U);
@@ -195,7 +194,7 @@ TEST(Repair, ASlowCableIsRelievedAndARebalanceIsAFreshRouting) {
     const Step slowed = history.play({{Kind::LinkRate, cable, {1, Speed::Edr}}});
     EXPECT_LT(slowed.peak_load, 1.5 * history.first.peak_load);
     EXPECT_FALSE(history.change({{Kind::Rebalance}}).repaired);
-    EXPECT_TRUE(history.tables() == routed(history.world.scene().inventory)->unicast().tables);
+    EXPECT_TRUE(history.tables() == routed(history.emulated.discovery().inventory)->unicast().lfts);
 }
 
 TEST(Repair, ASlowCableIsRelievedInATreePlannedForMoreHosts) {
@@ -208,52 +207,44 @@ TEST(Repair, ASlowCableIsRelievedInATreePlannedForMoreHosts) {
 }
 
 TEST(Repair, ASpoiltOneGivesWayToAFreshRouting) {
-    Methods methods = standard_methods({.engine = Engine::Tree});
-    methods.unicast.front().repairs = [sound = methods.unicast.front().repairs](
-                                          const Task& task, const Memory& memory) {
-        return Repairs{.cautious = [repair = sound(task, memory).value().cautious] {
-            UnicastRouting routing = repair();
-            routing.tables.column(Lid{1}).back() = no_port;
-            return routing;
-        }};
-    };
+    const PlantedFaults faults({{"tree", Spoilt::Repairs}});
     std::vector<std::string> log;
-    Subnet subnet(
-        {}, [&](Severity, const std::string& line) { log.push_back(line); }, methods);
+    SubnetDriver subnet(
+        {}, [&](Notice, const std::string& line) { log.push_back(line); }, faults.algorithms);
     const Fabric fabric(mport(4, 3));
-    for (int sweep = 0; sweep < 2; ++sweep) subnet.sweep(fabric, fresh_lids(fabric));
+    for (int sweep = 0; sweep < 2; ++sweep) subnet.route_unicast(fabric, fresh_lids(fabric));
     EXPECT_THAT(log, ElementsAre(HasSubstr("a repair is passed over")));
-    EXPECT_FALSE(subnet.repaired());
-    EXPECT_TRUE(subnet.unicast().tables == routed(mport(4, 3))->unicast().tables);
+    EXPECT_FALSE(subnet.chosen().repaired);
+    EXPECT_TRUE(subnet.unicast().lfts == routed(mport(4, 3))->unicast().lfts);
 }
 
 TEST(Repair, OnlyTheTreesOnALostCableChangeAndTheyReturn) {
     History history(mport(8, 3), 12);
-    const MulticastTables first = history.emulator.subnet().multicast();
+    const Mfts first = history.emulator.subnet().mfts();
     const std::vector<LinkIndex> cables = cables_between_switches(history.fabric);
     unsigned trees_hit = 0;
     for (std::size_t index = 0; index < cables.size(); index += 5) {
         const Link& cable = history.fabric.links()[cables[index]];
         history.play({{Kind::LinkDown, cables[index]}});
-        for (const auto& [lid, tree] : history.emulator.subnet().multicast()) {
+        for (const auto& [lid, tree] : history.emulator.subnet().mfts()) {
             const bool hit =
                 std::ranges::binary_search(first.at(lid), SwitchPort{cable.owner, cable.port});
             EXPECT_EQ(tree != first.at(lid), hit);
             trees_hit += hit ? 1 : 0;
         }
         history.play({{Kind::LinkUp, cables[index]}});
-        ASSERT_TRUE(history.emulator.subnet().multicast() == first) << index;
+        ASSERT_TRUE(history.emulator.subnet().mfts() == first) << index;
     }
     EXPECT_GT(trees_hit, 10U);
 }
 
-TEST(Mix, AgreesWithItsPlainTwin) {
-    std::map<MixSafety, unsigned> verdicts;
+TEST(TransitionGraph, AgreesWithItsPlainTwin) {
+    std::map<TransitionSafety, unsigned> verdicts;
     check_property(300, [&] {
-        const std::unique_ptr<Subnet> subnet = routed(draw_fabric());
+        const std::unique_ptr<SubnetDriver> subnet = routed(draw_fabric());
         const Fabric& fabric = subnet->fabric();
-        const UnicastTables& after = subnet->unicast().tables;
-        UnicastTables before = after;
+        const Lfts& after = subnet->unicast().lfts;
+        Lfts before = after;
         for (int changes = draw(0, 30); changes > 0; --changes) {
             const auto lid = static_cast<Lid>(draw(1U, unsigned{number(after.highest_lid())}));
             before.column(lid)[draw(0U, fabric.switch_count() - 1)] = static_cast<Port>(draw(0, 8));
@@ -261,21 +252,21 @@ TEST(Mix, AgreesWithItsPlainTwin) {
         std::vector<bool> active(fabric.link_count(), true);
         for (const LinkIndex cable : cables_between_switches(fabric))
             active[cable] = active[fabric.reverse(cable)] = draw(0, 15) > 0;
-        Mix mix(fabric, active);
-        mix.add_unicast(subnet->lids(), before, after, Workers(2));
-        EXPECT_EQ(mix.safety(), plain_safety(fabric, before, after, active));
-        ++verdicts[mix.safety()];
+        TransitionGraph transition(fabric, active);
+        transition.add_unicast(subnet->lids(), before, after, Workers(2));
+        EXPECT_EQ(transition.safety(), plain_safety(fabric, before, after, active));
+        ++verdicts[transition.safety()];
     });
     EXPECT_EQ(verdicts.size(), 3U);
 }
 
-TEST(Mix, TakesNoHostsPortForASwitchs) {
+TEST(TransitionGraph, TakesNoHostsPortForASwitchs) {
     for (const unsigned port : {1, 67, 130, 254}) {
         Inventory parts = ring(4);
         for (Endpoint& host : parts.endpoints) host.node_port = static_cast<Port>(port);
-        const std::unique_ptr<Subnet> subnet = routed(parts);
+        const std::unique_ptr<SubnetDriver> subnet = routed(parts);
         const Fabric& fabric = subnet->fabric();
-        UnicastTables one_way = subnet->unicast().tables;
+        Lfts one_way = subnet->unicast().lfts;
         for (Lid lid{1}; lid <= one_way.highest_lid(); lid = lid + 1) {
             for (const Link& link : fabric.links()) {
                 if (link.peer_switch == (link.owner + 1) % 4 &&
@@ -283,13 +274,13 @@ TEST(Mix, TakesNoHostsPortForASwitchs) {
                     one_way.column(lid)[link.owner] = link.port;
             }
         }
-        Mix mix(fabric, std::vector(fabric.link_count(), true));
-        mix.add_unicast(subnet->lids(), one_way, one_way, Workers(1));
-        EXPECT_EQ(mix.safety(), MixSafety::Unsafe) << port;
+        TransitionGraph transition(fabric, std::vector(fabric.link_count(), true));
+        transition.add_unicast(subnet->lids(), one_way, one_way, Workers(1));
+        EXPECT_EQ(transition.safety(), TransitionSafety::Unsafe) << port;
     }
 }
 
-TEST(Mix, TwoSoundTreesCanFormARing) {
+TEST(TransitionGraph, TwoSoundTreesCanFormARing) {
     const Fabric fabric(ring(4));
     const auto without = [&](LinkIndex gap) {
         MulticastTree tree;
@@ -301,47 +292,48 @@ TEST(Mix, TwoSoundTreesCanFormARing) {
         return tree;
     };
     const std::vector<LinkIndex> cables = cables_between_switches(fabric);
-    Mix mix(fabric, std::vector<bool>(fabric.link_count(), true));
-    mix.add_tree(without(cables[0]), without(cables[0]));
-    EXPECT_EQ(mix.safety(), MixSafety::Safe);
-    mix.add_tree(without(cables[0]), without(cables[1]));
-    EXPECT_EQ(mix.safety(), MixSafety::Unsafe);
-    EXPECT_THAT(mix.describe_loop(), HasSubstr("back to the first"));
+    TransitionGraph transition(fabric, std::vector<bool>(fabric.link_count(), true));
+    transition.add_tree(without(cables[0]), without(cables[0]));
+    EXPECT_EQ(transition.safety(), TransitionSafety::Safe);
+    transition.add_tree(without(cables[0]), without(cables[1]));
+    EXPECT_EQ(transition.safety(), TransitionSafety::Unsafe);
+    EXPECT_THAT(transition.describe_loop(), HasSubstr("back to the first"));
 }
 
 TEST(State, ARestartAtAnyStepMakesNoDifference) {
     check_property(40, [] {
-        const Settings settings{.lanes = draw(1U, 4U)};
+        const Settings settings{.vls = draw(1U, 4U)};
         History steady(draw(0, 1) == 0 ? draw_tree() : grid({5, draw(3U, 5U)}, true), 3, settings);
         steady.may_pass_over = true;
-        const std::vector<Moment> moments = draw_history(steady.world);
-        if (!leaves_a_switch(steady.world, moments)) return;
-        for (const Moment& moment : moments) {
-            const Memory memory = restored(stored(steady.emulator.subnet().memory())).memory;
-            ASSERT_TRUE(memory == steady.emulator.subnet().memory());
-            Emulator restarted(settings, std::nullopt,
-                               {steady.emulator.records(), memory, steady.emulator.groups()});
-            steady.play(moment);
-            restarted.play(steady.world, {});
-            ASSERT_TRUE(restarted.subnet().memory() == steady.emulator.subnet().memory());
+        const std::vector<EventBatch> batches = draw_history(steady.emulated);
+        if (!leaves_a_switch(steady.emulated, batches)) return;
+        for (const EventBatch& batch : batches) {
+            const RoutingState state = restored(stored(steady.emulator.subnet().state())).state;
+            ASSERT_TRUE(state == steady.emulator.subnet().state());
+            Emulator restarted(
+                settings, std::nullopt,
+                {steady.emulator.subnet().records(), state, steady.emulator.subnet().groups()});
+            steady.play(batch);
+            restarted.play(steady.emulated, {});
+            ASSERT_TRUE(restarted.subnet().state() == steady.emulator.subnet().state());
         }
     });
 }
 
 TEST(State, OfVersionOneOpensWhole) {
     const std::string bytes = sample("version-1/ibweave.state");
-    const Memory memory = restored(bytes).memory;
-    EXPECT_EQ(memory.engine, "mlid");
-    EXPECT_EQ(memory.installed.switches.size(), 6U);
-    EXPECT_EQ(memory.installed.columns.size(), 6U + 2 * 8);
-    EXPECT_EQ(memory.trees.size(), 3U);
-    EXPECT_EQ(memory.trees.at(Lid{0xC002}).weight, 0.25);
+    const RoutingState state = restored(bytes).state;
+    EXPECT_EQ(state.engine, "mlid");
+    EXPECT_EQ(state.installed.switches.size(), 6U);
+    EXPECT_EQ(state.installed.columns.size(), 6U + 2 * 8);
+    EXPECT_EQ(state.trees.size(), 3U);
+    EXPECT_EQ(state.trees.at(Lid{0xC002}).weight, 0.25);
 }
 
 TEST(State, AnyDamageIsNoticed) {
     History history(mport(4, 2), 1);
     history.play({{Kind::LinkDown, cables_between_switches(history.fabric).front()}});
-    const std::string bytes = stored(history.emulator.subnet().memory());
+    const std::string bytes = stored(history.emulator.subnet().state());
     EXPECT_EQ(restored(bytes).rebalance, 7U);
     for (std::size_t place = 0; place < bytes.size(); place += 3) {
         std::string damaged = bytes;
@@ -354,10 +346,10 @@ TEST(State, AnyDamageIsNoticed) {
 TEST(State, OfAnotherFabricIsIgnored) {
     History other(ring(5));
     const Fabric fabric(mport(4, 3));
-    Emulator emulator({}, std::nullopt, {.memory = other.emulator.subnet().memory()});
+    Emulator emulator({}, std::nullopt, {.state = other.emulator.subnet().state()});
     const Step step = emulator.sweep({inventory_of(fabric)}, {}, fabric);
     EXPECT_THAT(step.warnings, ElementsAre(HasSubstr("routing afresh")));
-    EXPECT_TRUE(emulator.subnet().unicast().tables == routed(mport(4, 3))->unicast().tables);
+    EXPECT_TRUE(emulator.subnet().unicast().lfts == routed(mport(4, 3))->unicast().lfts);
 }
 
 }  // namespace ibweave::testing

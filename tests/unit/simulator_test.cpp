@@ -9,9 +9,9 @@
 #include "network/network.hpp"
 #include "network/table_routing.hpp"
 #include "study/sweep.hpp"
-#include "subnet/fresh_tables.hpp"
+#include "subnet/driver.hpp"
 #include "support/errors.hpp"
-#include "topology/graphs.hpp"
+#include "topology/generate/graphs.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"
 
@@ -20,8 +20,8 @@ namespace ibweave::testing {
 namespace {
 
 TableRouting own_tables(const Fabric& fabric, const Settings& settings = {},
-                        std::span<const Group> groups = {}, unsigned free_lanes = 1) {
-    return {fabric, fresh_tables(fabric, settings, groups, fail_on_log), free_lanes};
+                        std::span<const Group> groups = {}, unsigned free_vls = 1) {
+    return {fabric, fresh_tables(fabric, settings, groups, fail_on_log), free_vls};
 }
 
 Workload one_message(const Fabric& fabric, std::uint32_t flits) {
@@ -36,10 +36,10 @@ Parameters draw_parameters() {
                           .link_delay = draw(1U, 3U),
                           .switch_delay = draw(0U, 3U),
                           .route_delay = draw(0U, 2U),
-                          .lane_weights = {draw(1U, 3U)}};
+                          .vl_weights = {draw(1U, 3U)}};
     parameters.buffer_flits =
         draw(parameters.switching == Switching::Wormhole ? 1U : parameters.packet_flits, 12U);
-    if (draw(0, 2) == 0) parameters.priority_lane = Lane{1};
+    if (draw(0, 2) == 0) parameters.priority_vl = Vl{1};
     return parameters;
 }
 
@@ -56,24 +56,23 @@ struct FiveCubed {
         return fabric.management_endpoint(x + 5 * y + 25 * z) + 1;
     }
 
-    /// Each permitted path, as the lanes of its moves.
+    /// Each permitted path, as the VLs of its moves.
     std::vector<std::string> paths(GridRouting::Scheme scheme, EndpointIndex from,
                                    EndpointIndex to) const {
         const GridRouting routing(fabric, places(), scheme);
         const SwitchIndex start = fabric.endpoints()[from].attached_switch;
         std::vector<std::pair<Position, std::string>> pending{
-            {{start, fabric.link_index(start, management_port), Lane{}}, ""}};
+            {{start, fabric.link_index(start, management_port), Vl{}}, ""}};
         std::vector<std::string> found;
         while (!pending.empty()) {
-            const auto [position, lanes] = pending.back();
+            const auto [position, vls] = pending.back();
             pending.pop_back();
-            for (const auto [link, lane] : routing.moves(position, to)) {
+            for (const auto [link, vl] : routing.moves(position, to)) {
                 if (fabric.links()[link].leads_to_endpoint()) {
-                    found.push_back(lanes);
+                    found.push_back(vls);
                 } else {
-                    pending.push_back(
-                        {{fabric.links()[link].peer_switch, fabric.reverse(link), lane},
-                         lanes + std::to_string(number(lane))});
+                    pending.push_back({{fabric.links()[link].peer_switch, fabric.reverse(link), vl},
+                                       vls + std::to_string(number(vl))});
                 }
             }
         }
@@ -140,8 +139,8 @@ TEST(Simulator, OurTablesDeliverEveryFlitWithinTheBuffers) {
         const Workload workload =
             make_workload(fabric, {multicast ? "multicast:2" : "uniform", draw(1U, 9U)}, {}, 1);
         const RunResult result =
-            simulate(fabric, own_tables(fabric, {.lanes = draw(1U, 4U)}, workload.groups),
-                     parameters, workload, {.load = 1, .warm_up = 0, .window = 100});
+            simulate(fabric, own_tables(fabric, {.vls = draw(1U, 4U)}, workload.groups), parameters,
+                     workload, {.load = 1, .warm_up = 0, .window = 100});
         EXPECT_EQ(result.deadlock, "");
         EXPECT_TRUE(result.flits_delivered == result.flits_due && result.flits_due > 0);
         EXPECT_LE(result.fullest_buffer, parameters.buffer_flits);
@@ -151,7 +150,7 @@ TEST(Simulator, OurTablesDeliverEveryFlitWithinTheBuffers) {
 TEST(Simulator, AFlowsPacketsStayInOrder) {
     check_property(30, [] {
         const Fabric fabric(grid({5, 5}, true));
-        const TableRouting routing = own_tables(fabric, {.lanes = draw(1U, 4U)});
+        const TableRouting routing = own_tables(fabric, {.vls = draw(1U, 4U)});
         const Parameters parameters = draw_parameters();
         Network network(fabric, routing, parameters);
         const std::vector<EndpointIndex> hosts = hosts_of(fabric);
@@ -175,11 +174,11 @@ TEST(Simulator, AFlowsPacketsStayInOrder) {
     });
 }
 
-TEST(Simulator, ATorusWithoutItsLanesDeadlocksAndSaysWhere) {
+TEST(Simulator, ATorusWithoutItsVlsDeadlocksAndSaysWhere) {
     check_property(20, [] {
         const Fabric fabric(ring(6));
-        TableSet tables = fresh_tables(fabric, {.lanes = 2}, {}, fail_on_log);
-        tables.lanes = {};
+        TableSet tables = fresh_tables(fabric, {.vls = 2}, {}, fail_on_log);
+        tables.vls = {};
         Parameters parameters = draw_parameters();
         parameters.buffer_flits = parameters.packet_flits;
         const RunResult result = simulate(
@@ -209,17 +208,15 @@ TEST(Simulator, ArbitrationSharesALinkByWeightOrPriority) {
     const Fabric fabric(inventory);
     const std::vector<EndpointIndex> hosts = hosts_of(fabric);
     TableSet tables = fresh_tables(fabric, {}, {}, fail_on_log);
-    tables.lanes = {2,
-                    {0, 0, 0},
-                    std::vector<std::uint8_t>(fabric.link_count()),
-                    {{LaneMap{Lane{0}, Lane{1}}}}};
+    tables.vls = {
+        2, {0, 0, 0}, std::vector<std::uint8_t>(fabric.link_count()), {{Sl2VlTable{Vl{0}, Vl{1}}}}};
     const TableRouting routing(fabric, tables);
-    const auto share_of_lane_one = [&](const Parameters& parameters) {
+    const auto share_of_vl_one = [&](const Parameters& parameters) {
         Network network(fabric, routing, parameters);
         for (const std::uint8_t level : std::array<std::uint8_t, 2>{0, 1})
             network.send(
                 hosts[level],
-                {.message = level, .level = level, .lid = tables.lids.block(hosts[2 + level]).base},
+                {.message = level, .sl = level, .lid = tables.lids.block(hosts[2 + level]).base},
                 100'000);
         std::array<double, 2> flits{};
         while (network.now() < 50'000) {
@@ -228,9 +225,9 @@ TEST(Simulator, ArbitrationSharesALinkByWeightOrPriority) {
         }
         return flits[1] / (flits[0] + flits[1]);
     };
-    EXPECT_NEAR(share_of_lane_one({}), 0.5, 0.01);
-    EXPECT_NEAR(share_of_lane_one({.lane_weights = {1, 3}}), 0.75, 0.01);
-    EXPECT_NEAR(share_of_lane_one({.priority_lane = Lane{1}}), 1, 0.01);
+    EXPECT_NEAR(share_of_vl_one({}), 0.5, 0.01);
+    EXPECT_NEAR(share_of_vl_one({.vl_weights = {1, 3}}), 0.75, 0.01);
+    EXPECT_NEAR(share_of_vl_one({.priority_vl = Vl{1}}), 1, 0.01);
 }
 
 TEST(GridSchemes, TakeThePublishedPaths) {

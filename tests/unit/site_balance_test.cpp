@@ -4,20 +4,19 @@
 #include "harness/sites.hpp"
 #include "metrics/balance.hpp"
 #include "metrics/traffic.hpp"
-#include "topology/recipe.hpp"
-#include "unicast/general_engine.hpp"
-#include "unicast/plain_engine.hpp"
-#include "unicast/tree_engine.hpp"
+#include "topology/generate/recipe.hpp"
+#include "unicast/general/general_engine.hpp"
+#include "unicast/tree/tree_engine.hpp"
 
 namespace ibweave::testing {
 
 namespace {
 
 struct SiteFigures {
-    SiteFigures(const Subnet& subnet, const UnicastTables& tables)
-        : balance(measure_balance(subnet.fabric(), subnet.lids(), tables, false, Workers())),
-          bandwidth(sample_bandwidth(subnet.fabric(), subnet.lids(), tables, false)) {}
-    explicit SiteFigures(const Subnet& subnet) : SiteFigures(subnet, subnet.unicast().tables) {}
+    SiteFigures(const SubnetDriver& subnet, const Lfts& tables)
+        : balance(measure_balance(subnet.request(), tables)),
+          bandwidth(sample_bandwidth(subnet.request(), tables)) {}
+    explicit SiteFigures(const SubnetDriver& subnet) : SiteFigures(subnet, subnet.unicast().lfts) {}
 
     double above_bound() const { return balance.highest_load / balance.load_lower_bound; }
 
@@ -31,9 +30,9 @@ TEST(SiteBalance, DirectorsAndSparseSpinesAreNearTheBound) {
     const std::vector<std::pair<Recipe, double>> bandwidths{
         {{"director", {"36", "9", "2", "shifted"}}, 0.54},
         {{"director", {"18", "9", "1", "shifted"}}, 0.38},
-        {{.shape = "sparse", .sizes = {"36", "12", "8", "12"}, .wear = {.dead_links = 17}}, 0.42},
+        {{.shape = "sparse", .sizes = {"36", "12", "8", "12"}, .damage = {.dead_links = 17}}, 0.42},
         {{"sparse", {"17", "8", "7", "14"}}, 0.40},
-        {{.shape = "mport", .sizes = {"36", "2"}, .wear = {.dead_links = 130, .seed = 2}}, 0.50}};
+        {{.shape = "mport", .sizes = {"36", "2"}, .damage = {.dead_links = 130, .seed = 2}}, 0.50}};
     for (const auto& [recipe, bandwidth] : bandwidths) {
         const SiteFigures figures(*routed(generate_fabric(recipe)));
         EXPECT_LT(figures.above_bound(), 1.15) << to_string(recipe);
@@ -52,17 +51,17 @@ TEST(SiteBalance, EmptyPortsCostTheRunningHostsNothing) {
 
 TEST(SiteBalance, AnUnevenRingLeavesDimensionOrderAndKeepsItsEngine) {
     History history(generate_fabric({"ring", {"3,3,1,1", "1"}}));
-    EXPECT_EQ(history.emulator.subnet().engine(), Engine::General);
+    EXPECT_EQ(history.emulator.subnet().engine().name(), "general");
     EXPECT_LE(history.first.most_routes, 10U);
     EXPECT_EQ(history.change({}).rewrites.entries, 0U);
-    EXPECT_EQ(routed(generate_fabric({"hypercube", {"4", "2"}}))->engine(), Engine::DimensionOrder);
+    EXPECT_EQ(routed(generate_fabric({"hypercube", {"4", "2"}}))->engine().name(), "dor");
 }
 
 /// Flows between the islands are throttled by the one cable whatever else they meet.
 TEST(SiteBalance, FlowsWithinAnIslandAreKeptApartFromThoseThatLeaveIt) {
     const auto subnet = routed(generate_fabric({"islands", {"2", "1", "cores", "8,6", "1,6"}}));
-    const Request request{subnet->fabric(), subnet->lids(), false, Workers()};
-    const SiteFigures by_loads(*subnet, route_general(request, 1, Effort::FirstDraft).tables);
+    const Request& request = subnet->request();
+    const SiteFigures by_loads(*subnet, route_general(request, Effort::FirstDraft).lfts);
     EXPECT_EQ(SiteFigures(*subnet).balance.most_routes, 48U * 48);
     EXPECT_GT(SiteFigures(*subnet).bandwidth, 1.1 * by_loads.bandwidth);
 }
@@ -84,15 +83,15 @@ TEST(SiteBalance, NoOtherEngineWinsOnSeededSites) {
         SCOPED_TRACE(site.command);
         const auto subnet = routed(site.inventory);
         PlainJudge judge(subnet->fabric());
-        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         EXPECT_TRUE(judge.finds_all_sound());
 
         const SiteFigures ours(*subnet);
-        const Request request{subnet->fabric(), subnet->lids(), false, Workers()};
-        for (const UnicastRouting& other : {route_tree(request, Effort::FirstDraft),
-                                            route_general(request, 1, Effort::FirstDraft),
-                                            route_plain(subnet->fabric(), subnet->lids())}) {
-            const SiteFigures theirs(*subnet, other.tables);
+        const Request& request = subnet->request();
+        for (const UnicastRouting& other :
+             {route_tree(request, Effort::FirstDraft), route_general(request, Effort::FirstDraft),
+              plain_engine().route(request)}) {
+            const SiteFigures theirs(*subnet, other.lfts);
             EXPECT_LE(ours.balance.highest_load, 1.1 * theirs.balance.highest_load);
             EXPECT_GE(ours.bandwidth, 0.98 * theirs.bandwidth);
         }
@@ -106,8 +105,8 @@ TEST(SiteBalance, NoOtherEngineWinsOnSeededSites) {
 TEST(SiteBalance, TheSearchDoesNotDependOnTheThreads) {
     for (std::uint64_t seed = 1; seed <= 8; ++seed) {
         const SiteFabric site = draw_site(seed, 150);
-        EXPECT_TRUE(routed(site.inventory, {.threads = 1})->unicast().tables ==
-                    routed(site.inventory, {.threads = 3})->unicast().tables)
+        EXPECT_TRUE(routed(site.inventory, {.threads = 1})->unicast().lfts ==
+                    routed(site.inventory, {.threads = 3})->unicast().lfts)
             << site.command;
     }
 }

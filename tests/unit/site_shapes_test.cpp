@@ -6,7 +6,7 @@
 #include "harness/fabrics.hpp"
 #include "harness/sites.hpp"
 #include "support/errors.hpp"
-#include "topology/recipe.hpp"
+#include "topology/generate/recipe.hpp"
 
 namespace ibweave::testing {
 
@@ -24,7 +24,7 @@ Recipe recipe_of(const std::string& shape_and_sizes) {
 
 Fabric site_of(const std::string& shape_and_sizes, std::uint64_t seed = 1) {
     Recipe recipe = recipe_of(shape_and_sizes);
-    recipe.wear.seed = seed;
+    recipe.damage.seed = seed;
     return Fabric(generate_fabric(recipe));
 }
 

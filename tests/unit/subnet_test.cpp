@@ -1,5 +1,6 @@
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
+#include "harness/plain_judge.hpp"
 #include "harness/planted_faults.hpp"
 #include "multicast/plain_tree.hpp"
 #include "support/errors.hpp"
@@ -10,16 +11,13 @@ namespace {
 
 class Fallback : public ::testing::Test {
 protected:
-    void sweep(const Settings& settings, const Methods& methods,
-               const Inventory& inventory = mport(4, 3)) {
+    void sweep(const Settings& settings, const PlantedFaults::ByEngine& spoilt,
+               std::size_t spoilt_tree_builders = 0, const Inventory& inventory = mport(4, 3)) {
+        log.clear();
         subnet.emplace(
-            settings, [&](Severity, const std::string& line) { log.push_back(line); }, methods);
-        const Fabric fabric(inventory);
-        subnet->sweep(fabric, fresh_lids(fabric));
-    }
-
-    static Methods spoilt(std::size_t unicast, std::size_t multicast) {
-        return with_planted_faults(standard_methods({}), unicast, multicast);
+            settings, [&](Notice, const std::string& line) { log.push_back(line); },
+            faults.emplace(spoilt, spoilt_tree_builders).algorithms);
+        subnet->sweep(Fabric(inventory));
     }
 
     Group everyone() const {
@@ -29,42 +27,70 @@ protected:
     }
 
     std::vector<std::string> log;
-    std::optional<Subnet> subnet;
+    std::optional<PlantedFaults> faults;
+    std::optional<SubnetDriver> subnet;
 };
 
 }  // namespace
 
 TEST_F(Fallback, FaultyTablesGiveWayToThePlainEngine) {
-    sweep({}, spoilt(1, 0));
-    EXPECT_EQ(subnet->engine(), Engine::Plain);
-    EXPECT_TRUE(subnet->unicast().tables ==
-                routed(mport(4, 3), {.engine = Engine::Plain})->unicast().tables);
+    sweep({}, {{"tree", Spoilt::Lfts}});
+    EXPECT_EQ(subnet->engine().name(), "plain");
+    EXPECT_TRUE(subnet->unicast().lfts == routed(mport(4, 3), {.engine = "plain"})->unicast().lfts);
     EXPECT_THAT(log,
                 ElementsAre(HasSubstr("engine tree is passed over: the verifier found dead_end")));
 }
 
+TEST_F(Fallback, AutoGoesDownTheWholeChain) {
+    const std::vector<std::string> chain{"dor", "general", "tree", "plain"};
+    PlantedFaults::ByEngine spoilt;
+    for (const std::string& engine : chain) {
+        sweep({}, spoilt, 0, grid({9, 9}, false));
+        EXPECT_EQ(subnet->engine().name(), engine);
+        EXPECT_EQ(log.size(), spoilt.size());
+        EXPECT_THAT(log, Each(HasSubstr("is passed over: the verifier found")));
+        PlainJudge judge(subnet->fabric());
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
+        EXPECT_TRUE(judge.finds_all_sound());
+        spoilt[engine] = Spoilt::Lfts;
+    }
+    EXPECT_THAT(thrown<RoutingError>([&] {
+                    sweep({}, spoilt, 0, grid({9, 9}, false));
+                }),
+                HasSubstr("no engine"));
+}
+
+TEST(Registry, EveryEngineHasItsOwnNameAndEndsInPlain) {
+    for (const Engine* engine : all_engines()) {
+        const Engines chain = engines_to_try(engine->name(), all_engines());
+        EXPECT_EQ(chain.front(), engine);
+        EXPECT_EQ(chain.back(), &plain_engine());
+    }
+}
+
 TEST_F(Fallback, SoDoesAnEngineThatThrows) {
-    Methods methods = standard_methods({.engine = Engine::Tree});
-    methods.unicast.front().route = [](const Task&) -> UnicastRouting { throw std::bad_alloc(); };
-    sweep({}, methods);
-    EXPECT_EQ(subnet->engine(), Engine::Plain);
+    sweep({}, {{"tree", Spoilt::Throws}});
+    EXPECT_EQ(subnet->engine().name(), "plain");
     EXPECT_THAT(log, ElementsAre(HasSubstr("bad_alloc")));
 }
 
 TEST_F(Fallback, RefusalIsTheLastResort) {
-    EXPECT_THAT(thrown<RoutingError>([&] { sweep({}, spoilt(2, 0)); }), HasSubstr("no engine"));
+    EXPECT_THAT(thrown<RoutingError>([&] {
+                    sweep({}, {{"tree", Spoilt::Lfts}, {"plain", Spoilt::Lfts}});
+                }),
+                HasSubstr("no engine"));
     EXPECT_FALSE(subnet->routed());
     EXPECT_EQ(log.size(), 2U);
 }
 
 TEST_F(Fallback, AnUnsuitedEngineIsReplacedOnlyOnRequest) {
-    Settings settings{.engine = Engine::Mlid};
-    const Inventory worn = mport(4, 3, {.dead_links = 1});
-    EXPECT_THAT(thrown<RoutingError>([&] { sweep(settings, standard_methods(settings), worn); }),
+    Settings settings{.engine = "mlid"};
+    const Inventory degraded = mport(4, 3, {.dead_links = 1});
+    EXPECT_THAT(thrown<RoutingError>([&] { sweep(settings, {}, 0, degraded); }),
                 HasSubstr("not an m-port n-tree"));
     settings.replace_unsuited_engine = true;
-    sweep(settings, standard_methods(settings), worn);
-    EXPECT_EQ(subnet->engine(), Engine::Tree);
+    sweep(settings, {}, 0, degraded);
+    EXPECT_EQ(subnet->engine().name(), "tree");
     EXPECT_THAT(log, ElementsAre(HasSubstr("engine mlid is passed over: the fabric is not")));
 }
 
@@ -73,30 +99,30 @@ TEST_F(Fallback, APortWithoutALidDoesNotStopTheOthers) {
     std::vector<LidBlock> blocks(fabric.endpoint_count());
     for (EndpointIndex port = 2; port < blocks.size(); ++port)
         blocks[port] = {static_cast<Lid>(port), 1};
-    for (const Engine engine : {Engine::Tree, Engine::Mlid, Engine::Plain}) {
+    for (const char* engine : {"tree", "mlid", "plain"}) {
         log.clear();
         subnet.emplace(Settings{.engine = engine},
-                       [&](Severity, const std::string& line) { log.push_back(line); });
-        subnet->sweep(fabric, {blocks, 0});
-        EXPECT_EQ(subnet->engine(), engine);
+                       [&](Notice, const std::string& line) { log.push_back(line); });
+        subnet->route_unicast(fabric, {blocks, 0});
+        EXPECT_EQ(subnet->engine().name(), engine);
         EXPECT_THAT(log, ElementsAre(HasSubstr("ports that cannot be reached: 2")));
     }
 }
 
 TEST_F(Fallback, AFaultyTreeGivesWayToAPlainOne) {
-    sweep({}, spoilt(0, 1));
-    EXPECT_TRUE(subnet->route_group(everyone()) == plain_tree(subnet->fabric(),
-                                                              SwitchGraph(subnet->fabric()),
-                                                              subnet->unicast().rank, everyone()));
+    sweep({}, {}, 1);
+    EXPECT_TRUE(subnet->multicast_router().route(everyone()) ==
+                plain_tree(subnet->fabric(), SwitchGraph(subnet->fabric()), subnet->unicast().rank,
+                           everyone()));
     EXPECT_THAT(
         log, ElementsAre(HasSubstr("the balanced tree of group \"all\" (0xc000) is passed over")));
 }
 
 TEST_F(Fallback, ARefusedGroupHasNoTree) {
-    sweep({}, spoilt(0, 2));
-    EXPECT_THAT(thrown<RoutingError>([&] { subnet->route_group(everyone()); }),
+    sweep({}, {}, 2);
+    EXPECT_THAT(thrown<RoutingError>([&] { subnet->multicast_router().route(everyone()); }),
                 HasSubstr("has no tree"));
-    EXPECT_THAT(subnet->multicast(), IsEmpty());
+    EXPECT_THAT(subnet->mfts(), IsEmpty());
 }
 
 }  // namespace ibweave::testing

@@ -1,14 +1,15 @@
+#include <fmt/core.h>
 #include <csignal>
 #include <sstream>
 
-#include "formats/groups_file.hpp"
-#include "formats/guid2lid.hpp"
-#include "formats/lft_dump.hpp"
-#include "formats/mcfdbs.hpp"
-#include "formats/output_directory.hpp"
-#include "formats/policy_file.hpp"
-#include "formats/tables_json.hpp"
-#include "formats/topology_file.hpp"
+#include "formats/config/groups_file.hpp"
+#include "formats/config/policy_file.hpp"
+#include "formats/tables/guid2lid.hpp"
+#include "formats/tables/lft_dump.hpp"
+#include "formats/tables/mcfdbs.hpp"
+#include "formats/tables/tables_json.hpp"
+#include "formats/text/output_directory.hpp"
+#include "formats/topology/topology_file.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/processes.hpp"
@@ -150,14 +151,13 @@ TEST(PortNames, AnAmbiguousNameListsTheCandidates) {
 TEST_F(StoredFiles, DumpsAreSpeltAsOpenSmSpellsThem) {
     const auto subnet = routed(mport(4, 2));
     EXPECT_THAT(
-        written(write_lft_dump, subnet->fabric(), subnet->lids(), subnet->unicast().tables, false),
+        written(write_lft_dump, subnet->fabric(), subnet->lids(), subnet->unicast().lfts, false),
         AllOf(::testing::StartsWith(
                   "Unicast lids [0-14] of switch Lid 9 guid 0x0200000001000000 ('L1-00000'):\n"
                   "0x0001 001 # Channel Adapter portguid 0x0200000000100001: 'node00000 HCA-1'\n"),
               HasSubstr("\n0x0009 000 # Switch portguid 0x0200000001000000: 'L1-00000'\n"),
               HasSubstr("\n14 lids dumped\n")));
-    EXPECT_EQ(written(write_mcfdbs, fabric,
-                      MulticastTables{{Lid{0xC00A}, {{0, Port{1}}, {0, Port{26}}}}}),
+    EXPECT_EQ(written(write_mcfdbs, fabric, Mfts{{Lid{0xC00A}, {{0, Port{1}}, {0, Port{26}}}}}),
               "\nSwitch 0x0200000001000000\nLID    : Out Port(s)\n0xC00A : 0x001  0x01A \n");
     EXPECT_EQ(written(write_guid2lid, LidRecords{{Guid{0xf1}, {Lid{256}, 4}}}),
               "0x00000000000000f1 0x0100 0x0103\n\n");
@@ -177,7 +177,7 @@ TEST_F(StoredFiles, BadDumpsGetTheLineAndTheCause) {
     EXPECT_THAT(thrown<InputError>(
                     [&] { return parse("Switch 0x1\n0xC001 : 0x001\n", read_mcfdbs, fabric); }),
                 HasSubstr("no mask of any switch of this fabric"));
-    EXPECT_THAT(lfts_error(""), HasSubstr("no unicast table"));
+    EXPECT_THAT(lfts_error(""), HasSubstr("no LFT"));
     EXPECT_THAT(thrown<InputError>(
                     [&] { return parse("Switch 0x1\n0xC001 : 0x1FF\n", read_mcfdbs, fabric); }),
                 HasSubstr("file:2: expected a port"));
@@ -194,7 +194,7 @@ TEST(TableFiles, WithoutCommentsTheLidsAreTheFabrics) {
     EXPECT_EQ(dump.lids.owner(Lid{9}), fabric.find_endpoint(Guid{0xc1}));
     EXPECT_EQ(dump.lids.owner(Lid{2}), fabric.find_endpoint(Guid{0xc2}));
     EXPECT_EQ(dump.lids.block(fabric.management_endpoint(1)).size, 0U);
-    EXPECT_EQ(dump.tables.entry(0, Lid{9}), Port{3});
+    EXPECT_EQ(dump.lfts.entry(0, Lid{9}), Port{3});
 }
 
 TEST(TableFiles, WhatIsWrittenReadsBackTheSame) {
@@ -203,15 +203,16 @@ TEST(TableFiles, WhatIsWrittenReadsBackTheSame) {
         const auto subnet = routed(inventory, with_lmc(draw(0U, 2U)));
         const Fabric& fabric = subnet->fabric();
         const Group group = draw_group(fabric, first_multicast_lid + 7);
-        if (subnet->route_group(group).empty()) subnet->drop_groups([](Lid) { return true; });
+        if (subnet->multicast_router().route(group).empty())
+            subnet->multicast_router().drop_unless([](Lid) { return false; });
 
         const LftDump dump = parse(written(write_lft_dump, fabric, subnet->lids(),
-                                           subnet->unicast().tables, draw(0, 1) == 1),
+                                           subnet->unicast().lfts, draw(0, 1) == 1),
                                    read_lft_dump, fabric, LidRecords{});
         EXPECT_TRUE(dump.lids == subnet->lids());
-        EXPECT_TRUE(dump.tables == subnet->unicast().tables);
-        EXPECT_TRUE(parse(written(write_mcfdbs, fabric, subnet->multicast()), read_mcfdbs,
-                          fabric) == subnet->multicast());
+        EXPECT_TRUE(dump.lfts == subnet->unicast().lfts);
+        EXPECT_TRUE(parse(written(write_mcfdbs, fabric, subnet->mfts()), read_mcfdbs, fabric) ==
+                    subnet->mfts());
         const RunRecord record{"tree",
                                1,
                                inverse_permutation(subnet->unicast().rank),

@@ -4,7 +4,7 @@
 #include "network/range_multicast.hpp"
 #include "network/spare_hardware.hpp"
 #include "network/tree_routing.hpp"
-#include "topology/fat_tree.hpp"
+#include "topology/generate/fat_tree.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"
 
@@ -107,7 +107,7 @@ public:
         hops.clear();
         follow(routing_.address_hosts(source, hosts),
                {port.attached_switch,
-                tree_.fabric.link_index(port.attached_switch, port.attached_port), Lane{0}});
+                tree_.fabric.link_index(port.attached_switch, port.attached_port), Vl{0}});
         std::ranges::sort(arrived_);
         return arrived_;
     }
@@ -131,29 +131,28 @@ public:
         return waits.empty();
     }
 
-    std::vector<std::pair<SwitchIndex, Lane>> hops;
-    LaneMask lanes_used = 0;
+    std::vector<std::pair<SwitchIndex, Vl>> hops;
+    VlMask vls_used = 0;
 
 private:
-    using Channel = std::pair<LinkIndex, Lane>;
+    using Channel = std::pair<LinkIndex, Vl>;
 
     void follow(const Header& header, const Position& position) {
         std::vector<Exit> exits;
         routing_.route(header, position, exits);
         for (const Exit& exit : exits) {
             const Link& link = tree_.fabric.links()[exit.link];
-            const Lane lane{static_cast<std::uint8_t>(std::countr_zero(exit.lanes))};
+            const Vl vl{static_cast<std::uint8_t>(std::countr_zero(exit.vls))};
             ASSERT_FALSE(tree_.is_dead(link, failures_));
             ASSERT_LT(hops.size(), 10'000);
             if (link.leads_to_endpoint()) {
                 arrived_.push_back(routing_.host_behind(link.peer_endpoint));
                 continue;
             }
-            lanes_used |= exit.lanes;
-            hops.emplace_back(link.peer_switch, lane);
-            waits_[{position.entrance, position.lane}].insert(
-                {tree_.fabric.reverse(exit.link), lane});
-            follow(exit.header, {link.peer_switch, tree_.fabric.reverse(exit.link), lane});
+            vls_used |= exit.vls;
+            hops.emplace_back(link.peer_switch, vl);
+            waits_[{position.entrance, position.vl}].insert({tree_.fabric.reverse(exit.link), vl});
+            follow(exit.header, {link.peer_switch, tree_.fabric.reverse(exit.link), vl});
         }
     }
 
@@ -178,7 +177,7 @@ std::size_t for_each_set(std::span<const Failure> parts, unsigned size, Failures
     return sets;
 }
 
-constexpr LaneMask spare_tree_lane = 1 << 5;
+constexpr VlMask spare_tree_vl = 1 << 5;
 
 void expect_local_detours_to_suffice(const KaryTree& tree, const Failures& failures) {
     CopyWalk walk(tree, failures);
@@ -187,9 +186,9 @@ void expect_local_detours_to_suffice(const KaryTree& tree, const Failures& failu
     if (std::ranges::none_of(failures, [](const Failure& failure) {
             return failure.part.port == management_port;
         })) {
-        EXPECT_LE(walk.lanes_used, 0b11);
+        EXPECT_LE(walk.vls_used, 0b11);
     }
-    EXPECT_EQ(walk.lanes_used & spare_tree_lane, 0);
+    EXPECT_EQ(walk.vls_used & spare_tree_vl, 0);
 }
 
 RunResult saturate(const KaryTree& tree, const Failures& failures, std::uint32_t buffer_flits = 2) {
@@ -215,8 +214,8 @@ TEST(TolerantTree, DetoursTakeTheStatedWays) {
         CopyWalk walk(tree, failures);
         walk.receivers(tree.tree.hosts.front(), {tree.tree.hosts.back()});
         std::string text;
-        for (const auto& [at, lane] : walk.hops)
-            text += tree.label(at) + (lane == Lane{0} ? " " : fmt::format("/{} ", number(lane)));
+        for (const auto& [at, vl] : walk.hops)
+            text += tree.label(at) + (vl == Vl{0} ? " " : fmt::format("/{} ", number(vl)));
         return text;
     };
     EXPECT_EQ(way({}), "<00,1> <00,0> <10,1> <11,2> ");

@@ -4,12 +4,12 @@
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
 #include "support/errors.hpp"
-#include "topology/hierarchy.hpp"
-#include "topology/lateral_links.hpp"
-#include "topology/mport_tree.hpp"
-#include "topology/recipe.hpp"
-#include "topology/transit.hpp"
-#include "topology/up_down_paths.hpp"
+#include "topology/generate/recipe.hpp"
+#include "topology/recognise/lateral_links.hpp"
+#include "topology/recognise/mport_tree.hpp"
+#include "topology/updown/hierarchy.hpp"
+#include "topology/updown/transit_traffic.hpp"
+#include "topology/updown/up_down_paths.hpp"
 
 namespace ibweave::testing {
 
@@ -78,7 +78,7 @@ TEST(Generator, RefusesImpossibleShapes) {
                 HasSubstr("can lose 1 switches"));
 }
 
-TEST(Wear, IsSeededNestedAndLeavesOneSubnet) {
+TEST(Damage, IsSeededNestedAndLeavesOneSubnet) {
     const auto ten = cable_ends(mport(8, 3, {.dead_links = 10}));
     EXPECT_EQ(ten.size(), 256U - 10);
     EXPECT_TRUE(std::ranges::includes(ten, cable_ends(mport(8, 3, {.dead_links = 11}))));
@@ -121,7 +121,7 @@ TEST(Hierarchy, FindsTheLevelsDespiteStrayHostsAndAnEmptyLeaf) {
                   [](const Endpoint& host) { return host.attached_switch == 5; });
     for (const SwitchIndex spine : {40, 70, 71}) add_endpoint(inventory, spine);
     const Fabric fabric(inventory);
-    const Hierarchy hierarchy = find_hierarchy(fabric, Workers());
+    const Hierarchy hierarchy = Topology(fabric, Workers()).hierarchy();
     for (const Link& link : fabric.links()) {
         // The generator's names begin with the level.
         if (link.leads_to_switch() && link.owner < link.peer_switch) {
@@ -134,10 +134,10 @@ TEST(Hierarchy, PutsTheSwitchesWithHostsBelowDirectorsAndSparseSpines) {
     for (const Recipe& recipe :
          {Recipe{"director", {"36", "9", "2", "shifted"}},
           Recipe{.shape = "director", .sizes = {"36", "9", "1", "random"}, .half_filled = true},
-          Recipe{.shape = "sparse", .sizes = {"36", "12", "8", "12"}, .wear = {.dead_links = 17}},
-          Recipe{.shape = "mport", .sizes = {"24", "2"}, .wear = {.dead_links = 90}}}) {
+          Recipe{.shape = "sparse", .sizes = {"36", "12", "8", "12"}, .damage = {.dead_links = 17}},
+          Recipe{.shape = "mport", .sizes = {"24", "2"}, .damage = {.dead_links = 90}}}) {
         const Fabric fabric(generate_fabric(recipe));
-        const Hierarchy hierarchy = find_hierarchy(fabric, Workers());
+        const Hierarchy hierarchy = Topology(fabric, Workers()).hierarchy();
         for (const SwitchIndex leaf : filled_leaves(fabric, SwitchGraph(fabric))) {
             for (const Link& link : fabric.links_of(leaf)) {
                 ASSERT_TRUE(!link.leads_to_switch() ||
@@ -151,10 +151,10 @@ TEST(Hierarchy, PutsTheSwitchesWithHostsBelowDirectorsAndSparseSpines) {
 
 /// Of the twelve routes round a ring of four, four have two ways, and each switch is on one way of
 /// two of those.
-TEST(Transit, CountsTheRoutesThatAnOrderForbids) {
+TEST(TransitTraffic, CountsTheRoutesThatAnOrderForbids) {
     const Fabric fabric(ring(4));
     const SwitchGraph graph(fabric);
-    const Transit transit(fabric, graph);
+    const TransitTraffic transit(fabric, graph);
     EXPECT_DOUBLE_EQ(transit.share_forbidden(std::vector<std::uint32_t>{0, 1, 3, 2}), 1.0 / 12);
     EXPECT_DOUBLE_EQ(transit.share_forbidden(std::vector<std::uint32_t>{0, 2, 1, 3}), 2.0 / 12);
 }
@@ -167,7 +167,8 @@ TEST(Hierarchy, KeepsTheLeavesOfASubtreeTogetherWhateverTheirNames) {
     }
     const Fabric fabric(inventory);
     std::string names;
-    for (const SwitchIndex at : find_hierarchy(fabric, Workers()).host_switches)
+    const Topology topology(fabric, Workers(1));
+ for (const SwitchIndex at : topology.hierarchy().host_switches)
         names += fabric.switches()[at].description + " ";
     EXPECT_EQ(names, "0-0 1-0 0-1 1-1 0-2 1-2 0-3 1-3 ");
 }
@@ -177,7 +178,7 @@ TEST(LateralLinks, AreFoundOnEveryLevel) {
     for (const auto& [one, other] : {std::pair(0U, 1U), {0, 20}, {33, 50}, {64, 79}})
         add_cable(inventory, one, other);
     const Fabric fabric(inventory);
-    const SwitchGraph graph = without_lateral_links(fabric);
+    const SwitchGraph graph = Topology(fabric, Workers()).graph(Links::WithoutLateral);
     EXPECT_EQ(graph.link_count(), 2 * 256U);
     EXPECT_EQ(graph.neighbours(0).size(), 4U);
 }
@@ -185,19 +186,19 @@ TEST(LateralLinks, AreFoundOnEveryLevel) {
 TEST(UpDownPaths, AllowOnlyLegalStepsThatArrive) {
     check_property(120, [] {
         const Fabric fabric(draw_fabric());
-        const SwitchGraph graph = without_lateral_links(fabric);
+        const SwitchGraph graph = Topology(fabric, Workers()).graph(Links::WithoutLateral);
         const auto rank = find_hierarchy(fabric, graph, Workers()).rank;
         const UpDownPaths paths(fabric, graph, rank, Workers(), static_cast<Descents>(draw(0, 1)));
         const SwitchIndex target = draw(0U, fabric.switch_count() - 1);
-        const Approach approach = paths.approach(target);
+        const AllowedSteps allowed = paths.allowed(target);
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
             if (at == target) continue;
-            EXPECT_TRUE(approach.allows(
+            EXPECT_TRUE(allowed.allows(
                 at, fabric.links_of(at)[number(paths.some_ports(target)[at])].peer_switch));
             for (const Bundle& before : graph.neighbours(at)) {
-                if (!approach.allows(before.peer, at) || rank[before.peer] > rank[at]) continue;
+                if (!allowed.allows(before.peer, at) || rank[before.peer] > rank[at]) continue;
                 for (const Bundle& after : graph.neighbours(at)) {
-                    EXPECT_FALSE(approach.allows(at, after.peer) && rank[after.peer] < rank[at]);
+                    EXPECT_FALSE(allowed.allows(at, after.peer) && rank[after.peer] < rank[at]);
                 }
             }
         }
@@ -208,14 +209,14 @@ TEST(UpDownPaths, AllowOnlyLegalStepsThatArrive) {
 TEST(UpDownPaths, WithNeededDescentsLeaveALiftedLeafAllItsSpines) {
     const Fabric fabric(generate_fabric({"sparse", {"17", "8", "7", "2"}}));
     const SwitchGraph graph(fabric);
-    const Hierarchy hierarchy = find_hierarchy(fabric, Workers());
+    const Hierarchy hierarchy = Topology(fabric, Workers()).hierarchy();
     const auto fewest_ways = [&](Descents descents) {
         const UpDownPaths paths(fabric, graph, hierarchy.rank, Workers(), descents);
         std::ptrdiff_t fewest = 7;
         for (const SwitchIndex target : hierarchy.host_switches) {
             for (const SwitchIndex from : hierarchy.host_switches) {
                 const auto leads_on = [&](const Bundle& bundle) {
-                    return paths.approach(target).allows(from, bundle.peer);
+                    return paths.allowed(target).allows(from, bundle.peer);
                 };
                 if (from != target)
                     fewest =
@@ -229,14 +230,15 @@ TEST(UpDownPaths, WithNeededDescentsLeaveALiftedLeafAllItsSpines) {
 }
 
 TEST(UpDownPaths, BetweenLeavesAreAsShortAsAnyPath) {
-    for (const Wear wear : {Wear{}, Wear{.dead_links = 12, .dead_switches = 1, .scramble = true}}) {
-        const Fabric fabric(mport(8, 3, wear));
-        const Hierarchy hierarchy = find_hierarchy(fabric, Workers());
+    for (const Damage damage :
+         {Damage{}, Damage{.dead_links = 12, .dead_switches = 1, .scramble = true}}) {
+        const Fabric fabric(mport(8, 3, damage));
+        const Hierarchy hierarchy = Topology(fabric, Workers()).hierarchy();
         const UpDownPaths paths(fabric, SwitchGraph(fabric), hierarchy.rank, Workers());
         for (const SwitchIndex target : hierarchy.host_switches) {
             const std::vector<unsigned> shortest = plain_distances(fabric, target);
             for (const SwitchIndex from : hierarchy.host_switches)
-                EXPECT_EQ(paths.approach(target).distance(from), shortest[from]);
+                EXPECT_EQ(paths.allowed(target).distance(from), shortest[from]);
         }
     }
 }

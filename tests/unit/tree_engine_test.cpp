@@ -15,14 +15,12 @@ namespace ibweave::testing {
 
 namespace {
 
-Balance balance_of(const Subnet& subnet) {
-    return measure_balance(subnet.fabric(), subnet.lids(), subnet.unicast().tables, false,
-                           Workers());
+Balance balance_of(const SubnetDriver& subnet) {
+    return measure_balance(subnet.request(), subnet.unicast().lfts);
 }
 
-unsigned worst_shift(const Subnet& subnet) {
-    return measure_traffic(subnet.fabric(), subnet.lids(), subnet.unicast().tables)
-        .shift_worst_link;
+unsigned worst_shift(const SubnetDriver& subnet) {
+    return measure_traffic(subnet.request(), subnet.unicast().lfts).shift_worst_link;
 }
 
 double excess_over_bound(const Inventory& inventory) {
@@ -48,7 +46,8 @@ Inventory with_records_shuffled(Inventory inventory, std::mt19937_64 random) {
 }
 
 /// How many of the links between switches on a pair's paths, one for each LID, are used twice.
-std::size_t links_shared(const Subnet& subnet, EndpointIndex source, EndpointIndex destination) {
+std::size_t links_shared(const SubnetDriver& subnet, EndpointIndex source,
+                         EndpointIndex destination) {
     const LidBlock block = subnet.lids().block(destination);
     std::vector<LinkIndex> links;
     for (unsigned offset = 0; offset < block.size; ++offset) {
@@ -63,10 +62,10 @@ std::size_t links_shared(const Subnet& subnet, EndpointIndex source, EndpointInd
 TEST(Engines, AreSoundOnAnyFabric) {
     check_property(300, [] {
         const Inventory inventory = draw_fabric();
-        const Engine engine = draw(0, 3) == 0 ? Engine::Plain : Engine::Tree;
+        const char* engine = draw(0, 3) == 0 ? "plain" : "tree";
         const auto subnet = routed(inventory, with_lmc(draw(0U, 2U), engine));
         PlainJudge judge(subnet->fabric());
-        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         EXPECT_TRUE(judge.finds_all_sound());
     });
 }
@@ -74,9 +73,9 @@ TEST(Engines, AreSoundOnAnyFabric) {
 TEST(Engines, RouteAFabricWithNoHosts) {
     Inventory inventory = ring(5);
     inventory.endpoints.clear();
-    EXPECT_EQ(routed(inventory)->engine(), Engine::General);
-    EXPECT_EQ(routed(inventory, {.engine = Engine::Tree})->engine(), Engine::Tree);
-    EXPECT_EQ(routed(bare_switches(1))->unicast().tables.entry(0, Lid{1}), management_port);
+    EXPECT_EQ(routed(inventory)->engine().name(), "general");
+    EXPECT_EQ(routed(inventory, {.engine = "tree"})->engine().name(), "tree");
+    EXPECT_EQ(routed(bare_switches(1))->unicast().lfts.entry(0, Lid{1}), management_port);
 }
 
 TEST(TreeEngine, DependsOnNeitherRecordOrderNorThreadsNorHostNames) {
@@ -90,7 +89,7 @@ TEST(TreeEngine, DependsOnNeitherRecordOrderNorThreadsNorHostNames) {
         settings.threads = 3;
         const auto other = routed(other_dump, settings);
         EXPECT_TRUE(one->lids() == other->lids());
-        EXPECT_TRUE(one->unicast().tables == other->unicast().tables);
+        EXPECT_TRUE(one->unicast().lfts == other->unicast().lfts);
     });
 }
 
@@ -98,7 +97,7 @@ TEST(TreeEngine, WholeTreesMeetTheBoundAndCarryShiftsFreely) {
     for (const FatTreeShape& shape :
          {mport_shape(12, 2), mport_shape(6, 3), mport_shape(4, 4), kary_shape(3, 4),
           FatTreeShape{{{8}, {6, 4, 2}}}, FatTreeShape{{{4}, {4, 4}, {4, 2, 2}}}}) {
-        const auto subnet = routed(wear_down(generate_fat_tree(shape), {.scramble = true}));
+        const auto subnet = routed(degrade(generate_fat_tree(shape), {.scramble = true}));
         EXPECT_EQ(balance_of(*subnet).most_routes, balance_of(*subnet).lower_bound);
         EXPECT_EQ(worst_shift(*subnet), 1U);
     }
@@ -106,9 +105,9 @@ TEST(TreeEngine, WholeTreesMeetTheBoundAndCarryShiftsFreely) {
 
 /// The figure is how many hosts of its target's leaf a route shares its first cable with. A price
 /// for loads alone gives 6.4.
-TEST(TreeEngine, RoutesBetweenTwoLeavesStaySpreadOnAWornTree) {
+TEST(TreeEngine, RoutesBetweenTwoLeavesStaySpreadOnADegradedTree) {
     const FatTreeShape tapered{{{12}, {6, 4}, {4, 3}}};
-    const auto subnet = routed(wear_down(generate_fat_tree(tapered), {.dead_links = 20}));
+    const auto subnet = routed(degrade(generate_fat_tree(tapered), {.dead_links = 20}));
     const Fabric& fabric = subnet->fabric();
     std::map<std::tuple<SwitchIndex, SwitchIndex, Port>, unsigned> together;
     for (const EndpointIndex host : hosts_of(fabric)) {
@@ -116,7 +115,7 @@ TEST(TreeEngine, RoutesBetweenTwoLeavesStaySpreadOnAWornTree) {
         for (SwitchIndex from = 0; from < fabric.switch_count(); ++from) {
             if (fabric.hosts_on(from) > 0 && from != target)
                 ++together[{from, target,
-                            subnet->unicast().tables.entry(from, subnet->lids().block(host).base)}];
+                            subnet->unicast().lfts.entry(from, subnet->lids().block(host).base)}];
         }
     }
     double squares = 0;
@@ -124,7 +123,7 @@ TEST(TreeEngine, RoutesBetweenTwoLeavesStaySpreadOnAWornTree) {
     EXPECT_LT(squares / (24 * 23 * 12), 6.2);
 }
 
-TEST(TreeEngine, WornTreesStayNearTheBound) {
+TEST(TreeEngine, DegradedTreesStayNearTheBound) {
     for (std::uint64_t seed = 1; seed <= 5; ++seed) {
         EXPECT_LT(excess_over_bound(mport(
                       24, 2, {.dead_links = 9, .dead_hosts = 12, .scramble = true, .seed = seed})),
@@ -190,8 +189,8 @@ TEST(TreeEngine, BaseLidsRouteAsAtLmcZero) {
         const auto multiple = routed(inventory, with_lmc(draw(1U, 3U)));
         for (EndpointIndex port = 0; port < single->fabric().endpoint_count(); ++port) {
             EXPECT_TRUE(std::ranges::equal(
-                single->unicast().tables.column(single->lids().block(port).base),
-                multiple->unicast().tables.column(multiple->lids().block(port).base)));
+                single->unicast().lfts.column(single->lids().block(port).base),
+                multiple->unicast().lfts.column(multiple->lids().block(port).base)));
         }
     });
 }

@@ -34,8 +34,12 @@ protected:
         tables.column(subnet->lids().block(hosts[host]).base)[at] = static_cast<Port>(port);
     }
 
-    std::vector<std::string> unicast_findings() {
-        return findings(verifier.check_unicast(subnet->lids(), tables));
+    Proof proof_for(const LidMap& lids) const {
+        return verify_lfts(subnet->fabric(), lids, tables, {}, Workers());
+    }
+
+    std::vector<std::string> unicast_findings() const {
+        return findings(proof_for(subnet->lids()).faults);
     }
 
     std::vector<std::string> group_findings(
@@ -47,15 +51,16 @@ protected:
         for (const auto& [at, ports] : masks) {
             for (const unsigned port : ports) tree.push_back({at, static_cast<Port>(port)});
         }
-        return findings(verifier.check_group({.receivers = receivers, .senders = senders}, tree));
+        return findings(
+            verify_group(proof, {.receivers = receivers, .senders = senders}, tree).faults);
     }
 
     void SetUp() override { ASSERT_THAT(unicast_findings(), IsEmpty()); }
 
-    std::unique_ptr<Subnet> subnet = routed(mport(4, 2));
+    std::unique_ptr<SubnetDriver> subnet = routed(mport(4, 2));
     std::vector<EndpointIndex> hosts = hosts_of(subnet->fabric());
-    UnicastTables tables = subnet->unicast().tables;
-    Verifier verifier{subnet->fabric(), Workers()};
+    Lfts tables = subnet->unicast().lfts;
+    Proof proof = proof_for(subnet->lids());
 };
 
 }  // namespace
@@ -90,7 +95,7 @@ TEST_F(PlantedFault, PortWithoutLid) {
     for (EndpointIndex port = 0; port < subnet->fabric().endpoint_count(); ++port)
         blocks.push_back(subnet->lids().block(port));
     blocks[hosts[2]] = {};
-    EXPECT_THAT(findings(verifier.check_unicast({blocks, 0}, tables)),
+    EXPECT_THAT(findings(proof_for({blocks, 0}).faults),
                 ElementsAre(HasSubstr("missing_lid 1: \"node00002")));
 }
 
@@ -100,16 +105,16 @@ TEST_F(PlantedFault, BlockThatNoLmcCanGive) {
         blocks[port] = {static_cast<Lid>(4 * port + 4), 2};
     blocks[0].size = 3;
     blocks[1].base = Lid{9};
-    EXPECT_THAT(findings(verifier.check_unicast({blocks, 1}, tables)),
+    EXPECT_THAT(findings(proof_for({blocks, 1}).faults),
                 Contains(AllOf(HasSubstr("missing_lid 2"), HasSubstr("has LIDs 4 to 6"))));
 }
 
 TEST_F(PlantedFault, DuplicateInAOneWayTreeOfUnknownMembers) {
     const MulticastTree sound{{0, Port{3}}, {1, Port{1}}, {4, Port{2}}};
-    EXPECT_THAT(verifier.check_masks(first_multicast_lid, sound), IsEmpty());
+    EXPECT_THAT(verify_tree(proof, first_multicast_lid, sound).faults, IsEmpty());
     const MulticastTree doubled{
         {0, Port{3}}, {0, Port{4}}, {1, Port{1}}, {4, Port{2}}, {5, Port{2}}};
-    EXPECT_THAT(findings(verifier.check_masks(first_multicast_lid, doubled)),
+    EXPECT_THAT(findings(verify_tree(proof, first_multicast_lid, doubled).faults),
                 ElementsAre(HasSubstr("multicast_duplicate")));
 }
 
@@ -120,7 +125,7 @@ TEST_F(PlantedFault, TwoWayTreeThatClosesACreditLoop) {
 }
 
 TEST_F(PlantedFault, TablesShorterThanTheLids) {
-    tables = UnicastTables(6, Lid{3});
+    tables = Lfts(6, Lid{3});
     EXPECT_THAT(unicast_findings(), ElementsAre(HasSubstr("dead_end 84")));
 }
 
@@ -161,14 +166,14 @@ TEST_F(PlantedFault, TreeThatClosesACreditLoopWithUnicast) {
 TEST(Verifier, PrintsACreditLoopBySwitchAndPort) {
     const Fabric fabric(ring(5));
     const LidMap lids = fresh_lids(fabric);
-    UnicastTables clockwise(5, lids.highest());
+    Lfts clockwise(5, lids.highest());
     for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1) {
         const Endpoint& owner = fabric.endpoints()[lids.owner(lid)];
         for (SwitchIndex at = 0; at < 5; ++at)
             clockwise.column(lid)[at] = at == 0 ? Port{2} : Port{3};
         clockwise.column(lid)[owner.attached_switch] = owner.attached_port;
     }
-    EXPECT_THAT(findings(Verifier(fabric, Workers()).check_unicast(lids, clockwise)),
+    EXPECT_THAT(findings(verify_lfts(fabric, lids, clockwise, {}, Workers()).faults),
                 ElementsAre(AllOf(HasSubstr("credit_loop"),
                                   HasSubstr("\"S0\" (0x0000000050000000) port 2 -> "),
                                   HasSubstr("\"S3\" (0x0000000050000030) port 3 -> "))));
@@ -181,7 +186,7 @@ TEST(Verifier, RefusesLidsPastASwitchsTable) {
     const Fabric smaller(inventory);
     EXPECT_THAT(
         findings(
-            Verifier(smaller, Workers()).check_unicast(subnet->lids(), subnet->unicast().tables)),
+            verify_lfts(smaller, subnet->lids(), subnet->unicast().lfts, {}, Workers()).faults),
         ElementsAre(HasSubstr("ends at 13")));
 }
 
@@ -192,7 +197,7 @@ TEST(Verifier, AgreesWithItsTwinOnDamagedUnicastTables) {
         const auto subnet =
             routed(draw(0, 39) == 0 ? generate_fat_tree({{{1}, {100, 2}}}) : draw_fabric());
         const Fabric& fabric = subnet->fabric();
-        UnicastTables tables = subnet->unicast().tables;
+        Lfts tables = subnet->unicast().lfts;
         for (int count = draw(0, 4); count > 0; --count) {
             const SwitchIndex at = draw(0U, fabric.switch_count() - 1);
             const unsigned port =
@@ -202,7 +207,7 @@ TEST(Verifier, AgreesWithItsTwinOnDamagedUnicastTables) {
         }
         PlainJudge judge(fabric);
         judge.send_unicast(subnet->lids(), tables);
-        const Faults faults = Verifier(fabric, Workers()).check_unicast(subnet->lids(), tables);
+        const Faults faults = verify_lfts(fabric, subnet->lids(), tables, {}, Workers()).faults;
         EXPECT_EQ(count_of(faults, FaultKind::DeadEnd), judge.dropped);
         EXPECT_EQ(count_of(faults, FaultKind::ForwardingLoop), judge.circling);
         EXPECT_EQ(count_of(faults, FaultKind::CreditLoop) > 0, judge.has_credit_loop());
@@ -217,7 +222,7 @@ TEST(Verifier, AgreesWithItsTwinOnDamagedTrees) {
         const auto subnet = routed(draw_fabric());
         const Fabric& fabric = subnet->fabric();
         const Group group = draw_group(fabric, first_multicast_lid);
-        MulticastTree tree = subnet->route_group(group);
+        MulticastTree tree = subnet->multicast_router().route(group);
         for (int count = draw(0, 5); count > 0 && !tree.empty(); --count) {
             const auto place = tree.begin() + draw<std::ptrdiff_t>(0, std::ssize(tree) - 1);
             const SwitchPort other{
@@ -227,11 +232,9 @@ TEST(Verifier, AgreesWithItsTwinOnDamagedTrees) {
         }
         sort_and_drop_repeats(tree);
         PlainJudge judge(fabric);
-        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         judge.send_multicast(group, tree);
-        Verifier verifier(fabric, Workers());
-        verifier.check_unicast(subnet->lids(), subnet->unicast().tables);
-        const Faults faults = verifier.check_group(group, tree);
+        const Faults faults = verify_group(subnet->chosen().proof, group, tree).faults;
         EXPECT_EQ(faults.empty(), judge.finds_all_sound());
         EXPECT_EQ(count_of(faults, FaultKind::MulticastDuplicate) > 0, judge.duplicated > 0);
         EXPECT_EQ(count_of(faults, FaultKind::MulticastLoss), judge.lost);
@@ -245,9 +248,8 @@ TEST(Balance, CountsTheRoutesThatItsTwinCounts) {
     check_property(50, [] {
         const auto subnet = routed(draw_fabric(), with_lmc(1));
         PlainJudge judge(subnet->fabric());
-        judge.send_unicast(subnet->lids(), subnet->unicast().tables);
-        const Balance balance = measure_balance(subnet->fabric(), subnet->lids(),
-                                                subnet->unicast().tables, true, Workers());
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
+        const Balance balance = measure_balance(subnet->request(), subnet->unicast().lfts);
         for (LinkIndex link = 0; link < subnet->fabric().link_count(); ++link)
             EXPECT_EQ(balance.routes_on_link[link], judge.host_routes[link]);
         EXPECT_LE(balance.lower_bound, balance.most_routes);
@@ -259,8 +261,7 @@ TEST(Balance, TwoLeavesOnOneCableHaveTheFiguresWorkedOutByHand) {
     add_cable(inventory, 0, 1);
     for (const SwitchIndex at : {0, 0, 1, 1}) add_endpoint(inventory, at);
     const auto subnet = routed(inventory);
-    const TrafficFigures traffic =
-        measure_traffic(subnet->fabric(), subnet->lids(), subnet->unicast().tables);
+    const TrafficFigures traffic = measure_traffic(subnet->request(), subnet->unicast().lfts);
     // In 4 of the 24 permutations all flows cross and get half; in the others none shares a link.
     EXPECT_NEAR(traffic.random_bandwidth, 1 - 4.0 / 24 / 2, 0.02);
     EXPECT_EQ(traffic.shift_worst_link, 2U);

@@ -1,0 +1,146 @@
+#include "plugin/vl_step.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// The tables are proven for all traffic on one VL, and parting that traffic only removes
+/// dependencies.
+constexpr std::uint8_t priority_vl = 1;
+
+constexpr unsigned first_low_priority_block = 0;
+constexpr unsigned first_high_priority_block = 2;
+
+/// In units of 64 bytes: one packet of the largest size.
+constexpr std::uint8_t weight_of_a_turn = 64;
+
+/// From the code in PortInfo to 1, 2, 4, 8 or 16, of which the last is for management.
+unsigned decode_vls(unsigned code) {
+    return 1U << (std::clamp(code, 1U, 5U) - 1);
+}
+
+/// OpenSM takes each VL modulo this, after the engine has had its say.
+unsigned vl_modulus(const osm_physp_t& port) {
+    return decode_vls(ib_port_info_get_op_vls(&port.port_info));
+}
+
+struct Limit {
+    unsigned vls;
+    std::string cause;
+};
+
+/// OpenSM writes the maps under a port's present number of VLs, and changes that number later.
+Limit limit_of_switches(const osm_subn_t& live, unsigned asked) {
+    Limit limit{asked};
+    for_each_in<osm_switch_t>(live.sw_guid_tbl, [&](const osm_switch_t& node) {
+        const osm_physp_t* own = osm_node_get_physp_ptr(node.p_node, 0);
+        if (own != nullptr && (own->port_info.capability_mask & IB_PORT_CAP_HAS_SL_MAP) == 0)
+            limit = {
+                1, fmt::format("switch {} has no SL-to-VL tables", quote(node.p_node->print_desc))};
+        for (unsigned number = 1; number < osm_node_get_num_physp(node.p_node); ++number) {
+            const osm_physp_t* port = osm_node_get_physp_ptr(node.p_node, number);
+            if (port == nullptr || port->p_remote_physp == nullptr ||
+                port->p_remote_physp->p_node->sw == nullptr)
+                continue;
+            const unsigned vls =
+                std::min({vl_modulus(*port), decode_vls(ib_port_info_get_vl_cap(&port->port_info)),
+                          decode_vls(live.opt.max_op_vls)});
+            if (vls < limit.vls)
+                limit = {vls, fmt::format(
+                                  "port {} of switch {} has no more, or max_op_vls allows no more",
+                                  number, quote(node.p_node->print_desc))};
+        }
+    });
+    return limit;
+}
+
+Limit find_limit(const osm_subn_t& live, unsigned asked) {
+    if (live.opt.qos == 0) return {1, "qos is not TRUE"};
+    // OpenSM reads the policy only after it has routed.
+    if (live.opt.qos_policy_file != nullptr && std::filesystem::exists(live.opt.qos_policy_file))
+        return {1, "the QoS policy sets SLs of its own"};
+    Limit limit = limit_of_switches(live, asked);
+    for_each_in<osm_prtn_t>(live.prtn_pkey_tbl, [&](const osm_prtn_t& partition) {
+        if (partition.sl != 0)
+            limit = {1, fmt::format("partition {} sets an SL of its own", quote(partition.name))};
+    });
+    return limit;
+}
+
+}  // namespace
+
+VlStep::VlStep(const osm_subn_t& live, const SubnetDriver& subnet, const PluginOptions& options,
+               Log log)
+    : live_(live),
+      subnet_(subnet),
+      log_(std::move(log)),
+      vls_asked_(options.settings.vls),
+      priority_sl_(options.multicast_sl) {
+    if (!priority_sl_ || (live.opt.qos != 0 && vls_asked_ == 1)) return;
+    log_(Notice::OptionIgnored,
+         "ibweave.multicast-sl is ignored: it needs qos TRUE and ibweave.vls=1");
+    priority_sl_.reset();
+}
+
+unsigned VlStep::usable_vls() {
+    if (vls_asked_ == 1) return 1;
+    const auto [vls, cause] = find_limit(live_, vls_asked_);
+    if (std::exchange(last_complaint_, cause) != cause && !cause.empty())
+        log_(Notice::FewerVls, fmt::format("routing on at most {} of the {} lanes asked for: {}",
+                                           vls, vls_asked_, cause));
+    return vls;
+}
+
+std::uint8_t VlStep::path_sl(std::uint8_t sites_sl, Lid source, Lid destination) const noexcept {
+    if (!routed_on_vls()) return sites_sl;
+    const EndpointIndex one = subnet_.lids().owner(source);
+    const EndpointIndex other = subnet_.lids().owner(destination);
+    if (one == no_index || other == no_index) return sites_sl;
+    const auto endpoints = subnet_.fabric().endpoints();
+    return static_cast<std::uint8_t>(
+        subnet_.unicast().vls.sl(endpoints[one].attached_switch, endpoints[other].attached_switch));
+}
+
+void VlStep::map_sls(const osm_physp_t& port, Port in, Port out,
+                     ib_slvl_table_t& map) const noexcept {
+    if (priority_sl_) {
+        for (std::uint8_t sl = 0; sl < sl_count; ++sl) {
+            const unsigned vl = ib_slvl_table_get(&map, sl);
+            if (vl != IB_DROP_VL && vl % vl_modulus(port) == priority_vl)
+                ib_slvl_table_set(&map, sl, 0);
+        }
+        ib_slvl_table_set(&map, *priority_sl_, priority_vl);
+    }
+    if (!routed_on_vls()) return;
+    map = {};
+    const Fabric& fabric = subnet_.fabric();
+    const auto at = fabric.find_switch(Guid{cl_ntoh64(osm_node_get_node_guid(port.p_node))});
+    if (!at || number(std::max(in, out)) >= fabric.links_of(*at).size()) return;
+    for (std::uint8_t sl = 0; sl < sl_count; ++sl) {
+        const Vl vl =
+            subnet_.unicast().vls.vl(fabric.link_index(*at, in), fabric.link_index(*at, out), sl);
+        ib_slvl_table_set(&map, sl, static_cast<std::uint8_t>(vl));
+    }
+}
+
+/// A VL with no weight would starve, and OpenSM's default gives VL 0 half of each link.
+void VlStep::arbitrate(const osm_physp_t& port, unsigned block,
+                       std::span<ib_vl_arb_element_t> entries) const noexcept {
+    if (!priority_sl_ && !routed_on_vls()) return;
+    std::ranges::fill(entries, ib_vl_arb_element_t{});
+    auto next = entries.begin();
+    for (std::uint8_t vl = 0; vl < std::min<unsigned>(vl_modulus(port), IB_DROP_VL); ++vl) {
+        const unsigned home = priority_sl_ && vl == priority_vl ? first_high_priority_block
+                                                                : first_low_priority_block;
+        if (block == home && next != entries.end()) *next++ = {vl, weight_of_a_turn};
+    }
+}
+
+}  // namespace ibweave

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "plugin/opensm.hpp"
+#include "plugin/options.hpp"
+#include "subnet/driver.hpp"
+
+namespace ibweave {
+
+/// Hands OpenSM the SLs, SL-to-VL tables and VL arbitration that the tables need, or those of the
+/// multicast priority VL. OpenSM's lock keeps the subnet from changing under its hooks.
+class VlStep {
+public:
+    /// `live` and `subnet` must outlive the step.
+    VlStep(const osm_subn_t& live, const SubnetDriver& subnet, const PluginOptions& options,
+           Log log);
+
+    /// OpenSM sends far fewer packets if the hooks are not set.
+    bool is_needed() const { return vls_asked_ > 1 || priority_sl_; }
+
+    /// Of the VLs asked for, those that are safe in this fabric. Logs when that changes.
+    unsigned usable_vls();
+
+    std::uint8_t path_sl(std::uint8_t sites_sl, Lid source, Lid destination) const noexcept;
+    void map_sls(const osm_physp_t& port, Port in, Port out, ib_slvl_table_t& map) const noexcept;
+
+    /// `block` is numbered from 0, as OpenSM does.
+    void arbitrate(const osm_physp_t& port, unsigned block,
+                   std::span<ib_vl_arb_element_t> entries) const noexcept;
+
+private:
+    bool routed_on_vls() const { return subnet_.routed() && subnet_.unicast().vls.count > 1; }
+
+    const osm_subn_t& live_;
+    const SubnetDriver& subnet_;
+    Log log_;
+    unsigned vls_asked_;
+    std::optional<std::uint8_t> priority_sl_;
+    std::string last_complaint_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <iosfwd>
+#include <optional>
+
+#include "tables/mfts.hpp"
+
+namespace ibweave {
+
+using Mgid = std::array<std::uint8_t, 16>;
+
+/// The operator's settings for the groups whose MGID begins in a certain way.
+struct GroupRule {
+    Mgid mgid{};
+    unsigned prefix_length = 128;
+    std::vector<std::string> senders;  ///< Names, since a sender may be switched off. None: anyone.
+    GroupMode mode = GroupMode::Shared;
+    double weight = 1;
+    std::optional<Mgid> spare_of;  ///< The group whose cables this one keeps away from.
+
+    bool matches(const Mgid& other) const;
+    bool operator==(const GroupRule&) const = default;
+};
+
+struct Policy {
+    std::uint64_t rebalance = 0;
+    std::vector<GroupRule> rules;  ///< The first that matches holds.
+
+    bool operator==(const Policy&) const = default;
+};
+
+/// Throws InputError with the line and the cause.
+Policy read_policy(std::istream& input, const std::string& file_name);
+
+}  // namespace ibweave

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "tables/routing_state.hpp"
+
+namespace ibweave {
+
+inline constexpr const char* state_file_name = "ibweave.state";
+
+struct StoredState {
+    RoutingState state;
+    std::optional<std::uint64_t> rebalance;  ///< The policy's number, as the plugin last read it.
+};
+
+/// Throws InputError if the file is damaged in any way.
+StoredState read_state(std::istream& input, const std::string& file_name);
+
+void write_state(std::ostream& output, const RoutingState& state,
+                 std::optional<std::uint64_t> rebalance = std::nullopt);
+
+}  // namespace ibweave

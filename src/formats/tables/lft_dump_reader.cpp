@@ -1,0 +1,165 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/tables/lft_dump.hpp"
+#include "formats/text/line_reader.hpp"
+#include "formats/text/scanner.hpp"
+#include "support/errors.hpp"
+
+namespace ibweave {
+
+namespace {
+
+class TableParser {
+public:
+    TableParser(LineReader& lines, const Fabric& fabric)
+        : lines_(lines),
+          fabric_(fabric),
+          rows_(fabric.switch_count()),
+          owners_(number(first_multicast_lid)) {
+        while (const auto text = lines.next()) read_line(Scanner(*text));
+        finish_table();
+        if (std::ranges::all_of(rows_, &std::vector<Port>::empty)) {
+            throw InputError(lines.file_name() + ": it holds no LFT of any switch of this fabric");
+        }
+    }
+
+    /// By LID: the port that a comment names, or zero.
+    const std::vector<Guid>& owners() const { return owners_; }
+
+    Lfts tables(Lid highest) const {
+        Lfts tables(fabric_.switch_count(), highest);
+        for (Lid lid{1}; lid <= highest; lid = lid + 1) {
+            const std::span<Port> column = tables.column(lid);
+            for (SwitchIndex at = 0; at < column.size(); ++at) {
+                if (number(lid) < rows_[at].size()) column[at] = rows_[at][number(lid)];
+            }
+        }
+        return tables;
+    }
+
+private:
+    /// What is known of the table that is being read.
+    struct Progress {
+        std::size_t first_line = 0;
+        std::string name;
+        std::uint64_t announced =
+            0;  ///< The highest LID, if the heading has it and no last line has come.
+        std::uint64_t reached = 0;
+        std::size_t conflict_line = 0;
+        std::uint64_t conflict = 0;
+    };
+
+    void read_line(Scanner line) {
+        if (line.has_hexadecimal_prefix()) {
+            if (!in_multicast_table_) read_entry(line);
+        } else if (line.take("Unicast") && line.take("lids")) {
+            start_table(line, "guid");
+        } else if (line.take("Multicast") && line.take("mlids")) {
+            in_multicast_table_ = true;
+        } else if (Scanner(line).word().ends_with("dump_ucast_routes:")) {
+            start_table(line, "Switch");
+        } else if (line.take("Lid") && line.take("Out")) {
+            tables_have_last_lines_ = true;
+        } else if (line.decimal() && line.rest().ends_with("dumped")) {
+            tables_have_last_lines_ = true;
+            progress_.announced = 0;
+        }
+    }
+
+    /// ibroute can fail after its last entry, so a table that reaches its end needs no last line.
+    void finish_table() const {
+        if (progress_.reached < progress_.announced &&
+            (tables_have_last_lines_ || lines_.ended_within_line()))
+            fail_at(lines_.file_name(), progress_.first_line,
+                    fmt::format("the table of {} is cut short: it should reach LID {:#06x}, but is "
+                                "truncated at {:#06x}; dump it again",
+                                progress_.name, progress_.announced, progress_.reached));
+        if (progress_.conflict_line != 0)
+            fail_at(lines_.file_name(), progress_.conflict_line,
+                    fmt::format("LID {:#06x} has two different entries in this table",
+                                progress_.conflict));
+    }
+
+    void start_table(Scanner line, std::string_view before_guid) {
+        finish_table();
+        in_multicast_table_ = false;
+        progress_ = {lines_.line_number()};
+        if (line.take("[") && line.integer() && line.take("-"))
+            progress_.announced = line.integer().value_or(0);
+        const auto own_lid =
+            line.take("]") && line.take("of") && line.take("switch") && line.take("Lid")
+                ? line.decimal()
+                : std::nullopt;
+        const auto guid = line.skip_past(before_guid) ? line.hexadecimal() : std::nullopt;
+        if (!guid) lines_.fail("this table's heading names no switch GUID");
+        progress_.name = own_lid
+                             ? fmt::format("switch LID {} ({})", *own_lid, to_string(Guid{*guid}))
+                             : "switch " + to_string(Guid{*guid});
+        const auto at = fabric_.find_switch(Guid{*guid});
+        unknown_switch_.clear();
+        row_ = at ? &rows_[*at] : &unknown_switch_;
+        if (!row_->empty())
+            lines_.fail(fmt::format("switch {} has a second table", to_string(Guid{*guid})));
+    }
+
+    void read_entry(Scanner line) {
+        if (row_ == nullptr) lines_.fail("this entry comes before any \"Unicast lids\" heading");
+        const auto lid = line.hexadecimal();
+        if (line.take(":") && line.take("UNREACHABLE")) return;
+        const auto port = line.decimal();
+        if (!lid || !port || *port > number(no_port))
+            lines_.fail("expected a LID and a port, such as 0x0005 001");
+        if (*lid > number(last_unicast_lid))
+            lines_.fail(fmt::format("{:#x} is not a unicast LID", *lid));
+        if (*lid >= row_->size()) row_->resize(*lid + 1, no_port);
+        const Port earlier = std::exchange((*row_)[*lid], static_cast<Port>(*port));
+        if (earlier != no_port && number(earlier) != *port && progress_.conflict_line == 0) {
+            progress_.conflict_line = lines_.line_number();
+            progress_.conflict = *lid;
+        }
+        progress_.reached = std::max(progress_.reached, *lid);
+        if (owners_[*lid] == Guid{} && line.skip_past("portguid"))
+            owners_[*lid] = Guid{line.hexadecimal().value_or(0)};
+    }
+
+    LineReader& lines_;
+    const Fabric& fabric_;
+    std::vector<std::vector<Port>> rows_;
+    std::vector<Port> unknown_switch_;
+    std::vector<Port>* row_ = nullptr;
+    std::vector<Guid> owners_;
+    Progress progress_;
+    bool in_multicast_table_ = false;
+    bool tables_have_last_lines_ = false;
+};
+
+/// A port's block runs from the first LID that a comment gives it to the last.
+LidRecords with_commented_owners(LidRecords records, const std::vector<Guid>& owners) {
+    LidRecords commented;
+    for (unsigned lid = 1; lid < owners.size(); ++lid) {
+        if (owners[lid] == Guid{}) continue;
+        LidBlock& block =
+            commented.try_emplace(owners[lid], LidBlock{static_cast<Lid>(lid)}).first->second;
+        block.size = lid - number(block.base) + 1;
+    }
+    records.merge(commented);
+    return records;
+}
+
+}  // namespace
+
+LftDump read_lft_dump(std::istream& input, const std::string& file_name, const Fabric& fabric,
+                      const LidRecords& records) {
+    LineReader lines(input, file_name, most_gibibytes_of_tables);
+    const TableParser parser(lines, fabric);
+    try {
+        const LidMap lids = find_owners(fabric, with_commented_owners(records, parser.owners()));
+        return {lids, parser.tables(lids.highest())};
+    } catch (const RoutingError& conflict) {
+        throw InputError(fmt::format("{}: {}", file_name, conflict.what()));
+    }
+}
+
+}  // namespace ibweave

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "formats/text/line_reader.hpp"
+#include "formats/text/scanner.hpp"
+#include "formats/topology/node_records.hpp"
+
+#include <fmt/core.h>
+
+namespace ibweave {
+
+/// The word that opens a node's record for ibnetdiscover and ibsim.
+inline std::optional<NodeType> take_node_type(Scanner& line) {
+    if (line.take("Switch")) return NodeType::Switch;
+    if (line.take("Hca") || line.take("Ca")) return NodeType::Adapter;
+    return line.take("Rt") ? std::optional(NodeType::Router) : std::nullopt;
+}
+
+/// What the readers of all topology formats ask of a line's fields. Each failure names the line.
+class FieldReader {
+protected:
+    explicit FieldReader(LineReader& lines) : lines_(lines) {}
+
+    [[noreturn]] void missing(std::string_view what) const {
+        lines_.fail(
+            lines_.ended_within_line()
+                ? fmt::format("the file ends where {} should be; it is truncated", what)
+                : fmt::format("{} is missing or damaged; was the line wrapped or cut?", what));
+    }
+
+    template <typename Value>
+    Value require(std::optional<Value> value, std::string_view what) const {
+        if (!value) missing(what);
+        return *value;
+    }
+
+    Port valid_port(std::uint64_t port, unsigned count = number(last_port)) const {
+        if (port == 0 || port > count)
+            lines_.fail(fmt::format("port {} is not among ports 1 to {}", port, count));
+        return static_cast<Port>(port);
+    }
+
+    unsigned valid_port_count(std::uint64_t count) const {
+        if (count > number(last_port)) lines_.fail("a node has at most 254 ports");
+        return static_cast<unsigned>(count);
+    }
+
+    Lid valid_lid(std::uint64_t lid) const {
+        if (lid > 0xFFFF) lines_.fail(fmt::format("LID {} does not fit 16 bits", lid));
+        return static_cast<Lid>(lid);
+    }
+
+    void require_room_beside(std::size_t nodes) const {
+        if (nodes >= most_nodes)
+            lines_.fail(fmt::format("a file may hold {} nodes at most", most_nodes));
+    }
+
+    LineReader& lines_;
+};
+
+}  // namespace ibweave

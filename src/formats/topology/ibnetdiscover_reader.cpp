@@ -1,0 +1,167 @@
+// The syntax of ibnetdiscover's output.
+//
+// Dumps come with prompts, banners and error messages in them, so a line that does not begin like a
+// record is skipped. That cannot hide damage, as every cable is listed from both ends. A line that
+// does begin like a record has to be whole.
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "formats/text/scanner.hpp"
+#include "formats/topology/field_reader.hpp"
+#include "formats/topology/topology_dialects.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// What follows the '#' of a record. A description may itself hold quotes, so it runs from the
+/// first quote to the last.
+struct Remark {
+    Scanner before;
+    std::string_view description;
+    Scanner after;
+};
+
+class RecordParser : FieldReader {
+public:
+    explicit RecordParser(LineReader& lines) : FieldReader(lines) {}
+
+    std::vector<NodeRecord> run() && {
+        while (const auto line = lines_.next()) read_line(Scanner(*line));
+        if (awaits_node_) lines_.fail("the file ends within a node's record; it is truncated");
+        return std::move(nodes_);
+    }
+
+private:
+    void read_line(Scanner line) {
+        if (line.take("[")) {
+            if (const auto port = line.decimal(); port && line.take("]")) read_port(*port, line);
+        } else if (const auto type = take_node_type(line)) {
+            read_node(*type, line);
+        } else if (line.take("vendid=")) {
+            awaits_node_ = true;
+        } else if (line.take("switchguid=") && line.hexadecimal()) {
+            port_zero_guid_ = bracketed_guid(line);
+        }
+    }
+
+    void read_node(NodeType type, Scanner line) {
+        const auto port_count = line.decimal();
+        if (!port_count) return;
+        require_room_beside(nodes_.size());
+        NodeRecord node{.line = lines_.line_number(),
+                        .name = node_name(line),
+                        .port_count = valid_port_count(*port_count)};
+        if (node.name.type != type)
+            lines_.fail("the letter in the node's name does not match its type");
+        Remark remark = read_remark(line);
+        node.description = remark.description;
+        node.port_zero_guid = std::exchange(port_zero_guid_, std::nullopt).value_or(node.name.guid);
+        if (type == NodeType::Switch) {
+            node.enhanced_port_zero = remark.after.take("enhanced");
+            node.lid = read_lid(remark.after);
+            node.lmc = read_lmc(remark.after);
+        }
+        nodes_.push_back(std::move(node));
+        awaits_node_ = false;
+    }
+
+    void read_port(std::uint64_t own_port, Scanner line) {
+        if (nodes_.empty() || awaits_node_)
+            lines_.fail("this port belongs to no node: the Switch, Ca or Rt line is missing");
+        NodeRecord& node = nodes_.back();
+        PortRecord port{.line = lines_.line_number(),
+                        .port = valid_port(own_port, node.port_count)};
+        port.guid = after_port_number(line);
+        port.peer = node_name(line);
+        const auto peer_port = line.take("[") ? line.decimal() : std::nullopt;
+        if (!peer_port || !line.take("]")) missing("the peer's port number");
+        port.peer_port = valid_port(*peer_port, number(last_port));
+        port.peer_guid = after_port_number(line);
+
+        Remark remark = read_remark(line);
+        if (node.name.type != NodeType::Switch) {
+            if (!port.guid) missing("the port's GUID");
+            port.lid = read_lid(remark.before);
+            port.lmc = read_lmc(remark.before);
+        }
+        port.rate = read_rate(remark.after);
+        if (node.ports.size() == node.port_count)
+            lines_.fail("the node has more port lines than ports");
+        node.ports.push_back(port);
+    }
+
+    NodeName node_name(Scanner& line) const {
+        for (const NodeType type : {NodeType::Switch, NodeType::Adapter, NodeType::Router}) {
+            if (!line.take(std::string{'"', static_cast<char>(type), '-'})) continue;
+            if (const auto guid = line.hexadecimal(); guid && line.take("\""))
+                return {type, Guid{*guid}};
+        }
+        missing("a node's name, such as \"S-0002c90200400000\",");
+    }
+
+    std::optional<Guid> bracketed_guid(Scanner& line) const {
+        if (!line.take("(")) return std::nullopt;
+        const auto guid = line.hexadecimal();
+        if (!guid || !line.take(")")) missing("the GUID in brackets");
+        return Guid{*guid};
+    }
+
+    std::optional<Guid> after_port_number(Scanner& line) const {
+        if (line.take("[ext")) line.skip_past("]");
+        return bracketed_guid(line);
+    }
+
+    Remark read_remark(Scanner line) const {
+        const std::string_view text = line.take("#") ? line.rest() : "";
+        const std::size_t opening = text.find('"');
+        const std::size_t closing = text.rfind('"');
+        if (opening == closing) missing("the description in quotes");
+        return {Scanner(text.substr(0, opening)), text.substr(opening + 1, closing - opening - 1),
+                Scanner(text.substr(closing + 1))};
+    }
+
+    /// Some dumps have their LIDs blanked out.
+    Lid read_lid(Scanner& text) const {
+        if (!text.skip_past("lid")) missing("the LID");
+        return valid_lid(text.integer().value_or(0));
+    }
+
+    unsigned read_lmc(Scanner& text) const {
+        const auto lmc = require(text.take("lmc") ? text.decimal() : std::nullopt, "the LMC");
+        if (lmc > largest_lmc) lines_.fail(fmt::format("LMC {} is above {}", lmc, largest_lmc));
+        return static_cast<unsigned>(lmc);
+    }
+
+    /// From "lid 12 4xEDR". A rate that this version does not know is no error.
+    Rate read_rate(Scanner text) const {
+        if (!text.take("lid")) missing("the peer's LID");
+        std::string_view word = text.word();
+        if (word.find_first_not_of("0123456789") == std::string_view::npos ||
+            Scanner(word).has_hexadecimal_prefix())
+            word = text.word();
+        const Rate rate = parse_rate(word);
+        if (word.empty() || (!rate.known() && text.at_end() && lines_.ended_within_line()))
+            missing("the link's rate");
+        return rate;
+    }
+
+    std::vector<NodeRecord> nodes_;
+    std::optional<Guid> port_zero_guid_;
+    bool awaits_node_ = false;
+};
+
+}  // namespace
+
+bool is_ibnetdiscover(std::string_view line) {
+    Scanner text(line);
+    return take_node_type(text) && text.decimal();
+}
+
+std::vector<NodeRecord> read_ibnetdiscover(LineReader& lines) {
+    return RecordParser(lines).run();
+}
+
+}  // namespace ibweave

@@ -1,0 +1,176 @@
+#include "subnet/engine_chain.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "metrics/quality.hpp"
+#include "multicast/hanging_tree.hpp"
+#include "subnet/attempt.hpp"
+#include "subnet/repair_choice.hpp"
+#include "support/stopwatch.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// Both ends of one cable from each switch to its parent.
+MulticastTree whole_multicast_tree(const Fabric& fabric, std::span<const SwitchIndex> parents) {
+    MulticastTree tree;
+    for (SwitchIndex at = 0; at < parents.size(); ++at) {
+        if (parents[at] == no_index) continue;
+        const Link& up = *std::ranges::find(fabric.links_of(at), parents[at], &Link::peer_switch);
+        tree.insert(tree.end(), {{at, up.port}, {up.peer_switch, up.peer_port}});
+    }
+    std::ranges::sort(tree);
+    return tree;
+}
+
+}  // namespace
+
+bool Preparation::suits(const Request& request) {
+    lost = baseline.links_lost(request.fabric, request.lids).value_or(std::vector<LinkIndex>());
+    return !lost.empty() && repair->suits(request.topology, lost);
+}
+
+EngineChain::EngineChain(const Request& request, const Settings& settings, const Engines& engines,
+                         const Log& log, const RoutingState* state, Preparation* preparation)
+    : request_(request),
+      engines_(engines_to_try(settings.engine, engines)),
+      is_automatic_(settings.engine == auto_engine),
+      skips_unsuited_(is_automatic_ || settings.replace_unsuited_engine),
+      log_(log),
+      state_(state),
+      preparation_(preparation) {
+    if (state != nullptr) installed_.emplace(request.fabric, *state);
+}
+
+Candidate EngineChain::rebalance() {
+    Candidate fresh = first_sound(false);
+    Candidate repaired = first_sound(true);
+    const Quality offered = measure_quality(request_, fresh.routing.lfts);
+    const Quality kept = measure_quality(request_, repaired.routing.lfts);
+    if (!repaired.repaired || !offered.is_worse_than(kept)) return announce(std::move(fresh));
+    log_(Notice::RebalanceDeclined,
+         fmt::format("the unicast tables are not rebalanced, as fresh ones would be worse: a load "
+                     "of {:.0f} on the busiest link against {:.0f}, and a bandwidth of {:.3f} "
+                     "against {:.3f}",
+                     offered.peak_load, kept.peak_load, offered.bandwidth, kept.bandwidth));
+    return announce(std::move(repaired));
+}
+
+Candidate EngineChain::first_sound(bool may_repair) {
+    const RoutingState* state = may_repair ? state_ : nullptr;
+    std::vector<std::string> reasons;
+    for (const Engine* engine : engines_) {
+        if (is_automatic_) {
+            const auto [suits, reason] = engine->suitability(request_, state);
+            if (!reason.empty()) reasons.push_back(reason);
+            if (!suits) continue;
+        }
+        std::optional<Candidate> candidate = state != nullptr ? repair_by(*engine) : std::nullopt;
+        if (!candidate) candidate = route_by(*engine);
+        if (!candidate) {
+            reasons = {fmt::format("engine {} was passed over", engine->name())};
+            continue;
+        }
+        candidate->engine = engine;
+        candidate->reason =
+            reasons.empty() ? "it was asked for" : fmt::format("{}", fmt::join(reasons, "; "));
+        return std::move(*candidate);
+    }
+    throw RoutingError("no engine gave tables that the verifier accepts");
+}
+
+/// No other engine can keep LFTs in dimension order, so leaving it rewrites most entries.
+Candidate EngineChain::announce(Candidate chosen) const {
+    if (state_ != nullptr && dor_engine().has_made(*state_) && !chosen.engine->has_made(*state_))
+        log_(Notice::EngineTakesOver,
+             fmt::format("engine {} takes over: {}", chosen.engine->name(), chosen.reason));
+    return chosen;
+}
+
+std::optional<Candidate> EngineChain::route_by(const Engine& engine) {
+    return prove(fmt::format("engine {}", engine.name()), [&] { return engine.route(request_); });
+}
+
+std::optional<Candidate> EngineChain::repair_by(const Engine& engine) {
+    std::optional<Candidate> best;
+    if (preparation_ != nullptr && preparation_->engine == &engine) {
+        log_(Notice::Information, "only cables are lost, and their repair was prepared");
+        const auto run = [&] {
+            return std::move(*preparation_->repair).run(request_, preparation_->lost);
+        };
+        best = prove("a prepared repair", run, preparation_);
+    }
+    const RepairChoice choice{
+        request_, *state_, [&](const Repairs::Repair& repair) { return prove("a repair", repair); },
+        [&] { return route_by(engine); }};
+    best = choice.choose(engine, std::move(best));
+    if (best) best->repaired = !best->routing.embedding || engine.has_made(*state_);
+    return best;
+}
+
+std::optional<Candidate> EngineChain::prove(const std::string& name, const Repairs::Repair& build,
+                                            const Preparation* basis) {
+    const auto attempt = [&](Faults& faults) {
+        UnicastRouting routing = build();
+        Stopwatch stopwatch;
+        std::unique_ptr<const Revision> revision;
+        if (basis != nullptr)
+            revision = std::make_unique<const Revision>(
+                basis->baseline.revision(routing.lfts, basis->lost, request_.workers));
+        Proof proof = verify(routing, revision.get());
+        faults = proof.faults;
+        Candidate candidate{std::move(routing), std::move(proof)};
+        if (installed_ && faults.empty()) {
+            candidate.update = installed_->update_to(request_.lids, candidate.routing,
+                                                     revision.get(), request_.workers);
+            candidate.trees_displaced = count_displaced_trees(candidate.routing);
+        }
+        verify_seconds_ += stopwatch.lap();
+        return candidate;
+    };
+    std::string objection;
+    try {
+        if (auto candidate = keep_if_sound(attempt, objection)) return candidate;
+    } catch (const RoutingError& unsuited) {
+        if (!skips_unsuited_) throw;
+        objection = unsuited.what();
+    }
+    log_(Notice::EnginePassedOver, fmt::format("{} is passed over: {}", name, objection));
+    return std::nullopt;
+}
+
+Proof EngineChain::verify(const UnicastRouting& routing, const Revision* revision) {
+    Proof proof = verify_lfts(request_.fabric, request_.lids, routing.lfts, routing.vls,
+                              request_.workers, revision);
+    Faults& faults = proof.faults;
+    const bool is_first = !std::exchange(has_verified_, true);
+    // No engine can give a port its LIDs, and one such port must not stop all the others.
+    if (const auto amiss = std::ranges::find(faults, FaultKind::MissingLid, &Fault::kind);
+        amiss != faults.end()) {
+        if (is_first)
+            log_(Notice::PortsUnreachable,
+                 fmt::format("ports that cannot be reached: {}; {}", amiss->count, amiss->example));
+        faults.erase(amiss);
+    }
+    // Its turns are claimed now, so that no group's tree can later stand in its way.
+    if (faults.empty() && !routing.multicast_parent.empty()) {
+        const TreeProof shared =
+            verify_tree(proof, first_multicast_lid,
+                        whole_multicast_tree(request_.fabric, routing.multicast_parent));
+        faults = shared.faults;
+        proof.dependencies.add(shared.turns);
+    }
+    return proof;
+}
+
+std::size_t EngineChain::count_displaced_trees(const UnicastRouting& routing) const {
+    if (!recabled()) return 0;
+    return std::ranges::count_if(state_->trees, [&](const auto& stored) {
+        return turns_from_down_to_up(request_.fabric, routing.rank,
+                                     tree_on(request_.fabric, stored.second.home));
+    });
+}
+
+}  // namespace ibweave

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "fabric/identifiers.hpp"
+#include "support/large_array.hpp"
+#include "support/parallel.hpp"
+
+namespace ibweave {
+
+/// Every switch's linear forwarding table, in one array.
+///
+/// Routing and checking both look at one destination at a time, so the entries of one LID (a
+/// column) lie together. A switch's own table (a row) is gathered only on the way out.
+class Lfts {
+public:
+    /// Every entry starts as no_port.
+    Lfts(SwitchIndex switch_count, Lid highest_lid, const Workers& workers = Workers(1));
+
+    SwitchIndex switch_count() const { return switch_count_; }
+    Lid highest_lid() const { return highest_lid_; }
+
+    /// Each switch's output port for `lid`, which must not exceed highest_lid().
+    std::span<Port> column(Lid lid) { return {entries_.data() + start_of(lid), switch_count_}; }
+    std::span<const Port> column(Lid lid) const {
+        return {entries_.data() + start_of(lid), switch_count_};
+    }
+
+    /// `otherwise` for a LID past the table's end.
+    std::span<const Port> column_or(Lid lid, std::span<const Port> otherwise) const {
+        return lid <= highest_lid_ ? column(lid) : otherwise;
+    }
+
+    /// no_port for a LID past the table's end.
+    Port entry(SwitchIndex owner, Lid lid) const {
+        return lid <= highest_lid_ ? column(lid)[owner] : no_port;
+    }
+
+    /// Writes the tables of the switches from `first` on, one to each of `rows`, which must have
+    /// room for LIDs 0 to highest_lid(). Fastest with some 64 rows at a time.
+    void copy_rows(SwitchIndex first, std::span<std::uint8_t* const> rows) const;
+
+    bool operator==(const Lfts&) const = default;
+
+private:
+    std::size_t start_of(Lid lid) const { return std::size_t{number(lid)} * switch_count_; }
+
+    SwitchIndex switch_count_;
+    Lid highest_lid_;
+    LargeArray<Port> entries_;
+};
+
+/// Calls `visit(switch)` wherever two columns differ, which after a repair is hardly anywhere.
+template <typename Visit>
+void for_each_difference(std::span<const Port> one, std::span<const Port> other, Visit visit) {
+    constexpr std::size_t stretch = 32;
+    if (std::memcmp(one.data(), other.data(), one.size()) == 0) return;
+    for (std::size_t first = 0; first < one.size(); first += stretch) {
+        const std::size_t end = std::min(first + stretch, one.size());
+        if (end == first + stretch && std::memcmp(&one[first], &other[first], stretch) == 0)
+            continue;
+        for (std::size_t at = first; at < end; ++at) {
+            if (one[at] != other[at]) visit(static_cast<SwitchIndex>(at));
+        }
+    }
+}
+
+}  // namespace ibweave

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fabric/grid.hpp"
+#include "tables/lft_snapshot.hpp"
+#include "tables/mfts.hpp"
+#include "tables/routed_groups.hpp"
+#include "tables/unicast_routing.hpp"
+#include "tables/vl_assignment.hpp"
+
+namespace ibweave {
+
+/// Switch ports by GUID, which hold in a later fabric too.
+using GuidPorts = std::vector<std::pair<Guid, Port>>;
+
+GuidPorts guid_ports_of(const Fabric& fabric, const MulticastTree& tree);
+
+/// The ports among `ports` that `fabric` has.
+MulticastTree tree_on(const Fabric& fabric, const GuidPorts& ports);
+
+struct StoredTree {
+    GuidPorts installed;
+    GuidPorts home;  ///< Its cables, as they were before any fault made it take others.
+    double weight = 1;
+    unsigned sl = 0;
+
+    bool operator==(const StoredTree&) const = default;
+};
+
+/// All that the next sweep needs to know of one, in the same process or in another.
+struct RoutingState {
+    std::string engine_asked;  ///< Tables outlive a restart only if the operator's choice does.
+    std::string engine;        ///< The one that made the tables.
+    LftSnapshot installed;
+
+    /// What repairs depart from and return to: the routes of the last fresh routing, with those of
+    /// the parts that are absent now. Nothing while that equals `installed`.
+    std::optional<LftSnapshot> plan;
+    PeakLoad planned_load;
+    bool uses_lateral_links = false;
+
+    std::map<Lid, StoredTree> trees;
+    unsigned vls_asked = 1;
+    VlSnapshot vls;
+
+    /// Kept while another engine stands in, so that the SLs return.
+    std::optional<GridRecord> grid;
+
+    const LftSnapshot& planned() const { return plan ? *plan : installed; }
+    bool operator==(const RoutingState&) const = default;
+};
+
+/// All that earlier routing leaves to a run that follows it.
+struct PreviousRun {
+    LidRecords records;
+    std::optional<RoutingState> state;
+    std::vector<RoutedGroup> groups;
+};
+
+}  // namespace ibweave

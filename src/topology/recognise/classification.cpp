@@ -1,0 +1,79 @@
+#include "topology/recognise/classification.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "topology/recognise/lateral_links.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// In a tree of two spines, hosts on one of them are enough for is_direct.
+bool is_clearly_direct(const Topology& topology) {
+    const Fabric& fabric = topology.fabric();
+    bool all_have_hosts = true;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        all_have_hosts = all_have_hosts && fabric.hosts_on(at) > 0;
+    return is_direct(fabric) && (all_have_hosts || !has_levels(topology.graph()));
+}
+
+std::string describe_grid(const SwitchGraph& graph, const Embedding& embedding) {
+    const Grid& grid = embedding.grid;
+    std::vector<bool> present(grid.size());
+    for (const Grid::Place place : embedding.places) present[place] = true;
+
+    std::size_t missing_ends = 0;
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
+        for (std::size_t way = 0; way < 2 * grid.axes().size(); ++way) {
+            const Grid::Place next = grid.next(embedding.places[at], way / 2, way % 2 == 0);
+            missing_ends += next != no_index && present[next] ? 1 : 0;
+        }
+        missing_ends -= graph.neighbours(at).size();
+    }
+    const std::size_t missing_switches = grid.size() - graph.switch_count();
+    if (missing_switches + missing_ends == 0) return grid.name();
+    return fmt::format("{}; switches missing: {}, other links missing: {}", grid.name(),
+                       missing_switches, missing_ends / 2);
+}
+
+}  // namespace
+
+bool is_a_tiny_tree(const Fabric& fabric) {
+    constexpr SwitchIndex square = 4;
+    SwitchIndex with_hosts = 0;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        with_hosts += fabric.hosts_on(at) > 0 ? 1 : 0;
+    return fabric.switch_count() <= square && with_hosts <= 2;
+}
+
+bool is_direct(const Fabric& fabric) {
+    std::ptrdiff_t balance = 0;
+    for (const Link& link : fabric.links()) {
+        if (link.leads_to_switch())
+            balance +=
+                fabric.hosts_on(link.owner) > 0 && fabric.hosts_on(link.peer_switch) > 0 ? 1 : -1;
+    }
+    return balance > 0 && !is_a_tiny_tree(fabric);
+}
+
+bool is_small(const Fabric& fabric) {
+    constexpr SwitchIndex most_switches_routed_twice = 64;
+    return fabric.switch_count() <= most_switches_routed_twice;
+}
+
+bool is_meant_as_a_tree(const Topology& topology) {
+    return !is_clearly_direct(topology) && (is_a_tiny_tree(topology.fabric()) || !topology.grid());
+}
+
+std::string describe(const Topology& topology, const std::optional<GridRecord>& known) {
+    if (const auto embedding =
+            is_a_tiny_tree(topology.fabric()) ? std::nullopt : topology.grid(known))
+        return describe_grid(topology.graph(), *embedding);
+    if (is_clearly_direct(topology))
+        return "direct network, in which most cables join switches that have hosts";
+    return has_levels(topology.graph()) ? "tree" : "network with cables within a level";
+}
+
+}  // namespace ibweave

@@ -1,0 +1,66 @@
+#include "topology/topology.hpp"
+
+#include <algorithm>
+
+#include "topology/recognise/grid_recognition.hpp"
+#include "topology/recognise/lateral_links.hpp"
+#include "topology/updown/peeling.hpp"
+
+namespace ibweave {
+
+namespace {
+
+bool are_cabled_alike(const Fabric& one, const Fabric& other) {
+    const auto ends = [](const Link& link) {
+        return std::tuple(link.port, link.peer_switch, link.peer_port, link.peer_endpoint);
+    };
+    const auto role = [](const Endpoint& port) { return std::pair(port.kind, port.computes); };
+    return std::ranges::equal(one.links(), other.links(), {}, ends, ends) &&
+           std::ranges::equal(one.endpoints(), other.endpoints(), {}, role, role) &&
+           std::ranges::equal(one.switches(), other.switches(), {}, &Switch::is_named_root,
+                              &Switch::is_named_root);
+}
+
+}  // namespace
+
+Topology Topology::carried_to(const Fabric& later) const {
+    Topology topology(later, workers_);
+    if (are_cabled_alike(*fabric_, later)) topology.results_ = results_;
+    return topology;
+}
+
+const SwitchGraph& Topology::graph(Links links) const {
+    if (links == Links::WithoutLateral && has_lateral_links()) return **results_->fewer_links;
+    if (!results_->all_links) results_->all_links.emplace(*fabric_);
+    return *results_->all_links;
+}
+
+bool Topology::has_lateral_links() const {
+    if (!results_->fewer_links)
+        results_->fewer_links.emplace(without_lateral_links(*fabric_, graph()));
+    return results_->fewer_links->has_value();
+}
+
+const Hierarchy& Topology::hierarchy(Order order, Links links) const {
+    if (links == Links::WithoutLateral && !has_lateral_links()) links = Links::All;
+    std::optional<Hierarchy>& found = results_->hierarchies[number(order)][number(links)];
+    if (!found)
+        found = order == Order::Tree ? find_hierarchy(*fabric_, graph(links), workers_)
+                                     : peeled_hierarchy(*fabric_, graph(links));
+    return *found;
+}
+
+std::optional<Embedding> Topology::grid(const std::optional<GridRecord>& known) const {
+    if (known) {
+        Embedding partial{known->grid};
+        for (const Switch& node : fabric_->switches()) {
+            const auto place = known->places.find(node.guid);
+            partial.places.push_back(place != known->places.end() ? place->second : no_index);
+        }
+        if (auto whole = complete_embedding(graph(), std::move(partial))) return whole;
+    }
+    if (!results_->grid) results_->grid.emplace(recognise_grid(graph()));
+    return *results_->grid;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "support/parallel.hpp"
+#include "topology/switch_graph.hpp"
+
+namespace ibweave {
+
+/// A fabric read as a tree, from its cabling and the places of its hosts alone.
+struct Hierarchy {
+    /// By switch: its place when all are sorted from the top of the tree down. Of two neighbours,
+    /// the one with the lower depth is the parent.
+    std::vector<std::uint32_t> depth;
+
+    /// By switch: its place in the order that keeps routes free of credit loops. See rank_switches.
+    std::vector<std::uint32_t> rank;
+
+    /// The switches that have hosts, in position order: leaves, with those of each subtree together
+    /// and otherwise by name, and then the switches above them.
+    std::vector<SwitchIndex> host_switches;
+};
+
+/// The switches that are leaves beyond doubt: they have over a quarter of the usual number of
+/// hosts, and their side of the graph has over a quarter of all hosts.
+std::vector<SwitchIndex> filled_leaves(const Fabric& fabric, const SwitchGraph& graph);
+
+Hierarchy find_hierarchy(const Fabric& fabric, const SwitchGraph& graph, const Workers& workers);
+
+}  // namespace ibweave

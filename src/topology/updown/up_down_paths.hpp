@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "fabric/descents.hpp"
+#include "support/large_array.hpp"
+#include "support/parallel.hpp"
+#include "topology/switch_graph.hpp"
+
+namespace ibweave {
+
+/// The steps that lead to one switch. Whichever of its steps each switch takes, every route arrives
+/// and none turns from down to up.
+class AllowedSteps {
+public:
+    AllowedSteps(const std::uint16_t* codes, const std::uint32_t* rank)
+        : codes_(codes), rank_(rank) {}
+
+    unsigned distance(std::size_t from) const { return codes_[from] >> 1; }
+
+    /// Whether `from` may forward to its neighbour `to`, which is then one step nearer.
+    bool allows(SwitchIndex from, SwitchIndex to) const {
+        // In bits, since branches on any of these would often be mispredicted.
+        const unsigned climbs = rank_[to] < rank_[from] ? 1 : 0;
+        const unsigned is_legal = (climbs & ~codes_[from]) | (~climbs & codes_[to]);
+        const unsigned is_nearer = distance(to) + 1 == distance(from) ? 1 : 0;
+        return (is_legal & is_nearer) != 0;
+    }
+
+    /// Whether `count` switches from `first` on are equally far and equally free to climb.
+    bool are_alike(SwitchIndex first, SwitchIndex count) const {
+        return std::equal(codes_ + first + 1, codes_ + first + count, codes_ + first);
+    }
+
+    /// Whether `at` has what its distance and freedom rest on: a step, and if it must descend, a
+    /// neighbour that may enter it from above.
+    bool is_founded(SwitchIndex at, std::span<const Bundle> neighbours) const;
+
+private:
+    bool must_descend(SwitchIndex at) const { return (codes_[at] & 1) != 0; }
+
+    const std::uint16_t* codes_;
+    const std::uint32_t* rank_;
+};
+
+/// The allowed steps to all switches under one ranking, in three bytes for each pair of switches.
+class UpDownPaths {
+public:
+    /// In `rank`, every switch but the first must have an earlier neighbour in `graph`.
+    UpDownPaths(const Fabric& fabric, const SwitchGraph& graph, std::span<const std::uint32_t> rank,
+                const Workers& workers, Descents descents = Descents::All);
+
+    Descents descents() const { return descents_; }
+
+    AllowedSteps allowed(SwitchIndex target) const { return {&codes_[row(target)], rank_.data()}; }
+
+    /// Brings the allowed steps up to date with a graph in which `cable_ends` switches have lost
+    /// cables, and returns the targets for which they change. For the others, some_ports may name a
+    /// lost port. Only for Descents::All.
+    std::vector<SwitchIndex> lose_cables(const Fabric& fabric, const SwitchGraph& graph,
+                                         std::span<const SwitchIndex> cable_ends,
+                                         const Workers& workers);
+
+    /// By switch: the port of one allowed step.
+    std::span<const Port> some_ports(SwitchIndex target) const {
+        return {&ports_[row(target)], rank_.size()};
+    }
+
+private:
+    void solve(const Fabric& fabric, const SwitchGraph& graph, std::span<const SwitchIndex> targets,
+               const Workers& workers);
+    std::size_t row(SwitchIndex target) const { return target * rank_.size(); }
+
+    std::vector<std::uint32_t> rank_;
+    Descents descents_;
+    LargeArray<std::uint16_t> codes_;  ///< Twice the distance, plus one if it must descend.
+    LargeArray<Port> ports_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,261 @@
+// Local search on the routes to one destination.
+//
+// Idea. One move lifts the routes that pass a switch off their path and lays them on the cheapest
+// one. A link's price is the routes on it to *other* destinations, since only those can compete
+// with them in a permutation, times its slowness. Above the ceiling the growth of the squared
+// excess is added, with a weight that makes it decisive. Switches that already carry traffic keep
+// their entries; idle ones are free, and choose once, when a search first reaches them.
+//
+// Jobs often send from one whole leaf to another, which that price cannot see. So where routes
+// start, a port also costs for each of the destination's neighbours that already leave by it.
+//
+// Invariant. The loads always equal the routes in the tables, and only allowed steps are written.
+//
+// Cost. A move looks once at each allowed link of the switch, as does each idle switch it reaches.
+// What the rest of a way costs is remembered. Without a ceiling that stays true while the LID is
+// open; with one, it only guides the idle switches, and the move itself walks each way again.
+
+#include "unicast/balance/route_mover.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ibweave {
+
+namespace {
+constexpr double excess_weight = 1000;
+
+/// A route moves only for a real gain, so that equal prices leave the main paths whole.
+constexpr double inertia = 0.999;
+/// Routes between the same two leaves hardly ever meet in a random permutation, and in a shift
+/// about half the time. This is the mean of the two.
+constexpr double chance_of_meeting_a_neighbour = 0.25;
+
+/// The best of a few is nearly the best of all, so an idle switch tries only a share of its steps.
+constexpr std::size_t steps_worth_trying = 4;
+/// Routes move in whole leaves, so cables cannot be loaded quite evenly.
+constexpr double margin_above_even = 1.02;
+}  // namespace
+
+RouteMover::RouteMover(const UpDownContext& updown, Lfts& lfts, Loads& loads)
+    : updown_(updown),
+      lfts_(lfts),
+      loads_(loads),
+      flow_(updown.graph.switch_count()),
+      chosen_(flow_.size()),
+      suspect_(flow_.size()),
+      known_prices_(flow_.size()),
+      steps_(updown.fabric.link_count()),
+      step_counts_(flow_.size()),
+      ceilings_(loads.size(), std::numeric_limits<float>::infinity()) {}
+
+/// No move can take a switch's cables below their even share, and trying would take long.
+void RouteMover::set_ceiling(double ceiling) {
+    has_ceiling_ = ceiling < std::numeric_limits<double>::infinity();
+    std::ranges::fill(ceilings_, static_cast<float>(ceiling));
+    const double highest = std::max(ceiling, least_possible_peak(updown_));
+    for (const Target& target : updown_.targets) {
+        const auto forced = static_cast<float>(
+            std::min(highest, margin_above_even * even_load(updown_, target.at)));
+        for (const Link& link : updown_.fabric.links_of(target.at)) {
+            if (!link.leads_to_switch()) continue;
+            const LinkIndex out = updown_.fabric.link_index(target.at, link.port);
+            for (const LinkIndex way : {out, updown_.fabric.reverse(out)})
+                ceilings_[way] = std::max(ceilings_[way], forced);
+        }
+    }
+}
+
+void RouteMover::open(const Target& target, Lid lid) {
+    if (std::exchange(target_, &target) != &target) std::ranges::fill(step_counts_, 0);
+    ++openings_;
+    lid_ = lid;
+    column_ = lfts_.column(lid);
+    trace_flow(updown_, updown_.upstream(target), column_, flow_);
+    std::ranges::fill(chosen_, keeps_idle_entries_ ? 1 : 0);
+}
+
+void RouteMover::route_open_entries() {
+    // Nearest first, so that no search meets a switch that has hosts and no entry.
+    for (const SwitchIndex at : updown_.upstream(*target_)) {
+        if (column_[at] != no_port) continue;
+        const auto routes = static_cast<std::int32_t>(updown_.demand.hosts_on(at));
+        count_neighbours(at);
+        column_[at] = updown_.fabric.links()[cheapest_way(at, routes, {}).link].port;
+        shift(at, routes);
+    }
+}
+
+double RouteMover::reconsider_all() {
+    double saved = 0;
+    for (const SwitchIndex at : updown_.upstream(*target_)) {
+        if (flow_[at] > 0) saved += reconsider(at);
+    }
+    return saved;
+}
+
+double RouteMover::reconsider_overloaded() {
+    double saved = 0;
+    suspect_[target_->at] = 0;
+    for (const SwitchIndex at : updown_.upstream(*target_)) {
+        suspect_[at] = 0;
+        if (flow_[at] == 0) continue;
+        const LinkIndex link = link_from(at);
+        if ((suspect_[updown_.peer[link]] == 0 && !is_above_ceiling(link)) || !is_overloaded(at))
+            continue;
+        saved += reconsider(at);
+        suspect_[at] = 1;
+    }
+    return saved;
+}
+
+void RouteMover::reconsider_only(std::span<const SwitchIndex> switches) {
+    for (const SwitchIndex at : switches) chosen_[at] = 0;
+    for (const SwitchIndex at : updown_.upstream(*target_)) {
+        if (flow_[at] > 0 && std::ranges::binary_search(switches, at)) reconsider(at);
+    }
+}
+
+bool RouteMover::is_overloaded(SwitchIndex from) const {
+    for (SwitchIndex at = from; at != target_->at;) {
+        const LinkIndex link = link_from(at);
+        if (is_above_ceiling(link)) return true;
+        at = updown_.peer[link];
+    }
+    return false;
+}
+
+double RouteMover::reconsider(SwitchIndex at) {
+    const std::int32_t routes = flow_[at];
+    const LinkIndex present = link_from(at);
+    shift(at, -routes);
+    chosen_[at] = 1;
+    count_neighbours(at);
+    const double price = crowding(step_by(present)) +
+                         price_onward(at, routes, std::numeric_limits<double>::infinity());
+    const Choice best = cheapest_way(at, routes, {present, price * inertia});
+    column_[at] = updown_.fabric.links()[best.link].port;
+    known_prices_[at].opening = 0;
+    shift(at, routes);
+    return best.link == present ? 0 : routes * (price - best.price);
+}
+
+void RouteMover::shift(SwitchIndex from, std::int32_t routes) {
+    for (SwitchIndex at = from; at != target_->at;) {
+        const LinkIndex link = link_from(at);
+        sharing_added_ += double{updown_.slowness[link]} * routes * (loads_[link] - flow_[at]);
+        flow_[at] += routes;
+        loads_[link] += routes;
+        at = updown_.peer[link];
+    }
+}
+
+std::span<const RouteMover::Step> RouteMover::steps_from(SwitchIndex at) {
+    Step* const steps = &steps_[updown_.fabric.link_index(at, management_port)];
+    if (step_counts_[at] > 0) return {steps, step_counts_[at]};
+    const AllowedSteps allowed = updown_.paths.allowed(target_->at);
+    std::uint8_t count = 0;
+    for (const Bundle& bundle : updown_.graph.neighbours(at)) {
+        if (!allowed.allows(at, bundle.peer)) continue;
+        for (const LinkIndex link : updown_.graph.links(bundle)) steps[count++] = step_by(link);
+    }
+    return {steps, step_counts_[at] = count};
+}
+
+void RouteMover::count_neighbours(SwitchIndex at) {
+    first_link_ = updown_.fabric.link_index(at, management_port);
+    neighbours_ = {};
+    if (updown_.demand.hosts_on(at) == 0) return;
+    for (const Lid other : target_->base_lids) {
+        if (other != lid_) ++neighbours_[number(lfts_.column(other)[at])];
+    }
+}
+
+inline double RouteMover::crowding(const Step& step) const {
+    return chance_of_meeting_a_neighbour * updown_.demand.host_count() *
+           neighbours_[step.link - first_link_] * step.slowness;
+}
+
+RouteMover::Choice RouteMover::cheapest_way(SwitchIndex from, std::int32_t routes, Choice best) {
+    for (const Step& step : steps_from(from)) {
+        double price = link_price(step, 0, routes) + crowding(step);
+        if (price >= best.price) continue;
+        price += has_ceiling_ ? price_onward(step.peer, routes, best.price - price)
+                              : price_from(step.peer, routes);
+        if (price < best.price) best = {step.link, price};
+    }
+    return best;
+}
+
+RouteMover::Choice RouteMover::cheapest_by_known_prices(std::span<const Step> steps,
+                                                        std::int32_t routes) {
+    Choice best;
+    for (const Step& step : steps) {
+        const double first = link_price(step, 0, routes);
+        if (first >= best.price) continue;
+        const double price = first + price_from(step.peer, routes);
+        best.link = price < best.price ? step.link : best.link;
+        best.price = std::min(best.price, price);
+    }
+    return best;
+}
+
+inline void RouteMover::choose_if_idle(SwitchIndex at, std::int32_t routes) {
+    if (flow_[at] > 0 || chosen_[at] != 0) return;
+    std::span<const Step> steps = steps_from(at);
+    if (const std::size_t shares = steps.size() / steps_worth_trying; shares > 1) {
+        const std::size_t share = (openings_ + at) % shares;
+        steps =
+            steps.first((share + 1) * steps.size() / shares).subspan(share * steps.size() / shares);
+    }
+    const LinkIndex link = cheapest_by_known_prices(steps, routes).link;
+    column_[at] = static_cast<Port>(link - updown_.fabric.link_index(at, management_port));
+    chosen_[at] = 1;
+}
+
+/// Stops counting once the price reaches `limit`.
+double RouteMover::price_onward(SwitchIndex from, std::int32_t routes, double limit) {
+    double price = 0;
+    for (SwitchIndex at = from; at != target_->at && price < limit;) {
+        choose_if_idle(at, routes);
+        const Step step = step_by(link_from(at));
+        price += link_price(step, flow_[at], routes);
+        at = step.peer;
+    }
+    return price;
+}
+
+inline double RouteMover::price_from(SwitchIndex from, std::int32_t routes) {
+    const KnownPrice& known = known_prices_[from];
+    if (known.opening == openings_ && known.routes == routes) return known.price;
+    // Sharing grows evenly with the routes, but the excess does not.
+    const bool is_far_off =
+        has_ceiling_ && (routes > 2 * known.routes || known.routes > 2 * routes);
+    if (known.opening != openings_ || is_far_off) find_price_from(from, routes);
+    return known.price + (routes - known.routes) * known.slowness / 2;
+}
+
+void RouteMover::find_price_from(SwitchIndex from, std::int32_t routes) {
+    KnownPrice found{.routes = routes, .opening = openings_};
+    if (from != target_->at) {
+        choose_if_idle(from, routes);
+        const Step step = step_by(link_from(from));
+        found.price = link_price(step, flow_[from], routes) + price_from(step.peer, routes);
+        found.slowness = step.slowness + known_prices_[step.peer].slowness;
+    }
+    known_prices_[from] = found;
+}
+
+/// For each of `routes` more routes on a link that has `own` routes to the same destination.
+inline double RouteMover::link_price(const Step& step, std::int32_t own,
+                                     std::int32_t routes) const {
+    const auto [link, peer, slowness] = step;
+    const double sharing = (loads_[link] - own + routes / 2.0) * slowness;
+    const double excess_after = (loads_[link] + routes) * slowness - ceilings_[link];
+    if (excess_after <= 0) return sharing;
+    const double excess_before = std::max(0.0, loads_[link] * slowness - ceilings_[link]);
+    return sharing +
+           excess_weight * (excess_after * excess_after - excess_before * excess_before) / routes;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,85 @@
+#include "unicast/balance/up_down_context.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "fabric/link_slowness.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// A counting sort of the switches no farther from `target` than the farthest host.
+std::vector<SwitchIndex> upstream_of(const UpDownContext& updown, SwitchIndex target) {
+    const AllowedSteps allowed = updown.paths.allowed(target);
+    unsigned farthest = 0;
+    for (const SwitchIndex source : updown.hierarchy.host_switches) {
+        farthest = std::max(farthest, allowed.distance(source));
+    }
+    const auto matters = [&](SwitchIndex at) {
+        return at != target &&
+               allowed.distance(at) < farthest + (updown.fabric.hosts_on(at) > 0 ? 1 : 0);
+    };
+    std::vector<std::uint32_t> start(farthest + 2);
+    for (SwitchIndex at = 0; at < updown.graph.switch_count(); ++at) {
+        if (matters(at)) ++start[allowed.distance(at) + 1];
+    }
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    std::vector<SwitchIndex> sorted(start.back());
+    for (SwitchIndex at = 0; at < updown.graph.switch_count(); ++at) {
+        if (matters(at)) sorted[start[allowed.distance(at)]++] = at;
+    }
+    return sorted;
+}
+
+std::vector<Lid> base_lids_on(const LoadModel& model, SwitchIndex at) {
+    const auto& [fabric, lids, demand, ignore_speeds, workers] = model;
+    std::vector<Lid> found;
+    for (EndpointIndex endpoint = fabric.management_endpoint(at);
+         endpoint < fabric.end_of_endpoints(at); ++endpoint) {
+        if (demand.includes(endpoint) && lids.block(endpoint).size > 0)
+            found.push_back(lids.block(endpoint).base);
+    }
+    return found;
+}
+
+}  // namespace
+
+UpDownContext::UpDownContext(const LoadModel& model, SwitchGraph cables, Hierarchy levels,
+                             Descents descents)
+    : fabric(model.fabric),
+      demand(model.demand),
+      graph(std::move(cables)),
+      hierarchy(std::move(levels)),
+      paths(fabric, graph, hierarchy.rank, model.workers, descents),
+      slowness(link_slowness(fabric, model.ignore_speeds)),
+      upstream_lists(fabric.switch_count()) {
+    peer.reserve(fabric.link_count());
+    for (const Link& link : fabric.links()) peer.push_back(link.peer_switch);
+    for (const SwitchIndex at : hierarchy.host_switches)
+        targets.push_back({at, base_lids_on(model, at)});
+}
+
+UpDownContext::UpDownContext(UpDownContext&& earlier, const LoadModel& later,
+                             std::span<const SwitchIndex> cable_ends)
+    : fabric(later.fabric),
+      demand(later.demand),
+      graph(earlier.graph.remainder_in(fabric)),
+      hierarchy(std::move(earlier.hierarchy)),
+      paths(std::move(earlier.paths)),
+      targets(std::move(earlier.targets)),
+      peer(std::move(earlier.peer)),
+      slowness(link_slowness(fabric, later.ignore_speeds)),
+      changed_targets(paths.lose_cables(fabric, graph, cable_ends, later.workers)),
+      upstream_lists(std::move(earlier.upstream_lists)) {
+    std::ranges::transform(fabric.links(), peer.begin(), &Link::peer_switch);
+    for (const SwitchIndex target : changed_targets) upstream_lists[target].clear();
+}
+
+std::span<const SwitchIndex> UpDownContext::upstream(const Target& target) const {
+    std::vector<SwitchIndex>& list = upstream_lists[target.at];
+    if (list.empty()) list = upstream_of(*this, target.at);
+    return list;
+}
+
+}  // namespace ibweave

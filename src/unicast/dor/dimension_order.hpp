@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "tables/unicast_routing.hpp"
+#include "unicast/request.hpp"
+
+namespace ibweave {
+
+/// Why dimension order cannot route this grid on so many VLs. Empty if nothing is known against
+/// it.
+std::string obstacle_to_dimension_order(const Fabric& fabric, const Embedding& embedding,
+                                        unsigned vls);
+
+/// Throws RoutingError if there is such an obstacle, or faults leave some route no way.
+UnicastRouting route_dimension_order(const Request& request, const Embedding& embedding);
+
+}  // namespace ibweave

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "tables/lft_snapshot.hpp"
+#include "unicast/balance/up_down_context.hpp"
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace ibweave {
+
+/// The entries of one LID that were no allowed steps, by their switches in order.
+struct Replacement {
+    Lid lid = no_lid;
+    std::vector<SwitchIndex> replaced;
+    std::vector<SwitchIndex> loose;  ///< Those of them for which no snapshot had an allowed step.
+};
+
+/// By the switch where the LIDs end, and then in port order.
+using Replacements = std::vector<std::vector<Replacement>>;
+
+/// The snapshots that entries come from.
+struct Sources {
+    const SnapshotView& installed;
+    const SnapshotView*
+        spare;  ///< Tried first for an entry that has to be replaced. It may be null.
+};
+
+/// Makes entries allowed steps. For each switch as a target, only the entries of `suspects(target)`
+/// are looked at, which are in order.
+Replacements repair_entries(
+    const UpDownContext& updown, const LidMap& lids, Sources sources,
+    const std::function<std::span<const SwitchIndex>(SwitchIndex)>& suspects, Lfts& lfts,
+    const Workers& workers);
+
+}  // namespace ibweave

@@ -1,0 +1,129 @@
+// Repairs up*/down* LFTs after the fabric has changed.
+//
+// Idea. Each installed entry that is no longer an allowed step is replaced, and the loads are
+// evened out. When a part has come back, the plan goes first: the LFTs of a fabric that is whole
+// again are thus exactly those it started with, however many faults lay between.
+//
+// Invariant. As in a fresh routing, every entry is an allowed step under one order of the switches.
+//
+// Cost. One look at each entry and one count of the loads, both in parallel; a known start saves
+// most of both. The rest touches only the destinations concerned.
+
+#include "unicast/repair/repair_context.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "unicast/balance/balancing.hpp"
+#include "unicast/balance/route_mover.hpp"
+#include "unicast/host_order.hpp"
+#include "unicast/repair/entry_repair.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// A link counts as overloaded from this far above what is to be expected.
+constexpr double overload = 1.1;
+
+/// The plan has no routes on a cable that it never knew, so others must be pushed there.
+constexpr double overload_beside_new_cables = 1.02;
+
+/// Calls `visit(target, replacement)` for the LIDs whose routes count as load.
+template <typename Visit>
+void for_each_loaded(const UpDownContext& updown, const Replacements& replacements, Visit visit) {
+    for (const Target& target : updown.targets) {
+        for (const Replacement& replacement : replacements[target.at]) {
+            if (std::ranges::find(target.base_lids, replacement.lid) != target.base_lids.end())
+                visit(target, replacement);
+        }
+    }
+}
+
+void settle_loose_entries(const UpDownContext& updown, const Replacements& replacements,
+                          double ceiling, Lfts& lfts, Loads& loads) {
+    RouteMover mover(updown, lfts, loads);
+    mover.keep_idle_entries();
+    mover.set_ceiling(ceiling);
+    for_each_loaded(updown, replacements,
+                    [&](const Target& target, const Replacement& replacement) {
+                        const auto carries_routes = [&](SwitchIndex at) {
+                            return routes_up_to(updown.fabric, updown.demand,
+                                                lfts.column(replacement.lid), {}, at) > 0;
+                        };
+                        if (std::ranges::none_of(replacement.loose, carries_routes)) return;
+                        mover.open(target, replacement.lid);
+                        mover.reconsider_only(replacement.loose);
+                    });
+}
+
+double ceiling_for(const RepairContext& context, PeakLoad load) {
+    const PeakLoad planned = context.state.planned_load;
+    if (planned.peak == 0) return std::numeric_limits<double>::infinity();
+    if (context.plan.change().better()) return overload_beside_new_cables * load.floor;
+    // The plan may be for more hosts than are running.
+    return overload *
+           std::max(load.floor, planned.peak * std::min(1.0, load.floor / planned.floor));
+}
+
+}  // namespace
+
+RepairContext::RepairContext(Request asked, const RoutingState& previous, Order ordering)
+    : request(std::move(asked)),
+      state(previous),
+      order(ordering),
+      installed(state.installed, request.fabric),
+      plan(state.planned(), request.fabric),
+      graph(request.topology.graph(links())),
+      hierarchy(request.topology.hierarchy(order, links())),
+      path_selection(select_by_separation(request.fabric, hierarchy.host_switches)),
+      all_switches(request.fabric.switch_count()) {
+    std::iota(all_switches.begin(), all_switches.end(), 0);
+}
+
+/// A fault can change the positions of the leaves, so a repair takes them in an order that holds.
+UpDownContext RepairContext::updown_under(const std::vector<std::uint32_t>& rank,
+                                          Descents descents) const {
+    UpDownContext updown(request, graph, {hierarchy.depth, rank, hierarchy.host_switches},
+                         descents);
+    std::ranges::sort(updown.targets, {}, &Target::at);
+    return updown;
+}
+
+UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
+                                     std::optional<KnownStart> known) const {
+    const Workers& workers = request.workers;
+    const bool plan_first = reach != Reach::None && installed.change().better();
+    const SnapshotView& first = plan_first ? plan : installed;
+    const SnapshotView& second = plan_first ? installed : plan;
+    Lfts lfts = known ? std::move(known->copy) : first.lfts_for(request.lids, workers);
+
+    const auto suspects = [&](SwitchIndex target) -> std::span<const SwitchIndex> {
+        const bool has_its_old_steps =
+            known && !std::ranges::binary_search(updown.changed_targets, target);
+        return has_its_old_steps ? known->cable_ends : all_switches;
+    };
+    const Replacements replacements = repair_entries(
+        updown, request.lids, {installed, state.plan ? &second : nullptr}, suspects, lfts, workers);
+
+    Loads loads = known ? std::move(known->loads) : count_loads(updown, lfts, workers);
+    if (known) {
+        for_each_loaded(updown, replacements, [&](const Target&, const Replacement& replacement) {
+            move_loads(request, known->installed.column(replacement.lid),
+                       lfts.column(replacement.lid), replacement.replaced, loads);
+        });
+    }
+
+    const double ceiling = ceiling_for(*this, peak_load_of(updown, loads));
+    settle_loose_entries(updown, replacements, ceiling, lfts, loads);
+    if (reach == Reach::Overloads) relieve_links(updown, lfts, loads, ceiling);
+    if (reach == Reach::Any) rebalance_routes(updown, lfts, loads, workers);
+    return {.lfts = std::move(lfts),
+            .rank = updown.hierarchy.rank,
+            .path_selection = path_selection,
+            .load = peak_load_of(updown, loads),
+            .uses_lateral_links = state.uses_lateral_links,
+            .descents = updown.paths.descents()};
+}
+
+}  // namespace ibweave

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "tables/routing_state.hpp"
+#include "unicast/balance/loads.hpp"
+#include "unicast/request.hpp"
+
+namespace ibweave {
+
+/// Which routes a repair moves, beside those that it must.
+enum class Reach : std::uint8_t {
+    None,
+    Overloads,  ///< Those on links well above both the plan's peak and what the cabling forces.
+    Any,        ///< All that gain by it.
+};
+
+/// What a repair need not work out, if the only change is that cables are lost.
+struct KnownStart {
+    const Lfts& installed;
+    Lfts copy;                            ///< Of `installed`, to be repaired in place.
+    Loads loads;                          ///< Of `installed`.
+    std::vector<SwitchIndex> cable_ends;  ///< Sorted: the switches that have lost a cable.
+};
+
+/// What all repairs of one change have in common. `state` must outlive it.
+struct RepairContext {
+    RepairContext(Request asked, const RoutingState& previous, Order ordering);
+
+    Links links() const { return state.uses_lateral_links ? Links::All : Links::WithoutLateral; }
+    UpDownContext updown_under(const std::vector<std::uint32_t>& rank, Descents descents) const;
+
+    /// The result is the same with and without what is `known`.
+    UnicastRouting repair(const UpDownContext& updown, Reach reach,
+                          std::optional<KnownStart> known = {}) const;
+
+    Request request;
+    const RoutingState& state;
+    Order order;
+    SnapshotView installed;
+    SnapshotView plan;
+    const SwitchGraph& graph;
+    const Hierarchy& hierarchy;
+    PathSelection path_selection;
+    std::vector<SwitchIndex> all_switches;
+};
+
+}  // namespace ibweave

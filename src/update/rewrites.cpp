@@ -1,0 +1,72 @@
+#include "update/rewrites.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace ibweave {
+
+namespace {
+
+/// LIDs must come in order.
+class RewriteCounter {
+public:
+    explicit RewriteCounter(const Fabric& fabric)
+        : fabric_(fabric), last_block_(fabric.switch_count(), no_index) {}
+
+    void count(SwitchIndex at, Lid lid, Port was, Port is) {
+        if (was == is) return;
+        constexpr unsigned entries_per_block = 64;
+        const unsigned block = number(lid) / entries_per_block;
+        ++rewrites.entries;
+        if (std::exchange(last_block_[at], block) != block) ++rewrites.blocks;
+        if (was == no_port || is == no_port) return;
+        ++rewrites.rerouted;
+        if (!has_cable(at, was)) ++rewrites.forced;
+    }
+
+    Rewrites rewrites;
+
+private:
+    bool has_cable(SwitchIndex at, Port port) const {
+        const auto links = fabric_.links_of(at);
+        return number(port) < links.size() &&
+               (links[number(port)].leads_to_switch() || links[number(port)].leads_to_endpoint());
+    }
+
+    const Fabric& fabric_;
+    std::vector<unsigned> last_block_;  ///< By switch.
+};
+
+}  // namespace
+
+Rewrites count_rewrites(const Fabric& fabric, const Lfts& before, const Lfts& after) {
+    const std::vector<Port> nothing(fabric.switch_count(), no_port);
+    RewriteCounter counter(fabric);
+    for (Lid lid{1}; lid <= std::max(before.highest_lid(), after.highest_lid()); lid = lid + 1) {
+        const std::span<const Port> was = before.column_or(lid, nothing);
+        const std::span<const Port> is = after.column_or(lid, nothing);
+        for_each_difference(was, is,
+                            [&](SwitchIndex at) { counter.count(at, lid, was[at], is[at]); });
+    }
+    return counter.rewrites;
+}
+
+Rewrites count_rewrites(const Fabric& fabric, const Revision& revision, const Lfts& after) {
+    RewriteCounter counter(fabric);
+    for (const auto& [lid, switches, changed] : revision.lids) {
+        for (const SwitchIndex at : std::span(switches).first(changed))
+            counter.count(at, lid, revision.before.entry(at, lid), after.entry(at, lid));
+    }
+    return counter.rewrites;
+}
+
+std::uint64_t count_changed_masks(const MulticastTree& before, const MulticastTree& after) {
+    MulticastTree differing;
+    std::ranges::set_symmetric_difference(before, after, std::back_inserter(differing));
+    const auto on_one_switch = [](SwitchPort one, SwitchPort other) {
+        return one.owner == other.owner;
+    };
+    return std::unique(differing.begin(), differing.end(), on_one_switch) - differing.begin();
+}
+
+}  // namespace ibweave

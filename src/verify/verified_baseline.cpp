@@ -1,0 +1,132 @@
+// Verifies only what a repair has touched.
+//
+// Idea. A turn is made by two entries, so a new one needs a changed entry at one end. If the
+// baseline's turns and those around the changes together close no cycle, neither do the true ones.
+// The changes are found here by comparing the tables, and not taken from the engine.
+//
+// Invariant. Every entry outside a revision was checked before, and its cable still exists.
+//
+// Cost. Two passes over all entries for a baseline, made before it is needed. For a revision, one
+// memcmp of the tables in parallel, and a look at the ports of each switch upstream of a change.
+
+#include "verify/verified_baseline.hpp"
+
+#include "verify/transition_graph.hpp"
+#include "verify/unicast_check.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace ibweave {
+
+namespace {
+
+TurnSet collect_turns_of_hosts(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
+                               const Workers& workers) {
+    TransitionGraph unchanged(fabric, std::vector(fabric.link_count(), true));
+    unchanged.add_unicast(lids, lfts, lfts, workers);
+    return unchanged.turns_of_hosts();
+}
+
+bool same_parts(const Fabric& one, const Fabric& other) {
+    const auto switch_as_routed = [](const Switch& node) {
+        return std::pair(node.guid, node.port_count);
+    };
+    const auto endpoint_as_routed = [](const Endpoint& port) {
+        return std::tuple(port.kind, port.attached_switch, port.attached_port);
+    };
+    return std::ranges::equal(one.switches(), other.switches(), {}, switch_as_routed,
+                              switch_as_routed) &&
+           std::ranges::equal(one.endpoints(), other.endpoints(), {}, endpoint_as_routed,
+                              endpoint_as_routed);
+}
+
+bool same_cable(const Link& one, const Link& other) {
+    return one.peer_switch == other.peer_switch && one.peer_port == other.peer_port &&
+           one.rate == other.rate;
+}
+
+class alignas(cache_line) Comparer {
+public:
+    Comparer(const VerifiedBaseline& baseline, const Lfts& later, std::span<const LinkIndex> lost)
+        : baseline_(baseline),
+          later_(later),
+          lost_(lost),
+          listed_for_(later.switch_count(), no_lid) {}
+
+    void compare(Lid lid) {
+        const std::span<const Port> before = baseline_.lfts.column(lid);
+        const std::span<const Port> after = later_.column(lid);
+        RevisedLid revised{lid};
+        for_each_difference(before, after, [&](SwitchIndex at) { list(revised, at); });
+        for (const LinkIndex index : lost_) {
+            const Link& link = baseline_.fabric.links()[index];
+            if (after[link.owner] == link.port) list(revised, link.owner);
+        }
+        revised.changed = revised.switches.size();
+        for (std::size_t done = 0; done < revised.switches.size(); ++done) {
+            for (const Link& link : baseline_.fabric.links_of(revised.switches[done])) {
+                const SwitchIndex from = link.peer_switch;
+                if (link.leads_to_switch() &&
+                    (before[from] == link.peer_port || after[from] == link.peer_port))
+                    list(revised, from);
+            }
+        }
+        if (revised.changed > 0) found.push_back(std::move(revised));
+    }
+
+    std::vector<RevisedLid> found;
+
+private:
+    void list(RevisedLid& revised, SwitchIndex at) {
+        if (std::exchange(listed_for_[at], revised.lid) != revised.lid)
+            revised.switches.push_back(at);
+    }
+
+    const VerifiedBaseline& baseline_;
+    const Lfts& later_;
+    std::span<const LinkIndex> lost_;
+    std::vector<Lid> listed_for_;  ///< By switch.
+};
+
+}  // namespace
+
+VerifiedBaseline::VerifiedBaseline(const Fabric& routed, const LidMap& addresses,
+                                   const Lfts& proven, const Workers& workers)
+    : fabric(routed),
+      lids(addresses),
+      lfts(proven),
+      turns(collect_turns(fabric, lids, lfts, workers).value()),
+      turns_of_hosts(collect_turns_of_hosts(fabric, lids, lfts, workers)) {}
+
+std::optional<std::vector<LinkIndex>> VerifiedBaseline::links_lost(const Fabric& later,
+                                                                   const LidMap& later_lids) const {
+    if (lids != later_lids || !same_parts(fabric, later)) return std::nullopt;
+    std::vector<LinkIndex> lost;
+    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
+        const Link& was = fabric.links()[index];
+        const Link& is = later.links()[index];
+        if (is.leads_to_switch() && !same_cable(was, is)) return std::nullopt;
+        if (was.leads_to_switch() && !is.leads_to_switch()) lost.push_back(index);
+    }
+    return lost;
+}
+
+Revision VerifiedBaseline::revision(const Lfts& later, std::span<const LinkIndex> lost,
+                                    const Workers& workers) const {
+    if (later.switch_count() != lfts.switch_count() || later.highest_lid() != lfts.highest_lid())
+        throw std::invalid_argument("the tables are those of another fabric");
+    std::vector<Comparer> comparers(workers.count(), Comparer(*this, later, lost));
+    workers.for_each_range(number(lfts.highest_lid()), 256,
+                           [&](std::size_t first, std::size_t end, unsigned worker) {
+                               for (std::size_t lid = first + 1; lid <= end; ++lid)
+                                   comparers[worker].compare(static_cast<Lid>(lid));
+                           });
+    Revision revision{lfts, turns, turns_of_hosts};
+    for (Comparer& comparer : comparers)
+        std::ranges::move(comparer.found, std::back_inserter(revision.lids));
+    std::ranges::sort(revision.lids, {}, &RevisedLid::lid);
+    return revision;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,73 @@
+#include "formats/tables/lft_dump.hpp"
+#include "formats/tables/mcfdbs.hpp"
+#include "formats/text/scanner.hpp"
+#include "formats/topology/ibnetdiscover.hpp"
+#include "live/subnet_scan.hpp"
+#include "support/errors.hpp"
+#include "tools/common/arguments.hpp"
+#include "tools/common/output.hpp"
+
+#include <iostream>
+
+namespace ibweave {
+
+namespace {
+
+struct DiscoverOptions {
+    Access access;
+    std::string out;
+    std::string lfts;
+    std::string mcfdbs;
+};
+
+CLI::App& define(CLI::App& program, DiscoverOptions& options) {
+    CLI::App& command =
+        *program.add_subcommand("discover", "Read a live subnet, and change nothing in it");
+    add_text(command, "-C,--Ca", options.access.adapter, "NAME",
+             "Default: the first with an active port");
+    add_number(command, "-P,--Port", options.access.port, 0U, number(last_port),
+               "Its port. Default: the first active one");
+    const auto parse_key = [&](const std::string& text) {
+        const auto key = as_integer(text);
+        if (!key) throw InputError("--m-key takes a number, such as 0x1234");
+        options.access.management_key = *key;
+    };
+    command.add_option_function<std::string>("-y,--m-key", parse_key, "The subnet's M_Key")
+        ->type_name("KEY");
+    add_text(command, "--out", options.out, "FILE", "For the topology. Default: standard output");
+    add_text(command, "--lfts", options.lfts, "FILE", "Read the LFTs too, into this file");
+    add_text(command, "--mcfdbs", options.mcfdbs, "FILE", "Likewise the MFTs");
+    return command;
+}
+
+ExitCode discover(const DiscoverOptions& options) {
+    const SubnetScan scan(options.access);
+    std::vector<Inventory> subnets = split_into_subnets(scan.inventory());
+    if (subnets.empty()) throw RoutingError("this port leads to no switch");
+    const Fabric fabric(std::move(subnets.front()));
+
+    // All is read before any file is replaced, so that the files are of one moment.
+    const LidMap lids = find_owners(fabric);
+    const Lfts unicast =
+        options.lfts.empty() ? Lfts(0, no_lid) : scan.read_unicast(fabric, lids.highest());
+    const Mfts multicast = options.mcfdbs.empty() ? Mfts{} : scan.read_multicast(fabric);
+
+    if (!options.lfts.empty())
+        write_to(options.lfts,
+                 [&](std::ostream& out) { write_lft_dump(out, fabric, lids, unicast, true); });
+    if (!options.mcfdbs.empty())
+        write_to(options.mcfdbs, [&](std::ostream& out) { write_mcfdbs(out, fabric, multicast); });
+    if (options.out.empty())
+        write_ibnetdiscover(std::cout, fabric);
+    else
+        write_to(options.out, [&](std::ostream& out) { write_ibnetdiscover(out, fabric); });
+    return ExitCode::Sound;
+}
+
+}  // namespace
+
+Command discover_command(CLI::App& program) {
+    return make_command(program, define, discover);
+}
+
+}  // namespace ibweave

@@ -1,0 +1,132 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "formats/text/port_names.hpp"
+#include "support/text.hpp"
+#include "tools/common/arguments.hpp"
+#include "tools/common/inputs.hpp"
+#include "tools/common/output.hpp"
+
+namespace ibweave {
+
+namespace {
+
+struct LidsOptions {
+    FabricSource fabric;
+    std::string tables;
+    std::string source;
+    bool multicast = false;
+    bool spare = false;
+    bool json = false;
+};
+
+CLI::App& define(CLI::App& program, LidsOptions& options) {
+    CLI::App& command = *program.add_subcommand(
+        "lids", "List the LID that each source should use for each destination");
+    add_fabric(command, options.fabric, options.json);
+    add_text(command, "--tables", options.tables, "DIR", "Tables written by route --out")
+        ->required();
+    add_text(command, "--source", options.source, "PORT", "For this source only");
+    auto* multicast = command.add_flag("--multicast", options.multicast,
+                                       "List each sender's LID for each group instead");
+    command.add_flag("--spare", options.spare, "List the LIDs of the spare trees")
+        ->needs(multicast);
+    return command;
+}
+
+/// Prints row by row, since all pairs of a large fabric would not fit in memory.
+class Listing {
+public:
+    Listing(bool json, std::string_view target_key) : json_(json), target_key_(target_key) {
+        if (json_) std::cout << "{\"lids\": [";
+    }
+
+    /// `target` is quoted already if it is a name or the listing is JSON.
+    void add(const std::string& source, const std::string& target, Lid lid) {
+        if (json_) {
+            std::cout << fmt::format("{}\n  {{\"source\": \"{}\", \"{}\": {}, \"lid\": {}}}",
+                                     std::exchange(separator_, ","), source, target_key_, target,
+                                     number(lid));
+        } else {
+            std::cout << source << ' ' << target << ' ' << number(lid) << '\n';
+        }
+    }
+
+    void finish() const {
+        if (json_) std::cout << "\n]}\n";
+    }
+
+private:
+    bool json_;
+    std::string_view target_key_;
+    std::string_view separator_;
+};
+
+LidMap lids_on_record(const Fabric& fabric, const LidRecords& records, unsigned lmc) {
+    std::vector<LidBlock> blocks;
+    for (const Endpoint& port : fabric.endpoints()) {
+        blocks.push_back(records.contains(port.guid) ? records.at(port.guid) : LidBlock{});
+    }
+    return {std::move(blocks), lmc};
+}
+
+void list_unicast(const Fabric& fabric, const LidMap& lids, const PathSelection& selection,
+                  std::optional<EndpointIndex> only_source, bool json) {
+    std::vector<std::pair<EndpointIndex, std::string>> hosts;
+    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
+        if (selection.position[port] == no_index) continue;
+        const std::string guid = to_string(fabric.endpoints()[port].guid);
+        hosts.emplace_back(port, json ? quote(guid) : guid);
+    }
+    Listing listing(json, "destination");
+    for (EndpointIndex source = 0; source < fabric.endpoint_count(); ++source) {
+        if (only_source ? source != *only_source : selection.position[source] == no_index) continue;
+        const std::string guid = to_string(fabric.endpoints()[source].guid);
+        for (const auto& [destination, name] : hosts) {
+            if (destination != source)
+                listing.add(guid, name, select_lid(selection, lids, source, destination));
+        }
+    }
+    listing.finish();
+}
+
+void list_multicast(const Fabric& fabric, std::span<const RoutedGroup> groups,
+                    std::optional<EndpointIndex> only_source, bool spare, bool json) {
+    Listing listing(json, "group");
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        const std::string name = label_of(groups[index].group, index);
+        const std::string quoted = json ? Json(name).dump() : quote(name);
+        for (const Channel& channel : groups[index].channels) {
+            if (channel.spare != spare) continue;
+            for (const EndpointIndex sender : channel.senders) {
+                if (!only_source || sender == *only_source)
+                    listing.add(to_string(fabric.endpoints()[sender].guid), quoted, channel.lid);
+            }
+        }
+    }
+    listing.finish();
+}
+
+ExitCode list_lids(const LidsOptions& options) {
+    const Fabric fabric = load_fabric(options.fabric);
+    const RunRecord record = load_run_record(options.tables, fabric);
+    const LidMap lids = lids_on_record(fabric, load_lid_records(options.tables), record.lmc);
+    std::optional<EndpointIndex> source;
+    if (!options.source.empty()) source = PortNames(fabric, lids).find(options.source).endpoint;
+    if (options.multicast) {
+        list_multicast(fabric, record.groups, source, options.spare, options.json);
+    } else {
+        list_unicast(fabric, lids, record.path_selection, source, options.json);
+    }
+    return ExitCode::Sound;
+}
+
+}  // namespace
+
+Command lids_command(CLI::App& program) {
+    return make_command(program, define, list_lids);
+}
+
+}  // namespace ibweave

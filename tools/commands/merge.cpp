@@ -1,0 +1,37 @@
+#include "formats/text/line_reader.hpp"
+#include "study/shard_file.hpp"
+#include "tools/common/arguments.hpp"
+#include "tools/common/sweep_output.hpp"
+
+namespace ibweave {
+
+namespace {
+
+struct MergeOptions {
+    std::vector<std::string> shards;
+    SweepOutput output;
+};
+
+CLI::App& define(CLI::App& program, MergeOptions& options) {
+    CLI::App& command = *program.add_subcommand("merge", "Report a sweep from its shards");
+    command.add_option("SHARDS", options.shards, "Written by simulate --shard")
+        ->type_name("FILE")
+        ->required();
+    add_json(command, options.output.json);
+    add_sweep_output(command, options.output);
+    return command;
+}
+
+ExitCode merge(const MergeOptions& options) {
+    Sweep sweep;
+    for (const std::string& file : options.shards) read_file(file, merge_shard, sweep);
+    return show_sweep(sweep, options.output);
+}
+
+}  // namespace
+
+Command merge_command(CLI::App& program) {
+    return make_command(program, define, merge);
+}
+
+}  // namespace ibweave

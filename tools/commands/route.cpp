@@ -1,0 +1,129 @@
+#include "subnet/addressing.hpp"
+#include "subnet/driver.hpp"
+#include "support/stopwatch.hpp"
+#include "tools/common/arguments.hpp"
+#include "tools/common/inputs.hpp"
+#include "tools/common/output.hpp"
+#include "tools/common/table_files.hpp"
+#include "tools/report/assessment_output.hpp"
+
+namespace ibweave {
+
+namespace {
+
+struct RouteOptions {
+    FabricSource fabric;
+    Settings settings;
+    std::string out;
+    bool compact = false;
+    std::string groups;
+    unsigned mft_size = multicast_lid_count;
+    bool no_merge = false;
+    std::string previous;
+    bool rebalance = false;
+    bool ibdmchk = false;
+    bool json = false;
+};
+
+CLI::App& define(CLI::App& program, RouteOptions& options) {
+    CLI::App& command =
+        *program.add_subcommand("route", "Assign LIDs, compute tables and prove them sound");
+    Settings& settings = options.settings;
+    add_fabric(command, options.fabric, options.json);
+    auto* out = add_table_output(command, options.out, options.compact, "Write the tables here");
+    command.add_flag("--ibdmchk", options.ibdmchk, "Write the inputs of ibdmchk too")->needs(out);
+    add_routing(command, settings);
+    add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
+    add_number(command, "--mft-size", options.mft_size, 1U, multicast_lid_count,
+               "Multicast LIDs that a switch holds. Default: all");
+    command.add_flag("--no-merge", options.no_merge,
+                     "Refuse rather than merge groups that do not fit");
+    auto* previous = add_text(command, "--previous", options.previous, "DIR",
+                              "Keep the LIDs recorded here, and repair the tables");
+    command
+        .add_flag("--rebalance", options.rebalance,
+                  "Keep those LIDs, but route afresh, unless that is worse")
+        ->needs(previous);
+    add_speeds_and_threads(command, settings.ignore_speeds, settings.threads);
+    return command;
+}
+
+Assessment assess(const SubnetDriver& subnet) {
+    const Request& request = subnet.request();
+    Assessment assessment{.fabric = subnet.fabric(),
+                          .lids = subnet.lids(),
+                          .vls = subnet.unicast().vls.count,
+                          .engine = std::string(subnet.engine().name()),
+                          .topology = subnet.describe_topology(),
+                          .reason = subnet.chosen().reason,
+                          .lids_kept = subnet.assignment().kept,
+                          .lids_moved = subnet.assignment().moved,
+                          .transition = subnet.transition()};
+    measure(assessment, subnet.unicast().lfts, subnet.mfts(), subnet.groups(),
+            request.ignore_speeds, request.workers);
+    warn_of_slow_links(assessment);
+    if (subnet.engine().traits().needs_lid_offsets && subnet.lids().lmc() > 0) {
+        assessment.warnings.push_back(fmt::format(
+            "the figures are for base LIDs, which the {} engine sends up the same way; traffic "
+            "spreads only if each source uses its own LID offset",
+            assessment.engine));
+    }
+    return assessment;
+}
+
+ExitCode route(const RouteOptions& options) {
+    std::vector<std::string> warnings;
+    const Log log = [&](Notice, const std::string& message) {
+        print_warning(message);
+        if (options.json) warnings.push_back(message);
+    };
+    Stopwatch stopwatch;
+    Fabric fabric = load_fabric(options.fabric);
+    PreviousRun previous;
+    if (!options.previous.empty())
+        previous = load_previous(options.previous, fabric, !options.groups.empty(), log);
+    const double parsing = stopwatch.lap();
+
+    Settings settings = options.settings;
+    // As in a live subnet, an engine that suited the fabric before a fault hands over to the next.
+    settings.replace_unsuited_engine =
+        previous.state && previous.state->engine_asked == settings.engine;
+    SubnetDriver subnet(settings, log);
+    subnet.resume(std::move(previous));
+    if (options.rebalance) subnet.ask_for_rebalance();
+    double parsing_groups = 0;
+    const auto read_groups = [&](const Fabric& swept, const LidMap& lids) {
+        Stopwatch reading;
+        std::vector<Group> groups;
+        if (!options.groups.empty()) groups = load_groups(options.groups, swept, lids);
+        parsing_groups = reading.lap();
+        return groups;
+    };
+    subnet.sweep(std::move(fabric), read_groups, {options.mft_size, !options.no_merge});
+    const double routing = stopwatch.lap() - parsing_groups - subnet.verify_seconds();
+
+    subnet.advise_on_balance();
+    Assessment assessment = assess(subnet);
+    const double measuring = stopwatch.lap();
+    if (!options.out.empty()) write_tables(options.out, {options.compact, options.ibdmchk}, subnet);
+
+    assessment.warnings.insert(assessment.warnings.begin(), warnings.begin(), warnings.end());
+    assessment.seconds = {{"parse", parsing + parsing_groups},
+                          {"route", routing},
+                          {"verify", subnet.verify_seconds()},
+                          {"measure", measuring},
+                          {"write", stopwatch.lap()}};
+    if (options.json)
+        print_json(assessment_json(assessment));
+    else
+        print_assessment(assessment);
+    return ExitCode::Sound;
+}
+
+}  // namespace
+
+Command route_command(CLI::App& program) {
+    return make_command(program, define, route);
+}
+
+}  // namespace ibweave

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include "fabric/fabric.hpp"
+#include "fabric/site_lists.hpp"
+#include "formats/tables/tables_json.hpp"
+#include "subnet/addressing.hpp"
+#include "tables/lfts.hpp"
+#include "tables/routing_state.hpp"
+#include "tables/table_set.hpp"
+
+namespace ibweave {
+
+// An empty string stands for an option that was not given.
+
+struct FabricSource {
+    std::string file;
+    std::string subnet;
+    std::string names;
+    std::string roots;
+    std::string compute_nodes;
+    std::string io_nodes;
+};
+
+struct TableSource {
+    std::string directory;
+    std::string lfts;
+    std::string mcfdbs;
+    std::string groups;
+
+    bool is_given() const { return !directory.empty() || !lfts.empty(); }
+};
+
+SiteLists load_site_lists(const FabricSource& source);
+
+/// "-" is standard input.
+Inventory load_inventory(const std::string& file, const SiteLists& lists);
+
+/// Throws RoutingError, with a list, if the file holds several subnets and none is chosen.
+Fabric load_fabric(const FabricSource& source, const SiteLists& lists);
+inline Fabric load_fabric(const FabricSource& source) {
+    return load_fabric(source, load_site_lists(source));
+}
+
+LidRecords load_lid_records(const std::string& directory);
+RunRecord load_run_record(const std::string& directory, const Fabric& fabric);
+std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids);
+
+/// From a directory written by route, or OpenSM's cache directory. Only guid2lid has to be there;
+/// what else cannot be read is logged and done without.
+PreviousRun load_previous(const std::string& directory, const Fabric& fabric, bool with_groups,
+                          const Log& log);
+
+TableSet load_tables(const TableSource& source, const Fabric& fabric);
+
+}  // namespace ibweave

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "subnet/driver.hpp"
+#include "tables/lid_map.hpp"
+
+namespace ibweave {
+
+struct TableFileChoices {
+    bool compact = false;
+    bool for_ibdmchk = false;
+    bool with_fabric = false;  ///< Adds fabric.topo, the dump that the tables are for.
+};
+
+/// Writes all that route --out does, atomically. Throws InputError.
+void write_tables(const std::string& directory, TableFileChoices choices, SubnetDriver& subnet);
+
+}  // namespace ibweave

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "metrics/balance.hpp"
+#include "metrics/multicast_load.hpp"
+#include "metrics/traffic.hpp"
+#include "support/parallel.hpp"
+#include "tables/routed_groups.hpp"
+#include "update/transition.hpp"
+#include "verify/fault.hpp"
+
+namespace ibweave {
+
+/// What route and check have to say about a set of tables.
+struct Assessment {
+    const Fabric& fabric;
+    const LidMap& lids;
+    Faults faults;
+    std::size_t groups = 0;
+    std::size_t multicast_lids = 0;
+    std::size_t merges = 0;
+    std::uint64_t extra_copies = 0;
+    MulticastLoad multicast;
+    std::optional<Balance> balance;  ///< Only if all hosts reach each other, like `traffic`.
+    TrafficFigures traffic;
+    std::optional<float> median_gigabits;  ///< What loads refer to, unless speeds are ignored.
+    bool weighs_rates = false;  ///< Whether the figures by rate can differ from the plain ones.
+    std::vector<std::string> warnings;
+    unsigned vls = 1;
+
+    // From route only.
+    std::string engine;
+    std::string topology;
+    std::string reason;
+    unsigned lids_kept = 0;
+    unsigned lids_moved = 0;
+    std::optional<Transition> transition;
+    std::vector<std::pair<std::string, double>> seconds;
+};
+
+/// Adds the figures to an assessment whose faults are complete.
+void measure(Assessment& assessment, const Lfts& unicast, const Mfts& multicast,
+             std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers);
+
+void warn_of_slow_links(Assessment& assessment);
+
+}  // namespace ibweave

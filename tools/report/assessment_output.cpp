@@ -1,0 +1,180 @@
+#include "tools/report/assessment_output.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ibweave {
+
+namespace {
+
+std::ptrdiff_t aggregator_count(const Fabric& fabric) {
+    return std::ranges::count(fabric.endpoints(), EndpointKind::Aggregator, &Endpoint::kind);
+}
+
+Json balance_json(const Assessment& assessment) {
+    if (!assessment.balance) return nullptr;
+    const Balance& balance = *assessment.balance;
+    Json busiest;
+    if (balance.busiest_link != no_index) {
+        busiest = link_json(assessment.fabric, balance.busiest_link);
+        busiest["routes"] = balance.routes_on_link[balance.busiest_link];
+    }
+    return {{"max_load_per_link", balance.highest_load},
+            {"load_lower_bound", balance.load_lower_bound},
+            {"weighted_bandwidth", assessment.traffic.weighted_bandwidth},
+            {"shift_worst_load", assessment.traffic.shift_worst_load},
+            {"median_gigabits",
+             assessment.median_gigabits ? Json(*assessment.median_gigabits) : Json()},
+            {"max_routes_per_link", balance.most_routes},
+            {"lower_bound", balance.lower_bound},
+            {"busiest_link", busiest},
+            {"random_bandwidth", assessment.traffic.random_bandwidth},
+            {"shift_worst_link", assessment.traffic.shift_worst_link},
+            {"mean_hops", balance.mean_hops},
+            {"max_hops", balance.most_hops}};
+}
+
+void print_verdict(const Assessment& assessment) {
+    if (assessment.faults.empty()) {
+        print_row("Verdict", "sound: every LID is reached from every switch, with no credit loop");
+        return;
+    }
+    print_row("Verdict", "FAULTY");
+    for (const Fault& fault : assessment.faults) {
+        const std::string kind = in_words(to_string(fault.kind));
+        print_row("Fault", fault.count == 1 ? fmt::format("{}: {}", kind, fault.example)
+                                            : fmt::format("{}, {} times; the first: {}", kind,
+                                                          fault.count, fault.example));
+    }
+}
+
+void print_subject(const Assessment& assessment) {
+    const Fabric& fabric = assessment.fabric;
+    const auto aggregators = aggregator_count(fabric);
+    print_row(
+        "Fabric",
+        fmt::format("{} switches, {} cables between them, {} host ports{}", fabric.switch_count(),
+                    cables_between_switches(fabric).size(), fabric.host_count(),
+                    aggregators > 0 ? fmt::format(", {} aggregation nodes", aggregators) : ""));
+    std::string lids = fmt::format("LMC {}, highest LID {}", assessment.lids.lmc(),
+                                   number(assessment.lids.highest()));
+    if (!assessment.engine.empty()) {
+        print_row("Topology", assessment.topology);
+        print_row("Engine", assessment.engine + ": " + assessment.reason);
+        lids += fmt::format("; ports kept {}, moved {}, new {}", assessment.lids_kept,
+                            assessment.lids_moved,
+                            fabric.endpoint_count() - assessment.lids_kept - assessment.lids_moved);
+    }
+    print_row("LIDs", lids);
+    if (assessment.vls > 1)
+        print_row("VLs", fmt::format("{}; safe only if each path uses its own SL", assessment.vls));
+}
+
+void print_figures(const Assessment& assessment) {
+    if (!assessment.balance || assessment.balance->busiest_link == no_index) return;
+    const Balance& balance = *assessment.balance;
+    const TrafficFigures& traffic = assessment.traffic;
+    const std::string busiest = fmt::format(
+        "busiest: {}, {} routes at {}", link_name(assessment.fabric, balance.busiest_link),
+        balance.routes_on_link[balance.busiest_link],
+        to_string(assessment.fabric.links()[balance.busiest_link].rate));
+    if (assessment.weighs_rates) {
+        print_row("By rate", fmt::format("{} (lower bound {:.0f})",
+                                         describe_load(balance.highest_load,
+                                                       assessment.median_gigabits.value()),
+                                         balance.load_lower_bound));
+        print_row("", busiest);
+        print_row("", fmt::format("random permutations get {:.3f} of the hosts' rate; load on the "
+                                  "worst link of a shift {:.1f}",
+                                  traffic.weighted_bandwidth, traffic.shift_worst_load));
+    }
+    print_row("Balance", fmt::format("at most {} routes on a link (lower bound {})",
+                                     balance.most_routes, balance.lower_bound));
+    if (!assessment.weighs_rates) print_row("", busiest);
+    print_row("", fmt::format(
+                      "random-permutation bandwidth {:.3f}; flows on the worst link of a shift {}",
+                      traffic.random_bandwidth, traffic.shift_worst_link));
+    print_row("Paths", fmt::format("{:.2f} cables between switches on average, {} at most",
+                                   balance.mean_hops, balance.most_hops));
+}
+
+void print_multicast(const Assessment& assessment) {
+    if (assessment.groups == 0) return;
+    const MulticastLoad& load = assessment.multicast;
+    print_row("Multicast",
+              fmt::format("{} groups on {} LIDs; at most {} trees on a link (lower bound {})",
+                          assessment.groups, assessment.multicast_lids, load.most_trees,
+                          load.trees_bound));
+    if (load.highest_load != load.most_trees) {
+        print_row("", fmt::format("by weight and rate, a load of {:.4g} (lower bound {:.4g})",
+                                  load.highest_load, load.load_bound));
+    }
+    if (assessment.merges > 0) {
+        print_row("", fmt::format("{} merges to fit the tables: {} extra copies when each sender "
+                                  "sends one packet to each of its groups",
+                                  assessment.merges, assessment.extra_copies));
+    }
+}
+
+}  // namespace
+
+std::string describe_load(double load, float median_gigabits) {
+    return fmt::format("the busiest link is as loaded as one of {:g} Gb/s with {:.0f} routes",
+                       median_gigabits, load);
+}
+
+Json assessment_json(const Assessment& assessment) {
+    Json object{{"sound", assessment.faults.empty()},
+                {"faults", Json::array()},
+                {"switches", assessment.fabric.switch_count()},
+                {"host_ports", assessment.fabric.host_count()},
+                {"aggregation_nodes", aggregator_count(assessment.fabric)},
+                {"switch_cables", cables_between_switches(assessment.fabric).size()},
+                {"lmc", assessment.lids.lmc()},
+                {"lanes", assessment.vls},
+                {"highest_lid", number(assessment.lids.highest())}};
+    for (const Fault& fault : assessment.faults) {
+        object["faults"].push_back(
+            {{"kind", to_string(fault.kind)}, {"count", fault.count}, {"example", fault.example}});
+    }
+    if (!assessment.engine.empty()) {
+        object["topology"] = assessment.topology;
+        object["engine"] = assessment.engine;
+        object["engine_reason"] = assessment.reason;
+        object["lids_kept"] = assessment.lids_kept;
+        object["lids_moved"] = assessment.lids_moved;
+    }
+    if (assessment.transition) object["change"] = transition_json(*assessment.transition);
+    object["balance"] = balance_json(assessment);
+    object["multicast"] = {{"groups", assessment.groups},
+                           {"lids", assessment.multicast_lids},
+                           {"max_groups_per_link", assessment.multicast.most_trees},
+                           {"lower_bound", assessment.multicast.trees_bound},
+                           {"max_load_per_link", assessment.multicast.highest_load},
+                           {"load_lower_bound", assessment.multicast.load_bound},
+                           {"merges", assessment.merges},
+                           {"extra_copies", assessment.extra_copies}};
+    object["warnings"] = assessment.warnings;
+    for (const auto& [phase, seconds] : assessment.seconds) object["seconds"][phase] = seconds;
+    return object;
+}
+
+void print_assessment(const Assessment& assessment) {
+    print_verdict(assessment);
+    print_subject(assessment);
+    if (assessment.transition) {
+        print_row("Change", describe_rewrites(*assessment.transition));
+        print_row("", describe_safety(*assessment.transition));
+    }
+    print_figures(assessment);
+    print_multicast(assessment);
+    for (const std::string& warning : assessment.warnings) print_row("Warning", warning);
+    std::string times;
+    for (const auto& [phase, seconds] : assessment.seconds) {
+        times += fmt::format("{}{} {:.3f}", times.empty() ? "" : ", ", phase, seconds);
+    }
+    if (!times.empty()) print_row("Seconds", times);
+}
+
+}  // namespace ibweave
