@@ -10,7 +10,6 @@
 #include <fmt/core.h>
 #include <syslog.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <memory>
 
@@ -24,7 +23,6 @@
 #include "plugin/site_files.hpp"
 #include "plugin/state_keeper.hpp"
 #include "plugin/vl_step.hpp"
-#include "subnet/driver.hpp"
 #include "support/errors.hpp"
 #include "support/stopwatch.hpp"
 

@@ -12,25 +12,26 @@
 namespace ibweave {
 
 // Each is defined in the file of its name.
-using CommandMaker = Command(CLI::App& program);
-CommandMaker discover_command, check_command, report_command, trace_command, whatif_command,
-    route_command, lids_command, replay_command, generate_command, simulate_command, merge_command,
-    schedule_command, classify_command, cubecast_command, embed_command, reproduce_command;
+using AddCommand = void(Commands& commands);
+AddCommand add_discover_command, add_check_command, add_report_command, add_trace_command,
+    add_whatif_command, add_route_command, add_lids_command, add_replay_command,
+    add_generate_command, add_simulate_command, add_merge_command, add_schedule_command,
+    add_classify_command, add_cubecast_command, add_embed_command, add_reproduce_command;
 
 namespace {
 
-std::vector<Command> add_commands(CLI::App& program) {
-    std::vector<Command> commands;
-    const auto add = [&](const char* heading, std::initializer_list<CommandMaker*> makers) {
-        for (CommandMaker* make : makers)
-            commands.emplace_back(make(program)).arguments.group(heading);
+void add_all(Commands& commands) {
+    const auto add = [&](const char* heading, std::initializer_list<AddCommand*> group) {
+        commands.heading = heading;
+        for (AddCommand* add_one : group) add_one(commands);
     };
-    add("Operating a subnet",
-        {discover_command, check_command, report_command, trace_command, whatif_command});
-    add("Routing offline", {route_command, lids_command, replay_command, generate_command});
-    add("Research", {simulate_command, merge_command, schedule_command, classify_command,
-                     cubecast_command, embed_command, reproduce_command});
-    return commands;
+    add("Operating a subnet", {add_discover_command, add_check_command, add_report_command,
+                               add_trace_command, add_whatif_command});
+    add("Routing offline",
+        {add_route_command, add_lids_command, add_replay_command, add_generate_command});
+    add("Research",
+        {add_simulate_command, add_merge_command, add_schedule_command, add_classify_command,
+         add_cubecast_command, add_embed_command, add_reproduce_command});
 }
 
 /// The letters to insert, delete or replace to turn one word into the other.
@@ -48,24 +49,22 @@ std::size_t edit_distance(std::string_view one, std::string_view other) {
     return row.back();
 }
 
-void require_command(std::string_view word, std::span<const Command> commands) {
+void require_command(const std::string& word, const Commands& commands) {
     constexpr std::size_t most_typos = 2;
-    const auto distance = [&](const Command& command) {
-        return edit_distance(word, command.arguments.get_name());
-    };
-    const Command& nearest = *std::ranges::min_element(commands, {}, distance);
-    if (distance(nearest) == 0) return;
-    throw InputError(fmt::format("there is no command {}; {}", quote(word),
-                                 distance(nearest) <= most_typos
-                                     ? fmt::format("did you mean {}?", nearest.arguments.get_name())
-                                     : "see --help"));
+    if (commands.actions.contains(word)) return;
+    const auto distance = [&](const auto& command) { return edit_distance(word, command.first); };
+    const auto& nearest = *std::ranges::min_element(commands.actions, {}, distance);
+    throw InputError(fmt::format(
+        "there is no command {}; {}", quote(word),
+        distance(nearest) <= most_typos ? "did you mean " + nearest.first + "?" : "see --help"));
 }
 
 ExitCode run(int count, const char* const* arguments) {
-    CLI::App program("Routes InfiniBand fabrics and proves the tables sound.", "ibweave");
+    Commands commands;
+    CLI::App& program = commands.program;
     program.set_version_flag("--version", "ibweave " IBWEAVE_VERSION);
     program.require_subcommand(0, 1);
-    const std::vector<Command> commands = add_commands(program);
+    add_all(commands);
     if (count > 1 && arguments[1][0] != '-') require_command(arguments[1], commands);
     try {
         program.parse(count, arguments);
@@ -75,8 +74,8 @@ ExitCode run(int count, const char* const* arguments) {
     } catch (const CLI::ParseError& error) {
         throw InputError(std::string(error.what()) + "; see --help");
     }
-    for (const auto& [command, action] : commands) {
-        if (command.parsed()) return action();
+    for (const auto& [name, action] : commands.actions) {
+        if (program.got_subcommand(name)) return action();
     }
     throw InputError("choose a command; see --help");
 }

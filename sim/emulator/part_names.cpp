@@ -1,6 +1,5 @@
 #include "emulator/part_names.hpp"
 
-#include "emulator/emulated_fabric.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 

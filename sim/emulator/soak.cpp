@@ -1,6 +1,5 @@
 #include "emulator/soak.hpp"
 
-#include <algorithm>
 #include <optional>
 #include <random>
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "fabric/fabric.hpp"
 #include "network/parameters.hpp"
 #include "network/send_schedule.hpp"
 

@@ -4,12 +4,7 @@
 #include <vector>
 
 #include "network/routing.hpp"
-#include "tables/lfts.hpp"
-#include "tables/lid_map.hpp"
-#include "tables/path_selection.hpp"
-#include "tables/routed_groups.hpp"
 #include "tables/table_set.hpp"
-#include "tables/vl_assignment.hpp"
 
 namespace ibweave {
 

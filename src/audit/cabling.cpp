@@ -2,8 +2,7 @@
 
 #include "metrics/balance.hpp"
 #include "topology/recognise/classification.hpp"
-#include "topology/recognise/lateral_links.hpp"
-#include "topology/updown/levels.hpp"
+#include "topology/updown/hierarchy.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "support/errors.hpp"
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {

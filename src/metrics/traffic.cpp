@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "fabric/link_slowness.hpp"
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave {
 

@@ -1,9 +1,11 @@
 #include "subnet/balance_advice.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "fabric/link_slowness.hpp"
 #include "metrics/lower_bound.hpp"
+#include "metrics/multicast_load.hpp"
 #include "metrics/quality.hpp"
 
 namespace ibweave {
@@ -21,6 +23,11 @@ std::optional<double> bound_below(double enough, const LoadModel& model) {
         least_peak_load(model, link_slowness(model.fabric, model.ignore_speeds), enough);
     return bound < enough ? std::optional(bound) : std::nullopt;
 }
+
+// A rebalance is advised if it would take both this share and this many groups off the busiest
+// link. Trees that grow member by member are a group or two above the best anyway.
+constexpr double share_worth_a_rebalance = 0.1;
+constexpr double groups_worth_a_rebalance = 3;
 
 }  // namespace
 
@@ -57,6 +64,26 @@ void warn_if_far_above_bound(const Request& request, double peak, const Log& log
             "the busiest link has a load of {:.0f}, {:.1f} times the lower bound of {:.0f}, "
             "and no clearly better routing was found{}",
             peak, peak / *bound, *bound, vls_may_help ? "; more VLs may allow one" : ""));
+}
+
+void advise_on_trees(const MulticastRouter& router, bool ignore_speeds, const Log& log) {
+    const std::vector<Group> groups = router.groups_after_recabling();
+    if (groups.empty()) return;
+    std::map<std::uint32_t, Group> served_groups;
+    for (const Group& group : groups)
+        served_groups.emplace(static_cast<std::uint32_t>(served_groups.size()), group);
+    const MulticastLoad load =
+        measure_multicast(router.planner().fabric(), router.mfts(), served_groups, ignore_speeds);
+    const double lightest = std::ranges::min_element(groups, {}, &Group::weight)->weight;
+    const double goal = load.highest_load - std::max(share_worth_a_rebalance * load.highest_load,
+                                                     groups_worth_a_rebalance * lightest);
+    if (load.load_bound > goal) return;
+    const double fresh = router.peak_if_rebalanced(groups);
+    if (fresh > goal) return;
+    log(Notice::MulticastRebalanceAdvised,
+        fmt::format("a rebalance would lower the multicast load on the busiest link from {:.4g} to "
+                    "{:.4g}, and packets may be lost while the trees move",
+                    load.highest_load, fresh));
 }
 
 }  // namespace ibweave

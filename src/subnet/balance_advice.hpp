@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "subnet/groups/multicast_router.hpp"
 #include "support/log.hpp"
 #include "tables/unicast_routing.hpp"
 #include "unicast/request.hpp"
@@ -16,5 +17,9 @@ bool advise_rebalance(const Request& request, const UnicastRouting& routing, boo
 
 /// Warns if `peak` is far above the lower bound.
 void warn_if_far_above_bound(const Request& request, double peak, const Log& log);
+
+/// Warns if a rebalance would be clearly better than the trees that a change of the cabling has
+/// left.
+void advise_on_trees(const MulticastRouter& router, bool ignore_speeds, const Log& log);
 
 }  // namespace ibweave

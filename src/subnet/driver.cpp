@@ -4,7 +4,6 @@
 
 #include "subnet/addressing.hpp"
 #include "subnet/balance_advice.hpp"
-#include "subnet/groups/tree_advice.hpp"
 #include "subnet/next_state.hpp"
 #include "support/errors.hpp"
 #include "support/stopwatch.hpp"

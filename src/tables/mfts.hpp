@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fabric/inventory.hpp"
-#include "support/sorting.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave {
 

@@ -1,7 +1,6 @@
 #include "update/rewrites.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace ibweave {
 

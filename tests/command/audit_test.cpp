@@ -126,7 +126,7 @@ TEST_F(Audits, DiscoverSaysWhatToDoWithoutTheAdapter) {
 
 TEST_F(Audits, BashCompletesCommandsAndOptions) {
     const char* completion = IBWEAVE_PROJECT "/tools/completion.bash";
- const auto complete = [&](const std::string& words) {
+    const auto complete = [&](const std::string& words) {
         const std::string line = "source \"$1\"; COMP_WORDS=(ibweave " + words +
                                  "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _ibweave \"$0\" '' "
                                  "\"${COMP_WORDS[-2]}\"; echo ${COMPREPLY[@]}";

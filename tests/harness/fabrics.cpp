@@ -7,7 +7,7 @@
 
 #include "harness/property.hpp"
 #include "subnet/addressing.hpp"
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 #include "topology/generate/graphs.hpp"
 
 namespace ibweave::testing {

@@ -71,8 +71,10 @@ std::unique_ptr<Process> SimulatedSubnet::launch_sm(const Scratch& home,
                                        "LD_LIBRARY_PATH=" + setup.library_path});
     variables.insert(variables.end(), setup.environment.begin(), setup.environment.end());
     // A sanitizer's library has to be loaded before all others, and ibsim-run mangles such a list.
-    const char* start = R"(LD_PRELOAD="$IBWEAVE_TEST_PRELOAD $LD_PRELOAD" exec opensm -F opensm.conf)";
-    return std::make_unique<Process>(Words{"ibsim-run", "sh", "-c", start},
+    const char* start =
+        R"(LD_PRELOAD="$IBWEAVE_TEST_PRELOAD $LD_PRELOAD" exec opensm -F opensm.conf)";
+    return std::make_unique<Process>(
+        Words{"ibsim-run", "sh", "-c", start},
         Process::Setup{directory, variables, "/dev/null", "opensm.out", "opensm.err"});
 }
 

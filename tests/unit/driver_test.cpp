@@ -44,7 +44,7 @@ TEST(Driver, GroupsGetTheSameTreesOneByOneAsTogether) {
                            [&](Lid lid) { return groups[place(lid)]; }};
 
     live->ask_for_rebalance();
-    
+
     for (const unsigned dead : {0, 1, 3, 0}) {
         const Fabric fabric(degrade(tree, {.dead_links = dead}));
         offline->sweep(fabric, [&](const Fabric&, const LidMap&) { return groups; });

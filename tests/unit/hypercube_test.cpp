@@ -1,7 +1,7 @@
 #include "harness/expectations.hpp"
 #include "harness/property.hpp"
 #include "support/errors.hpp"
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 #include "theses/hypercube/connectivity.hpp"
 #include "theses/hypercube/cube_multicast.hpp"
 #include "theses/hypercube/symmetry.hpp"

@@ -3,7 +3,7 @@
 
 #include "harness/history.hpp"
 #include "subnet/addressing.hpp"
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave::testing {
 

@@ -11,7 +11,7 @@
 #include "harness/text.hpp"
 #include "metrics/traffic.hpp"
 #include "support/errors.hpp"
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 #include "topology/generate/fat_tree.hpp"
 
 namespace ibweave::testing {

@@ -16,7 +16,7 @@
 #include "harness/property.hpp"
 #include "harness/text.hpp"
 #include "support/errors.hpp"
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave::testing {
 

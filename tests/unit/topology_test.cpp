@@ -168,7 +168,7 @@ TEST(Hierarchy, KeepsTheLeavesOfASubtreeTogetherWhateverTheirNames) {
     const Fabric fabric(inventory);
     std::string names;
     const Topology topology(fabric, Workers(1));
- for (const SwitchIndex at : topology.hierarchy().host_switches)
+    for (const SwitchIndex at : topology.hierarchy().host_switches)
         names += fabric.switches()[at].description + " ";
     EXPECT_EQ(names, "0-0 1-0 0-1 1-1 0-2 1-2 0-3 1-3 ");
 }

@@ -9,7 +9,7 @@
 #include "harness/routes.hpp"
 #include "metrics/balance.hpp"
 #include "metrics/traffic.hpp"
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave::testing {
 

@@ -10,16 +10,6 @@ namespace ibweave {
 
 namespace {
 
-CLI::App& define(CLI::App& program, CheckOptions& options) {
-    CLI::App& command =
-        *program.add_subcommand("check", "Prove any engine's tables sound, and measure them");
-    add_fabric(command, options.fabric, options.json);
-    add_tables(command, options.tables);
-    command.add_flag("--no-compare", options.no_compare, "Do not route the fabric for comparison");
-    add_speeds_and_threads(command, options.ignore_speeds, options.threads);
-    return command;
-}
-
 constexpr std::size_t most_flaws_of_a_kind = 5;
 
 Json audit_json(const Audit& audit) {
@@ -74,8 +64,13 @@ ExitCode check(const CheckOptions& options) {
 
 }  // namespace
 
-Command check_command(CLI::App& program) {
-    return make_command(program, define, check);
+void add_check_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(check, "check", "Prove any engine's tables sound, and measure them");
+    add_fabric(command, options.fabric, options.json);
+    add_tables(command, options.tables);
+    command.add_flag("--no-compare", options.no_compare, "Do not route the fabric for comparison");
+    add_speeds_and_threads(command, options.ignore_speeds, options.threads);
 }
 
 }  // namespace ibweave

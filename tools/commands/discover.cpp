@@ -20,26 +20,6 @@ struct DiscoverOptions {
     std::string mcfdbs;
 };
 
-CLI::App& define(CLI::App& program, DiscoverOptions& options) {
-    CLI::App& command =
-        *program.add_subcommand("discover", "Read a live subnet, and change nothing in it");
-    add_text(command, "-C,--Ca", options.access.adapter, "NAME",
-             "Default: the first with an active port");
-    add_number(command, "-P,--Port", options.access.port, 0U, number(last_port),
-               "Its port. Default: the first active one");
-    const auto parse_key = [&](const std::string& text) {
-        const auto key = as_integer(text);
-        if (!key) throw InputError("--m-key takes a number, such as 0x1234");
-        options.access.management_key = *key;
-    };
-    command.add_option_function<std::string>("-y,--m-key", parse_key, "The subnet's M_Key")
-        ->type_name("KEY");
-    add_text(command, "--out", options.out, "FILE", "For the topology. Default: standard output");
-    add_text(command, "--lfts", options.lfts, "FILE", "Read the LFTs too, into this file");
-    add_text(command, "--mcfdbs", options.mcfdbs, "FILE", "Likewise the MFTs");
-    return command;
-}
-
 ExitCode discover(const DiscoverOptions& options) {
     const SubnetScan scan(options.access);
     std::vector<Inventory> subnets = split_into_subnets(scan.inventory());
@@ -66,8 +46,23 @@ ExitCode discover(const DiscoverOptions& options) {
 
 }  // namespace
 
-Command discover_command(CLI::App& program) {
-    return make_command(program, define, discover);
+void add_discover_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(discover, "discover", "Read a live subnet, and change nothing in it");
+    add_text(command, "-C,--Ca", options.access.adapter, "NAME",
+             "Default: the first with an active port");
+    add_number(command, "-P,--Port", options.access.port, 0U, number(last_port),
+               "Its port. Default: the first active one");
+    const auto parse_key = [&access = options.access](const std::string& text) {
+        const auto key = as_integer(text);
+        if (!key) throw InputError("--m-key takes a number, such as 0x1234");
+        access.management_key = *key;
+    };
+    command.add_option_function<std::string>("-y,--m-key", parse_key, "The subnet's M_Key")
+        ->type_name("KEY");
+    add_text(command, "--out", options.out, "FILE", "For the topology. Default: standard output");
+    add_text(command, "--lfts", options.lfts, "FILE", "Read the LFTs too, into this file");
+    add_text(command, "--mcfdbs", options.mcfdbs, "FILE", "Likewise the MFTs");
 }
 
 }  // namespace ibweave

@@ -8,9 +8,16 @@ namespace ibweave {
 
 namespace {
 
-CLI::App& define(CLI::App& program, Recipe& options) {
-    CLI::App& command =
-        *program.add_subcommand("generate", "Print a fabric in ibnetdiscover's format");
+ExitCode generate(const Recipe& options) {
+    write_ibnetdiscover(std::cout, Fabric(generate_fabric(options)));
+    return ExitCode::Sound;
+}
+
+}  // namespace
+
+void add_generate_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(generate, "generate", "Print a fabric in ibnetdiscover's format");
     command.add_option("SHAPE", options.shape, list_shapes())->required();
     command
         .add_option("SIZES", options.sizes,
@@ -30,18 +37,6 @@ CLI::App& define(CLI::App& program, Recipe& options) {
                      "Shuffle GUIDs and the ports between switches");
     add_seed(command, options.damage.seed, "For all that is random. Default: 1");
     add_text(command, "--rate", options.rate, "RATE", "Of every link. Default: 4xEDR");
-    return command;
-}
-
-ExitCode generate(const Recipe& options) {
-    write_ibnetdiscover(std::cout, Fabric(generate_fabric(options)));
-    return ExitCode::Sound;
-}
-
-}  // namespace
-
-Command generate_command(CLI::App& program) {
-    return make_command(program, define, generate);
 }
 
 }  // namespace ibweave

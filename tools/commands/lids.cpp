@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <iostream>
 
 #include "formats/text/port_names.hpp"
@@ -21,20 +20,6 @@ struct LidsOptions {
     bool spare = false;
     bool json = false;
 };
-
-CLI::App& define(CLI::App& program, LidsOptions& options) {
-    CLI::App& command = *program.add_subcommand(
-        "lids", "List the LID that each source should use for each destination");
-    add_fabric(command, options.fabric, options.json);
-    add_text(command, "--tables", options.tables, "DIR", "Tables written by route --out")
-        ->required();
-    add_text(command, "--source", options.source, "PORT", "For this source only");
-    auto* multicast = command.add_flag("--multicast", options.multicast,
-                                       "List each sender's LID for each group instead");
-    command.add_flag("--spare", options.spare, "List the LIDs of the spare trees")
-        ->needs(multicast);
-    return command;
-}
 
 /// Prints row by row, since all pairs of a large fabric would not fit in memory.
 class Listing {
@@ -125,8 +110,17 @@ ExitCode list_lids(const LidsOptions& options) {
 
 }  // namespace
 
-Command lids_command(CLI::App& program) {
-    return make_command(program, define, list_lids);
+void add_lids_command(Commands& commands) {
+    auto [command, options] = commands.add(
+        list_lids, "lids", "List the LID that each source should use for each destination");
+    add_fabric(command, options.fabric, options.json);
+    add_text(command, "--tables", options.tables, "DIR", "Tables written by route --out")
+        ->required();
+    add_text(command, "--source", options.source, "PORT", "For this source only");
+    auto* multicast = command.add_flag("--multicast", options.multicast,
+                                       "List each sender's LID for each group instead");
+    command.add_flag("--spare", options.spare, "List the LIDs of the spare trees")
+        ->needs(multicast);
 }
 
 }  // namespace ibweave

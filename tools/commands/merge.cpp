@@ -12,16 +12,6 @@ struct MergeOptions {
     SweepOutput output;
 };
 
-CLI::App& define(CLI::App& program, MergeOptions& options) {
-    CLI::App& command = *program.add_subcommand("merge", "Report a sweep from its shards");
-    command.add_option("SHARDS", options.shards, "Written by simulate --shard")
-        ->type_name("FILE")
-        ->required();
-    add_json(command, options.output.json);
-    add_sweep_output(command, options.output);
-    return command;
-}
-
 ExitCode merge(const MergeOptions& options) {
     Sweep sweep;
     for (const std::string& file : options.shards) read_file(file, merge_shard, sweep);
@@ -30,8 +20,13 @@ ExitCode merge(const MergeOptions& options) {
 
 }  // namespace
 
-Command merge_command(CLI::App& program) {
-    return make_command(program, define, merge);
+void add_merge_command(Commands& commands) {
+    auto [command, options] = commands.add(merge, "merge", "Report a sweep from its shards");
+    command.add_option("SHARDS", options.shards, "Written by simulate --shard")
+        ->type_name("FILE")
+        ->required();
+    add_json(command, options.output.json);
+    add_sweep_output(command, options.output);
 }
 
 }  // namespace ibweave

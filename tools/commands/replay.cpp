@@ -30,25 +30,6 @@ struct ReplayOptions {
     bool compact = false;
 };
 
-CLI::App& define(CLI::App& program, ReplayOptions& options) {
-    CLI::App& command =
-        *program.add_subcommand("replay", "Play a fabric's history as the plugin would meet it");
-    add_emulation(command, options.start);
-    command.add_option("LATER", options.later_fabrics, "Later dumps, in order")->type_name("FILE");
-    auto* events =
-        add_text(command, "--events", options.events, "FILE", "What then happens to the last dump");
-    add_number(command, "--soak", options.soak, 1, most_batches, "That many random events instead")
-        ->excludes(events);
-    add_seed(command, options.seed, "For those. Default: 1")->needs("--soak");
-    command.add_option("--fail-on", options.fail_on, "Exit with 1 if a step has this too")
-        ->check(CLI::IsMember({"cut-off", "unsafe-transition", "unsafe-mix"}))
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    add_table_output(command, options.out, options.compact,
-                     "Write the tables to DIR/step-1, DIR/step-2, ...");
-    return command;
-}
-
 /// Prints each step as it comes, and keeps only the totals.
 class StepPrinter {
 public:
@@ -168,8 +149,22 @@ ExitCode replay(const ReplayOptions& options) {
 
 }  // namespace
 
-Command replay_command(CLI::App& program) {
-    return make_command(program, define, replay);
+void add_replay_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(replay, "replay", "Play a fabric's history as the plugin would meet it");
+    add_emulation(command, options.start);
+    command.add_option("LATER", options.later_fabrics, "Later dumps, in order")->type_name("FILE");
+    auto* events =
+        add_text(command, "--events", options.events, "FILE", "What then happens to the last dump");
+    add_number(command, "--soak", options.soak, 1, most_batches, "That many random events instead")
+        ->excludes(events);
+    add_seed(command, options.seed, "For those. Default: 1")->needs("--soak");
+    command.add_option("--fail-on", options.fail_on, "Exit with 1 if a step has this too")
+        ->check(CLI::IsMember({"cut-off", "unsafe-transition", "unsafe-mix"}))
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add_table_output(command, options.out, options.compact,
+                     "Write the tables to DIR/step-1, DIR/step-2, ...");
 }
 
 }  // namespace ibweave

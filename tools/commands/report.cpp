@@ -16,16 +16,6 @@ struct ReportOptions {
     std::string out;
 };
 
-CLI::App& define(CLI::App& program, ReportOptions& options) {
-    CLI::App& command =
-        *program.add_subcommand("report", "Draw a fabric and its audit in one HTML file");
-    add_fabric(command, options.audit.fabric, options.audit.json);
-    add_text(command, "--out", options.out, "FILE", "The page to write")->required();
-    add_tables(command, options.audit.tables);
-    add_speeds_and_threads(command, options.audit.ignore_speeds, options.audit.threads);
-    return command;
-}
-
 /// Without a "<", no text can end the script element or begin a comment in it.
 void write_for_a_script_element(std::ostream& output, const Json& data) {
     for (const char letter : data.dump(-1, ' ', true, Json::error_handler_t::replace)) {
@@ -65,8 +55,13 @@ ExitCode write_report(const ReportOptions& options) {
 
 }  // namespace
 
-Command report_command(CLI::App& program) {
-    return make_command(program, define, write_report);
+void add_report_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(write_report, "report", "Draw a fabric and its audit in one HTML file");
+    add_fabric(command, options.audit.fabric, options.audit.json);
+    add_text(command, "--out", options.out, "FILE", "The page to write")->required();
+    add_tables(command, options.audit.tables);
+    add_speeds_and_threads(command, options.audit.ignore_speeds, options.audit.threads);
 }
 
 }  // namespace ibweave

@@ -1,4 +1,3 @@
-#include "subnet/addressing.hpp"
 #include "subnet/driver.hpp"
 #include "support/stopwatch.hpp"
 #include "tools/common/arguments.hpp"
@@ -24,29 +23,6 @@ struct RouteOptions {
     bool ibdmchk = false;
     bool json = false;
 };
-
-CLI::App& define(CLI::App& program, RouteOptions& options) {
-    CLI::App& command =
-        *program.add_subcommand("route", "Assign LIDs, compute tables and prove them sound");
-    Settings& settings = options.settings;
-    add_fabric(command, options.fabric, options.json);
-    auto* out = add_table_output(command, options.out, options.compact, "Write the tables here");
-    command.add_flag("--ibdmchk", options.ibdmchk, "Write the inputs of ibdmchk too")->needs(out);
-    add_routing(command, settings);
-    add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
-    add_number(command, "--mft-size", options.mft_size, 1U, multicast_lid_count,
-               "Multicast LIDs that a switch holds. Default: all");
-    command.add_flag("--no-merge", options.no_merge,
-                     "Refuse rather than merge groups that do not fit");
-    auto* previous = add_text(command, "--previous", options.previous, "DIR",
-                              "Keep the LIDs recorded here, and repair the tables");
-    command
-        .add_flag("--rebalance", options.rebalance,
-                  "Keep those LIDs, but route afresh, unless that is worse")
-        ->needs(previous);
-    add_speeds_and_threads(command, settings.ignore_speeds, settings.threads);
-    return command;
-}
 
 Assessment assess(const SubnetDriver& subnet) {
     const Request& request = subnet.request();
@@ -122,8 +98,26 @@ ExitCode route(const RouteOptions& options) {
 
 }  // namespace
 
-Command route_command(CLI::App& program) {
-    return make_command(program, define, route);
+void add_route_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(route, "route", "Assign LIDs, compute tables and prove them sound");
+    Settings& settings = options.settings;
+    add_fabric(command, options.fabric, options.json);
+    auto* out = add_table_output(command, options.out, options.compact, "Write the tables here");
+    command.add_flag("--ibdmchk", options.ibdmchk, "Write the inputs of ibdmchk too")->needs(out);
+    add_routing(command, settings);
+    add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
+    add_number(command, "--mft-size", options.mft_size, 1U, multicast_lid_count,
+               "Multicast LIDs that a switch holds. Default: all");
+    command.add_flag("--no-merge", options.no_merge,
+                     "Refuse rather than merge groups that do not fit");
+    auto* previous = add_text(command, "--previous", options.previous, "DIR",
+                              "Keep the LIDs recorded here, and repair the tables");
+    command
+        .add_flag("--rebalance", options.rebalance,
+                  "Keep those LIDs, but route afresh, unless that is worse")
+        ->needs(previous);
+    add_speeds_and_threads(command, settings.ignore_speeds, settings.threads);
 }
 
 }  // namespace ibweave

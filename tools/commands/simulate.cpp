@@ -102,22 +102,6 @@ void add_network(CLI::App& command, SimulateOptions& options) {
                "Serve this one first");
 }
 
-CLI::App& define(CLI::App& program, SimulateOptions& options) {
-    CLI::App& command =
-        *program.add_subcommand("simulate", "Run traffic through the tables, flit by flit");
-    add_fabric(command, options.fabric, options.output.json);
-    add_routings(command, options);
-    add_traffic(command, options);
-    add_network(command, options);
-    add_speeds_and_threads(command, options.settings.ignore_speeds, options.settings.threads);
-    add_sweep_output(command, options.output);
-    auto* out = add_text(command, "--out", options.out, "FILE", "The shard's results, for merge");
-    out->needs(add_text(command, "--shard", options.shard, "I/N", "Only part I, from 0, of N")
-                   ->needs(out)
-                   ->excludes("--csv", "--svg", "--json"));
-    return command;
-}
-
 /// Shard files of version 1 hold these engines by their place here. Any other gets a hash.
 std::uint64_t engine_number(std::string_view name) {
     constexpr std::array numbered{"auto", "tree", "mlid", "plain", "dor", "general"};
@@ -285,8 +269,19 @@ ExitCode run_simulations(const SimulateOptions& options) {
 
 }  // namespace
 
-Command simulate_command(CLI::App& program) {
-    return make_command(program, define, run_simulations);
+void add_simulate_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(run_simulations, "simulate", "Run traffic through the tables, flit by flit");
+    add_fabric(command, options.fabric, options.output.json);
+    add_routings(command, options);
+    add_traffic(command, options);
+    add_network(command, options);
+    add_speeds_and_threads(command, options.settings.ignore_speeds, options.settings.threads);
+    add_sweep_output(command, options.output);
+    auto* out = add_text(command, "--out", options.out, "FILE", "The shard's results, for merge");
+    out->needs(add_text(command, "--shard", options.shard, "I/N", "Only part I, from 0, of N")
+                   ->needs(out)
+                   ->excludes("--csv", "--svg", "--json"));
 }
 
 }  // namespace ibweave

@@ -28,22 +28,6 @@ struct TraceOptions {
     bool json = false;
 };
 
-CLI::App& define(CLI::App& program, TraceOptions& options) {
-    CLI::App& command =
-        *program.add_subcommand("trace", "Show one route, or one group's tree, hop by hop");
-    add_fabric(command, options.fabric, options.json);
-    add_text(command, "SOURCE", options.source, "PORT", "A GUID, LID or description");
-    auto* destination = add_text(command, "DESTINATION", options.destination, "PORT",
-                                 "Likewise, or a multicast LID");
-    add_tables(command, options.tables);
-    auto* group = add_text(command, "--group", options.group, "NAME|LID", "Show this group's tree")
-                      ->excludes(destination);
-    command
-        .add_flag("--select-path", options.select_path, "Use the LID offset meant for this source")
-        ->excludes(group);
-    return command;
-}
-
 /// What is printed, for a route and a tree alike.
 struct Trace {
     EndpointIndex source = no_index;
@@ -210,8 +194,19 @@ ExitCode trace(const TraceOptions& options) {
 
 }  // namespace
 
-Command trace_command(CLI::App& program) {
-    return make_command(program, define, trace);
+void add_trace_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(trace, "trace", "Show one route, or one group's tree, hop by hop");
+    add_fabric(command, options.fabric, options.json);
+    add_text(command, "SOURCE", options.source, "PORT", "A GUID, LID or description");
+    auto* destination = add_text(command, "DESTINATION", options.destination, "PORT",
+                                 "Likewise, or a multicast LID");
+    add_tables(command, options.tables);
+    auto* group = add_text(command, "--group", options.group, "NAME|LID", "Show this group's tree")
+                      ->excludes(destination);
+    command
+        .add_flag("--select-path", options.select_path, "Use the LID offset meant for this source")
+        ->excludes(group);
 }
 
 }  // namespace ibweave

@@ -7,7 +7,6 @@
 #include "emulator/events_file.hpp"
 #include "emulator/ranking.hpp"
 #include "support/errors.hpp"
-#include "support/text.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/common/emulation.hpp"
 #include "tools/common/inputs.hpp"
@@ -24,19 +23,6 @@ struct WhatifOptions {
     std::vector<std::string> hosts;
     std::size_t top = 0;  ///< 0 leaves the choice open.
 };
-
-CLI::App& define(CLI::App& program, WhatifOptions& options) {
-    CLI::App& command = *program.add_subcommand(
-        "whatif", "Show what losing some parts would do, or rank all single failures");
-    add_emulation(command, options.start);
-    auto* top = add_number(command, "--top", options.top, 1, ~0U,
-                           "List this many failures. Default: 20, or all in JSON");
-    const char* const help = "Lose this one; may be repeated";
-    add_list(command, "--switch", options.switches, "NAME", help)->excludes(top);
-    add_list(command, "--cable", options.cables, "SWITCH:PORT", help)->excludes(top);
-    add_list(command, "--host", options.hosts, "NAME", help)->excludes(top);
-    return command;
-}
 
 constexpr std::size_t failures_printed_by_default = 20;
 
@@ -137,8 +123,16 @@ ExitCode whatif(const WhatifOptions& options) {
 
 }  // namespace
 
-Command whatif_command(CLI::App& program) {
-    return make_command(program, define, whatif);
+void add_whatif_command(Commands& commands) {
+    auto [command, options] = commands.add(
+        whatif, "whatif", "Show what losing some parts would do, or rank all single failures");
+    add_emulation(command, options.start);
+    auto* top = add_number(command, "--top", options.top, 1, ~0U,
+                           "List this many failures. Default: 20, or all in JSON");
+    const char* const help = "Lose this one; may be repeated";
+    add_list(command, "--switch", options.switches, "NAME", help)->excludes(top);
+    add_list(command, "--cable", options.cables, "SWITCH:PORT", help)->excludes(top);
+    add_list(command, "--host", options.hosts, "NAME", help)->excludes(top);
 }
 
 }  // namespace ibweave

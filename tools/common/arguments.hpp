@@ -14,20 +14,21 @@
 
 namespace ibweave {
 
-/// Its action prints the result, and throws InputError or RoutingError if there is none.
-struct Command {
-    CLI::App& arguments;
-    std::function<ExitCode()> action;
-};
+struct Commands {
+    /// Returns the new subcommand, and the options to bind its arguments to. `action` prints the
+    /// result, and throws InputError or RoutingError if there is none.
+    template <typename Options>
+    std::pair<CLI::App&, Options&> add(ExitCode (*action)(const Options&), const std::string& name,
+                                       const std::string& summary) {
+        const auto options = std::make_shared<Options>();
+        actions[name] = [options, action] { return action(*options); };
+        return {*program.add_subcommand(name, summary)->group(heading), *options};
+    }
 
-/// `define` adds the subcommand, and binds its arguments to the options that `action` is given.
-template <typename Options>
-Command make_command(CLI::App& program,
-                     CLI::App& (*define)(CLI::App&, std::type_identity_t<Options>&),
-                     ExitCode (*action)(const Options&)) {
-    const auto options = std::make_shared<Options>();
-    return {define(program, *options), [options, action] { return action(*options); }};
-}
+    CLI::App program{"Routes InfiniBand fabrics and proves the tables sound.", "ibweave"};
+    std::string heading;  ///< In the help, of the commands that are added next.
+    std::map<std::string, std::function<ExitCode()>> actions;
+};
 
 /// An unset shell variable must not quietly turn an option off.
 inline CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& value,

@@ -15,7 +15,6 @@
 #include "subnet/driver.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
-#include "tools/common/inputs.hpp"
 #include "tools/common/output.hpp"
 #include "topology/recognise/grid_recognition.hpp"
 #include "verify/table_check.hpp"

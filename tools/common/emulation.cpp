@@ -9,7 +9,6 @@
 #include "formats/text/scanner.hpp"
 #include "subnet/addressing.hpp"
 #include "support/text.hpp"
-#include "tools/common/inputs.hpp"
 #include "tools/report/assessment_output.hpp"
 
 namespace ibweave {

@@ -10,7 +10,6 @@
 #include "formats/text/scanner.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "multicast/lid_sharing.hpp"
-#include "subnet/addressing.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tools/common/output.hpp"

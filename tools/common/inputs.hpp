@@ -6,7 +6,6 @@
 #include "fabric/site_lists.hpp"
 #include "formats/tables/tables_json.hpp"
 #include "subnet/addressing.hpp"
-#include "tables/lfts.hpp"
 #include "tables/routing_state.hpp"
 #include "tables/table_set.hpp"
 

@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "support/text.hpp"
-#include "tools/common/output.hpp"
 
 namespace ibweave {
 

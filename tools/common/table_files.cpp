@@ -8,7 +8,7 @@
 #include "formats/tables/tables_json.hpp"
 #include "formats/text/output_directory.hpp"
 #include "formats/topology/ibnetdiscover.hpp"
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave {
 

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "subnet/driver.hpp"
-#include "tables/lid_map.hpp"
 
 namespace ibweave {
 

@@ -3,7 +3,6 @@
 #include "lids/lmc_choice.hpp"
 #include "subnet/driver.hpp"
 #include "support/errors.hpp"
-#include "tools/common/inputs.hpp"
 #include "tools/common/output.hpp"
 #include "verify/multicast_check.hpp"
 #include "verify/table_check.hpp"

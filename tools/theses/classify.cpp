@@ -16,13 +16,6 @@ struct ClassifyOptions {
     bool json = false;
 };
 
-CLI::App& define(CLI::App& program, ClassifyOptions& options) {
-    CLI::App& command = *program.add_subcommand(
-        "classify", "Give the symmetry, degree, diameter and connectivity of the switches");
-    add_fabric(command, options.fabric, options.json);
-    return command;
-}
-
 ExitCode classify_fabric(const ClassifyOptions& options) {
     const Adjacency graph = adjacency_of(load_fabric(options.fabric));
     const Classification found = classify(graph);
@@ -57,8 +50,11 @@ ExitCode classify_fabric(const ClassifyOptions& options) {
 
 }  // namespace
 
-Command classify_command(CLI::App& program) {
-    return make_command(program, define, classify_fabric);
+void add_classify_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(classify_fabric, "classify",
+                     "Give the symmetry, degree, diameter and connectivity of the switches");
+    add_fabric(command, options.fabric, options.json);
 }
 
 }  // namespace ibweave

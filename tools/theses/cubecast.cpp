@@ -1,4 +1,3 @@
-#include "subnet/addressing.hpp"
 #include "support/errors.hpp"
 #include "theses/hypercube/cube_multicast.hpp"
 #include "tools/common/arguments.hpp"
@@ -24,19 +23,6 @@ struct CubecastOptions {
     bool compact = false;
     bool json = false;
 };
-
-CLI::App& define(CLI::App& program, CubecastOptions& options) {
-    CLI::App& command = *program.add_subcommand(
-        "cubecast", "Make multicast trees on an Incrementally Extensible Hypercube");
-    add_fabric(command, options.fabric, options.json);
-    add_text(command, "--groups", options.groups, "FILE", "Each sender of each group gets a tree")
-        ->required();
-    add_choice(command, "--method", options.method, {cube_methods.begin(), cube_methods.end()},
-               "Whose trees go into the tables. Default: closest-image");
-    add_routing(command, options.settings);
-    add_table_output(command, options.out, options.compact, "Write the tables here");
-    return command;
-}
 
 /// One for each sender of each group, on its own LID.
 std::vector<Group> parts_by_sender(std::span<const RoutedGroup> groups) {
@@ -121,8 +107,16 @@ ExitCode cubecast(const CubecastOptions& options) {
 
 }  // namespace
 
-Command cubecast_command(CLI::App& program) {
-    return make_command(program, define, cubecast);
+void add_cubecast_command(Commands& commands) {
+    auto [command, options] = commands.add(
+        cubecast, "cubecast", "Make multicast trees on an Incrementally Extensible Hypercube");
+    add_fabric(command, options.fabric, options.json);
+    add_text(command, "--groups", options.groups, "FILE", "Each sender of each group gets a tree")
+        ->required();
+    add_choice(command, "--method", options.method, {cube_methods.begin(), cube_methods.end()},
+               "Whose trees go into the tables. Default: closest-image");
+    add_routing(command, options.settings);
+    add_table_output(command, options.out, options.compact, "Write the tables here");
 }
 
 }  // namespace ibweave

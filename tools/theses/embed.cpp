@@ -1,6 +1,6 @@
 #include "emulator/part_names.hpp"
 #include "support/errors.hpp"
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 #include "theses/hypercube/tree_embedding.hpp"
 #include "tools/common/arguments.hpp"
@@ -23,21 +23,6 @@ struct EmbedOptions {
     SpareOrder order = SpareOrder::TableLookup;
     bool json = false;
 };
-
-CLI::App& define(CLI::App& program, EmbedOptions& options) {
-    CLI::App& command = *program.add_subcommand(
-        "embed", "Place the ranks of a binary tree on a faulty Flexible Hypercube");
-    add_fabric(command, options.fabric, options.json);
-    add_list(command, "--faulty", options.faulty, "NAME",
-             "A switch that takes no rank, but still forwards; may be repeated");
-    add_list(command, "--dead", options.dead, "NAME",
-             "A switch that does neither; may be repeated");
-    add_choice(
-        command, "--method", options.order,
-        {{"bit-ordering", SpareOrder::BitOrdering}, {"table-lookup", SpareOrder::TableLookup}},
-        "Default: table-lookup");
-    return command;
-}
 
 /// By node. A switch without hosts can take no rank.
 std::vector<Health> health_of(const Fabric& fabric, const LabelledCube& cube,
@@ -115,8 +100,18 @@ ExitCode embed(const EmbedOptions& options) {
 
 }  // namespace
 
-Command embed_command(CLI::App& program) {
-    return make_command(program, define, embed);
+void add_embed_command(Commands& commands) {
+    auto [command, options] = commands.add(
+        embed, "embed", "Place the ranks of a binary tree on a faulty Flexible Hypercube");
+    add_fabric(command, options.fabric, options.json);
+    add_list(command, "--faulty", options.faulty, "NAME",
+             "A switch that takes no rank, but still forwards; may be repeated");
+    add_list(command, "--dead", options.dead, "NAME",
+             "A switch that does neither; may be repeated");
+    add_choice(
+        command, "--method", options.order,
+        {{"bit-ordering", SpareOrder::BitOrdering}, {"table-lookup", SpareOrder::TableLookup}},
+        "Default: table-lookup");
 }
 
 }  // namespace ibweave

@@ -21,15 +21,6 @@ struct ReproduceOptions {
     bool json = false;
 };
 
-CLI::App& define(CLI::App& program, ReproduceOptions& options) {
-    CLI::App& command = *program.add_subcommand("reproduce", "Test the claims of the theses");
-    command.add_option("NAME", options.names, "Default: all experiments");
-    add_text(command, "--out", options.out, "DIR", "Write the plots here");
-    add_threads(command, options.threads);
-    add_json(command, options.json);
-    return command;
-}
-
 std::vector<Experiment> chosen_experiments(const std::vector<std::string>& names) {
     const std::span<const Experiment> all = all_experiments();
     if (names.empty()) return {all.begin(), all.end()};
@@ -74,8 +65,12 @@ ExitCode reproduce(const ReproduceOptions& options) {
 
 }  // namespace
 
-Command reproduce_command(CLI::App& program) {
-    return make_command(program, define, reproduce);
+void add_reproduce_command(Commands& commands) {
+    auto [command, options] = commands.add(reproduce, "reproduce", "Test the claims of the theses");
+    command.add_option("NAME", options.names, "Default: all experiments");
+    add_text(command, "--out", options.out, "DIR", "Write the plots here");
+    add_threads(command, options.threads);
+    add_json(command, options.json);
 }
 
 }  // namespace ibweave

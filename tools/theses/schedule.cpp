@@ -36,35 +36,6 @@ struct ScheduleOptions {
     bool json = false;
 };
 
-CLI::App& define(CLI::App& program, ScheduleOptions& options) {
-    constexpr unsigned largest = 1'000'000;
-    CLI::App& command = *program.add_subcommand(
-        "schedule", "Turn multicasts on a torus or mesh into unicast sends");
-    add_fabric(command, options.fabric, options.json);
-    add_text(command, "--groups", options.groups, "FILE",
-             "Each sender of each group makes one multicast");
-    add_choice(command, "--partition", options.type,
-               {partition_names.begin(), partition_names.end()},
-               "Default: III on a torus and I on a mesh");
-    add_number(command, "--dilation", options.dilation, 2, Grid::most_places,
-               "The side of a block. Default: the least that divides all sides");
-    add_choice(command, "--balance", options.balancing,
-               {{"even", Balancing::Even}, {"random", Balancing::Random}, {"off", Balancing::Off}},
-               "Default: even");
-    add_seed(command, options.seed, "For random balance. Default: 1");
-    add_text(command, "--out", options.out, "FILE", "Write the schedule here");
-    add_text(command, "--check", options.stored, "FILE", "Take this schedule rather than make one")
-        ->excludes("--groups", "--partition", "--dilation", "--balance", "--seed", "--out");
-    auto* simulate = command.add_flag("--simulate", options.simulate,
-                                      "Run it under the one-port wormhole model");
-    add_number(command, "--message-flits", options.model.flits, 1U, largest, "Default: 32")
-        ->needs(simulate);
-    add_number(command, "--start-up", options.model.start_up, 0U, largest,
-               "Cycles for each send. Default: 30")
-        ->needs(simulate);
-    return command;
-}
-
 ScheduleRequest request_for(const Grid& grid, const ScheduleOptions& options) {
     const std::vector<unsigned> dilations = possible_dilations(grid);
     const PartitionType usual = is_torus(grid) ? PartitionType::Three : PartitionType::One;
@@ -136,8 +107,32 @@ ExitCode make_schedule(const ScheduleOptions& options) {
 
 }  // namespace
 
-Command schedule_command(CLI::App& program) {
-    return make_command(program, define, make_schedule);
+void add_schedule_command(Commands& commands) {
+    constexpr unsigned largest = 1'000'000;
+    auto [command, options] = commands.add(make_schedule, "schedule",
+                                           "Turn multicasts on a torus or mesh into unicast sends");
+    add_fabric(command, options.fabric, options.json);
+    add_text(command, "--groups", options.groups, "FILE",
+             "Each sender of each group makes one multicast");
+    add_choice(command, "--partition", options.type,
+               {partition_names.begin(), partition_names.end()},
+               "Default: III on a torus and I on a mesh");
+    add_number(command, "--dilation", options.dilation, 2, Grid::most_places,
+               "The side of a block. Default: the least that divides all sides");
+    add_choice(command, "--balance", options.balancing,
+               {{"even", Balancing::Even}, {"random", Balancing::Random}, {"off", Balancing::Off}},
+               "Default: even");
+    add_seed(command, options.seed, "For random balance. Default: 1");
+    add_text(command, "--out", options.out, "FILE", "Write the schedule here");
+    add_text(command, "--check", options.stored, "FILE", "Take this schedule rather than make one")
+        ->excludes("--groups", "--partition", "--dilation", "--balance", "--seed", "--out");
+    auto* simulate = command.add_flag("--simulate", options.simulate,
+                                      "Run it under the one-port wormhole model");
+    add_number(command, "--message-flits", options.model.flits, 1U, largest, "Default: 32")
+        ->needs(simulate);
+    add_number(command, "--start-up", options.model.start_up, 0U, largest,
+               "Cycles for each send. Default: 30")
+        ->needs(simulate);
 }
 
 }  // namespace ibweave

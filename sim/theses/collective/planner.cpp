@@ -9,7 +9,6 @@
 #include <map>
 #include <optional>
 #include <random>
-#include <tuple>
 
 namespace ibweave {
 

@@ -3,8 +3,7 @@
 #include "formats/text/json_fields.hpp"
 #include "formats/text/json_input.hpp"
 #include "nlohmann/json.hpp"
-#include "support/sorting.hpp"
-#include "support/text.hpp"
+#include "support/sequences.hpp"
 
 #include <fmt/format.h>
 

@@ -6,7 +6,7 @@
 #include "network/range_multicast.hpp"
 #include "network/spare_hardware.hpp"
 #include "network/tree_routing.hpp"
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 #include "topology/generate/fat_tree.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"

@@ -2,7 +2,7 @@
 
 #include "theses/experiments/theses.hpp"
 
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 #include "theses/hypercube/cube_multicast.hpp"
 #include "theses/hypercube/symmetry.hpp"
 #include "theses/hypercube/tree_embedding.hpp"

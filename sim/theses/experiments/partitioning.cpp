@@ -3,16 +3,14 @@
 
 #include "theses/experiments/theses.hpp"
 
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 #include "theses/collective/planner.hpp"
 #include "topology/generate/graphs.hpp"
 #include "traffic/one_port.hpp"
-#include "traffic/patterns.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 namespace ibweave {

@@ -1,6 +1,6 @@
 #include "theses/hypercube/adjacency.hpp"
 
-#include "support/sorting.hpp"
+#include "support/sequences.hpp"
 
 #include <algorithm>
 

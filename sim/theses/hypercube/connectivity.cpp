@@ -1,6 +1,6 @@
 #include "theses/hypercube/connectivity.hpp"
 
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,10 +1,8 @@
 #include "theses/hypercube/cube_multicast.hpp"
 
-#include "support/permutation.hpp"
-#include "support/sorting.hpp"
+#include "support/sequences.hpp"
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 namespace ibweave {

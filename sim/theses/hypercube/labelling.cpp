@@ -1,6 +1,6 @@
 #include "theses/hypercube/labelling.hpp"
 
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 #include "theses/hypercube/symmetry.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "theses/hypercube/symmetry.hpp"
 
 #include "support/disjoint_sets.hpp"
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 #include "theses/hypercube/automorphisms.hpp"
 #include "theses/hypercube/connectivity.hpp"
 

@@ -1,9 +1,8 @@
 #include "theses/hypercube/tree_embedding.hpp"
 
-#include "support/sorting.hpp"
+#include "support/sequences.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 namespace ibweave {

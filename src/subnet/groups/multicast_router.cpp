@@ -1,7 +1,6 @@
 #include "subnet/groups/multicast_router.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "multicast/grafting.hpp"
 #include "multicast/plain_tree.hpp"

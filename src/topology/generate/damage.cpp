@@ -6,7 +6,7 @@
 
 #include "support/disjoint_sets.hpp"
 #include "support/errors.hpp"
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave {
 

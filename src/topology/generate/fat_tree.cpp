@@ -6,7 +6,7 @@
 
 #include "fabric/fabric.hpp"
 #include "support/errors.hpp"
-#include "topology/generate/generated_parts.hpp"
+#include "topology/generate/inventory_builder.hpp"
 
 namespace ibweave {
 

@@ -7,12 +7,11 @@
 #include <numeric>
 #include <set>
 
-#include "fabric/fabric.hpp"
 #include "fabric/grid.hpp"
 #include "support/disjoint_sets.hpp"
 #include "support/errors.hpp"
-#include "support/shuffle.hpp"
-#include "topology/generate/generated_parts.hpp"
+#include "support/sequences.hpp"
+#include "topology/generate/inventory_builder.hpp"
 
 namespace ibweave {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <random>
 
-#include "topology/generate/generated_parts.hpp"
+#include "topology/generate/inventory_builder.hpp"
 
 namespace ibweave {
 

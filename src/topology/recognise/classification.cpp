@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "topology/recognise/lateral_links.hpp"
 
 namespace ibweave {

@@ -14,7 +14,7 @@
 #include <algorithm>
 #include <set>
 
-#include "support/sorting.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave {
 

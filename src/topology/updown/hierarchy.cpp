@@ -17,7 +17,7 @@
 #include <array>
 #include <numeric>
 
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 #include "topology/host_distances.hpp"
 #include "topology/recognise/lateral_links.hpp"
 #include "topology/updown/switch_ranks.hpp"
@@ -145,6 +145,27 @@ Hierarchy find_hierarchy(const Fabric& fabric, const SwitchGraph& graph, const W
     hierarchy.host_switches = in_position_order(
         host_switches, distances, above_hosts(fabric, graph, top_down, hierarchy.depth));
     return hierarchy;
+}
+
+std::vector<unsigned> find_levels(const SwitchGraph& graph, const Hierarchy& hierarchy) {
+    std::vector<unsigned> levels(graph.switch_count(), no_index);
+    std::vector<SwitchIndex> queue;
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
+        const auto is_parent = [&](const Bundle& bundle) {
+            return hierarchy.depth[bundle.peer] < hierarchy.depth[at];
+        };
+        if (std::ranges::any_of(graph.neighbours(at), is_parent)) continue;
+        levels[at] = 0;
+        queue.push_back(at);
+    }
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+        for (const Bundle& bundle : graph.neighbours(queue[next])) {
+            if (levels[bundle.peer] != no_index) continue;
+            levels[bundle.peer] = levels[queue[next]] + 1;
+            queue.push_back(bundle.peer);
+        }
+    }
+    return levels;
 }
 
 }  // namespace ibweave

@@ -27,4 +27,7 @@ std::vector<SwitchIndex> filled_leaves(const Fabric& fabric, const SwitchGraph& 
 
 Hierarchy find_hierarchy(const Fabric& fabric, const SwitchGraph& graph, const Workers& workers);
 
+/// By switch: the fewest cables between it and a top switch, which is one without a parent.
+std::vector<unsigned> find_levels(const SwitchGraph& graph, const Hierarchy& hierarchy);
+
 }  // namespace ibweave

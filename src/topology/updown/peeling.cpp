@@ -14,12 +14,11 @@
 
 #include "topology/updown/peeling.hpp"
 
-#include <algorithm>
 #include <numeric>
 #include <set>
 #include <tuple>
 
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 #include "topology/host_distances.hpp"
 
 namespace ibweave {

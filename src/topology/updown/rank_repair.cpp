@@ -20,7 +20,7 @@
 #include <numeric>
 #include <queue>
 
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave {
 

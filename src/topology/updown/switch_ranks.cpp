@@ -18,7 +18,7 @@
 #include <algorithm>
 #include <set>
 
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave {
 

@@ -18,12 +18,10 @@
 
 #include "topology/updown/up_down_paths.hpp"
 
-#include <algorithm>
 #include <array>
 #include <numeric>
 
-#include "support/permutation.hpp"
-#include "support/shuffle.hpp"
+#include "support/sequences.hpp"
 #include "support/vectorised.hpp"
 
 namespace ibweave {

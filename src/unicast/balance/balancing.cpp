@@ -18,7 +18,6 @@
 #include "unicast/balance/balancing.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <random>
 

@@ -15,7 +15,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 #include "unicast/balance/gathering.hpp"
 
 namespace ibweave {

@@ -21,9 +21,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 #include "topology/updown/peeling.hpp"
 #include "topology/updown/rank_repair.hpp"
 #include "unicast/host_order.hpp"

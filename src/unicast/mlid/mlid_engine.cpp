@@ -19,7 +19,7 @@
 #include <numeric>
 
 #include "lids/lmc_choice.hpp"
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 #include "topology/recognise/mport_tree.hpp"
 #include "topology/updown/switch_ranks.hpp"
 #include "unicast/switch_routes.hpp"

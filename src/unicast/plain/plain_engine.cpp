@@ -14,7 +14,7 @@
 
 #include <algorithm>
 
-#include "support/permutation.hpp"
+#include "support/sequences.hpp"
 #include "unicast/host_order.hpp"
 
 namespace ibweave {

@@ -9,8 +9,6 @@
 
 #include "unicast/repair/entry_repair.hpp"
 
-#include <algorithm>
-
 namespace ibweave {
 
 namespace {

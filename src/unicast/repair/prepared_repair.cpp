@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-#include "support/sorting.hpp"
+#include "support/sequences.hpp"
 #include "topology/recognise/lateral_links.hpp"
 #include "topology/updown/rank_repair.hpp"
 #include "unicast/host_order.hpp"

@@ -3,9 +3,8 @@
 
 #include "unicast/repair/up_down_engine.hpp"
 
-#include "support/sorting.hpp"
+#include "support/sequences.hpp"
 #include "topology/updown/rank_repair.hpp"
-#include "unicast/registry.hpp"
 
 namespace ibweave {
 

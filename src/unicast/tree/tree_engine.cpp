@@ -9,7 +9,6 @@
 
 #include "metrics/quality.hpp"
 #include "topology/recognise/vacancies.hpp"
-#include "unicast/registry.hpp"
 #include "unicast/repair/up_down_engine.hpp"
 
 namespace ibweave {

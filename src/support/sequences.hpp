@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <random>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace ibweave {
+
+template <typename Item>
+void sort_and_drop_repeats(std::vector<Item>& items) {
+    std::ranges::sort(items);
+    items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+/// Turns a list of the numbers 0 to n - 1 into each number's place in it, and back.
+inline std::vector<std::uint32_t> inverse_permutation(std::span<const std::uint32_t> permutation) {
+    std::vector<std::uint32_t> inverse(permutation.size());
+    for (std::uint32_t place = 0; place < permutation.size(); ++place) {
+        inverse[permutation[place]] = place;
+    }
+    return inverse;
+}
+
+/// Unlike std::shuffle, this gives one order for one seed with every standard library.
+template <typename Item>
+void shuffle_repeatably(std::vector<Item>& items, std::mt19937_64& random) {
+    for (std::size_t left = items.size(); left > 1; --left) {
+        std::swap(items[left - 1], items[random() % left]);
+    }
+}
+
+}  // namespace ibweave
