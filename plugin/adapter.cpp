@@ -293,9 +293,8 @@ void* create_adapter(osm_opensm_t* opensm, Algorithms (*choose_algorithms)()) no
         auto adapter = std::make_unique<Adapter>(
             *opensm, choose_algorithms != nullptr ? choose_algorithms() : Algorithms{});
         const external_routing_engine_module_t module{engine_name, set_up_engine, nullptr};
-        if (osm_register_external_routing_engine(opensm, &module, adapter.get()) != CL_SUCCESS) {
+        if (osm_register_external_routing_engine(opensm, &module, adapter.get()) != CL_SUCCESS)
             throw std::runtime_error("OpenSM did not accept the engine");
-        }
         write_log(opensm->log, Notice::Information,
                   "version " IBWEAVE_VERSION ", built for " OSM_VERSION);
         created = adapter.release();

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
-#include "fabric/port_info.hpp"
+#include "fabric/rate.hpp"
 #include "lids/lid_space.hpp"
 #include "plugin/site_files.hpp"
 

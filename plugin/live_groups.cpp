@@ -1,7 +1,5 @@
 #include "plugin/live_groups.hpp"
 
-#include <fmt/core.h>
-
 #include <bit>
 
 #include "plugin/live_fabric.hpp"
@@ -48,8 +46,8 @@ void install_tree(osm_subn_t& subnet, const Fabric& fabric, Lid lid, const Multi
         osm_mcast_tbl_t& table =
             live_switch(subnet, fabric.switches()[output.owner].guid).mcast_tbl;
         if (entry >= table.num_entries || entry >= table.mft_depth) {
-            throw RoutingError(fmt::format("the MFT of {} has room for {} LIDs only",
-                                           switch_name(fabric, output.owner), table.num_entries));
+            throw RoutingError("the MFT of {} has room for {} LIDs only",
+                               switch_name(fabric, output.owner), table.num_entries);
         }
         tables[output.owner] = &table;
     }

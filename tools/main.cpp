@@ -1,7 +1,5 @@
 // Picks the command, and turns errors into exit codes.
 
-#include <fmt/core.h>
-
 #include <csignal>
 #include <cstring>
 #include <iostream>
@@ -54,9 +52,9 @@ void require_command(const std::string& word, const Commands& commands) {
     if (commands.actions.contains(word)) return;
     const auto distance = [&](const auto& command) { return edit_distance(word, command.first); };
     const auto& nearest = *std::ranges::min_element(commands.actions, {}, distance);
-    throw InputError(fmt::format(
+    throw InputError(
         "there is no command {}; {}", quote(word),
-        distance(nearest) <= most_typos ? "did you mean " + nearest.first + "?" : "see --help"));
+        distance(nearest) <= most_typos ? "did you mean " + nearest.first + "?" : "see --help");
 }
 
 ExitCode run(int count, const char* const* arguments) {

@@ -57,7 +57,7 @@ void read_line(Words& words, const PartNames& names, std::span<const Group> grou
         batches.back().push_back(read_event(words.next("an event"), words, names, groups));
     } else {
         if (batches.size() == most_batches)
-            throw InputError(fmt::format("there are more than {} steps", most_batches));
+            throw InputError("there are more than {} steps", most_batches);
         batches.push_back({read_event(verb, words, names, groups)});
     }
 }

@@ -1,7 +1,5 @@
 #include "network/parameters.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "support/errors.hpp"
@@ -12,9 +10,9 @@ void Parameters::validate() const {
     if (switching != Switching::Wormhole && switching != Switching::Interleaved &&
         buffer_flits < packet_flits) {
         throw InputError(
-            fmt::format("a buffer of {} flits cannot hold a packet of {}, which only wormhole and "
-                        "interleaved switching can do without",
-                        buffer_flits, packet_flits));
+            "a buffer of {} flits cannot hold a packet of {}, which only wormhole and "
+            "interleaved switching can do without",
+            buffer_flits, packet_flits);
     }
     if (std::min({flit_bytes, packet_flits, buffer_flits, link_delay}) == 0)
         throw InputError("flits, packets, buffers and the links' delay cannot be 0");

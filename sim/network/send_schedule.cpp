@@ -2,8 +2,6 @@
 
 #include "support/errors.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace ibweave {
@@ -16,8 +14,8 @@ ScheduleCost check_schedule(const Fabric& fabric, const SendSchedule& schedule) 
     for (std::size_t index = 0; index < schedule.size(); ++index) {
         const auto require = [&](bool condition, EndpointIndex host, const char* otherwise) {
             if (!condition)
-                throw RoutingError(fmt::format("in multicasts[{}], {} {}", index,
-                                               endpoint_name(fabric, host), otherwise));
+                throw RoutingError("in multicasts[{}], {} {}", index, endpoint_name(fabric, host),
+                                   otherwise);
         };
         const Multicast& multicast = schedule[index];
         holds[multicast.source] = index;

@@ -45,11 +45,9 @@ void TableRouting::route(const Header& header, const Position& position,
         return;
     }
     const MulticastTree& tree = tables_.multicast.at(header.lid);
-    const auto links = fabric_.links_of(position.at);
     for (auto output = std::ranges::lower_bound(tree, SwitchPort{position.at, management_port});
          output != tree.end() && output->owner == position.at; ++output) {
-        const Link link =
-            number(output->port) < links.size() ? links[number(output->port)] : Link{};
+        const Link& link = fabric_.link_at(position.at, output->port);
         const LinkIndex index = fabric_.link_index(position.at, output->port);
         if (index != position.entrance && (link.leads_to_switch() || link.leads_to_endpoint()))
             leave_by(index);

@@ -15,8 +15,6 @@
 
 #include "support/errors.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace ibweave {
@@ -201,7 +199,7 @@ TreeRouting::TreeRouting(const Fabric& fabric, MportTree tree, std::vector<Group
       label_(fabric.endpoint_count(), no_index),
       powers_{1} {
     if (tree_.arity > widest_tree)
-        throw RoutingError(fmt::format("this scheme takes trees with k up to {}", widest_tree));
+        throw RoutingError("this scheme takes trees with k up to {}", widest_tree);
     while (powers_.size() <= tree_.levels) powers_.push_back(powers_.back() * tree_.arity);
     for (unsigned label = 0; label < tree_.hosts.size(); ++label)
         label_[tree_.hosts[label]] = label;

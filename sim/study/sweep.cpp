@@ -22,8 +22,8 @@ std::string as_csv(std::string_view text) {
 
 std::vector<SweepPoint> points_of(const Sweep& sweep) {
     if (sweep.results.size() < sweep.run_count())
-        throw InputError(fmt::format("{} of the sweep's {} runs are in none of these shards",
-                                     sweep.run_count() - sweep.results.size(), sweep.run_count()));
+        throw InputError("{} of the sweep's {} runs are in none of these shards",
+                         sweep.run_count() - sweep.results.size(), sweep.run_count());
     std::vector<SweepPoint> points;
     std::vector<RunResult> alike;
     for (const auto& [run, result] : sweep.results) {

@@ -1,7 +1,5 @@
 #include "traffic/message_file.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "formats/config/groups_file.hpp"
@@ -40,7 +38,7 @@ Workload read_messages(std::istream& input, const std::string& file_name, const 
     Workload workload{.groups = {groups.begin(), groups.end()}};
     read_lines_of_words(input, file_name, [&](Words& words) {
         if (workload.script.size() == most_messages)
-            throw InputError(fmt::format("there are more than {} messages", most_messages));
+            throw InputError("there are more than {} messages", most_messages);
         workload.script.push_back(read_message(words, names, groups, flit_bytes));
     });
     if (workload.script.empty()) throw InputError(file_name + ": there is no message in it");

@@ -58,8 +58,7 @@ public:
 
     void count_pairs(std::size_t more) {
         if ((pairs_ += more) > most_pairs)
-            throw InputError(
-                fmt::format("this pattern has more than {} pairs of hosts", most_pairs));
+            throw InputError("this pattern has more than {} pairs of hosts", most_pairs);
     }
 
     std::vector<EndpointIndex> some_hosts(std::size_t count, EndpointIndex except = no_index) {
@@ -114,7 +113,7 @@ void transpose(Draft& draft) {
     const std::size_t count = draft.hosts.size();
     const auto side = static_cast<std::size_t>(std::lround(std::sqrt(count)));
     if (side * side != count)
-        throw InputError(fmt::format("transpose needs a square number of hosts, not {}", count));
+        throw InputError("transpose needs a square number of hosts, not {}", count);
     for (std::size_t from = 0; from < count; ++from)
         draft.add_flow(from, from % side * side + from / side);
 }
@@ -209,8 +208,8 @@ Workload make_workload(const Fabric& fabric, const TrafficRequest& request,
         return std::ranges::count(request.pattern, mark) > std::ranges::count(pattern->usage, mark);
     };
     if (pattern == patterns.end() || is_extra(':') || is_extra(','))
-        throw InputError(fmt::format("there is no traffic {}; choose from{}",
-                                     quote(request.pattern), list_patterns()));
+        throw InputError("there is no traffic {}; choose from{}", quote(request.pattern),
+                         list_patterns());
     if (fabric.host_count() < 2) throw InputError("traffic needs at least two hosts");
     Draft draft(fabric, request, known_groups, seed);
     pattern->build(draft);

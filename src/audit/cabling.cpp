@@ -1,6 +1,7 @@
 #include "audit/cabling.hpp"
 
 #include "metrics/balance.hpp"
+#include "support/sequences.hpp"
 #include "topology/recognise/classification.hpp"
 #include "topology/updown/hierarchy.hpp"
 
@@ -8,7 +9,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 
 namespace ibweave {
 
@@ -117,8 +117,7 @@ private:
 
     /// By switch: whether some switch below it has hosts.
     std::vector<bool> find_spines() const {
-        std::vector<SwitchIndex> bottom_up(fabric_.switch_count());
-        std::iota(bottom_up.begin(), bottom_up.end(), 0);
+        std::vector bottom_up = indices(fabric_.switch_count());
         std::ranges::sort(bottom_up, std::greater{}, [&](SwitchIndex at) { return level(at); });
         std::vector<bool> spines(fabric_.switch_count());
         for (const SwitchIndex at : bottom_up) {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "support/errors.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {
@@ -19,8 +20,7 @@ bool comes_first(const Switch& one, const Switch& other) {
 }
 
 void sort_switches(Inventory& inventory) {
-    std::vector<SwitchIndex> order(inventory.switches.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector order = indices(inventory.switches.size());
     std::ranges::stable_sort(order, comes_first, [&](SwitchIndex at) -> const Switch& {
         return inventory.switches[at];
     });
@@ -32,9 +32,8 @@ void sort_switches(Inventory& inventory) {
         sorted.push_back(std::move(inventory.switches[old_index]));
     }
     inventory.switches = std::move(sorted);
-    for (Endpoint& endpoint : inventory.endpoints) {
+    for (Endpoint& endpoint : inventory.endpoints)
         endpoint.attached_switch = new_index.at(endpoint.attached_switch);
-    }
     for (Cable& cable : inventory.cables) {
         cable.one_end.owner = new_index.at(cable.one_end.owner);
         cable.other_end.owner = new_index.at(cable.other_end.owner);
@@ -85,8 +84,8 @@ float typical_gigabits(std::span<const Link> links, float otherwise) {
 
 Fabric::Fabric(Inventory inventory) {
     if (inventory.switches.size() > most_switches) {
-        throw RoutingError(fmt::format("the subnet has {} switches, and the limit is {}",
-                                       inventory.switches.size(), most_switches));
+        throw RoutingError("the subnet has {} switches, and the limit is {}",
+                           inventory.switches.size(), most_switches);
     }
     sort_switches(inventory);
     switches_ = std::move(inventory.switches);
@@ -111,9 +110,8 @@ Link& Fabric::free_link(SwitchPort place) {
 void Fabric::lay_out_links(std::span<const Cable> cables) {
     first_link_.push_back(0);
     for (const Switch& owner : switches_) {
-        if (owner.port_count > number(last_port)) {
+        if (owner.port_count > number(last_port))
             throw std::invalid_argument(to_string(owner.guid) + " has more than 254 ports");
-        }
         first_link_.push_back(first_link_.back() + owner.port_count + 1);
     }
     links_.reserve(first_link_.back());
@@ -137,9 +135,8 @@ void Fabric::lay_out_links(std::span<const Cable> cables) {
 
 void Fabric::attach_endpoints(std::vector<Endpoint> endpoints) {
     endpoints.reserve(endpoints.size() + switch_count());
-    for (SwitchIndex owner = 0; owner < switch_count(); ++owner) {
+    for (SwitchIndex owner = 0; owner < switch_count(); ++owner)
         endpoints.push_back(port_zero(switches_[owner], owner));
-    }
     for (EndpointIndex at = 0; at < endpoints.size(); ++at) {
         Link& link = free_link({endpoints[at].attached_switch, endpoints[at].attached_port});
         link.peer_endpoint = at;
@@ -170,15 +167,13 @@ void Fabric::estimate_unknown_rates() {
     std::vector<float> typical;
     typical.reserve(switch_count());
     const float overall = typical_gigabits(links_, 1);
-    for (SwitchIndex owner = 0; owner < switch_count(); ++owner) {
+    for (SwitchIndex owner = 0; owner < switch_count(); ++owner)
         typical.push_back(typical_gigabits(links_of(owner), overall));
-    }
     for (Link& link : links_) {
         if (!unknown(link)) continue;
         link.gigabits = typical[link.owner];
-        if (link.leads_to_switch()) {
+        if (link.leads_to_switch())
             link.gigabits = std::min(link.gigabits, typical[link.peer_switch]);
-        }
     }
 }
 

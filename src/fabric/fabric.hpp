@@ -51,6 +51,12 @@ public:
     std::span<const Link> links_of(SwitchIndex owner) const {
         return links().subspan(first_link_[owner], first_link_[owner + 1] - first_link_[owner]);
     }
+    /// For a port that a table names, which the switch may not have. It then leads nowhere.
+    const Link& link_at(SwitchIndex owner, Port port) const {
+        static constexpr Link none;
+        return number(port) < links_of(owner).size() ? links_[link_index(owner, port)] : none;
+    }
+
     LinkIndex link_index(SwitchIndex owner, Port port) const {
         return first_link_[owner] + number(port);
     }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <cstdint>
 #include <limits>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace ibweave {
 
@@ -40,7 +42,11 @@ using EndpointIndex = std::uint32_t;
 using LinkIndex = std::uint32_t;
 inline constexpr std::uint32_t no_index = std::numeric_limits<std::uint32_t>::max();
 
-/// "0x" and sixteen digits.
-std::string to_string(Guid guid);
+/// By switch: its place in a total order of the switches.
+using Ranks = std::vector<std::uint32_t>;
+
+inline std::string to_string(Guid guid) {
+    return fmt::format("{:#018x}", number(guid));
+}
 
 }  // namespace ibweave

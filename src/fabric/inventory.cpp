@@ -63,9 +63,8 @@ std::vector<Inventory> split_into_subnets(Inventory inventory) {
     }
     std::erase_if(pieces, [](const Inventory& piece) { return piece.switches.empty(); });
     std::ranges::sort(pieces, [](const Inventory& one, const Inventory& other) {
-        if (one.endpoints.size() == other.endpoints.size()) {
+        if (one.endpoints.size() == other.endpoints.size())
             return lowest_guid(one) < lowest_guid(other);
-        }
         return one.endpoints.size() > other.endpoints.size();
     });
     return pieces;

@@ -1,7 +1,7 @@
 #include "fabric/rate.hpp"
 
 #include <algorithm>
-#include <array>
+#include <initializer_list>
 
 namespace ibweave {
 
@@ -30,6 +30,60 @@ std::string width_name(std::uint8_t width) {
     return width == 0 ? "??" : std::to_string(width) + "x";
 }
 
+// OpenSM 3.3.23 keeps the whole attribute but knows no speed above HDR. The offsets here are those
+// of rdma-core's libibmad.
+
+/// In bits, from the most significant bit of the first byte.
+struct Field {
+    unsigned offset;
+    unsigned length;
+};
+
+constexpr Field capability_mask{160, 32};
+constexpr Field link_width_active{248, 8};
+constexpr Field link_speed_active{280, 4};
+constexpr Field link_speed_extended_active_2{449, 2};
+constexpr Field capability_mask_2{480, 16};
+constexpr Field link_speed_extended_active{496, 4};
+
+constexpr unsigned has_extended_speeds = 0x4000;
+constexpr unsigned has_capability_mask_2 = 0x8000;
+constexpr unsigned has_extended_speeds_2 = 0x0800;
+
+unsigned read_field(const PortInfo& info, Field field) {
+    const unsigned end = field.offset + field.length;
+    std::uint64_t bytes = 0;
+    for (unsigned byte = field.offset / 8; byte * 8 < end; ++byte)
+        bytes = bytes << 8 | info.at(byte);
+    return static_cast<unsigned>(bytes >> (-end % 8) & ((std::uint64_t{1} << field.length) - 1));
+}
+
+/// Each of these fields sets one bit, lowest first for `meanings`. Anything else is unknown.
+template <typename Meaning>
+Meaning one_of(unsigned code, std::initializer_list<Meaning> meanings) {
+    for (unsigned bit = 1; const Meaning meaning : meanings) {
+        if (code == bit) return meaning;
+        bit <<= 1;
+    }
+    return Meaning{};
+}
+
+Speed decode_speed(const PortInfo& port, const PortInfo& capabilities, bool vendor_says_fdr10) {
+    const unsigned mask = read_field(capabilities, capability_mask);
+    if ((mask & has_extended_speeds) != 0) {
+        const unsigned mask_2 =
+            (mask & has_capability_mask_2) != 0 ? read_field(capabilities, capability_mask_2) : 0;
+        const unsigned newest = read_field(port, link_speed_extended_active_2);
+        if ((mask_2 & has_extended_speeds_2) != 0 && newest != 0)
+            return one_of(newest, {Speed::Xdr});
+        if (const unsigned extended = read_field(port, link_speed_extended_active); extended != 0) {
+            return one_of(extended, {Speed::Fdr, Speed::Edr, Speed::Hdr, Speed::Ndr});
+        }
+    }
+    return one_of(read_field(port, link_speed_active),
+                  {Speed::Sdr, Speed::Ddr, vendor_says_fdr10 ? Speed::Fdr10 : Speed::Qdr});
+}
+
 }  // namespace
 
 float Rate::gigabits() const {
@@ -56,6 +110,11 @@ Rate parse_rate(std::string_view text) {
         return {width, static_cast<Speed>(found - signallings.begin())};
     }
     return {};
+}
+
+Rate decode_rate(const PortInfo& port, const PortInfo& capabilities, bool vendor_says_fdr10) {
+    return {one_of<std::uint8_t>(read_field(port, link_width_active), {1, 4, 8, 12, 2}),
+            decode_speed(port, capabilities, vendor_says_fdr10)};
 }
 
 }  // namespace ibweave

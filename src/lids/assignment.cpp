@@ -11,8 +11,6 @@
 
 #include "lids/assignment.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "support/errors.hpp"
@@ -44,18 +42,16 @@ public:
 
     void reserve_for_absent(const LidRecords& records) {
         for (const auto& [guid, block] : records) {
-            if (!space_->fabric().find_endpoint(guid) && take(number(block.base), block.size)) {
+            if (!space_->fabric().find_endpoint(guid) && take(number(block.base), block.size))
                 reservations_.emplace(guid, block);
-            }
         }
     }
 
     /// Does nothing if the layout with its gaps is too large.
     void place_by_position(const std::vector<EndpointIndex>& layout) {
         std::vector<unsigned> bases{1U << lmc_};
-        for (const EndpointIndex endpoint : layout) {
+        for (const EndpointIndex endpoint : layout)
             bases.push_back(bases.back() + (endpoint == no_index ? 1U << lmc_ : size_of(endpoint)));
-        }
         if (bases.back() > taken_.size()) return;
         for (std::size_t slot = 0; slot < layout.size(); ++slot) {
             if (layout[slot] != no_index) give(layout[slot], bases[slot]);
@@ -137,11 +133,10 @@ void place_the_rest(Allocation& allocation, const std::vector<EndpointIndex>& la
     Allocation by_position = allocation;
     by_position.place_by_position(layout);
     by_position.place_in_first_free(layout);
-    if (by_position.complete()) {
+    if (by_position.complete())
         allocation = std::move(by_position);
-    } else {
+    else
         allocation.place_in_first_free(layout);
-    }
 }
 
 Assignment summarise(const Fabric& fabric, const Allocation& allocation, const Claims& claims,
@@ -181,9 +176,9 @@ Assignment assign_lids(const LidSpace& space, unsigned lmc, const LidRecords& re
     // Only the reservations that are in the way are lost.
     Allocation second = allocate({});
     if (!second.complete()) {
-        throw RoutingError(fmt::format(
+        throw RoutingError(
             "the LIDs in use leave too few aligned blocks for LMC {}; renumbering would make room",
-            lmc));
+            lmc);
     }
     second.reserve_for_absent(records);
     Assignment assignment = summarise(space.fabric(), second, claims, lmc);

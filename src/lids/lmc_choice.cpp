@@ -1,6 +1,5 @@
 #include "lids/lmc_choice.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -26,8 +25,7 @@ LmcRequest parse_lmc(std::string_view text) {
     for (unsigned lmc = 0; lmc <= largest_lmc; ++lmc) {
         if (text == std::to_string(lmc)) return {LmcRequest::Kind::Fixed, lmc};
     }
-    throw InputError(
-        fmt::format("the LMC must be auto or 0 to {}, not {}", largest_lmc, quote(text)));
+    throw InputError("the LMC must be auto or 0 to {}, not {}", largest_lmc, quote(text));
 }
 
 unsigned lmc_for(std::size_t ways) {

@@ -1,6 +1,6 @@
 #include "live/subnet_scan.hpp"
 
-#include "fabric/port_info.hpp"
+#include "fabric/rate.hpp"
 #include "formats/topology/link_list.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -32,11 +32,11 @@ Access find_port(Access access) {
     umad_port_t port{};
     if (umad_init() < 0 ||
         umad_get_port(name_or_null(access.adapter), static_cast<int>(access.port), &port) < 0) {
-        throw RoutingError(fmt::format(
+        throw RoutingError(
             "found no InfiniBand port{}{}; ibstat lists them, and modprobe ib_umad loads their "
             "driver. Without one, run ibnetdiscover on a host of the fabric and bring its output",
             access.port > 0 ? fmt::format(" {}", access.port) : "",
-            access.adapter.empty() ? "" : " on " + quote(access.adapter)));
+            access.adapter.empty() ? "" : " on " + quote(access.adapter));
     }
     access.adapter = port.ca_name;
     access.port = port.portnum;
@@ -44,9 +44,8 @@ Access find_port(Access access) {
     const bool is_ethernet = std::string_view(port.link_layer) == "Ethernet";
     umad_release_port(&port);
     if (is_down || is_ethernet)
-        throw RoutingError(fmt::format("port {} of {} is {}; choose another with -C and -P",
-                                       access.port, access.adapter,
-                                       is_ethernet ? "set to Ethernet" : "down"));
+        throw RoutingError("port {} of {} is {}; choose another with -C and -P", access.port,
+                           access.adapter, is_ethernet ? "set to Ethernet" : "down");
     return access;
 }
 
@@ -56,9 +55,9 @@ ibmad_port* open_port(Access access) {
                                          classes.data(), classes.size());
     if (port == nullptr)
         throw RoutingError(
-            fmt::format("cannot open port {} of {}; run this as root, or as a user "
-                        "who may write to /dev/infiniband/umad*",
-                        access.port, access.adapter));
+            "cannot open port {} of {}; run this as root, or as a user "
+            "who may write to /dev/infiniband/umad*",
+            access.port, access.adapter);
     smp_mkey_set(port, access.management_key);
     return port;
 }
@@ -125,8 +124,8 @@ Inventory SubnetScan::inventory() const {
     try {
         return assemble(std::move(list).records(), "link");
     } catch (const InputError& error) {
-        throw RoutingError(fmt::format(
-            "the subnet has duplicate GUIDs, or changed while it was read: {}", error.what()));
+        throw RoutingError("the subnet has duplicate GUIDs, or changed while it was read: {}",
+                           error.what());
     }
 }
 
@@ -135,9 +134,8 @@ SubnetScan::Block SubnetScan::query(const Switch& node, unsigned attribute,
     Block block{};
     ib_portid_t path = ibnd_find_node_guid(found_.get(), number(node.guid))->path_portid;
     if (smp_query_via(block.data(), &path, attribute, modifier, 0, port_.get()) == nullptr)
-        throw RoutingError(
-            fmt::format("{} ({}) does not give its tables; try again when the subnet is calm",
-                        quote(node.description), to_string(node.guid)));
+        throw RoutingError("{} ({}) does not give its tables; try again when the subnet is calm",
+                           quote(node.description), to_string(node.guid));
     return block;
 }
 

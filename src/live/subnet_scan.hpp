@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fabric/fabric.hpp"
-#include "live/access.hpp"
+
 #include "tables/lfts.hpp"
 #include "tables/mfts.hpp"
 
@@ -12,6 +12,13 @@ struct ibmad_port;
 struct ibnd_fabric;
 
 namespace ibweave {
+
+/// The way into a live subnet.
+struct Access {
+    std::string adapter;  ///< If empty, the first with an active port.
+    unsigned port = 0;    ///< If 0, its first active port.
+    std::uint64_t management_key = 0;
+};
 
 /// Reads a live subnet over directed routes, so it needs no SM. It sends only Get
 /// requests. All members throw RoutingError, saying what to do.

@@ -7,6 +7,7 @@
 
 #include "fabric/link_slowness.hpp"
 #include "metrics/lower_bound.hpp"
+#include "topology/host_distances.hpp"
 
 namespace ibweave {
 
@@ -34,10 +35,7 @@ void tally_routes_to(const LoadModel& model, std::span<const SwitchIndex> source
 
 Tally tally_routes(const LoadModel& model, const Lfts& lfts) {
     const Fabric& fabric = model.fabric;
-    std::vector<SwitchIndex> sources;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        if (model.demand.hosts_on(at) > 0) sources.push_back(at);
-    }
+    const std::vector<SwitchIndex> sources = switches_with_hosts(fabric);
     std::vector<SwitchIndex> peer(fabric.link_count());
     std::ranges::transform(fabric.links(), peer.begin(), &Link::peer_switch);
 

@@ -21,6 +21,7 @@
 #include <random>
 
 #include "support/disjoint_sets.hpp"
+#include "support/sequences.hpp"
 #include "topology/host_distances.hpp"
 #include "topology/updown/hierarchy.hpp"
 
@@ -126,10 +127,7 @@ private:
                 value[at] = sum / switch_capacity_[at];
             }
         }
-        std::vector<SwitchIndex> order(value.size());
-        std::iota(order.begin(), order.end(), 0);
-        std::ranges::stable_sort(order, {}, [&](SwitchIndex at) { return value[at]; });
-        return order;
+        return sorted_indices(value.size(), {}, [&](SwitchIndex at) { return value[at]; });
     }
 
     /// In a tree of many levels the cuts say as much, and sooner.

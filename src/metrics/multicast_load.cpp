@@ -31,8 +31,7 @@ std::vector<LinkIndex> links_reached(const Fabric& fabric, const MulticastTree& 
         pending.pop_back();
         for (auto output = std::ranges::lower_bound(tree, SwitchPort{at, management_port});
              output != tree.end() && output->owner == at; ++output) {
-            if (number(output->port) > fabric.switches()[at].port_count) continue;
-            const Link& link = fabric.links_of(at)[number(output->port)];
+            const Link& link = fabric.link_at(at, output->port);
             if (!link.leads_to_switch()) continue;
             links.push_back(fabric.link_index(at, link.port));
             if (reached.insert(link.peer_switch).second) pending.push_back(link.peer_switch);

@@ -1,7 +1,6 @@
 #include "metrics/traffic.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "fabric/link_slowness.hpp"
 #include "support/sequences.hpp"
@@ -129,8 +128,7 @@ std::vector<Terminal> terminals(const LoadModel& model, const Lfts& lfts,
 /// The random permutations, and then the shifts.
 std::vector<std::vector<std::uint32_t>> list_patterns(std::size_t host_count,
                                                       std::size_t permutations) {
-    std::vector<std::uint32_t> order(host_count);
-    std::iota(order.begin(), order.end(), 0);
+    std::vector order = indices(host_count);
     std::vector<std::vector<std::uint32_t>> patterns;
     std::mt19937_64 random(1);
     for (std::vector<std::uint32_t> shuffled = order; patterns.size() < permutations;) {
@@ -173,15 +171,13 @@ TrafficFigures measure_traffic(const LoadModel& model, const Lfts& lfts) {
 }
 
 double sample_bandwidth(const LoadModel& model, const Lfts& lfts) {
-    std::vector<EndpointIndex> ports(model.fabric.endpoint_count());
-    std::iota(ports.begin(), ports.end(), 0);
+    std::vector ports = indices(model.fabric.endpoint_count());
     const std::vector<Terminal> hosts = terminals(model, lfts, ports);
     if (hosts.size() < 2) return 1;
     const std::size_t permutations =
         std::min(flows_per_sample / hosts.size() + 1, most_permutations);
     Patterns router(model, hosts);
-    std::vector<std::uint32_t> destinations(hosts.size());
-    std::iota(destinations.begin(), destinations.end(), 0);
+    std::vector destinations = indices(hosts.size());
     std::mt19937_64 random(2);
     double sum = 0;
     for (std::size_t count = 0; count < permutations; ++count) {

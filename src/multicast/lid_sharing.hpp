@@ -4,6 +4,7 @@
 
 #include "multicast/switch_tree.hpp"
 #include "tables/mfts.hpp"
+#include "tables/routed_groups.hpp"
 
 namespace ibweave {
 
@@ -17,5 +18,11 @@ Footprint footprint_of(const Fabric& fabric, const Group& group, const Multicast
 /// no switch in common share one.
 std::vector<Lid> give_out_lids(std::span<const Group> groups, std::span<const Footprint> footprints,
                                SwitchIndex switch_count, unsigned table_size);
+
+/// Gives channels the LIDs that they had in `previous`, and merges again those that were merged. A
+/// group is known by its name, or else by its place in the list. A LID is not inherited if it lies
+/// past `table_size` or some group now names it.
+void inherit_lids(std::span<RoutedGroup> groups, std::span<const RoutedGroup> previous,
+                  unsigned table_size);
 
 }  // namespace ibweave

@@ -4,7 +4,7 @@
 // duplicate or circle. All of a group's paths therefore go through one root. The roots tried are
 // those whose farthest member is nearest, least used first. Each member switch joins by the
 // cheapest allowed steps towards the root, and the cheapest tree wins. Only to keep apart from a
-// shunned tree are deeper roots tried too.
+// tree that is to be avoided are deeper roots tried too.
 //
 // Invariant. No switch of the tree has two earlier neighbours in it. So no path through the tree
 // turns from down to up, and multicast adds no dependency that could close a loop with unicast. The
@@ -145,9 +145,8 @@ MulticastTree TreePlanner::plan(const Group& group) const {
 
     if (const auto copies = copy_tree(group)) return union_of_paths(fabric_, group, *copies);
     Growth growth(*this, group);
-    if (const auto root = prescribed_root(group); root && growth.grow(*root) < priceless) {
+    if (const auto root = prescribed_root(group); root && growth.grow(*root) < priceless)
         return union_of_paths(fabric_, group, growth.tree());
-    }
 
     const std::vector<std::uint16_t> depths = depths_as_root(members);
     std::size_t left_to_compare = std::max(fewest_roots_compared, joins_per_plan / members.size());
@@ -230,6 +229,26 @@ std::vector<SwitchIndex> TreePlanner::least_used_roots(std::span<const std::uint
     }
     std::ranges::stable_sort(roots, {}, [&](SwitchIndex root) { return loads_.load_on(root); });
     return roots;
+}
+
+std::vector<std::vector<EndpointIndex>> senders_by_tree(const TreePlanner& planner,
+                                                        const Group& group) {
+    if (group.mode == GroupMode::Shared || group.senders.empty()) return {group.senders};
+    const std::vector<SwitchIndex>& own_root = planner.unicast().own_root;
+    const std::size_t roots =
+        group.mode == GroupMode::PerRoot ? planner.count_best_roots(group) : group.senders.size();
+
+    // Dealing in order sends the senders of one leaf to different roots.
+    std::map<std::size_t, std::vector<EndpointIndex>> by_root;
+    for (std::size_t turn = 0; turn < group.senders.size(); ++turn) {
+        const EndpointIndex sender = group.senders[turn];
+        const bool prescribed = group.mode == GroupMode::PerRoot && !own_root.empty();
+        by_root[prescribed ? own_root[sender] : turn % roots].push_back(sender);
+    }
+    std::vector<std::vector<EndpointIndex>> sets;
+    sets.reserve(by_root.size());
+    for (auto& [root, senders] : by_root) sets.push_back(std::move(senders));
+    return sets;
 }
 
 }  // namespace ibweave

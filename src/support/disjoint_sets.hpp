@@ -3,15 +3,14 @@
 #include <cstdint>
 #include <numeric>
 #include <vector>
+#include "support/sequences.hpp"
 
 namespace ibweave {
 
 /// Union-find over the numbers below a count.
 class DisjointSets {
 public:
-    explicit DisjointSets(std::size_t count) : parent_(count) {
-        std::iota(parent_.begin(), parent_.end(), 0);
-    }
+    explicit DisjointSets(std::size_t count) : parent_(indices(count)) {}
 
     /// The member that stands for the set of `member`.
     std::uint32_t leader(std::uint32_t member) {

@@ -1,17 +1,27 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <stdexcept>
 
 namespace ibweave {
 
-/// A file or an argument cannot be understood. The message names the place and the cause.
-struct InputError : std::runtime_error {
+struct Error : std::runtime_error {
     using std::runtime_error::runtime_error;
+
+    template <typename First, typename... Rest>
+    Error(fmt::format_string<First, Rest...> format, First&& first, Rest&&... rest)
+        : runtime_error(
+              fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...)) {}
+};
+
+/// A file or an argument cannot be understood. The message names the place and the cause.
+struct InputError : Error {
+    using Error::Error;
 };
 
 /// The input is understood, but the fabric cannot be routed as asked.
-struct RoutingError : std::runtime_error {
-    using std::runtime_error::runtime_error;
+struct RoutingError : Error {
+    using Error::Error;
 };
 
 }  // namespace ibweave

@@ -2,12 +2,28 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <random>
 #include <span>
 #include <utility>
 #include <vector>
 
 namespace ibweave {
+
+/// The numbers below `count`.
+inline std::vector<std::uint32_t> indices(std::size_t count) {
+    std::vector<std::uint32_t> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}
+
+/// The same, sorted stably by `key`.
+template <typename Compare = std::ranges::less, typename Key>
+std::vector<std::uint32_t> sorted_indices(std::size_t count, Compare compare, Key key) {
+    std::vector<std::uint32_t> order = indices(count);
+    std::ranges::stable_sort(order, compare, key);
+    return order;
+}
 
 template <typename Item>
 void sort_and_drop_repeats(std::vector<Item>& items) {
@@ -18,18 +34,16 @@ void sort_and_drop_repeats(std::vector<Item>& items) {
 /// Turns a list of the numbers 0 to n - 1 into each number's place in it, and back.
 inline std::vector<std::uint32_t> inverse_permutation(std::span<const std::uint32_t> permutation) {
     std::vector<std::uint32_t> inverse(permutation.size());
-    for (std::uint32_t place = 0; place < permutation.size(); ++place) {
+    for (std::uint32_t place = 0; place < permutation.size(); ++place)
         inverse[permutation[place]] = place;
-    }
     return inverse;
 }
 
 /// Unlike std::shuffle, this gives one order for one seed with every standard library.
 template <typename Item>
 void shuffle_repeatably(std::vector<Item>& items, std::mt19937_64& random) {
-    for (std::size_t left = items.size(); left > 1; --left) {
+    for (std::size_t left = items.size(); left > 1; --left)
         std::swap(items[left - 1], items[random() % left]);
-    }
 }
 
 }  // namespace ibweave

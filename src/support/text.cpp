@@ -22,8 +22,8 @@ std::uint64_t parse_count(std::string_view text, std::string_view what, std::uin
     std::uint64_t value = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
     if (error != std::errc{} || end != text.end() || value < least || value > most) {
-        throw InputError(fmt::format("{} must be a number from {} to {}, not {}", what, least, most,
-                                     quote(text)));
+        throw InputError("{} must be a number from {} to {}, not {}", what, least, most,
+                         quote(text));
     }
     return value;
 }

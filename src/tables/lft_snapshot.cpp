@@ -5,8 +5,7 @@
 namespace ibweave {
 
 LftSnapshot snapshot_of(const Fabric& fabric, const LidMap& lids, const Lfts& tables,
-                        std::span<const std::uint32_t> rank,
-                        std::span<const std::vector<std::uint32_t>> further_ranks) {
+                        std::span<const std::uint32_t> rank, std::span<const Ranks> further_ranks) {
     LftSnapshot snapshot;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         snapshot.switches.push_back({fabric.switches()[at].guid, rank[at]});
@@ -99,8 +98,8 @@ inline bool SnapshotView::recognise(const Link& link, const LftSnapshot::Cable& 
     return true;
 }
 
-std::vector<std::uint32_t> SnapshotView::ranks(unsigned vl) const {
-    std::vector<std::uint32_t> ranks(rows_.size());
+Ranks SnapshotView::ranks(unsigned vl) const {
+    Ranks ranks(rows_.size());
     std::ranges::transform(rows_, ranks.begin(), [&](LftSnapshot::Row row) {
         if (row == no_index) return no_index;
         return vl == 0 ? snapshot_.switches[row].rank
@@ -113,11 +112,10 @@ void SnapshotView::read(EndpointIndex endpoint, unsigned offset, std::span<Port>
     const Endpoint& port = fabric_.endpoints()[endpoint];
     const auto found =
         snapshot_.columns.find({rows_[port.attached_switch], port.attached_port, offset});
-    if (found == snapshot_.columns.end()) {
+    if (found == snapshot_.columns.end())
         std::ranges::fill(column, no_port);
-    } else {
+    else
         copy(found->second, column);
-    }
 }
 
 Lfts SnapshotView::lfts_for(const LidMap& lids, const Workers& workers) const {

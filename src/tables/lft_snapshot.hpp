@@ -49,7 +49,7 @@ struct LftSnapshot {
 
 LftSnapshot snapshot_of(const Fabric& fabric, const LidMap& lids, const Lfts& tables,
                         std::span<const std::uint32_t> rank,
-                        std::span<const std::vector<std::uint32_t>> further_ranks = {});
+                        std::span<const Ranks> further_ranks = {});
 
 /// Adds the columns that only `source` has, for the switches that `snapshot` knows.
 void add_missing_columns(LftSnapshot& snapshot, const LftSnapshot& source);
@@ -76,7 +76,7 @@ public:
     LftSnapshot::Row row_of(SwitchIndex at) const { return rows_[at]; }
 
     /// By switch: its stored rank, or no_index. Absent switches leave gaps.
-    std::vector<std::uint32_t> ranks(unsigned vl = 0) const;
+    Ranks ranks(unsigned vl = 0) const;
 
     /// By link: whether the snapshot has the same cable there.
     const std::vector<bool>& known_links() const { return known_links_; }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "fabric/fabric.hpp"
 #include "tables/lid_map.hpp"
 
 namespace ibweave {
@@ -28,5 +30,8 @@ struct PathSelection {
 /// The LID by which `source` should address `destination`; the base LID unless both are hosts.
 Lid select_lid(const PathSelection& selection, const LidMap& lids, EndpointIndex source,
                EndpointIndex destination);
+
+/// Path selection by separation, with the hosts taken switch by switch in the order given.
+PathSelection select_by_separation(const Fabric& fabric, std::span<const SwitchIndex> switches);
 
 }  // namespace ibweave

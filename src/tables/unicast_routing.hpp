@@ -26,7 +26,7 @@ struct UnicastRouting {
     /// By switch: its place in a total order, in which every switch but the first has an earlier
     /// neighbour. A step to an earlier switch is up, and no route turns from down to up. Multicast
     /// keeps to the same rule, so the two cannot close a credit loop between them.
-    std::vector<std::uint32_t> rank;
+    Ranks rank;
 
     PathSelection path_selection;
 
@@ -45,7 +45,7 @@ struct UnicastRouting {
 
     /// For each VL after the first, an order like `rank` that its routes keep to. Empty on a
     /// grid.
-    std::vector<std::vector<std::uint32_t>> further_ranks;
+    std::vector<Ranks> further_ranks;
 
     /// Set for dimension order, whose routes keep to no order of the switches. `rank` is then that
     /// of one spanning tree, given by each switch's parent, which all shared multicast trees must

@@ -65,9 +65,8 @@ HostDistances::HostDistances(const SwitchGraph& graph, std::span<const SwitchInd
             search_from(graph, host_switches.subspan(first, end - first),
                         [&](SwitchIndex at, SourceSet set, unsigned distance) {
                             std::uint16_t* row = &distances_[at * width_ + first];
-                            for (; set != 0; set &= set - 1) {
+                            for (; set != 0; set &= set - 1)
                                 row[std::countr_zero(set)] = static_cast<std::uint16_t>(distance);
-                            }
                         });
         });
 }

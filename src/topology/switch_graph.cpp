@@ -15,9 +15,8 @@ SwitchGraph::SwitchGraph(const Fabric& fabric,
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         by_peer.clear();
         for (const Link& link : fabric.links_of(at)) {
-            if (link.leads_to_switch() && link.peer_switch != at && keep(at, link.peer_switch)) {
+            if (link.leads_to_switch() && link.peer_switch != at && keep(at, link.peer_switch))
                 by_peer.emplace_back(link.peer_switch, fabric.link_index(at, link.port));
-            }
         }
         if (!std::ranges::is_sorted(by_peer)) std::ranges::sort(by_peer);
         for (const auto& [peer, link] : by_peer) add_link(peer, link);

@@ -24,8 +24,7 @@ const Engine* find_engine(std::string_view name, const Engines& engines) {
     if (name == auto_engine) return nullptr;
     const auto found = std::ranges::find(engines, name, &Engine::name);
     if (found == engines.end())
-        throw InputError(
-            fmt::format("there is no engine {}; choose from {}", quote(name), list_engines()));
+        throw InputError("there is no engine {}; choose from {}", quote(name), list_engines());
     return *found;
 }
 

@@ -1,8 +1,38 @@
 #include "update/transition.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 namespace ibweave {
+
+namespace {
+
+/// LIDs must come in order.
+class RewriteCounter {
+public:
+    explicit RewriteCounter(const Fabric& fabric)
+        : fabric_(fabric), last_block_(fabric.switch_count(), no_index) {}
+
+    void count(SwitchIndex at, Lid lid, Port was, Port is) {
+        if (was == is) return;
+        constexpr unsigned entries_per_block = 64;
+        const unsigned block = number(lid) / entries_per_block;
+        ++rewrites.entries;
+        if (std::exchange(last_block_[at], block) != block) ++rewrites.blocks;
+        if (was == no_port || is == no_port) return;
+        ++rewrites.rerouted;
+        const Link& link = fabric_.link_at(at, was);
+        if (!link.leads_to_switch() && !link.leads_to_endpoint()) ++rewrites.forced;
+    }
+
+    Rewrites rewrites;
+
+private:
+    const Fabric& fabric_;
+    std::vector<unsigned> last_block_;  ///< By switch.
+};
+
+}  // namespace
 
 std::string describe_rewrites(const Transition& transition) {
     const Rewrites& rewrites = transition.rewrites;
@@ -26,6 +56,36 @@ std::string describe_safety(const Transition& transition) {
     return transition.safety == TransitionSafety::Safe
                ? "the transition is safe: no loop can form while the tables are written"
                : "the transition is safe for hosts: only packets that switches send could loop";
+}
+
+Rewrites count_rewrites(const Fabric& fabric, const Lfts& before, const Lfts& after) {
+    const std::vector<Port> nothing(fabric.switch_count(), no_port);
+    RewriteCounter counter(fabric);
+    for (Lid lid{1}; lid <= std::max(before.highest_lid(), after.highest_lid()); lid = lid + 1) {
+        const std::span<const Port> was = before.column_or(lid, nothing);
+        const std::span<const Port> is = after.column_or(lid, nothing);
+        for_each_difference(was, is,
+                            [&](SwitchIndex at) { counter.count(at, lid, was[at], is[at]); });
+    }
+    return counter.rewrites;
+}
+
+Rewrites count_rewrites(const Fabric& fabric, const Revision& revision, const Lfts& after) {
+    RewriteCounter counter(fabric);
+    for (const auto& [lid, switches, changed] : revision.lids) {
+        for (const SwitchIndex at : std::span(switches).first(changed))
+            counter.count(at, lid, revision.before.entry(at, lid), after.entry(at, lid));
+    }
+    return counter.rewrites;
+}
+
+std::uint64_t count_changed_masks(const MulticastTree& before, const MulticastTree& after) {
+    MulticastTree differing;
+    std::ranges::set_symmetric_difference(before, after, std::back_inserter(differing));
+    const auto on_one_switch = [](SwitchPort one, SwitchPort other) {
+        return one.owner == other.owner;
+    };
+    return std::unique(differing.begin(), differing.end(), on_one_switch) - differing.begin();
 }
 
 }  // namespace ibweave

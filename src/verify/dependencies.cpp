@@ -28,8 +28,7 @@ ChannelIndex channel_of(const Fabric& fabric, LinkIndex link, Vl vl) {
 /// no_index unless the turn is onto a link to a switch.
 ChannelIndex channel_after(const Fabric& fabric, Turn turn) {
     const SwitchIndex at = fabric.links()[turn.in].peer_switch;
-    const std::span<const Link> links = fabric.links_of(at);
-    return number(turn.out) < links.size() && links[number(turn.out)].leads_to_switch()
+    return fabric.link_at(at, turn.out).leads_to_switch()
                ? channel_of(fabric, fabric.link_index(at, turn.out), turn.out_vl)
                : no_index;
 }

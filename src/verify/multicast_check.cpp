@@ -92,8 +92,7 @@ private:
     void add_output(SwitchPort output) {
         if (last_fork_.first != output.owner) last_fork_ = {output.owner, &forks_[output.owner]};
         Fork& fork = *last_fork_.second;
-        const auto links = fabric_.links_of(output.owner);
-        const Link link = number(output.port) < links.size() ? links[number(output.port)] : Link{};
+        const Link& link = fabric_.link_at(output.owner, output.port);
         if (link.leads_to_endpoint()) roles_[link.peer_endpoint].in_mask = true;
         if (link.leads_to_switch()) {
             fork.branches.push_back(
@@ -205,10 +204,8 @@ std::vector<Turn> flood_group(const Fabric& fabric, const Group& group, const Mu
 Group group_in_masks(const Fabric& fabric, Lid lid, const MulticastTree& tree) {
     Group group{.lid = lid};
     for (const SwitchPort output : tree) {
-        const auto links = fabric.links_of(output.owner);
-        if (number(output.port) < links.size() && links[number(output.port)].leads_to_endpoint()) {
-            group.receivers.push_back(links[number(output.port)].peer_endpoint);
-        }
+        const Link& link = fabric.link_at(output.owner, output.port);
+        if (link.leads_to_endpoint()) group.receivers.push_back(link.peer_endpoint);
     }
     group.senders = group.receivers;
     return group;

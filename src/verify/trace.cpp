@@ -20,8 +20,7 @@ Route trace_route(const Fabric& fabric, const LidMap& lids, const Lfts& lfts, Sw
         seen[at] = true;
         const Port port = lfts.entry(at, lid);
         if (port == no_port) return end(Route::Ending::NoEntry);
-        if (number(port) > fabric.switches()[at].port_count) return end(Route::Ending::DeadPort);
-        const Link& link = fabric.links_of(at)[number(port)];
+        const Link& link = fabric.link_at(at, port);
         if (!link.leads_to_switch() && !link.leads_to_endpoint())
             return end(Route::Ending::DeadPort);
         route.links.push_back(fabric.link_index(at, port));

@@ -94,11 +94,6 @@ private:
 
 enum class Outcome : std::uint8_t { Unknown, Underway, Arrives, Dropped, Circles };
 
-const Link* link_taken(const Fabric& fabric, const Lfts& lfts, SwitchIndex at, Lid lid) {
-    const unsigned port = number(lfts.entry(at, lid));
-    return port < fabric.links_of(at).size() ? &fabric.links_of(at)[port] : nullptr;
-}
-
 /// By switch: what becomes of a packet for `lid`. Each switch is walked over once.
 std::vector<Outcome> outcomes(const Fabric& fabric, const Lfts& lfts, Lid lid,
                               EndpointIndex owner) {
@@ -107,14 +102,13 @@ std::vector<Outcome> outcomes(const Fabric& fabric, const Lfts& lfts, Lid lid,
     for (SwitchIndex start = 0; start < outcome.size(); ++start) {
         SwitchIndex at = start;
         while (outcome[at] == Outcome::Unknown) {
-            const Link* link = link_taken(fabric, lfts, at, lid);
-            if (link == nullptr || !link->leads_to_switch()) {
-                outcome[at] = link != nullptr && link->peer_endpoint == owner ? Outcome::Arrives
-                                                                              : Outcome::Dropped;
+            const Link& link = fabric.link_at(at, lfts.entry(at, lid));
+            if (!link.leads_to_switch()) {
+                outcome[at] = link.peer_endpoint == owner ? Outcome::Arrives : Outcome::Dropped;
                 break;
             }
             outcome[at] = Outcome::Underway;
-            walked.push_back(std::exchange(at, link->peer_switch));
+            walked.push_back(std::exchange(at, link.peer_switch));
         }
         const Outcome result = outcome[at] == Outcome::Underway ? Outcome::Circles : outcome[at];
         for (const SwitchIndex passed : walked) outcome[passed] = result;
@@ -160,11 +154,9 @@ std::optional<TurnSet> collect_revised_turns(const Fabric& fabric, const LidMap&
         if (column[port.attached_switch] != port.attached_port) return std::nullopt;
         for (const SwitchIndex at : revised.switches) {
             if (at == port.attached_switch) continue;
-            const std::span<const Link> links = fabric.links_of(at);
-            if (number(column[at]) >= links.size() || !links[number(column[at])].leads_to_switch())
-                return std::nullopt;
-            turns.first_vl().insert_if_room(fabric.link_index(at, column[at]),
-                                            column[links[number(column[at])].peer_switch]);
+            const SwitchIndex next = fabric.link_at(at, column[at]).peer_switch;
+            if (next == no_index) return std::nullopt;
+            turns.first_vl().insert_if_room(fabric.link_index(at, column[at]), column[next]);
         }
     }
     return turns;
@@ -190,7 +182,7 @@ TurnSet follow_all_routes(const Fabric& fabric, const LidMap& lids, const Lfts& 
         note(Outcome::Circles, FaultKind::ForwardingLoop);
         for (SwitchIndex at = 0; at < outcome.size(); ++at) {
             if (outcome[at] != Outcome::Arrives) continue;
-            const Link& link = *link_taken(fabric, lfts, at, lid);
+            const Link& link = fabric.link_at(at, lfts.entry(at, lid));
             if (!link.leads_to_switch()) continue;
             turns.insert({fabric.link_index(at, link.port), lfts.entry(link.peer_switch, lid)});
         }

@@ -1,11 +1,12 @@
-#pragma once
-
 // Proves tables from their entries alone. It shares no code with the engines, and keeps nothing
 // between calls: whatever an answer rests on is an argument.
+
+#pragma once
 
 #include "support/parallel.hpp"
 #include "tables/lid_map.hpp"
 #include "tables/mfts.hpp"
+#include "tables/table_set.hpp"
 #include "tables/vl_assignment.hpp"
 #include "verify/dependencies.hpp"
 #include "verify/fault.hpp"
@@ -41,5 +42,15 @@ TreeProof verify_group(const Proof& beside, const Group& group, const MulticastT
 /// What can be said without knowing the members: wherever a packet enters the tree, it is not
 /// duplicated and closes no credit loop.
 TreeProof verify_tree(const Proof& beside, Lid lid, const MulticastTree& tree);
+
+/// Empty if no switch has a mask for `lid`.
+const MulticastTree& masks_on(const TableSet& tables, Lid lid);
+
+/// The trees whose members are unknown.
+Mfts masks_of_no_group(const TableSet& tables);
+
+/// The faults of the unicast routes and of the groups, and then of the trees in `other_masks`.
+Faults check_tables(const Fabric& fabric, const TableSet& tables, const Mfts& other_masks,
+                    const Workers& workers);
 
 }  // namespace ibweave

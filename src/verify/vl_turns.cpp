@@ -74,9 +74,9 @@ private:
         exits_[at].clear();
         for (const Version& version : versions_) {
             const Port port = version.lfts->entry(at, lid);
-            if (number(port) >= fabric_.links_of(at).size()) continue;
+
             const LinkIndex link = fabric_.link_index(at, port);
-            const SwitchIndex next = fabric_.links()[link].peer_switch;
+            const SwitchIndex next = fabric_.link_at(at, port).peer_switch;
             if (next != no_index && active_[link] &&
                 std::ranges::count(exits_[at], link, &Exit::link) == 0)
                 exits_[at].push_back({link, fabric_.reverse(link), next});

@@ -1,4 +1,4 @@
-#include "fabric/port_info.hpp"
+#include "fabric/rate.hpp"
 #include "harness/expectations.hpp"
 #include "plugin/options.hpp"
 

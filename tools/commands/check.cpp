@@ -3,7 +3,6 @@
 #include "tools/report/assessment_output.hpp"
 #include "tools/report/audit.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 
 namespace ibweave {
@@ -31,16 +30,16 @@ Json audit_json(const Audit& audit) {
 
 void print_contrast(const Audit& audit) {
     constexpr const char* columns = "{:<36}{:>13}{:>10}";
-    print_row("Compared", fmt::format(columns, "", "these tables", "ibweave"));
+    print_row("Compared", columns, "", "these tables", "ibweave");
     for (const auto& [label, theirs, ours] : contrast(audit))
-        print_row("", fmt::format(columns, label, theirs.empty() ? "-" : theirs, ours));
+        print_row("", columns, label, theirs.empty() ? "-" : theirs, ours);
 }
 
 void print_flaws(std::span<const Flaw> flaws) {
     while (!flaws.empty()) {
         const FlawKind kind = flaws.front().kind;
         const std::size_t count = std::ranges::count(flaws, kind, &Flaw::kind);
-        print_row("Cabling", fmt::format("{}: {}", in_words(to_string(kind)), count));
+        print_row("Cabling", "{}: {}", in_words(to_string(kind)), count);
         for (const Flaw& flaw : flaws.first(std::min(count, most_flaws_of_a_kind)))
             print_row("", "  " + flaw.text);
         if (count > most_flaws_of_a_kind) print_row("", "  ...; --json lists all");

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <iostream>
 
@@ -31,9 +30,8 @@ public:
     /// `target` is quoted already if it is a name or the listing is JSON.
     void add(const std::string& source, const std::string& target, Lid lid) {
         if (json_) {
-            std::cout << fmt::format("{}\n  {{\"source\": \"{}\", \"{}\": {}, \"lid\": {}}}",
-                                     std::exchange(separator_, ","), source, target_key_, target,
-                                     number(lid));
+            print("{}\n  {{\"source\": \"{}\", \"{}\": {}, \"lid\": {}}}",
+                  std::exchange(separator_, ","), source, target_key_, target, number(lid));
         } else {
             std::cout << source << ' ' << target << ' ' << number(lid) << '\n';
         }
@@ -100,11 +98,10 @@ ExitCode list_lids(const LidsOptions& options) {
     const LidMap lids = lids_on_record(fabric, load_lid_records(options.tables), record.lmc);
     std::optional<EndpointIndex> source;
     if (!options.source.empty()) source = PortNames(fabric, lids).find(options.source).endpoint;
-    if (options.multicast) {
+    if (options.multicast)
         list_multicast(fabric, record.groups, source, options.spare, options.json);
-    } else {
+    else
         list_unicast(fabric, lids, record.path_selection, source, options.json);
-    }
     return ExitCode::Sound;
 }
 

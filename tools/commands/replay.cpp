@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <iostream>
 
 #include "emulator/events_file.hpp"
 #include "emulator/soak.hpp"
@@ -12,7 +11,7 @@
 #include "tools/common/arguments.hpp"
 #include "tools/common/emulation.hpp"
 #include "tools/common/inputs.hpp"
-#include "tools/common/progress_bar.hpp"
+#include "tools/common/output.hpp"
 #include "tools/common/table_files.hpp"
 
 namespace ibweave {
@@ -47,7 +46,7 @@ public:
         unsafe_ += step.transition && step.transition->safety == TransitionSafety::Unsafe ? 1 : 0;
         entries_ += step.transition ? step.transition->rewrites.entries : 0;
         if (!options_.start.json) {
-            std::cout << fmt::format("Step {}: {}\n", steps_, fmt::join(events, "\n  and "));
+            print("Step {}: {}\n", steps_, fmt::join(events, "\n  and "));
             print_step(step);
             return;
         }
@@ -66,7 +65,7 @@ public:
                         {"entries", entries_},
                         {"steps", std::move(listed_)}});
         } else {
-            std::cout << fmt::format(
+            print(
                 "{} steps: {} failed, {} with hosts cut off, {} with an unsafe transition; {} "
                 "entries changed\n",
                 steps_, failed_, split_, unsafe_, entries_);

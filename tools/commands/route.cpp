@@ -25,24 +25,17 @@ struct RouteOptions {
 };
 
 Assessment assess(const SubnetDriver& subnet) {
-    const Request& request = subnet.request();
-    Assessment assessment{.fabric = subnet.fabric(),
-                          .lids = subnet.lids(),
-                          .vls = subnet.unicast().vls.count,
-                          .engine = std::string(subnet.engine().name()),
-                          .topology = subnet.describe_topology(),
-                          .reason = subnet.chosen().reason,
-                          .lids_kept = subnet.assignment().kept,
-                          .lids_moved = subnet.assignment().moved,
-                          .transition = subnet.transition()};
-    measure(assessment, subnet.unicast().lfts, subnet.mfts(), subnet.groups(),
-            request.ignore_speeds, request.workers);
+    Assessment assessment{subnet.request()};
+    assessment.vls = subnet.unicast().vls.count;
+    assessment.routed_by = &subnet;
+    assessment.transition = subnet.transition();
+    measure(assessment, subnet.unicast().lfts, subnet.mfts(), subnet.groups());
     warn_of_slow_links(assessment);
     if (subnet.engine().traits().needs_lid_offsets && subnet.lids().lmc() > 0) {
         assessment.warnings.push_back(fmt::format(
             "the figures are for base LIDs, which the {} engine sends up the same way; traffic "
             "spreads only if each source uses its own LID offset",
-            assessment.engine));
+            subnet.engine().name()));
     }
     return assessment;
 }

@@ -11,7 +11,6 @@
 #include "tools/common/arguments.hpp"
 #include "tools/common/compared_routings.hpp"
 #include "tools/common/output.hpp"
-#include "tools/common/progress_bar.hpp"
 #include "tools/common/sweep_output.hpp"
 #include "traffic/message_file.hpp"
 

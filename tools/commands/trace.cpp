@@ -11,8 +11,8 @@
 #include "tools/common/inputs.hpp"
 #include "tools/common/output.hpp"
 #include "verify/multicast_check.hpp"
-#include "verify/table_check.hpp"
 #include "verify/trace.hpp"
+#include "verify/verifier.hpp"
 
 namespace ibweave {
 
@@ -94,7 +94,7 @@ TracedGroup find_traced_group(const std::string& name, std::optional<EndpointInd
     }
     if (lid && tables.multicast.contains(*lid))
         return {group_in_masks(fabric, *lid, tables.multicast.at(*lid)), false};
-    throw InputError(fmt::format("the tables have no group {}", quote(name)));
+    throw InputError("the tables have no group {}", quote(name));
 }
 
 std::string describe_delivery(const TracedGroup& served) {
@@ -149,9 +149,8 @@ std::string far_end(const Fabric& fabric, LinkIndex index) {
 }
 
 void print_trace(const Fabric& fabric, const Trace& trace) {
-    std::cout << fmt::format("from {0} to LID {1} ({1:#06x}){2}\n",
-                             endpoint_name(fabric, trace.source), number(trace.lid),
-                             trace.vls.empty() ? "" : fmt::format(" on SL {}", trace.sl));
+    print("from {0} to LID {1} ({1:#06x}){2}\n", endpoint_name(fabric, trace.source),
+          number(trace.lid), trace.vls.empty() ? "" : fmt::format(" on SL {}", trace.sl));
     for (std::size_t index = 0; index < trace.hops.size(); ++index) {
         const Copy& hop = trace.hops[index];
         std::cout << std::string(2 * std::size_t{hop.depth + 1}, ' ') << link_name(fabric, hop.link)
@@ -184,11 +183,10 @@ ExitCode trace(const TraceOptions& options) {
     Trace result = group.empty() ? follow_route(options, fabric, tables)
                                  : follow_tree(options, group, fabric, tables);
     if (tables.vls.count > 1) add_vls(fabric, tables.vls, result);
-    if (options.json) {
+    if (options.json)
         print_json(trace_json(fabric, result));
-    } else {
+    else
         print_trace(fabric, result);
-    }
     return result.sound ? ExitCode::Sound : ExitCode::Faulty;
 }
 

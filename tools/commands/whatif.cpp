@@ -10,7 +10,7 @@
 #include "tools/common/arguments.hpp"
 #include "tools/common/emulation.hpp"
 #include "tools/common/inputs.hpp"
-#include "tools/common/progress_bar.hpp"
+#include "tools/common/output.hpp"
 
 namespace ibweave {
 
@@ -57,14 +57,13 @@ std::string lost_part(const Fabric& fabric, const Event& failure) {
 
 void print_ranking(const Fabric& fabric, const Step& before, std::span<const Consequence> ranking) {
     constexpr const char* row = "{:>8} {:>9} {:>9}  {:<15} {}\n";
-    std::cout << fmt::format(row, "Cut off", "Load", "Entries", "Transition", "Part");
+    print(row, "Cut off", "Load", "Entries", "Transition", "Part");
     for (const auto& [failure, step] : ranking) {
         const Transition transition = step.transition.value_or(Transition{});
-        std::cout << fmt::format(row, step.cut_off.size(),
-                                 fmt::format("{:.0f}", step.peak_load_beside(before)),
-                                 transition.rewrites.entries,
-                                 step.failure.empty() ? to_string(transition.safety) : "no tables",
-                                 lost_part(fabric, failure));
+        print(row, step.cut_off.size(), fmt::format("{:.0f}", step.peak_load_beside(before)),
+              transition.rewrites.entries,
+              step.failure.empty() ? to_string(transition.safety) : "no tables",
+              lost_part(fabric, failure));
     }
 }
 
@@ -113,9 +112,8 @@ ExitCode whatif(const WhatifOptions& options) {
                     {"tried", ranking.size()},
                     {"failures", ranking_json(emulated, worst)}});
     } else {
-        std::cout << fmt::format(
-            "The busiest link has a load of {:.0f} now. The worst {} of {} single failures:\n",
-            before.peak_load, worst.size(), ranking.size());
+        print("The busiest link has a load of {:.0f} now. The worst {} of {} single failures:\n",
+              before.peak_load, worst.size(), ranking.size());
         print_ranking(inputs.fabric, before, worst);
     }
     return ExitCode::Sound;

@@ -17,7 +17,7 @@
 #include "support/text.hpp"
 #include "tools/common/output.hpp"
 #include "topology/recognise/grid_recognition.hpp"
-#include "verify/table_check.hpp"
+#include "verify/verifier.hpp"
 
 namespace ibweave {
 
@@ -43,7 +43,7 @@ Time time_of_failure(std::string& name) {
 std::vector<Failure> named_failures(const Fabric& fabric, const LidMap& lids,
                                     const SimulateOptions& options) {
     if (options.lost_switches.size() + options.lost_cables.size() > most_failures)
-        throw InputError(fmt::format("at most {} parts can fail", most_failures));
+        throw InputError("at most {} parts can fail", most_failures);
     const PartNames names(fabric, lids);
     std::vector<Failure> failures;
     for (const bool cables : {false, true}) {
@@ -75,8 +75,7 @@ void use_own_tables(const SimulationInputs& inputs, ComparedRouting& compared) {
 template <GridRouting::Scheme Kind>
 void use_grid(const SimulationInputs& inputs, ComparedRouting& compared) {
     const std::optional<Embedding> embedding = recognise_grid(SwitchGraph(inputs.fabric));
-    if (!embedding)
-        throw RoutingError(fmt::format("the scheme {} needs a torus or mesh", compared.name));
+    if (!embedding) throw RoutingError("the scheme {} needs a torus or mesh", compared.name);
     compared.make_routing = [&inputs, embedding](const std::vector<Group>& groups) {
         return std::make_shared<GridRouting>(inputs.fabric, *embedding, Kind, groups);
     };
@@ -156,8 +155,7 @@ void require_delivery(const SimulationInputs& inputs, const TableSet& tables,
     const Workers workers(inputs.options.settings.threads);
     for (const Fault& fault : check_tables(inputs.fabric, tables, {}, workers)) {
         if (fault.kind != FaultKind::CreditLoop && fault.kind != FaultKind::MulticastStray)
-            throw RoutingError(
-                fmt::format("{} cannot be simulated, as {}", quote(name), fault.example));
+            throw RoutingError("{} cannot be simulated, as {}", quote(name), fault.example);
     }
 }
 

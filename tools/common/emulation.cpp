@@ -22,8 +22,7 @@ void print_some(const std::vector<Item>& items, std::string_view indent, Describ
     for (const Item& item : std::span(items).first(std::min(items.size(), most_parts_printed)))
         std::cout << indent << describe(item) << '\n';
     if (items.size() > most_parts_printed)
-        std::cout << fmt::format("{}and {} more, which --json lists\n", indent,
-                                 items.size() - most_parts_printed);
+        print("{}and {} more, which --json lists\n", indent, items.size() - most_parts_printed);
 }
 
 }  // namespace
@@ -84,8 +83,7 @@ void print_step(const Step& step) {
     print_some(step.differences, "  ", [](const Difference& difference) {
         return in_words(difference.kind) + ": " + difference.part;
     });
-    if (!step.cut_off.empty())
-        std::cout << fmt::format("  hosts cut off: {}\n", step.cut_off.size());
+    if (!step.cut_off.empty()) print("  hosts cut off: {}\n", step.cut_off.size());
     print_some(step.cut_off, "    ", [](const Endpoint& host) {
         return fmt::format("{} ({})", quote(host.description), to_string(host.guid));
     });
@@ -102,10 +100,8 @@ void print_step(const Step& step) {
     std::cout << "  sound; ";
     if (step.median_gigabits && step.peak_load != static_cast<double>(step.most_routes))
         std::cout << describe_load(step.peak_load, *step.median_gigabits) << "; ";
-    std::cout << fmt::format("at most {} routes on a link (lower bound {})", step.most_routes,
-                             step.lower_bound);
-    if (step.multicast.most_trees > 0)
-        std::cout << fmt::format(" and {} multicast trees", step.multicast.most_trees);
+    print("at most {} routes on a link (lower bound {})", step.most_routes, step.lower_bound);
+    if (step.multicast.most_trees > 0) print(" and {} multicast trees", step.multicast.most_trees);
     std::cout << '\n';
 }
 

@@ -47,8 +47,8 @@ void keep_chosen_subnets(std::vector<Inventory>& subnets, const std::string& cho
     if (!guid) throw InputError("--subnet takes a GUID, not " + quote(choice));
     const auto lacks = [&](const Inventory& subnet) { return !subnet.has_guid(Guid{*guid}); };
     if (std::ranges::all_of(subnets, lacks)) {
-        throw InputError(fmt::format("no subnet has a node {}; these are the subnets:{}",
-                                     to_string(Guid{*guid}), list_subnets(subnets)));
+        throw InputError("no subnet has a node {}; these are the subnets:{}",
+                         to_string(Guid{*guid}), list_subnets(subnets));
     }
     std::erase_if(subnets, lacks);
 }
@@ -68,9 +68,9 @@ std::vector<RoutedGroup> find_their_lids(std::vector<Group> groups,
     for (std::uint32_t index = 0; index < groups.size(); ++index) {
         if (groups[index].mode != GroupMode::Shared || groups[index].wants_spare) {
             throw InputError(
-                fmt::format("group {} has several LIDs, which only the --tables made from these "
-                            "groups can tell",
-                            quote(groups[index].name)));
+                "group {} has several LIDs, which only the --tables made from these "
+                "groups can tell",
+                quote(groups[index].name));
         }
         groups[index].lid = lids[index];
         routed.push_back(on_its_own_lid(groups[index], index));
@@ -120,9 +120,9 @@ Fabric load_fabric(const FabricSource& source, const SiteLists& lists) {
         throw RoutingError("the fabric has no switch, so there is nothing to route");
     if (!source.subnet.empty()) keep_chosen_subnets(subnets, source.subnet);
     if (subnets.size() > 1) {
-        throw RoutingError(fmt::format("{} {} subnets; choose one:{}",
-                                       source.subnet.empty() ? "the file holds" : "that node is in",
-                                       subnets.size(), list_subnets(subnets)));
+        throw RoutingError("{} {} subnets; choose one:{}",
+                           source.subnet.empty() ? "the file holds" : "that node is in",
+                           subnets.size(), list_subnets(subnets));
     }
     return Fabric(std::move(subnets.front()));
 }

@@ -1,13 +1,20 @@
 #include "tools/common/output.hpp"
-#include "formats/text/output_directory.hpp"
 
-#include <fmt/core.h>
-#include <iostream>
-
+#include <fmt/format.h>
+#include <unistd.h>
 #include <algorithm>
 #include <array>
 
+#include "formats/text/output_directory.hpp"
+
 namespace ibweave {
+
+namespace {
+
+constexpr const char* clear_line = "\r\x1b[K";
+constexpr std::size_t bar_width = 40;
+
+}  // namespace
 
 void print_json(const Json& object) {
     std::cout << object.dump(2, ' ', true, Json::error_handler_t::replace) << '\n';
@@ -16,10 +23,6 @@ void print_json(const Json& object) {
 void print_error(const std::string& message, bool json) {
     std::cerr << "ibweave: " << message << '\n';
     if (json) print_json({{"error", message}});
-}
-
-void print_row(std::string_view heading, std::string_view text) {
-    std::cout << fmt::format("{:<11}{}\n", heading, text);
 }
 
 std::string in_words(std::string_view key) {
@@ -67,6 +70,20 @@ Json link_json(const Fabric& fabric, LinkIndex index) {
         object["to"] = end(fabric.endpoints()[link.peer_endpoint], link.peer_port);
     object["rate"] = link.rate.known() ? Json(to_string(link.rate)) : Json();
     return object;
+}
+
+ProgressBar::~ProgressBar() {
+    if (drawn_at_ > 0) std::cerr << clear_line;
+}
+
+void ProgressBar::show(std::size_t done, std::size_t total) {
+    seconds_ += stopwatch_.lap();
+    if (seconds_ < drawn_at_ + 1 || isatty(STDERR_FILENO) == 0) return;
+    drawn_at_ = seconds_;
+    std::cerr << fmt::format(
+        "{}[{:<{}}] {} of {}, {:.0f} s left", clear_line,
+        std::string(bar_width * done / total, '#'), bar_width, done, total,
+        seconds_ * static_cast<double>(total - done) / static_cast<double>(done));
 }
 
 }  // namespace ibweave

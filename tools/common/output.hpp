@@ -1,20 +1,28 @@
 #pragma once
 
+#include <fmt/core.h>
+#include <cstddef>
+#include <functional>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <string>
+
 #include "fabric/fabric.hpp"
 #include "subnet/settings.hpp"
 #include "support/log.hpp"
+#include "support/stopwatch.hpp"
 #include "update/transition.hpp"
-
-#include <nlohmann/json.hpp>
-
-#include <functional>
-#include <string>
 
 namespace ibweave {
 
 enum class ExitCode : std::uint8_t { Sound = 0, Faulty = 1, BadInput = 2 };
 
 using Json = nlohmann::ordered_json;
+
+template <typename... Values>
+void print(fmt::format_string<const Values&...> format, const Values&... values) {
+    std::cout << fmt::format(format, values...);
+}
 
 /// To standard output. Bytes of a description that are not UTF-8 become U+FFFD.
 void print_json(const Json& object);
@@ -23,7 +31,15 @@ void print_json(const Json& object);
 void print_error(const std::string& message, bool json);
 
 /// To standard output, with the headings in a column of their own.
-void print_row(std::string_view heading, std::string_view text);
+inline void print_row(std::string_view heading, std::string_view text) {
+    print("{:<11}{}\n", heading, text);
+}
+
+template <typename First, typename... Rest>
+void print_row(std::string_view heading, fmt::format_string<const First&, const Rest&...> format,
+               const First& first, const Rest&... rest) {
+    print_row(heading, fmt::format(format, first, rest...));
+}
 
 /// "dead end" for "dead_end".
 std::string in_words(std::string_view key);
@@ -45,5 +61,21 @@ Json transition_json(const Transition& transition);
 
 /// A switch port, and the node and port at the other end of its cable.
 Json link_json(const Fabric& fabric, LinkIndex index);
+
+/// Draws on standard error, if that is a terminal and once a second has passed.
+class ProgressBar {
+public:
+    ProgressBar() = default;
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+    ~ProgressBar();
+
+    void show(std::size_t done, std::size_t total);
+
+private:
+    Stopwatch stopwatch_;
+    double seconds_ = 0;
+    double drawn_at_ = 0;
+};
 
 }  // namespace ibweave

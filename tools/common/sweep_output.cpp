@@ -48,14 +48,14 @@ void print_points(const Sweep& sweep, std::span<const SweepPoint> points) {
                 "{:.{}f}{}", some.mean.*field, digits,
                 some.margin ? fmt::format(" +-{:.{}f}", *some.margin.*field, digits) : "");
         };
-        std::cout << fmt::format(row, fmt::format("{:.8g}", sweep.scripted ? mean.cycles : load),
-                                 with_margin(&Measures::throughput, 3),
-                                 fmt::format("{:.1f}", gigabits(sweep, mean.throughput)),
-                                 with_margin(&Measures::latency_mean, 1),
-                                 fmt::format("{:.0f}", mean.latency_mean * sweep.cycle_nanoseconds),
-                                 fmt::format("{:.0f}", mean.latency_99),
-                                 fmt::format("{:.0f}%", 100 * mean.link_use_max), escape(routing));
-        if (mean.flits_lost > 0) std::cout << fmt::format("LOST: {:.0f} flits\n", mean.flits_lost);
+        print(row, fmt::format("{:.8g}", sweep.scripted ? mean.cycles : load),
+              with_margin(&Measures::throughput, 3),
+              fmt::format("{:.1f}", gigabits(sweep, mean.throughput)),
+              with_margin(&Measures::latency_mean, 1),
+              fmt::format("{:.0f}", mean.latency_mean * sweep.cycle_nanoseconds),
+              fmt::format("{:.0f}", mean.latency_99),
+              fmt::format("{:.0f}%", 100 * mean.link_use_max), escape(routing));
+        if (mean.flits_lost > 0) print("LOST: {:.0f} flits\n", mean.flits_lost);
         if (!summary.deadlock.empty()) std::cout << "DEADLOCK: " << summary.deadlock << '\n';
     }
 }

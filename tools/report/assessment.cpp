@@ -22,10 +22,10 @@ bool stops_packets(const Fault& fault) {
 }
 
 void measure_groups(Assessment& assessment, const Mfts& multicast,
-                    std::span<const RoutedGroup> groups, bool ignore_speeds) {
+                    std::span<const RoutedGroup> groups) {
     const auto served_groups = groups_by_tree(groups);
     assessment.multicast =
-        measure_multicast(assessment.fabric, multicast, served_groups, ignore_speeds);
+        measure_multicast(assessment.fabric, multicast, served_groups, assessment.ignore_speeds);
     std::set<Lid> lids;
     for (const auto& [tree, served] : served_groups) lids.insert(served.lid);
     assessment.groups = groups.size();
@@ -73,16 +73,14 @@ void warn_of_slow_links(Assessment& assessment) {
 }
 
 void measure(Assessment& assessment, const Lfts& unicast, const Mfts& multicast,
-             std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers) {
-    measure_groups(assessment, multicast, groups, ignore_speeds);
-    assessment.median_gigabits = reference_gigabits(assessment.fabric, ignore_speeds);
-    assessment.weighs_rates = !ignore_speeds && has_mixed_rates(assessment.fabric);
+             std::span<const RoutedGroup> groups) {
+    measure_groups(assessment, multicast, groups);
+    assessment.median_gigabits = reference_gigabits(assessment.fabric, assessment.ignore_speeds);
+    assessment.weighs_rates = !assessment.ignore_speeds && has_mixed_rates(assessment.fabric);
     if (std::ranges::none_of(assessment.faults, stops_packets) ||
         all_hosts_reach_each_other(assessment.fabric, assessment.lids, unicast)) {
-        const LoadModel model{assessment.fabric, assessment.lids,
-                              Demand::uniform(assessment.fabric), ignore_speeds, workers};
-        assessment.balance = measure_balance(model, unicast);
-        assessment.traffic = measure_traffic(model, unicast);
+        assessment.balance = measure_balance(assessment, unicast);
+        assessment.traffic = measure_traffic(assessment, unicast);
     }
     warn_of_useless_spares(assessment, multicast, groups);
     if (auto warning = unknown_rates_warning(assessment.fabric))

@@ -8,7 +8,7 @@
 #include "metrics/balance.hpp"
 #include "metrics/multicast_load.hpp"
 #include "metrics/traffic.hpp"
-#include "support/parallel.hpp"
+#include "subnet/driver.hpp"
 #include "tables/routed_groups.hpp"
 #include "update/transition.hpp"
 #include "verify/fault.hpp"
@@ -16,9 +16,7 @@
 namespace ibweave {
 
 /// What route and check have to say about a set of tables.
-struct Assessment {
-    const Fabric& fabric;
-    const LidMap& lids;
+struct Assessment : LoadModel {
     Faults faults;
     std::size_t groups = 0;
     std::size_t multicast_lids = 0;
@@ -33,18 +31,14 @@ struct Assessment {
     unsigned vls = 1;
 
     // From route only.
-    std::string engine;
-    std::string topology;
-    std::string reason;
-    unsigned lids_kept = 0;
-    unsigned lids_moved = 0;
+    const SubnetDriver* routed_by = nullptr;
     std::optional<Transition> transition;
     std::vector<std::pair<std::string, double>> seconds;
 };
 
 /// Adds the figures to an assessment whose faults are complete.
 void measure(Assessment& assessment, const Lfts& unicast, const Mfts& multicast,
-             std::span<const RoutedGroup> groups, bool ignore_speeds, const Workers& workers);
+             std::span<const RoutedGroup> groups);
 
 void warn_of_slow_links(Assessment& assessment);
 

@@ -52,23 +52,21 @@ void print_verdict(const Assessment& assessment) {
 void print_subject(const Assessment& assessment) {
     const Fabric& fabric = assessment.fabric;
     const auto aggregators = aggregator_count(fabric);
-    print_row(
-        "Fabric",
-        fmt::format("{} switches, {} cables between them, {} host ports{}", fabric.switch_count(),
-                    cables_between_switches(fabric).size(), fabric.host_count(),
-                    aggregators > 0 ? fmt::format(", {} aggregation nodes", aggregators) : ""));
+    print_row("Fabric", "{} switches, {} cables between them, {} host ports{}",
+              fabric.switch_count(), cables_between_switches(fabric).size(), fabric.host_count(),
+              aggregators > 0 ? fmt::format(", {} aggregation nodes", aggregators) : "");
     std::string lids = fmt::format("LMC {}, highest LID {}", assessment.lids.lmc(),
                                    number(assessment.lids.highest()));
-    if (!assessment.engine.empty()) {
-        print_row("Topology", assessment.topology);
-        print_row("Engine", assessment.engine + ": " + assessment.reason);
-        lids += fmt::format("; ports kept {}, moved {}, new {}", assessment.lids_kept,
-                            assessment.lids_moved,
-                            fabric.endpoint_count() - assessment.lids_kept - assessment.lids_moved);
+    if (const SubnetDriver* subnet = assessment.routed_by) {
+        print_row("Topology", subnet->describe_topology());
+        print_row("Engine", "{}: {}", subnet->engine().name(), subnet->chosen().reason);
+        const Assignment& given = subnet->assignment();
+        lids += fmt::format("; ports kept {}, moved {}, new {}", given.kept, given.moved,
+                            fabric.endpoint_count() - given.kept - given.moved);
     }
     print_row("LIDs", lids);
     if (assessment.vls > 1)
-        print_row("VLs", fmt::format("{}; safe only if each path uses its own SL", assessment.vls));
+        print_row("VLs", "{}; safe only if each path uses its own SL", assessment.vls);
 }
 
 void print_figures(const Assessment& assessment) {
@@ -80,40 +78,38 @@ void print_figures(const Assessment& assessment) {
         balance.routes_on_link[balance.busiest_link],
         to_string(assessment.fabric.links()[balance.busiest_link].rate));
     if (assessment.weighs_rates) {
-        print_row("By rate", fmt::format("{} (lower bound {:.0f})",
-                                         describe_load(balance.highest_load,
-                                                       assessment.median_gigabits.value()),
-                                         balance.load_lower_bound));
+        print_row("By rate", "{} (lower bound {:.0f})",
+                  describe_load(balance.highest_load, assessment.median_gigabits.value()),
+                  balance.load_lower_bound);
         print_row("", busiest);
-        print_row("", fmt::format("random permutations get {:.3f} of the hosts' rate; load on the "
-                                  "worst link of a shift {:.1f}",
-                                  traffic.weighted_bandwidth, traffic.shift_worst_load));
+        print_row("",
+                  "random permutations get {:.3f} of the hosts' rate; load on the "
+                  "worst link of a shift {:.1f}",
+                  traffic.weighted_bandwidth, traffic.shift_worst_load);
     }
-    print_row("Balance", fmt::format("at most {} routes on a link (lower bound {})",
-                                     balance.most_routes, balance.lower_bound));
+    print_row("Balance", "at most {} routes on a link (lower bound {})", balance.most_routes,
+              balance.lower_bound);
     if (!assessment.weighs_rates) print_row("", busiest);
-    print_row("", fmt::format(
-                      "random-permutation bandwidth {:.3f}; flows on the worst link of a shift {}",
-                      traffic.random_bandwidth, traffic.shift_worst_link));
-    print_row("Paths", fmt::format("{:.2f} cables between switches on average, {} at most",
-                                   balance.mean_hops, balance.most_hops));
+    print_row("", "random-permutation bandwidth {:.3f}; flows on the worst link of a shift {}",
+              traffic.random_bandwidth, traffic.shift_worst_link);
+    print_row("Paths", "{:.2f} cables between switches on average, {} at most", balance.mean_hops,
+              balance.most_hops);
 }
 
 void print_multicast(const Assessment& assessment) {
     if (assessment.groups == 0) return;
     const MulticastLoad& load = assessment.multicast;
-    print_row("Multicast",
-              fmt::format("{} groups on {} LIDs; at most {} trees on a link (lower bound {})",
-                          assessment.groups, assessment.multicast_lids, load.most_trees,
-                          load.trees_bound));
+    print_row("Multicast", "{} groups on {} LIDs; at most {} trees on a link (lower bound {})",
+              assessment.groups, assessment.multicast_lids, load.most_trees, load.trees_bound);
     if (load.highest_load != load.most_trees) {
-        print_row("", fmt::format("by weight and rate, a load of {:.4g} (lower bound {:.4g})",
-                                  load.highest_load, load.load_bound));
+        print_row("", "by weight and rate, a load of {:.4g} (lower bound {:.4g})",
+                  load.highest_load, load.load_bound);
     }
     if (assessment.merges > 0) {
-        print_row("", fmt::format("{} merges to fit the tables: {} extra copies when each sender "
-                                  "sends one packet to each of its groups",
-                                  assessment.merges, assessment.extra_copies));
+        print_row("",
+                  "{} merges to fit the tables: {} extra copies when each sender "
+                  "sends one packet to each of its groups",
+                  assessment.merges, assessment.extra_copies);
     }
 }
 
@@ -138,12 +134,12 @@ Json assessment_json(const Assessment& assessment) {
         object["faults"].push_back(
             {{"kind", to_string(fault.kind)}, {"count", fault.count}, {"example", fault.example}});
     }
-    if (!assessment.engine.empty()) {
-        object["topology"] = assessment.topology;
-        object["engine"] = assessment.engine;
-        object["engine_reason"] = assessment.reason;
-        object["lids_kept"] = assessment.lids_kept;
-        object["lids_moved"] = assessment.lids_moved;
+    if (const SubnetDriver* subnet = assessment.routed_by) {
+        object["topology"] = subnet->describe_topology();
+        object["engine"] = subnet->engine().name();
+        object["engine_reason"] = subnet->chosen().reason;
+        object["lids_kept"] = subnet->assignment().kept;
+        object["lids_moved"] = subnet->assignment().moved;
     }
     if (assessment.transition) object["change"] = transition_json(*assessment.transition);
     object["balance"] = balance_json(assessment);

@@ -5,7 +5,7 @@
 #include "support/errors.hpp"
 #include "tools/common/output.hpp"
 #include "verify/multicast_check.hpp"
-#include "verify/table_check.hpp"
+#include "verify/verifier.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -39,10 +39,7 @@ void warn_of_missing_masks(const Mfts& multicast, Assessment& assessment) {
     const Fabric& fabric = assessment.fabric;
     for (const auto& [lid, tree] : multicast) {
         for (const SwitchPort output : tree) {
-            const auto links = fabric.links_of(output.owner);
-            const SwitchIndex next = number(output.port) < links.size()
-                                         ? links[number(output.port)].peer_switch
-                                         : no_index;
+            const SwitchIndex next = fabric.link_at(output.owner, output.port).peer_switch;
             if (next == no_index || std::ranges::binary_search(tree, next, {}, &SwitchPort::owner))
                 continue;
             assessment.warnings.push_back(
@@ -55,9 +52,9 @@ void warn_of_missing_masks(const Mfts& multicast, Assessment& assessment) {
 }
 
 /// Verifies tables that come from files.
-void examine(const TableSet& tables, const Workers& workers, Assessment& assessment) {
+void examine(const TableSet& tables, Assessment& assessment) {
     const Mfts unclaimed = masks_of_no_group(tables);
-    assessment.faults = check_tables(assessment.fabric, tables, unclaimed, workers);
+    assessment.faults = check_tables(assessment.fabric, tables, unclaimed, assessment.workers);
     if (!unclaimed.empty()) {
         assessment.warnings.push_back(
             fmt::format("multicast LIDs whose members are unknown: {}; they are checked for loops "
@@ -93,28 +90,31 @@ TableSet route_like(const AssessedTables* theirs, const Fabric& fabric,
 
 }  // namespace
 
-AssessedTables::AssessedTables(const Fabric& fabric, TableSet given)
+AssessedTables::AssessedTables(const Fabric& fabric, TableSet given, const CheckOptions& options)
     : tables(std::move(given)),
-      assessment{.fabric = fabric, .lids = tables.lids, .vls = tables.vls.count} {}
+      assessment{{fabric, tables.lids, Demand::uniform(fabric), options.ignore_speeds,
+                  Workers(options.threads)}} {
+    assessment.vls = tables.vls.count;
+}
 
 Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) {
-    const Workers workers(options.threads);
     const auto add_figures = [&](AssessedTables& some) {
-        measure(some.assessment, some.tables.unicast, some.tables.multicast, some.tables.groups,
-                options.ignore_speeds, workers);
+        measure(some.assessment, some.tables.unicast, some.tables.multicast, some.tables.groups);
     };
     if (options.tables.is_given()) {
-        theirs = std::make_unique<AssessedTables>(fabric, load_tables(options.tables, fabric));
-        examine(theirs->tables, workers, theirs->assessment);
+        theirs =
+            std::make_unique<AssessedTables>(fabric, load_tables(options.tables, fabric), options);
+        examine(theirs->tables, theirs->assessment);
         add_figures(*theirs);
     }
     if (!options.tables.mcfdbs.empty() && theirs->tables.multicast.empty())
         theirs->assessment.warnings.emplace_back("the MFTs are empty, so only unicast is checked");
-    cabling = audit_cabling(fabric, workers);
+    cabling = audit_cabling(fabric, Workers(options.threads));
     if (options.no_compare) return;
     try {
         // Routing has verified them already.
-        ours = std::make_unique<AssessedTables>(fabric, route_like(theirs.get(), fabric, options));
+        ours = std::make_unique<AssessedTables>(fabric, route_like(theirs.get(), fabric, options),
+                                                options);
         add_figures(*ours);
     } catch (const RoutingError& error) {
         if (!theirs) throw;

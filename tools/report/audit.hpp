@@ -20,7 +20,7 @@ struct CheckOptions {
 
 /// `fabric` must outlive it.
 struct AssessedTables {
-    AssessedTables(const Fabric& fabric, TableSet given);
+    AssessedTables(const Fabric& fabric, TableSet given, const CheckOptions& options);
     AssessedTables(const AssessedTables&) = delete;
     AssessedTables& operator=(const AssessedTables&) = delete;
 

@@ -5,10 +5,7 @@
 #include "tools/common/output.hpp"
 #include "tools/common/table_files.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <iostream>
 
 namespace ibweave {
 
@@ -95,13 +92,11 @@ ExitCode cubecast(const CubecastOptions& options) {
         return ExitCode::Sound;
     }
     constexpr const char* row = "{:<14} {:>12} {:>8}\n";
-    std::cout << fmt::format(row, "Method", "Links in all", "Deepest");
+    print(row, "Method", "Links in all", "Deepest");
     for (const auto& cost : costs.items())
-        std::cout << fmt::format(row, cost.key(), cost.value()["links"].dump(),
-                                 cost.value()["depth"].dump());
-    std::cout << fmt::format(
-        "The verifier passes {} of the {} {} trees. Any other sender gets an ordinary tree.\n",
-        adopted.size(), parts.size(), method);
+        print(row, cost.key(), cost.value()["links"].dump(), cost.value()["depth"].dump());
+    print("The verifier passes {} of the {} {} trees. Any other sender gets an ordinary tree.\n",
+          adopted.size(), parts.size(), method);
     return ExitCode::Sound;
 }
 

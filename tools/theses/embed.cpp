@@ -7,10 +7,7 @@
 #include "tools/common/inputs.hpp"
 #include "tools/common/output.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <iostream>
 
 namespace ibweave {
 
@@ -70,12 +67,12 @@ ExitCode embed(const EmbedOptions& options) {
     const std::vector<Health> health = health_of(fabric, *cube, options);
     const std::optional<Placement> placement = embed_binary_tree(*cube, health, options.order);
     if (!placement)
-        throw RoutingError(fmt::format(
+        throw RoutingError(
             "no embedding was found: some faulty switch has no free spare within reach, of the "
             "fabric's {}{}",
             cube->graph.size() - cube->base(),
             options.order == SpareOrder::BitOrdering ? "; --method table-lookup tries more of them"
-                                                     : ""));
+                                                     : "");
     const PlacementCost cost = check_placement(cube->graph, health, *placement);
     if (options.json) {
         print_json({{"version", 1},
@@ -86,14 +83,14 @@ ExitCode embed(const EmbedOptions& options) {
                     {"ranks", ranks_json(fabric, *cube, *placement)}});
         return ExitCode::Sound;
     }
-    std::cout << fmt::format(
+    print(
         "# Dilation {}, congestion {}, expansion {:.2f}, load {}. Rank r has the children 2r+1 and "
         "2r+2.\n",
         cost.dilation, cost.congestion, cost.expansion, cost.load);
     for (std::size_t rank = 0; rank < placement->nodes.size(); ++rank) {
         const SwitchIndex at = cube->switches[placement->nodes[rank]];
-        std::cout << fmt::format("{} {} {}\n", rank, quote(first_host_on(fabric, at).description),
-                                 quote(fabric.switches()[at].description));
+        print("{} {} {}\n", rank, quote(first_host_on(fabric, at).description),
+              quote(fabric.switches()[at].description));
     }
     return ExitCode::Sound;
 }

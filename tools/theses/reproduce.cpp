@@ -8,7 +8,6 @@
 #include "theses/experiments/theses.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/common/output.hpp"
-#include "tools/common/progress_bar.hpp"
 
 namespace ibweave {
 
@@ -30,8 +29,7 @@ std::vector<Experiment> chosen_experiments(const std::vector<std::string>& names
         if (found == all.end()) {
             std::string list;
             for (const Experiment& known : all) list += fmt::format("\n  {}", known.name);
-            throw InputError(
-                fmt::format("there is no experiment {}; choose from{}", quote(name), list));
+            throw InputError("there is no experiment {}; choose from{}", quote(name), list);
         }
         chosen.push_back(*found);
     }

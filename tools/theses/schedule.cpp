@@ -7,8 +7,6 @@
 #include "tools/common/output.hpp"
 #include "traffic/one_port.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <iostream>
 
@@ -48,10 +46,9 @@ ScheduleRequest request_for(const Grid& grid, const ScheduleOptions& options) {
 void print_schedule_report(const Json& report) {
     const auto line = [&](const char* label, const char* key, const char* unit = "") {
         if (report.contains(key) && !report[key].is_null())
-            std::cout << fmt::format(
-                "{:<14}{}{}\n", label,
-                report[key].is_string() ? report[key].get<std::string>() : report[key].dump(),
-                unit);
+            print("{:<14}{}{}\n", label,
+                  report[key].is_string() ? report[key].get<std::string>() : report[key].dump(),
+                  unit);
     };
     line("Grid", "grid");
     line("Partition", "partition");

@@ -24,20 +24,19 @@ namespace {
 void require_suitable(const Grid& grid, PartitionType type, unsigned dilation) {
     const std::vector<unsigned> possible = possible_dilations(grid);
     if (possible.empty())
-        throw RoutingError(fmt::format(
-            "no dilation divides all sides of the {}; the partition none would work", grid.name()));
+        throw RoutingError("no dilation divides all sides of the {}; the partition none would work",
+                           grid.name());
     if (std::ranges::count(possible, dilation) == 0)
-        throw RoutingError(
-            fmt::format("a dilation of {} does not divide all sides of the {}; {} would work",
-                        dilation, grid.name(), fmt::join(possible, " or ")));
+        throw RoutingError("a dilation of {} does not divide all sides of the {}; {} would work",
+                           dilation, grid.name(), fmt::join(possible, " or "));
     if (type >= PartitionType::Three && !is_torus(grid))
         throw RoutingError(
-            fmt::format("types III and IV send one way round rings, which the {} does not have on "
-                        "every axis; types I and II would work",
-                        grid.name()));
+            "types III and IV send one way round rings, which the {} does not have on "
+            "every axis; types I and II would work",
+            grid.name());
     if (type == PartitionType::Four && dilation % 2 != 0)
-        throw RoutingError(fmt::format(
-            "type IV needs an even dilation; with {}, types I, II and III would work", dilation));
+        throw RoutingError(
+            "type IV needs an even dilation; with {}, types I, II and III would work", dilation);
 }
 
 std::optional<Direction> direction_at(const Grid& grid, Grid::Place offset, PartitionType type,

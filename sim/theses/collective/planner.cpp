@@ -2,8 +2,6 @@
 
 #include "support/errors.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -194,8 +192,8 @@ SendSchedule multicasts_of(std::span<const Group> groups) {
     std::size_t pairs = 0;
     for (const Group& group : groups) {
         if ((pairs += group.senders.size() * group.receivers.size()) > most_sends)
-            throw InputError(fmt::format(
-                "the groups have more than {} pairs of sender and receiver", most_sends));
+            throw InputError("the groups have more than {} pairs of sender and receiver",
+                             most_sends);
         for (const EndpointIndex sender : group.senders)
             std::erase(multicasts.emplace_back(Multicast{sender, group.receivers}).destinations,
                        sender);

@@ -18,8 +18,7 @@ namespace ibweave {
 namespace {
 
 std::vector<Node> shuffled_nodes(std::size_t count, std::mt19937_64& random) {
-    std::vector<Node> nodes(count);
-    std::iota(nodes.begin(), nodes.end(), 0);
+    std::vector nodes = indices(count);
     shuffle_repeatably(nodes, random);
     return nodes;
 }

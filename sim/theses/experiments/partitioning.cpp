@@ -11,7 +11,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace ibweave {
 
@@ -53,8 +52,7 @@ SendSchedule draw_multicasts(const Fabric& fabric, const GridCase& which) {
 double time_of(const GridCase& which, const ScheduleRequest& request) {
     const Fabric fabric(build_network(grid_graph(std::vector(3, cube_side), which.wraps), 1));
     Embedding embedding{Grid(std::vector(3, Grid::Axis{cube_side, which.wraps})),
-                        std::vector<Grid::Place>(fabric.switch_count())};
-    std::iota(embedding.places.begin(), embedding.places.end(), 0);
+                        indices(fabric.switch_count())};
     return simulate_schedule(fabric, embedding,
                              plan_sends(fabric, embedding, draw_multicasts(fabric, which), request),
                              which.model)

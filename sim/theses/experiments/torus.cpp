@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "network/grid_routing.hpp"
+#include "support/sequences.hpp"
 #include "topology/generate/graphs.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"
@@ -43,8 +43,7 @@ const Fabric& thesis_torus() {
 Embedding thesis_places() {
     Embedding embedding{
         Grid({{torus_sides[0], true}, {torus_sides[1], true}, {torus_sides[2], true}})};
-    embedding.places.resize(embedding.grid.size());
-    std::iota(embedding.places.begin(), embedding.places.end(), 0);
+    embedding.places = indices(embedding.grid.size());
     return embedding;
 }
 

@@ -3,7 +3,6 @@
 #include "support/sequences.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace ibweave {
 
@@ -90,8 +89,7 @@ private:
 }  // namespace
 
 unsigned node_connectivity(const Adjacency& graph) {
-    std::vector<Node> order(graph.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector order = indices(graph.size());
     std::mt19937_64 random(graph.size());
     shuffle_repeatably(order, random);
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
 
 namespace ibweave {
 
@@ -34,10 +33,8 @@ public:
     explicit TwinSearch(const Adjacency& graph)
         : graph_(graph),
           twin_degree_(std::bit_width(graph.size())),
-          original_(graph.size()),
-          paired_(graph.size()) {
-        std::iota(original_.begin(), original_.end(), 0);
-    }
+          original_(indices(graph.size())),
+          paired_(graph.size()) {}
 
     /// By node: the one whose twin it is, or else itself.
     std::vector<Node> originals() && {
@@ -136,8 +133,7 @@ std::optional<LabelledCube> recognise_extensible_hypercube(const Adjacency& grap
 std::optional<LabelledCube> recognise_flexible_hypercube(const Adjacency& graph) {
     const unsigned base = std::bit_floor(static_cast<unsigned>(graph.size()));
     const std::vector<unsigned> labels = guess_labels(graph, TwinSearch(graph).originals(), base);
-    LabelledCube cube{.labels = labels, .switches = std::vector<SwitchIndex>(graph.size())};
-    std::iota(cube.switches.begin(), cube.switches.end(), 0);
+    LabelledCube cube{.labels = labels, .switches = indices(graph.size())};
     std::ranges::sort(cube.switches, {}, [&](Node node) { return labels[node]; });
     std::ranges::sort(cube.labels);
     if (base < 2 || cube.labels[base - 1] != base - 1 || cube.labels.back() >= 2 * base ||

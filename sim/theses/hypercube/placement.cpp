@@ -2,8 +2,6 @@
 
 #include "support/errors.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -14,13 +12,13 @@ PlacementCost check_placement(const Adjacency& graph, const std::vector<Health>&
                               const Placement& placement) {
     const std::size_t ranks = placement.nodes.size();
     if (ranks == 0 || !std::has_single_bit(ranks + 1) || placement.paths.size() != ranks)
-        throw RoutingError(fmt::format("{} ranks make no complete binary tree", ranks));
+        throw RoutingError("{} ranks make no complete binary tree", ranks);
     PlacementCost cost{.expansion = static_cast<double>(graph.size()) / static_cast<double>(ranks)};
     std::vector<unsigned> ranks_on(graph.size());
     std::map<std::pair<Node, Node>, unsigned> paths_on;
     for (std::size_t rank = 0; rank < ranks; ++rank) {
         const auto require = [&](bool holds, const char* otherwise) {
-            if (!holds) throw RoutingError(fmt::format("rank {} {}", rank, otherwise));
+            if (!holds) throw RoutingError("rank {} {}", rank, otherwise);
         };
         const Node node = placement.nodes[rank];
         require(health.at(node) == Health::Sound, "is on a faulty node");

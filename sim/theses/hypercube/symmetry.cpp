@@ -6,7 +6,6 @@
 #include "theses/hypercube/connectivity.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace ibweave {
 
@@ -94,8 +93,7 @@ Classification classify(const Adjacency& graph) {
 }
 
 std::optional<std::vector<Node>> find_isomorphism(const Adjacency& one, const Adjacency& other) {
-    std::vector<Node> image(one.size());
-    std::iota(image.begin(), image.end(), 0);
+    std::vector image = indices(one.size());
     if (one == other) return image;
     if (one.size() != other.size()) return std::nullopt;
     const std::vector<Node> by_name = inverse_permutation(canonical_names(other));

@@ -38,9 +38,8 @@ public:
         if (const auto mode = entry.optional_member("mode")) group.mode = read_mode(*mode);
         if (const auto weight = entry.optional_member("weight"))
             group.weight = read_weight(*weight);
-        if (const auto sl = entry.optional_member("sl")) {
+        if (const auto sl = entry.optional_member("sl"))
             group.sl = static_cast<unsigned>(sl->whole_number(largest_sl));
-        }
         if (const auto spare = entry.optional_member("spare")) {
             group.wants_spare = spare->truth();
             if (group.wants_spare && group.mode != GroupMode::Shared)
@@ -109,7 +108,7 @@ std::size_t find_group(const std::string& name, std::span<const Group> groups) {
     for (std::size_t index = 0; index < groups.size(); ++index) {
         if (lid == groups[index].lid || label_of(groups[index], index) == name) return index;
     }
-    throw InputError(fmt::format("--groups has no group {}", quote(name)));
+    throw InputError("--groups has no group {}", quote(name));
 }
 
 }  // namespace ibweave

@@ -18,13 +18,12 @@ LidRecords read_guid2lid(std::istream& input, const std::string& file_name) {
         const auto guid = line.hexadecimal();
         const auto first = line.integer();
         const auto last = line.integer();
-        if (!guid || !first || !last || !line.at_end()) {
+        if (!guid || !first || !last || !line.at_end())
             lines.fail("expected a port's GUID, its first LID and its last LID");
-        }
         if (*first > *last || *last > 0xFFFF) lines.fail("these LIDs do not form a range");
         const LidBlock block{static_cast<Lid>(*first), static_cast<unsigned>(*last - *first + 1)};
         if (!records.emplace(Guid{*guid}, block).second) {
-            lines.fail(fmt::format("{} is listed twice", to_string(Guid{*guid})));
+            lines.fail("{} is listed twice", to_string(Guid{*guid}));
         }
     }
     return records;

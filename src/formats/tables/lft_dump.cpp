@@ -1,6 +1,3 @@
-// All switches' tables list the same LIDs and owners, so the text is made once and only the three
-// digits of each port are rewritten.
-
 #include "formats/tables/lft_dump.hpp"
 
 #include <fmt/core.h>
@@ -25,9 +22,8 @@ public:
           owners_(number(first_multicast_lid)) {
         while (const auto text = lines.next()) read_line(Scanner(*text));
         finish_table();
-        if (std::ranges::all_of(rows_, &std::vector<Port>::empty)) {
+        if (std::ranges::all_of(rows_, &std::vector<Port>::empty))
             throw InputError(lines.file_name() + ": it holds no LFT of any switch of this fabric");
-        }
     }
 
     /// By LID: the port that a comment names, or zero.
@@ -105,8 +101,7 @@ private:
         const auto at = fabric_.find_switch(Guid{*guid});
         unknown_switch_.clear();
         row_ = at ? &rows_[*at] : &unknown_switch_;
-        if (!row_->empty())
-            lines_.fail(fmt::format("switch {} has a second table", to_string(Guid{*guid})));
+        if (!row_->empty()) lines_.fail("switch {} has a second table", to_string(Guid{*guid}));
     }
 
     void read_entry(Scanner line) {
@@ -116,8 +111,7 @@ private:
         const auto port = line.decimal();
         if (!lid || !port || *port > number(no_port))
             lines_.fail("expected a LID and a port, such as 0x0005 001");
-        if (*lid > number(last_unicast_lid))
-            lines_.fail(fmt::format("{:#x} is not a unicast LID", *lid));
+        if (*lid > number(last_unicast_lid)) lines_.fail("{:#x} is not a unicast LID", *lid);
         if (*lid >= row_->size()) row_->resize(*lid + 1, no_port);
         const Port earlier = std::exchange((*row_)[*lid], static_cast<Port>(*port));
         if (earlier != no_port && number(earlier) != *port && progress_.conflict_line == 0) {
@@ -164,6 +158,8 @@ std::string owner_comment(const Endpoint& owner) {
                        dumped_description(owner.description));
 }
 
+/// All switches' tables list the same LIDs and owners, so the text is made once and only the three
+/// digits of each port are rewritten.
 class TableText {
 public:
     TableText(const Fabric& fabric, const LidMap& lids, bool name_owners) {
@@ -209,7 +205,7 @@ LftDump read_lft_dump(std::istream& input, const std::string& file_name, const F
         const LidMap lids = find_owners(fabric, with_commented_owners(records, parser.owners()));
         return {lids, parser.tables(lids.highest())};
     } catch (const RoutingError& conflict) {
-        throw InputError(fmt::format("{}: {}", file_name, conflict.what()));
+        throw InputError("{}: {}", file_name, conflict.what());
     }
 }
 

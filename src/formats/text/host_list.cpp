@@ -15,8 +15,7 @@ constexpr std::size_t most_names = 100'000;
 constexpr std::size_t longest_name = 256;
 
 void require_room_for_names(std::size_t count) {
-    if (count > most_names)
-        throw InputError(fmt::format("a host list may name {} hosts at most", most_names));
+    if (count > most_names) throw InputError("a host list may name {} hosts at most", most_names);
 }
 
 /// From "001-003,7". The first number of a range sets the width.
@@ -29,9 +28,8 @@ std::vector<std::string> expand_ranges(std::string_view ranges) {
         const auto first = text.decimal();
         const auto last = text.take("-") ? text.decimal() : first;
         if (!first || !last || *last < *first || (!text.at_end() && !text.rest().starts_with(',')))
-            throw InputError(
-                fmt::format("expected rising ranges in brackets, such as [001-128,200], not {}",
-                            quote(ranges)));
+            throw InputError("expected rising ranges in brackets, such as [001-128,200], not {}",
+                             quote(ranges));
         for (std::uint64_t step = 0; step <= *last - *first; ++step) {
             numbers.push_back(fmt::format("{:0{}}", *first + step, width));
             require_room_for_names(numbers.size());

@@ -49,9 +49,8 @@ Guid read_guid(const JsonValue& value) {
 Lid read_multicast_lid(const JsonValue& value) {
     const std::string spelt = value.text_or_number();
     const auto lid = as_multicast_lid(spelt);
-    if (!lid) {
+    if (!lid)
         value.fail(quote(spelt) + " is not a multicast LID, which runs from 0xc000 to 0xfffe");
-    }
     return *lid;
 }
 

@@ -111,8 +111,8 @@ JsonDocument::JsonDocument(std::istream& input, std::string file_name)
     while (input.read(block.data(), block.size()).gcount() > 0) {
         text_.append(block.data(), input.gcount());
         if (text_.size() > most_json_bytes) {
-            throw InputError(fmt::format("{}: the file is larger than {} MiB", file_name_,
-                                         most_json_bytes >> 20));
+            throw InputError("{}: the file is larger than {} MiB", file_name_,
+                             most_json_bytes >> 20);
         }
     }
     root_ = std::make_unique<Json>(PlacedParser(text_, file_name_).parse());

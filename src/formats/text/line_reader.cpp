@@ -1,7 +1,5 @@
 #include "formats/text/line_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <cstring>
 #include <filesystem>
 
@@ -33,14 +31,14 @@ std::string_view with_plain_spaces(std::string_view line, char* storage) {
 
 std::ifstream open_for_reading(const std::string& path) {
     std::ifstream input(path, std::ios::binary);
-    if (!input) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
+    if (!input) throw InputError("{}: {}", path, std::strerror(errno));
     if (std::filesystem::is_directory(path))
         throw InputError(path + ": is a directory, not a file");
     return input;
 }
 
 void fail_at(std::string_view file_name, std::size_t line, std::string_view cause) {
-    throw InputError(fmt::format("{}:{}: {}", file_name, line, cause));
+    throw InputError("{}:{}: {}", file_name, line, cause);
 }
 
 LineReader::LineReader(std::istream& input, std::string file_name, unsigned most_gibibytes)
@@ -58,8 +56,7 @@ LineReader::LineReader(std::istream& input, std::string file_name, unsigned most
 
 void LineReader::require_room(std::uint64_t bytes) const {
     if (bytes > std::uint64_t{most_gibibytes_} << 30)
-        throw InputError(
-            fmt::format("{}: the file is larger than {} GiB", file_name_, most_gibibytes_));
+        throw InputError("{}: the file is larger than {} GiB", file_name_, most_gibibytes_);
 }
 
 void LineReader::look_ahead(const std::function<bool(std::string_view)>& is_enough) {
@@ -92,9 +89,8 @@ std::optional<std::string_view> LineReader::read() {
     }
     if (input_.fail()) fail(fmt::format("the line is longer than {} bytes", longest_line));
     std::string_view line(buffer_.data(), input_.gcount() - (input_.eof() ? 0 : 1));
-    if (line.find('\0') != std::string_view::npos) {
+    if (line.find('\0') != std::string_view::npos)
         fail("there is a zero byte; if the file is compressed or UTF-16, convert it to UTF-8 text");
-    }
     line = with_plain_spaces(line, buffer_.data());
     if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     return trimmed(line);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <cstdint>
 #include <deque>
 #include <fstream>
@@ -48,6 +49,12 @@ public:
 
     [[noreturn]] void fail(std::string_view cause) const {
         fail_at(file_name_, line_number_, cause);
+    }
+
+    template <typename First, typename... Rest>
+    [[noreturn]] void fail(fmt::format_string<const First&, const Rest&...> format,
+                           const First& first, const Rest&... rest) const {
+        fail(fmt::format(format, first, rest...));
     }
 
 private:

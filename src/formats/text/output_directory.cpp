@@ -26,7 +26,7 @@ std::filesystem::path file_to_replace(const std::filesystem::path& named) {
     const std::filesystem::file_status status = std::filesystem::status(named, absent);
     if (!exists(status)) return named;
     if (!is_regular_file(status))
-        throw InputError(fmt::format("cannot write {}: it is not a regular file", named.string()));
+        throw InputError("cannot write {}: it is not a regular file", named.string());
     return canonical(named);
 }
 
@@ -75,8 +75,7 @@ private:
 
     void require(bool succeeded) const {
         if (!succeeded)
-            throw InputError(
-                fmt::format("cannot write {}: {}", target_.string(), std::strerror(errno)));
+            throw InputError("cannot write {}: {}", target_.string(), std::strerror(errno));
     }
 
     std::filesystem::path target_;
@@ -120,8 +119,7 @@ void write_directory(const std::filesystem::path& directory, std::span<const Out
     std::error_code error;
     std::filesystem::create_directories(directory, error);
     if (error)
-        throw InputError(
-            fmt::format("cannot make the directory {}: {}", directory.string(), error.message()));
+        throw InputError("cannot make the directory {}: {}", directory.string(), error.message());
 
     std::list<PendingFile> pending;
     for (const OutputFile& file : files)

@@ -84,7 +84,7 @@ PortNames::Match PortNames::find(std::string_view name) const {
     if (matches.empty()) matches = loose_matches(name);
     if (matches.size() == 1) return matches.front();
     if (matches.empty())
-        throw InputError(fmt::format("no port has the GUID, LID or description {}", quote(name)));
+        throw InputError("no port has the GUID, LID or description {}", quote(name));
 
     std::string message = fmt::format(
         "{} is ambiguous; use the GUID of one of these {} ports:", quote(name), matches.size());

@@ -1,7 +1,5 @@
 #include "formats/text/words.hpp"
 
-#include <fmt/core.h>
-
 #include <iomanip>
 #include <sstream>
 
@@ -12,7 +10,7 @@
 namespace ibweave {
 
 std::string Words::next(std::string_view what) {
-    if (at_end()) throw InputError(fmt::format("the line ends where {} should follow", what));
+    if (at_end()) throw InputError("the line ends where {} should follow", what);
     if (!rest().starts_with('"')) return std::string(rest_.word());
     std::istringstream text{std::string(rest())};
     std::string word;

@@ -35,7 +35,7 @@ protected:
 
     Port valid_port(std::uint64_t port, unsigned count = number(last_port)) const {
         if (port == 0 || port > count)
-            lines_.fail(fmt::format("port {} is not among ports 1 to {}", port, count));
+            lines_.fail("port {} is not among ports 1 to {}", port, count);
         return static_cast<Port>(port);
     }
 
@@ -45,13 +45,12 @@ protected:
     }
 
     Lid valid_lid(std::uint64_t lid) const {
-        if (lid > 0xFFFF) lines_.fail(fmt::format("LID {} does not fit 16 bits", lid));
+        if (lid > 0xFFFF) lines_.fail("LID {} does not fit 16 bits", lid);
         return static_cast<Lid>(lid);
     }
 
     void require_room_beside(std::size_t nodes) const {
-        if (nodes >= most_nodes)
-            lines_.fail(fmt::format("a file may hold {} nodes at most", most_nodes));
+        if (nodes >= most_nodes) lines_.fail("a file may hold {} nodes at most", most_nodes);
     }
 
     LineReader& lines_;

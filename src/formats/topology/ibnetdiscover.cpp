@@ -136,7 +136,7 @@ private:
 
     unsigned read_lmc(Scanner& text) const {
         const auto lmc = require(text.take("lmc") ? text.decimal() : std::nullopt, "the LMC");
-        if (lmc > largest_lmc) lines_.fail(fmt::format("LMC {} is above {}", lmc, largest_lmc));
+        if (lmc > largest_lmc) lines_.fail("LMC {} is above {}", lmc, largest_lmc);
         return static_cast<unsigned>(lmc);
     }
 

@@ -10,9 +10,9 @@
 #include <algorithm>
 #include <set>
 
-#include "multicast/inheritance.hpp"
+#include "multicast/lid_sharing.hpp"
 #include "multicast/merging.hpp"
-#include "multicast/modes.hpp"
+#include "multicast/tree_planner.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -27,9 +27,8 @@ std::vector<RoutedGroup> split_into_channels(const TreePlanner& planner,
     std::size_t memberships = 0;
     for (const Group& group : groups) {
         if (group.lid >= first_multicast_lid + table_size) {
-            throw RoutingError(
-                fmt::format("group {} has LID {:#06x}, past the end of a table of {}",
-                            quote(group.name), number(group.lid), table_size));
+            throw RoutingError("group {} has LID {:#06x}, past the end of a table of {}",
+                               quote(group.name), number(group.lid), table_size);
         }
         std::vector<Channel>& channels = routed.emplace_back(RoutedGroup{group}).channels;
         for (std::vector<EndpointIndex>& senders : senders_by_tree(planner, group)) {
@@ -39,9 +38,9 @@ std::vector<RoutedGroup> split_into_channels(const TreePlanner& planner,
         }
         if (group.wants_spare) channels.push_back({no_lid, group.senders, trees++, true});
         if (trees > most_trees || memberships > most_memberships) {
-            throw RoutingError(fmt::format(
+            throw RoutingError(
                 "the groups' modes ask for more than {} trees or {} members in all trees together",
-                most_trees, most_memberships));
+                most_trees, most_memberships);
         }
     }
     return routed;
@@ -113,9 +112,9 @@ void give_lids_to_pairs(std::vector<RoutedGroup>& routed, unsigned table_size) {
     std::vector<Group> requests(open.size(), {.lid = no_lid});
     for (const Lid lid : taken) requests.push_back({.lid = lid});
     if (requests.size() > table_size) {
-        throw RoutingError(fmt::format(
+        throw RoutingError(
             "groups that have a spare tree or name their LID need {} LIDs, and the tables hold {}",
-            requests.size(), table_size));
+            requests.size(), table_size);
     }
     const std::vector<Lid> lids = give_out_lids(requests, {}, 0, table_size);
     for (std::size_t index = 0; index < open.size(); ++index) open[index]->lid = lids[index];

@@ -129,11 +129,10 @@ std::vector<MulticastRouter::RoutedTree> MulticastRouter::plan_together(
     std::multimap<Lid, std::size_t> continued;
     std::vector<std::size_t> new_groups;
     for (std::size_t index = 0; index < groups.size(); ++index) {
-        if (routed_.contains(groups[index].lid)) {
+        if (routed_.contains(groups[index].lid))
             continued.emplace(groups[index].lid, index);
-        } else {
+        else
             new_groups.push_back(index);
-        }
     }
     const std::map<Lid, RoutedTree> old = routed_;
     drop_unless([&](Lid lid) { return continued.contains(lid); });
@@ -183,8 +182,8 @@ void MulticastRouter::install(Lid lid, RoutedTree routed, std::span<const Group*
         if (keeps_groups_) groups_.emplace(lid, *group);
         // plan_together has proven each tree alone.
         if (groups.size() > 1 && !try_tree("shared", *group, [&] { return routed.tree; })) {
-            throw RoutingError(fmt::format(
-                "the trees that share LID {:#06x} get in each other's way", number(lid)));
+            throw RoutingError("the trees that share LID {:#06x} get in each other's way",
+                               number(lid));
         }
     }
     keep(lid, std::move(routed));
@@ -260,8 +259,7 @@ MulticastTree MulticastRouter::build(const Group& group) {
                 try_tree(builder.name, group, [&] { return builder.build(planner_, group); }))
             return std::move(*tree);
     }
-    throw RoutingError(
-        fmt::format("group {} has no tree that the verifier accepts", group_name(group)));
+    throw RoutingError("group {} has no tree that the verifier accepts", group_name(group));
 }
 
 bool MulticastRouter::improve(const Group& group, MulticastTree& tree) {

@@ -20,9 +20,9 @@
 #include "subnet/groups/tree_review.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "multicast/grafting.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave {
 
@@ -31,11 +31,9 @@ namespace {
 std::vector<bool> find_switches_below_new_cables(const TreePlanner& planner,
                                                  const std::vector<bool>& old_links) {
     const std::span<const std::uint32_t> rank = planner.rank();
-    std::vector<SwitchIndex> in_rank(rank.size());
-    std::iota(in_rank.begin(), in_rank.end(), 0);
-    std::ranges::sort(in_rank, {}, [&](SwitchIndex at) { return rank[at]; });
+
     std::vector<bool> below(rank.size());
-    for (const SwitchIndex at : in_rank) {
+    for (const SwitchIndex at : inverse_permutation(rank)) {
         below[at] = std::ranges::any_of(planner.fabric().links_of(at), [&](const Link& link) {
             return link.leads_to_switch() && rank[link.peer_switch] < rank[at] &&
                    (below[link.peer_switch] ||

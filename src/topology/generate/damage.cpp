@@ -1,12 +1,13 @@
 #include "topology/generate/damage.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <map>
+#include <random>
 
 #include "support/disjoint_sets.hpp"
 #include "support/errors.hpp"
 #include "support/sequences.hpp"
+#include "topology/generate/inventory_builder.hpp"
 
 namespace ibweave {
 
@@ -14,8 +15,7 @@ namespace {
 
 void require_enough(std::size_t spare, unsigned wanted, std::string_view parts) {
     if (wanted <= spare) return;
-    throw InputError(
-        fmt::format("this fabric can lose {} {} and stay connected, not {}", spare, parts, wanted));
+    throw InputError("this fabric can lose {} {} and stay connected, not {}", spare, parts, wanted);
 }
 
 /// Deals the values that `places` point to out among them again.
@@ -59,8 +59,7 @@ bool is_connected_without(const Inventory& inventory, const std::vector<bool>& d
 }
 
 void lose_switches(Inventory& inventory, unsigned count, std::mt19937_64 random) {
-    std::vector<SwitchIndex> order(inventory.switches.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector order = indices(inventory.switches.size());
     shuffle_repeatably(order, random);
     std::vector<bool> has_hosts(order.size());
     for (const Endpoint& host : inventory.endpoints) has_hosts[host.attached_switch] = true;
@@ -88,9 +87,8 @@ void lose_cables(Inventory& inventory, unsigned count, std::mt19937_64 random) {
     DisjointSets sets(inventory.switches.size());
     std::vector<Cable> needed;
     std::vector<Cable> spare;
-    for (const Cable& cable : inventory.cables) {
+    for (const Cable& cable : inventory.cables)
         (sets.join(cable.one_end.owner, cable.other_end.owner) ? needed : spare).push_back(cable);
-    }
     require_enough(spare.size(), count, "cables");
     needed.insert(needed.end(), spare.begin(), spare.end() - count);
     inventory.cables = std::move(needed);
@@ -113,6 +111,31 @@ Inventory degrade(Inventory inventory, const Damage& damage) {
     lose_cables(inventory, damage.dead_links, std::mt19937_64(seeds()));
     lose_hosts(inventory, damage.dead_hosts, std::mt19937_64(seeds()));
     return inventory;
+}
+
+void half_fill_racks(Inventory& inventory, std::uint64_t seed) {
+    const auto node_of = [](const Endpoint& host) {
+        return host.description.substr(0, host.description.find(' '));
+    };
+    std::vector<std::vector<std::string>> racks(inventory.switches.size());
+    for (const Endpoint& host : inventory.endpoints)
+        racks[host.attached_switch].push_back(node_of(host));
+
+    std::mt19937_64 random(seed);
+    std::map<std::string, bool> stays;
+    for (const std::vector<std::string>& nodes : racks) {
+        if (nodes.empty()) continue;
+        const std::size_t kept = 1 + random() % nodes.size();
+        for (std::size_t slot = 0; slot < nodes.size(); ++slot)
+            stays.try_emplace(nodes[slot], slot < kept);
+    }
+    std::erase_if(inventory.endpoints,
+                  [&](const Endpoint& host) { return !stays.at(node_of(host)); });
+}
+
+void add_empty_ports(Inventory& inventory, unsigned ports) {
+    require_room_for(0, 0, ports);
+    for (Switch& node : inventory.switches) node.port_count = std::max(node.port_count, ports);
 }
 
 }  // namespace ibweave

@@ -14,8 +14,6 @@ namespace {
 
 constexpr unsigned most_levels = 16;
 
-// The locally administered bit is set, so that no real device has these GUIDs.
-
 /// The switches of one level: `subtrees` groups of `width` each.
 struct Row {
     std::size_t subtrees = 1;
@@ -32,7 +30,7 @@ struct Row {
 
 void require_level_count(std::size_t levels) {
     if (levels == 0 || levels > most_levels) {
-        throw InputError(fmt::format("a tree has 1 to {} levels, not {}", most_levels, levels));
+        throw InputError("a tree has 1 to {} levels, not {}", most_levels, levels);
     }
 }
 
@@ -40,13 +38,11 @@ void require_valid_levels(const FatTreeShape& shape) {
     require_level_count(shape.levels.size());
     for (const auto& [children, parents, parallel] : shape.levels) {
         const auto [least, most] = std::minmax({children, parents, parallel});
-        if (least == 0 || most > number(last_port)) {
+        if (least == 0 || most > number(last_port))
             throw InputError("children, parents and parallel cables must each be 1 to 254");
-        }
     }
-    if (shape.levels.front().parents != 1 || shape.levels.front().parallel != 1) {
+    if (shape.levels.front().parents != 1 || shape.levels.front().parallel != 1)
         throw InputError("a host has one cable, so parents and parallel cables must begin with 1");
-    }
 }
 
 std::vector<Row> lay_out_rows(const FatTreeShape& shape) {
@@ -61,9 +57,8 @@ std::vector<Row> lay_out_rows(const FatTreeShape& shape) {
         if (level == 0) continue;
         rows[level].width = times(rows[level - 1].width, parents);
         rows[level - 1].ports_up = parents * parallel;
-        for (std::size_t lower = 0; lower < level; ++lower) {
+        for (std::size_t lower = 0; lower < level; ++lower)
             rows[lower].subtrees = times(rows[lower].subtrees, children);
-        }
     }
     std::size_t switches = 0;
     for (Row& row : rows) {
@@ -118,7 +113,7 @@ FatTreeShape kary_shape(unsigned arity, unsigned levels) {
 
 FatTreeShape mport_shape(unsigned ports, unsigned levels) {
     if (ports == 0 || ports % 2 != 0) {
-        throw InputError(fmt::format("an m-port tree needs an even m, not {}", ports));
+        throw InputError("an m-port tree needs an even m, not {}", ports);
     }
     FatTreeShape shape = kary_shape(ports / 2, levels);
     shape.levels.back().children = ports;

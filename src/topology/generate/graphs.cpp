@@ -45,12 +45,6 @@ Graph labelled_nodes(std::span<const unsigned> labels) {
     return graph;
 }
 
-std::vector<unsigned> numbers_below(unsigned count) {
-    std::vector<unsigned> numbers(count);
-    std::iota(numbers.begin(), numbers.end(), 0);
-    return numbers;
-}
-
 unsigned dimensions_within(unsigned size) {
     if (size < 2) throw InputError("a hypercube needs at least 2 switches");
     require_room_for(size, 0, 0);
@@ -131,7 +125,7 @@ Graph hyperx_graph(std::span<const unsigned> sides) {
 
 Graph flexible_hypercube(unsigned dimensions, std::span<const unsigned> twinned) {
     const unsigned cube = grid_of(std::vector(dimensions, 2U), false).size();
-    std::vector<unsigned> labels = numbers_below(cube);
+    std::vector<unsigned> labels = indices(cube);
     std::vector<std::uint32_t> stand_in(labels.begin(), labels.end());
     for (const unsigned node : twinned) {
         stand_in[node] = static_cast<std::uint32_t>(labels.size());
@@ -152,12 +146,12 @@ Graph flexible_hypercube(unsigned dimensions, std::span<const unsigned> twinned)
 
 Graph supercube(unsigned size) {
     const unsigned dimensions = dimensions_within(size);
-    return flexible_hypercube(dimensions, numbers_below(size - (1U << dimensions)));
+    return flexible_hypercube(dimensions, indices(size - (1U << dimensions)));
 }
 
 Graph random_flexible_hypercube(unsigned size, std::uint64_t seed) {
     const unsigned dimensions = dimensions_within(size);
-    std::vector<unsigned> twinned = numbers_below(1U << dimensions);
+    std::vector<unsigned> twinned = indices(1U << dimensions);
     std::mt19937_64 random(seed);
     shuffle_repeatably(twinned, random);
     twinned.resize(size - twinned.size());
@@ -240,7 +234,7 @@ Graph random_regular_graph(unsigned size, unsigned degree, std::uint64_t seed) {
         throw InputError(
             "the degree must be at least 3 and less than the number of switches, and one of the "
             "two even");
-    Graph graph = labelled_nodes(numbers_below(size));
+    Graph graph = labelled_nodes(indices(size));
     for (unsigned node = 0; node < size; ++node) {
         for (unsigned stride = 1; stride <= degree / 2; ++stride)
             graph.edges.emplace_back(node, (node + stride) % size);

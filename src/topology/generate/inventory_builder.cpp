@@ -10,6 +10,7 @@ namespace ibweave {
 
 namespace {
 
+// The locally administered bit is set, so that no real device has these GUIDs.
 constexpr std::uint64_t first_host_guid = 0x0200'0000'0010'0000;
 constexpr std::uint64_t first_switch_guid = 0x0200'0000'0100'0000;
 constexpr std::uint64_t guid_spacing = 16;
@@ -75,16 +76,15 @@ Inventory InventoryBuilder::finish() && {
     if (inventory_.endpoints.empty()) throw InputError("that fabric would have no host");
     std::vector<Inventory> pieces = split_into_subnets(std::move(inventory_));
     if (pieces.size() > 1)
-        throw InputError(
-            fmt::format("that cabling would leave {} pieces unconnected", pieces.size()));
+        throw InputError("that cabling would leave {} pieces unconnected", pieces.size());
     return std::move(pieces.front());
 }
 
 SwitchPort InventoryBuilder::new_port(SwitchIndex at) {
     Switch& owner = inventory_.switches[at];
     if (owner.port_count == number(last_port))
-        throw InputError(fmt::format("switch {} would need more than {} ports, which is the limit",
-                                     owner.description, owner.port_count));
+        throw InputError("switch {} would need more than {} ports, which is the limit",
+                         owner.description, owner.port_count);
     return {at, static_cast<Port>(++owner.port_count)};
 }
 
@@ -109,13 +109,12 @@ void add_generated_host(Inventory& inventory, SwitchPort place, Rate rate) {
 void require_room_for(std::uint64_t switches, std::uint64_t hosts,
                       std::uint64_t ports_on_a_switch) {
     if (ports_on_a_switch > number(last_port))
-        throw InputError(
-            fmt::format("a switch would need {} ports, and the limit is 254", ports_on_a_switch));
+        throw InputError("a switch would need {} ports, and the limit is 254", ports_on_a_switch);
     if (switches > most_switches || hosts + switches > number(last_unicast_lid)) {
         throw InputError(
-            fmt::format("that fabric is too large: a subnet has at most {} switches, and {} hosts "
-                        "and switches together",
-                        most_switches, number(last_unicast_lid)));
+            "that fabric is too large: a subnet has at most {} switches, and {} hosts "
+            "and switches together",
+            most_switches, number(last_unicast_lid));
     }
 }
 

@@ -10,7 +10,6 @@
 #include "support/text.hpp"
 #include "topology/generate/fat_tree.hpp"
 #include "topology/generate/graphs.hpp"
-#include "topology/generate/occupancy.hpp"
 #include "topology/generate/site_shapes.hpp"
 
 namespace ibweave {
@@ -213,12 +212,11 @@ constexpr std::array named_shapes{
 const NamedShape& shape_for(const Recipe& recipe) {
     const auto* shape = std::ranges::find(named_shapes, recipe.shape, &NamedShape::name);
     if (shape == named_shapes.end())
-        throw InputError(
-            fmt::format("there is no shape {}; choose from{}", quote(recipe.shape), list_shapes()));
+        throw InputError("there is no shape {}; choose from{}", quote(recipe.shape), list_shapes());
     const auto most = std::ranges::count(shape->usage, ' ') + 1;
     if (std::ssize(recipe.sizes) > most ||
         std::ssize(recipe.sizes) < most - std::ranges::count(shape->usage, '['))
-        throw InputError(fmt::format("{} takes {}", shape->name, shape->usage));
+        throw InputError("{} takes {}", shape->name, shape->usage);
     return *shape;
 }
 

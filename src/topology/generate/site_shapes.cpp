@@ -14,9 +14,9 @@ void require_chassis_ports(const DirectorShape& shape) {
     require_room_for(0, 0, std::uint64_t{2} * shape.chassis.ports_per_board());
     if (shape.edges * shape.uplinks <= shape.chassis.ports()) return;
     throw InputError(
-        fmt::format("a chassis has {} ports, too few for {} cables from each of {} "
-                    "edge switches",
-                    shape.chassis.ports(), shape.uplinks, shape.edges));
+        "a chassis has {} ports, too few for {} cables from each of {} "
+        "edge switches",
+        shape.chassis.ports(), shape.uplinks, shape.edges);
 }
 
 /// For the cables to one chassis, edge switch by edge switch.
@@ -146,8 +146,7 @@ Inventory generate_storage_tree(const FatTreeShape& tree, const std::vector<Stor
     for (std::size_t index = 0; index < storage.size(); ++index) {
         const auto [hosts, uplinks, level] = storage[index];
         if (level == 0 || level > levels.size())
-            throw InputError(
-                fmt::format("the tree has levels 1 to {}, and no level {}", levels.size(), level));
+            throw InputError("the tree has levels 1 to {}, and no level {}", levels.size(), level);
         SwitchRotation& above = levels[level - 1];
         const SwitchIndex leaf =
             uplinks > 0 ? builder.add_switch(fmt::format("storage{:02}", index)) : no_index;
@@ -165,8 +164,8 @@ Inventory generate_switch_ring(const std::vector<unsigned>& hosts,
     if (size < 2) throw InputError("a ring needs the numbers of hosts of at least 2 switches");
     const unsigned hops = size == 2 ? 1 : size;
     if (cables.size() != 1 && cables.size() != hops)
-        throw InputError(fmt::format(
-            "give one number of cables for all hops, or one for each: this ring has {}", hops));
+        throw InputError(
+            "give one number of cables for all hops, or one for each: this ring has {}", hops);
 
     InventoryBuilder builder(rate);
     const auto switches = builder.add_switches("ring", size);

@@ -12,6 +12,7 @@
 // switch.
 
 #include "topology/recognise/grid_recognition.hpp"
+#include "support/sequences.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -270,9 +271,8 @@ std::optional<Embedding> recognise_grid(const SwitchGraph& graph) {
             degrees[at].second += graph.neighbours(bundle.peer).size();
     }
     // The switch with the most cables around it is the least likely to lie beside a fault.
-    std::vector<SwitchIndex> firsts(degrees.size());
-    std::iota(firsts.begin(), firsts.end(), 0);
-    std::ranges::stable_sort(firsts, std::greater{}, [&](SwitchIndex at) { return degrees[at]; });
+    std::vector firsts =
+        sorted_indices(degrees.size(), std::greater{}, [&](SwitchIndex at) { return degrees[at]; });
     firsts.resize(std::min(firsts.size(), first_switches_tried));
     for (const SwitchIndex first : firsts) {
         if (auto found = Compass(graph, first).embedding()) return found;

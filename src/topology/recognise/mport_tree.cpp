@@ -46,8 +46,8 @@ public:
 
 private:
     [[noreturn]] void refuse(const std::string& reason) const {
-        throw RoutingError(fmt::format("the fabric is not {} n-tree: {}",
-                                       halves_ == 2 ? "an m-port" : "a k-ary", reason));
+        throw RoutingError("the fabric is not {} n-tree: {}",
+                           halves_ == 2 ? "an m-port" : "a k-ary", reason);
     }
 
     std::string name(SwitchIndex at) const { return switch_name(fabric_, at); }
@@ -102,11 +102,10 @@ private:
                                halves_ * tree_.arity, halves_ == 2 ? "port" : "ary", tree_.levels,
                                wanted));
         };
-        if (height(at) == 0) {
+        if (height(at) == 0)
             require(fabric_.hosts_on(at), child_count(at), "hosts");
-        } else {
+        else
             require(children_[at].size(), child_count(at), "cables down");
-        }
         require(parents_[at].size(), is_root(at) ? 0 : tree_.arity, "cables up");
     }
 

@@ -15,7 +15,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "support/sequences.hpp"
 #include "topology/host_distances.hpp"
@@ -52,9 +51,7 @@ std::vector<SwitchIndex> sort_by_score(const Fabric& fabric, const HostDistances
             score[at] += distance * distance * weights[target];
         }
     }
-    std::vector<SwitchIndex> order(fabric.switch_count());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](SwitchIndex at) {
+    std::vector order = sorted_indices(fabric.switch_count(), {}, [&](SwitchIndex at) {
         return std::pair(!fabric.switches()[at].is_named_root, score[at]);
     });
     return order;

@@ -11,10 +11,10 @@ namespace ibweave {
 struct Hierarchy {
     /// By switch: its place when all are sorted from the top of the tree down. Of two neighbours,
     /// the one with the lower depth is the parent.
-    std::vector<std::uint32_t> depth;
+    Ranks depth;
 
     /// By switch: its place in the order that keeps routes free of credit loops. See rank_switches.
-    std::vector<std::uint32_t> rank;
+    Ranks rank;
 
     /// The switches that have hosts, in position order: leaves, with those of each subtree together
     /// and otherwise by name, and then the switches above them.

@@ -14,7 +14,6 @@
 
 #include "topology/updown/peeling.hpp"
 
-#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -34,9 +33,8 @@ public:
           cables_(rank_.size()),
           loss_(rank_.size()),
           bias_(rank_.size(), 1),
-          tie_(rank_.size()),
+          tie_(indices(rank_.size())),
           mark_(rank_.size()) {
-        std::iota(tie_.begin(), tie_.end(), 0);
         std::mt19937_64 random(variant);
         shuffle_repeatably(tie_, random);
         for (SwitchIndex at = 0; at < rank_.size(); ++at) {
@@ -49,7 +47,7 @@ public:
         }
     }
 
-    std::vector<std::uint32_t> ranks() && {
+    Ranks ranks() && {
         for (auto left = static_cast<std::uint32_t>(rank_.size()); left > 0;) {
             const SwitchIndex at = std::get<3>(candidates_.extract(candidates_.begin()).value());
             // One that holds the rest together comes up again when a neighbour has gone.
@@ -85,11 +83,10 @@ private:
         for (const Bundle& bundle : graph_.neighbours(at)) {
             if (rank_[bundle.peer] != no_index) continue;
             mark_[bundle.peer] = queue.empty() ? seen : wanted;
-            if (queue.empty()) {
+            if (queue.empty())
                 queue.push_back(bundle.peer);
-            } else {
+            else
                 ++missing;
-            }
         }
         mark_[at] = seen;
         for (std::size_t next = 0; next < queue.size() && missing > 0; ++next) {
@@ -104,7 +101,7 @@ private:
 
     const SwitchGraph& graph_;
     const TransitTraffic* transit_;
-    std::vector<std::uint32_t> rank_;
+    Ranks rank_;
     std::vector<unsigned> cables_;  ///< By switch: to unplaced ones.
     std::vector<float> loss_;       ///< By switch: the traffic that placing it now would forbid.
     std::vector<float> bias_;       ///< By switch: what makes the variants differ.
@@ -116,16 +113,16 @@ private:
 
 }  // namespace
 
-std::vector<std::uint32_t> peel_ranks(const SwitchGraph& graph, unsigned variant) {
+Ranks peel_ranks(const SwitchGraph& graph, unsigned variant) {
     return Peeling(graph, nullptr, variant).ranks();
 }
 
-std::vector<std::uint32_t> peel_ranks(const TransitTraffic& transit, unsigned variant) {
+Ranks peel_ranks(const TransitTraffic& transit, unsigned variant) {
     return Peeling(transit.graph(), &transit, variant).ranks();
 }
 
 Hierarchy peeled_hierarchy(const Fabric& fabric, const SwitchGraph& graph) {
-    const std::vector<std::uint32_t> rank = peel_ranks(graph);
+    const Ranks rank = peel_ranks(graph);
     return {rank, rank, switches_with_hosts(fabric)};
 }
 

@@ -10,10 +10,10 @@ namespace ibweave {
 
 /// By switch: its place in an order that suits a network without levels. Every switch but the first
 /// has an earlier neighbour. Each `variant` is another such order.
-std::vector<std::uint32_t> peel_ranks(const SwitchGraph& graph, unsigned variant = 0);
+Ranks peel_ranks(const SwitchGraph& graph, unsigned variant = 0);
 
 /// Such an order that forbids little of the traffic. Variants after the first forbid a little more.
-std::vector<std::uint32_t> peel_ranks(const TransitTraffic& transit, unsigned variant);
+Ranks peel_ranks(const TransitTraffic& transit, unsigned variant);
 
 /// The first of those orders, in the form that the tree engine's phases take.
 Hierarchy peeled_hierarchy(const Fabric& fabric, const SwitchGraph& graph);

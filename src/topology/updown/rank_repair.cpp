@@ -17,7 +17,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <queue>
 
 #include "support/sequences.hpp"
@@ -38,8 +37,7 @@ std::vector<SwitchIndex> wanted_order(const SwitchGraph& graph, std::span<const 
                 place[*at] = std::min(place[*at], place[bundle.peer]);
         }
     }
-    std::vector<SwitchIndex> order(old.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector order = indices(old.size());
     std::ranges::sort(order, {}, [&](SwitchIndex at) {
         return std::tuple(place[at], old[at] != no_index, depth[at]);
     });
@@ -60,7 +58,7 @@ public:
         }
     }
 
-    const std::vector<std::uint32_t>& rank() const { return rank_; }
+    const Ranks& rank() const { return rank_; }
     SwitchIndex first_fetched() const { return first_fetched_; }
 
 private:
@@ -110,16 +108,15 @@ private:
     const SwitchGraph& graph_;
     std::vector<std::uint32_t> wanted_rank_;
     std::vector<SwitchIndex> waiting_;
-    std::vector<std::uint32_t> rank_;
+    Ranks rank_;
     std::uint32_t placed_count_ = 0;
     SwitchIndex first_fetched_ = no_index;
 };
 
 }  // namespace
 
-std::vector<std::vector<std::uint32_t>> repair_ranks(const SwitchGraph& graph,
-                                                     std::span<const std::uint32_t> old,
-                                                     std::span<const std::uint32_t> depth) {
+std::vector<Ranks> repair_ranks(const SwitchGraph& graph, std::span<const std::uint32_t> old,
+                                std::span<const std::uint32_t> depth) {
     const std::vector<SwitchIndex> wanted = wanted_order(graph, old, depth);
     const Reordering from_the_top(graph, wanted, wanted.front());
     if (from_the_top.first_fetched() == no_index) return {from_the_top.rank()};

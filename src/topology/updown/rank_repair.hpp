@@ -7,8 +7,7 @@ namespace ibweave {
 /// Orders of the switches, as ranks, in which each but the first has an earlier neighbour and few
 /// cables point otherwise than in `old`. There is one if `old` needs no repair, and else two.
 /// `old` may have gaps, and no_index for new switches, which go before those below them in `depth`.
-std::vector<std::vector<std::uint32_t>> repair_ranks(const SwitchGraph& graph,
-                                                     std::span<const std::uint32_t> old,
-                                                     std::span<const std::uint32_t> depth);
+std::vector<Ranks> repair_ranks(const SwitchGraph& graph, std::span<const std::uint32_t> old,
+                                std::span<const std::uint32_t> depth);
 
 }  // namespace ibweave

@@ -37,11 +37,10 @@ public:
         place(top_down_.front());
         while (!border_.empty()) {
             const SwitchIndex highest = top_down_[*border_.begin()];
-            if (unplaced_parents(highest) == 0) {
+            if (unplaced_parents(highest) == 0)
                 place(highest);
-            } else {
+            else
                 place_with_ancestors(best_bridge());
-            }
         }
         return std::move(rank_);
     }
@@ -108,15 +107,15 @@ private:
     const SwitchGraph& graph_;
     std::span<const std::uint32_t> depth_;
     std::vector<SwitchIndex> top_down_;
-    std::vector<std::uint32_t> rank_;
+    Ranks rank_;
     std::uint32_t placed_count_ = 0;
     std::set<std::uint32_t> border_;  ///< Depths of the unplaced switches next to placed ones.
 };
 
 }  // namespace
 
-std::vector<std::uint32_t> rank_switches(const Fabric& fabric, const SwitchGraph& graph,
-                                         std::span<const std::uint32_t> depth) {
+Ranks rank_switches(const Fabric& fabric, const SwitchGraph& graph,
+                    std::span<const std::uint32_t> depth) {
     return Ranking(fabric, graph, depth).run();
 }
 

@@ -8,8 +8,8 @@ namespace ibweave {
 
 /// By switch: its place in an order in which every switch but the first has an earlier neighbour,
 /// and which departs from `depth` (a permutation, top switches first) only where it must.
-std::vector<std::uint32_t> rank_switches(const Fabric& fabric, const SwitchGraph& graph,
-                                         std::span<const std::uint32_t> depth);
+Ranks rank_switches(const Fabric& fabric, const SwitchGraph& graph,
+                    std::span<const std::uint32_t> depth);
 
 /// Whether each cable has the same upper end in both orders, which then allow the same routes.
 bool orient_alike(const SwitchGraph& graph, std::span<const std::uint32_t> one,

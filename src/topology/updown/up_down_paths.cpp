@@ -19,7 +19,6 @@
 #include "topology/updown/up_down_paths.hpp"
 
 #include <array>
-#include <numeric>
 
 #include "support/sequences.hpp"
 #include "support/vectorised.hpp"
@@ -251,8 +250,7 @@ UpDownPaths::UpDownPaths(const Fabric& fabric, const SwitchGraph& graph,
       descents_(descents),
       codes_(rank.size() * rank.size()),
       ports_(codes_.size()) {
-    std::vector<SwitchIndex> targets(rank.size());
-    std::iota(targets.begin(), targets.end(), 0);
+    std::vector targets = indices(rank.size());
     solve(fabric, graph, targets, workers);
 }
 

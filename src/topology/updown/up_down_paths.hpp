@@ -73,7 +73,7 @@ private:
                const Workers& workers);
     std::size_t row(SwitchIndex target) const { return target * rank_.size(); }
 
-    std::vector<std::uint32_t> rank_;
+    Ranks rank_;
     Descents descents_;
     LargeArray<std::uint16_t> codes_;  ///< Twice the distance, plus one if it must descend.
     LargeArray<Port> ports_;

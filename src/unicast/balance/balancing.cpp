@@ -146,9 +146,8 @@ private:
     bool rerouting_pays() {
         if (destinations_.empty()) return false;
         double saved = 0;
-        for (std::size_t sample = 0; sample < destinations_sampled; ++sample) {
+        for (std::size_t sample = 0; sample < destinations_sampled; ++sample)
             saved += open(destinations_[sampler_() % destinations_.size()]).reconsider_all();
-        }
         const double hosts = updown_.demand.host_count();
         const double steps = hosts * static_cast<double>(updown_.graph.link_count());
         const double gain = saved / (destinations_sampled * hosts * hosts);

@@ -39,7 +39,7 @@ UnicastRouting Draft::finish(const Request& request) && {
     route_further_lids(*updown, request.lids, lfts, request.workers);
     return {.lfts = std::move(lfts),
             .rank = updown->hierarchy.rank,
-            .load = peak_load_of(*updown, loads),
+            .load = {highest_load(*updown, loads), load_floor(*updown)},
             .uses_lateral_links = uses_lateral_links,
             .descents = updown->paths.descents()};
 }

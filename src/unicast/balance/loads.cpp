@@ -116,9 +116,8 @@ double highest_load(const UpDownContext& updown, const Loads& loads) {
     return peak;
 }
 
-PeakLoad peak_load_of(const UpDownContext& updown, const Loads& loads) {
-    return {highest_load(updown, loads),
-            std::max<double>(least_possible_peak(updown), updown.demand.host_count())};
+double load_floor(const UpDownContext& updown) {
+    return std::max<double>(least_possible_peak(updown), updown.demand.host_count());
 }
 
 }  // namespace ibweave

@@ -37,6 +37,8 @@ double even_load(const UpDownContext& updown, SwitchIndex at);
 double least_possible_peak(const UpDownContext& updown);
 
 double highest_load(const UpDownContext& updown, const Loads& loads);
-PeakLoad peak_load_of(const UpDownContext& updown, const Loads& loads);
+
+/// See PeakLoad.
+double load_floor(const UpDownContext& updown);
 
 }  // namespace ibweave

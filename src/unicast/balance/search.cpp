@@ -21,19 +21,17 @@
 #include "metrics/lower_bound.hpp"
 #include "metrics/quality.hpp"
 #include "metrics/traffic.hpp"
+#include "tables/path_selection.hpp"
 #include "topology/host_distances.hpp"
 #include "topology/recognise/classification.hpp"
 #include "topology/updown/peeling.hpp"
 #include "topology/updown/switch_ranks.hpp"
 #include "unicast/balance/balancing.hpp"
 #include "unicast/balance/contention.hpp"
-#include "unicast/host_order.hpp"
 
 namespace ibweave {
 
 namespace {
-
-using SwitchRanks = std::vector<std::uint32_t>;
 
 /// When a draft is left as it is.
 struct Tolerance {
@@ -173,9 +171,9 @@ private:
     }
 
     /// The levels are the only one if they allow all shortest paths, or if roots are named.
-    std::vector<SwitchRanks> list_orders(const SwitchGraph& graph) const {
+    std::vector<Ranks> list_orders(const SwitchGraph& graph) const {
         const TransitTraffic transit(request_.fabric, graph);
-        std::vector<SwitchRanks> orders{request_.topology.hierarchy(Order::Tree, Links::All).rank};
+        std::vector<Ranks> orders{request_.topology.hierarchy(Order::Tree, Links::All).rank};
         if (std::ranges::any_of(request_.fabric.switches(), &Switch::is_named_root) ||
             transit.share_forbidden(orders.front()) == 0)
             return orders;

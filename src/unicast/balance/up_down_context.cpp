@@ -13,9 +13,8 @@ namespace {
 std::vector<SwitchIndex> upstream_of(const UpDownContext& updown, SwitchIndex target) {
     const AllowedSteps allowed = updown.paths.allowed(target);
     unsigned farthest = 0;
-    for (const SwitchIndex source : updown.hierarchy.host_switches) {
+    for (const SwitchIndex source : updown.hierarchy.host_switches)
         farthest = std::max(farthest, allowed.distance(source));
-    }
     const auto matters = [&](SwitchIndex at) {
         return at != target &&
                allowed.distance(at) < farthest + (updown.fabric.hosts_on(at) > 0 ? 1 : 0);

@@ -22,11 +22,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 
 #include "support/errors.hpp"
+#include "support/sequences.hpp"
+#include "tables/path_selection.hpp"
 #include "topology/recognise/grid_lines.hpp"
-#include "unicast/host_order.hpp"
 #include "unicast/switch_routes.hpp"
 
 namespace ibweave {
@@ -126,8 +126,8 @@ private:
     }
 
     [[noreturn]] void fail(SwitchIndex from, SwitchIndex target) const {
-        throw RoutingError(fmt::format("faults leave no way in dimension order from {} to {}",
-                                       switch_name(fabric_, from), switch_name(fabric_, target)));
+        throw RoutingError("faults leave no way in dimension order from {} to {}",
+                           switch_name(fabric_, from), switch_name(fabric_, target));
     }
 
     const Fabric& fabric_;
@@ -221,13 +221,12 @@ UnicastRouting route_dimension_order(const Request& request, const Embedding& em
     const Fabric& fabric = request.fabric;
     if (const std::string obstacle = obstacle_to_dimension_order(fabric, embedding, request.vls);
         !obstacle.empty())
-        throw RoutingError(fmt::format("dimension order cannot route this {}: {}",
-                                       embedding.grid.name(), obstacle));
+        throw RoutingError("dimension order cannot route this {}: {}", embedding.grid.name(),
+                           obstacle);
     const SwitchGraph& graph = request.topology.graph();
     const GridLines lines(graph, embedding);
     const Navigator navigator(fabric, lines);
-    std::vector<SwitchIndex> by_name(fabric.switch_count());
-    std::iota(by_name.begin(), by_name.end(), 0);
+    std::vector by_name = indices(fabric.switch_count());
     UnicastRouting routing{.lfts = {fabric.switch_count(), request.lids.highest()},
                            .path_selection = select_by_separation(fabric, by_name),
                            .vls = vls_by_axis(fabric, embedding, request.vls),

@@ -67,8 +67,7 @@ public:
 UnicastRouting route_general(const Request& request, Effort effort) {
     auto updown = std::make_shared<const UpDownContext>(
         request, request.topology.graph(), request.topology.hierarchy(Order::Peeled, Links::All));
-    if (auto layered =
-            request.vls > 1 ? route_in_layers(*updown, request.lids, request.vls) : std::nullopt)
+    if (auto layered = request.vls > 1 ? route_in_layers(*updown, request) : std::nullopt)
         return std::move(*layered);
     Draft first = draft_by_loads(request, std::move(updown));
     shave_peak(*first.updown, first.lfts, first.loads);

@@ -22,10 +22,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "metrics/balance.hpp"
 #include "support/sequences.hpp"
+#include "tables/path_selection.hpp"
 #include "topology/updown/peeling.hpp"
 #include "topology/updown/rank_repair.hpp"
-#include "unicast/host_order.hpp"
 #include "unicast/switch_routes.hpp"
 
 namespace ibweave {
@@ -37,7 +38,6 @@ constexpr int balancing_attempts = 3;
 constexpr SwitchIndex most_switches_balanced_again = 1024;
 
 using VlSet = std::uint8_t;
-using Ranks = std::vector<std::uint32_t>;
 
 /// From one switch to one target.
 struct Way {
@@ -112,10 +112,10 @@ public:
     }
 
     /// A pair keeps its SL in `before` if it can.
-    UnicastRouting routing(const LidMap& lids, const VlAssignment& before) const {
+    UnicastRouting routing(const LoadModel& model, const VlAssignment& before) const {
         const Fabric& fabric = updown_.fabric;
         UnicastRouting result{
-            .lfts = {size_, lids.highest()},
+            .lfts = {size_, model.lids.highest()},
             .rank = ranks_.front(),
             .path_selection = select_by_separation(fabric, updown_.hierarchy.host_switches),
             .uses_lateral_links = true,
@@ -132,9 +132,9 @@ public:
                 result.vls.sls.push_back(
                     path_sl((vls >> old & 1) != 0 ? old : std::countr_zero(vls)));
             }
-            fill_columns(fabric, lids, steps, target, result.lfts);
+            fill_columns(fabric, model.lids, steps, target, result.lfts);
         }
-        result.load = peak_load_of(updown_, count_any_loads(result.lfts));
+        result.load = {measure_peak_load(model, result.lfts), load_floor(updown_)};
         return result;
     }
 
@@ -172,11 +172,10 @@ private:
     }
 
     void bind(SwitchIndex from, SwitchIndex target, Port port, Binding binding) {
-        const auto links = updown_.fabric.links_of(from);
         const auto bundles = graph_.neighbours(from);
-        if (from == target || number(port) >= links.size()) return;
-        const auto found =
-            std::ranges::find(bundles, links[number(port)].peer_switch, &Bundle::peer);
+        if (from == target) return;
+        const auto found = std::ranges::find(
+            bundles, updown_.fabric.link_at(from, port).peer_switch, &Bundle::peer);
         if (found == bundles.end()) return;
         bindings_[index_of(from, target)] = binding;
         bound_steps_[index_of(from, target)] = static_cast<std::uint8_t>(found - bundles.begin());
@@ -312,22 +311,6 @@ private:
             loads_[at][way(at, target).step].routes += routes;
     }
 
-    Loads count_any_loads(const Lfts& lfts) const {
-        Loads loads(updown_.fabric.link_count());
-        std::vector<std::int32_t> flow(size_);
-        for (const Target& target : updown_.targets) {
-            std::vector<SwitchIndex> upstream;
-            for (SwitchIndex at = 0; at < size_; ++at) {
-                if (at != target.at) upstream.push_back(at);
-            }
-            std::ranges::sort(upstream, {},
-                              [&](SwitchIndex at) { return way(at, target.at).length; });
-            for (const Lid lid : target.base_lids)
-                add_loads(updown_, upstream, lfts.column(lid), flow, loads);
-        }
-        return loads;
-    }
-
     /// Cables are of class 1, and carry each SL on its VL.
     VlAssignment vls_by_sl() const {
         VlAssignment vls{.count = static_cast<unsigned>(ranks_.size()),
@@ -379,17 +362,16 @@ UnicastRouting repair_layers(const Request& request, const RoutingState& state) 
     Layering layering(updown, std::move(ranks));
     layering.inherit(snapshot);
     layering.solve(1);
-    return layering.routing(request.lids, vls_on(fabric, state.vls));
+    return layering.routing(request, vls_on(fabric, state.vls));
 }
 
-std::optional<UnicastRouting> route_in_layers(const UpDownContext& updown, const LidMap& lids,
-                                              unsigned vls) {
+std::optional<UnicastRouting> route_in_layers(const UpDownContext& updown, const Request& request) {
     std::vector<Ranks> ranks{updown.hierarchy.rank};
-    for (unsigned vl = 1; vl < vls; ++vl) ranks.push_back(peel_ranks(updown.graph, vl));
+    for (unsigned vl = 1; vl < request.vls; ++vl) ranks.push_back(peel_ranks(updown.graph, vl));
     Layering layering(updown, std::move(ranks));
     layering.solve(updown.graph.switch_count() <= most_switches_balanced_again ? balancing_attempts
                                                                                : 1);
-    return layering.shortens_paths() ? std::optional(layering.routing(lids, {})) : std::nullopt;
+    return layering.shortens_paths() ? std::optional(layering.routing(request, {})) : std::nullopt;
 }
 
 }  // namespace ibweave

@@ -8,10 +8,9 @@
 
 namespace ibweave {
 
-/// Routes on up to `vls` VLs, of which the first keeps to the context's order. Nothing unless that
+/// Routes on several VLs, of which the first keeps to the context's order. Nothing unless that
 /// makes paths between hosts shorter than one VL does.
-std::optional<UnicastRouting> route_in_layers(const UpDownContext& updown, const LidMap& lids,
-                                              unsigned vls);
+std::optional<UnicastRouting> route_in_layers(const UpDownContext& updown, const Request& request);
 
 /// `state` must be of such routes.
 UnicastRouting repair_layers(const Request& request, const RoutingState& state);

@@ -15,9 +15,6 @@
 
 #include "unicast/registry.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include "lids/lmc_choice.hpp"
 #include "support/sequences.hpp"
 #include "topology/recognise/mport_tree.hpp"
@@ -28,11 +25,9 @@ namespace ibweave {
 
 namespace {
 
-std::vector<std::uint32_t> depths_by_height(const MportTree& tree) {
-    std::vector<SwitchIndex> top_down(tree.places.size());
-    std::iota(top_down.begin(), top_down.end(), 0);
-    std::ranges::stable_sort(top_down, std::greater{},
-                             [&](SwitchIndex at) { return tree.places[at].height; });
+Ranks depths_by_height(const MportTree& tree) {
+    std::vector top_down = sorted_indices(tree.places.size(), std::greater{},
+                                          [&](SwitchIndex at) { return tree.places[at].height; });
     return inverse_permutation(top_down);
 }
 
@@ -58,9 +53,8 @@ void fill_column(const MportTree& tree, unsigned host, unsigned way, std::span<P
 /// The first digit of a way is spent first, and so ends up as the highest of the root's plane.
 SwitchIndex root_of_way(const MportTree& tree, unsigned way) {
     unsigned plane = 0;
-    for (unsigned height = 1; height < tree.levels; ++height, way /= tree.arity) {
+    for (unsigned height = 1; height < tree.levels; ++height, way /= tree.arity)
         plane = plane * tree.arity + way % tree.arity;
-    }
     return tree.roots[plane];
 }
 
@@ -80,9 +74,8 @@ UnicastRouting route_mlid(const Fabric& fabric, const LidMap& lids, const Worker
         const auto host = static_cast<unsigned>(item);
         const LidBlock block = lids.block(tree.hosts[host]);
         const unsigned first_way = block.size < tree.roots.size() ? block.size * host : 0;
-        for (unsigned offset = 0; offset < block.size; ++offset) {
+        for (unsigned offset = 0; offset < block.size; ++offset)
             fill_column(tree, host, first_way + offset, routing.lfts.column(block.base + offset));
-        }
         routing.path_selection.position[tree.hosts[host]] = host;
         routing.own_root[tree.hosts[host]] = root_of_way(tree, host);
     });

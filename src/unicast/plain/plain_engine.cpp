@@ -15,7 +15,7 @@
 #include <algorithm>
 
 #include "support/sequences.hpp"
-#include "unicast/host_order.hpp"
+#include "tables/path_selection.hpp"
 
 namespace ibweave {
 

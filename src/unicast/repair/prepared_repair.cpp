@@ -11,9 +11,9 @@
 #include <algorithm>
 
 #include "support/sequences.hpp"
+#include "tables/path_selection.hpp"
 #include "topology/recognise/lateral_links.hpp"
 #include "topology/updown/rank_repair.hpp"
-#include "unicast/host_order.hpp"
 
 namespace ibweave {
 
@@ -55,7 +55,7 @@ bool PreparedRepair::suits(const Topology& later, std::span<const LinkIndex> los
 }
 
 bool PreparedRepair::keeps_its_rank(const Fabric& later, SwitchIndex at) const {
-    const std::vector<std::uint32_t>& rank = updown_.hierarchy.rank;
+    const Ranks& rank = updown_.hierarchy.rank;
     const auto is_left = [&](LinkIndex link) { return later.links()[link].leads_to_switch(); };
     const auto leads_up = [&](const Bundle& bundle) {
         return rank[bundle.peer] < rank[at] &&

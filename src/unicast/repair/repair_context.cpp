@@ -12,11 +12,11 @@
 #include "unicast/repair/repair_context.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "support/sequences.hpp"
+#include "tables/path_selection.hpp"
 #include "unicast/balance/balancing.hpp"
 #include "unicast/balance/route_mover.hpp"
-#include "unicast/host_order.hpp"
 #include "unicast/repair/entry_repair.hpp"
 
 namespace ibweave {
@@ -77,13 +77,10 @@ RepairContext::RepairContext(Request asked, const RoutingState& previous, Order 
       graph(request.topology.graph(links())),
       hierarchy(request.topology.hierarchy(order, links())),
       path_selection(select_by_separation(request.fabric, hierarchy.host_switches)),
-      all_switches(request.fabric.switch_count()) {
-    std::iota(all_switches.begin(), all_switches.end(), 0);
-}
+      all_switches(indices(request.fabric.switch_count())) {}
 
 /// A fault can change the positions of the leaves, so a repair takes them in an order that holds.
-UpDownContext RepairContext::updown_under(const std::vector<std::uint32_t>& rank,
-                                          Descents descents) const {
+UpDownContext RepairContext::updown_under(const Ranks& rank, Descents descents) const {
     UpDownContext updown(request, graph, {hierarchy.depth, rank, hierarchy.host_switches},
                          descents);
     std::ranges::sort(updown.targets, {}, &Target::at);
@@ -114,14 +111,14 @@ UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
         });
     }
 
-    const double ceiling = ceiling_for(*this, peak_load_of(updown, loads));
+    const double ceiling = ceiling_for(*this, {highest_load(updown, loads), load_floor(updown)});
     settle_loose_entries(updown, replacements, ceiling, lfts, loads);
     if (reach == Reach::Overloads) relieve_links(updown, lfts, loads, ceiling);
     if (reach == Reach::Any) rebalance_routes(updown, lfts, loads, workers);
     return {.lfts = std::move(lfts),
             .rank = updown.hierarchy.rank,
             .path_selection = path_selection,
-            .load = peak_load_of(updown, loads),
+            .load = {highest_load(updown, loads), load_floor(updown)},
             .uses_lateral_links = state.uses_lateral_links,
             .descents = updown.paths.descents()};
 }

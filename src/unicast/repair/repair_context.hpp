@@ -26,7 +26,7 @@ struct RepairContext {
     RepairContext(Request asked, const RoutingState& previous, Order ordering);
 
     Links links() const { return state.uses_lateral_links ? Links::All : Links::WithoutLateral; }
-    UpDownContext updown_under(const std::vector<std::uint32_t>& rank, Descents descents) const;
+    UpDownContext updown_under(const Ranks& rank, Descents descents) const;
 
     /// The result is the same with and without what is `known`.
     UnicastRouting repair(const UpDownContext& updown, Reach reach,

@@ -11,7 +11,7 @@ namespace ibweave {
 namespace {
 
 /// Which steps are allowed.
-using Turns = std::pair<std::vector<std::uint32_t>, Descents>;
+using Turns = std::pair<Ranks, Descents>;
 
 }  // namespace
 
@@ -50,7 +50,7 @@ Repairs up_down_repairs(const Request& request, const RoutingState& state, Order
     // Only the plan's own order leads back to the plan. The others compete if that is broken.
     std::vector<Turns> rivals = turns_near(context->plan);
     const Turns near_plan = rivals.front();
-    const std::vector<std::uint32_t>& fresh = context->hierarchy.rank;
+    const Ranks& fresh = context->hierarchy.rank;
     if (rivals.size() > 1) rivals.insert(rivals.end(), {near_installed, {fresh, Descents::All}});
     sort_and_drop_repeats(rivals);
     for (const Turns& turns : rivals) repairs.thorough.push_back(under(turns, Reach::Overloads));
