@@ -106,7 +106,7 @@ public:
             attempt(opensm_.log, Notice::PathsNotSteered, "path queries are not steered",
                     [&] { steering_.emplace(opensm_, subnet_); });
         set_vl_hooks(engine);
-        // Nothing that runs beside these hooks needs OpenSM's hop lfts.
+        // Nothing that runs beside these hooks needs OpenSM's hop tables.
         engine.build_lid_matrices = [](void*) { return 0; };
         engine.ucast_build_fwd_tables = [](void* context) {
             auto& self = *static_cast<Adapter*>(context);

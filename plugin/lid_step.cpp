@@ -77,7 +77,7 @@ bool LidStep::should_renumber() {
     osm_subn_t& live = opensm_.subn;
     bool asked = subnet_.settings().renumber;
     if (live.first_time_master_sweep != 0 || live.sm_state != IB_SMINFO_STATE_MASTER) {
-        // The LID SM would throw the result away, so its renumbering is done here instead.
+        // The LID manager would throw the result away, so its renumbering is done here instead.
         asked = std::exchange(live.opt.reassign_lids, FALSE) != 0 || asked;
     }
     if (!asked || live.coming_out_of_standby == 0) return asked;
@@ -105,7 +105,7 @@ void LidStep::run() {
     const EndpointIndex ports = fabric->endpoint_count();
     const Assignment& assignment =
         subnet_.assign_lids(std::move(*fabric), records, should_renumber());
-    write_lid_store(lid_manager, subnet_.records());
+    write_lid_store(lid_manager, assignment.records);
     opensm_.subn.opt.lmc = static_cast<std::uint8_t>(assignment.lids.lmc());
 
     has_run_ = true;

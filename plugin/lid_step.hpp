@@ -5,8 +5,8 @@
 
 namespace ibweave {
 
-/// Chooses the LIDs of a heavy sweep. OpenSM has no hook for them, but its LID SM follows the
-/// guid2lid database, so writing that just before the SM runs decides every LID.
+/// Chooses the LIDs of a heavy sweep. OpenSM has no hook for them, but its LID manager follows the
+/// guid2lid database, so writing that just before that manager runs decides every LID.
 class LidStep {
 public:
     /// `subnet` must outlive the step.

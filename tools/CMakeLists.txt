@@ -11,8 +11,8 @@ configure_file(report/page/page_template.hpp.in page_template.hpp @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ibweave ${sources})
-# Each batch has to compile CLI11 anew.
-set_target_properties(ibweave PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
+# In one batch, CLI11 is compiled only once.
+set_target_properties(ibweave PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(ibweave PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(ibweave SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ibweave PRIVATE IBWEAVE_VERSION="${PROJECT_VERSION}")

@@ -45,7 +45,7 @@ They go into *event_plugin_options*, with spaces between them.
 	Threads for routing and verifying.
 
 *ibweave.policy=*_file_
-	Senders and weights of multicast groups.
+	Senders and weights of multicast groups, and requests to rebalance.
 
 *ibweave.multicast-sl=*_n_
 	Give this service level (SL) a VL of its own.

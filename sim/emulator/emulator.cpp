@@ -50,18 +50,19 @@ Step Emulator::play(EmulatedFabric& emulated, const EventBatch& batch) {
     return sweep(emulated.discovery(), emulated.groups(), emulated.whole());
 }
 
-Step Emulator::sweep(Discovery discovery, std::span<const Group> groups, const Fabric& roster) {
+Step Emulator::sweep(Discovery discovery, std::span<const Group> groups, const Fabric& whole) {
     const auto present_groups = [&](const Fabric& fabric, const LidMap&) {
         std::vector<Group> present;
-        for (const Group& group : groups) present.push_back(carry_over(group, roster, fabric));
+        for (const Group& group : groups) present.push_back(carry_over(group, whole, fabric));
         return present;
     };
     try {
         Fabric found = discover(std::move(discovery));
-        if (last_fabric_) step_.differences = differences(*last_fabric_, found);
+        if (const Fabric* last = subnet_.last_fabric())
+            step_.differences = differences(*last, found);
         // The plugin has done this after its last sweep. Here there may be no next one.
         if (subnet_.routed()) subnet_.prepare_for_faults();
-        subnet_.sweep(last_fabric_.emplace(std::move(found)), present_groups);
+        subnet_.sweep(std::move(found), present_groups);
         if (gives_advice_) subnet_.advise_on_balance();
         measure();
     } catch (const RoutingError& error) {

@@ -41,8 +41,8 @@ public:
     /// Of a fabric in pieces, it routes the first by split_sm_first.
     Emulator(const Settings& settings, std::optional<Guid> sm, PreviousRun previous = {});
 
-    /// `groups` name the endpoints of `roster`. Members that discovery has not found are left out.
-    Step sweep(Discovery discovery, std::span<const Group> groups, const Fabric& roster);
+    /// `groups` name the endpoints of `whole`. Members that discovery has not found are left out.
+    Step sweep(Discovery discovery, std::span<const Group> groups, const Fabric& whole);
 
     /// Lets the events happen, and sweeps once.
     Step play(EmulatedFabric& emulated, const EventBatch& batch);
@@ -61,7 +61,6 @@ private:
     Step step_;
     Log log_;
     SubnetDriver subnet_;
-    std::optional<Fabric> last_fabric_;
 
     bool gives_advice_ = true;
 };

@@ -7,7 +7,7 @@
 
 namespace ibweave {
 
-/// `count` random events, one to a moment, and then a moment in which every part returns. The more
+/// `count` random events, one to a batch, and then a batch in which every part returns. The more
 /// parts are out, the likelier a repair, so that about a dozen are out at a time.
 std::vector<EventBatch> random_history(EmulatedFabric emulated, std::size_t count,
                                        std::uint64_t seed);

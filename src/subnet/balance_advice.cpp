@@ -67,7 +67,7 @@ void warn_if_far_above_bound(const Request& request, double peak, const Log& log
 }
 
 void advise_on_trees(const MulticastRouter& router, bool ignore_speeds, const Log& log) {
-    const std::vector<Group> groups = router.groups_after_recabling();
+    const std::vector<Group> groups = router.groups_to_advise_on();
     if (groups.empty()) return;
     std::map<std::uint32_t, Group> served_groups;
     for (const Group& group : groups)

@@ -45,20 +45,21 @@ SubnetDriver::~SubnetDriver() = default;
 void SubnetDriver::resume(PreviousRun previous) {
     sweep_.reset();
     if (!previous.groups.empty()) fabric_.reset();
-    records_ = std::move(previous.records);
+    assignment_.reset();
+    resumed_records_ = std::move(previous.records);
     state_ = std::move(previous.state);
     groups_ = std::move(previous.groups);
 }
 
 void SubnetDriver::sweep(Fabric fabric, const GroupReader& read_groups, MftLimit limit) {
-    const LidMap& lids = assign_lids(std::move(fabric), records_, settings_.renumber).lids;
+    const LidMap& lids = assign_lids(std::move(fabric), records(), settings_.renumber).lids;
     const std::vector<Group> groups =
         read_groups ? read_groups(*fabric_, lids) : std::vector<Group>{};
     route_lfts(lids);
     route_groups(groups, limit);
 }
 
-void SubnetDriver::see(Fabric fabric) {
+void SubnetDriver::set_fabric(Fabric fabric) {
     auto later = std::make_shared<const Fabric>(std::move(fabric));
     if (fabric_) {
         for (RoutedGroup& routed : groups_)
@@ -71,17 +72,17 @@ void SubnetDriver::see(Fabric fabric) {
 
 const Assignment& SubnetDriver::assign_lids(Fabric fabric, const LidRecords& records,
                                             bool renumber) {
-    see(std::move(fabric));
+    set_fabric(std::move(fabric));
     settings_.renumber = renumber;
     assignment_ = address_fabric(*topology_, records, settings_, log_);
     settings_.renumber = false;
     settings_.lmc = {LmcRequest::Kind::Fixed, assignment_->lids.lmc()};
-    records_ = std::move(assignment_->records);
+
     return *assignment_;
 }
 
 void SubnetDriver::route_unicast(Fabric fabric, LidMap lids) {
-    see(std::move(fabric));
+    set_fabric(std::move(fabric));
     route_lfts(std::move(lids));
 }
 
@@ -194,7 +195,7 @@ void SubnetDriver::advise_on_lfts() {
 }
 
 void SubnetDriver::prepare_for_faults() {
-    if (sweep_->preparation) return;
+    if (sweep_->preparation || lfts_rebalance_due_) return;
     auto repair = engine().prepare_repair(request(), unicast(), state());
     if (!repair) return;
     VerifiedBaseline baseline(fabric(), lids(), unicast().lfts, request().workers);

@@ -75,7 +75,10 @@ public:
     // The results.
 
     const Settings& settings() const { return settings_; }
-    const LidRecords& records() const { return records_; }
+    const Fabric* last_fabric() const { return fabric_.get(); }  ///< Routed or not. It may be null.
+    const LidRecords& records() const {
+        return assignment_ ? assignment_->records : resumed_records_;
+    }
     const Assignment& assignment() const { return assignment_.value(); }
     const std::vector<RoutedGroup>& groups() const { return groups_; }  ///< Of route_groups.
 
@@ -102,7 +105,7 @@ public:
 private:
     struct Sweep;
 
-    void see(Fabric fabric);
+    void set_fabric(Fabric fabric);
     void route_lfts(LidMap lids);
     Candidate choose_lfts(EngineChain& chain);
     void advise_on_lfts();
@@ -116,7 +119,7 @@ private:
     std::optional<Topology> topology_;
     std::vector<RoutedGroup> groups_;
 
-    LidRecords records_;
+    LidRecords resumed_records_;
     std::optional<Assignment> assignment_;
     std::unique_ptr<Sweep> sweep_;
     std::optional<RoutingState> state_;  ///< It lags behind `sweep_` until it is needed.

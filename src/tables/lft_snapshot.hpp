@@ -72,7 +72,7 @@ class SnapshotView {
 public:
     SnapshotView(const LftSnapshot& snapshot, const Fabric& fabric);
 
-    /// no_index for a switch that is not on the snapshot.
+    /// no_index for a switch that is not in the snapshot.
     LftSnapshot::Row row_of(SwitchIndex at) const { return rows_[at]; }
 
     /// By switch: its stored rank, or no_index. Absent switches leave gaps.

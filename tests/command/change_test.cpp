@@ -197,4 +197,15 @@ TEST_F(Change, WhatifRanksEverySingleFailureAndAgreesWithItself) {
     expect_refusal({"whatif", "fabric.topo", "--cable", "L1-00000"}, 2, "SWITCH:PORT");
 }
 
+TEST_F(Change, AnEngineThatAFaultMakesUnsuitedHandsOverOnlyInARepair) {
+    generate("whole.topo", {"mport", "4", "3"});
+    generate("degraded.topo", {"mport", "4", "3", "--dead-links", "1"});
+    json_of({"route", "whole.topo", "--engine", "mlid", "--out", "before"});
+    expect_refusal({"route", "degraded.topo", "--engine", "mlid"}, 1, "not an m-port n-tree");
+    const auto repair =
+        json_of({"route", "degraded.topo", "--engine", "mlid", "--previous", "before"});
+    EXPECT_EQ(repair["engine"], "tree");
+    EXPECT_EQ(repair["lids_moved"], 0);
+}
+
 }  // namespace ibweave::testing

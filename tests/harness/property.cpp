@@ -24,13 +24,25 @@ void run_case(const std::function<void()>& property) {
     RC_FAIL(message.str());
 }
 
+std::uint64_t setting(const char* variable, std::uint64_t otherwise, std::uint64_t most) {
+    const char* value = std::getenv(variable);
+    return value != nullptr ? parse_count(value, variable, 0, most) : otherwise;
+}
+
+int percent_of_cases() {
+    return static_cast<int>(setting("IBWEAVE_TEST_PERCENT", 100, 100'000));
+}
+
 }  // namespace
+
+bool runs_all_cases() {
+    return percent_of_cases() >= 100;
+}
 
 void check_property(int cases, const std::function<void()>& property) {
     rc::detail::TestParams parameters;
-    const char* seed = std::getenv("IBWEAVE_TEST_SEED");
-    parameters.seed = seed != nullptr ? parse_count(seed, "IBWEAVE_TEST_SEED", 0, ~0ULL) : 1;
-    parameters.maxSuccess = cases;
+    parameters.seed = setting("IBWEAVE_TEST_SEED", 1, ~0ULL);
+    parameters.maxSuccess = std::max(1, cases * percent_of_cases() / 100);
     const auto result = rc::detail::checkTestable([&] { run_case(property); },
                                                   rc::detail::TestMetadata{}, parameters);
     std::ostringstream message;

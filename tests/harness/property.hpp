@@ -10,6 +10,9 @@ namespace ibweave::testing {
 /// shrunk and printed.
 void check_property(int cases, const std::function<void()>& property);
 
+/// False if IBWEAVE_TEST_PERCENT cuts the number of cases down. They need not then be of all kinds.
+bool runs_all_cases();
+
 std::int64_t draw_integer(std::int64_t first, std::int64_t last);
 
 /// From `first` to `last`, both included.

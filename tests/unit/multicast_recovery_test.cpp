@@ -171,6 +171,7 @@ TEST(MulticastRecovery, AfterAnyOutagesTreesAreSettledAndNearTheBestOrARebalance
         run.rebalance();
         EXPECT_EQ(advises, run.busiest() + 3 <= busiest && 10 * run.busiest() <= 9 * busiest);
     });
+    if (!runs_all_cases()) return;
     EXPECT_GT(advised[false], 2 * advised[true]);
 }
 

@@ -92,6 +92,7 @@ TEST(PreparedRepair, EqualsTheOneFromMemoryOnAnyFabric) {
                   both.plain.multicast_router().route(group));
         both.expect_the_same();
     });
+    if (!runs_all_cases()) return;
     EXPECT_GT(taken, 30U);
 }
 
@@ -150,6 +151,7 @@ TEST(PreparedRepair, ApproachesEqualFreshOnes) {
             }
         }
     });
+    if (!runs_all_cases()) return;
     EXPECT_GT(changed_targets, 0U);
 }
 
@@ -190,6 +192,7 @@ TEST(Revision, FindsPlantedFaultsAndMixesAsTheFullChecksDo) {
         EXPECT_TRUE(!lost.empty() || revised.safety() == whole.safety());
         ++verdicts[whole.safety()];
     });
+    if (!runs_all_cases()) return;
     EXPECT_GT(std::min(sound[true], sound[false]), 50U);
     EXPECT_EQ(verdicts.size(), 3U);
 }

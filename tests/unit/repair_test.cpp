@@ -257,6 +257,7 @@ TEST(TransitionGraph, AgreesWithItsPlainTwin) {
         EXPECT_EQ(transition.safety(), plain_safety(fabric, before, after, active));
         ++verdicts[transition.safety()];
     });
+    if (!runs_all_cases()) return;
     EXPECT_EQ(verdicts.size(), 3U);
 }
 

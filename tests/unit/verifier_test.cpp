@@ -213,6 +213,7 @@ TEST(Verifier, AgreesWithItsTwinOnDamagedUnicastTables) {
         EXPECT_EQ(count_of(faults, FaultKind::CreditLoop) > 0, judge.has_credit_loop());
         for (const Fault& fault : faults) ++seen[fault.kind];
     });
+    if (!runs_all_cases()) return;
     EXPECT_EQ(seen.size(), 3U);
 }
 
@@ -241,6 +242,7 @@ TEST(Verifier, AgreesWithItsTwinOnDamagedTrees) {
         EXPECT_EQ(count_of(faults, FaultKind::MulticastStray), judge.stray);
         for (const Fault& fault : faults) ++seen[fault.kind];
     });
+    if (!runs_all_cases()) return;
     EXPECT_GE(seen.size(), 3U);
 }
 

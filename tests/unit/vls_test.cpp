@@ -204,6 +204,7 @@ TEST(Vls, AnyGraphIsSoundOnOneToEightThroughAnyHistory) {
             ASSERT_EQ(again.rewrites.entries + again.sls + again.masks, 0U);
         }
     });
+    if (!runs_all_cases()) return;
     EXPECT_GT(with_several, 20U);
 }
 
@@ -263,6 +264,7 @@ TEST(Vls, TheVerifierAgreesWithItsTwinOnDamagedLevelsAndMaps) {
         judge.send_multicast(group, tree);
         EXPECT_EQ(verify_group(proof, group, tree).faults.empty(), judge.finds_all_sound());
     });
+    if (!runs_all_cases()) return;
     EXPECT_EQ(verdicts.size(), 2U);
 }
 

@@ -41,7 +41,7 @@ MulticastRouter::MulticastRouter(const Context& context, const std::map<Lid, Sto
       planner_(context.model.fabric, context.unicast, context.model.ignore_speeds,
                context.model.workers),
       proof_(context.proof),
-      keeps_groups_(transition != nullptr && !inherited.empty()) {
+      may_need_advice_(transition != nullptr && !inherited.empty()) {
     const Fabric& fabric = planner_.fabric();
     if (transition != nullptr) review_.emplace(planner_, *transition);
     for (const auto& [lid, old] : inherited) {
@@ -77,7 +77,7 @@ Mfts MulticastRouter::mfts() const {
 const MulticastTree& MulticastRouter::route(const Group& group) {
     const RoutedTree old = routed_.contains(group.lid) ? routed_[group.lid] : RoutedTree{};
     const MulticastTree& tree = renew(group, old).tree;
-    if (keeps_groups_) groups_.emplace(group.lid, group);
+    if (may_need_advice_) groups_to_advise_on_.emplace(group.lid, group);
     return tree;
 }
 
@@ -101,7 +101,7 @@ bool MulticastRouter::adopt(const Group& group, MulticastTree tree) {
 }
 
 void MulticastRouter::drop(Lid lid) {
-    groups_.erase(lid);
+    groups_to_advise_on_.erase(lid);
     if (const auto dropped = routed_.extract(lid))
         planner_.loads().add(dropped.mapped().tree, -dropped.mapped().weight);
 }
@@ -114,7 +114,7 @@ void MulticastRouter::drop_unless(const std::function<bool(Lid)>& exists) {
 
 void MulticastRouter::start_afresh() {
     drop_unless([](Lid) { return false; });
-    keeps_groups_ = false;
+    may_need_advice_ = false;
 }
 
 void MulticastRouter::rebalance(std::span<const Group> groups) {
@@ -179,7 +179,7 @@ void MulticastRouter::build_and_balance(std::span<const Group> groups,
 void MulticastRouter::install(Lid lid, RoutedTree routed, std::span<const Group* const> groups) {
     for (const Group* group : groups) {
         routed.sl = group->sl;
-        if (keeps_groups_) groups_.emplace(lid, *group);
+        if (may_need_advice_) groups_to_advise_on_.emplace(lid, *group);
         // plan_together has proven each tree alone.
         if (groups.size() > 1 && !try_tree("shared", *group, [&] { return routed.tree; })) {
             throw RoutingError("the trees that share LID {:#06x} get in each other's way",
@@ -189,9 +189,9 @@ void MulticastRouter::install(Lid lid, RoutedTree routed, std::span<const Group*
     keep(lid, std::move(routed));
 }
 
-std::vector<Group> MulticastRouter::groups_after_recabling() const {
+std::vector<Group> MulticastRouter::groups_to_advise_on() const {
     std::vector<Group> groups;
-    for (const auto& [lid, group] : groups_) groups.push_back(group);
+    for (const auto& [lid, group] : groups_to_advise_on_) groups.push_back(group);
     return groups;
 }
 

@@ -78,7 +78,7 @@ public:
     void install(Lid lid, RoutedTree routed, std::span<const Group* const> groups);
 
     /// All groups, if their trees have had to follow a change of the cabling, and else none.
-    std::vector<Group> groups_after_recabling() const;
+    std::vector<Group> groups_to_advise_on() const;
 
     /// The load on the busiest link if `groups` were balanced afresh. No tree changes.
     double peak_if_rebalanced(std::span<const Group> groups) const;
@@ -104,8 +104,8 @@ private:
     Proof proof_;
     std::optional<TreeReview> review_;  ///< Only if the cabling has changed.
     std::map<Lid, RoutedTree> routed_;
-    bool keeps_groups_;
-    std::multimap<Lid, Group> groups_;
+    bool may_need_advice_;
+    std::multimap<Lid, Group> groups_to_advise_on_;
     double verify_seconds_ = 0;
 };
 

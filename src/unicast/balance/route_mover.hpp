@@ -12,7 +12,7 @@ class RouteMover {
 public:
     RouteMover(const UpDownContext& updown, Lfts& lfts, Loads& loads);
 
-    /// Strain above `ceiling` becomes dearer than any amount of sharing below it.
+    /// Load above `ceiling` becomes dearer than any amount of sharing below it.
     void set_ceiling(double ceiling);
 
     bool is_above_ceiling(LinkIndex link) const {

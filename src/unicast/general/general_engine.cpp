@@ -51,7 +51,8 @@ public:
     Suitability suitability(const Request& request, const RoutingState* state) const override {
         if (state != nullptr && dor_engine().has_made(*state)) return {true};
         if (state != nullptr && !plain_engine().has_made(*state))
-            return {!tree_engine().has_made(*state), "the earlier tables are that engine's"};
+            return has_made(*state) ? Suitability{true, "the earlier tables are that engine's"}
+                                    : Suitability{false};
         const Fabric& fabric = request.fabric;
         const bool direct =
             is_direct(fabric) || (!is_a_tiny_tree(fabric) && request.topology.grid());

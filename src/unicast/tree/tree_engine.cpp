@@ -55,9 +55,9 @@ public:
     TreeEngine() : UpDownEngine({.name = "tree", .follows_site_lists = true}, Order::Tree) {}
 
     UnicastRouting route(const Request& request) const override { return route_tree(request); }
-    Suitability suitability(const Request& /*request*/,
-                            const RoutingState* /*state*/) const override {
-        return {true};
+    Suitability suitability(const Request& /*request*/, const RoutingState* state) const override {
+        return {true,
+                state != nullptr && has_made(*state) ? "the earlier tables are that engine's" : ""};
     }
 };
 
