@@ -8,14 +8,6 @@
 #include "tools/common/arguments.hpp"
 
 namespace ibweave {
-
-// Each is defined in the file of its name.
-using AddCommand = void(Commands& commands);
-AddCommand add_discover_command, add_check_command, add_report_command, add_trace_command,
-    add_whatif_command, add_route_command, add_lids_command, add_replay_command,
-    add_generate_command, add_simulate_command, add_merge_command, add_schedule_command,
-    add_classify_command, add_cubecast_command, add_embed_command, add_reproduce_command;
-
 namespace {
 
 void add_all(Commands& commands) {

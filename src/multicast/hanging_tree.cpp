@@ -55,7 +55,7 @@ bool turns_from_down_to_up(const Fabric& fabric, std::span<const std::uint32_t> 
     return std::ranges::any_of(tree, [&](SwitchPort output) {
         const Link& link = fabric.links_of(output.owner)[number(output.port)];
         if (!link.leads_to_switch()) return false;
-        const auto [upper, lower] = std::ranges::minmax({link.owner, link.peer_switch}, {},
+        const auto [upper, lower] = std::ranges::minmax(link.owner, link.peer_switch, {},
                                                         [&](SwitchIndex at) { return rank[at]; });
         const SwitchIndex known = std::exchange(earlier[lower], upper);
         return known != no_index && known != upper;

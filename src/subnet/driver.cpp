@@ -77,7 +77,6 @@ const Assignment& SubnetDriver::assign_lids(Fabric fabric, const LidRecords& rec
     assignment_ = address_fabric(*topology_, records, settings_, log_);
     settings_.renumber = false;
     settings_.lmc = {LmcRequest::Kind::Fixed, assignment_->lids.lmc()};
-
     return *assignment_;
 }
 

@@ -38,10 +38,10 @@ std::uint64_t InstalledTables::count_changed_sls(const VlAssignment& vls) const 
     return changed;
 }
 
-Transition transition_with_trees(const Fabric& fabric, Update update,
+Transition transition_with_trees(const Fabric& fabric, const Update& update,
                                  const std::map<Lid, StoredTree>& before,
                                  const std::map<Lid, StoredTree>& after) {
-    auto& [transition, graph] = update;
+    auto [transition, graph] = update;
     for (const auto& [lid, old] : before) {
         if (!after.contains(lid))
             transition.masks += count_changed_masks(tree_on(fabric, old.installed), {});

@@ -36,7 +36,7 @@ private:
 };
 
 /// The whole transition, in which the multicast trees change too.
-Transition transition_with_trees(const Fabric& fabric, Update update,
+Transition transition_with_trees(const Fabric& fabric, const Update& update,
                                  const std::map<Lid, StoredTree>& before,
                                  const std::map<Lid, StoredTree>& after);
 

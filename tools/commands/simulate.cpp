@@ -80,8 +80,8 @@ void add_network(CLI::App& command, SimulateOptions& options) {
     add_number(command, "--packet-flits", network.packet_flits, 1U, largest, "Default: 32");
     add_number(command, "--buffer-packets", options.buffer_packets, 1U, largest,
                "For each VL. Default: 8");
-    add_number(command, "--buffer-flits", network.buffer_flits, 1U, largest * largest,
-               "The same in flits")
+    add_number(command, "--buffer-flits", network.buffer_flits, 1U,
+               std::uint64_t{largest} * largest, "The same in flits")
         ->excludes("--buffer-packets");
     add_number(command, "--link-delay", network.link_delay, 1U, largest, "Cycles. Default: 4");
     add_number(command, "--switch-delay", network.switch_delay, 0U, largest,

@@ -19,10 +19,11 @@ enum class ExitCode : std::uint8_t { Sound = 0, Faulty = 1, BadInput = 2 };
 
 using Json = nlohmann::ordered_json;
 
-template <typename... Values>
-void print(fmt::format_string<const Values&...> format, const Values&... values) {
-    std::cout << fmt::format(format, values...);
-}
+/// An object, or an argument from namespace fmt would select fmt::print, which bypasses std::cout.
+inline constexpr auto print = []<typename... Values>(fmt::format_string<Values...> format,
+                                                     Values&&... values) {
+    std::cout << fmt::format(format, std::forward<Values>(values)...);
+};
 
 /// To standard output. Bytes of a description that are not UTF-8 become U+FFFD.
 void print_json(const Json& object);

@@ -271,11 +271,10 @@ std::optional<Embedding> recognise_grid(const SwitchGraph& graph) {
             degrees[at].second += graph.neighbours(bundle.peer).size();
     }
     // The switch with the most cables around it is the least likely to lie beside a fault.
-    std::vector firsts =
+    const std::vector firsts =
         sorted_indices(degrees.size(), std::greater{}, [&](SwitchIndex at) { return degrees[at]; });
-    firsts.resize(std::min(firsts.size(), first_switches_tried));
-    for (const SwitchIndex first : firsts) {
-        if (auto found = Compass(graph, first).embedding()) return found;
+    for (std::size_t tried = 0; tried < std::min(firsts.size(), first_switches_tried); ++tried) {
+        if (auto found = Compass(graph, firsts[tried]).embedding()) return found;
     }
     return std::nullopt;
 }

@@ -199,7 +199,8 @@ private:
     float price_of_entering(LinkIndex step) {
         const Port port = fabric_.links()[step].port;
         const float routes = links_[step].routes;
-        const float crowd = flows_from_a_neighbour * neighbours_[number(port)] / chance_;
+        const float crowd =
+            flows_from_a_neighbour * static_cast<float>(neighbours_[number(port)]) / chance_;
         float sum = starting_weight_ * (contention(routes + crowd, updown_.slowness[step]) -
                                         contention(routes, updown_.slowness[step]));
         for (const SwitchIndex feeder : feeders_) {

@@ -166,6 +166,7 @@ private:
         request_.workers.for_each(count,
                                   [&](std::size_t index, unsigned) { made[index] = make(index); });
         std::vector<Draft> drafts;
+        drafts.reserve(count);
         for (std::optional<Draft>& draft : made) drafts.push_back(std::move(*draft));
         return drafts;
     }
