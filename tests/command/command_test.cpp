@@ -196,6 +196,18 @@ TEST_F(Command, ARunThatFailsWhileWritingLeavesTheDirectoryAsItWas) {
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path() / "out"), {}), 5);
 }
 
+TEST_F(Command, RunsAtOnceIntoOneDirectoryAreNeverSeenMixed) {
+    const Outcome outcome = shell(R"(
+        again() { for i in {1..30}; do "$0" "$@" >/dev/null || echo "$1 failed"; done; }
+        "$0" route fabric.topo --out out >/dev/null
+        again route fabric.topo --out out --lmc 2 --renumber &
+        again route fabric.topo --out out --groups groups.json &
+        again check fabric.topo --tables out --no-compare &
+        wait
+        ls -A out | wc -l)");
+    EXPECT_EQ(outcome.output, "5\n") << outcome.errors;
+}
+
 TEST_F(Command, DescriptionsStayText) {
     scratch.write("odd", replaced(scratch.read("fabric.topo"), "L1-", "\x1b[31m\xff'\\"));
     EXPECT_THAT(json_of({"route", "odd", "--out", "out"})["balance"]["busiest_link"].dump(),

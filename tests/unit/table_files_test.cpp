@@ -261,4 +261,31 @@ TEST(OutputDirectoryDeathTest, AKillWhileWritingLeavesTheOldFilesWhole) {
     EXPECT_EQ(scratch.read("first"), "new");
 }
 
+TEST(OutputDirectory, TheRenamesOfAKilledRunAreFinishedBeforeAnyUse) {
+    for (const auto use : {DirectoryLock::Use::Reading, DirectoryLock::Use::Writing}) {
+        const Scratch scratch;
+        scratch.write(".ibweave.journal", "version 1\n77\nfirst\nsecond\n");
+        scratch.write("first", "new");
+        scratch.write("second", "old");
+        scratch.write(".second.77.new", "new");
+        const DirectoryLock lock(scratch.path(), use);
+        EXPECT_EQ(scratch.read("first") + scratch.read("second"), "newnew");
+        EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 2);
+    }
+}
+
+TEST(OutputDirectory, OnlyTheInterimFilesOfDeadWritersAreRemoved) {
+    const Scratch scratch;
+    PendingFile alive(scratch.path() / "first", "5");
+    alive.give_interim_name();
+    for (const char* name : {".first.77.new", ".first.mine.new", ".other.77.new"})
+        scratch.write(name, "left");
+    write_file(scratch.path(), {"first", [](std::ostream& output) { output << "new"; }});
+    Words names;
+    for (const auto& file : std::filesystem::directory_iterator(scratch.path()))
+        names.push_back(file.path().filename());
+    EXPECT_THAT(names, ::testing::UnorderedElementsAre("first", ".first.5.new", ".first.mine.new",
+                                                       ".other.77.new"));
+}
+
 }  // namespace ibweave::testing

@@ -1,6 +1,7 @@
 
 #include <iostream>
 
+#include "formats/text/output_directory.hpp"
 #include "formats/text/port_names.hpp"
 #include "support/text.hpp"
 #include "tools/common/arguments.hpp"
@@ -94,8 +95,10 @@ void list_multicast(const Fabric& fabric, std::span<const RoutedGroup> groups,
 
 ExitCode list_lids(const LidsOptions& options) {
     const Fabric fabric = load_fabric(options.fabric);
+    std::optional<DirectoryLock> lock(options.tables);
     const RunRecord record = load_run_record(options.tables, fabric);
     const LidMap lids = lids_on_record(fabric, load_lid_records(options.tables), record.lmc);
+    lock.reset();
     std::optional<EndpointIndex> source;
     if (!options.source.empty()) source = PortNames(fabric, lids).find(options.source).endpoint;
     if (options.multicast)

@@ -7,6 +7,7 @@
 #include "formats/tables/lft_dump.hpp"
 #include "formats/tables/mcfdbs.hpp"
 #include "formats/text/line_reader.hpp"
+#include "formats/text/output_directory.hpp"
 #include "formats/text/scanner.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "multicast/lid_sharing.hpp"
@@ -79,6 +80,7 @@ std::vector<RoutedGroup> find_their_lids(std::vector<Group> groups,
 }
 
 TableSet load_directory(const std::string& directory, const Fabric& fabric) {
+    const DirectoryLock lock(directory);
     RunRecord record = load_run_record(directory, fabric);
     LftDump dump = read_file(path_in(directory, lft_dump_name), read_lft_dump, fabric,
                              load_lid_records(directory));
@@ -141,6 +143,7 @@ std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, co
 
 PreviousRun load_previous(const std::string& directory, const Fabric& fabric, bool with_groups,
                           const Log& log) {
+    const DirectoryLock lock(directory);
     PreviousRun previous{load_lid_records(directory)};
     const auto attempt = [&](const std::string& consequence, const auto& load) {
         try {

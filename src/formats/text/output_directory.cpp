@@ -1,11 +1,15 @@
-// The directory itself is never swapped: it may be a mount point, a shell's working directory or
-// OpenSM's cache. Each file is written without a name, so that even a killed run leaves nothing
-// behind, and all are then renamed into place with signals held back.
+// Replaces several files as one.
+//
+// Idea: the directory itself cannot be swapped, as it may be a mount point, a shell's working
+// directory or OpenSM's cache. So all files first get interim names, then a journal that lists them
+// appears in one rename, and only then do they take their places.
+// Invariant: with no journal the old files count, and with one the new. Whoever holds the lock and
+// finds a journal finishes its renames, so no holder sees a mix.
 
 #include "formats/text/output_directory.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -20,69 +24,9 @@ namespace ibweave {
 
 namespace {
 
-/// A rename would put a file in the place of a link, a device or a pipe.
-std::filesystem::path file_to_replace(const std::filesystem::path& named) {
-    std::error_code absent;
-    const std::filesystem::file_status status = std::filesystem::status(named, absent);
-    if (!exists(status)) return named;
-    if (!is_regular_file(status))
-        throw InputError("cannot write {}: it is not a regular file", named.string());
-    return canonical(named);
-}
-
-class PendingFile {
-public:
-    explicit PendingFile(const std::filesystem::path& target)
-        : target_(target),
-          interim_(target.parent_path() /
-                   fmt::format(".{}.{}.new", target.filename().string(), getpid())) {
-        descriptor_ = open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-        // NFS, where clusters keep their home directories, has no nameless files.
-        if (descriptor_ < 0 && errno == EOPNOTSUPP) {
-            descriptor_ = open(interim_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-            named_ = true;
-        }
-        require(descriptor_ >= 0);
-    }
-    PendingFile(const PendingFile&) = delete;
-    PendingFile& operator=(const PendingFile&) = delete;
-
-    ~PendingFile() {
-        if (named_) unlink(interim_.c_str());
-        close(descriptor_);
-    }
-
-    void fill(const std::function<void(std::ostream&)>& write) {
-        std::ofstream output(descriptor_path(), std::ios::binary);
-        write(output);
-        require(output.flush().good() && fsync(descriptor_) == 0);
-    }
-
-    void give_interim_name() {
-        if (named_) return;
-        require(linkat(AT_FDCWD, descriptor_path().c_str(), AT_FDCWD, interim_.c_str(),
-                       AT_SYMLINK_FOLLOW) == 0);
-        named_ = true;
-    }
-
-    void replace_target() {
-        require(rename(interim_.c_str(), target_.c_str()) == 0);
-        named_ = false;
-    }
-
-private:
-    std::string descriptor_path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
-
-    void require(bool succeeded) const {
-        if (!succeeded)
-            throw InputError("cannot write {}: {}", target_.string(), std::strerror(errno));
-    }
-
-    std::filesystem::path target_;
-    std::filesystem::path interim_;
-    int descriptor_ = -1;
-    bool named_ = false;
-};
+/// Its lines are the version, the writer's id, and the names of the files.
+constexpr const char* journal_name = ".ibweave.journal";
+constexpr std::string_view journal_version = "version 1";
 
 /// A signal mask would cover this thread only, so the signals are caught and raised again.
 class DeferredSignals {
@@ -106,10 +50,35 @@ private:
         {{SIGINT, nullptr}, {SIGTERM, nullptr}, {SIGHUP, nullptr}}};
 };
 
+/// Several readers may do this at once, so a file that has gone is no error.
+void finish_journal(const std::filesystem::path& directory) {
+    const std::filesystem::path path = directory / journal_name;
+    std::ifstream journal(path);
+    std::string version;
+    std::string writer;
+    if (!std::getline(journal, version) || !std::getline(journal, writer)) return;
+    if (version != journal_version)
+        throw InputError("{}:1: this was left by a later release of ibweave", path.string());
+    for (std::string name; std::getline(journal, name);) {
+        const std::filesystem::path target = file_to_replace(directory / name);
+        const std::filesystem::path interim = interim_path(target, writer);
+        if (rename(interim.c_str(), target.c_str()) != 0 && errno != ENOENT)
+            throw InputError("{} holds old and new files, and {} cannot be put in its place: {}",
+                             directory.string(), interim.string(), std::strerror(errno));
+    }
+    unlink(path.c_str());
+}
+
 }  // namespace
 
+DirectoryLock::DirectoryLock(const std::filesystem::path& directory, Use use) {
+    if (!directory_.open(directory, O_RDONLY | O_DIRECTORY)) return;
+    flock(directory_.descriptor(), use == Use::Reading ? LOCK_SH : LOCK_EX);
+    finish_journal(directory);
+}
+
 void write_file(const std::filesystem::path& directory, const OutputFile& file) {
-    PendingFile pending(file_to_replace(directory / file.name));
+    PendingFile pending(directory / file.name, new_writer_id());
     pending.fill(file.write);
     pending.give_interim_name();
     pending.replace_target();
@@ -120,13 +89,22 @@ void write_directory(const std::filesystem::path& directory, std::span<const Out
     std::filesystem::create_directories(directory, error);
     if (error)
         throw InputError("cannot make the directory {}: {}", directory.string(), error.message());
+    if (files.size() == 1) return write_file(directory, files.front());
 
+    const std::string writer = new_writer_id();
     std::list<PendingFile> pending;
     for (const OutputFile& file : files)
-        pending.emplace_back(file_to_replace(directory / file.name)).fill(file.write);
+        pending.emplace_back(directory / file.name, writer).fill(file.write);
+
+    const DirectoryLock lock(directory, DirectoryLock::Use::Writing);
     const DeferredSignals deferred;
     for (PendingFile& file : pending) file.give_interim_name();
-    for (PendingFile& file : pending) file.replace_target();
+    write_file(directory, {journal_name, [&](std::ostream& journal) {
+                               journal << journal_version << '\n' << writer << '\n';
+                               for (const OutputFile& file : files) journal << file.name << '\n';
+                           }});
+    for (PendingFile& file : pending) file.keep();
+    finish_journal(directory);
 }
 
 }  // namespace ibweave
