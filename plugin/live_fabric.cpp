@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -29,6 +30,14 @@ Rate rate_of(const osm_physp_t& switch_port) {
         std::bit_cast<PortInfo>(switch_port.port_info),
         std::bit_cast<PortInfo>(osm_node_get_physp_ptr(switch_port.p_node, 0)->port_info),
         (switch_port.ext_port_info.link_speed_active & FDR10) != 0);
+}
+
+/// By the node's own description, since `print_desc` is the name from the node-name map.
+EndpointKind kind_of(const osm_node_t& node) {
+    if (osm_node_get_type(&node) == IB_NODE_TYPE_ROUTER) return EndpointKind::Router;
+    const auto* own = reinterpret_cast<const char*>(node.node_desc.description);
+    return adapter_kind({own, strnlen(own, IB_NODE_DESCRIPTION_SIZE)},
+                        cl_ntoh16(node.node_info.device_id));
 }
 
 class LiveInventory {
@@ -110,8 +119,7 @@ private:
 
     static Endpoint endpoint_of(const osm_physp_t& port, SwitchPort place, Rate rate) {
         const osm_node_t& node = *port.p_node;
-        const bool is_router = osm_node_get_type(&node) == IB_NODE_TYPE_ROUTER;
-        return {.kind = is_router ? EndpointKind::Router : adapter_kind(node.print_desc),
+        return {.kind = kind_of(node),
                 .guid = guid_of(port.port_guid),
                 .node_guid = guid_of(osm_node_get_node_guid(&node)),
                 .node_port = Port{port.port_num},

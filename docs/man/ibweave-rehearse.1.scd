@@ -22,8 +22,8 @@ has proven that there is none.
 
 # EXIT STATUS
 
-0 if OpenSM installed the plugin's tables and they are sound, 2 for bad usage or
-input, and otherwise 1.
+0 if OpenSM installed the plugin's tables, they are sound and the plugin logged no
+error, 2 for bad usage or input, and otherwise 1.
 
 # SEE ALSO
 

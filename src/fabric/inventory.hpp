@@ -48,10 +48,13 @@ struct Endpoint {
     }
 };
 
+inline constexpr std::uint64_t aggregator_device_id = 0xcf09;
+
 /// Tells a channel adapter that is a SHARP aggregation node from one that is a host.
-inline EndpointKind adapter_kind(std::string_view description) {
-    return description.ends_with("Aggregation Node") ? EndpointKind::Aggregator
-                                                     : EndpointKind::Host;
+inline EndpointKind adapter_kind(std::string_view description, std::uint64_t device_id) {
+    return device_id == aggregator_device_id || description.ends_with("Aggregation Node")
+               ? EndpointKind::Aggregator
+               : EndpointKind::Host;
 }
 
 struct SwitchPort {

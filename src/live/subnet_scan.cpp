@@ -16,7 +16,6 @@ namespace ibweave {
 
 namespace {
 
-constexpr unsigned entries_in_a_block = 64;
 constexpr unsigned ports_in_a_mask = 16;
 constexpr unsigned masks_in_a_block = 32;
 constexpr unsigned position_shift =
@@ -59,6 +58,9 @@ ibmad_port* open_port(Access access) {
             "who may write to /dev/infiniband/umad*",
             access.port, access.adapter);
     smp_mkey_set(port, access.management_key);
+    mad_rpc_set_timeout(port, static_cast<int>(access.timeout_ms));
+    // libibmad counts the first try too.
+    mad_rpc_set_retries(port, static_cast<int>(access.retries) + 1);
     return port;
 }
 
@@ -89,7 +91,14 @@ LinkEnd end_of(const ibnd_port_t& port) {
             .description = node.nodedesc,
             .port_count = static_cast<unsigned>(node.numports),
             .lmc = is_switch ? node.smalmc : port.lmc,
-            .enhanced_port_zero = node.smaenhsp0 != 0};
+            .enhanced_port_zero = node.smaenhsp0 != 0,
+            .device_id = mad_get_field(port.node->info, 0, IB_NODE_DEVID_F)};
+}
+
+bool is_unanswered(ibnd_port_t* port) {
+    constexpr unsigned link_up = 5;
+    return port == nullptr || (port->remoteport == nullptr &&
+                               mad_get_field(port->info, 0, IB_PORT_PHYS_STATE_F) == link_up);
 }
 
 unsigned switch_field(ibnd_fabric_t& found, const Switch& node, MAD_FIELDS field) {
@@ -103,7 +112,10 @@ SubnetScan::SubnetScan(const Access& access)
     Access local = find_port(access);
     // libibnetdisc does not say why it fails, and under ibsim it needs the port to itself.
     mad_rpc_close_port(open_port(local));
-    ibnd_config_t configuration{.flags = IBND_CONFIG_MLX_EPI, .mkey = local.management_key};
+    ibnd_config_t configuration{.timeout_ms = local.timeout_ms,
+                                .retries = local.retries,
+                                .flags = IBND_CONFIG_MLX_EPI,
+                                .mkey = local.management_key};
     found_.reset(ibnd_discover_fabric(local.adapter.data(), static_cast<int>(local.port), nullptr,
                                       &configuration));
     if (!found_ || found_->nodes == nullptr)
@@ -129,6 +141,21 @@ Inventory SubnetScan::inventory() const {
     }
 }
 
+std::vector<std::string> SubnetScan::unanswered_ports() const {
+    std::vector<std::string> ports;
+    for (const ibnd_node_t* node = found_->nodes; node != nullptr; node = node->next) {
+        // An adapter's other ports may lead to other subnets.
+        if (node->type != IB_NODE_SWITCH) continue;
+        for (int index = 1; index <= node->numports; ++index) {
+            if (is_unanswered(node->ports[index]))
+                ports.push_back(fmt::format("port {} of {} ({})", index, quote(node->nodedesc),
+                                            to_string(Guid{node->guid})));
+        }
+    }
+    std::ranges::sort(ports);
+    return ports;
+}
+
 SubnetScan::Block SubnetScan::query(const Switch& node, unsigned attribute,
                                     unsigned modifier) const {
     Block block{};
@@ -147,9 +174,9 @@ Lfts SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const {
             std::min(number(highest), switch_field(*found_, node, IB_SW_LINEAR_FDB_TOP_F));
         Block block{};
         for (unsigned lid = 0; lid <= top; ++lid) {
-            if (lid % entries_in_a_block == 0)
-                block = query(node, IB_ATTR_LINEARFORWTBL, lid / entries_in_a_block);
-            tables.column(static_cast<Lid>(lid))[at] = Port{block[lid % entries_in_a_block]};
+            if (lid % lft_block_size == 0)
+                block = query(node, IB_ATTR_LINEARFORWTBL, lid / lft_block_size);
+            tables.column(static_cast<Lid>(lid))[at] = Port{block[lid % lft_block_size]};
         }
     }
     return tables;

@@ -18,6 +18,8 @@ struct Access {
     std::string adapter;  ///< If empty, the first with an active port.
     unsigned port = 0;    ///< If 0, its first active port.
     std::uint64_t management_key = 0;
+    unsigned timeout_ms = 1000;  ///< For each try of a request.
+    unsigned retries = 3;
 };
 
 /// Reads a live subnet over directed routes, so it needs no SM. It sends only Get
@@ -27,6 +29,9 @@ public:
     explicit SubnetScan(const Access& access);
 
     Inventory inventory() const;
+
+    /// The ports, in words, that did not answer, or have a link behind which nothing did.
+    std::vector<std::string> unanswered_ports() const;
 
     /// `fabric` must be made of that inventory.
     Lfts read_unicast(const Fabric& fabric, Lid highest) const;

@@ -10,6 +10,9 @@
 
 namespace ibweave {
 
+/// The entries that one MAD reads or writes.
+inline constexpr unsigned lft_block_size = 64;
+
 /// Every switch's linear forwarding table, in one array.
 ///
 /// Routing and checking both look at one destination at a time, so the entries of one LID (a

@@ -15,8 +15,7 @@ public:
 
     void count(SwitchIndex at, Lid lid, Port was, Port is) {
         if (was == is) return;
-        constexpr unsigned entries_per_block = 64;
-        const unsigned block = number(lid) / entries_per_block;
+        const unsigned block = number(lid) / lft_block_size;
         ++rewrites.entries;
         if (std::exchange(last_block_[at], block) != block) ++rewrites.blocks;
         if (was == no_port || is == no_port) return;

@@ -14,6 +14,12 @@ inline std::string sample(const std::string& name) {
     return text.str();
 }
 
+inline std::size_t occurrences(const std::string& text, const std::string& part) {
+    std::size_t count = 0;
+    for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+    return count;
+}
+
 /// Replaces every `from`, of which there must be one.
 inline std::string replaced(std::string text, const std::string& from, const std::string& to) {
     std::size_t at = text.find(from);

@@ -1,10 +1,12 @@
 #include "formats/tables/mcfdbs.hpp"
+#include "formats/topology/ibnetdiscover.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/text.hpp"
 #include "harness/wiring.hpp"
 #include "opensm/fixture.hpp"
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 namespace ibweave::testing {
 
@@ -87,18 +89,97 @@ TEST_F(InOpenSm, TheFileEngineIsCheckedWithOpenSmsOwnMulticastAndGoesStale) {
     EXPECT_EQ(audit_of(*live, 1)["faults"][0]["kind"], "dead_end");
 }
 
-TEST(Rehearsal, PassesOnlyIfOpenSmRunsThePlugin) {
-    const auto rehearse = [](const std::string& library_path) {
-        const std::string programs = std::filesystem::path(IBWEAVE_COMMAND).parent_path();
-        return run(
-            Scratch(), {IBWEAVE_REHEARSE, IBWEAVE_SAMPLES "/dialects/iblinkinfo.txt"},
-            {"PATH=" + programs + ":" + std::getenv("PATH"), "LD_LIBRARY_PATH=" + library_path});
-    };
-    const Outcome good = rehearse(IBWEAVE_PLUGIN_DIR);
+Outcome rehearse(const std::string& dump, const std::string& settings = "",
+                 const std::string& library_path = IBWEAVE_PLUGIN_DIR) {
+    const Scratch scratch;
+    scratch.write("dump", dump);
+    scratch.write("opensm.conf", settings);
+    const std::string programs = std::filesystem::path(IBWEAVE_COMMAND).parent_path();
+    return run(scratch, {IBWEAVE_REHEARSE, "dump", "opensm.conf"},
+               {"PATH=" + programs + ":" + std::getenv("PATH"), "LD_LIBRARY_PATH=" + library_path});
+}
+
+TEST(Rehearsal, PassesOnlyIfOpenSmRunsThePluginWithoutErrors) {
+    const std::string dump = sample("dialects/iblinkinfo.txt");
+    const Outcome good = rehearse(dump);
     EXPECT_EQ(good.status, 0);
     EXPECT_EQ(good.errors, "");
     EXPECT_THAT(good.output, AllOf(HasSubstr("routed 6 switches"), HasSubstr("Verdict    sound")));
-    EXPECT_THAT(rehearse(IBWEAVE_MISMATCHED_DIR).errors, HasSubstr("did not install"));
+    EXPECT_THAT(rehearse(dump, "", IBWEAVE_MISMATCHED_DIR).errors, HasSubstr("did not install"));
+
+    const Outcome mistyped = rehearse(dump, "event_plugin_options ibweave.vsl=2\n");
+    EXPECT_EQ(mistyped.status, 1);
+    EXPECT_THAT(mistyped.errors, AllOf(HasSubstr("logged errors"), HasSubstr("IBW203")));
+}
+
+TEST(Rehearsal, TheSlowLinkOfAnNdrFabricStaysTheSlowOne) {
+    Inventory tree = mport(4, 2);
+    for (Cable& cable : tree.cables) cable.rate = parse_rate("4xNDR");
+    for (Endpoint& port : tree.endpoints) port.rate = parse_rate("4xNDR");
+    tree.cables.front().rate = parse_rate("4xHDR");
+    std::ostringstream dump;
+    write_ibnetdiscover(dump, Fabric(tree));
+    const Outcome outcome = rehearse(dump.str());
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_THAT(outcome.output,
+                AllOf(HasSubstr("half its rate"), HasSubstr("4xEDR"), Not(HasSubstr("4xSDR"))));
+}
+
+TEST_F(InOpenSm, FilesThatAreWrittenUnderIbsimCanBeRead) {
+    simulate({"mport", "4", "2"});
+    live->start_sm_and_wait();
+    live->client({IBWEAVE_COMMAND, "discover", "--out", "now.topo"});
+    ASSERT_EQ(live->stop_sm(), 0);
+    const auto mode = [&](const char* name) {
+        return std::filesystem::status(live->scratch().path() / name).permissions();
+    };
+    EXPECT_EQ(mode("now.topo"), mode("fabric.topo"));
+    EXPECT_EQ(mode("ibweave.state"), mode("fabric.topo"));
+}
+
+TEST_F(InOpenSm, DiscoverNamesThePortsToASilentSwitch) {
+    simulate({"mport", "4", "2"});
+    const Fabric fabric = live->discover();
+    live->change(fmt::format("Error \"S-{:016x}\" 100",
+                             number(fabric.switches()[switch_named(fabric, "L1-00003")].guid)));
+    const Outcome outcome =
+        live->try_client({IBWEAVE_COMMAND, "discover", "--timeout", "50", "--retries", "1"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.errors, AllOf(HasSubstr("no answer through port 4 of \"L2-00000\""),
+                                      HasSubstr("no answer through port 4 of \"L2-00001\"")));
+    EXPECT_EQ(fabric_from(outcome.output).switch_count(), fabric.switch_count() - 1);
+}
+
+TEST_F(InOpenSm, ADumpThatLacksItsLastBlockIsCalledShort) {
+    simulate({"torus", "4,8", "1"});
+    live->start_sm_and_wait(stock_minhop);
+    ASSERT_EQ(std::ranges::max(lids_on_ports() | std::views::values), 64U);
+    live->client({IBWEAVE_COMMAND, "discover", "--out", "now.topo", "--lfts", "now.lfts"});
+    live->scratch().write("short.lfts", live->client({"dump_fts"}));
+    const auto check = [&](const char* lfts) {
+        return run_ibweave(live->scratch(), {"check", "now.topo", "--lfts", lfts});
+    };
+    const Outcome refused = check("short.lfts");
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.errors, HasSubstr("short.lfts: the dump is short"));
+    EXPECT_THAT(check("now.lfts").output, AllOf(HasSubstr("Verdict"), Not(HasSubstr("dead end"))));
+}
+
+TEST_F(InOpenSm, ANodeNameMapDoesNotTurnAggregationNodesIntoHosts) {
+    Inventory tree = mport(4, 2);
+    Endpoint& sharp = tree.endpoints.back();
+    sharp.kind = EndpointKind::Aggregator;
+    sharp.description = "Mellanox Technologies Aggregation Node";
+    std::ostringstream dump;
+    write_ibnetdiscover(dump, Fabric(tree));
+    live.emplace(dump.str());
+    live->scratch().write("names", to_string(sharp.node_guid) + " \"sharp-1\"\n");
+    live->start_sm_and_wait({.extra = "node_name_map_name names"});
+    EXPECT_THAT(live->log(), HasSubstr("routed 6 switches and 7 host ports"));
+
+    const std::string renamed =
+        replaced(live->client({"ibnetdiscover"}), sharp.description, "sharp-1");
+    EXPECT_EQ(fabric_from(renamed).host_count(), 7U);
 }
 
 TEST_F(InOpenSm, SiteFilesAreHonouredOrLogged) {

@@ -9,16 +9,11 @@
 
 #include "formats/tables/mcfdbs.hpp"
 #include "formats/topology/topology_file.hpp"
+#include "harness/text.hpp"
 
 namespace ibweave::testing {
 
 namespace {
-
-std::size_t occurrences(const std::string& text, const std::string& part) {
-    std::size_t count = 0;
-    for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-    return count;
-}
 
 Fabric parse_fabric(const std::string& dump) {
     std::istringstream input(dump);
@@ -75,7 +70,7 @@ std::unique_ptr<Process> SimulatedSubnet::launch_sm(const Scratch& home,
         R"(LD_PRELOAD="$IBWEAVE_TEST_PRELOAD $LD_PRELOAD" exec opensm -F opensm.conf)";
     return std::make_unique<Process>(
         Words{"ibsim-run", "sh", "-c", start},
-        Process::Setup{directory, variables, "/dev/null", "opensm.out", "opensm.err"});
+        Process::Setup{directory, variables, setup.input, "opensm.out", "opensm.err"});
 }
 
 void SimulatedSubnet::start_sm(const SmSetup& setup) {
@@ -121,11 +116,15 @@ void SimulatedSubnet::sweep(int limit_seconds) {
     await_log("SUBNET UP", sweeps + 1, limit_seconds);
 }
 
-std::string SimulatedSubnet::client(Words command) const {
+Outcome SimulatedSubnet::try_client(Words command) const {
     command.insert(command.begin(), "ibsim-run");
-    const Outcome outcome = run(scratch_, command, environment());
+    return run(scratch_, command, environment());
+}
+
+std::string SimulatedSubnet::client(const Words& command) const {
+    const Outcome outcome = try_client(command);
     if (outcome.status != 0)
-        throw std::runtime_error(command[1] + " failed: " + outcome.errors + log());
+        throw std::runtime_error(command[0] + " failed: " + outcome.errors + log());
     return outcome.output;
 }
 

@@ -19,6 +19,7 @@ struct SmSetup {
     std::string plugins = "ibweave";
     std::string library_path = plugin_directory();
     Words environment;
+    std::string input = "/dev/null";  ///< For OpenSM's console.
 };
 
 /// The real ibsim on a private socket, with the real opensm on top. OpenSM's cache and log are in
@@ -50,7 +51,8 @@ public:
     void sweep(int limit_seconds = 180);
 
     /// Runs a program on the simulated fabric and returns what it prints.
-    std::string client(Words command) const;
+    std::string client(const Words& command) const;
+    Outcome try_client(Words command) const;
 
     /// Asks the SA to let each port "join", join "send-only" or "leave".
     Lid request(const std::string& action, const std::string& mgid, const Fabric& fabric,

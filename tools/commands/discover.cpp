@@ -20,6 +20,15 @@ struct DiscoverOptions {
     std::string mcfdbs;
 };
 
+ExitCode report_gaps(const SubnetScan& scan) {
+    const std::vector<std::string> ports = scan.unanswered_ports();
+    if (ports.empty()) return ExitCode::Sound;
+    for (const std::string& port : ports) print_warning("no answer through " + port);
+    print_warning(
+        "the output lacks what is behind those ports; try a larger --timeout or --retries");
+    return ExitCode::Faulty;
+}
+
 ExitCode discover(const DiscoverOptions& options) {
     const SubnetScan scan(options.access);
     std::vector<Inventory> subnets = split_into_subnets(scan.inventory());
@@ -41,7 +50,7 @@ ExitCode discover(const DiscoverOptions& options) {
         write_ibnetdiscover(std::cout, fabric);
     else
         write_to(options.out, [&](std::ostream& out) { write_ibnetdiscover(out, fabric); });
-    return ExitCode::Sound;
+    return report_gaps(scan);
 }
 
 }  // namespace
@@ -60,6 +69,10 @@ void add_discover_command(Commands& commands) {
     };
     command.add_option_function<std::string>("-y,--m-key", parse_key, "The subnet's M_Key")
         ->type_name("KEY");
+    add_number(command, "-t,--timeout", options.access.timeout_ms, 1U, 60'000U,
+               "Milliseconds to wait for each answer. Default: 1000");
+    add_number(command, "--retries", options.access.retries, 1U, 100U,
+               "How often a request is sent again. Default: 3");
     add_text(command, "--out", options.out, "FILE", "For the topology. Default: standard output");
     add_text(command, "--lfts", options.lfts, "FILE", "Read the LFTs too, into this file");
     add_text(command, "--mcfdbs", options.mcfdbs, "FILE", "Likewise the MFTs");

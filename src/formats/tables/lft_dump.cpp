@@ -29,6 +29,19 @@ public:
     /// By LID: the port that a comment names, or zero.
     const std::vector<Guid>& owners() const { return owners_; }
 
+    /// dump_fts and ibroute do not read a last block that has just one entry. That entry would seem
+    /// to be missing from the switches.
+    void require_last_block(const LidMap& lids) const {
+        const auto has_it = [&](const std::vector<Port>& row) { return row.size() > lone_top_; };
+        if (lone_top_ == 0 || lids.owner(static_cast<Lid>(lone_top_)) == no_index ||
+            std::ranges::any_of(rows_, has_it))
+            return;
+        throw InputError(
+            "{}: the dump is short: dump_fts and ibroute leave out the highest LID, here {:#06x}, "
+            "when it is a multiple of 64; use ibweave discover --lfts, or opensm-lfts.dump",
+            lines_.file_name(), lone_top_);
+    }
+
     Lfts tables(Lid highest) const {
         Lfts tables(fabric_.switch_count(), highest);
         for (Lid lid{1}; lid <= highest; lid = lid + 1) {
@@ -63,6 +76,9 @@ private:
             start_table(line, "Switch");
         } else if (line.take("Lid") && line.take("Out")) {
             tables_have_last_lines_ = true;
+            if (progress_.announced % lft_block_size == 0 &&
+                progress_.announced <= number(last_unicast_lid))
+                lone_top_ = std::max(lone_top_, progress_.announced);
         } else if (line.decimal() && line.rest().ends_with("dumped")) {
             tables_have_last_lines_ = true;
             progress_.announced = 0;
@@ -130,6 +146,7 @@ private:
     std::vector<Port>* row_ = nullptr;
     std::vector<Guid> owners_;
     Progress progress_;
+    std::uint64_t lone_top_ = 0;  ///< A LinearFDBTop that is the first entry of its block.
     bool in_multicast_table_ = false;
     bool tables_have_last_lines_ = false;
 };
@@ -203,6 +220,7 @@ LftDump read_lft_dump(std::istream& input, const std::string& file_name, const F
     const TableParser parser(lines, fabric);
     try {
         const LidMap lids = find_owners(fabric, with_commented_owners(records, parser.owners()));
+        parser.require_last_block(lids);
         return {lids, parser.tables(lids.highest())};
     } catch (const RoutingError& conflict) {
         throw InputError("{}: {}", file_name, conflict.what());

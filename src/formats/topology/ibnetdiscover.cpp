@@ -47,6 +47,8 @@ private:
             read_node(*type, line);
         } else if (line.take("vendid=")) {
             awaits_node_ = true;
+        } else if (line.take("devid=")) {
+            device_id_ = line.hexadecimal().value_or(0);
         } else if (line.take("switchguid=") && line.hexadecimal()) {
             port_zero_guid_ = bracketed_guid(line);
         }
@@ -58,7 +60,8 @@ private:
         require_room_beside(nodes_.size());
         NodeRecord node{.line = lines_.line_number(),
                         .name = node_name(line),
-                        .port_count = valid_port_count(*port_count)};
+                        .port_count = valid_port_count(*port_count),
+                        .device_id = std::exchange(device_id_, 0)};
         if (node.name.type != type)
             lines_.fail("the letter in the node's name does not match its type");
         Remark remark = read_remark(line);
@@ -155,6 +158,7 @@ private:
 
     std::vector<NodeRecord> nodes_;
     std::optional<Guid> port_zero_guid_;
+    std::uint64_t device_id_ = 0;
     bool awaits_node_ = false;
 };
 
@@ -169,8 +173,9 @@ std::string peer_remark(const Endpoint& peer, Rate rate) {
                        to_string(rate));
 }
 
-std::string identifiers(Guid node_guid) {
-    return fmt::format("\nvendid=0x0\ndevid=0x0\nsysimgguid={:#x}\n", number(node_guid));
+std::string identifiers(Guid node_guid, std::uint64_t device_id = 0) {
+    return fmt::format("\nvendid=0x0\ndevid={:#x}\nsysimgguid={:#x}\n", device_id,
+                       number(node_guid));
 }
 
 const Endpoint& port_zero_of(const Fabric& fabric, SwitchIndex at) {
@@ -200,7 +205,8 @@ void write_adapter(std::ostream& output, const Fabric& fabric,
                    std::span<const Endpoint* const> ports) {
     const Endpoint& node = *std::ranges::max(ports, {}, &Endpoint::node_port);
     const bool is_router = node.kind == EndpointKind::Router;
-    output << identifiers(node.node_guid)
+    output << identifiers(node.node_guid,
+                          node.kind == EndpointKind::Aggregator ? aggregator_device_id : 0)
            << fmt::format("{}guid={:#x}\n{}\t{} {}\t\t# \"{}\"\n", is_router ? "rt" : "ca",
                           number(node.node_guid), is_router ? "Rt" : "Ca", number(node.node_port),
                           node_name(node), dumped_description(node.description));

@@ -15,8 +15,16 @@ PortRecord port_record(std::size_t line, const LinkEnd& near, const LinkEnd& far
 NodeRecord& LinkList::record_of(std::size_t line, const LinkEnd& end) {
     const auto [entry, fresh] = index_.try_emplace(end.node.guid, nodes_.size());
     if (fresh)
-        nodes_.push_back({line, end.node, end.description, 0, end.guid, end.lid, end.lmc,
-                          end.enhanced_port_zero});
+        nodes_.push_back({line,
+                          end.node,
+                          end.description,
+                          0,
+                          end.guid,
+                          end.lid,
+                          end.lmc,
+                          end.enhanced_port_zero,
+                          {},
+                          end.device_id});
     NodeRecord& node = nodes_[entry->second];
     node.port_count = std::max({node.port_count, end.port_count, number(end.port)});
     return node;

@@ -16,6 +16,7 @@ struct LinkEnd {
     unsigned port_count = 0;  ///< 0 if the list does not say.
     unsigned lmc = 0;
     bool enhanced_port_zero = false;
+    std::uint64_t device_id = 0;
 };
 
 /// Gathers such lines into a record for each node.

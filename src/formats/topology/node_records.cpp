@@ -110,18 +110,19 @@ private:
             if (near < far) inventory_.cables.push_back({near, far, rate});
             return;
         }
-        inventory_.endpoints.push_back({.kind = node.name.type == NodeType::Router
-                                                    ? EndpointKind::Router
-                                                    : adapter_kind(node.description),
-                                        .guid = *port.guid,
-                                        .node_guid = node.name.guid,
-                                        .node_port = port.port,
-                                        .description = node.description,
-                                        .attached_switch = far.owner,
-                                        .attached_port = far.port,
-                                        .rate = rate,
-                                        .lid = port.lid,
-                                        .lmc = port.lmc});
+        inventory_.endpoints.push_back(
+            {.kind = node.name.type == NodeType::Router
+                         ? EndpointKind::Router
+                         : adapter_kind(node.description, node.device_id),
+             .guid = *port.guid,
+             .node_guid = node.name.guid,
+             .node_port = port.port,
+             .description = node.description,
+             .attached_switch = far.owner,
+             .attached_port = far.port,
+             .rate = rate,
+             .lid = port.lid,
+             .lmc = port.lmc});
     }
 
     std::vector<NodeRecord> nodes_;

@@ -39,6 +39,7 @@ struct NodeRecord {
     unsigned lmc = 0;
     bool enhanced_port_zero = false;
     std::vector<PortRecord> ports;
+    std::uint64_t device_id = 0;  ///< 0 if the file does not say.
 };
 
 /// Room for a few subnets of the largest size.
