@@ -145,7 +145,19 @@ public:
         cl_plock_release(&opensm_.lock);
     }
 
+    /// The console's `reroute` runs the unicast hook alone, but the trees have to be proven beside
+    /// the new LFTs. This is what a heavy sweep would do next.
+    void after_reroute() {
+        if (!selected_) return;
+        if (opensm_.subn.opt.disable_multicast == 0) {
+            osm_mcast_mgr_process(&opensm_.sm, TRUE);
+            wait_for_pending_transactions(&opensm_.stats);
+        }
+        after_sweep();
+    }
+
     void after_sweep() {
+        multicast_.end_sweep();
         if (subnet_.routed()) report_if_unsafe(subnet_.transition());
         save_state();
         if (!subnet_.routed()) return;
@@ -212,7 +224,7 @@ private:
         if (const auto warning = unknown_rates_warning(*fabric))
             log_(Notice::UnknownRates, *warning);
         LidMap lids = read_live_lids(opensm_.subn, *fabric);
-        multicast_.forget_fabric();
+        multicast_.begin_sweep();
         subnet_.limit_vls(vls_.usable_vls());
         subnet_.route_unicast(std::move(*fabric), std::move(lids));
         install_lfts();
@@ -307,7 +319,7 @@ void destroy_adapter(void* adapter) noexcept {
     delete static_cast<Adapter*>(adapter);
 }
 
-void report_event(void* adapter, osm_epi_event_id_t event, void* /*details*/) noexcept {
+void report_event(void* adapter, osm_epi_event_id_t event, void* details) noexcept {
     auto& self = *static_cast<Adapter*>(adapter);
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE)
         attempt(self.opensm_log(), Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM",
@@ -315,6 +327,10 @@ void report_event(void* adapter, osm_epi_event_id_t event, void* /*details*/) no
     if (event == OSM_EVENT_ID_SUBNET_UP)
         attempt(self.opensm_log(), Notice::StateNotSaved, "the state is not saved",
                 [&] { self.after_sweep(); });
+    if (event == OSM_EVENT_ID_UCAST_ROUTING_DONE &&
+        reinterpret_cast<std::uintptr_t>(details) == UCAST_ROUTING_REROUTE)
+        attempt(self.opensm_log(), Notice::StateNotSaved, "the state is not saved",
+                [&] { self.after_reroute(); });
 }
 
 }  // namespace ibweave

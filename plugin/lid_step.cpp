@@ -32,8 +32,9 @@ LidRecords read_lid_store(osm_lid_mgr_t& lid_manager) {
     return records;
 }
 
-void write_lid_store(osm_lid_mgr_t& lid_manager, const LidRecords& records) {
-    osm_db_clear(lid_manager.p_g2l);
+/// OpenSM rewrites and syncs the file only if a record has got a new value since it last did.
+void write_lid_store(osm_lid_mgr_t& lid_manager, const LidRecords& records, bool is_unchanged) {
+    if (!is_unchanged) osm_db_clear(lid_manager.p_g2l);
     std::ranges::fill(lid_manager.used_lids, 0);
     for (const auto& [guid, block] : records) {
         osm_db_guid2lid_set(lid_manager.p_g2l, number(guid), static_cast<std::uint16_t>(block.base),
@@ -86,6 +87,15 @@ bool LidStep::should_renumber() {
 }
 
 void LidStep::run() {
+    try {
+        assign();
+    } catch (...) {
+        subnet_.accept_lids(opensm_.subn.opt.lmc);
+        throw;
+    }
+}
+
+void LidStep::assign() {
     Stopwatch stopwatch;
     std::optional<Fabric> fabric =
         read_live_fabric(opensm_.subn, Workers(subnet_.settings().threads), log_nothing);
@@ -98,6 +108,7 @@ void LidStep::run() {
         osm_db_clear(lid_manager.p_g2l);
         osm_db_restore(lid_manager.p_g2l);
     }
+    has_run_ = true;
     LidRecords records = read_lid_store(lid_manager);
     if (taking_over && !operator_honours_file_)
         records = without_stale_records(std::move(records), *fabric);
@@ -105,10 +116,9 @@ void LidStep::run() {
     const EndpointIndex ports = fabric->endpoint_count();
     const Assignment& assignment =
         subnet_.assign_lids(std::move(*fabric), records, should_renumber());
-    write_lid_store(lid_manager, assignment.records);
+    write_lid_store(lid_manager, assignment.records, !taking_over && assignment.records == records);
     opensm_.subn.opt.lmc = static_cast<std::uint8_t>(assignment.lids.lmc());
 
-    has_run_ = true;
     log_(Notice::Information,
          fmt::format("LIDs at LMC {}: ports kept {}, moved {}, new {}, in {:.3f} s",
                      assignment.lids.lmc(), assignment.kept, assignment.moved,

@@ -12,10 +12,12 @@ public:
     /// `subnet` must outlive the step.
     LidStep(osm_opensm_t& opensm, SubnetDriver& subnet, Log log);
 
-    /// Runs after discovery, with OpenSM's lock held.
+    /// Runs after discovery, with OpenSM's lock held. If it throws, OpenSM numbers the ports, and
+    /// no LMC or renumbering that was asked for is tried again.
     void run();
 
 private:
+    void assign();
     bool should_renumber();
 
     osm_opensm_t& opensm_;

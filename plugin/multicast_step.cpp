@@ -19,10 +19,15 @@ std::optional<std::uint64_t> MulticastStep::reload_policy() {
     Policy fresh = read_policy(input, policy_file_);
     if (fresh == policy_) return policy_.rebalance;
     policy_ = std::move(fresh);
-    forget_fabric();
+    rules_in_fabric_.reset();
     log_(Notice::Information, fmt::format("policy {} is in force, with {} rules",
                                           quote(policy_file_), policy_.rules.size()));
     return policy_.rebalance;
+}
+
+void MulticastStep::begin_sweep() {
+    rules_in_fabric_.reset();
+    phase_ = Phase::FirstInSweep;
 }
 
 void MulticastStep::route(const osm_mgrp_box_t& box) {
@@ -30,7 +35,8 @@ void MulticastStep::route(const osm_mgrp_box_t& box) {
     if (!rules_in_fabric_)
         rules_in_fabric_.emplace(policy_.rules, subnet_.fabric(), subnet_.lids(), log_);
     const GroupTable table{[&](Lid lid) { return box_of(lid) != nullptr; },
-                           [&](Lid lid) { return read_group(lid); }};
+                           [&](Lid lid) { return read_group(lid); }, phase_ != Phase::LaterInSweep};
+    if (phase_ == Phase::FirstInSweep) phase_ = Phase::LaterInSweep;
     const Lid lid{box.mlid};
     install_tree(live_, subnet_.fabric(), lid, subnet_.route_group(lid, table));
     osm_log(&live_.p_osm->log, OSM_LOG_VERBOSE, "ibweave: group %#06x routed, verified\n",

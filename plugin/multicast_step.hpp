@@ -16,12 +16,16 @@ public:
     /// `rebalance` number, if there is a policy.
     std::optional<std::uint64_t> reload_policy();
 
-    /// The subnet is about to be swept, so that ports have to be looked up again.
-    void forget_fabric() { rules_in_fabric_.reset(); }
+    /// Between these two calls OpenSM asks for all groups under one hold of its lock, so none can
+    /// be deleted meanwhile. The second needs no lock.
+    void begin_sweep();
+    void end_sweep() { phase_ = Phase::BetweenSweeps; }
 
     void route(const osm_mgrp_box_t& box);
 
 private:
+    enum class Phase : std::uint8_t { BetweenSweeps, FirstInSweep, LaterInSweep };
+
     const osm_mgrp_box_t* box_of(Lid lid) const;
     Group read_group(Lid lid) const;
 
@@ -31,6 +35,7 @@ private:
     Log log_;
     Policy policy_;
     std::optional<GroupPolicy> rules_in_fabric_;
+    Phase phase_ = Phase::BetweenSweeps;
 };
 
 }  // namespace ibweave

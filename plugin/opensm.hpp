@@ -20,6 +20,12 @@
 #include <opensm/osm_partition.h>
 #include <opensm/osm_version.h>
 
+// OpenSM exports these, but installs no header for them.
+extern "C" {
+int osm_mcast_mgr_process(osm_sm_t* sm, boolean_t config_all);
+int wait_for_pending_transactions(osm_stats_t* stats);
+}
+
 namespace ibweave {
 
 /// Calls `visit` with each object of an OpenSM map. The map's item must be its first member.

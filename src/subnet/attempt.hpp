@@ -8,6 +8,8 @@
 
 namespace ibweave {
 
+inline constexpr std::string_view out_of_memory = "it ran out of memory";
+
 /// Calls `attempt(faults)`, which builds some tables and has the verifier look at them. Returns its
 /// result if it has noted no fault, and otherwise says why not in `objection`. An attempt that
 /// throws has failed like any other, except that a RoutingError, which is a refusal, passes
@@ -23,6 +25,8 @@ auto keep_if_sound(Attempt attempt, std::string& objection)
                                 faults.front().example);
     } catch (const RoutingError&) {
         throw;
+    } catch (const std::bad_alloc&) {
+        objection = out_of_memory;
     } catch (const std::exception& error) {
         objection = fmt::format("it stopped with an error: {}", error.what());
     }

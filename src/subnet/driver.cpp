@@ -75,9 +75,13 @@ const Assignment& SubnetDriver::assign_lids(Fabric fabric, const LidRecords& rec
     set_fabric(std::move(fabric));
     settings_.renumber = renumber;
     assignment_ = address_fabric(*topology_, records, settings_, log_);
-    settings_.renumber = false;
-    settings_.lmc = {LmcRequest::Kind::Fixed, assignment_->lids.lmc()};
+    accept_lids(assignment_->lids.lmc());
     return *assignment_;
+}
+
+void SubnetDriver::accept_lids(unsigned lmc) {
+    settings_.renumber = false;
+    settings_.lmc = {LmcRequest::Kind::Fixed, lmc};
 }
 
 void SubnetDriver::route_unicast(Fabric fabric, LidMap lids) {
@@ -149,7 +153,7 @@ const std::vector<RoutedGroup>& SubnetDriver::route_groups(std::span<const Group
 const MulticastTree& SubnetDriver::route_group(Lid lid, const GroupTable& table) {
     MulticastRouter& router = multicast_router();
     // OpenSM clears a deleted group's MFT entries without calling the engine.
-    router.drop_unless(table.has);
+    if (table.may_have_lost_groups) router.drop_unless(table.has);
     if (std::exchange(trees_rebalance_due_, false)) {
         Stopwatch stopwatch;
         std::vector<Group> groups;

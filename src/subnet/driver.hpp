@@ -21,6 +21,8 @@ struct Algorithms {
 struct GroupTable {
     std::function<bool(Lid)> has;
     std::function<Group(Lid)> read;
+    bool may_have_lost_groups =
+        true;  ///< Since the last call. Looking costs a step for each group.
 };
 
 /// Takes a subnet from sweep to sweep, for the plugin, the command and the emulator alike. It is
@@ -39,6 +41,9 @@ public:
 
     /// In the place of all that went before. Its groups name the endpoints of the next fabric.
     void resume(PreviousRun previous);
+
+    /// The ports have their LIDs, whoever gave them out. Later sweeps keep those, and this LMC.
+    void accept_lids(unsigned lmc);
     void limit_vls(unsigned vls) { settings_.vls = vls; }
     void ask_for_rebalance() { lfts_rebalance_due_ = trees_rebalance_due_ = true; }
 

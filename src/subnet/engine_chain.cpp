@@ -44,6 +44,19 @@ EngineChain::EngineChain(const Request& request, const Settings& settings, const
     if (state != nullptr) installed_.emplace(request.fabric, *state);
 }
 
+template <typename Attempt>
+std::optional<std::invoke_result_t<Attempt, Faults&>> EngineChain::unless_it_fails(
+    const std::string& name, Attempt attempt) {
+    try {
+        if (auto result = keep_if_sound(attempt, objection_)) return result;
+    } catch (const RoutingError& unsuited) {
+        if (!skips_unsuited_) throw;
+        objection_ = unsuited.what();
+    }
+    log_(Notice::EnginePassedOver, fmt::format("{} is passed over: {}", name, objection_));
+    return std::nullopt;
+}
+
 Candidate EngineChain::rebalance() {
     Candidate fresh = first_sound(false);
     Candidate repaired = first_sound(true);
@@ -63,11 +76,16 @@ Candidate EngineChain::first_sound(bool may_repair) {
     std::vector<std::string> reasons;
     for (const Engine* engine : engines_) {
         if (is_automatic_) {
-            const auto [suits, reason] = engine->suitability(request_, state);
-            if (!reason.empty()) reasons.push_back(reason);
-            if (!suits) continue;
+            const auto judge = [&](Faults&) { return engine->suitability(request_, state); };
+            const auto verdict = unless_it_fails(fmt::format("engine {}", engine->name()), judge);
+            if (verdict && !verdict->reason.empty()) reasons.push_back(verdict->reason);
+            if (!verdict || !verdict->suits) continue;
         }
-        std::optional<Candidate> candidate = state != nullptr ? repair_by(*engine) : std::nullopt;
+        std::optional<Candidate> candidate;
+        if (state != nullptr)
+            candidate = unless_it_fails("a repair", [&](Faults&) {
+                            return repair_by(*engine);
+                        }).value_or(std::nullopt);
         if (!candidate) candidate = route_by(*engine);
         if (!candidate) {
             reasons = {fmt::format("engine {} was passed over", engine->name())};
@@ -78,6 +96,7 @@ Candidate EngineChain::first_sound(bool may_repair) {
             reasons.empty() ? "it was asked for" : fmt::format("{}", fmt::join(reasons, "; "));
         return std::move(*candidate);
     }
+    if (objection_ == out_of_memory) throw RoutingError("no engine gave tables: out of memory");
     throw RoutingError("no engine gave tables that the verifier accepts");
 }
 
@@ -130,15 +149,7 @@ std::optional<Candidate> EngineChain::prove(const std::string& name, const Repai
         verify_seconds_ += stopwatch.lap();
         return candidate;
     };
-    std::string objection;
-    try {
-        if (auto candidate = keep_if_sound(attempt, objection)) return candidate;
-    } catch (const RoutingError& unsuited) {
-        if (!skips_unsuited_) throw;
-        objection = unsuited.what();
-    }
-    log_(Notice::EnginePassedOver, fmt::format("{} is passed over: {}", name, objection));
-    return std::nullopt;
+    return unless_it_fails(name, attempt);
 }
 
 Proof EngineChain::verify(const UnicastRouting& routing, const Revision* revision) {

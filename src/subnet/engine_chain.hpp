@@ -61,6 +61,11 @@ private:
     std::optional<Candidate> route_by(const Engine& engine);
     std::optional<Candidate> repair_by(const Engine& engine);
 
+    /// Nothing, and a line in the log, if the attempt throws or notes a fault.
+    template <typename Attempt>
+    std::optional<std::invoke_result_t<Attempt, Faults&>> unless_it_fails(const std::string& name,
+                                                                          Attempt attempt);
+
     /// With a `basis`, only what differs from its baseline is looked at.
     std::optional<Candidate> prove(const std::string& name, const Repairs::Repair& build,
                                    const Preparation* basis = nullptr);
@@ -75,6 +80,7 @@ private:
     const RoutingState* state_;
     Preparation* preparation_;
     std::optional<InstalledTables> installed_;
+    std::string objection_;  ///< To the last attempt that failed.
     bool has_verified_ = false;
     double verify_seconds_ = 0;
 };

@@ -10,7 +10,9 @@ namespace ibweave::testing {
 enum class Spoilt : std::uint8_t {
     Lfts,     ///< In every result, the last switch drops a LID.
     Repairs,  ///< The same in repairs only.
-    Throws,
+    Throws,   ///< It runs out of memory when it routes.
+    ThrowsWhenJudging,
+    ThrowsWhenRepairing,
 };
 
 /// A real engine, chosen as it would be, whose results are damaged.
@@ -27,6 +29,7 @@ public:
 
     std::optional<Repairs> repairs(const Request& request,
                                    const RoutingState& state) const override {
+        if (spoilt_ == Spoilt::ThrowsWhenRepairing) throw std::logic_error("planted");
         const std::optional<Repairs> sound = sound_.repairs(request, state);
         if (!sound) return std::nullopt;
         return Repairs{
@@ -34,6 +37,7 @@ public:
     }
 
     Suitability suitability(const Request& request, const RoutingState* state) const override {
+        if (spoilt_ == Spoilt::ThrowsWhenJudging) throw std::logic_error("planted");
         return sound_.suitability(request, state);
     }
 
@@ -48,20 +52,23 @@ private:
 };
 
 /// The standard algorithms with some engines spoilt, and the first few tree builders, whose trees
-/// then lack their last port. It must outlive the driver that is given them.
+/// then lack their last port, for all groups or for `only_group`. It must outlive the driver that
+/// is given them.
 struct PlantedFaults {
     using ByEngine = std::map<std::string, Spoilt>;
 
-    explicit PlantedFaults(const ByEngine& spoilt, std::size_t tree_builders = 0) {
+    explicit PlantedFaults(const ByEngine& spoilt, std::size_t tree_builders = 0,
+                           Lid only_group = no_lid) {
         for (const Engine*& engine : algorithms.engines) {
             if (const auto found = spoilt.find(std::string(engine->name())); found != spoilt.end())
                 engine = &engines.emplace_back(*engine, found->second);
         }
         for (TreeBuilder& builder : std::span(algorithms.tree_builders).first(tree_builders)) {
-            builder.build = [sound = builder.build](const TreePlanner& planner,
-                                                    const Group& group) {
+            builder.build = [sound = builder.build, only_group](const TreePlanner& planner,
+                                                                const Group& group) {
                 MulticastTree tree = sound(planner, group);
-                if (!tree.empty()) tree.pop_back();
+                if (!tree.empty() && (only_group == no_lid || only_group == group.lid))
+                    tree.pop_back();
                 return tree;
             };
         }

@@ -19,7 +19,7 @@ target_compile_definitions(simulated_subnet PUBLIC IBWEAVE_PLUGIN_DIR="$<TARGET_
 add_dependencies(simulated_subnet ibweave plugin join_group)
 
 ibweave_test_program(opensm_test opensm opensm_test.cpp policy_test.cpp change_test.cpp vls_test.cpp
-                     rollout_test.cpp)
+                     rollout_test.cpp failure_test.cpp)
 target_link_libraries(opensm_test PRIVATE simulated_subnet)
 target_compile_definitions(opensm_test PRIVATE
     IBWEAVE_REHEARSE="${PROJECT_SOURCE_DIR}/tools/ibweave-rehearse"

@@ -1,4 +1,5 @@
-// The plugin with the engines in SPOIL_ENGINES spoilt, and the first SPOIL_TREE_BUILDERS.
+// The plugin with planted faults. The variable SPOIL holds the numbers of a Spoilt, of the tree
+// builders and of the group, and then the names of the engines.
 
 #include <sstream>
 #include "harness/planted_faults.hpp"
@@ -8,10 +9,15 @@ namespace {
 
 ibweave::Algorithms spoilt_algorithms() {
     using ibweave::testing::PlantedFaults;
+    std::istringstream words(std::getenv("SPOIL"));
+    unsigned how = 0;
+    unsigned tree_builders = 0;
+    unsigned group = 0;
+    words >> how >> tree_builders >> group;
     PlantedFaults::ByEngine spoilt;
-    std::istringstream names(std::getenv("SPOIL_ENGINES"));
-    for (std::string name; names >> name;) spoilt[name] = ibweave::testing::Spoilt::Lfts;
-    static const PlantedFaults faults(spoilt, std::stoul(std::getenv("SPOIL_TREE_BUILDERS")));
+    for (std::string name; words >> name;)
+        spoilt[name] = static_cast<ibweave::testing::Spoilt>(how);
+    static const PlantedFaults faults(spoilt, tree_builders, static_cast<ibweave::Lid>(group));
     return faults.algorithms;
 }
 

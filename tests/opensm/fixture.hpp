@@ -6,6 +6,7 @@
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/plain_judge.hpp"
+#include "harness/planted_faults.hpp"
 #include "opensm/simulated_subnet.hpp"
 
 namespace ibweave::testing {
@@ -61,10 +62,11 @@ protected:
         return fmt::format("\"H-{:016x}\"", 0x0200'0000'0010'0000 + 16 * number);
     }
 
-    static SmSetup spoilt(const std::string& engines, unsigned tree_builders) {
+    static SmSetup spoilt(const std::string& engines, unsigned tree_builders,
+                          Spoilt how = Spoilt::Lfts, Lid only_group = no_lid) {
         return {.library_path = IBWEAVE_FAULTY_DIR,
-                .environment = {"SPOIL_ENGINES=" + engines,
-                                fmt::format("SPOIL_TREE_BUILDERS={}", tree_builders)}};
+                .environment = {fmt::format("SPOIL={} {} {} {}", static_cast<unsigned>(how),
+                                            tree_builders, number(only_group), engines)}};
     }
 
     std::optional<SimulatedSubnet> live;

@@ -71,7 +71,7 @@ TEST(Registry, EveryEngineHasItsOwnNameAndEndsInPlain) {
 TEST_F(Fallback, SoDoesAnEngineThatThrows) {
     sweep({}, {{"tree", Spoilt::Throws}});
     EXPECT_EQ(subnet->engine().name(), "plain");
-    EXPECT_THAT(log, ElementsAre(HasSubstr("bad_alloc")));
+    EXPECT_THAT(log, ElementsAre(HasSubstr("engine tree is passed over: it ran out of memory")));
 }
 
 TEST_F(Fallback, RefusalIsTheLastResort) {

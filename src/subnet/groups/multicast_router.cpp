@@ -26,6 +26,10 @@ std::string group_name(const Group& group) {
     return group.name.empty() ? lid : fmt::format("{} ({})", quote(group.name), lid);
 }
 
+[[noreturn]] void refuse(const Group& group) {
+    throw RoutingError("group {} has no tree that the verifier accepts", group_name(group));
+}
+
 }  // namespace
 
 std::vector<TreeBuilder> standard_tree_builders() {
@@ -119,12 +123,23 @@ void MulticastRouter::start_afresh() {
 
 void MulticastRouter::rebalance(std::span<const Group> groups) {
     start_afresh();
-    std::vector<RoutedTree> trees = plan_together(groups);
-    for (std::size_t index = 0; index < groups.size(); ++index)
-        install(groups[index].lid, std::move(trees[index]), std::array{&groups[index]});
+    std::vector<RoutedTree> trees = plan_those_possible(groups);
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        if (trees[index].proven)
+            install(groups[index].lid, std::move(trees[index]), std::array{&groups[index]});
+    }
 }
 
 std::vector<MulticastRouter::RoutedTree> MulticastRouter::plan_together(
+    std::span<const Group> groups) {
+    std::vector<RoutedTree> trees = plan_those_possible(groups);
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        if (!trees[index].proven) refuse(groups[index]);
+    }
+    return trees;
+}
+
+std::vector<MulticastRouter::RoutedTree> MulticastRouter::plan_those_possible(
     std::span<const Group> groups) {
     std::multimap<Lid, std::size_t> continued;
     std::vector<std::size_t> new_groups;
@@ -161,7 +176,9 @@ void MulticastRouter::build_and_balance(std::span<const Group> groups,
     std::ranges::stable_sort(chosen, std::greater{},
                              [&](std::size_t index) { return groups[index].weight; });
     for (const std::size_t index : chosen) {
-        trees[index] = {build(turn_to(index)), groups[index].weight};
+        std::optional<MulticastTree> tree = try_builders(turn_to(index));
+        trees[index] = {.weight = groups[index].weight, .proven = tree.has_value()};
+        if (tree) trees[index].tree = std::move(*tree);
         loads.add(trees[index].tree, trees[index].weight);
     }
     bool improved = true;
@@ -169,7 +186,7 @@ void MulticastRouter::build_and_balance(std::span<const Group> groups,
         const double threshold =
             loads.peak() * (groups.size() > most_trees_in_a_wide_pass ? 1 : near_the_peak);
         for (const std::size_t index : chosen) {
-            if (loads.peak(trees[index].tree) >= threshold &&
+            if (trees[index].proven && loads.peak(trees[index].tree) >= threshold &&
                 improve(turn_to(index), trees[index].tree))
                 improved = true;
         }
@@ -198,7 +215,7 @@ std::vector<Group> MulticastRouter::groups_to_advise_on() const {
 double MulticastRouter::peak_if_rebalanced(std::span<const Group> groups) const {
     MulticastRouter fresh(context_, {}, nullptr);
     LinkLoads& loads = fresh.planner_.loads();
-    for (const RoutedTree& planned : fresh.plan_together(groups))
+    for (const RoutedTree& planned : fresh.plan_those_possible(groups))
         loads.add(planned.tree, planned.weight);
     return loads.peak();
 }
@@ -253,21 +270,28 @@ std::optional<MulticastTree> MulticastRouter::try_tree(const std::string& name, 
     return tree;
 }
 
-MulticastTree MulticastRouter::build(const Group& group) {
+std::optional<MulticastTree> MulticastRouter::try_builders(const Group& group) {
     for (const TreeBuilder& builder : context_.builders) {
         if (auto tree =
                 try_tree(builder.name, group, [&] { return builder.build(planner_, group); }))
-            return std::move(*tree);
+            return tree;
     }
-    throw RoutingError("group {} has no tree that the verifier accepts", group_name(group));
+    return std::nullopt;
+}
+
+MulticastTree MulticastRouter::build(const Group& group) {
+    std::optional<MulticastTree> tree = try_builders(group);
+    if (!tree) refuse(group);
+    return std::move(*tree);
 }
 
 bool MulticastRouter::improve(const Group& group, MulticastTree& tree) {
     LinkLoads& loads = planner_.loads();
     loads.add(tree, -group.weight);
-    MulticastTree other = build(group);
-    const bool cheaper = loads.price(other, group.weight) < loads.price(tree, group.weight);
-    if (cheaper) tree = std::move(other);
+    std::optional<MulticastTree> other = try_builders(group);
+    const bool cheaper =
+        other && loads.price(*other, group.weight) < loads.price(tree, group.weight);
+    if (cheaper) tree = std::move(*other);
     loads.add(tree, group.weight);
     return cheaper;
 }

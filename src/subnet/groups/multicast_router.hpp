@@ -65,12 +65,13 @@ public:
     /// Drops all trees, for those that follow to be balanced anew.
     void start_afresh();
 
-    /// Fresh trees, balanced together: exactly one for each group, on the MLID that it has.
+    /// Fresh trees, balanced together: one for each group, on the MLID that it has. A group for
+    /// which there is no sound tree is left out.
     void rebalance(std::span<const Group> groups);
 
     /// Trees for `groups`, which need no MLIDs yet. One whose MLID has a tree is grafted onto that,
     /// and the others are built and balanced. All trees are dropped, and the result is neither kept
-    /// nor counted as load until it is installed.
+    /// nor counted as load until it is installed. Throws RoutingError.
     std::vector<RoutedTree> plan_together(std::span<const Group> groups);
 
     /// Keeps `routed` for `lid`, having proven that it serves each of `groups`. Throws
@@ -88,8 +89,12 @@ private:
     std::optional<MulticastTree> try_tree(const std::string& name, const Group& group,
                                           const std::function<MulticastTree()>& make);
     const RoutedTree& renew(const Group& group, const RoutedTree& old);
+
+    /// A new group for which there is no sound tree gets an empty one that is not `proven`.
+    std::vector<RoutedTree> plan_those_possible(std::span<const Group> groups);
     void build_and_balance(std::span<const Group> groups, std::vector<std::size_t> chosen,
                            std::vector<RoutedTree>& trees);
+    std::optional<MulticastTree> try_builders(const Group& group);
     MulticastTree build(const Group& group);
     std::optional<RoutedTree> regrow(const Group& group, const RoutedTree& old);
     bool is_at_home(const RoutedTree& routed) const;
