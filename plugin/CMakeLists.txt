@@ -3,7 +3,7 @@ add_library(plugin_decoding STATIC options.cpp)
 target_include_directories(plugin_decoding PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(plugin_decoding PUBLIC ibweave_subnet)
 
-add_library(plugin_adapter STATIC adapter.cpp lid_step.cpp live_fabric.cpp live_groups.cpp
+add_library(plugin_adapter STATIC adapter.cpp lft_reader.cpp lid_step.cpp live_fabric.cpp live_groups.cpp
             multicast_step.cpp path_steering.cpp vl_step.cpp site_files.cpp state_keeper.cpp)
 # A test links another build of this file in its place.
 set_source_files_properties(adapter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,5 +1,5 @@
 // Joins OpenSM's sweep to the driver. In each heavy sweep OpenSM calls, in this order:
-//   report_event(HEAVY_SWEEP_DONE)   discovery is over: choose the LIDs, read the state and policy
+//   report_event(HEAVY_SWEEP_DONE)   discovery is over: read the state and policy, choose the LIDs
 //   ucast_build_fwd_tables           the LIDs are set: route, prove, and fill the tables
 //   mcast_build_stree                for each multicast LID, and again at each join or leave
 //   report_event(SUBNET_UP)          the tables are written: save the state, prepare for faults
@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "plugin/lft_reader.hpp"
 #include "plugin/lid_step.hpp"
 #include "plugin/live_fabric.hpp"
 #include "plugin/multicast_step.hpp"
@@ -135,10 +136,18 @@ public:
                 Notice::UcastCacheOff,
                 "use_ucast_cache is turned off, as it would install tables that were not verified");
         }
+        const bool is_new =
+            !std::exchange(state_loaded_, true) || opensm_.subn.coming_out_of_standby != 0;
+        if (is_new) lfts_are_known_ = false;
+        if (!lfts_are_known_) {
+            attempt(opensm_.log, Notice::LftsUnread, "the LFTs could not be read", [&] {
+                fetch_lfts(opensm_, is_new ? LftBlocks::All : LftBlocks::Unconfirmed, log_);
+            });
+        }
         cl_plock_excl_acquire(&opensm_.lock);
         attempt(opensm_.log, Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM",
                 [&] { lids_.run(); });
-        if (!std::exchange(state_loaded_, true) || opensm_.subn.coming_out_of_standby != 0)
+        if (is_new)
             attempt(opensm_.log, Notice::StateNotLoaded, "routing afresh", [&] { state_.load(); });
         attempt(opensm_.log, Notice::PolicyRefused, "the last good policy stays in force",
                 [&] { reload_policy(); });
@@ -161,6 +170,13 @@ public:
         if (subnet_.routed()) report_if_unsafe(subnet_.transition());
         save_state();
         if (!subnet_.routed()) return;
+        // OpenSM reports SUBNET_UP after a sweep with errors too.
+        lfts_are_known_ = opensm_.subn.subnet_initialization_error == 0;
+        if (!lfts_are_known_) {
+            log_(Notice::SweepHadErrors,
+                 "the sweep had errors, so the next one starts from what the switches hold");
+            return;
+        }
         attempt(opensm_.log, Notice::BalanceNotJudged, "the balance is not judged",
                 [&] { subnet_.advise_on_balance(); });
 
@@ -218,15 +234,18 @@ private:
 
     void route_unicast() {
         Stopwatch stopwatch;
-        std::optional<Fabric> fabric =
-            read_live_fabric(opensm_.subn, Workers(options_.settings.threads), log_);
+        const bool lfts_were_known = std::exchange(lfts_are_known_, false);
+        const Workers workers(options_.settings.threads);
+        std::optional<Fabric> fabric = read_live_fabric(opensm_.subn, workers, log_);
         if (!fabric) throw RoutingError("no switch has answered");
         if (const auto warning = unknown_rates_warning(*fabric))
             log_(Notice::UnknownRates, *warning);
         LidMap lids = read_live_lids(opensm_.subn, *fabric);
         multicast_.begin_sweep();
         subnet_.limit_vls(vls_.usable_vls());
-        subnet_.route_unicast(std::move(*fabric), std::move(lids));
+        std::optional<HeldLfts> held;
+        if (!lfts_were_known) held = held_lfts(opensm_.subn, *fabric, workers);
+        subnet_.route_unicast(std::move(*fabric), std::move(lids), held);
         install_lfts();
         log_(Notice::Information,
              fmt::format(
@@ -273,6 +292,7 @@ private:
     bool selected_ = false;
     bool said_idle_ = false;
     bool state_loaded_ = false;
+    bool lfts_are_known_ = false;  ///< The switches have confirmed all of the driver's last LFTs.
     bool unsafe_reported_ = false;
     std::pair<const Engine*, unsigned> last_choice_;
 };

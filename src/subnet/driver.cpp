@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "subnet/addressing.hpp"
+#include "subnet/adoption.hpp"
 #include "subnet/balance_advice.hpp"
 #include "subnet/next_state.hpp"
 #include "support/errors.hpp"
@@ -84,43 +85,71 @@ void SubnetDriver::accept_lids(unsigned lmc) {
     settings_.lmc = {LmcRequest::Kind::Fixed, lmc};
 }
 
-void SubnetDriver::route_unicast(Fabric fabric, LidMap lids) {
+void SubnetDriver::route_unicast(Fabric fabric, LidMap lids, const std::optional<HeldLfts>& held) {
     set_fabric(std::move(fabric));
-    route_lfts(std::move(lids));
+    route_lfts(std::move(lids), held ? &*held : nullptr);
 }
 
-void SubnetDriver::route_lfts(LidMap lids) {
+void SubnetDriver::route_lfts(LidMap lids, const HeldLfts* held) {
     auto next = std::make_unique<Sweep>(fabric_, std::move(lids), *topology_, settings_);
     next->is_first = !routed();
     if (routed()) state();
 
     // A preparation refers to the rest of its sweep. Without one, that is freed before the next.
     std::unique_ptr<Sweep> last = std::move(sweep_);
-    if (last && !(last->preparation && last->preparation->suits(next->request))) last.reset();
+    if (last && !(held == nullptr && last->preparation && last->preparation->suits(next->request)))
+        last.reset();
     if (state_ && 2 * switches_on_both(state_->planned(), *fabric_) < fabric_->switch_count()) {
         log_(Notice::StateOfOtherFabric,
              "routing afresh, as the earlier tables know fewer than half of the switches");
         state_.reset();
     }
 
+    // A first routing of a cold subnet has no transition.
+    if (!state_ && held != nullptr && held->lfts.highest_lid() == no_lid) held = nullptr;
+
     EngineChain chain(next->request, settings_, algorithms_.engines, log_,
-                      state_ ? &*state_ : nullptr, last ? &*last->preparation : nullptr);
+                      state_ ? &*state_ : nullptr, held, last ? &*last->preparation : nullptr);
     next->chosen = choose_lfts(chain);
-    next->is_planned_ahead = next->chosen->routing.plan.has_value();
     next->recabled = chain.recabled();
     next->verify_seconds = chain.verify_seconds();
+    if (held != nullptr && next->is_first) adopt_if_ours(*held, *next);
+    next->is_planned_ahead = next->chosen->routing.plan.has_value();
     if (state_) next->old_trees = state_->trees;
     sweep_ = std::move(next);
     lfts_rebalance_due_ = false;
 }
 
+bool SubnetDriver::state_suits_settings() const {
+    return state_->engine_asked == settings_.engine && state_->vls_asked == settings_.vls;
+}
+
 Candidate SubnetDriver::choose_lfts(EngineChain& chain) {
     if (!state_) return chain.route_afresh();
-    if (state_->engine_asked == settings_.engine && state_->vls_asked == settings_.vls)
-        return lfts_rebalance_due_ ? chain.rebalance() : chain.repair();
+    if (state_suits_settings()) return lfts_rebalance_due_ ? chain.rebalance() : chain.repair();
     log_(Notice::StateForOtherOptions,
          "routing afresh, as the earlier tables were made for another engine or number of VLs");
     return chain.route_afresh();
+}
+
+void SubnetDriver::adopt_if_ours(const HeldLfts& held, Sweep& sweep) {
+    const Candidate& proposed = *sweep.chosen;
+    const bool is_change_asked_for = lfts_rebalance_due_ || (state_ && !state_suits_settings());
+    if (is_change_asked_for || proposed.update->transition.rewrites.rerouted == 0) return;
+    const Log quiet = log_nothing;
+    std::optional<std::pair<Candidate, RoutingState>> best;
+    for (RoutingState& guess :
+         states_behind(held, sweep.request, settings_.engine, proposed, state_)) {
+        Candidate kept =
+            EngineChain(sweep.request, settings_, algorithms_.engines, quiet, &guess, &held)
+                .repair();
+        if (!best || entries_changed(kept) < entries_changed(best->first))
+            best.emplace(std::move(kept), std::move(guess));
+    }
+    if (!best || !is_worth_adopting(sweep.request, best->first, proposed)) return;
+    log_(Notice::Information, "the switches hold ibweave's LFTs, so those are kept");
+    sweep.chosen = std::move(best->first);
+    state_ = std::move(best->second);
 }
 
 MulticastRouter& SubnetDriver::multicast_router() {
@@ -180,8 +209,7 @@ void SubnetDriver::advise_on_lfts() {
     if (peak == 0 || sweep_->is_planned_ahead) return;
     const bool is_new = sweep_->is_first || !chosen().repaired;
     if (!is_new) {
-        const bool has_changed =
-            sweep_->recabled || chosen().update->transition.rewrites.entries > 0;
+        const bool has_changed = sweep_->recabled || entries_changed(chosen()) > 0;
         if (!has_changed || peak <= request().demand.host_count()) return;
     }
     const auto route_afresh = [&] {

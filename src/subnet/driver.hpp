@@ -58,8 +58,9 @@ public:
 
     /// 2. For the LIDs that the ports really have. Each group has to be routed again afterwards,
     /// and keeps what is left of its tree. After a failure the subnet is not routed(), but the last
-    /// good tables are still known.
-    void route_unicast(Fabric fabric, LidMap lids);
+    /// good tables are still known. If the switches may hold other LFTs than those, `held` says
+    /// which, and the transition starts from there.
+    void route_unicast(Fabric fabric, LidMap lids, const std::optional<HeldLfts>& held = {});
 
     /// 3. Makes these the only groups, and gives out the MLIDs that they leave open. Those of the
     /// last sweep keep their MLIDs and trees, and the others are balanced together.
@@ -111,8 +112,10 @@ private:
     struct Sweep;
 
     void set_fabric(Fabric fabric);
-    void route_lfts(LidMap lids);
+    void route_lfts(LidMap lids, const HeldLfts* held = nullptr);
+    bool state_suits_settings() const;
     Candidate choose_lfts(EngineChain& chain);
+    void adopt_if_ours(const HeldLfts& held, Sweep& sweep);
     void advise_on_lfts();
 
     Settings settings_;

@@ -33,7 +33,8 @@ bool Preparation::suits(const Request& request) {
 }
 
 EngineChain::EngineChain(const Request& request, const Settings& settings, const Engines& engines,
-                         const Log& log, const RoutingState* state, Preparation* preparation)
+                         const Log& log, const RoutingState* state, const HeldLfts* held,
+                         Preparation* preparation)
     : request_(request),
       engines_(engines_to_try(settings.engine, engines)),
       is_automatic_(settings.engine == auto_engine),
@@ -41,7 +42,7 @@ EngineChain::EngineChain(const Request& request, const Settings& settings, const
       log_(log),
       state_(state),
       preparation_(preparation) {
-    if (state != nullptr) installed_.emplace(request.fabric, *state);
+    if (state != nullptr || held != nullptr) installed_.emplace(request.fabric, state, held);
 }
 
 template <typename Attempt>

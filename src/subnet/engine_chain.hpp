@@ -22,6 +22,10 @@ struct Candidate {
     bool repaired = false;
 };
 
+inline std::uint64_t entries_changed(const Candidate& candidate) {
+    return candidate.update->transition.rewrites.entries;
+}
+
 /// What is worked out between sweeps, so that lost cables are soon routed around.
 struct Preparation {
     /// Whether it is of use for this request. If so, `lost` is set.
@@ -37,10 +41,10 @@ struct Preparation {
 /// verifier passes. All that it is given must outlive it.
 class EngineChain {
 public:
-    /// `state` is null if no earlier tables are known. `preparation` is null unless it suits the
-    /// request, and is used up.
+    /// `state` is null if no earlier tables are known, and `held` unless the LFTs were read.
+    /// `preparation` is null unless it suits the request, and is used up.
     EngineChain(const Request& request, const Settings& settings, const Engines& engines,
-                const Log& log, const RoutingState* state = nullptr,
+                const Log& log, const RoutingState* state = nullptr, const HeldLfts* held = nullptr,
                 Preparation* preparation = nullptr);
 
     // Each of these throws RoutingError if no engine gives sound LFTs.
@@ -52,7 +56,7 @@ public:
     /// Fresh LFTs, unless repaired ones are better.
     Candidate rebalance();
 
-    bool recabled() const { return installed_ && installed_->view().change().any(); }
+    bool recabled() const { return installed_ && installed_->recabled(); }
     double verify_seconds() const { return verify_seconds_; }
 
 private:

@@ -18,10 +18,6 @@ bool is_unsafe(const Candidate& candidate) {
     return candidate.update->transition.safety == TransitionSafety::Unsafe;
 }
 
-std::uint64_t entries_changed(const Candidate& candidate) {
-    return candidate.update->transition.rewrites.entries;
-}
-
 /// The one that is clearly better balanced, or else safer to write, or else smaller. Displaced
 /// multicast trees count first for safety, as they have to move between cables that are active.
 bool is_better(const Candidate& one, const Candidate& other) {

@@ -28,6 +28,8 @@ enum class Notice : std::uint8_t {
     StateOfOtherFabric = 123,
     EngineTakesOver = 124,
     UnsafeTransition = 125,
+    LftsUnread = 126,
+    SweepHadErrors = 127,
     RebalanceAdvised = 131,
     RebalanceDeclined = 132,
     FarAboveBound = 133,

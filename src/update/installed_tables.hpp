@@ -14,14 +14,23 @@ struct Update {
     TransitionGraph graph;
 };
 
-/// A state's tables, as the switches of a later fabric hold them. Both must outlive it.
+/// What was read from the switches of a fabric.
+struct HeldLfts {
+    Lfts lfts;                       ///< Each entry is a port that the switch has, or no_port.
+    std::vector<bool> active_links;  ///< By link: whether it is a cable that carries data.
+};
+
+/// The tables in the switches: those that were read, or else those of the state. One of the two
+/// may be null. All that it is given must outlive it.
 class InstalledTables {
 public:
-    InstalledTables(const Fabric& fabric, const RoutingState& state);
+    InstalledTables(const Fabric& fabric, const RoutingState* state, const HeldLfts* held);
 
-    const SnapshotView& view() const { return view_; }
+    /// Whether the cables differ from those of the state.
+    bool recabled() const { return view_ && view_->change().any(); }
 
-    /// With a `revision`, only the entries in it are looked at.
+    /// With a `revision`, only the entries in it are looked at. It must not be given if LFTs were
+    /// read.
     Update update_to(const LidMap& lids, const UnicastRouting& routing, const Revision* revision,
                      const Workers& workers);
 
@@ -29,8 +38,9 @@ private:
     std::uint64_t count_changed_sls(const VlAssignment& vls) const;
 
     const Fabric& fabric_;
-    const RoutingState& state_;
-    SnapshotView view_;
+    const RoutingState* state_;
+    const HeldLfts* held_;
+    std::optional<SnapshotView> view_;
     VlAssignment vls_;
     std::optional<Lfts> lfts_;  ///< Made when first needed.
 };

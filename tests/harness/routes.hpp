@@ -20,6 +20,15 @@ inline std::vector<LinkIndex> selected_path(const SubnetDriver& subnet, Endpoint
                    select_lid(subnet.unicast().path_selection, subnet.lids(), source, destination));
 }
 
+inline std::uint64_t count_differences(const Lfts& one, const Lfts& other) {
+    std::uint64_t count = 0;
+    for (Lid lid{1}; lid <= std::max(one.highest_lid(), other.highest_lid()); lid = lid + 1) {
+        for (SwitchIndex at = 0; at < one.switch_count(); ++at)
+            count += one.entry(at, lid) != other.entry(at, lid) ? 1 : 0;
+    }
+    return count;
+}
+
 /// A switch of a generated 4-port tree as the paper labels it, such as "<21,1>".
 inline std::string paper_label(const Fabric& fabric, SwitchIndex at) {
     const std::string& name = fabric.switches()[at].description;

@@ -6,6 +6,7 @@
 #include "emulator/emulator.hpp"
 #include "formats/state/state_file.hpp"
 #include "formats/tables/guid2lid.hpp"
+#include "harness/routes.hpp"
 #include "opensm/fixture.hpp"
 
 namespace ibweave::testing {
@@ -129,7 +130,7 @@ TEST_F(Surviving, AHundredCableEventsGiveTheEmulatorsTables) {
                 AllOf(HasSubstr("repair was prepared"), Not(HasSubstr("ibweave: ERROR"))));
 }
 
-TEST_F(Surviving, ARestartChangesNoEntryUnlessTheStateIsDamaged) {
+TEST_F(Surviving, ARestartChangesNoEntryEvenIfTheStateIsDamaged) {
     start_and_repair();
     const LftDump before = on_switches();
     EXPECT_EQ(live->stop_sm(), 0);
@@ -142,6 +143,48 @@ TEST_F(Surviving, ARestartChangesNoEntryUnlessTheStateIsDamaged) {
     live->start_sm_and_wait();
     EXPECT_THAT(live->log(), HasSubstr("it is damaged"));
     EXPECT_TRUE(on_switches().lids == before.lids);
+    EXPECT_TRUE(on_switches().lfts == before.lfts);
+}
+
+TEST_F(Surviving, TheLogCountsTheEntriesThatDifferFromTheSwitches) {
+    simulate({"mport", "8", "3"});
+    live->start_sm_and_wait();
+    EXPECT_THAT(live->log(), AllOf(Not(HasSubstr("LFT blocks")), Not(HasSubstr("entries change"))));
+    const LftDump ours = on_switches();
+    for (const std::string engine : {"minhop", "ftree", "updn"}) {
+        for (const bool has_state : {true, false}) {
+            EXPECT_EQ(live->stop_sm(), 0);
+            live->start_sm_and_wait({.engine = engine, .plugins = "(null)"});
+            const LftDump theirs = on_switches();
+            live->stop_sm();
+            if (!has_state) std::filesystem::remove(live->scratch().path() / state_file_name);
+            live->start_sm_and_wait();
+            EXPECT_TRUE(on_switches().lfts == ours.lfts) << engine;
+            const std::size_t differing = count_differences(theirs.lfts, ours.lfts);
+            EXPECT_GT(differing, 0U);
+            EXPECT_THAT(live->log(), HasSubstr(fmt::format(": {} entries change", differing)));
+        }
+    }
+}
+
+TEST_F(Surviving, BlocksThatWereLostAreCountedAndWrittenByTheNextSweep) {
+    simulate({"mport", "8", "3"});
+    live->start_sm_and_wait({.extra = "transaction_timeout 50\ntransaction_retries 1"});
+    const Fabric whole = live->discover();
+    const LftDump before = on_switches();
+    const Link& lost = whole.links()[cables_between_switches(whole)[9]];
+    const auto drop_lft_blocks = [&](int percent) {
+        live->change(fmt::format("Error \"S-{:016x}\" {} 25",
+                                 number(whole.switches()[lost.owner].guid), percent));
+    };
+    drop_lft_blocks(100);
+    tell_ibsim(whole, {Event::Kind::LinkDown, cables_between_switches(whole)[9]});
+    live->await_log("IBW127");
+    live->sm().signal(SIGHUP);
+    live->await_log("IBW127", 2);
+    EXPECT_THAT(live->log(), AllOf(HasSubstr("IBW126"), Not(HasSubstr(": 0 entries change"))));
+    drop_lft_blocks(0);
+    live->sweep();
     EXPECT_FALSE(on_switches().lfts == before.lfts);
     EXPECT_TRUE(tables_are_sound(live->discover()));
 }
@@ -153,9 +196,10 @@ TEST_F(Surviving, AStandbyWithACopyOfTheStateChangesNoEntry) {
     EXPECT_TRUE(on_switches().lfts == before.lfts);
 }
 
-TEST_F(Surviving, AStandbyWithoutOneMovesNoLid) {
+TEST_F(Surviving, AStandbyWithoutOneKeepsWhatTheSwitchesHold) {
     const auto [before, log] = take_over({});
-    EXPECT_THAT(log, HasSubstr("routing afresh"));
+    EXPECT_THAT(log, AllOf(HasSubstr("those are kept"), HasSubstr("repaired: 0 entries change")));
+    EXPECT_TRUE(on_switches().lfts == before.lfts);
     EXPECT_TRUE(on_switches().lids == before.lids);
 }
 

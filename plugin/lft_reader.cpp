@@ -1,0 +1,131 @@
+#include "plugin/lft_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "plugin/live_fabric.hpp"
+#include "support/stopwatch.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// A switch discards packets for any LID above this. It is 0 until an SM has set the switch up.
+unsigned top_of(const osm_switch_t& live) {
+    return std::min<unsigned>(cl_ntoh16(live.switch_info.lin_top), number(last_unicast_lid));
+}
+
+/// OpenSM zeroes a block of its copy when it sends that block, and the answer fills it again.
+bool is_unconfirmed(std::span<const std::uint8_t> block) {
+    return std::ranges::count(block, 0) == lft_block_size;
+}
+
+/// Calls `visit(switch, index, block)` for the blocks in use of the switches that were discovered.
+template <typename Visit>
+void for_each_block(osm_opensm_t& opensm, Visit visit) {
+    for_each_in<osm_switch_t>(opensm.subn.sw_guid_tbl, [&](osm_switch_t& live) {
+        if (live.p_node->discovery_count == 0 || top_of(live) == 0) return;
+        const unsigned end = std::min<unsigned>(top_of(live) + 1, live.lft_size);
+        for (unsigned first = 0; first < end; first += lft_block_size)
+            visit(live, first / lft_block_size, std::span(live.lft + first, lft_block_size));
+    });
+}
+
+void ask_for_block(osm_sm_t& sm, const osm_switch_t& live, unsigned index) {
+    osm_physp_t* port = osm_node_get_physp_ptr(live.p_node, 0);
+    if (port == nullptr) return;
+    osm_madw_context_t context{};
+    context.lft_context = {.node_guid = osm_node_get_node_guid(live.p_node), .set_method = FALSE};
+    osm_req_get(&sm, osm_physp_get_dr_path_ptr(port), IB_MAD_ATTR_LIN_FWD_TBL, cl_hton32(index),
+                FALSE, ib_port_info_get_m_key(&port->port_info), 0, CL_DISP_MSGID_NONE, &context);
+}
+
+/// OpenSM's copies have no room until it first routes.
+void make_room(osm_subn_t& subnet) {
+    for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [](osm_switch_t& live) {
+        const auto top = static_cast<std::uint16_t>(top_of(live));
+        if (top >= std::max<unsigned>(live.lft_size, 1) &&
+            osm_switch_prepare_path_rebuild(&live, top) != 0)
+            throw std::bad_alloc();
+    });
+}
+
+auto hold(cl_plock_t& lock) {
+    cl_plock_excl_acquire(&lock);
+    return std::unique_ptr<cl_plock_t, void (*)(cl_plock_t*)>(
+        &lock, [](cl_plock_t* held) { cl_plock_release(held); });
+}
+
+std::size_t ask_for_blocks(osm_opensm_t& opensm, LftBlocks blocks) {
+    const auto locked = hold(opensm.lock);
+    if (blocks == LftBlocks::All) make_room(opensm.subn);
+    std::size_t asked = 0;
+    for_each_block(opensm, [&](osm_switch_t& live, unsigned index, std::span<std::uint8_t> block) {
+        if (blocks == LftBlocks::Unconfirmed && !is_unconfirmed(block)) return;
+        std::ranges::fill(block, 0);
+        ask_for_block(opensm.sm, live, index);
+        ++asked;
+    });
+    return asked;
+}
+
+std::size_t count_unconfirmed(osm_opensm_t& opensm) {
+    const auto locked = hold(opensm.lock);
+    std::size_t count = 0;
+    for_each_block(opensm, [&](const osm_switch_t&, unsigned, std::span<const std::uint8_t> block) {
+        count += is_unconfirmed(block) ? 1 : 0;
+    });
+    return count;
+}
+
+/// An Armed port takes data, and turns Active by itself when the first comes.
+bool carries_data(const osm_switch_t& live, Port port) {
+    const osm_physp_t* own = osm_node_get_physp_ptr(live.p_node, number(port));
+    return own != nullptr && osm_physp_get_port_state(own) >= IB_LINK_ARMED;
+}
+
+}  // namespace
+
+void fetch_lfts(osm_opensm_t& opensm, LftBlocks blocks, const Log& log) {
+    Stopwatch stopwatch;
+    const std::size_t asked = ask_for_blocks(opensm, blocks);
+    if (asked == 0 || wait_for_pending_transactions(&opensm.stats) != 0) return;
+    const std::size_t missing = count_unconfirmed(opensm);
+    log(Notice::Information, fmt::format("read {} LFT blocks from the switches in {:.3f} s",
+                                         asked - missing, stopwatch.lap()));
+    if (missing > 0) {
+        log(Notice::LftsUnread,
+            fmt::format("{} LFT blocks could not be read, so the transition is judged without them",
+                        missing));
+    }
+}
+
+HeldLfts held_lfts(osm_subn_t& subnet, const Fabric& fabric, const Workers& workers) {
+    std::vector<const osm_switch_t*> switches;
+    unsigned highest = 0;
+    for (const Switch& node : fabric.switches())
+        highest =
+            std::max(highest, top_of(*switches.emplace_back(&live_switch(subnet, node.guid))));
+
+    HeldLfts held{Lfts(fabric.switch_count(), static_cast<Lid>(highest), workers)};
+    const auto copy = [&](std::size_t first, std::size_t end, unsigned) {
+        for (SwitchIndex at = 0; at < switches.size(); ++at) {
+            const osm_switch_t& live = *switches[at];
+            const auto stop = std::min<std::size_t>({end, top_of(live) + 1, live.lft_size});
+            for (std::size_t lid = std::max<std::size_t>(first, 1); lid < stop; ++lid) {
+                if (live.lft[lid] < fabric.links_of(at).size())
+                    held.lfts.column(static_cast<Lid>(lid))[at] = Port{live.lft[lid]};
+            }
+        }
+    };
+    workers.for_each_range(highest + 1, lft_block_size, copy);
+    for (const Link& link : fabric.links()) {
+        held.active_links.push_back(link.leads_to_switch() &&
+                                    carries_data(*switches[link.owner], link.port));
+    }
+    return held;
+}
+
+}  // namespace ibweave

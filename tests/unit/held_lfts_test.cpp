@@ -1,0 +1,123 @@
+// A first sweep of a running subnet, which goes by the LFTs that were read from the switches.
+
+#include <random>
+
+#include "harness/expectations.hpp"
+#include "harness/fabrics.hpp"
+#include "harness/property.hpp"
+#include "harness/routes.hpp"
+#include "support/sequences.hpp"
+#include "update/held_ranks.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+HeldLfts held_in(const Fabric& fabric, Lfts lfts) {
+    HeldLfts held{std::move(lfts)};
+    for (const Link& link : fabric.links()) held.active_links.push_back(link.leads_to_switch());
+    return held;
+}
+
+bool keeps_to(const Ranks& ranks, const Fabric& fabric, const Lfts& lfts) {
+    for (Lid lid{1}; lid <= lfts.highest_lid(); lid = lid + 1) {
+        const auto next = [&](SwitchIndex at) {
+            const Port port = at == no_index ? no_port : lfts.entry(at, lid);
+            return port == no_port ? no_index : fabric.link_at(at, port).peer_switch;
+        };
+        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+            if (next(next(at)) != no_index &&
+                ranks[next(at)] > std::max(ranks[at], ranks[next(next(at))]))
+                return false;
+        }
+    }
+    return true;
+}
+
+/// A master that has repaired its LFTs round a lost cable, and a standby that is about to follow.
+class Standby : public ::testing::Test {
+protected:
+    Standby() { master->route_unicast(degraded, master->lids()); }
+
+    std::uint64_t entries_changed_by_takeover() {
+        standby.route_unicast(degraded, master->lids(), held_in(degraded, master->unicast().lfts));
+        return standby.transition().value().rewrites.entries;
+    }
+
+    Inventory whole = mport(8, 3, {.scramble = true});
+    Fabric degraded{degrade(whole, {.dead_links = 1})};
+    std::unique_ptr<SubnetDriver> master = routed(whole);
+    Lfts first_lfts = master->unicast().lfts;
+    SubnetDriver standby{{}, log_nothing};
+};
+
+}  // namespace
+
+TEST(HeldRanks, AreFoundForAllUpDownLftsWhateverOrderIsPreferred) {
+    check_property(200, [] {
+        const auto subnet = routed(draw_fabric(), {.engine = draw(0, 1) == 0 ? "tree" : "general"});
+        const Fabric& fabric = subnet->fabric();
+        const UnicastRouting& routing = subnet->unicast();
+        EXPECT_EQ(ranks_behind(fabric, routing.lfts, routing.rank), routing.rank);
+
+        Ranks preferred = indices(fabric.switch_count());
+        std::ranges::shuffle(preferred, std::mt19937(draw(0U, 1000U)));
+        const Ranks found = ranks_behind(fabric, routing.lfts, preferred).value();
+        EXPECT_TRUE(std::ranges::is_permutation(found, preferred));
+        EXPECT_TRUE(keeps_to(found, fabric, routing.lfts));
+    });
+}
+
+TEST(HeldRanks, ShortestPathsRoundARingKeepToNone) {
+    const auto subnet = routed(grid({7}, true), {.engine = "dor", .vls = 2});
+    EXPECT_EQ(ranks_behind(subnet->fabric(), subnet->unicast().lfts, indices(7U)), std::nullopt);
+}
+
+TEST(HeldLfts, AnyContentIsCountedAndReplacedAsOnAColdStart) {
+    check_property(100, [] {
+        const Settings settings{.vls = draw(1U, 3U)};
+        const auto cold = routed(draw_fabric(), settings);
+        const Fabric& fabric = cold->fabric();
+        std::mt19937 random(draw(0U, 1000U));
+        Lfts noise(fabric.switch_count(), static_cast<Lid>(draw(1U, 300U)));
+        for (Lid lid{1}; lid <= noise.highest_lid(); lid = lid + 1) {
+            for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+                noise.column(lid)[at] = static_cast<Port>(random() % fabric.links_of(at).size());
+        }
+        SubnetDriver warm(settings, log_nothing);
+        warm.route_unicast(fabric, cold->lids(), held_in(fabric, noise));
+        // On a few switches, noise can happen to be good LFTs.
+        EXPECT_TRUE(warm.unicast().lfts == cold->unicast().lfts || fabric.switch_count() < 5);
+        EXPECT_EQ(warm.transition().value().rewrites.entries,
+                  count_differences(noise, warm.unicast().lfts));
+    });
+}
+
+TEST_F(Standby, WithNoStateChangesNoEntry) {
+    EXPECT_EQ(entries_changed_by_takeover(), 0U);
+}
+
+TEST_F(Standby, WithAnOldStateChangesNoneAndStillReturnsToThePlan) {
+    standby.resume({.state = routed(whole)->state()});
+    master->route_unicast(Fabric(degrade(whole, {.dead_links = 3})), master->lids());
+    degraded = master->fabric();
+    EXPECT_EQ(entries_changed_by_takeover(), 0U);
+    standby.route_unicast(Fabric(whole), master->lids());
+    EXPECT_TRUE(standby.unicast().lfts == first_lfts);
+}
+
+TEST_F(Standby, ThatIsAskedToRebalanceDoesSo) {
+    standby.ask_for_rebalance();
+    EXPECT_GT(entries_changed_by_takeover(), 0U);
+    EXPECT_FALSE(standby.chosen().repaired);
+}
+
+TEST(HeldLfts, SoundOnesThatAreBadlyBalancedAreNotKept) {
+    const auto plain = routed(mport(8, 3), {.engine = "plain"});
+    SubnetDriver next({}, log_nothing);
+    next.route_unicast(plain->fabric(), plain->lids(),
+                       held_in(plain->fabric(), plain->unicast().lfts));
+    EXPECT_TRUE(next.unicast().lfts == routed(mport(8, 3))->unicast().lfts);
+}
+
+}  // namespace ibweave::testing
