@@ -208,6 +208,11 @@ TEST_F(Command, RunsAtOnceIntoOneDirectoryAreNeverSeenMixed) {
     EXPECT_EQ(outcome.output, "5\n") << outcome.errors;
 }
 
+TEST_F(Command, AScriptMayHoldItsOwnLockOnTheDirectory) {
+    const Outcome outcome = shell(R"(flock . "$0" route fabric.topo --previous . --out .)");
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+}
+
 TEST_F(Command, DescriptionsStayText) {
     scratch.write("odd", replaced(scratch.read("fabric.topo"), "L1-", "\x1b[31m\xff'\\"));
     EXPECT_THAT(json_of({"route", "odd", "--out", "out"})["balance"]["busiest_link"].dump(),

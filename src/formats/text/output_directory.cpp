@@ -9,7 +9,6 @@
 #include "formats/text/output_directory.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -17,6 +16,8 @@
 #include <cstring>
 #include <fstream>
 #include <list>
+#include <random>
+#include <thread>
 
 #include "support/errors.hpp"
 
@@ -69,11 +70,41 @@ void finish_journal(const std::filesystem::path& directory) {
     unlink(path.c_str());
 }
 
+using Use = DirectoryLock::Use;
+
+/// Each use has a byte of the directory, on which those who make that use hold a read lock.
+struct flock lock_of(Use use, short type) {
+    return {.l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(use), .l_len = 1};
+}
+
+void announce(const OpenFile& directory, Use use, short type) {
+    struct flock lock = lock_of(use, type);
+    fcntl(directory.descriptor(), F_OFD_SETLK, &lock);
+}
+
+bool do_others(const OpenFile& directory, Use use) {
+    struct flock lock = lock_of(use, F_WRLCK);
+    return fcntl(directory.descriptor(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/// At random, so that two writers do not give way to each other for ever.
+void pause_briefly() {
+    std::this_thread::sleep_for(std::chrono::microseconds(std::random_device()() % 5000));
+}
+
 }  // namespace
 
+/// flock() would wait for ever under a script's own `flock DIR`, and a directory cannot be opened
+/// for a write lock. So each user first announces itself, and then looks for others.
 DirectoryLock::DirectoryLock(const std::filesystem::path& directory, Use use) {
     if (!directory_.open(directory, O_RDONLY | O_DIRECTORY)) return;
-    flock(directory_.descriptor(), use == Use::Reading ? LOCK_SH : LOCK_EX);
+    announce(directory_, use, F_RDLCK);
+    while (do_others(directory_, Use::Writing)) {
+        announce(directory_, use, F_UNLCK);
+        pause_briefly();
+        announce(directory_, use, F_RDLCK);
+    }
+    while (use == Use::Writing && do_others(directory_, Use::Reading)) pause_briefly();
     finish_journal(directory);
 }
 
@@ -96,7 +127,7 @@ void write_directory(const std::filesystem::path& directory, std::span<const Out
     for (const OutputFile& file : files)
         pending.emplace_back(directory / file.name, writer).fill(file.write);
 
-    const DirectoryLock lock(directory, DirectoryLock::Use::Writing);
+    const DirectoryLock lock(directory, Use::Writing);
     const DeferredSignals deferred;
     for (PendingFile& file : pending) file.give_interim_name();
     write_file(directory, {journal_name, [&](std::ostream& journal) {
@@ -104,7 +135,8 @@ void write_directory(const std::filesystem::path& directory, std::span<const Out
                                for (const OutputFile& file : files) journal << file.name << '\n';
                            }});
     for (PendingFile& file : pending) file.keep();
-    finish_journal(directory);
+    for (PendingFile& file : pending) file.replace_target();
+    unlink((directory / journal_name).c_str());
 }
 
 }  // namespace ibweave
