@@ -144,14 +144,13 @@ public:
                 fetch_lfts(opensm_, is_new ? LftBlocks::All : LftBlocks::Unconfirmed, log_);
             });
         }
-        cl_plock_excl_acquire(&opensm_.lock);
+        const ExclusiveLock lock(opensm_);
         attempt(opensm_.log, Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM",
                 [&] { lids_.run(); });
         if (is_new)
             attempt(opensm_.log, Notice::StateNotLoaded, "routing afresh", [&] { state_.load(); });
         attempt(opensm_.log, Notice::PolicyRefused, "the last good policy stays in force",
                 [&] { reload_policy(); });
-        cl_plock_release(&opensm_.lock);
     }
 
     /// The console's `reroute` runs the unicast hook alone, but the trees have to be proven beside
@@ -170,6 +169,8 @@ public:
         if (subnet_.routed()) report_if_unsafe(subnet_.transition());
         save_state();
         if (!subnet_.routed()) return;
+        attempt(opensm_.log, Notice::BalanceNotJudged, "the balance is not judged",
+                [&] { subnet_.advise_on_balance(); });
         // OpenSM reports SUBNET_UP after a sweep with errors too.
         lfts_are_known_ = opensm_.subn.subnet_initialization_error == 0;
         if (!lfts_are_known_) {
@@ -177,9 +178,6 @@ public:
                  "the sweep had errors, so the next one starts from what the switches hold");
             return;
         }
-        attempt(opensm_.log, Notice::BalanceNotJudged, "the balance is not judged",
-                [&] { subnet_.advise_on_balance(); });
-
         attempt(opensm_.log, Notice::RepairNotPrepared, "the next repair will be slow",
                 [&] { subnet_.prepare_for_faults(); });
     }

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
+#include <vector>
 
 #include "plugin/live_fabric.hpp"
 #include "support/stopwatch.hpp"
@@ -22,15 +22,34 @@ bool is_unconfirmed(std::span<const std::uint8_t> block) {
     return std::ranges::count(block, 0) == lft_block_size;
 }
 
-/// Calls `visit(switch, index, block)` for the blocks in use of the switches that were discovered.
+std::span<std::uint8_t> block_of(const osm_switch_t& live, unsigned index) {
+    return {live.lft + std::size_t{index} * lft_block_size, lft_block_size};
+}
+
+/// OpenSM's copy has no room until it first routes the switch. New room counts as unconfirmed.
+void make_room(osm_switch_t& live) {
+    const unsigned had = live.lft_size;
+    if (top_of(live) < had) return;
+    if (osm_switch_prepare_path_rebuild(&live, static_cast<std::uint16_t>(top_of(live))) != 0)
+        throw std::bad_alloc();
+    std::fill(live.lft + had, live.lft + live.lft_size, 0);
+}
+
+/// Calls `visit(switch, index)` for the blocks in use of the switches that were discovered. Like
+/// OpenSM's writes it takes the switches in turn, as no flow control protects any one of them.
 template <typename Visit>
-void for_each_block(osm_opensm_t& opensm, Visit visit) {
-    for_each_in<osm_switch_t>(opensm.subn.sw_guid_tbl, [&](osm_switch_t& live) {
+void for_each_block(osm_subn_t& subnet, Visit visit) {
+    std::vector<const osm_switch_t*> left;
+    for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [&](osm_switch_t& live) {
         if (live.p_node->discovery_count == 0 || top_of(live) == 0) return;
-        const unsigned end = std::min<unsigned>(top_of(live) + 1, live.lft_size);
-        for (unsigned first = 0; first < end; first += lft_block_size)
-            visit(live, first / lft_block_size, std::span(live.lft + first, lft_block_size));
+        make_room(live);
+        left.push_back(&live);
     });
+    for (unsigned index = 0; !left.empty(); ++index) {
+        std::erase_if(left,
+                      [&](const auto* live) { return top_of(*live) / lft_block_size < index; });
+        for (const osm_switch_t* live : left) visit(*live, index);
+    }
 }
 
 void ask_for_block(osm_sm_t& sm, const osm_switch_t& live, unsigned index) {
@@ -42,29 +61,12 @@ void ask_for_block(osm_sm_t& sm, const osm_switch_t& live, unsigned index) {
                 FALSE, ib_port_info_get_m_key(&port->port_info), 0, CL_DISP_MSGID_NONE, &context);
 }
 
-/// OpenSM's copies have no room until it first routes.
-void make_room(osm_subn_t& subnet) {
-    for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [](osm_switch_t& live) {
-        const auto top = static_cast<std::uint16_t>(top_of(live));
-        if (top >= std::max<unsigned>(live.lft_size, 1) &&
-            osm_switch_prepare_path_rebuild(&live, top) != 0)
-            throw std::bad_alloc();
-    });
-}
-
-auto hold(cl_plock_t& lock) {
-    cl_plock_excl_acquire(&lock);
-    return std::unique_ptr<cl_plock_t, void (*)(cl_plock_t*)>(
-        &lock, [](cl_plock_t* held) { cl_plock_release(held); });
-}
-
 std::size_t ask_for_blocks(osm_opensm_t& opensm, LftBlocks blocks) {
-    const auto locked = hold(opensm.lock);
-    if (blocks == LftBlocks::All) make_room(opensm.subn);
+    const ExclusiveLock lock(opensm);
     std::size_t asked = 0;
-    for_each_block(opensm, [&](osm_switch_t& live, unsigned index, std::span<std::uint8_t> block) {
-        if (blocks == LftBlocks::Unconfirmed && !is_unconfirmed(block)) return;
-        std::ranges::fill(block, 0);
+    for_each_block(opensm.subn, [&](const osm_switch_t& live, unsigned index) {
+        if (blocks == LftBlocks::Unconfirmed && !is_unconfirmed(block_of(live, index))) return;
+        std::ranges::fill(block_of(live, index), 0);
         ask_for_block(opensm.sm, live, index);
         ++asked;
     });
@@ -72,10 +74,10 @@ std::size_t ask_for_blocks(osm_opensm_t& opensm, LftBlocks blocks) {
 }
 
 std::size_t count_unconfirmed(osm_opensm_t& opensm) {
-    const auto locked = hold(opensm.lock);
+    const ExclusiveLock lock(opensm);
     std::size_t count = 0;
-    for_each_block(opensm, [&](const osm_switch_t&, unsigned, std::span<const std::uint8_t> block) {
-        count += is_unconfirmed(block) ? 1 : 0;
+    for_each_block(opensm.subn, [&](const osm_switch_t& live, unsigned index) {
+        count += is_unconfirmed(block_of(live, index)) ? 1 : 0;
     });
     return count;
 }
@@ -114,6 +116,7 @@ HeldLfts held_lfts(osm_subn_t& subnet, const Fabric& fabric, const Workers& work
         for (SwitchIndex at = 0; at < switches.size(); ++at) {
             const osm_switch_t& live = *switches[at];
             const auto stop = std::min<std::size_t>({end, top_of(live) + 1, live.lft_size});
+            if (first >= stop || is_unconfirmed({live.lft + first, lft_block_size})) continue;
             for (std::size_t lid = std::max<std::size_t>(first, 1); lid < stop; ++lid) {
                 if (live.lft[lid] < fabric.links_of(at).size())
                     held.lfts.column(static_cast<Lid>(lid))[at] = Port{live.lft[lid]};

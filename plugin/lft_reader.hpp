@@ -7,8 +7,8 @@
 namespace ibweave {
 
 enum class LftBlocks : std::uint8_t {
-    All,         ///< Only while the SA does not answer, since its copy of the LFTs is wiped.
-    Unconfirmed  ///< Those whose last write got no answer.
+    All,         ///< At a start or a takeover.
+    Unconfirmed  ///< Those whose last write got no answer, and those of new switches.
 };
 
 /// Has the switches send their LFTs, up to their LinearFDBTop, and waits for the answers. OpenSM

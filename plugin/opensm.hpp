@@ -28,6 +28,20 @@ int wait_for_pending_transactions(osm_stats_t* stats);
 
 namespace ibweave {
 
+/// Holds OpenSM's lock on the subnet.
+class ExclusiveLock {
+public:
+    explicit ExclusiveLock(osm_opensm_t& opensm) : lock_(opensm.lock) {
+        cl_plock_excl_acquire(&lock_);
+    }
+    ExclusiveLock(const ExclusiveLock&) = delete;
+    ExclusiveLock& operator=(const ExclusiveLock&) = delete;
+    ~ExclusiveLock() { cl_plock_release(&lock_); }
+
+private:
+    cl_plock_t& lock_;
+};
+
 /// Calls `visit` with each object of an OpenSM map. The map's item must be its first member.
 template <typename Object, typename Visit>
 void for_each_in(const cl_qmap_t& map, Visit visit) {

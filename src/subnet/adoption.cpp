@@ -10,6 +10,8 @@
 
 #include "subnet/adoption.hpp"
 
+#include <set>
+
 #include "metrics/quality.hpp"
 #include "update/held_ranks.hpp"
 
@@ -41,44 +43,84 @@ bool has_no_gaps(const Lfts& held) {
     return true;
 }
 
-}  // namespace
-
-std::vector<RoutingState> states_behind(const HeldLfts& held, const Request& request,
-                                        std::string_view engine_asked, const Candidate& proposed,
-                                        const std::optional<RoutingState>& known) {
+std::optional<RoutingState> state_behind(const HeldLfts& held, const Request& request,
+                                         const Candidate& proposed) {
     const UnicastRouting& routing = proposed.routing;
     // Engines that do not balance have no choice to keep, and VLs cannot be told from the LFTs.
     if (routing.load.peak == 0 || routing.vls.count > 1 || routing.embedding ||
-        held.lfts.highest_lid() == no_lid || !has_no_gaps(held.lfts))
-        return {};
+        !has_no_gaps(held.lfts))
+        return std::nullopt;
     const Lfts lfts = up_to(request.lids.highest(), held.lfts);
     const std::optional<Ranks> ranks = ranks_behind(request.fabric, lfts, routing.rank);
-    if (!ranks) return {};
-    RoutingState state{.engine_asked = std::string(engine_asked),
-                       .engine = std::string(proposed.engine->name()),
-                       .installed = snapshot_of(request.fabric, request.lids, lfts, *ranks),
-                       .plan = routing.plan,
-                       .planned_load = routing.load,
-                       .uses_lateral_links = routing.uses_lateral_links,
-                       .vls_asked = request.vls,
-                       .vls = record_of(request.fabric, routing.vls)};
-    if (known && proposed.repaired) {
-        state.plan = known->planned();
-        state.planned_load = known->planned_load;
-        state.trees = known->trees;
-        state.grid = known->grid;
-    }
-    std::vector<RoutingState> states(2, state);
-    states[0].installed.descents = routing.descents;
-    states[1].installed.descents =
-        routing.descents == Descents::All ? Descents::Needed : Descents::All;
-    return states;
+    if (!ranks) return std::nullopt;
+    return RoutingState{.engine = std::string(proposed.engine->name()),
+                        .installed = snapshot_of(request.fabric, request.lids, lfts, *ranks),
+                        .plan = routing.plan,
+                        .planned_load = routing.load,
+                        .uses_lateral_links = routing.uses_lateral_links,
+                        .vls = record_of(request.fabric, routing.vls)};
 }
 
-bool is_worth_adopting(const Request& request, const Candidate& kept, const Candidate& proposed) {
+/// On the plan's own cabling, LFTs that differ from it are those of a later rebalance, and so are
+/// the plan now.
+void inherit(RoutingState& state, const RoutingState& known, const Fabric& fabric) {
+    state.trees = known.trees;
+    state.grid = known.grid;
+    if (!SnapshotView(known.planned(), fabric).change().any()) return;
+    state.plan = known.planned();
+    state.planned_load = known.planned_load;
+}
+
+/// An entry that leads nowhere shows that a cable has gone, if not where it led. A repair evens out
+/// the loads only after such a loss.
+void add_lost_cables(LftSnapshot& snapshot, const Fabric& fabric) {
+    std::set<SwitchPort> dead_ends;
+    for (const auto& [destination, column] : snapshot.columns) {
+        for (SwitchIndex at = 0; at < column.entries.size(); ++at) {
+            if (column.entries[at] == no_port) continue;
+            const Link& link = fabric.link_at(at, column.entries[at]);
+            if (!link.leads_to_switch() && !link.leads_to_endpoint())
+                dead_ends.insert({at, link.port});
+        }
+    }
+    for (const auto [at, port] : dead_ends) {
+        std::vector<LftSnapshot::Cable>& cables = snapshot.switches[at].cables;
+        cables.insert(std::ranges::lower_bound(cables, port, {}, &LftSnapshot::Cable::port),
+                      {port});
+    }
+}
+
+bool is_worth_keeping(const Request& request, const Candidate& kept, const Candidate& proposed) {
     return kept.repaired && 2 * entries_changed(kept) <= entries_changed(proposed) &&
            measure_quality(request, kept.routing.lfts)
                .is_within(clearly_more, measure_quality(request, proposed.routing.lfts));
+}
+
+}  // namespace
+
+std::optional<Adoption> adopt_held_lfts(const HeldLfts& held, const Request& request,
+                                        const Settings& settings, const Engines& engines,
+                                        const Candidate& proposed,
+                                        const std::optional<RoutingState>& known) {
+    std::optional<RoutingState> state = state_behind(held, request, proposed);
+    if (!state) return std::nullopt;
+    if (known && proposed.repaired) inherit(*state, *known, request.fabric);
+    const auto repair_under = [&](Descents descents) {
+        RoutingState guess = *state;
+        guess.installed.descents = descents;
+        if (!guess.plan) guess.plan = guess.installed;
+        add_lost_cables(guess.installed, request.fabric);
+        Candidate kept =
+            EngineChain(request, settings, engines, log_nothing, &guess, &held).repair();
+        return Adoption{std::move(guess), std::move(kept)};
+    };
+    Adoption best = repair_under(Descents::All);
+    if (entries_changed(best.kept) > 0) {
+        Adoption other = repair_under(Descents::Needed);
+        if (entries_changed(other.kept) < entries_changed(best.kept)) best = std::move(other);
+    }
+    if (!is_worth_keeping(request, best.kept, proposed)) return std::nullopt;
+    return best;
 }
 
 }  // namespace ibweave

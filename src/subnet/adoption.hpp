@@ -4,13 +4,16 @@
 
 namespace ibweave {
 
-/// States that may have led to the LFTs that the switches hold. `proposed` is what
-/// would be installed otherwise, and `known` is the state that it came from, if any.
-std::vector<RoutingState> states_behind(const HeldLfts& held, const Request& request,
-                                        std::string_view engine_asked, const Candidate& proposed,
-                                        const std::optional<RoutingState>& known);
+struct Adoption {
+    RoutingState state;  ///< One that may have led to the LFTs in the switches.
+    Candidate kept;      ///< The repair from there.
+};
 
-/// Whether `kept`, the repair from one of those states, should be installed and not `proposed`.
-bool is_worth_adopting(const Request& request, const Candidate& kept, const Candidate& proposed);
+/// Nothing unless the held LFTs are worth keeping. `proposed` is what would be installed otherwise,
+/// and `known` is the state that it came from, if any.
+std::optional<Adoption> adopt_held_lfts(const HeldLfts& held, const Request& request,
+                                        const Settings& settings, const Engines& engines,
+                                        const Candidate& proposed,
+                                        const std::optional<RoutingState>& known);
 
 }  // namespace ibweave

@@ -136,20 +136,18 @@ void SubnetDriver::adopt_if_ours(const HeldLfts& held, Sweep& sweep) {
     const Candidate& proposed = *sweep.chosen;
     const bool is_change_asked_for = lfts_rebalance_due_ || (state_ && !state_suits_settings());
     if (is_change_asked_for || proposed.update->transition.rewrites.rerouted == 0) return;
-    const Log quiet = log_nothing;
-    std::optional<std::pair<Candidate, RoutingState>> best;
-    for (RoutingState& guess :
-         states_behind(held, sweep.request, settings_.engine, proposed, state_)) {
-        Candidate kept =
-            EngineChain(sweep.request, settings_, algorithms_.engines, quiet, &guess, &held)
-                .repair();
-        if (!best || entries_changed(kept) < entries_changed(best->first))
-            best.emplace(std::move(kept), std::move(guess));
+    try {
+        auto adoption =
+            adopt_held_lfts(held, sweep.request, settings_, algorithms_.engines, proposed, state_);
+        if (!adoption) return;
+        sweep.chosen = std::move(adoption->kept);
+        state_ = std::move(adoption->state);
+    } catch (const std::exception& error) {
+        log_(Notice::EnginePassedOver,
+             fmt::format("a repair of the switches' LFTs is passed over: {}", error.what()));
+        return;
     }
-    if (!best || !is_worth_adopting(sweep.request, best->first, proposed)) return;
-    log_(Notice::Information, "the switches hold ibweave's LFTs, so those are kept");
-    sweep.chosen = std::move(best->first);
-    state_ = std::move(best->second);
+    log_(Notice::Information, "the switches' LFTs pass for ibweave's own, so those are kept");
 }
 
 MulticastRouter& SubnetDriver::multicast_router() {

@@ -33,13 +33,13 @@ bool Preparation::suits(const Request& request) {
 }
 
 EngineChain::EngineChain(const Request& request, const Settings& settings, const Engines& engines,
-                         const Log& log, const RoutingState* state, const HeldLfts* held,
+                         Log log, const RoutingState* state, const HeldLfts* held,
                          Preparation* preparation)
     : request_(request),
       engines_(engines_to_try(settings.engine, engines)),
       is_automatic_(settings.engine == auto_engine),
       skips_unsuited_(is_automatic_ || settings.replace_unsuited_engine),
-      log_(log),
+      log_(std::move(log)),
       state_(state),
       preparation_(preparation) {
     if (state != nullptr || held != nullptr) installed_.emplace(request.fabric, state, held);

@@ -43,8 +43,8 @@ class EngineChain {
 public:
     /// `state` is null if no earlier tables are known, and `held` unless the LFTs were read.
     /// `preparation` is null unless it suits the request, and is used up.
-    EngineChain(const Request& request, const Settings& settings, const Engines& engines,
-                const Log& log, const RoutingState* state = nullptr, const HeldLfts* held = nullptr,
+    EngineChain(const Request& request, const Settings& settings, const Engines& engines, Log log,
+                const RoutingState* state = nullptr, const HeldLfts* held = nullptr,
                 Preparation* preparation = nullptr);
 
     // Each of these throws RoutingError if no engine gives sound LFTs.
@@ -80,7 +80,7 @@ private:
     Engines engines_;
     bool is_automatic_;
     bool skips_unsuited_;
-    const Log& log_;
+    Log log_;
     const RoutingState* state_;
     Preparation* preparation_;
     std::optional<InstalledTables> installed_;

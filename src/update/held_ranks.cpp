@@ -26,6 +26,7 @@ struct Passage {
     SwitchIndex through;
     SwitchIndex to;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
     auto operator<=>(const Passage&) const = default;
 };
 

@@ -16,9 +16,6 @@
 #include "verify/trace.hpp"
 #include "verify/verifier.hpp"
 
-/// OpenSM exports this, but declares it in no header.
-extern "C" int osm_mcast_mgr_process(osm_sm_t* sm, boolean_t all_groups);
-
 namespace {
 
 using namespace ibweave;

@@ -185,6 +185,7 @@ TEST_F(Surviving, BlocksThatWereLostAreCountedAndWrittenByTheNextSweep) {
     EXPECT_THAT(live->log(), AllOf(HasSubstr("IBW126"), Not(HasSubstr(": 0 entries change"))));
     drop_lft_blocks(0);
     live->sweep();
+    EXPECT_THAT(live->log(), ::testing::ContainsRegex("read [1-9][0-9]* LFT blocks"));
     EXPECT_FALSE(on_switches().lfts == before.lfts);
     EXPECT_TRUE(tables_are_sound(live->discover()));
 }

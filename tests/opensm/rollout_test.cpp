@@ -6,7 +6,6 @@
 #include "opensm/fixture.hpp"
 
 #include <nlohmann/json.hpp>
-#include <ranges>
 
 namespace ibweave::testing {
 
@@ -153,7 +152,7 @@ TEST_F(InOpenSm, DiscoverNamesThePortsToASilentSwitch) {
 TEST_F(InOpenSm, ADumpThatLacksItsLastBlockIsCalledShort) {
     simulate({"torus", "4,8", "1"});
     live->start_sm_and_wait(stock_minhop);
-    ASSERT_EQ(std::ranges::max(lids_on_ports() | std::views::values), 64U);
+    ASSERT_EQ(find_owners(live->discover()).highest(), Lid{64});
     live->client({IBWEAVE_COMMAND, "discover", "--out", "now.topo", "--lfts", "now.lfts"});
     live->scratch().write("short.lfts", live->client({"dump_fts"}));
     const auto check = [&](const char* lfts) {

@@ -4,6 +4,7 @@
 
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
+#include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
 #include "harness/routes.hpp"
 #include "support/sequences.hpp"
@@ -104,6 +105,35 @@ TEST_F(Standby, WithAnOldStateChangesNoneAndStillReturnsToThePlan) {
     EXPECT_EQ(entries_changed_by_takeover(), 0U);
     standby.route_unicast(Fabric(whole), master->lids());
     EXPECT_TRUE(standby.unicast().lfts == first_lfts);
+}
+
+TEST_F(Standby, DoesNotReturnToAPlanThatARebalanceHasReplaced) {
+    standby.resume({.state = master->state()});
+    master->route_unicast(Fabric(whole), master->lids());
+    Lfts rebalanced = first_lfts;
+    // Two hosts of one leaf trade their routes, which is as good a plan.
+    const std::vector<EndpointIndex> hosts = hosts_of(master->fabric());
+    const Lid one = master->lids().block(hosts[0]).base;
+    const Lid other = master->lids().block(hosts[1]).base;
+    const SwitchIndex leaf = master->fabric().endpoints()[hosts[0]].attached_switch;
+    std::ranges::swap_ranges(rebalanced.column(one), rebalanced.column(other));
+    std::swap(rebalanced.column(one)[leaf], rebalanced.column(other)[leaf]);
+
+    standby.route_unicast(Fabric(whole), master->lids(), held_in(master->fabric(), rebalanced));
+    standby.route_unicast(degraded, master->lids());
+    standby.route_unicast(Fabric(whole), master->lids());
+    EXPECT_TRUE(standby.unicast().lfts == rebalanced);
+}
+
+TEST_F(Standby, RepairsEntriesThatLeadNowhereOrToAnotherPort) {
+    Lfts held = master->unicast().lfts;
+    std::ranges::swap_ranges(held.column(Lid{3}), held.column(Lid{90}));
+    const Fabric later(degrade(whole, {.dead_links = 2}));
+    standby.route_unicast(later, master->lids(), held_in(later, held));
+    EXPECT_TRUE(standby.chosen().repaired);
+    PlainJudge judge(later);
+    judge.send_unicast(standby.lids(), standby.unicast().lfts);
+    EXPECT_TRUE(judge.finds_all_sound());
 }
 
 TEST_F(Standby, ThatIsAskedToRebalanceDoesSo) {
