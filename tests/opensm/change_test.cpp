@@ -147,11 +147,13 @@ TEST_F(Surviving, ARestartChangesNoEntryEvenIfTheStateIsDamaged) {
 }
 
 TEST_F(Surviving, TheLogCountsTheEntriesThatDifferFromTheSwitches) {
-    simulate({"mport", "8", "3"});
-    live->start_sm_and_wait();
-    EXPECT_THAT(live->log(), AllOf(Not(HasSubstr("LFT blocks")), Not(HasSubstr("entries change"))));
-    const LftDump ours = on_switches();
     for (const std::string engine : {"minhop", "ftree", "updn"}) {
+        // ibsim has room for ten clients, and an SM under ThreadSanitizer never gives up its place.
+        simulate({"mport", "8", "3"});
+        live->start_sm_and_wait();
+        EXPECT_THAT(live->log(),
+                    AllOf(Not(HasSubstr("LFT blocks")), Not(HasSubstr("entries change"))));
+        const LftDump ours = on_switches();
         for (const bool has_state : {true, false}) {
             EXPECT_EQ(live->stop_sm(), 0);
             live->start_sm_and_wait({.engine = engine, .plugins = "(null)"});
