@@ -1,15 +1,12 @@
-# The parts that need no OpenSM, so that unit tests can reach them.
-add_library(plugin_decoding STATIC options.cpp)
-target_include_directories(plugin_decoding PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(plugin_decoding PUBLIC ibweave_subnet)
-
-add_library(plugin_adapter STATIC adapter.cpp lft_reader.cpp lid_step.cpp live_fabric.cpp live_groups.cpp
-            multicast_step.cpp path_steering.cpp vl_step.cpp site_files.cpp state_keeper.cpp)
-# A test links another build of this file in its place.
-set_source_files_properties(adapter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(plugin_adapter STATIC adapter.cpp configuration.cpp layout_guard.cpp lft_blocks.cpp
+            lid_step.cpp live_fabric.cpp live_groups.cpp mft_blocks.cpp multicast_step.cpp
+            path_steering.cpp site_files.cpp stage_writer.cpp unicast_step.cpp vl_step.cpp)
+# Tests link other builds of this file in its place.
+set_source_files_properties(layout_guard.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(plugin_adapter PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(plugin_adapter SYSTEM PUBLIC ${OPENSM_INCLUDE_DIR})
 target_compile_definitions(plugin_adapter PRIVATE IBWEAVE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(plugin_adapter PUBLIC  plugin_decoding)
+target_link_libraries(plugin_adapter PUBLIC ibweave_operation)
 
 # ibweave_plugin(TARGET SOURCES...): a library that OpenSM can load as "ibweave".
 function(ibweave_plugin target)

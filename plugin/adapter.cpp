@@ -1,9 +1,11 @@
 // Joins OpenSM's sweep to the driver. In each heavy sweep OpenSM calls, in this order:
-//   report_event(HEAVY_SWEEP_DONE)   discovery is over: read the state and policy, choose the LIDs
-//   ucast_build_fwd_tables           the LIDs are set: route, prove, and fill the tables
+//   report_event(HEAVY_SWEEP_DONE)   discovery is over: read the options and state, choose the LIDs
+//   ucast_build_fwd_tables           the LIDs are set: route, prove, and write the first stages
 //   mcast_build_stree                for each multicast LID, and again at each join or leave
-//   report_event(SUBNET_UP)          the tables are written: save the state, prepare for faults
-// No pointer into OpenSM's nodes or ports is kept from one call to the next.
+//   report_event(SUBNET_UP)          the links are Active: write the other stages
+// One thread of its own then saves the state and prepares for the next sweep, which waits for it.
+// Another watches the policy, the jobs and the flap holds, and asks OpenSM for the sweeps they
+// need. No pointer into OpenSM's nodes or ports is kept from one sweep to the next.
 
 #include "plugin/adapter.hpp"
 
@@ -12,26 +14,26 @@
 
 #include <cstdio>
 #include <memory>
+#include <thread>
 
-#include "plugin/lft_reader.hpp"
+#include "plugin/configuration.hpp"
+#include "plugin/layout_guard.hpp"
+#include "plugin/lft_blocks.hpp"
 #include "plugin/lid_step.hpp"
-#include "plugin/live_fabric.hpp"
 #include "plugin/multicast_step.hpp"
-#include "plugin/options.hpp"
 #include "plugin/path_steering.hpp"
-
-#include "metrics/balance.hpp"
-#include "plugin/site_files.hpp"
-#include "plugin/state_keeper.hpp"
+#include "plugin/unicast_step.hpp"
 #include "plugin/vl_step.hpp"
+#include "plugin/watcher.hpp"
 #include "support/errors.hpp"
-#include "support/stopwatch.hpp"
 
 namespace ibweave {
 
 namespace {
 
 constexpr const char* engine_name = "ibweave";
+constexpr const char* other_build =
+    "built for another build of OpenSM; rebuild it with this one's headers";
 
 /// The code comes last, so the text is cut short of the 4,096 bytes that OpenSM gives a line.
 void write_log(osm_log_t& log, Notice notice, const char* text,
@@ -46,91 +48,84 @@ void write_log(osm_log_t& log, Notice notice, const char* text,
             cause != nullptr ? cause : "", number(notice));
 }
 
-/// OpenSM is written in C, so every exception ends here.
-template <typename Action>
-bool attempt(osm_log_t& log, Notice notice, const char* consequence, Action action) noexcept {
+template <typename Action, typename Report>
+bool report_failure(Action action, Report report) noexcept {
     try {
         action();
         return true;
     } catch (const std::exception& error) {
-        write_log(log, notice, consequence, error.what());
+        report(error.what());
     } catch (...) {
-        write_log(log, notice, consequence);
+        report("an unknown error");
     }
     return false;
 }
 
-PluginOptions read_options(const osm_subn_opt_t& theirs, const Log& log) {
-    PluginOptions options = parse_plugin_options(
-        theirs.event_plugin_options != nullptr ? theirs.event_plugin_options : "", log);
-    Settings& settings = options.settings;
-    if (settings.lmc.kind == LmcRequest::Kind::Unchanged) {
-        settings.lmc = {LmcRequest::Kind::Fixed, theirs.lmc};
-        const Engine* engine = find_engine(settings.engine);
-        if (engine != nullptr && engine->traits().needs_lid_offsets && theirs.lmc == 0) {
-            log(Notice::LmcTooSmall, fmt::format("at LMC 0 the {} engine has one path to each "
-                                                 "host; set ibweave.lmc=auto for the full scheme",
-                                                 engine->name()));
-        }
-    }
-    settings.lmc_for_switches = theirs.lmc_esp0 != 0;
-    settings.replace_unsuited_engine = true;
-    return options;
-}
-
-/// Found as OpenSM finds it, which keeps the answer to itself.
-const char* cache_directory() {
-    const char* named = std::getenv("OSM_CACHE_DIR");
-    return named != nullptr && *named != 0 ? named : OSM_DEFAULT_CACHE_DIR;
+const char* name_of_sm_state(unsigned state) {
+    return std::array{"not_active", "discovering", "standby", "master"}.at(std::min(state, 3U));
 }
 
 class Adapter {
 public:
     Adapter(osm_opensm_t& opensm, Algorithms algorithms)
         : opensm_(opensm),
-          log_([&log = opensm.log](Notice notice, const std::string& message) {
-              write_log(log, notice, message.c_str());
+          board_(cache_directory(), "plugin"),
+          log_([this](Notice notice, const std::string& message) {
+              write_log(opensm_.log, notice, message.c_str());
+              board_.note(notice, message);
           }),
-          options_(read_options(opensm.subn.opt, log_)),
-          subnet_(options_.settings, log_, std::move(algorithms)),
+          configuration_(opensm.subn.opt, board_, log_),
+          subnet_(options().settings, log_, std::move(algorithms)),
           state_(cache_directory(), subnet_, log_),
+          supervisor_(subnet_, options(), state_, board_, log_),
           lids_(opensm, subnet_, log_),
-          vls_(opensm.subn, subnet_, options_, log_),
-          multicast_(opensm.subn, subnet_, options_.policy_file, log_) {}
+          vls_(opensm.subn, subnet_, options(), log_),
+          unicast_(opensm, subnet_, supervisor_, options(), log_),
+          multicast_(opensm.subn, subnet_, supervisor_.policy(), log_),
+          watcher_(std::in_place, [this] { watch(); }) {}
 
-    osm_log_t& opensm_log() { return opensm_.log; }
+    /// OpenSM is written in C, so every exception ends here.
+    template <typename Action>
+    bool attempt(Notice notice, const char* consequence, Action action) noexcept {
+        return report_failure(action, [&](const char* cause) {
+            write_log(opensm_.log, notice, consequence, cause);
+            report_failure([&] { board_.note(notice, fmt::format("{}: {}", consequence, cause)); },
+                           [](const char*) {});
+        });
+    }
 
     /// OpenSM calls this only if routing_engine names the engine.
     void set_up(osm_routing_engine_t& engine) {
-        selected_ = true;
-        if (options_.steer_paths)
-            attempt(opensm_.log, Notice::PathsNotSteered, "path queries are not steered",
+        engine_ = &engine;
+        is_named_ = true;
+        if (options().steer_paths)
+            attempt(Notice::PathsNotSteered, "path queries are not steered",
                     [&] { steering_.emplace(opensm_, subnet_); });
         set_vl_hooks(engine);
         // Nothing that runs beside these hooks needs OpenSM's hop tables.
         engine.build_lid_matrices = [](void*) { return 0; };
         engine.ucast_build_fwd_tables = [](void* context) {
-            auto& self = *static_cast<Adapter*>(context);
-            return attempt(self.opensm_log(), Notice::RefusedToRoute, "refused to route",
-                           [&] { self.route_unicast(); })
-                       ? 0
-                       : -1;
+            return static_cast<Adapter*>(context)->route_unicast() ? 0 : -1;
         };
         engine.mcast_build_stree = [](void* context, osm_mgrp_box_t* box) {
             auto& self = *static_cast<Adapter*>(context);
-            return attempt(self.opensm_log(), Notice::RefusedGroup, "refused to route a group",
-                           [&] { self.multicast_.route(*box); })
+            return self.attempt(Notice::RefusedGroup, "refused to route a group",
+                                [&] { self.route_group(*box); })
                        ? IB_SUCCESS
                        : IB_ERROR;
         };
     }
 
     void after_discovery() {
-        if (!selected_) {
+        await_chores();
+        if (engine_ == nullptr) {
             if (!std::exchange(said_idle_, true))
                 log_(Notice::PluginIdle, "loaded, but idle: routing_engine does not name ibweave");
             return;
         }
+        if (const ExclusiveLock lock(opensm_); !has_our_layout()) return;
+        attempt(Notice::OptionIgnored, "the options are not reloaded",
+                [&] { configuration_.reload(); });
         if (std::exchange(opensm_.subn.opt.use_ucast_cache, FALSE) != 0) {
             log_(
                 Notice::UcastCacheOff,
@@ -138,58 +133,145 @@ public:
         }
         const bool is_new =
             !std::exchange(state_loaded_, true) || opensm_.subn.coming_out_of_standby != 0;
-        if (is_new) lfts_are_known_ = false;
-        if (!lfts_are_known_) {
-            attempt(opensm_.log, Notice::LftsUnread, "the LFTs could not be read", [&] {
-                fetch_lfts(opensm_, is_new ? LftBlocks::All : LftBlocks::Unconfirmed, log_);
-            });
-        }
+        attempt(Notice::LftsUnread, "the tables could not be read",
+                [&] { unicast_.read_switches(is_new); });
         const ExclusiveLock lock(opensm_);
-        attempt(opensm_.log, Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM",
-                [&] { lids_.run(); });
+        attempt(Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM", [&] { lids_.run(); });
         if (is_new)
-            attempt(opensm_.log, Notice::StateNotLoaded, "routing afresh", [&] { state_.load(); });
-        attempt(opensm_.log, Notice::PolicyRefused, "the last good policy stays in force",
-                [&] { reload_policy(); });
+            attempt(Notice::StateNotLoaded, "routing afresh",
+                    [&] { state_.load(Guid{cl_ntoh64(opensm_.subn.sm_port_guid)}); });
+    }
+
+    void after_unicast() {
+        const ExclusiveLock lock(opensm_);
+        vls_.show_running_vls();
     }
 
     /// The console's `reroute` runs the unicast hook alone, but the trees have to be proven beside
     /// the new LFTs. This is what a heavy sweep would do next.
     void after_reroute() {
-        if (!selected_) return;
+        if (engine_ == nullptr) return;
         if (opensm_.subn.opt.disable_multicast == 0) {
             osm_mcast_mgr_process(&opensm_.sm, TRUE);
             wait_for_pending_transactions(&opensm_.stats);
         }
+        osm_dump_all(&opensm_);
         after_sweep();
     }
 
     void after_sweep() {
+        await_chores();
         multicast_.end_sweep();
-        if (subnet_.routed()) report_if_unsafe(subnet_.transition());
-        save_state();
-        if (!subnet_.routed()) return;
-        attempt(opensm_.log, Notice::BalanceNotJudged, "the balance is not judged",
-                [&] { subnet_.advise_on_balance(); });
-        // OpenSM reports SUBNET_UP after a sweep with errors too.
-        lfts_are_known_ = opensm_.subn.subnet_initialization_error == 0;
-        if (!lfts_are_known_) {
-            log_(Notice::SweepHadErrors,
-                 "the sweep had errors, so the next one starts from what the switches hold");
+        if (engine_ == nullptr) return;
+        if (opensm_.routing_engine_used != engine_) {
+            give_up(Status::State::Replaced);
             return;
         }
-        attempt(opensm_.log, Notice::RepairNotPrepared, "the next repair will be slow",
+        bool is_written = false;
+        attempt(Notice::StagesUnfinished, "the stages are not all written",
+                [&] { is_written = unicast_.finish_stages(); });
+        if (!is_written) {
+            save_state();
+            if (has_routed_) give_up(Status::State::Unfinished);
+            return;
+        }
+        has_chores_ = true;
+        const auto chores = [this] {
+            wind_up_sweep();
+            has_chores_ = false;
+        };
+        if (!report_failure([&] { chores_ = std::jthread(chores); }, [](const char*) {})) chores();
+    }
+
+    /// OpenSM routes joins on the thread that sweeps, so all that can wait is done on another.
+    void wind_up_sweep() noexcept {
+        save_state();
+        attempt(Notice::StatusNotSaved, "the status is out of date",
+                [&] { supervisor_.confirm(); });
+        publish_status();
+        attempt(Notice::BalanceNotJudged, "the balance is not judged",
+                [&] { supervisor_.advise(); });
+        attempt(Notice::RepairNotPrepared, "the next repair will be slow",
                 [&] { subnet_.prepare_for_faults(); });
     }
+
+    void await_chores() { chores_ = {}; }
+
+    void stop() noexcept {
+        watcher_.reset();
+        await_chores();
+        save_state();
+        attempt(Notice::StatusNotSaved, "the status is out of date",
+                [&] { board_.set_state(Status::State::Stopped); });
+        publish_status();
+    }
+
+private:
+    const LiveOptions& options() const { return configuration_.options(); }
 
     /// A standby's file may be a copy of the master's, which is newer than what it remembers.
     void save_state() noexcept {
         if (opensm_.subn.sm_state == IB_SMINFO_STATE_MASTER)
-            attempt(opensm_.log, Notice::StateNotSaved, "the state is not saved",
-                    [&] { state_.save(); });
+            attempt(Notice::StateNotSaved, "the state is not saved", [&] { state_.save(); });
     }
 
-private:
+    /// On the watcher's thread.
+    void watch() noexcept {
+        attempt(Notice::StatusNotSaved, "the policy is not watched", [&] {
+            // The board's lock keeps this from overwriting the result of a sweep that ends
+            // meanwhile.
+            board_.update([&](Status& status) {
+                const unsigned state = opensm_.subn.sm_state;
+                status.sm_state = name_of_sm_state(state);
+                if (state != IB_SMINFO_STATE_MASTER)
+                    status.state = state == IB_SMINFO_STATE_DISCOVERING ? Status::State::Starting
+                                                                        : Status::State::Standby;
+                else if (!is_named_)
+                    status.state = Status::State::Idle;
+            });
+            if (opensm_.subn.sm_state == IB_SMINFO_STATE_MASTER) ask_for_due_sweep();
+        });
+        publish_status();
+    }
+
+    /// OpenSM ignores the traps of a port that keeps flapping, so a hold ends only with a
+    /// discovery. A reroute would wait for the chores with OpenSM's lock held, and stall the SA.
+    void ask_for_due_sweep() {
+        if (has_chores_) return;
+        const bool needs_discovery = supervisor_.has_a_hold_ended();
+        if (!needs_discovery && !supervisor_.has_a_file_changed()) return;
+        const ExclusiveLock lock(opensm_);
+        if (needs_discovery) opensm_.subn.force_heavy_sweep = TRUE;
+        signal_reroute(opensm_);
+    }
+
+    /// A failure is logged once, although each call tries again.
+    void publish_status() noexcept {
+        const Guid port{cl_ntoh64(opensm_.subn.sm_port_guid)};
+        if (port == Guid{}) return;
+        const auto report = [&](const char* cause) {
+            if (!status_fails_.exchange(true))
+                write_log(opensm_.log, Notice::StatusNotSaved, "the status is not saved", cause);
+        };
+        if (report_failure([&] { board_.publish(port); }, report)) status_fails_ = false;
+    }
+
+    void give_up(Status::State state) noexcept {
+        attempt(Notice::StatusNotSaved, "the status is out of date",
+                [&] { supervisor_.give_up(state); });
+    }
+
+    /// The first groups are made only after discovery, so this is asked twice in a sweep.
+    bool has_our_layout() {
+        const char* structure = is_mismatched_ ? nullptr : find_mismatched_structure(opensm_.subn);
+        if (structure != nullptr) {
+            is_mismatched_ = true;
+            attempt(Notice::OtherOpenSmBuild, other_build,
+                    [&] { throw Error("its {} differs", structure); });
+        }
+        return !is_mismatched_;
+    }
+
     void set_vl_hooks(osm_routing_engine_t& engine) const {
         static constexpr auto vls_of = [](void* context) -> const VlStep& {
             return static_cast<Adapter*>(context)->vls_;
@@ -209,98 +291,83 @@ private:
         };
     }
 
-    void reload_policy() {
-        const auto rebalance = multicast_.reload_policy();
-        if (rebalance && state_.is_raised(*rebalance)) subnet_.ask_for_rebalance();
-    }
-
-    void report_choice() {
-        const std::pair choice(&subnet_.engine(), subnet_.unicast().vls.count);
-        if (std::exchange(last_choice_, choice) == choice) return;
-        log_(Notice::Information,
-             fmt::format("topology: {}; lanes: {}; engine {}: {}", subnet_.describe_topology(),
-                         choice.second, choice.first->name(), subnet_.chosen().reason));
-        report_site_files(opensm_.subn.opt, *choice.first, log_);
-    }
-
-    /// Once in a sweep: as soon as it is known, which for the new trees is only at the end.
-    void report_if_unsafe(const std::optional<Transition>& transition) {
-        if (transition && transition->safety == TransitionSafety::Unsafe &&
-            !std::exchange(unsafe_reported_, true))
-            log_(Notice::UnsafeTransition, describe_safety(*transition));
-    }
-
-    void route_unicast() {
-        Stopwatch stopwatch;
-        const bool lfts_were_known = std::exchange(lfts_are_known_, false);
-        const Workers workers(options_.settings.threads);
-        std::optional<Fabric> fabric = read_live_fabric(opensm_.subn, workers, log_);
-        if (!fabric) throw RoutingError("no switch has answered");
-        if (const auto warning = unknown_rates_warning(*fabric))
-            log_(Notice::UnknownRates, *warning);
-        LidMap lids = read_live_lids(opensm_.subn, *fabric);
-        multicast_.begin_sweep();
-        subnet_.limit_vls(vls_.usable_vls());
-        std::optional<HeldLfts> held;
-        if (!lfts_were_known) held = held_lfts(opensm_.subn, *fabric, workers);
-        subnet_.route_unicast(std::move(*fabric), std::move(lids), held);
-        install_lfts();
-        log_(Notice::Information,
-             fmt::format(
-                 "engine {} routed {} switches and {} host ports at LMC {}, verified, in {:.3f} s",
-                 subnet_.engine().name(), subnet_.fabric().switch_count(),
-                 subnet_.fabric().host_count(), subnet_.lids().lmc(), stopwatch.lap()));
-        report_choice();
-        const std::optional<Transition> transition = subnet_.transition();
-        if (transition) log_(Notice::Information, describe_rewrites(*transition));
-        unsafe_reported_ = false;
-        report_if_unsafe(transition);
-    }
-
-    /// OpenSM does not wipe the tables between engines, so nothing is written until nothing can
-    /// fail.
-    void install_lfts() {
-        constexpr std::size_t rows_per_task = 64;
-        const Lfts& lfts = subnet_.unicast().lfts;
-        std::vector<std::uint8_t*> rows;
-        for (const Switch& routed : subnet_.fabric().switches()) {
-            const osm_switch_t& live = live_switch(opensm_.subn, routed.guid);
-            if (live.max_lid_ho < number(lfts.highest_lid())) {
-                throw RoutingError("OpenSM's table for switch " + to_string(routed.guid) +
-                                   " is too short");
-            }
-            rows.push_back(live.new_lft);
+    /// True if OpenSM is to go on with the sweep.
+    bool route_unicast() {
+        await_chores();
+        has_routed_ = false;
+        if (!has_our_layout()) {
+            give_up(Status::State::Refusing);
+            return false;
         }
-        const auto copy = [&](std::size_t first, std::size_t end, unsigned) {
-            lfts.copy_rows(static_cast<SwitchIndex>(first),
-                           std::span(rows).subspan(first, end - first));
-        };
-        Workers(options_.settings.threads).for_each_range(rows.size(), rows_per_task, copy);
+        if (hidden_fallback_ != nullptr) engine_->next = std::exchange(hidden_fallback_, nullptr);
+        bool goes_on = false;
+        bool has_tables = false;
+        const bool has_no_error = attempt(Notice::RefusedToRoute, "refused to route", [&] {
+            if (!unicast_.may_route()) return;
+            subnet_.limit_vls(vls_.usable_vls());
+            multicast_.begin_sweep();
+            unicast_.route();
+            has_tables = true;
+            // The SA answers between stages, and asks only this engine for SLs.
+            opensm_.routing_engine_used = engine_;
+            if (!unicast_.begin_stages()) return;
+            vls_.report_replaced_settings();
+            vls_.show_due_vls();
+            goes_on = true;
+        });
+        const bool has_fallback =
+            opensm_.no_fallback_routing_engine == 0 || engine_->next != nullptr;
+        if (!goes_on && (has_no_error || has_tables || !has_fallback)) {
+            attempt(Notice::RefusedToRoute, "the last tables do not serve",
+                    [&] { stop_the_sweep(); });
+        }
+        if (!goes_on) give_up(has_no_error ? Status::State::Unfinished : Status::State::Refusing);
+        return has_routed_ = goes_on;
+    }
+
+    /// The switches keep their tables. The SA has to answer from those, joins have to reach this
+    /// engine, and no other engine may step in.
+    void stop_the_sweep() {
+        multicast_.end_sweep();
+        install_held_lfts(opensm_.subn);
+        if (!subnet_.keep_last_tables()) return;
+        opensm_.routing_engine_used = engine_;
+        opensm_.subn.subnet_initialization_error = TRUE;
+        hidden_fallback_ = std::exchange(engine_->next, nullptr);
+        log_(Notice::Information, "the last good tables stay in the switches, and go on serving");
+    }
+
+    void route_group(const osm_mgrp_box_t& box) {
+        multicast_.route(box);
+        if (multicast_.is_between_sweeps() && subnet_.has_postponed_trees())
+            unicast_.ask_for_reroute();
     }
 
     osm_opensm_t& opensm_;
+    StatusBoard board_;
     Log log_;
-    PluginOptions options_;
+    Configuration configuration_;
     SubnetDriver subnet_;
     StateKeeper state_;
+    Supervisor supervisor_;
     LidStep lids_;
     VlStep vls_;
+    UnicastStep unicast_;
     MulticastStep multicast_;
     std::optional<PathSteering> steering_;
-    bool selected_ = false;
+    osm_routing_engine_t* engine_ = nullptr;           ///< Null unless routing_engine names it.
+    osm_routing_engine_t* hidden_fallback_ = nullptr;  ///< Those after it, until the next sweep.
     bool said_idle_ = false;
     bool state_loaded_ = false;
-    bool lfts_are_known_ = false;  ///< The switches have confirmed all of the driver's last LFTs.
-    bool unsafe_reported_ = false;
-    std::pair<const Engine*, unsigned> last_choice_;
+    bool has_routed_ = false;  ///< In this sweep.
+    bool is_mismatched_ = false;
+    std::atomic<bool> is_named_ = false;  ///< For the watcher: whether `engine_` is set.
+    std::atomic<bool> has_chores_ = false;
+    std::atomic<bool> status_fails_ = false;
+    // These two are last, as they use the others.
+    std::jthread chores_;
+    std::optional<Watcher> watcher_;
 };
-
-/// OpenSM compares version strings only. A build with other options has the same string, but its
-/// members lie elsewhere, and then these pointers to them do not match.
-bool layout_matches(const osm_opensm_t& opensm) {
-    return opensm.sm.p_log == &opensm.log && opensm.sm.p_lock == &opensm.lock &&
-           opensm.sm.p_subn == &opensm.subn && opensm.sm.lid_mgr.p_subn == &opensm.subn;
-}
 
 int set_up_engine(osm_routing_engine_t* engine, osm_opensm_t* /*opensm*/) {
     static_cast<Adapter*>(engine->context)->set_up(*engine);
@@ -312,43 +379,49 @@ int set_up_engine(osm_routing_engine_t* engine, osm_opensm_t* /*opensm*/) {
 void* create_adapter(osm_opensm_t* opensm, Algorithms (*choose_algorithms)()) noexcept {
     if (!layout_matches(*opensm)) {
         // Not even OpenSM's log can be found.
-        const char* message =
-            "ibweave: ERROR: built for another build of OpenSM; rebuild it with this one's headers";
-        std::fprintf(stderr, "%s [IBW%u]\n", message, number(Notice::OtherOpenSmBuild));
-        syslog(LOG_ERR, "%s [IBW%u]", message, number(Notice::OtherOpenSmBuild));
+        std::fprintf(stderr, "ibweave: ERROR: %s [IBW%u]\n", other_build,
+                     number(Notice::OtherOpenSmBuild));
+        syslog(LOG_ERR, "ibweave: ERROR: %s [IBW%u]", other_build,
+               number(Notice::OtherOpenSmBuild));
         return nullptr;
     }
+    const auto report = [&](const char* cause) {
+        write_log(opensm->log, Notice::CannotStart, "cannot start", cause);
+    };
     Adapter* created = nullptr;
-    attempt(opensm->log, Notice::CannotStart, "cannot start", [&] {
+    const auto start = [&] {
         auto adapter = std::make_unique<Adapter>(
             *opensm, choose_algorithms != nullptr ? choose_algorithms() : Algorithms{});
         const external_routing_engine_module_t module{engine_name, set_up_engine, nullptr};
-        if (osm_register_external_routing_engine(opensm, &module, adapter.get()) != CL_SUCCESS)
-            throw std::runtime_error("OpenSM did not accept the engine");
+        if (osm_register_external_routing_engine(opensm, &module, adapter.get()) != CL_SUCCESS) {
+            report("OpenSM did not accept the engine");
+            return;
+        }
         write_log(opensm->log, Notice::Information,
                   "version " IBWEAVE_VERSION ", built for " OSM_VERSION);
         created = adapter.release();
-    });
+    };
+    report_failure(start, report);
     return created;
 }
 
 void destroy_adapter(void* adapter) noexcept {
-    static_cast<Adapter*>(adapter)->save_state();
+    static_cast<Adapter*>(adapter)->stop();
     delete static_cast<Adapter*>(adapter);
 }
 
 void report_event(void* adapter, osm_epi_event_id_t event, void* details) noexcept {
     auto& self = *static_cast<Adapter*>(adapter);
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE)
-        attempt(self.opensm_log(), Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM",
-                [&] { self.after_discovery(); });
+        self.attempt(Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM",
+                     [&] { self.after_discovery(); });
     if (event == OSM_EVENT_ID_SUBNET_UP)
-        attempt(self.opensm_log(), Notice::StateNotSaved, "the state is not saved",
-                [&] { self.after_sweep(); });
-    if (event == OSM_EVENT_ID_UCAST_ROUTING_DONE &&
-        reinterpret_cast<std::uintptr_t>(details) == UCAST_ROUTING_REROUTE)
-        attempt(self.opensm_log(), Notice::StateNotSaved, "the state is not saved",
-                [&] { self.after_reroute(); });
+        self.attempt(Notice::StateNotSaved, "the state is not saved", [&] { self.after_sweep(); });
+    if (event != OSM_EVENT_ID_UCAST_ROUTING_DONE) return;
+    self.after_unicast();
+    if (reinterpret_cast<std::uintptr_t>(details) == UCAST_ROUTING_REROUTE)
+        self.attempt(Notice::StateNotSaved, "the state is not saved",
+                     [&] { self.after_reroute(); });
 }
 
 }  // namespace ibweave

@@ -97,9 +97,9 @@ void LidStep::run() {
 
 void LidStep::assign() {
     Stopwatch stopwatch;
-    std::optional<Fabric> fabric =
+    std::optional<LiveFabric> live =
         read_live_fabric(opensm_.subn, Workers(subnet_.settings().threads), log_nothing);
-    if (!fabric) return;
+    if (!live) return;
     osm_lid_mgr_t& lid_manager = opensm_.sm.lid_mgr;
     const bool taking_over = opensm_.subn.coming_out_of_standby != 0;
     // At its start OpenSM has dropped the records that do not suit its own LMC, which may not be
@@ -111,11 +111,11 @@ void LidStep::assign() {
     has_run_ = true;
     LidRecords records = read_lid_store(lid_manager);
     if (taking_over && !operator_honours_file_)
-        records = without_stale_records(std::move(records), *fabric);
+        records = without_stale_records(std::move(records), live->fabric);
 
-    const EndpointIndex ports = fabric->endpoint_count();
+    const EndpointIndex ports = live->fabric.endpoint_count();
     const Assignment& assignment =
-        subnet_.assign_lids(std::move(*fabric), records, should_renumber());
+        subnet_.assign_lids(std::move(live->fabric), records, should_renumber());
     write_lid_store(lid_manager, assignment.records, !taking_over && assignment.records == records);
     opensm_.subn.opt.lmc = static_cast<std::uint8_t>(assignment.lids.lmc());
 

@@ -40,24 +40,50 @@ EndpointKind kind_of(const osm_node_t& node) {
                         cl_ntoh16(node.node_info.device_id));
 }
 
+/// Null unless the port has a cable to a switch.
+const osm_physp_t* far_switch_port(const osm_physp_t* near) {
+    const osm_physp_t* far = near != nullptr ? near->p_remote_physp : nullptr;
+    return far != nullptr && far->p_remote_physp == near && far->p_node->sw != nullptr ? far
+                                                                                       : nullptr;
+}
+
+/// An Armed port takes data, and turns Active by itself when the first comes.
+bool carries_data(const osm_physp_t& near) {
+    const unsigned own = osm_physp_get_port_state(&near);
+    const unsigned other = osm_physp_get_port_state(near.p_remote_physp);
+    return std::min(own, other) >= IB_LINK_ARMED && std::max(own, other) >= IB_LINK_ACTIVE;
+}
+
+/// What one switch is cabled to.
+struct Neighbourhood {
+    Inventory found;
+    CableEnds unhealthy;
+    CableEnds inactive;
+};
+
 class LiveInventory {
 public:
     LiveInventory(osm_subn_t& subnet, const Workers& workers) : subnet_(subnet) {
         for_each_in<osm_switch_t>(subnet.sw_guid_tbl,
                                   [&](const osm_switch_t& live) { add_switch(live); });
         // The time goes into waiting for OpenSM's scattered objects, which threads can do together.
-        std::vector<Inventory> parts(nodes_.size());
+        std::vector<Neighbourhood> parts(nodes_.size());
         workers.for_each(parts.size(), [&](std::size_t at, unsigned) {
             parts[at] = links_of(static_cast<SwitchIndex>(at));
         });
         inventory_.endpoints.reserve(cl_qmap_count(&subnet.port_guid_tbl));
-        for (Inventory& part : parts) {
-            std::ranges::move(part.endpoints, std::back_inserter(inventory_.endpoints));
-            std::ranges::copy(part.cables, std::back_inserter(inventory_.cables));
+        for (Neighbourhood& part : parts) {
+            std::ranges::move(part.found.endpoints, std::back_inserter(inventory_.endpoints));
+            std::ranges::copy(part.found.cables, std::back_inserter(inventory_.cables));
+            unhealthy.merge(part.unhealthy);
+            inactive.merge(part.inactive);
         }
     }
 
-    Inventory take() && { return std::move(inventory_); }
+    Inventory take() { return std::move(inventory_); }
+
+    CableEnds unhealthy;
+    CableEnds inactive;
 
 private:
     /// Until OpenSM has dropped them, ports that have vanished are still in its tables.
@@ -85,7 +111,7 @@ private:
              .last_routable_lid = static_cast<Lid>(capacity - 1)});
     }
 
-    Inventory links_of(SwitchIndex at) const {
+    Neighbourhood links_of(SwitchIndex at) const {
         const unsigned port_count = inventory_.switches[at].port_count;
         for (unsigned port = 1; port <= port_count; ++port) {
             const osm_physp_t& near = nodes_[at]->physp_table[port];
@@ -94,27 +120,33 @@ private:
             __builtin_prefetch(&near.p_remote_physp->port_info);
             __builtin_prefetch(&near.p_remote_physp->p_remote_physp);
         }
-        Inventory found;
-        found.cables.reserve(port_count);
+        Neighbourhood around;
+        around.found.cables.reserve(port_count);
         for (unsigned port = 1; port <= port_count; ++port)
-            add_link({at, static_cast<Port>(port)}, found);
-        return found;
+            add_link({at, static_cast<Port>(port)}, around);
+        return around;
     }
 
-    void add_link(SwitchPort place, Inventory& found) const {
+    void add_link(SwitchPort place, Neighbourhood& around) const {
         const osm_physp_t* near = osm_node_get_physp_ptr(nodes_[place.owner], number(place.port));
         const osm_physp_t* far = near != nullptr ? near->p_remote_physp : nullptr;
         if (far == nullptr || far->p_remote_physp != near) return;
         if (far->p_node->sw == nullptr) {
             if (osm_node_get_type(far->p_node) != IB_NODE_TYPE_SWITCH && is_present(*far))
-                found.endpoints.push_back(endpoint_of(*far, place, rate_of(*near)));
+                around.found.endpoints.push_back(endpoint_of(*far, place, rate_of(*near)));
             return;
         }
         const auto peer = index_.find(far->p_node);
-        if (peer == index_.end() || osm_link_is_healthy(near) == 0) return;
+        if (peer == index_.end()) return;
         const SwitchPort other_end{peer->second, Port{far->port_num}};
-        if (place < other_end)
-            found.cables.push_back({place, other_end, slower_known(rate_of(*near), rate_of(*far))});
+        if (place >= other_end) return;
+        around.found.cables.push_back(
+            {place, other_end, slower_known(rate_of(*near), rate_of(*far))});
+        const std::initializer_list<CableEnd> ends{
+            {inventory_.switches[place.owner].guid, place.port},
+            {inventory_.switches[other_end.owner].guid, other_end.port}};
+        if (osm_link_is_healthy(near) == 0) around.unhealthy.insert(ends);
+        if (!carries_data(*near)) around.inactive.insert(ends);
     }
 
     static Endpoint endpoint_of(const osm_physp_t& port, SwitchPort place, Rate rate) {
@@ -139,8 +171,10 @@ private:
 
 }  // namespace
 
-std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Workers& workers, const Log& log) {
-    Inventory inventory = LiveInventory(subnet, workers).take();
+std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const Workers& workers,
+                                           const Log& log) {
+    LiveInventory live(subnet, workers);
+    Inventory inventory = live.take();
     for (const std::string& warning : apply_site_lists(read_site_lists(subnet.opt, log), inventory))
         log(Notice::GuidFileMatchesNothing, warning);
     std::vector<Inventory> pieces = split_into_subnets(std::move(inventory));
@@ -151,10 +185,35 @@ std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Workers& worker
     Fabric fabric(std::move(own != pieces.end() ? *own : pieces.front()));
     if (pieces.size() > 1) {
         log(Notice::SwitchesCutOff,
-            fmt::format("{} switches are cut off or behind unhealthy links, and get no routes",
+            fmt::format("{} switches are cut off, and get no routes",
                         cl_qmap_count(&subnet.sw_guid_tbl) - fabric.switch_count()));
     }
-    return fabric;
+    return LiveFabric{std::move(fabric), std::move(live.unhealthy), std::move(live.inactive)};
+}
+
+std::vector<bool> read_active_links(osm_subn_t& subnet, const Fabric& fabric) {
+    std::vector<bool> active;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        osm_node_t* node = live_switch(subnet, fabric.switches()[at].guid).p_node;
+        for (const Link& link : fabric.links_of(at)) {
+            const osm_physp_t* far =
+                far_switch_port(osm_node_get_physp_ptr(node, number(link.port)));
+            active.push_back(link.leads_to_switch() && far != nullptr && carries_data(*far));
+        }
+    }
+    return active;
+}
+
+CableEnds read_inactive_ends(const osm_subn_t& subnet) {
+    CableEnds ends;
+    for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [&](const osm_switch_t& live) {
+        for (unsigned port = 1; port < osm_node_get_num_physp(live.p_node); ++port) {
+            const osm_physp_t* far = far_switch_port(osm_node_get_physp_ptr(live.p_node, port));
+            if (far != nullptr && !carries_data(*far))
+                ends.emplace(guid_of(osm_node_get_node_guid(live.p_node)), static_cast<Port>(port));
+        }
+    });
+    return ends;
 }
 
 LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric) {
@@ -175,8 +234,12 @@ LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric) {
     return {std::move(blocks), subnet.opt.lmc};
 }
 
+osm_switch_t* find_live_switch(osm_subn_t& subnet, Guid guid) {
+    return osm_get_switch_by_guid(&subnet, cl_hton64(number(guid)));
+}
+
 osm_switch_t& live_switch(osm_subn_t& subnet, Guid guid) {
-    osm_switch_t* found = osm_get_switch_by_guid(&subnet, cl_hton64(number(guid)));
+    osm_switch_t* found = find_live_switch(subnet, guid);
     if (found == nullptr)
         throw std::logic_error("switch " + to_string(guid) + " has gone since the last sweep");
     return *found;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "fabric/fabric.hpp"
+#include "fabric/cable_ends.hpp"
 #include "plugin/opensm.hpp"
 #include "subnet/settings.hpp"
 #include "support/log.hpp"
@@ -11,12 +11,30 @@
 
 namespace ibweave {
 
+struct LiveFabric {
+    Fabric fabric;
+
+    // Both ends of cables between switches.
+    CableEnds unhealthy;  ///< As OpenSM calls them.
+    CableEnds inactive;
+};
+
 /// The part of the fabric that OpenSM's own port can reach, as of the latest discovery; nothing if
 /// it has no switch. OpenSM's lock must be held.
-std::optional<Fabric> read_live_fabric(osm_subn_t& subnet, const Workers& workers, const Log& log);
+std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const Workers& workers,
+                                           const Log& log);
+
+/// By link: whether it leads to a switch and carries data.
+std::vector<bool> read_active_links(osm_subn_t& subnet, const Fabric& fabric);
+
+/// Of all cables between switches.
+CableEnds read_inactive_ends(const osm_subn_t& subnet);
 
 /// The LIDs that OpenSM has given out, whether or not they are those that it was asked to give.
 LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric);
+
+/// Null if OpenSM has no such switch.
+osm_switch_t* find_live_switch(osm_subn_t& subnet, Guid guid);
 
 /// Throws std::logic_error if OpenSM has no such switch.
 osm_switch_t& live_switch(osm_subn_t& subnet, Guid guid);

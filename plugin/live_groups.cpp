@@ -2,9 +2,6 @@
 
 #include <bit>
 
-#include "plugin/live_fabric.hpp"
-#include "support/errors.hpp"
-
 namespace ibweave {
 
 namespace {
@@ -36,25 +33,6 @@ std::vector<SaGroup> read_live_groups(const osm_mgrp_box_t& box, const Fabric& f
         groups.push_back(read_live_group(*reinterpret_cast<const osm_mgrp_t*>(start), fabric));
     }
     return groups;
-}
-
-void install_tree(osm_subn_t& subnet, const Fabric& fabric, Lid lid, const MulticastTree& tree) {
-    const unsigned entry = number(lid) - number(first_multicast_lid);
-    std::vector<osm_mcast_tbl_t*> tables(fabric.switch_count());
-    for (const SwitchPort output : tree) {
-        if (tables[output.owner] != nullptr) continue;
-        osm_mcast_tbl_t& table =
-            live_switch(subnet, fabric.switches()[output.owner].guid).mcast_tbl;
-        if (entry >= table.num_entries || entry >= table.mft_depth) {
-            throw RoutingError("the MFT of {} has room for {} LIDs only",
-                               switch_name(fabric, output.owner), table.num_entries);
-        }
-        tables[output.owner] = &table;
-    }
-    for (const SwitchPort output : tree) {
-        osm_mcast_tbl_set(tables[output.owner], static_cast<std::uint16_t>(lid),
-                          static_cast<std::uint8_t>(output.port));
-    }
 }
 
 }  // namespace ibweave

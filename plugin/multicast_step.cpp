@@ -1,29 +1,14 @@
 #include "plugin/multicast_step.hpp"
 
-#include <fmt/core.h>
-
 #include <bit>
 
-#include "formats/text/line_reader.hpp"
-#include "support/text.hpp"
+#include "plugin/mft_blocks.hpp"
+#include "support/errors.hpp"
 
 namespace ibweave {
 
-MulticastStep::MulticastStep(osm_subn_t& live, SubnetDriver& subnet, std::string policy_file,
-                             Log log)
-    : live_(live), subnet_(subnet), policy_file_(std::move(policy_file)), log_(std::move(log)) {}
-
-std::optional<std::uint64_t> MulticastStep::reload_policy() {
-    if (policy_file_.empty()) return std::nullopt;
-    std::ifstream input = open_for_reading(policy_file_);
-    Policy fresh = read_policy(input, policy_file_);
-    if (fresh == policy_) return policy_.rebalance;
-    policy_ = std::move(fresh);
-    rules_in_fabric_.reset();
-    log_(Notice::Information, fmt::format("policy {} is in force, with {} rules",
-                                          quote(policy_file_), policy_.rules.size()));
-    return policy_.rebalance;
-}
+MulticastStep::MulticastStep(osm_subn_t& live, SubnetDriver& subnet, const Policy& policy, Log log)
+    : live_(live), subnet_(subnet), policy_(policy), log_(std::move(log)) {}
 
 void MulticastStep::begin_sweep() {
     rules_in_fabric_.reset();
@@ -44,8 +29,7 @@ void MulticastStep::route(const osm_mgrp_box_t& box) {
 }
 
 const osm_mgrp_box_t* MulticastStep::box_of(Lid lid) const {
-    return static_cast<const osm_mgrp_box_t*>(
-        live_.mboxes[number(lid) - number(first_multicast_lid)]);
+    return static_cast<const osm_mgrp_box_t*>(live_.mboxes[mft_entry_of(lid)]);
 }
 
 Group MulticastStep::read_group(Lid lid) const {

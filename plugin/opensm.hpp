@@ -42,6 +42,31 @@ private:
     cl_plock_t& lock_;
 };
 
+/// Gives up that lock for a while.
+class ReleasedLock {
+public:
+    explicit ReleasedLock(osm_opensm_t& opensm) : lock_(opensm.lock) { cl_plock_release(&lock_); }
+    ReleasedLock(const ReleasedLock&) = delete;
+    ReleasedLock& operator=(const ReleasedLock&) = delete;
+    ~ReleasedLock() { cl_plock_excl_acquire(&lock_); }
+
+private:
+    cl_plock_t& lock_;
+};
+
+/// Waits until each SMP is answered or has timed out. The caller has the lock, which the answers
+/// need. False if OpenSM is told to exit.
+inline bool await_answers(osm_opensm_t& opensm) {
+    const ReleasedLock released(opensm);
+    return wait_for_pending_transactions(&opensm.stats) == 0;
+}
+
+/// Has OpenSM call the unicast hook soon, with no discovery. The caller has the lock.
+inline void signal_reroute(osm_opensm_t& opensm) {
+    opensm.subn.force_reroute = TRUE;
+    osm_sm_signal(&opensm.sm, OSM_SIGNAL_SWEEP);
+}
+
 /// Calls `visit` with each object of an OpenSM map. The map's item must be its first member.
 template <typename Object, typename Visit>
 void for_each_in(const cl_qmap_t& map, Visit visit) {

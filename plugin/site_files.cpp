@@ -19,7 +19,8 @@ SiteLists read_site_lists(const osm_subn_opt_t& options, const Log& log) {
     };
     return {.roots = load("root_guid_file", options.root_guid_file),
             .compute_nodes = load("cn_guid_file", options.cn_guid_file),
-            .io_nodes = load("io_guid_file", options.io_guid_file)};
+            .io_nodes = load("io_guid_file", options.io_guid_file),
+            .routed_first = load("guid_routing_order_file", options.guid_routing_order_file)};
 }
 
 void report_site_files(const osm_subn_opt_t& options, const Engine& engine, const Log& log) {
@@ -31,9 +32,7 @@ void report_site_files(const osm_subn_opt_t& options, const Engine& engine, cons
     for (const Setting& setting : std::initializer_list<Setting>{
              {"root_guid_file", options.root_guid_file != nullptr, true},
              {"cn_guid_file", options.cn_guid_file != nullptr, true},
-             {"io_guid_file", options.io_guid_file != nullptr, true},
              {"ids_guid_file", options.ids_guid_file != nullptr},
-             {"guid_routing_order_file", options.guid_routing_order_file != nullptr},
              {"port_search_ordering_file", options.port_search_ordering_file != nullptr},
              {"port_prof_ignore_file", options.port_prof_ignore_file != nullptr},
              {"hop_weights_file", options.hop_weights_file != nullptr},
@@ -51,6 +50,18 @@ void report_site_files(const osm_subn_opt_t& options, const Engine& engine, cons
         else
             log(Notice::SettingIgnored,
                 fmt::format("{} is ignored by engine {}", setting.name, engine.name()));
+    }
+    for (const auto& [name, file] :
+         {std::pair{"io_guid_file", options.io_guid_file},
+          {"guid_routing_order_file", options.guid_routing_order_file}}) {
+        if (file == nullptr) continue;
+        if (engine.traits().follows_jobs)
+            log(Notice::Information,
+                fmt::format("the ports in {} are balanced as storage, unless they are most hosts",
+                            name));
+        else
+            log(Notice::SettingIgnored,
+                fmt::format("{} is ignored by engine {}", name, engine.name()));
     }
 }
 

@@ -36,7 +36,26 @@ struct Limit {
     std::string cause;
 };
 
-/// OpenSM writes the maps under a port's present number of VLs, and changes that number later.
+/// The code for the VLs that OpenSM will have the link run, whatever it runs now.
+std::uint8_t due_vls(const osm_subn_t& live, const osm_physp_t& port) {
+    return std::min({ib_port_info_get_vl_cap(&port.port_info),
+                     ib_port_info_get_vl_cap(&port.p_remote_physp->port_info),
+                     live.opt.max_op_vls});
+}
+
+/// Calls `visit(port)` for the switches' ports that lead to switches.
+template <typename Visit>
+void for_each_inner_port(const osm_subn_t& live, Visit visit) {
+    for_each_in<osm_switch_t>(live.sw_guid_tbl, [&](const osm_switch_t& node) {
+        for (unsigned number = 1; number < osm_node_get_num_physp(node.p_node); ++number) {
+            osm_physp_t* port = osm_node_get_physp_ptr(node.p_node, number);
+            if (port != nullptr && port->p_remote_physp != nullptr &&
+                port->p_remote_physp->p_node->sw != nullptr)
+                visit(*port);
+        }
+    });
+}
+
 Limit limit_of_switches(const osm_subn_t& live, unsigned asked) {
     Limit limit{asked};
     for_each_in<osm_switch_t>(live.sw_guid_tbl, [&](const osm_switch_t& node) {
@@ -44,19 +63,14 @@ Limit limit_of_switches(const osm_subn_t& live, unsigned asked) {
         if (own != nullptr && (own->port_info.capability_mask & IB_PORT_CAP_HAS_SL_MAP) == 0)
             limit = {
                 1, fmt::format("switch {} has no SL-to-VL tables", quote(node.p_node->print_desc))};
-        for (unsigned number = 1; number < osm_node_get_num_physp(node.p_node); ++number) {
-            const osm_physp_t* port = osm_node_get_physp_ptr(node.p_node, number);
-            if (port == nullptr || port->p_remote_physp == nullptr ||
-                port->p_remote_physp->p_node->sw == nullptr)
-                continue;
-            const unsigned vls =
-                std::min({vl_modulus(*port), decode_vls(ib_port_info_get_vl_cap(&port->port_info)),
-                          decode_vls(live.opt.max_op_vls)});
-            if (vls < limit.vls)
-                limit = {vls, fmt::format(
-                                  "port {} of switch {} has no more, or max_op_vls allows no more",
-                                  number, quote(node.p_node->print_desc))};
-        }
+    });
+    for_each_inner_port(live, [&](const osm_physp_t& port) {
+        if (const unsigned vls = decode_vls(due_vls(live, port)); vls < limit.vls)
+            limit = {
+                vls,
+                fmt::format(
+                    "the link at port {} of switch {} has no more, or max_op_vls allows no more",
+                    port.port_num, quote(port.p_node->print_desc))};
     });
     return limit;
 }
@@ -74,9 +88,26 @@ Limit find_limit(const osm_subn_t& live, unsigned asked) {
     return limit;
 }
 
+/// The keys of opensm.conf that set SL-to-VL tables or VL arbitration.
+std::vector<std::string> qos_settings_in(const osm_subn_opt_t& options) {
+    std::vector<std::string> keys;
+    for (const auto& [prefix, set] : {std::pair{"qos", &options.qos_options},
+                                      {"qos_ca", &options.qos_ca_options},
+                                      {"qos_sw0", &options.qos_sw0_options},
+                                      {"qos_swe", &options.qos_swe_options},
+                                      {"qos_rtr", &options.qos_rtr_options}}) {
+        for (const auto& [key, value] : {std::pair{"sl2vl", set->sl2vl},
+                                         {"vlarb_high", set->vlarb_high},
+                                         {"vlarb_low", set->vlarb_low}}) {
+            if (value != nullptr) keys.push_back(fmt::format("{}_{}", prefix, key));
+        }
+    }
+    return keys;
+}
+
 }  // namespace
 
-VlStep::VlStep(const osm_subn_t& live, const SubnetDriver& subnet, const PluginOptions& options,
+VlStep::VlStep(const osm_subn_t& live, const SubnetDriver& subnet, const LiveOptions& options,
                Log log)
     : live_(live),
       subnet_(subnet),
@@ -96,6 +127,31 @@ unsigned VlStep::usable_vls() {
         log_(Notice::FewerVls, fmt::format("routing on at most {} of the {} lanes asked for: {}",
                                            vls, vls_asked_, cause));
     return vls;
+}
+
+void VlStep::report_replaced_settings() {
+    std::vector<std::string> keys;
+    if (priority_sl_ || routed_on_vls()) keys = qos_settings_in(live_.opt);
+    if (std::exchange(replaced_settings_, keys) == keys || keys.empty()) return;
+    log_(Notice::QosReplaced,
+         fmt::format("ibweave.{} overrides {}", priority_sl_ ? "multicast-sl" : "vls",
+                     fmt::join(keys, ", ")));
+}
+
+void VlStep::show_due_vls() {
+    running_vls_.clear();
+    if (!is_needed()) return;
+    for_each_inner_port(live_, [&](osm_physp_t& port) {
+        const std::uint8_t running = ib_port_info_get_op_vls(&port.port_info);
+        if (running >= due_vls(live_, port)) return;
+        running_vls_.emplace_back(&port, running);
+        ib_port_info_set_op_vls(&port.port_info, due_vls(live_, port));
+    });
+}
+
+void VlStep::show_running_vls() {
+    for (const auto& [port, running] : std::exchange(running_vls_, {}))
+        ib_port_info_set_op_vls(&port->port_info, running);
 }
 
 std::uint8_t VlStep::path_sl(std::uint8_t sites_sl, Lid source, Lid destination) const noexcept {

@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
+#include "operation/options.hpp"
 #include "plugin/opensm.hpp"
-#include "plugin/options.hpp"
 #include "subnet/driver.hpp"
 
 namespace ibweave {
@@ -16,14 +16,23 @@ namespace ibweave {
 class VlStep {
 public:
     /// `live` and `subnet` must outlive the step.
-    VlStep(const osm_subn_t& live, const SubnetDriver& subnet, const PluginOptions& options,
-           Log log);
+    VlStep(const osm_subn_t& live, const SubnetDriver& subnet, const LiveOptions& options, Log log);
 
     /// OpenSM sends far fewer packets if the hooks are not set.
     bool is_needed() const { return vls_asked_ > 1 || priority_sl_; }
 
     /// Of the VLs asked for, those that are safe in this fabric. Logs when that changes.
     unsigned usable_vls();
+
+    /// After the routing. Logs which of the site's QoS settings the hooks override, when that
+    /// changes.
+    void report_replaced_settings();
+
+    /// OpenSM cuts the SL-to-VL tables down to the VLs that a port runs, and raises that number
+    /// only later in the sweep. Between these two calls, which must be in one sweep, its records
+    /// show the raised number.
+    void show_due_vls();
+    void show_running_vls();
 
     std::uint8_t path_sl(std::uint8_t sites_sl, Lid source, Lid destination) const noexcept;
     void map_sls(const osm_physp_t& port, Port in, Port out, ib_slvl_table_t& map) const noexcept;
@@ -41,6 +50,8 @@ private:
     unsigned vls_asked_;
     std::optional<std::uint8_t> priority_sl_;
     std::string last_complaint_;
+    std::vector<std::string> replaced_settings_;
+    std::vector<std::pair<osm_physp_t*, std::uint8_t>> running_vls_;
 };
 
 }  // namespace ibweave

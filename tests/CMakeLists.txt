@@ -15,7 +15,8 @@ target_compile_definitions(test_harness
     PRIVATE IBWEAVE_REFERENCE_DIR="${IBWEAVE_REFERENCE_DIR}"
     PUBLIC IBWEAVE_PROJECT="${PROJECT_SOURCE_DIR}"
            IBWEAVE_COMMAND="$<TARGET_FILE:ibweave>" IBWEAVE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
-target_link_libraries(test_harness PUBLIC ibweave_emulator ibweave_theses ibweave_audit GTest::gmock PRIVATE rapidcheck)
+target_link_libraries(test_harness PUBLIC ibweave_emulator ibweave_theses ibweave_audit ibweave_operation
+                      GTest::gmock PRIVATE rapidcheck)
 
 # ibweave_test_program(NAME LABEL SOURCES...): a GoogleTest program whose cases carry LABEL.
 function(ibweave_test_program name label)
@@ -37,8 +38,14 @@ file(GLOB command_sources CONFIGURE_DEPENDS command/*.cpp)
 ibweave_test_program(command_test command ${command_sources})
 add_dependencies(command_test ibweave)
 
+add_library(browser STATIC browser/browser.cpp)
+target_link_libraries(browser PUBLIC test_harness)
 ibweave_test_program(browser_test browser browser/page_test.cpp)
-add_dependencies(browser_test ibweave)
+target_link_libraries(browser_test PRIVATE browser)
+add_executable(page_benchmark browser/frames.cpp)
+target_link_libraries(page_benchmark PRIVATE browser)
+set_target_properties(page_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY benchmarks)
+add_dependencies(browser ibweave)
 
 if(IBWEAVE_PLUGIN)
     add_subdirectory(opensm)

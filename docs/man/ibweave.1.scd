@@ -11,10 +11,11 @@ ibweave - route, audit and simulate InfiniBand fabrics
 # DESCRIPTION
 
 *ibweave* assigns LIDs, computes the switches' unicast and multicast forwarding
-tables (LFTs and MFTs), and proves any engine's tables complete and free of credit loops. Only *discover* talks to a
-subnet, and it changes nothing there.
+tables (LFTs and MFTs), and proves any engine's tables complete and free of credit loops. *discover*, *serve* and
+*status --switches* read a subnet, and send it only Get requests. *join* and *leave* ask its SA. No
+other command talks to it.
 
-_fabric_ is the output of *ibnetdiscover*(8) or *iblinkinfo*(8), a subnet list,
+_fabric_ is the output of *ibnetdiscover*(8) or *iblinkinfo*(8), ibdiagnet's db_csv or directory, a subnet list,
 an ibsim net file, or *-* for standard input. *ibweave* _command_ *--help* lists
 a command's options.
 
@@ -26,8 +27,8 @@ a command's options.
 	Read a live subnet, and with *--lfts* and *--mcfdbs* its tables.
 
 *check*
-	Prove tables sound, set their figures beside ibweave's, and explain the
-	cabling.
+	Prove tables sound, set their figures beside ibweave's, and list
+	missing, swapped and slow cables. *--plan* compares the cabling with a plan.
 
 *report*
 	Draw the same in one HTML file.
@@ -37,6 +38,34 @@ a command's options.
 
 *whatif*
 	Show what losing some parts would do.
+
+## Running the plugin or the service
+
+*status*
+	Say whether ibweave is in charge, and what it has done. It exits with 1 if
+	it is not.
+
+*drain*, *undrain*
+	Take traffic off switches or cables, or put them back, and wait for that.
+
+*preflight*
+	Check before a restart that OpenSM can load and run the plugin.
+
+*serve*
+	Keep the file of an SM's file engine up to date.
+
+*jobs*
+	Keep a file in step with Slurm's running jobs, so that they get routes of
+	their own. *check --jobs* says what holds each job back.
+
+*topology*
+	Write Slurm's topology.conf for a fabric.
+
+*groups*
+	Put a multicast tree for each of a job's hosts into the policy.
+
+*join*, *leave*
+	Join or leave multicast groups through the SA.
 
 ## Routing offline
 
@@ -58,10 +87,10 @@ a command's options.
 ## Research
 
 *simulate*, *merge*
-	Run traffic flit by flit; join the shards of such a sweep.
+	Run traffic flit by flit; join the shards of such a sweep, or of *whatif*.
 
 *schedule*, *cubecast*, *embed*, *classify*
-	Multicast schedules on tori and meshes; trees and rank placements on
+	Multicast schedules from unicasts; trees and rank placements on
 	hypercube variants; a fabric's symmetry.
 
 *reproduce*
@@ -69,7 +98,7 @@ a command's options.
 
 # OPTIONS
 
-Every command that takes a fabric has these:
+Every command that takes _fabric_ has these:
 
 *--json*
 	Print one JSON object.

@@ -19,8 +19,9 @@ event_plugin_name ibweave
 routing_engine ibweave,no_fallback
 ```
 
-The log must then say "ibweave tables configured on all switches". To go back,
-restore the earlier lines and restart again. Ports keep their LIDs both ways.
+Run *ibweave preflight* before the restart, and *ibweave status* after it. To go back,
+restore the earlier lines and restart again. Ports keep their LIDs both ways,
+unless you ask to renumber or for another LMC.
 
 # OPTIONS
 
@@ -45,7 +46,20 @@ They go into *event_plugin_options*, with spaces between them.
 	Threads for routing and verifying.
 
 *ibweave.policy=*_file_
-	Senders and weights of multicast groups, and requests to rebalance.
+	Drains, requests to rebalance, and senders and weights of multicast groups.
+	The file is watched.
+
+*ibweave.jobs=*_file_
+	Route for these running jobs and storage servers. The file is watched.
+
+*ibweave.flap-hold=*_seconds_
+	Hold a flapping cable out of service this long for each flap.
+
+*ibweave.stage-pause=*_milliseconds_
+	Wait this long between two stages of a change.
+
+*ibweave.keep-trees=1*
+	Leave multicast trees on their detours when cables return.
 
 *ibweave.multicast-sl=*_n_
 	Give this service level (SL) a VL of its own.
@@ -63,6 +77,9 @@ opensm.md says what each means.
 
 /var/cache/opensm/ibweave.state
 	The tables that a restart begins with.
+
+/var/cache/opensm/ibweave.status
+	What *ibweave status* prints.
 
 # SEE ALSO
 

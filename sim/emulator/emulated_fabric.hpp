@@ -23,7 +23,9 @@ struct Event {
         SwitchUp,
         Join,
         Leave,
-        Rebalance
+        Rebalance,
+        Drain,
+        Undrain
     };
 
     Kind kind = Kind::Rebalance;

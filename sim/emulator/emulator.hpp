@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "emulator/differences.hpp"
 #include "emulator/emulated_fabric.hpp"
+#include "fabric/differences.hpp"
 #include "metrics/multicast_load.hpp"
 #include "subnet/driver.hpp"
 
@@ -17,6 +17,7 @@ struct Step {
     std::vector<Difference> differences;
     std::vector<Endpoint> cut_off;  ///< Hosts that run, but not in the SM's part.
     std::vector<std::string> warnings;
+    std::vector<Drain> drains;
     std::string failure;  ///< Why there are no tables. If it is set, the members below are not.
     unsigned lids_moved = 0;
     std::optional<Transition> transition;
@@ -25,6 +26,7 @@ struct Step {
     double peak_load = 0;  ///< The most routes on a link, each counted for its slowness.
     std::optional<float> median_gigabits;  ///< What slowness refers to, unless speeds are ignored.
     MulticastLoad multicast;
+    std::optional<std::pair<double, double>> job_pace;  ///< Of the rings and of the all-to-alls.
 
     /// The peak load against the median rate of `other`. Where about half the links are slow, one
     /// fault can move the median, so the loads of two steps compare only like this.
@@ -38,7 +40,8 @@ struct Step {
 /// Finds what discovery would, and gives it to the driver.
 class Emulator {
 public:
-    /// Of a fabric in pieces, it routes the first by split_sm_first.
+    /// Of a fabric in pieces, it routes the first by split_sm_first. Parts that the earlier
+    /// tables keep out of service stay drained.
     Emulator(const Settings& settings, std::optional<Guid> sm, PreviousRun previous = {});
 
     /// `groups` name the endpoints of `whole`. Members that discovery has not found are left out.
@@ -46,6 +49,12 @@ public:
 
     /// Lets the events happen, and sweeps once.
     Step play(EmulatedFabric& emulated, const EventBatch& batch);
+
+    /// The sweep that `failure` would cause, without its differences, after which all is as before.
+    /// The last sweep must have been of all of `whole`, with no groups.
+    Step rehearse(const Fabric& whole, const Event& failure);
+
+    void omit_lower_bounds() { gives_bounds_ = false; }
 
     /// Saves the fresh routing that the advice to rebalance can take at each step.
     void omit_advice() { gives_advice_ = false; }
@@ -55,14 +64,19 @@ public:
 private:
     Fabric discover(Discovery discovery);
 
-    void measure();
+    void note_drain(const Event& event, const Fabric& whole);
+    Step rehearse_lost_cable(LinkIndex cable);
+    void measure(std::vector<std::uint64_t> routes_on_link);
 
+    std::vector<std::string> drain_names_;
     std::optional<Guid> sm_;
     Step step_;
     Log log_;
     SubnetDriver subnet_;
 
     bool gives_advice_ = true;
+    bool gives_bounds_ = true;
+    std::vector<std::uint64_t> routes_on_link_;  ///< After the last sweep that was not taken back.
 };
 
 /// The connected pieces: the one with the node or port `sm`, and then by size.

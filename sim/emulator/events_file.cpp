@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "drain/drain.hpp"
 #include "formats/config/groups_file.hpp"
 #include "formats/text/words.hpp"
 #include "support/errors.hpp"
@@ -27,24 +28,37 @@ Event read_link_event(Words& words, const PartNames& names) {
     return {Event::Kind::LinkRate, link, parse_rate(rate)};
 }
 
-Event read_event(const std::string& verb, Words& words, const PartNames& names,
-                 std::span<const Group> groups) {
+EventBatch for_each_of(const std::vector<LinkIndex>& links, Event::Kind kind,
+                       std::size_t group = 0) {
+    EventBatch events;
+    for (const LinkIndex link : links) events.push_back({kind, link, {}, group});
+    return events;
+}
+
+EventBatch read_event(const std::string& verb, Words& words, const PartNames& names,
+                      std::span<const Group> groups) {
     using enum Event::Kind;
-    if (verb == "rebalance") return {Rebalance};
-    if (verb == "link") return read_link_event(words, names);
+    if (verb == "rebalance") return {{Rebalance}};
+    if (verb == "link") return {read_link_event(words, names)};
+    if (verb == "drain" || verb == "undrain")
+        return {
+            {verb == "drain" ? Drain : Undrain, names.find_part(words.next("a switch or cable"))}};
     if (verb == "join" || verb == "leave") {
         const std::size_t group = find_group(words.next("a group"), groups);
-        return {verb == "join" ? Join : Leave, names.find_member(words.next("a host")), {}, group};
+        return for_each_of(names.find_members(words.next("a host")), verb == "join" ? Join : Leave,
+                           group);
     }
     if (verb != "switch" && verb != "host")
-        throw InputError("expected link, switch, host, join, leave or rebalance, not " +
-                         quote(verb));
+        throw InputError(
+            "expected link, switch, host, join, leave, drain, undrain or rebalance, not " +
+            quote(verb));
     const std::string action = words.next("down or up");
     if (action != "down" && action != "up")
         throw InputError("expected down or up, not " + quote(action));
     const std::string name = words.next("its name");
-    if (verb == "host") return {action == "up" ? LinkUp : LinkDown, names.find_host(name)};
-    return {action == "up" ? SwitchUp : SwitchDown, names.find_switch(name)};
+    if (verb == "host")
+        return for_each_of(names.find_hosts(name), action == "up" ? LinkUp : LinkDown);
+    return {{action == "up" ? SwitchUp : SwitchDown, names.find_switch(name)}};
 }
 
 void read_line(Words& words, const PartNames& names, std::span<const Group> groups,
@@ -54,11 +68,12 @@ void read_line(Words& words, const PartNames& names, std::span<const Group> grou
         parse_count(words.next("a number"), "the version", 1, events_format_version);
     } else if (verb == "and") {
         if (batches.empty()) throw InputError("no event comes before this \"and\"");
-        batches.back().push_back(read_event(words.next("an event"), words, names, groups));
+        std::ranges::copy(read_event(words.next("an event"), words, names, groups),
+                          std::back_inserter(batches.back()));
     } else {
         if (batches.size() == most_batches)
             throw InputError("there are more than {} steps", most_batches);
-        batches.push_back({read_event(verb, words, names, groups)});
+        batches.push_back(read_event(verb, words, names, groups));
     }
 }
 
@@ -77,6 +92,8 @@ std::string spell(const Event& event, const EmulatedFabric& emulated) {
     using enum Event::Kind;
     if (event.kind == Rebalance) return "rebalance";
     const Fabric& fabric = emulated.whole();
+    if (event.kind == Drain || event.kind == Undrain)
+        return (event.kind == Drain ? "drain " : "undrain ") + drain_name(fabric, event.link);
     const Link& link = fabric.links()[event.link];
     const std::string owner = to_string(fabric.switches()[link.owner].guid);
     const std::string port =

@@ -5,29 +5,34 @@
 
 namespace ibweave {
 
-LinkIndex PartNames::find_member(std::string_view name) const {
-    return fabric_.link_to(ports_.find(name).endpoint);
-}
-
 LinkIndex PartNames::find_switch(std::string_view name) const {
-    const LinkIndex link = find_member(name);
+    const LinkIndex link =
+        fabric_.link_to(ports_.find(name, PortNames::Switches::ByAnyPart).endpoint);
     if (fabric_.links()[link].port != management_port)
         throw InputError(quote(name) + " is not a switch");
     return link;
 }
 
-LinkIndex PartNames::find_host(std::string_view name) const {
-    const LinkIndex link = find_member(name);
-    if (fabric_.links()[link].port == management_port)
-        throw InputError(quote(name) + " is a switch, not a host");
-    return link;
+std::vector<LinkIndex> PartNames::find_hosts(std::string_view list) const {
+    std::vector<LinkIndex> links;
+    for (const EndpointIndex port : ports_.find_all(list)) {
+        if (fabric_.links()[links.emplace_back(fabric_.link_to(port))].port == management_port)
+            throw InputError(quote(list) + " is a switch, not a host");
+    }
+    return links;
+}
+
+std::vector<LinkIndex> PartNames::find_members(std::string_view list) const {
+    std::vector<LinkIndex> links;
+    for (const EndpointIndex port : ports_.find_all(list)) links.push_back(fabric_.link_to(port));
+    return links;
 }
 
 LinkIndex PartNames::find_cable(std::string_view switch_name, std::string_view port) const {
     const LinkIndex first = find_switch(switch_name);
     const unsigned ports = fabric_.switches()[fabric_.links()[first].owner].port_count;
     const auto link = static_cast<LinkIndex>(first + parse_count(port, "the port", 1, ports));
-    if (!fabric_.links()[link].leads_to_switch() && !fabric_.links()[link].leads_to_endpoint())
+    if (!fabric_.links()[link].is_cabled())
         throw InputError(link_name(fabric_, link) + " has no cable");
     return link;
 }
@@ -37,6 +42,12 @@ LinkIndex PartNames::find_cable(std::string_view switch_and_port) const {
     if (colon == std::string_view::npos)
         throw InputError("a cable is named as SWITCH:PORT, not " + quote(switch_and_port));
     return find_cable(switch_and_port.substr(0, colon), switch_and_port.substr(colon + 1));
+}
+
+LinkIndex PartNames::find_part(std::string_view name) const {
+    const bool is_a_switch =
+        name.find(':') == std::string_view::npos || !ports_.candidates(name).empty();
+    return is_a_switch ? find_switch(name) : find_cable(name);
 }
 
 }  // namespace ibweave

@@ -12,10 +12,11 @@ public:
 
     /// A switch is given as its port 0, and a host as the link that leads to it.
     LinkIndex find_switch(std::string_view name) const;
-    LinkIndex find_host(std::string_view name) const;
+    std::vector<LinkIndex> find_hosts(std::string_view list) const;
     LinkIndex find_cable(std::string_view switch_name, std::string_view port) const;
     LinkIndex find_cable(std::string_view switch_and_port) const;  ///< With a colon between them.
-    LinkIndex find_member(std::string_view name) const;            ///< A host or a switch.
+    std::vector<LinkIndex> find_members(std::string_view list) const;  ///< Hosts or switches.
+    LinkIndex find_part(std::string_view name) const;  ///< A switch, or SWITCH:PORT.
 
 private:
     const Fabric& fabric_;

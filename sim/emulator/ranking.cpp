@@ -1,41 +1,60 @@
+// Tries all single failures.
+//
+// Idea. Each thread has the subnet as the plugin has it between sweeps, with its repairs prepared,
+// and takes each sweep back.
+//
+// Cost. For a cable, a copy of what is prepared, and then only the routes that it touches. For a
+// switch, or a cable whose loss breaks the order of the switches, a look at every entry.
+
 #include "emulator/ranking.hpp"
 
-#include <algorithm>
 #include <mutex>
-#include <tuple>
 
-#include "metrics/balance.hpp"
+#include "support/errors.hpp"
 #include "support/parallel.hpp"
 
 namespace ibweave {
 
-std::vector<Consequence> rank_failures(const Fabric& fabric, const Settings& settings,
-                                       std::optional<Guid> sm, const PreviousRun& previous,
-                                       const Progress& progress) {
-    std::vector<Consequence> ranking;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
-        ranking.push_back({{Event::Kind::SwitchDown, fabric.link_index(at, management_port)}});
-    for (const LinkIndex cable : cables_between_switches(fabric))
-        ranking.push_back({{Event::Kind::LinkDown, cable}});
+namespace {
 
-    Settings one_thread = settings;
+std::unique_ptr<Emulator> prepared_emulator(const RoutedSubnet& subnet) {
+    Settings one_thread = subnet.settings;
     one_thread.threads = 1;
+    auto emulator = std::make_unique<Emulator>(one_thread, subnet.sm, subnet.routing);
+    emulator->omit_advice();
+    if (!subnet.wants_lower_bounds) emulator->omit_lower_bounds();
+    EmulatedFabric whole(subnet.fabric, {});
+    if (const Step step = emulator->play(whole, {}); !step.failure.empty())
+        throw RoutingError(step.failure);
+    emulator->subnet().prepare_for_faults();
+    return emulator;
+}
+
+}  // namespace
+
+std::vector<Event> single_failures(const Fabric& fabric) {
+    std::vector<Event> failures;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        failures.push_back({Event::Kind::SwitchDown, fabric.link_index(at, management_port)});
+    for (const LinkIndex cable : cables_between_switches(fabric))
+        failures.push_back({Event::Kind::LinkDown, cable});
+    return failures;
+}
+
+std::vector<Step> try_failures(const RoutedSubnet& subnet, std::span<const Event> failures,
+                               const Progress& progress) {
+    const Workers workers(subnet.settings.threads);
+    std::vector<std::unique_ptr<Emulator>> emulators(workers.count());
+    std::vector<Step> steps(failures.size());
     std::mutex reporting;
     std::size_t done = 0;
-    Workers(settings.threads).for_each(ranking.size(), [&](std::size_t index, unsigned) {
-        EmulatedFabric emulated(fabric, {});
-        Emulator emulator(one_thread, sm, previous);
-        emulator.omit_advice();
-        ranking[index].step = emulator.play(emulated, {ranking[index].failure});
+    workers.for_each(failures.size(), [&](std::size_t index, unsigned worker) {
+        if (!emulators[worker]) emulators[worker] = prepared_emulator(subnet);
+        steps[index] = emulators[worker]->rehearse(subnet.fabric, failures[index]);
         const std::lock_guard lock(reporting);
-        progress(++done, ranking.size());
+        progress(++done, failures.size());
     });
-    const Step whole{.median_gigabits = reference_gigabits(fabric, settings.ignore_speeds)};
-    std::ranges::stable_sort(ranking, std::greater{}, [&](const Consequence& some) {
-        return std::tuple(!some.step.failure.empty(), some.step.cut_off.size(),
-                          some.step.peak_load_beside(whole));
-    });
-    return ranking;
+    return steps;
 }
 
 }  // namespace ibweave

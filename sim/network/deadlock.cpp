@@ -14,22 +14,28 @@
 namespace ibweave {
 
 Network::BufferIndex Network::blocker_of(BufferIndex buffer) const {
-    const auto source_of = [&](LegIndex leg) { return legs_[legs_[leg].parent].buffer; };
-    const LegIndex front = buffers_[buffer].line.first;
-    LegIndex slowest = legs_[front].first_child;
-    for (LegIndex child = slowest; child != no_index; child = legs_[child].next_sibling) {
-        if (legs_[child].sent < legs_[slowest].sent) slowest = child;
+    const auto holder_of = [&](BufferIndex wanted) {
+        return buffers_[wanted].unsent > 0 ? buffers_[wanted].source : wanted;
+    };
+    if (const auto choice = std::ranges::find(choices_, buffer, &Choice::buffer);
+        choice != choices_.end())
+        return holder_of(buffer_of(choice->exits.back()));
+    if (buffers_[buffer].flits == 0) return legs_[front_of(buffer)].source;
+    LegIndex slowest = legs_[front_of(buffer)].first_copy;
+    for (LegIndex copy = slowest; copy != no_index; copy = legs_[copy].next_copy) {
+        if (sent_of(copy) < sent_of(slowest)) slowest = copy;
     }
-    if (slowest == no_index || legs_[slowest].sent == legs_[front].arrived) return source_of(front);
     const Leg& leg = legs_[slowest];
     if (leg.buffer != no_index) return leg.buffer;
-    const BufferIndex wanted = leg.wire * vls_ + std::countr_zero(leg.vls);
-    return buffers_[wanted].sender != no_index ? source_of(buffers_[wanted].sender) : wanted;
+    return holder_of(leg.wire * vls_ + std::countr_zero(leg.vls));
 }
 
 std::string Network::describe_deadlock() const {
+    const auto flits_in_switch = [](const Buffer& some) {
+        return some.is_in_endpoint ? 0 : some.flits;
+    };
     std::vector<BufferIndex> walk;
-    auto buffer = static_cast<BufferIndex>(std::ranges::max_element(buffers_, {}, &Buffer::flits) -
+    auto buffer = static_cast<BufferIndex>(std::ranges::max_element(buffers_, {}, flits_in_switch) -
                                            buffers_.begin());
     for (; std::ranges::count(walk, buffer) == 0; buffer = blocker_of(buffer))
         walk.push_back(buffer);

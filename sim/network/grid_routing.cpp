@@ -6,7 +6,8 @@
 // is a mesh route on VL 1, with all backward moves before any forward one (Glass and Ni, 1992).
 //
 // The directed scheme is for schedules. It uses VL 1 while the wrap link is still ahead, which
-// keeps the sends of one U-torus step off each other's VLs.
+// keeps the sends of one U-torus step off each other's VLs. That rule needs no memory of
+// the way so far, so it also serves as the escape of the schemes with a third VL (Duato, 1993).
 //
 // Invariant. Unless a direction is asked for, every path is a shortest one, and where both ways are
 // equally long it does not wrap.
@@ -19,6 +20,7 @@
 #include <map>
 #include <set>
 
+#include "network/escape_proof.hpp"
 #include "support/errors.hpp"
 #include "verify/dependencies.hpp"
 
@@ -32,16 +34,9 @@ GridRouting::GridRouting(const Fabric& fabric, Embedding embedding, Scheme schem
       lines_(graph_, embedding_),
       scheme_(scheme),
       groups_(std::move(groups)) {
-    const Grid& grid = embedding_.grid;
-    for (Grid::Place place = 0; place < grid.size(); ++place) {
-        for (std::size_t axis = 0; axis < grid.axes().size(); ++axis) {
-            const SwitchIndex at = lines_.switch_at(place);
-            if (at == no_index || (grid.next(place, axis, true) != no_index &&
-                                   lines_.ray(at, axis, true).cables == nullptr))
-                throw RoutingError("this scheme needs a whole " + grid.name() +
-                                   ", and parts of it are missing");
-        }
-    }
+    if (!lines_.is_whole())
+        throw RoutingError("this scheme needs a whole {}, and parts of it are missing",
+                           embedding_.grid.name());
 }
 
 Header GridRouting::address(EndpointIndex /*source*/, EndpointIndex destination) const {
@@ -49,8 +44,9 @@ Header GridRouting::address(EndpointIndex /*source*/, EndpointIndex destination)
 }
 
 Header GridRouting::address_group(EndpointIndex source, std::size_t group) const {
-    if (scheme_ == Scheme::Adaptive)
-        throw InputError("the adaptive scheme has no multicast; send repeated unicasts");
+    if (scheme_ == Scheme::Adaptive || offers_choices())
+        throw InputError("the {} scheme has no multicast; send repeated unicasts",
+                         offers_choices() ? "escape" : "adaptive");
     std::vector<EndpointIndex> destinations = groups_.at(group).receivers;
     std::erase(destinations, source);
     return {.destinations = share(std::move(destinations))};
@@ -58,6 +54,11 @@ Header GridRouting::address_group(EndpointIndex source, std::size_t group) const
 
 void GridRouting::route(const Header& header, const Position& position,
                         std::vector<Exit>& exits) const {
+    if (offers_choices()) {
+        for (const auto [link, vl] : moves(position, header.destination))
+            exits.push_back({link, mask_of(vl), header});
+        return;
+    }
     if (!header.destinations) {
         const Move move = std::ranges::max(
             moves(position, header.destination, header.direction), {},
@@ -82,6 +83,7 @@ std::vector<GridRouting::Move> GridRouting::moves(const Position& position,
     if (port.attached_switch == position.at)
         return {{fabric_.link_index(position.at, port.attached_port), Vl{}}};
     if (scheme_ == Scheme::Adaptive) return adaptively(position.at, port.attached_switch);
+    if (offers_choices()) return with_escape(position, port.attached_switch);
     return {in_dimension_order(position, port.attached_switch, direction)};
 }
 
@@ -107,7 +109,7 @@ GridRouting::Move GridRouting::in_dimension_order(const Position& position, Swit
     std::size_t axis = 0;
     while (!bearing(position.at, target, axis).differs) ++axis;
     const auto [differs, wraps, forward] = bearing(position.at, target, axis, direction);
-    if (scheme_ == Scheme::Directed)
+    if (scheme_ != Scheme::PacketCopy)
         return {link_along(position.at, axis, forward), wraps ? Vl{1} : Vl{0}};
     const Grid& grid = embedding_.grid;
     const bool wraps_now = grid.coordinate(lines_.place_of(position.at), axis) ==
@@ -118,6 +120,20 @@ GridRouting::Move GridRouting::in_dimension_order(const Position& position, Swit
     return {link_along(position.at, axis, forward), wraps_now ? Vl{1}
                                                     : goes_on ? position.vl
                                                               : Vl{0}};
+}
+
+std::vector<GridRouting::Move> GridRouting::with_escape(const Position& position,
+                                                        SwitchIndex target) const {
+    const std::size_t width = scheme_ == Scheme::AdaptiveEscape ? 2 : 1;
+    std::vector<Move> open;
+    open.reserve(width + 1);
+    for (std::size_t axis = 0; axis < embedding_.grid.axes().size() && open.size() < width;
+         ++axis) {
+        if (const Bearing way = bearing(position.at, target, axis); way.differs)
+            open.push_back({link_along(position.at, axis, way.forward), adaptive_vl});
+    }
+    open.push_back(in_dimension_order(position, target, Direction::Shortest));
+    return open;
 }
 
 std::vector<GridRouting::Move> GridRouting::adaptively(SwitchIndex at, SwitchIndex target) const {
@@ -154,6 +170,9 @@ void GridRouting::add_turns(SwitchIndex target, Direction direction, TurnSet& tu
 }
 
 bool GridRouting::is_deadlock_free() const {
+    if (offers_choices())
+        return has_sound_escape(
+            fabric_, [&](SwitchIndex at, SwitchIndex target) { return with_escape({at}, target); });
     TurnSet turns(fabric_, vls());
     for (SwitchIndex target = 0; target < fabric_.switch_count(); ++target) {
         add_turns(target, Direction::Shortest, turns);

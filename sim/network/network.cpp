@@ -1,27 +1,28 @@
 // The flit-level model.
 //
-// Idea. Flits are counted, not stored. A leg knows how many of its packet's flits have been sent,
-// have arrived and have moved on, and that is all that flow control needs. What lies in the future
-// is on a wheel of the next few cycles. A wire is looked at only from when something may have
-// unblocked it until it is blocked again.
+// Idea. Flits are counted, not stored. A buffer knows how many it holds and how many of a packet
+// are still to be sent to it, and that is all that flow control needs. What lies in the future is
+// on wheels of the next few cycles. A wire is looked at only from when something may have unblocked
+// it until it is blocked again, and arbitration.cpp says what it then sends.
 //
 // Each copy of a multicast packet claims its exit and moves by itself, and a flit leaves the buffer
-// when all have taken it. An input port feeds one packet in each cycle. As in a separable
-// allocator, a wire whose choice finds that port taken sends nothing in this cycle.
+// when all have taken it. Only such flits need the legs, which are otherwise for heads and tails.
 //
 // When flits are interleaved, each is a leg of its own, and none holds an exit while it waits.
 //
 // Invariant. For each buffer, its credits, the flits on their way to it, those in it and the
 // credits on their way back add up to its size.
 //
-// Cost. Three small steps for each flit on each wire, and nothing for idle ports.
+// Cost. A few small steps for each flit on each wire, and nothing for idle ports.
 
 #include "network/network.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
+
+#include "network/prefetch.hpp"
+#include "support/errors.hpp"
 
 namespace ibweave {
 
@@ -30,13 +31,17 @@ Network::Network(const Fabric& fabric, const Routing& routing, const Parameters&
       routing_(routing),
       parameters_(parameters),
       vls_(routing.vls()),
+      has_choices_(routing.offers_choices()),
       fastest_(fastest_rate(fabric)),
       wires_(fabric.link_count() + fabric.endpoint_count()),
+      readings_(wires_.size()),
       buffers_(wires_.size() * vls_),
       credits_(buffers_.size(), static_cast<std::int32_t>(parameters.buffer_flits)),
       fails_at_(routing.failure_times().begin(), routing.failure_times().end()),
       senders_(fabric.endpoint_count()) {
     parameters.validate();
+    if (has_choices_ && interleaves())
+        throw InputError("a scheme with escape VLs cannot interleave flits");
     weights_.fill(1);
     std::copy_n(parameters.vl_weights.begin(),
                 std::min(parameters.vl_weights.size(), weights_.size()), weights_.begin());
@@ -51,9 +56,16 @@ Network::Network(const Fabric& fabric, const Routing& routing, const Parameters&
         for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port)
             fails_at_.push_back(routing.failure_times()[fabric.link_to(port)]);
     }
-    const unsigned longest_delay =
-        std::max(std::ranges::max(wires_, {}, &Wire::delay).delay, parameters.route_delay + 1);
-    wheel_.resize(std::bit_ceil(longest_delay + 1));
+    make_wheels();
+}
+
+void Network::make_wheels() {
+    const unsigned longest_delay = std::ranges::max(wires_, {}, &Wire::delay).delay;
+    credits_due_ = Wheel<BufferIndex>(parameters_.link_delay);
+    flits_due_ = Wheel<BufferIndex>(longest_delay);
+    packets_due_ = Wheel<LegIndex>(longest_delay);
+    deliveries_due_ = Wheel<LegIndex>(longest_delay);
+    routings_due_ = Wheel<BufferIndex>(parameters_.route_delay + 1);
 }
 
 void Network::lay_wire(WireIndex index, float gigabits, LinkIndex entrance,
@@ -61,10 +73,15 @@ void Network::lay_wire(WireIndex index, float gigabits, LinkIndex entrance,
     Wire& wire = wires_[index];
     wire.entrance = entrance;
     wire.receiver = receiver;
+    if (entrance != no_index) wire.far_switch = fabric_.links()[entrance].owner;
     if (!parameters_.ignore_speeds && gigabits > 0)
         wire.period = std::max(1.0, fastest_ / gigabits);
     wire.delay = parameters_.link_delay + static_cast<unsigned>(std::lround(wire.period)) - 1 +
                  (entrance != no_index ? parameters_.switch_delay : 0);
+    for (unsigned vl = 0; vl < vls_; ++vl)
+        buffers_[index * vls_ + vl] = {.wire = index,
+                                       .vl = mask_of(static_cast<Vl>(vl)),
+                                       .is_in_endpoint = receiver != no_index};
 }
 
 void Network::send(EndpointIndex source, Header header, std::uint32_t flits) {
@@ -72,70 +89,28 @@ void Network::send(EndpointIndex source, Header header, std::uint32_t flits) {
     if (!senders_[source].busy) inject(source);
 }
 
-// Unless these are inlined, the compiler finds that they have no effect, and drops them.
-[[gnu::always_inline]] inline void Network::prefetch_arrivals(LegIndex soon, LegIndex later) const {
-    __builtin_prefetch(&legs_[later]);
-    const Leg& leg = legs_[soon];
-    __builtin_prefetch(&buffers_[leg.buffer]);
-    if (leg.first_child != no_index) __builtin_prefetch(&legs_[leg.first_child]);
-}
-
-/// Each stage fetches what the next needs to find its address.
-[[gnu::always_inline]] inline void Network::prefetch_wires(const WireIndex* coming) const {
-    const auto sender = [&](std::size_t ahead) {
-        return buffers_[std::size_t{coming[ahead]} * vls_].sender;
-    };
-    __builtin_prefetch(&wires_[coming[3 * look_ahead]]);
-    __builtin_prefetch(&buffers_[std::size_t{coming[3 * look_ahead]} * vls_]);
-    __builtin_prefetch(&credits_[std::size_t{coming[3 * look_ahead]} * vls_]);
-    if (const LegIndex leg = sender(2 * look_ahead); leg != no_index)
-        __builtin_prefetch(&legs_[leg]);
-    if (const LegIndex leg = sender(look_ahead); leg != no_index && legs_[leg].parent != no_index)
-        __builtin_prefetch(&legs_[legs_[leg].parent]);
-}
-
 std::span<const Network::Delivery> Network::advance() {
     deliveries_.clear();
-    Slot& slot = wheel_[now_ & (wheel_.size() - 1)];
-    const auto most_room_awaited = static_cast<std::int32_t>(
-        parameters_.switching == Switching::Wormhole ? 1 : parameters_.packet_flits);
-    for (const BufferIndex buffer : slot.credits) {
-        if (++credits_[buffer] <= most_room_awaited) wake(buffer / vls_);
-    }
-    for (std::size_t place = 0; place < slot.arrivals.size(); ++place) {
-        if (place + 2 * look_ahead < slot.arrivals.size())
-            prefetch_arrivals(slot.arrivals[place + look_ahead],
-                              slot.arrivals[place + 2 * look_ahead]);
-        arrive(slot.arrivals[place]);
-    }
-    for (const BufferIndex buffer : slot.routings) route(buffer);
-    events_pending_ -= slot.credits.size() + slot.arrivals.size() + slot.routings.size();
-    slot.credits.clear();
-    slot.arrivals.clear();
-    slot.routings.clear();
-
-    // Serving a wire wakes no other: all its effects lie in later cycles.
-    std::size_t kept = 0;
-    for (std::size_t place = 0; place < busy_.size(); ++place) {
-        if (place + 3 * look_ahead < busy_.size()) prefetch_wires(&busy_[place]);
-        const WireIndex wire = busy_[place];
-        wires_[wire].busy = serve(wire);
-        if (wires_[wire].busy) busy_[kept++] = wire;
-    }
-    busy_.resize(kept);
+    receive_credits();
+    receive_flits();
+    receive_packets();
+    for (const LegIndex leg : deliveries_due_.take(now_)) deliver(leg);
+    route_packets();
+    serve_wires();
+    credits_due_.add_all(now_ + parameters_.link_delay, freed_);
     ++now_;
     return deliveries_;
+}
+
+bool Network::is_still() const {
+    return busy_.items().empty() && credits_due_.is_empty() && flits_due_.is_empty() &&
+           packets_due_.is_empty() && deliveries_due_.is_empty() && routings_due_.is_empty();
 }
 
 std::vector<std::uint64_t> Network::flits_sent() const {
     std::vector<std::uint64_t> flits(wires_.size());
     std::ranges::transform(wires_, flits.begin(), &Wire::flits);
     return flits;
-}
-
-Network::Slot& Network::schedule(unsigned delay) {
-    ++events_pending_;
-    return wheel_[(now_ + delay) & (wheel_.size() - 1)];
 }
 
 void Network::append(Line& line, LegIndex leg) {
@@ -163,12 +138,19 @@ void Network::line_up(LegIndex index) {
     append(line, index);
 }
 
-void Network::wake(WireIndex wire) {
-    if (!std::exchange(wires_[wire].busy, true)) busy_.push_back(wire);
+/// Apart from their making, so that their wires have had time to reach the cache.
+void Network::line_up_new_legs() {
+    for (const LegIndex leg : new_legs_.take()) {
+        line_up(leg);
+        wake(legs_[leg].wire);
+    }
 }
 
-Network::LegIndex Network::start_leg(WireIndex wire, VlMask vls, std::uint32_t length,
-                                     Header header) {
+void Network::wake(WireIndex wire) {
+    busy_.add_if(!std::exchange(wires_[wire].busy, true), wire);
+}
+
+Network::LegIndex Network::new_leg() {
     if (free_legs_.empty()) {
         free_legs_.push_back(static_cast<LegIndex>(legs_.size()));
         legs_.emplace_back();
@@ -177,25 +159,29 @@ Network::LegIndex Network::start_leg(WireIndex wire, VlMask vls, std::uint32_t l
     }
     const LegIndex index = free_legs_.back();
     free_legs_.pop_back();
-    legs_[index] = {.length = length,
-                    .wire = wire,
-                    .vls = vls,
-                    .is_last = wires_[wire].receiver != no_index,
-                    .is_multicast = header.is_multicast};
-    headers_[index] = std::move(header);
-    line_up(index);
-    wake(wire);
+    if (!free_legs_.empty()) prefetch(legs_[free_legs_.back()], headers_[free_legs_.back()]);
+    new_legs_.add(index);
     return index;
 }
 
-Network::LegIndex Network::branch_off(LegIndex parent, LinkIndex link, VlMask vls, Header header) {
-    header.message = headers_[parent].message;
-    header.is_multicast = legs_[parent].is_multicast;
-    const LegIndex child = start_leg(link, vls, legs_[parent].length, std::move(header));
-    legs_[child].parent = parent;
-    legs_[child].ends_message = legs_[parent].ends_message;
-    legs_[child].next_sibling = std::exchange(legs_[parent].first_child, child);
-    return child;
+Network::LegIndex Network::branch_off(BufferIndex source, Exit&& exit) {
+    prefetch(wires_[exit.link], buffers_[buffer_of(exit)], credits_[buffer_of(exit)]);
+    const LegIndex front = front_of(source);
+    const LegIndex copy = new_leg();
+    Leg& packet = legs_[front];
+    buffers_[source].forks = packet.first_copy != no_index;
+    legs_[copy] = {.message = packet.message,
+                   .length = packet.length,
+                   .wire = exit.link,
+                   .source = source,
+                   .next_copy = std::exchange(packet.first_copy, copy),
+                   .vls = exit.vls,
+                   .ends_message = packet.ends_message,
+                   .is_multicast = packet.is_multicast};
+    Header& header = headers_[copy] = std::move(exit.header);
+    header.message = packet.message;
+    header.is_multicast = packet.is_multicast;
+    return copy;
 }
 
 void Network::inject(EndpointIndex source) {
@@ -211,60 +197,131 @@ void Network::inject(EndpointIndex source) {
     if (double& free_at = wires_[sender.wire].free_at; !std::exchange(message.started, true))
         free_at = std::max(free_at, static_cast<double>(now_)) + parameters_.start_up;
     const std::uint32_t length = interleaves() ? 1 : sender.left_of_packet;
-    const LegIndex index = start_leg(sender.wire, routing_.first_vls(), length, message.header);
-    if (interleaves()) tags_[index] = sender.tag;
     sender.left_of_packet -= length;
-    legs_[index].ends_message = (message.flits -= length) == 0;
+    message.flits -= length;
+    const LegIndex index = start_first_leg(sender.wire, message, length);
+    if (interleaves()) tags_[index] = sender.tag;
     if (message.flits == 0) sender.queue.pop_front();
 }
 
-bool Network::can_be_routed(const Leg& leg, std::uint32_t arrived) const {
-    return arrived >= (parameters_.switching == Switching::StoreAndForward ? leg.length : 1);
+Network::LegIndex Network::start_first_leg(WireIndex wire, const Queued& message,
+                                           std::uint32_t length) {
+    const BufferIndex source = fabric_.link_to(wire - fabric_.link_count()) * vls_;
+    buffers_[source].flits = length;
+    const LegIndex index = new_leg();
+    legs_[index] = {.message = message.header.message,
+                    .length = length,
+                    .wire = wire,
+                    .source = source,
+                    .vls = routing_.first_vls(),
+                    .ends_message = message.flits == 0,
+                    .is_multicast = message.header.is_multicast};
+    headers_[index] = message.header;
+    line_up_new_legs();
+    return index;
 }
 
-void Network::arrive(LegIndex index) {
-    Leg& leg = legs_[index];
-    if (leg.is_last) {
-        if (!leg.spoilt)
-            deliveries_.push_back({headers_[index].message,
-                                   routing_.host_behind(wires_[leg.wire].receiver), leg.length,
-                                   leg.ends_message});
-        free_legs_.push_back(index);
-        return;
+void Network::receive_credits() {
+    const auto most_room_awaited =
+        static_cast<std::int32_t>(has_worms() ? 1 : parameters_.packet_flits);
+    for (const BufferIndex buffer : credits_due_.take(now_)) {
+        if (++credits_[buffer] > most_room_awaited) continue;
+        wire_to(buffer).credited |= buffers_[buffer].vl;
+        wake(buffers_[buffer].wire);
     }
-    Buffer& buffer = buffers_[leg.buffer];
-    fullest_buffer_ = std::max(fullest_buffer_, ++buffer.flits);
-    if (++leg.arrived == 1) append(buffer.line, index);
-    if (leg.routed) {
-        for (LegIndex child = leg.first_child; child != no_index;
-             child = legs_[child].next_sibling) {
-            if (legs_[child].sent + 1 == leg.arrived) wake(legs_[child].wire);
+}
+
+void Network::receive_flits() {
+    std::uint32_t fullest = fullest_buffer_;
+    for (const BufferIndex index : flits_due_.take(now_)) {
+        Buffer& buffer = buffers_[index];
+        const bool ran_dry = (buffer.flits == 0) & (buffer.drain != no_index);
+        fullest = std::max(fullest, ++buffer.flits);
+        awaited_.add_if(ran_dry | buffer.forks, index);
+    }
+    fullest_buffer_ = fullest;
+    for (const BufferIndex index : awaited_.take()) {
+        if (buffers_[index].forks) {
+            feed_copies(index);
+        } else {
+            feed(buffers_[index].drain);
         }
-        if (leg.first_child == no_index) release(index);
-    } else if (buffer.line.first == index && can_be_routed(leg, leg.arrived) &&
-               !can_be_routed(leg, leg.arrived - 1)) {
-        schedule(parameters_.route_delay).routings.push_back(leg.buffer);
     }
+}
+
+void Network::feed(BufferIndex buffer) {
+    wire_to(buffer).fed |= buffers_[buffer].vl;
+    wake(buffers_[buffer].wire);
+}
+
+void Network::feed_copies(BufferIndex source) {
+    const Leg& packet = legs_[front_of(source)];
+    const std::uint32_t arrived = packet.released + buffers_[source].flits;
+    for (LegIndex copy = packet.first_copy; copy != no_index; copy = legs_[copy].next_copy) {
+        if (sent_of(copy) + 1 == arrived) feed(legs_[copy].buffer);
+    }
+    if (packet.first_copy == no_index) release(source);
+}
+
+/// Those of which enough has reached a switch to be routed.
+void Network::receive_packets() {
+    const std::span<const LegIndex> due = packets_due_.take(now_);
+    for (const LegIndex index : due) prefetch(legs_[index]);
+    for (const LegIndex index : due) {
+        Leg& leg = legs_[index];
+        leg.can_be_routed = true;
+        routings_due_.add_if(front_of(leg.buffer) == index, now_ + parameters_.route_delay,
+                             leg.buffer);
+    }
+}
+
+void Network::deliver(LegIndex index) {
+    const Leg& leg = legs_[index];
+    if (!leg.spoilt)
+        deliveries_.push_back({leg.message, routing_.host_behind(wires_[leg.wire].receiver),
+                               leg.length, leg.ends_message});
+    buffers_[leg.buffer].line.first = leg.next_in_line;
+    free_legs_.push_back(index);
+}
+
+void Network::route_packets() {
+    constexpr std::size_t look_ahead = 4;
+    const std::span<const BufferIndex> due = routings_due_.take(now_);
+    for (const BufferIndex buffer : due) prefetch(headers_[front_of(buffer)], wire_to(buffer));
+    for (std::size_t place = 0; place < due.size(); ++place) {
+        if (place + look_ahead < due.size()) {
+            const BufferIndex soon = due[place + look_ahead];
+            prefetch(legs_[front_of(soon)]);
+            routing_.expect_packet(headers_[front_of(soon)], wire_to(soon).far_switch);
+        }
+        route(due[place]);
+    }
+    line_up_new_legs();
+    std::erase_if(choices_, [&](Choice& choice) { return try_to_choose(choice); });
 }
 
 void Network::route(BufferIndex buffer) {
-    const LegIndex index = buffers_[buffer].line.first;
-    const LinkIndex entrance = wires_[buffer / vls_].entrance;
-    const Position position{fabric_.links()[entrance].owner, entrance,
-                            static_cast<Vl>(buffer % vls_), credits_, now_};
+    const WireIndex wire = buffers_[buffer].wire;
+    const Position position{wires_[wire].far_switch, wires_[wire].entrance,
+                            static_cast<Vl>(buffer - wire * vls_), credits_, now_};
     exits_.clear();
     if (interleaves()) {
-        follow_tag(index, position);
+        follow_tag(buffer, position);
     } else {
-        routing_.route(headers_[index], position, exits_);
-        for (Exit& exit : exits_) branch_off(index, exit.link, exit.vls, std::move(exit.header));
+        routing_.route(headers_[front_of(buffer)], position, exits_);
+        if (has_choices_ && exits_.size() > 1) {
+            choices_.push_back({buffer, exits_});
+            return;
+        }
+        for (Exit& exit : exits_) branch_off(buffer, std::move(exit));
     }
-    legs_[index].routed = true;
-    if (legs_[index].first_child == no_index) release(index);
+    if (legs_[front_of(buffer)].first_copy != no_index) return;
+    buffers_[buffer].forks = true;
+    release(buffer);
 }
 
-void Network::follow_tag(LegIndex index, const Position& position) {
-    const std::shared_ptr<Tag> tag = std::move(tags_[index]);
+void Network::follow_tag(BufferIndex buffer, const Position& position) {
+    const std::shared_ptr<Tag> tag = std::move(tags_[front_of(buffer)]);
     if (!tag->branches) {
         routing_.route(tag->header, position, exits_);
         tag->branches.emplace();
@@ -274,136 +331,35 @@ void Network::follow_tag(LegIndex index, const Position& position) {
                                       std::make_shared<Tag>(Tag{std::move(exit.header)})});
     }
     for (const auto& [link, vls, next] : *tag->branches) {
-        const LegIndex child = branch_off(index, link, vls, {});
-        tags_[child] = next;
+        const LegIndex copy = branch_off(buffer, {link, vls});
+        tags_[copy] = next;
     }
 }
 
-void Network::release(LegIndex index) {
-    Leg& leg = legs_[index];
-    std::uint32_t taken = leg.arrived;
-    for (LegIndex child = leg.first_child; child != no_index; child = legs_[child].next_sibling)
-        taken = std::min(taken, legs_[child].sent);
-    Buffer& buffer = buffers_[leg.buffer];
-    for (; leg.released < taken; ++leg.released, --buffer.flits)
-        schedule(parameters_.link_delay).credits.push_back(leg.buffer);
-    if (leg.released < leg.length) return;
-    free_legs_.push_back(index);
-    buffer.line.first = leg.next_in_line;
-    if (buffer.line.first != no_index &&
-        can_be_routed(legs_[buffer.line.first], legs_[buffer.line.first].arrived))
-        schedule(parameters_.route_delay + 1).routings.push_back(leg.buffer);
+std::uint32_t Network::sent_of(LegIndex copy) const {
+    const Leg& leg = legs_[copy];
+    return leg.buffer == no_index ? 0 : leg.length - buffers_[leg.buffer].unsent;
 }
 
-/// Returns whether the wire needs another look in the next cycle.
-bool Network::serve(WireIndex index) {
-    Wire& wire = wires_[index];
-    if (wire.waiting.first != no_index) grant_vls(index);
-    if (wire.held == 0) return false;
-    if (wire.free_at >= static_cast<double>(now_ + 1)) return true;
-
-    // Outside wormhole switching, a packet keeps the wire from its first flit to its last.
-    const LegIndex present = buffers_[index * vls_ + wire.vl_in_turn].sender;
-    const bool within_packet = parameters_.switching != Switching::Wormhole &&
-                               present != no_index && legs_[present].sent > 0;
-    if (const auto first = parameters_.priority_vl;
-        first && !within_packet && number(*first) < vls_ &&
-        readiness(index, number(*first)) == Readiness::Ready) {
-        send_flit(index, number(*first));
-        return true;
-    }
-    unsigned vl =
-        wire.vl_in_turn + (!within_packet && wire.turn_used >= weights_[wire.vl_in_turn] ? 1 : 0);
-    for (unsigned left = within_packet ? 1 : vls_; left > 0; --left, ++vl) {
-        if (vl == vls_) vl = 0;
-        const Readiness found = readiness(index, vl);
-        if (found == Readiness::Ready) send_flit(index, vl);
-        if (found != Readiness::Blocked) return true;
-    }
-    return false;
+/// Frees the flits that all copies of a forking packet have taken. With no copies, it is dropped.
+void Network::release(BufferIndex buffer) {
+    Leg& packet = legs_[front_of(buffer)];
+    const std::uint32_t length = packet.length;
+    std::uint32_t taken = std::min(length, packet.released + buffers_[buffer].flits);
+    for (LegIndex copy = packet.first_copy; copy != no_index; copy = legs_[copy].next_copy)
+        taken = std::min(taken, sent_of(copy));
+    for (; packet.released < taken; ++packet.released, --buffers_[buffer].flits) freed_.add(buffer);
+    if (packet.first_copy == no_index && taken == length) retire_front(buffer);
 }
 
-/// First come, first served. Of the VLs open to a leg, it takes the emptiest.
-void Network::grant_vls(WireIndex index) {
-    Wire& wire = wires_[index];
-    LegIndex before = no_index;
-    VlMask refused = 0;
-    for (LegIndex* place = &wire.waiting.first;
-         *place != no_index && (wire.held | refused) + 1U < 1U << vls_;) {
-        Leg& leg = legs_[*place];
-        BufferIndex best = no_index;
-        for (unsigned open = leg.vls & ~(wire.held | refused); open != 0; open &= open - 1) {
-            const BufferIndex buffer = index * vls_ + std::countr_zero(open);
-            if (best == no_index || credits_[buffer] > credits_[best]) best = buffer;
-        }
-        if (best == no_index || (parameters_.switching != Switching::Wormhole &&
-                                 credits_[best] < static_cast<std::int32_t>(leg.length))) {
-            // A shorter packet must not slip past, or a long one could wait for ever.
-            refused |= leg.vls;
-            before = *place;
-            place = &leg.next_in_line;
-            continue;
-        }
-        leg.buffer = best;
-        buffers_[best].sender = *place;
-        wire.held |= mask_of(static_cast<Vl>(best - index * vls_));
-        if (wire.waiting.last == *place) wire.waiting.last = before;
-        *place = leg.next_in_line;
-    }
-}
-
-Network::Readiness Network::readiness(WireIndex index, unsigned vl) const {
-    if ((wires_[index].held >> vl & 1) == 0 || credits_[index * vls_ + vl] == 0)
-        return Readiness::Blocked;
-    const Leg& leg = legs_[buffers_[index * vls_ + vl].sender];
-    if (leg.parent == no_index) return Readiness::Ready;
-    const Leg& parent = legs_[leg.parent];
-    if (leg.sent == parent.arrived) return Readiness::Blocked;
-    if (vls_ == 1) return Readiness::Ready;
-    const Wire& feeder = wires_[parent.wire];
-    return feeder.read_at == now_ + 1 && feeder.last_read != leg.parent ? Readiness::Delayed
-                                                                        : Readiness::Ready;
-}
-
-void Network::send_flit(WireIndex index, unsigned vl) {
-    Wire& wire = wires_[index];
-    const LegIndex sender = buffers_[index * vls_ + vl].sender;
-    Leg& leg = legs_[sender];
-    const bool last = ++leg.sent == leg.length;
-    ++wire.flits;
-    wire.free_at = std::max(wire.free_at, static_cast<double>(now_)) + wire.period;
-    if (std::exchange(wire.vl_in_turn, static_cast<std::uint8_t>(vl)) != vl) wire.turn_used = 0;
-    if (last || parameters_.switching == Switching::Wormhole) ++wire.turn_used;
-
-    // An endpoint takes all that comes, so only the last flit matters there.
-    if (wire.receiver == no_index) --credits_[leg.buffer];
-    if (wire.receiver == no_index || last) schedule(wire.delay).arrivals.push_back(sender);
-
-    const LegIndex parent = leg.parent;
-    if (last) finish_sending(sender);
-    if (parent == no_index) return;
-    if (vls_ > 1) {
-        Wire& feeder = wires_[legs_[parent].wire];
-        feeder.read_at = now_ + 1;
-        feeder.last_read = parent;
-    }
-    release(parent);
-}
-
-void Network::finish_sending(LegIndex index) {
-    Leg& leg = legs_[index];
-    if (!fails_at_.empty())
-        leg.spoilt =
-            now_ >= fails_at_[leg.wire] || (leg.parent != no_index && legs_[leg.parent].spoilt);
-    buffers_[leg.buffer].sender = no_index;
-    wires_[leg.wire].held ^= mask_of(static_cast<Vl>(leg.buffer - leg.wire * vls_));
-    if (leg.parent == no_index) {
-        inject(routing_.host_behind(leg.wire - fabric_.link_count()));
-        return;
-    }
-    LegIndex* place = &legs_[leg.parent].first_child;
-    while (*place != index) place = &legs_[*place].next_sibling;
-    *place = leg.next_sibling;
+void Network::retire_front(BufferIndex index) {
+    Buffer& buffer = buffers_[index];
+    free_legs_.push_back(buffer.line.first);
+    buffer.line.first = legs_[buffer.line.first].next_in_line;
+    buffer.forks = false;
+    buffer.drain = no_index;
+    if (buffer.line.first != no_index && legs_[buffer.line.first].can_be_routed)
+        routings_due_.add(now_ + parameters_.route_delay + 1, index);
 }
 
 }  // namespace ibweave

@@ -8,6 +8,7 @@
 
 #include "network/parameters.hpp"
 #include "network/routing.hpp"
+#include "network/wheel.hpp"
 #include "tables/vl_assignment.hpp"
 
 namespace ibweave {
@@ -35,7 +36,7 @@ public:
     std::span<const Delivery> advance();
 
     /// Whether nothing will move unless more is sent. Time may then be skipped.
-    bool is_still() const { return events_pending_ == 0 && busy_.empty(); }
+    bool is_still() const;
     void skip_to(Time time) { now_ = time; }
 
     /// A network that is still and not empty is deadlocked.
@@ -53,21 +54,21 @@ private:
     /// One VL of a wire, with the buffer at its end: wire × VLs + VL.
     using BufferIndex = std::uint32_t;
 
+    static constexpr VlMask all_vls = 0xff;
+
     /// One packet's passage over one wire, and its stay in the buffer at the end.
     struct alignas(64) Leg {
+        std::uint32_t message = 0;
         std::uint32_t length = 0;
-        std::uint32_t sent = 0;
-        std::uint32_t arrived = 0;
-        std::uint32_t released = 0;  ///< Flits that have left that buffer by all their exits.
+        std::uint32_t released = 0;  ///< If it forks: the flits that have left by all exits.
         WireIndex wire = no_index;
-        BufferIndex buffer = no_index;
-        LegIndex parent = no_index;
-        LegIndex first_child = no_index;  ///< Of those that are still being sent.
-        LegIndex next_sibling = no_index;
+        BufferIndex source = no_index;   ///< At whose front the packet is, until this is sent.
+        BufferIndex buffer = no_index;   ///< Once it has been granted a VL.
+        LegIndex first_copy = no_index;  ///< Of those that are still being sent on.
+        LegIndex next_copy = no_index;
         LegIndex next_in_line = no_index;  ///< Waiting for the wire, and later in the buffer.
         VlMask vls = 0;
-        bool routed = false;
-        bool is_last = false;  ///< It ends at an endpoint.
+        bool can_be_routed = false;
         bool ends_message = false;
         bool is_multicast = false;
         bool spoilt = false;  ///< Some of it has crossed a link that had failed.
@@ -79,26 +80,39 @@ private:
         LegIndex last = no_index;
     };
 
-    struct Buffer {
-        LegIndex sender = no_index;  ///< The leg that holds this VL of the wire.
-        Line line;
+    /// What each flit needs of a VL. The buffer in an endpoint holds the packet that it sends.
+    struct alignas(32) Buffer {
+        WireIndex wire = no_index;
+        VlMask vl = 0;
+        bool is_in_endpoint = false;
+        bool sends_head = false;  ///< The next flit to be sent is a head that can be routed alone.
+        bool forks = false;       ///< The front packet has several exits, or none.
         std::uint32_t flits = 0;
+        Line line;  ///< Of the legs that have been granted this VL. Only the last can hold it.
+        BufferIndex drain = no_index;  ///< What the front packet has been granted, unless it forks.
+        BufferIndex source = no_index;  ///< Of the leg that holds this VL.
+        std::uint32_t unsent = 0;       ///< Of the same.
     };
 
     struct alignas(64) Wire {
         Line waiting;
         VlMask held = 0;
+        VlMask fed = 0;  ///< Held by a leg whose next flit is there.
+        VlMask credited = all_vls;
+        VlMask allowed = all_vls;  ///< Unless it is a worm, a packet keeps the wire to its end.
         bool busy = false;
         std::uint8_t vl_in_turn = 0;
+        std::uint8_t first_asked = 0;  ///< The same VL, or the next once its turn is used up.
         std::uint32_t turn_used = 0;
         std::uint32_t delay = 0;
         LinkIndex entrance = no_index;  ///< The switch port at its end, if a switch is there.
+        SwitchIndex far_switch = no_index;
         EndpointIndex receiver = no_index;
-        LegIndex last_read = no_index;  ///< From the buffers at its end, and when.
-        Time read_at = 0;
         double period = 1;
         double free_at = 0;
         std::uint64_t flits = 0;
+
+        VlMask ready() const { return fed & credited & allowed; }
     };
 
     /// Where the flits of an interleaved packet go from one switch. The first finds it out.
@@ -127,50 +141,75 @@ private:
         std::shared_ptr<Tag> tag;
     };
 
-    /// What happens in one cycle.
-    struct Slot {
-        std::vector<LegIndex> arrivals;
-        std::vector<BufferIndex> credits;
-        std::vector<BufferIndex> routings;
+    /// A packet at the front of its buffer that has yet to take one of its exits.
+    struct Choice {
+        BufferIndex buffer;
+        std::vector<Exit> exits;
     };
 
-    /// A large fabric does not fit the cache, and waiting for memory would take most of the time.
-    static constexpr std::size_t look_ahead = 6;
     bool interleaves() const { return parameters_.switching == Switching::Interleaved; }
-    void prefetch_arrivals(LegIndex soon, LegIndex later) const;
-    void prefetch_wires(const WireIndex* coming) const;
+    bool has_worms() const { return parameters_.switching == Switching::Wormhole; }
+    LegIndex front_of(BufferIndex buffer) const { return buffers_[buffer].line.first; }
+    Wire& wire_to(BufferIndex buffer) { return wires_[buffers_[buffer].wire]; }
 
     void lay_wire(WireIndex index, float gigabits, LinkIndex entrance, EndpointIndex receiver);
-    Slot& schedule(unsigned delay);
+    void make_wheels();
     void append(Line& line, LegIndex leg);
     void wake(WireIndex wire);
+    void line_up_new_legs();
     void line_up(LegIndex index);
-    LegIndex start_leg(WireIndex wire, VlMask vls, std::uint32_t length, Header header);
-    LegIndex branch_off(LegIndex parent, LinkIndex link, VlMask vls, Header header);
-    void follow_tag(LegIndex index, const Position& position);
+    LegIndex new_leg();
+    LegIndex branch_off(BufferIndex source, Exit&& exit);
     void inject(EndpointIndex source);
+    LegIndex start_first_leg(WireIndex wire, const Queued& message, std::uint32_t length);
 
-    void arrive(LegIndex index);
-    bool can_be_routed(const Leg& leg, std::uint32_t arrived) const;
+    void receive_credits();
+    void receive_flits();
+    void feed(BufferIndex buffer);
+    void feed_copies(BufferIndex source);
+    void receive_packets();
+    void deliver(LegIndex index);
+    void route_packets();
     void route(BufferIndex buffer);
-    void release(LegIndex index);
+    void follow_tag(BufferIndex buffer, const Position& position);
+    BufferIndex buffer_of(const Exit& exit) const;
+    bool is_free(const Exit& exit, std::uint32_t length, bool is_escape) const;
+    bool try_to_choose(Choice& choice);
 
-    enum class Readiness : std::uint8_t { Blocked, Delayed, Ready };
-    bool serve(WireIndex index);
-    void grant_vls(WireIndex index);
-    Readiness readiness(WireIndex index, unsigned vl) const;
-    void send_flit(WireIndex index, unsigned vl);
-    void finish_sending(LegIndex index);
+    void serve_wires();
+    void serve(std::span<const WireIndex> wires);
+    void grant_vls(std::span<const WireIndex> wires);
+    void grant_vls_of(WireIndex index);
+    void grant(LegIndex index, BufferIndex buffer);
+    void arbitrate(WireIndex index, double now);
+    void claim_ports();
+    BufferIndex with_priority(BufferIndex request) const;
+    std::uint64_t reading_of(BufferIndex source) const;
+    bool can_be_read(BufferIndex source) const;
+    void claim_port(BufferIndex request);
+    void use_turn(Wire& wire, const Buffer& target) const;
+    void send_flit(BufferIndex buffer, double now);
+    void take_flit(const Buffer& target, Wire& wire);
+    void take_copy_of_flit(const Buffer& target, Wire& wire);
+    void announce(BufferIndex buffer);
+    void finish_sending(BufferIndex buffer);
+    void finish_copy(LegIndex index);
+
+    std::uint32_t sent_of(LegIndex copy) const;
+    void release(BufferIndex buffer);
+    void retire_front(BufferIndex index);
     BufferIndex blocker_of(BufferIndex buffer) const;
 
     const Fabric& fabric_;
     const Routing& routing_;
     const Parameters& parameters_;
     unsigned vls_;
+    bool has_choices_;
     double fastest_;
     std::array<unsigned, most_vls> weights_{};
 
     std::vector<Wire> wires_;
+    std::vector<std::uint64_t> readings_;  ///< By wire: when its port last fed a flit, and the VL.
     std::vector<Buffer> buffers_;
     std::vector<std::int32_t> credits_;  ///< By buffer, as the sender knows them.
     std::vector<Leg> legs_;
@@ -181,12 +220,27 @@ private:
     std::vector<Sender> senders_;             ///< By endpoint.
 
     Time now_ = 0;
-    std::vector<Slot> wheel_;
-    std::size_t events_pending_ = 0;
-    std::vector<WireIndex> busy_;  ///< The wires that may have a flit to send.
-    std::vector<Exit> exits_;
+    Wheel<BufferIndex> credits_due_;
+    Wheel<BufferIndex> flits_due_;
+    Wheel<LegIndex> packets_due_;
+    Wheel<LegIndex> deliveries_due_;
+    Wheel<BufferIndex> routings_due_;
+    Batch<WireIndex> busy_;        ///< The wires that may have a flit to send.
+    std::vector<Choice> choices_;  ///< Oldest first.
     std::vector<Delivery> deliveries_;
     std::uint32_t fullest_buffer_ = 0;
+
+    // What one step of a cycle hands to a later one.
+    Batch<BufferIndex> awaited_;  ///< Some exit may be waiting for the flit that has come.
+    std::vector<Exit> exits_;
+    Batch<LegIndex> new_legs_;
+    Batch<WireIndex> wanted_;  ///< By legs that have no VL yet.
+    Batch<BufferIndex> requests_;
+    Batch<BufferIndex> crossings_;  ///< The requests that have won their input port.
+    Batch<BufferIndex> heads_;
+    Batch<BufferIndex> tails_;
+    Batch<BufferIndex> freed_;  ///< Once for each credit.
+    Batch<WireIndex> still_busy_;
 };
 
 }  // namespace ibweave

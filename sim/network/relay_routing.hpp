@@ -11,7 +11,7 @@ namespace ibweave {
 /// Multicast in which hosts pass a message on, over another routing without faults.
 class RelayRouting : public Routing {
 public:
-    explicit RelayRouting(std::unique_ptr<const Routing> carrier) : carrier_(std::move(carrier)) {}
+    explicit RelayRouting(std::shared_ptr<const Routing> carrier) : carrier_(std::move(carrier)) {}
 
     /// A holder makes its sends in the order in which they were added.
     void add_send(EndpointIndex holder, EndpointIndex source, std::size_t group, Header header) {
@@ -37,7 +37,7 @@ public:
     }
 
 private:
-    std::unique_ptr<const Routing> carrier_;
+    std::shared_ptr<const Routing> carrier_;
     std::map<std::tuple<std::size_t, EndpointIndex, EndpointIndex>, std::vector<Header>> sends_;
 };
 

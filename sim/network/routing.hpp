@@ -92,6 +92,10 @@ public:
     virtual void route(const Header& header, const Position& position,
                        std::vector<Exit>& exits) const = 0;
 
+    /// Whether several exits are not copies but choices, each of one VL, and the last an escape.
+    /// The packet waits until one is free, and takes the escape only if no other is.
+    virtual bool offers_choices() const { return false; }
+
     /// Appends what `holder` sends once it has the whole of a message from `source` to `group`.
     virtual void pass_on(EndpointIndex holder, EndpointIndex source, std::size_t group,
                          std::vector<Header>& sends) const {
@@ -103,6 +107,10 @@ public:
     /// These two matter where a host has a second port.
     virtual EndpointIndex sending_port(EndpointIndex host, Time /*now*/) const { return host; }
     virtual EndpointIndex host_behind(EndpointIndex port) const { return port; }
+
+    /// Notice that `address` or `route` will soon be called, so that its tables can be prefetched.
+    virtual void expect_message(EndpointIndex /*source*/, EndpointIndex /*destination*/) const {}
+    virtual void expect_packet(const Header& /*header*/, SwitchIndex /*at*/) const {}
 };
 
 }  // namespace ibweave

@@ -6,6 +6,14 @@
 
 namespace ibweave {
 
+bool forces_directions(const SendSchedule& schedule) {
+    return std::ranges::any_of(schedule, [](const Multicast& multicast) {
+        return std::ranges::any_of(multicast.sends, [](const Send& send) {
+            return send.direction != Direction::Shortest;
+        });
+    });
+}
+
 ScheduleCost check_schedule(const Fabric& fabric, const SendSchedule& schedule) {
     ScheduleCost cost;
     std::vector<std::size_t> sends_of(fabric.endpoint_count());

@@ -36,6 +36,9 @@ using SendSchedule = std::vector<Multicast>;
 /// Destinations or sends in one schedule, whose file then still has a size that can be read.
 inline constexpr std::size_t most_sends = 1'000'000;
 
+/// Whether any send asks for a way that an LFT does not give.
+bool forces_directions(const SendSchedule& schedule);
+
 struct ScheduleCost {
     std::size_t sends = 0;
     std::size_t relays = 0;  ///< Sends to hosts that only pass the message on.

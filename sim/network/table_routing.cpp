@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "network/prefetch.hpp"
 #include "support/errors.hpp"
 
 namespace ibweave {
@@ -10,12 +11,12 @@ TableRouting::TableRouting(const Fabric& fabric, TableSet tables, unsigned free_
     : fabric_(fabric), tables_(std::move(tables)), free_vls_(free_vls) {
     if (free_vls > 1 && tables_.vls.count > 1)
         throw InputError("these tables need their own VLs, so packets cannot choose freely");
+    for (const Endpoint& port : fabric.endpoints()) switch_of_.push_back(port.attached_switch);
 }
 
 Header TableRouting::address(EndpointIndex source, EndpointIndex destination) const {
-    const auto ports = fabric_.endpoints();
     return {.sl = static_cast<std::uint8_t>(
-                tables_.vls.sl(ports[source].attached_switch, ports[destination].attached_switch)),
+                tables_.vls.sl(switch_of_[source], switch_of_[destination])),
             .lid = tables_.path_selection
                        ? select_lid(*tables_.path_selection, tables_.lids, source, destination)
                        : tables_.lids.block(destination).base};
@@ -49,9 +50,17 @@ void TableRouting::route(const Header& header, const Position& position,
          output != tree.end() && output->owner == position.at; ++output) {
         const Link& link = fabric_.link_at(position.at, output->port);
         const LinkIndex index = fabric_.link_index(position.at, output->port);
-        if (index != position.entrance && (link.leads_to_switch() || link.leads_to_endpoint()))
-            leave_by(index);
+        if (index != position.entrance && link.is_cabled()) leave_by(index);
     }
+}
+
+void TableRouting::expect_message(EndpointIndex source, EndpointIndex destination) const {
+    if (tables_.vls.count > 1)
+        prefetch(tables_.vls.sls[pair_index(switch_of_[source], switch_of_[destination])]);
+}
+
+void TableRouting::expect_packet(const Header& header, SwitchIndex at) const {
+    if (header.lid < first_multicast_lid) prefetch(tables_.unicast.column(header.lid)[at]);
 }
 
 }  // namespace ibweave

@@ -20,11 +20,14 @@ public:
     Header address_group(EndpointIndex source, std::size_t group) const override;
     void route(const Header& header, const Position& position,
                std::vector<Exit>& exits) const override;
+    void expect_message(EndpointIndex source, EndpointIndex destination) const override;
+    void expect_packet(const Header& header, SwitchIndex at) const override;
 
 private:
     const Fabric& fabric_;
     TableSet tables_;
     unsigned free_vls_;
+    std::vector<SwitchIndex> switch_of_;  ///< By endpoint, and small enough to stay in the cache.
 };
 
 }  // namespace ibweave

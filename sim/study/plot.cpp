@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "support/text.hpp"
+#include "study/svg.hpp"
 
 namespace ibweave {
 
@@ -19,26 +18,6 @@ constexpr double top = 35;
 constexpr double bottom = 265;
 constexpr double legend_top = bottom + 55;
 constexpr double line_height = 17;
-
-/// Okabe and Ito's, which colour-blind readers can tell apart.
-constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                             "#e69f00", "#56b4e9", "#000000"};
-
-std::string as_xml(std::string_view text) {
-    std::string safe;
-    for (const char letter : escape(text))
-        safe += letter == '&'   ? "&amp;"
-                : letter == '<' ? "&lt;"
-                : letter == '>' ? "&gt;"
-                                : std::string(1, letter);
-    return safe;
-}
-
-std::string label(double x, double y, std::string_view text,
-                  std::string_view attributes = R"(text-anchor="middle")") {
-    return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", x, y, attributes,
-                       as_xml(text));
-}
 
 /// From a round number to a round number.
 class Scale {
@@ -81,19 +60,19 @@ void write_frame(std::ostream& output, const Plot& plot, const Scale& across, co
     for (const double tick : across.ticks()) {
         output << fmt::format("<path d=\"M{:.1f} {}V{}\" stroke=\"#ddd\"/>\n", across(tick), top,
                               bottom)
-               << label(across(tick), bottom + 16, fmt::format("{:.7g}", tick));
+               << svg_text(across(tick), bottom + 16, fmt::format("{:.7g}", tick));
     }
     for (const double tick : up.ticks()) {
         output << fmt::format("<path d=\"M{} {:.1f}H{}\" stroke=\"#ddd\"/>\n", left, up(tick),
                               right)
-               << label(left - 5, up(tick) + 4, fmt::format("{:.7g}", tick),
-                        R"(text-anchor="end")");
+               << svg_text(left - 5, up(tick) + 4, fmt::format("{:.7g}", tick),
+                           R"(text-anchor="end")");
     }
-    output << label((left + right) / 2, 20, plot.title,
-                    R"(text-anchor="middle" font-weight="bold")")
-           << label((left + right) / 2, bottom + 34, plot.x_label)
-           << label(-(top + bottom) / 2, 15, plot.y_label,
-                    R"svg(text-anchor="middle" transform="rotate(-90)")svg");
+    output << svg_text((left + right) / 2, 20, plot.title,
+                       R"(text-anchor="middle" font-weight="bold")")
+           << svg_text((left + right) / 2, bottom + 34, plot.x_label)
+           << svg_text(-(top + bottom) / 2, 15, plot.y_label,
+                       R"svg(text-anchor="middle" transform="rotate(-90)")svg");
 }
 
 void write_panel(std::ostream& output, Plot plot) {
@@ -112,7 +91,7 @@ void write_panel(std::ostream& output, Plot plot) {
     const Scale up(ys, plot.logarithmic, bottom, top);
     write_frame(output, plot, across, up);
     for (std::size_t index = 0; index < plot.curves.size(); ++index) {
-        const char* colour = colours.at(index % colours.size());
+        const char* colour = svg_colours.at(index % svg_colours.size());
         const double legend = legend_top + line_height * static_cast<double>(index);
         std::string path = fmt::format("M{} {}h20", left, legend - 4);
         char verb = 'M';
@@ -124,7 +103,7 @@ void write_panel(std::ostream& output, Plot plot) {
         // Every other curve is dashed, so that one that lies on another does not hide it.
         output << fmt::format("<path d=\"{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"2\"{}/>\n",
                               path, colour, index % 2 == 1 ? R"( stroke-dasharray="6 4")" : "")
-               << label(left + 26, legend, plot.curves[index].name, "");
+               << svg_text(left + 26, legend, plot.curves[index].name, "");
     }
 }
 
@@ -142,11 +121,7 @@ void write_svg(std::ostream& output, std::span<const Plot> plots) {
     const auto rows = [](std::size_t panels) {
         return std::floor(static_cast<double>(panels) / 2);
     };
-    output
-        << fmt::format(
-               R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="12">)",
-               panel_width * (plots.size() > 1 ? 2 : 1), height * rows(plots.size() + 1))
-        << "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n";
+    output << svg_start(panel_width * (plots.size() > 1 ? 2 : 1), height * rows(plots.size() + 1));
     for (std::size_t index = 0; index < plots.size(); ++index) {
         output << fmt::format("<g transform=\"translate({} {})\">\n",
                               index % 2 == 1 ? panel_width : 0, height * rows(index));

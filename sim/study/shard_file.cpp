@@ -45,13 +45,13 @@ void write_shard(std::ostream& output, const Sweep& sweep) {
         stored["runs"].push_back({{"run", run}, {"deadlock", result.deadlock}});
         for (const auto& [name, field] : measure_names)
             stored["runs"].back()[std::string(name)] = result.measures.*field;
+        if (result.measures.job_pace > 0)
+            stored["runs"].back()["job_pace"] = result.measures.job_pace;
     }
     output << stored.dump(1, ' ', true, nlohmann::ordered_json::error_handler_t::replace) << '\n';
 }
 
-void merge_shard(std::istream& input, const std::string& file_name, Sweep& sweep) {
-    const JsonDocument document(input, file_name);
-    const JsonValue root = document.root();
+void merge_shard(const JsonValue& root, Sweep& sweep) {
     const Sweep plan = read_plan(root);
     if (sweep.routings.empty()) sweep = plan;
     const auto key = [](const Sweep& some) {
@@ -65,6 +65,8 @@ void merge_shard(std::istream& input, const std::string& file_name, Sweep& sweep
         for (const auto& [name, field] : measure_names)
             result.measures.*field =
                 stored.member(std::string(name)).number_between(0, largest_measure);
+        if (const auto pace = stored.optional_member("job_pace"))
+            result.measures.job_pace = pace->number_between(0, largest_measure);
     }
 }
 

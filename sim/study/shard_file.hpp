@@ -2,6 +2,7 @@
 
 #include <iosfwd>
 
+#include "formats/text/json_input.hpp"
 #include "study/sweep.hpp"
 
 namespace ibweave {
@@ -10,6 +11,6 @@ namespace ibweave {
 void write_shard(std::ostream& output, const Sweep& sweep);
 
 /// Adds a shard to `sweep`, which may be empty. Throws InputError, also for one of another sweep.
-void merge_shard(std::istream& input, const std::string& file_name, Sweep& sweep);
+void merge_shard(const JsonValue& root, Sweep& sweep);
 
 }  // namespace ibweave

@@ -16,21 +16,32 @@ double critical_value(std::size_t degrees_of_freedom) {
 
 }  // namespace
 
+Interval interval_of(std::span<const double> values) {
+    Interval interval;
+    const auto count = static_cast<double>(values.size());
+    for (const double value : values) interval.mean += value / count;
+    double squares = 0;
+    for (const double value : values) squares += std::pow(value - interval.mean, 2);
+    if (values.size() > 1)
+        interval.margin =
+            critical_value(values.size() - 1) * std::sqrt(squares / (count - 1) / count);
+    return interval;
+}
+
 Summary summarise(std::span<const RunResult> runs) {
     Summary summary;
     Measures margin;
     const auto count = static_cast<double>(runs.size());
     for (const auto& [name, field] : measure_names) {
-        for (const RunResult& run : runs) summary.mean.*field += run.measures.*field / count;
-        double squares = 0;
-        for (const RunResult& run : runs)
-            squares += std::pow(run.measures.*field - summary.mean.*field, 2);
-        if (runs.size() > 1)
-            margin.*field =
-                critical_value(runs.size() - 1) * std::sqrt(squares / (count - 1) / count);
+        std::vector<double> values;
+        for (const RunResult& run : runs) values.push_back(run.measures.*field);
+        const Interval interval = interval_of(values);
+        summary.mean.*field = interval.mean;
+        margin.*field = interval.margin;
     }
     if (runs.size() > 1) summary.margin = margin;
     for (const RunResult& run : runs) {
+        summary.mean.job_pace += run.measures.job_pace / count;
         if (summary.deadlock.empty()) summary.deadlock = run.deadlock;
     }
     return summary;

@@ -25,6 +25,16 @@ inline constexpr std::array<std::pair<std::string_view, double Measures::*>, 13>
      {"messages", &Measures::messages},
      {"flits_lost", &Measures::flits_lost}}};
 
+struct Interval {
+    double mean = 0;
+    double margin = 0;  ///< Half of the 95% confidence interval; 0 for one value.
+
+    double low() const { return mean - margin; }
+    double high() const { return mean + margin; }
+};
+
+Interval interval_of(std::span<const double> values);
+
 /// Over runs that differ only in their seed.
 struct Summary {
     Measures mean;

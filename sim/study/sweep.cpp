@@ -4,21 +4,11 @@
 
 #include <utility>
 
+#include "formats/text/csv.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {
-
-namespace {
-
-/// A spreadsheet would run a cell that begins like a formula, and some trim its spaces first.
-std::string as_csv(std::string_view text) {
-    std::string cell = text.find_first_of("=+-@ ") == 0 ? "\"'" : "\"";
-    for (const char letter : escape(text)) cell.append(letter == '"' ? 2 : 1, letter);
-    return cell + '"';
-}
-
-}  // namespace
 
 std::vector<SweepPoint> points_of(const Sweep& sweep) {
     if (sweep.results.size() < sweep.run_count())

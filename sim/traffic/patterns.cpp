@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "demand/jobs.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -22,7 +23,11 @@ class Draft {
 public:
     Draft(const Fabric& fabric, const TrafficRequest& asked, std::span<const Group> known,
           std::uint64_t seed)
-        : hosts(hosts_by_name(fabric)), request(asked), known_groups(known), random(seed) {}
+        : jobs(asked.jobs ? find_jobs(fabric, *asked.jobs) : std::vector<Job>()),
+          hosts(hosts_by_name(fabric)),
+          request(asked),
+          known_groups(known),
+          random(seed) {}
 
     /// The number after the colon, or that after the comma.
     std::size_t number(std::size_t place, std::size_t least, std::size_t most,
@@ -83,6 +88,7 @@ public:
         };
     }
 
+    std::vector<Job> jobs;
     std::vector<EndpointIndex> hosts;
     const TrafficRequest& request;
     std::span<const Group> known_groups;
@@ -164,6 +170,46 @@ void all_to_all(Draft& draft) {
     }
 }
 
+using Receivers = std::map<EndpointIndex, std::vector<EndpointIndex>>;
+
+/// Each sender is one source, which sends each message to any one of its receivers.
+void send_for_jobs(Draft& draft, Receivers (*receivers_in)(Draft&, const Job&)) {
+    Receivers receivers;
+    for (const Job& job : draft.jobs) {
+        std::vector<EndpointIndex> senders;
+        for (const auto& [sender, some] : receivers_in(draft, job))
+            std::ranges::copy(some, std::back_inserter(receivers[senders.emplace_back(sender)]));
+        if (!senders.empty()) draft.workload.jobs.push_back({job.node_count, std::move(senders)});
+    }
+    if (receivers.empty()) throw InputError("no job has this traffic; name the jobs with --jobs");
+    for (const auto& [sender, some] : receivers)
+        draft.workload.sources.push_back({.source = sender, .flits = draft.request.message_flits});
+    draft.workload.aim = [all = std::move(receivers)](Message& message,
+                                                      std::mt19937_64& generator) {
+        const std::vector<EndpointIndex>& some = all.at(message.source);
+        message.destination = some[generator() % some.size()];
+    };
+}
+
+Receivers along_flows(Draft& /*draft*/, const Job& job) {
+    Receivers receivers;
+    for (const Flow& flow : job.flows) {
+        if (flow.source != flow.destination) receivers[flow.source].push_back(flow.destination);
+    }
+    return receivers;
+}
+
+Receivers on_each_rail(Draft& draft, const Job& job) {
+    Receivers receivers;
+    for (const Exchange& exchange : job.exchanges) {
+        draft.count_pairs(exchange.senders.size() * exchange.receivers.size());
+        for (const EndpointIndex sender : exchange.senders)
+            std::ranges::remove_copy(exchange.receivers, std::back_inserter(receivers[sender]),
+                                     sender);
+    }
+    return receivers;
+}
+
 struct Pattern {
     std::string_view usage;
     void (*build)(Draft&);
@@ -185,6 +231,8 @@ constexpr std::array patterns{
     Pattern{"multicast:RECEIVERS", random_multicasts},
     Pattern{"one-to-many:RECEIVERS", one_to_many},
     Pattern{"many-to-many:SENDERS,RECEIVERS", many_to_many},
+    Pattern{"job-rings", [](Draft& draft) { send_for_jobs(draft, along_flows); }},
+    Pattern{"job-all-to-all", [](Draft& draft) { send_for_jobs(draft, on_each_rail); }},
     Pattern{"groups", given_groups},
     Pattern{"broadcast", [](Draft& draft) { draft.add_group({draft.hosts.front()}, draft.hosts); },
             true},

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "demand/job_list.hpp"
 #include "traffic/workload.hpp"
 
 namespace ibweave {
@@ -11,8 +13,9 @@ namespace ibweave {
 struct TrafficRequest {
     std::string pattern = "uniform";  ///< Such as "shift:2".
     std::uint32_t message_flits = 1;
-    bool once = false;     ///< Each source sends one message, at the start.
-    bool to_self = false;  ///< Whether uniform traffic includes the source.
+    bool once = false;                    ///< Each source sends one message, at the start.
+    bool to_self = false;                 ///< Whether uniform traffic includes the source.
+    std::shared_ptr<const JobList> jobs;  ///< For the patterns of jobs. It may be null.
 };
 
 /// One to a line.

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "network/network.hpp"
 #include "support/errors.hpp"
@@ -65,25 +66,29 @@ public:
           host_delay_(parameters.host_delay),
           scripted_(workload.sources.empty()),
           start_(scripted_ ? 0 : plan.warm_up),
-          end_(scripted_ ? never : start_ + plan.window) {}
+          end_(scripted_ ? never : start_ + plan.window),
+          accepted_from_(fabric.endpoint_count()) {}
 
     RunResult finish() && {
         Arrivals arrivals(workload_, plan_);
         for (std::optional<Message> next = arrivals.next(); next || !network_.is_still();) {
+            if (!plan_.drains && network_.now() >= end_) break;
             if (network_.is_still())
                 network_.skip_to(std::max(network_.now(), next->time + host_delay_));
-            for (; next && next->time + host_delay_ <= network_.now(); next = arrivals.next())
-                send(*next);
+            while (next && next->time + host_delay_ <= network_.now())
+                send(*std::exchange(next, draw(arrivals)));
             note_window(network_.now());
             const Time now = network_.now();
             for (const Network::Delivery& delivery : network_.advance()) deliver(delivery, now);
         }
         note_window(never);
         result_.end = scripted_ ? network_.now() : std::max(network_.now(), end_);
-        if (!network_.is_empty()) result_.deadlock = network_.describe_deadlock();
+        if (network_.is_still() && !network_.is_empty())
+            result_.deadlock = network_.describe_deadlock();
         result_.fullest_buffer = network_.fullest_buffer();
         sum_up_flits();
         sum_up_latencies();
+        if (!scripted_) sum_up_jobs();
         return std::move(result_);
     }
 
@@ -94,6 +99,14 @@ private:
     };
 
     bool is_measured(Time time) const { return time >= start_ && time < end_; }
+
+    /// One ahead of the sending, which gives the routing time to fetch what it will need.
+    std::optional<Message> draw(Arrivals& arrivals) const {
+        std::optional<Message> message = arrivals.next();
+        if (message && message->group == no_index)
+            routing_.expect_message(message->source, message->destination);
+        return message;
+    }
 
     void note_window(Time now) {
         if (now >= start_ && flits_before_.empty()) flits_before_ = network_.flits_sent();
@@ -160,7 +173,10 @@ private:
                                                         delivery.receiver))
             return;
         result_.flits_delivered += delivery.flits;
-        if (is_measured(now)) accepted_ += delivery.flits;
+        if (is_measured(now)) {
+            accepted_ += delivery.flits;
+            accepted_from_[message.source] += delivery.flits;
+        }
         last_arrival_ = now;
         if (delivery.ends_message && is_measured(message.time)) {
             ++copies_;
@@ -168,6 +184,10 @@ private:
         }
         if ((flits_to_come -= delivery.flits) > 0) return;
         if (is_measured(message.time)) latencies_.push_back(now - message.time);
+        if (is_measured(message.time) && message.group != no_index) {
+            ++multicasts_;
+            latency_of_multicasts_ += now - message.time;
+        }
         // Copies for the members of merged groups may still be under way, and name this message.
         if (!is_multicast) free_.push_back(delivery.message);
     }
@@ -196,6 +216,19 @@ private:
         measures.link_flits_per_delivered = flits / std::max(1.0, static_cast<double>(accepted_));
     }
 
+    void sum_up_jobs() {
+        double flits = 0;
+        double nodes = 0;
+        for (const auto& [node_count, senders] : workload_.jobs) {
+            const auto accepted = [&](EndpointIndex port) { return accepted_from_[port]; };
+            flits +=
+                static_cast<double>(node_count * accepted(std::ranges::min(senders, {}, accepted)));
+            nodes += node_count;
+        }
+        result_.measures.job_pace =
+            flits / std::max(1.0, nodes * static_cast<double>(plan_.window));
+    }
+
     void sum_up_latencies() {
         if (latencies_.empty()) return;
         Measures& measures = result_.measures;
@@ -209,6 +242,8 @@ private:
         measures.messages = static_cast<double>(latencies_.size());
         measures.latency_mean =
             std::accumulate(latencies_.begin(), latencies_.end(), 0.0) / measures.messages;
+        measures.latency_of_multicasts = static_cast<double>(latency_of_multicasts_) /
+                                         std::max(1.0, static_cast<double>(multicasts_));
         measures.latency_median = percentile(50);
         measures.latency_99 = percentile(99);
         measures.latency_max = percentile(100);
@@ -224,6 +259,7 @@ private:
     Time start_;
     Time end_;
 
+    std::vector<std::uint64_t> accepted_from_;  ///< By port.
     std::vector<Underway> underway_;
     std::vector<std::uint32_t> free_;
     std::vector<Time> latencies_;
@@ -232,6 +268,8 @@ private:
     std::vector<Header> sends_;
     std::uint64_t copies_ = 0;
     Time latency_of_copies_ = 0;
+    std::uint64_t multicasts_ = 0;
+    Time latency_of_multicasts_ = 0;
     std::uint64_t offered_ = 0;
     std::uint64_t accepted_ = 0;
     Time last_arrival_ = 0;

@@ -15,6 +15,7 @@ struct RunPlan {
     Time window = 8000;
     bool by_unicast = false;  ///< A message to a group goes to each receiver in turn.
     std::uint64_t seed = 1;
+    bool drains = true;  ///< If not, the run ends with the window, and only its throughput is true.
 };
 
 /// Latencies run from a message's creation to its last flit at its last receiver. They are of the
@@ -33,6 +34,10 @@ struct Measures {
     double cycles = 0;  ///< Until the last flit has arrived.
     double messages = 0;
     double flits_lost = 0;  ///< To faults or a deadlock, counting each receiver.
+
+    /// Flits in a cycle from each job's slowest sender, as the mean by nodes. 0 without jobs.
+    double job_pace = 0;
+    double latency_of_multicasts = 0;  ///< The mean, without the messages for one host.
 };
 
 struct RunResult {

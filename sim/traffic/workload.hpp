@@ -29,6 +29,12 @@ struct Workload {
     /// Otherwise each of these offers messages at random times, and `aim` addresses them.
     std::vector<Message> sources;
     std::function<void(Message&, std::mt19937_64&)> aim;
+
+    struct Job {
+        unsigned node_count = 0;
+        std::vector<EndpointIndex> senders;
+    };
+    std::vector<Job> jobs;
 };
 
 /// Uniform from 0 to 1, and the same with every standard library.

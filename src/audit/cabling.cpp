@@ -1,6 +1,10 @@
 #include "audit/cabling.hpp"
 
-#include "metrics/balance.hpp"
+#include "audit/commonest.hpp"
+#include "audit/missing_cables.hpp"
+#include "audit/plan_check.hpp"
+#include "demand/nodes.hpp"
+#include "fabric/link_slowness.hpp"
 #include "support/sequences.hpp"
 #include "topology/recognise/classification.hpp"
 #include "topology/updown/hierarchy.hpp"
@@ -14,15 +18,6 @@ namespace ibweave {
 
 namespace {
 
-/// Of equally common values, the greatest.
-template <typename Value>
-Value commonest(const std::map<Value, unsigned>& counts) {
-    return std::max_element(
-               counts.rbegin(), counts.rend(),
-               [](const auto& one, const auto& other) { return one.second < other.second; })
-        ->first;
-}
-
 class CablingAuditor {
 public:
     CablingAuditor(const Fabric& fabric, std::vector<unsigned> levels)
@@ -31,14 +26,14 @@ public:
     CablingAudit run(bool is_tree) && {
         find_invalid_lids();
         find_slow_cables();
-        for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at) find_slow_hosts(at);
+        find_slow_hosts();
+        for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at) find_ports_without_peer(at);
         find_level_cables(is_tree);
         if (is_tree) {
             const std::vector<bool> spines = find_spines();
             find_hosts_on(spines);
             find_short_leaves(spines);
         }
-        std::ranges::stable_sort(audit_.flaws, {}, &Flaw::kind);
         return std::move(audit_);
     }
 
@@ -78,27 +73,64 @@ private:
     }
 
     void find_slow_cables() {
-        for (const LinkIndex link : find_slow_links(fabric_))
+        std::vector<LinkIndex> slow = find_slow_links(fabric_);
+        for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at)
+            add_cables_of_a_slow_switch(at, slow);
+        sort_and_drop_repeats(slow);
+        for (const LinkIndex link : slow)
             note(FlawKind::SlowLink, link, describe_slow_link(fabric_, link));
     }
 
-    void find_slow_hosts(SwitchIndex at) {
-        std::vector<EndpointIndex> hosts;
-        std::map<float, unsigned> hosts_by_rate;
-        for (EndpointIndex index = fabric_.management_endpoint(at);
-             index < fabric_.end_of_endpoints(at); ++index) {
-            const Endpoint& port = fabric_.endpoints()[index];
-            if (!port.carries_traffic() || !port.rate.known()) continue;
-            hosts.push_back(index);
-            ++hosts_by_rate[port.rate.gigabits()];
+    /// Half of its cables or more are slower than most at their other ends.
+    void add_cables_of_a_slow_switch(SwitchIndex at, std::vector<LinkIndex>& slow) const {
+        std::vector<LinkIndex> cables;
+        std::size_t slow_count = 0;
+        float slow_rate = 0;
+        for (const Link& link : fabric_.links_of(at)) {
+            if (!link.leads_to_switch() || link.peer_switch == at) continue;
+            cables.push_back(fabric_.link_index(at, link.port));
+            if (!most_cables_are_faster(fabric_, link.peer_switch, link.gigabits)) continue;
+            ++slow_count;
+            slow_rate = std::max(slow_rate, link.gigabits);
         }
-        for (const EndpointIndex index : hosts) {
-            const Endpoint& port = fabric_.endpoints()[index];
-            if (port.rate.gigabits() < commonest(hosts_by_rate))
-                note(
-                    FlawKind::SlowLink, fabric_.link_to(index),
-                    fmt::format("{} runs at {}, below the hosts beside it",
-                                cable_name(fabric_, fabric_.link_to(index)), to_string(port.rate)));
+        if (2 * slow_count < cables.size()) return;
+        for (const LinkIndex link : cables) {
+            if (fabric_.links()[link].gigabits <= slow_rate)
+                slow.push_back(std::min(link, fabric_.reverse(link)));
+        }
+    }
+
+    void find_ports_without_peer(SwitchIndex at) {
+        for (const Port port : fabric_.switches()[at].ports_without_peer) {
+            const LinkIndex link = fabric_.link_index(at, port);
+            note(FlawKind::NoPeer, link,
+                 link_name(fabric_, link) + " is up, but nothing was found behind it");
+        }
+    }
+
+    /// A rate that is usual on only one switch of many is no second generation of hosts.
+    void find_slow_hosts() {
+        constexpr unsigned many_switches = 4;
+        const auto is_rated = [](const Endpoint& port) {
+            return port.carries_traffic() && port.rate.known();
+        };
+        std::map<SwitchIndex, std::map<float, unsigned>> hosts_by_rate;
+        for (const Endpoint& port : fabric_.endpoints()) {
+            if (is_rated(port)) ++hosts_by_rate[port.attached_switch][port.rate.gigabits()];
+        }
+        std::map<float, unsigned> switches_by_rate;
+        for (const auto& [at, rates] : hosts_by_rate) ++switches_by_rate[commonest(rates)];
+        for (const Endpoint& port : fabric_.endpoints()) {
+            if (!is_rated(port)) continue;
+            const float own = commonest(hosts_by_rate[port.attached_switch]);
+            const bool is_alone =
+                switches_by_rate[own] == 1 && hosts_by_rate.size() >= many_switches;
+            const LinkIndex link = fabric_.link_index(port.attached_switch, port.attached_port);
+            if (port.rate.gigabits() <
+                (is_alone ? std::max(own, commonest(switches_by_rate)) : own))
+                note(FlawKind::SlowLink, link,
+                     fmt::format("{} runs at {}, below the hosts beside it",
+                                 cable_name(fabric_, link), to_string(port.rate)));
         }
     }
 
@@ -166,21 +198,28 @@ private:
 }  // namespace
 
 std::string_view to_string(FlawKind kind) {
-    constexpr std::array names{"invalid_lid",   "short_of_uplinks",  "slow_link",
-                               "host_on_spine", "link_within_level", "loopback"};
-    return names.at(number(kind));
+    return flaw_names.at(number(kind));
 }
 
-std::string describe_slow_link(const Fabric& fabric, LinkIndex link) {
-    return fmt::format("{} runs at {}, below the links around it", cable_name(fabric, link),
-                       to_string(fabric.links()[link].rate));
-}
-
-CablingAudit audit_cabling(const Fabric& fabric, const Workers& workers) {
+CablingAudit audit_cabling(const Fabric& fabric, const Workers& workers, const CablingPlan& plan) {
     const Topology topology(fabric, workers);
-    return CablingAuditor(fabric,
-                          find_levels(topology.graph(Links::WithoutLateral), topology.hierarchy()))
-        .run(fabric.switch_count() > 2 && is_meant_as_a_tree(topology));
+    const bool is_tree = fabric.switch_count() > 2 && is_meant_as_a_tree(topology);
+    CablingAudit audit = CablingAuditor(fabric, find_levels(topology.graph(Links::WithoutLateral),
+                                                            topology.hierarchy()))
+                             .run(is_tree);
+    const auto add = [&](const std::vector<Flaw>& flaws) {
+        audit.flaws.insert(audit.flaws.end(), flaws.begin(), flaws.end());
+    };
+    audit.has_a_known_shape = is_tree || topology.grid() || fabric.switch_count() <= 2;
+    if (is_tree)
+        add(explain_deviations(fabric, deviations_from_a_tree(fabric, audit.levels)));
+    else if (const std::optional<Embedding> grid = topology.grid())
+        add(explain_deviations(fabric, deviations_from_a_grid(fabric, *grid)));
+    for (const auto& [port, text] : find_adapters_on_wrong_rails(fabric, Nodes(fabric)))
+        audit.flaws.push_back({FlawKind::WrongRail, fabric.link_to(port), text});
+    if (!plan.empty()) add(compare_with_plan(fabric, plan));
+    std::ranges::stable_sort(audit.flaws, {}, &Flaw::kind);
+    return audit;
 }
 
 }  // namespace ibweave

@@ -52,22 +52,6 @@ Endpoint port_zero(const Switch& owner, SwitchIndex index) {
             .lmc = owner.lmc};
 }
 
-template <typename Item>
-auto index_by_guid(const std::vector<Item>& items) {
-    std::vector<std::pair<Guid, std::uint32_t>> index;
-    index.reserve(items.size());
-    for (std::uint32_t at = 0; at < items.size(); ++at) index.emplace_back(items[at].guid, at);
-    std::ranges::sort(index);
-    return index;
-}
-
-std::optional<std::uint32_t> look_up(std::span<const std::pair<Guid, std::uint32_t>> index,
-                                     Guid guid) {
-    const auto found = std::ranges::lower_bound(index, std::pair(guid, 0U));
-    if (found == index.end() || found->first != guid) return std::nullopt;
-    return found->second;
-}
-
 /// The median of the known rates between switches, or `otherwise` if there is none.
 float typical_gigabits(std::span<const Link> links, float otherwise) {
     std::vector<float> known;
@@ -92,14 +76,22 @@ Fabric::Fabric(Inventory inventory) {
     lay_out_links(inventory.cables);
     attach_endpoints(std::move(inventory.endpoints));
     estimate_unknown_rates();
-    switch_by_guid_ = index_by_guid(switches_);
-    endpoint_by_guid_ = index_by_guid(endpoints_);
+    switch_by_guid_ = GuidIndex(switches_);
+    endpoint_by_guid_ = GuidIndex(endpoints_);
+}
+
+Fabric Fabric::without_cable(LinkIndex cable) const {
+    Fabric rest = *this;
+    for (const LinkIndex end : {cable, reverse(cable)})
+        rest.links_[end] = {.owner = links_[end].owner, .port = links_[end].port};
+    rest.estimate_unknown_rates();
+    return rest;
 }
 
 Link& Fabric::free_link(SwitchPort place) {
     const bool exists = number(place.port) <= switches_[place.owner].port_count;
     Link* link = exists ? &links_[link_index(place.owner, place.port)] : nullptr;
-    if (link == nullptr || link->leads_to_switch() || link->leads_to_endpoint()) {
+    if (link == nullptr || link->is_cabled()) {
         throw std::invalid_argument(fmt::format("port {} of {} {}", number(place.port),
                                                 switch_name(*this, place.owner),
                                                 exists ? "has two cables" : "does not exist"));
@@ -160,8 +152,7 @@ void Fabric::attach_endpoints(std::vector<Endpoint> endpoints) {
 
 void Fabric::estimate_unknown_rates() {
     const auto unknown = [](const Link& link) {
-        const bool cabled = link.leads_to_switch() || link.leads_to_endpoint();
-        return cabled && link.port != management_port && !link.rate.known();
+        return link.is_cabled() && link.port != management_port && !link.rate.known();
     };
     if (std::ranges::none_of(links_, unknown)) return;
     std::vector<float> typical;
@@ -175,14 +166,6 @@ void Fabric::estimate_unknown_rates() {
         if (link.leads_to_switch())
             link.gigabits = std::min(link.gigabits, typical[link.peer_switch]);
     }
-}
-
-std::optional<SwitchIndex> Fabric::find_switch(Guid node_guid) const {
-    return look_up(switch_by_guid_, node_guid);
-}
-
-std::optional<EndpointIndex> Fabric::find_endpoint(Guid port_guid) const {
-    return look_up(endpoint_by_guid_, port_guid);
 }
 
 Inventory inventory_of(const Fabric& fabric) {
@@ -240,6 +223,12 @@ std::string cable_name(const Fabric& fabric, LinkIndex link) {
         return link_name(fabric, link) + " to " + link_name(fabric, fabric.reverse(link));
     return endpoint_name(fabric, fabric.links()[link].peer_endpoint) + " on " +
            link_name(fabric, link);
+}
+
+std::string part_name(const Fabric& fabric, LinkIndex link) {
+    const Link& part = fabric.links()[link];
+    return part.port == management_port ? "switch " + switch_name(fabric, part.owner)
+                                        : "cable " + cable_name(fabric, link);
 }
 
 }  // namespace ibweave

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "fabric/guid_index.hpp"
 #include "fabric/inventory.hpp"
 
 namespace ibweave {
@@ -26,6 +27,7 @@ struct Link {
 
     bool leads_to_switch() const { return peer_switch != no_index; }
     bool leads_to_endpoint() const { return peer_endpoint != no_index; }
+    bool is_cabled() const { return leads_to_switch() || leads_to_endpoint(); }
 };
 
 /// One subnet, immutable, in flat arrays.
@@ -38,6 +40,9 @@ public:
     /// Takes one piece from split_into_subnets. Throws RoutingError if it has too many switches,
     /// and std::invalid_argument if a port is out of range or used twice.
     explicit Fabric(Inventory inventory);
+
+    /// The same with one cable between switches less, and with the same indices.
+    Fabric without_cable(LinkIndex cable) const;
 
     std::span<const Switch> switches() const { return switches_; }
     std::span<const Endpoint> endpoints() const { return endpoints_; }
@@ -78,12 +83,14 @@ public:
     unsigned hosts_on(SwitchIndex owner) const { return hosts_on_[owner]; }
     unsigned host_count() const { return host_count_; }
 
-    std::optional<SwitchIndex> find_switch(Guid node_guid) const;
-    std::optional<EndpointIndex> find_endpoint(Guid port_guid) const;
+    std::optional<SwitchIndex> find_switch(Guid node_guid) const {
+        return switch_by_guid_.find(node_guid);
+    }
+    std::optional<EndpointIndex> find_endpoint(Guid port_guid) const {
+        return endpoint_by_guid_.find(port_guid);
+    }
 
 private:
-    using GuidIndex = std::vector<std::pair<Guid, std::uint32_t>>;
-
     void lay_out_links(std::span<const Cable> cables);
     void attach_endpoints(std::vector<Endpoint> endpoints);
     void estimate_unknown_rates();
@@ -116,5 +123,8 @@ std::string link_name(const Fabric& fabric, LinkIndex index);
 
 /// Both ends, safe to print. `link` must lead to a switch or an endpoint.
 std::string cable_name(const Fabric& fabric, LinkIndex link);
+
+/// "switch" and its name for a port 0, and else "cable" and its name.
+std::string part_name(const Fabric& fabric, LinkIndex link);
 
 }  // namespace ibweave

@@ -32,6 +32,10 @@ inline constexpr Lid last_multicast_lid{0xFFFE};
 inline constexpr unsigned multicast_lid_count = 16'383;
 inline constexpr unsigned largest_lmc = 7;
 
+constexpr unsigned mft_entry_of(Lid lid) {
+    return number(lid) - number(first_multicast_lid);
+}
+
 inline constexpr Port management_port{0};
 inline constexpr Port last_port{254};
 inline constexpr Port no_port{255};

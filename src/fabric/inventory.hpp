@@ -19,6 +19,7 @@ struct Switch {
     bool enhanced_port_zero = false;
     Lid last_routable_lid = last_unicast_lid;  ///< Where its unicast table ends.
     bool is_named_root = false;                ///< By the operator.
+    std::vector<Port> ports_without_peer;      ///< They are up, but discovery found nothing there.
 };
 
 enum class EndpointKind : std::uint8_t {
@@ -41,6 +42,7 @@ struct Endpoint {
     Lid lid = no_lid;  ///< As found, valid or not.
     unsigned lmc = 0;
     bool computes = true;  ///< Unless the operator says that it serves storage or the like.
+    bool stores = false;   ///< The operator says that it does serve storage.
 
     /// Whether jobs send from and to it, so that its routes count towards balance.
     bool carries_traffic() const {

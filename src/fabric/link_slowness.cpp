@@ -1,18 +1,29 @@
 #include "fabric/link_slowness.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
 
 namespace ibweave {
 
 float median_gigabits(const Fabric& fabric) {
-    std::vector<float> rates;
+    // A fabric has only a few rates, and long runs of one.
+    std::map<float, std::size_t> counts;
+    std::size_t all = 0;
+    auto last = counts.end();
     for (const Link& link : fabric.links()) {
-        if (link.leads_to_switch()) rates.push_back(link.gigabits);
+        if (!link.leads_to_switch()) continue;
+        if (last == counts.end() || last->first != link.gigabits)
+            last = counts.try_emplace(link.gigabits).first;
+        ++last->second;
+        ++all;
     }
-    if (rates.empty()) return 0;
-    const auto median = rates.begin() + std::ssize(rates) / 2;
-    std::ranges::nth_element(rates, median);
-    return *median;
+    std::size_t up_to_here = 0;
+    for (const auto& [gigabits, count] : counts) {
+        if ((up_to_here += count) > all / 2) return gigabits;
+    }
+    return 0;
 }
 
 std::vector<float> link_slowness(const Fabric& fabric, bool ignore_speeds) {
@@ -36,6 +47,53 @@ bool has_mixed_rates(const Fabric& fabric) {
             link.leads_to_endpoint() && fabric.endpoints()[link.peer_endpoint].carries_traffic();
         return (link.leads_to_switch() || to_host) && link.gigabits != known->gigabits;
     });
+}
+
+bool most_cables_are_faster(const Fabric& fabric, SwitchIndex at, float gigabits) {
+    int faster_less_others = 0;
+    for (const Link& link : fabric.links_of(at)) {
+        if (link.leads_to_switch() && link.peer_switch != at)
+            faster_less_others += link.gigabits > gigabits ? 1 : -1;
+    }
+    return faster_less_others >= 0;
+}
+
+std::optional<float> reference_gigabits(const Fabric& fabric, bool ignore_speeds) {
+    const auto has_rate = [](const Link& link) {
+        return link.leads_to_switch() && link.rate.known();
+    };
+    if (ignore_speeds || std::ranges::none_of(fabric.links(), has_rate)) return std::nullopt;
+    return median_gigabits(fabric);
+}
+
+std::vector<LinkIndex> find_slow_links(const Fabric& fabric) {
+    std::vector<LinkIndex> slow;
+    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
+        const Link& link = fabric.links()[index];
+        if (link.leads_to_switch() && link.owner < link.peer_switch &&
+            most_cables_are_faster(fabric, link.owner, link.gigabits) &&
+            most_cables_are_faster(fabric, link.peer_switch, link.gigabits)) {
+            slow.push_back(index);
+        }
+    }
+    return slow;
+}
+
+std::optional<std::string> unknown_rates_warning(const Fabric& fabric) {
+    std::vector<LinkIndex> unknown;
+    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
+        const Link& link = fabric.links()[index];
+        if (link.leads_to_switch() && !link.rate.known()) unknown.push_back(index);
+    }
+    if (unknown.empty()) return std::nullopt;
+    return fmt::format(
+        "cables of unknown rate are taken to be as fast as those around them: {}, the first at {}",
+        unknown.size() / 2, link_name(fabric, unknown.front()));
+}
+
+std::string describe_slow_link(const Fabric& fabric, LinkIndex link) {
+    return fmt::format("{} runs at {}, below the links around it", cable_name(fabric, link),
+                       to_string(fabric.links()[link].rate));
 }
 
 }  // namespace ibweave

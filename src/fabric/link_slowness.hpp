@@ -17,4 +17,20 @@ std::vector<float> link_slowness(const Fabric& fabric, bool ignore_speeds);
 /// cable between switches has a known rate, as there is then nothing to weigh the others against.
 bool has_mixed_rates(const Fabric& fabric);
 
+/// The median rate, which loads are weighed against. Nothing if speeds are ignored, or if no cable
+/// between switches has a known one.
+std::optional<float> reference_gigabits(const Fabric& fabric, bool ignore_speeds);
+
+/// Of those that lead to other switches; half is enough.
+bool most_cables_are_faster(const Fabric& fabric, SwitchIndex at, float gigabits);
+
+/// One direction of each cable between switches that is slower than most cables at both its ends.
+std::vector<LinkIndex> find_slow_links(const Fabric& fabric);
+
+/// Says how many cables between switches have an unknown rate, if any do.
+std::optional<std::string> unknown_rates_warning(const Fabric& fabric);
+
+/// For one that find_slow_links has found. Safe to print.
+std::string describe_slow_link(const Fabric& fabric, LinkIndex link);
+
 }  // namespace ibweave

@@ -68,20 +68,28 @@ Meaning one_of(unsigned code, std::initializer_list<Meaning> meanings) {
     return Meaning{};
 }
 
+Speed decode_speed(unsigned speed, unsigned extended, bool is_fdr10) {
+    return extended != 0
+               ? one_of(extended, {Speed::Fdr, Speed::Edr, Speed::Hdr, Speed::Ndr})
+               : one_of(speed, {Speed::Sdr, Speed::Ddr, is_fdr10 ? Speed::Fdr10 : Speed::Qdr});
+}
+
+std::uint8_t decode_width(unsigned width) {
+    return one_of<std::uint8_t>(width, {1, 4, 8, 12, 2});
+}
+
 Speed decode_speed(const PortInfo& port, const PortInfo& capabilities, bool vendor_says_fdr10) {
     const unsigned mask = read_field(capabilities, capability_mask);
+    unsigned extended = 0;
     if ((mask & has_extended_speeds) != 0) {
         const unsigned mask_2 =
             (mask & has_capability_mask_2) != 0 ? read_field(capabilities, capability_mask_2) : 0;
         const unsigned newest = read_field(port, link_speed_extended_active_2);
         if ((mask_2 & has_extended_speeds_2) != 0 && newest != 0)
             return one_of(newest, {Speed::Xdr});
-        if (const unsigned extended = read_field(port, link_speed_extended_active); extended != 0) {
-            return one_of(extended, {Speed::Fdr, Speed::Edr, Speed::Hdr, Speed::Ndr});
-        }
+        extended = read_field(port, link_speed_extended_active);
     }
-    return one_of(read_field(port, link_speed_active),
-                  {Speed::Sdr, Speed::Ddr, vendor_says_fdr10 ? Speed::Fdr10 : Speed::Qdr});
+    return decode_speed(read_field(port, link_speed_active), extended, vendor_says_fdr10);
 }
 
 }  // namespace
@@ -113,8 +121,13 @@ Rate parse_rate(std::string_view text) {
 }
 
 Rate decode_rate(const PortInfo& port, const PortInfo& capabilities, bool vendor_says_fdr10) {
-    return {one_of<std::uint8_t>(read_field(port, link_width_active), {1, 4, 8, 12, 2}),
+    return {decode_width(read_field(port, link_width_active)),
             decode_speed(port, capabilities, vendor_says_fdr10)};
+}
+
+Rate decode_rate(unsigned width, unsigned speed, unsigned extended_speed, bool is_fdr10) {
+    return {decode_width(width),
+            is_fdr10 ? Speed::Fdr10 : decode_speed(speed, extended_speed, false)};
 }
 
 }  // namespace ibweave

@@ -38,4 +38,7 @@ using PortInfo = std::array<std::uint8_t, 64>;
 /// any other node in the port's own. FDR10 shows only in a vendor attribute, and here as QDR.
 Rate decode_rate(const PortInfo& port, const PortInfo& capabilities, bool vendor_says_fdr10);
 
+/// The same from LinkWidthActive, LinkSpeedActive and LinkSpeedExtActive.
+Rate decode_rate(unsigned width, unsigned speed, unsigned extended_speed, bool is_fdr10);
+
 }  // namespace ibweave

@@ -26,6 +26,7 @@ std::vector<std::string> apply_site_lists(const SiteLists& lists, Inventory& inv
         rename(lists.names, port.node_guid, port.description);
         if (is_listed(port, lists.roots))
             inventory.switches[port.attached_switch].is_named_root = true;
+        port.stores = is_listed(port, lists.io_nodes) || is_listed(port, lists.routed_first);
         port.computes = !is_listed(port, lists.io_nodes) &&
                         (lists.compute_nodes.empty() || is_listed(port, lists.compute_nodes));
     }

@@ -16,6 +16,7 @@ struct SiteLists {
     GuidList roots;  ///< Switches, or hosts that stand for theirs.
     GuidList compute_nodes;
     GuidList io_nodes;
+    GuidList routed_first;  ///< Like the I/O nodes, these are taken for storage.
 };
 
 /// Returns a warning for each list, other than the names, that matches nothing.

@@ -20,8 +20,7 @@ HostSlots slots_by_position(const Fabric& fabric, std::span<const SwitchIndex> h
         for (const Link& link : fabric.links_of(at)) {
             if (has_host(link)) {
                 slots.push_back(link.peer_endpoint);
-            } else if (!link.leads_to_switch() && !link.leads_to_endpoint() &&
-                       host_ports[number(link.port)]) {
+            } else if (!link.is_cabled() && host_ports[number(link.port)]) {
                 slots.push_back(no_index);
             }
         }

@@ -21,42 +21,20 @@ constexpr unsigned masks_in_a_block = 32;
 constexpr unsigned position_shift =
     28;  ///< Where a MulticastForwardingTable modifier names the 16 ports.
 
-/// libibmad takes names as `char*`, and null for the default.
-char* name_or_null(std::string& name) {
-    return name.empty() ? nullptr : name.data();
-}
-
-/// Reads sysfs only, so it needs no permission and tells a missing adapter from a locked one.
-Access find_port(Access access) {
-    umad_port_t port{};
-    if (umad_init() < 0 ||
-        umad_get_port(name_or_null(access.adapter), static_cast<int>(access.port), &port) < 0) {
-        throw RoutingError(
-            "found no InfiniBand port{}{}; ibstat lists them, and modprobe ib_umad loads their "
-            "driver. Without one, run ibnetdiscover on a host of the fabric and bring its output",
-            access.port > 0 ? fmt::format(" {}", access.port) : "",
-            access.adapter.empty() ? "" : " on " + quote(access.adapter));
-    }
-    access.adapter = port.ca_name;
-    access.port = port.portnum;
-    const bool is_down = port.state == IBV_PORT_DOWN;
-    const bool is_ethernet = std::string_view(port.link_layer) == "Ethernet";
-    umad_release_port(&port);
-    if (is_down || is_ethernet)
-        throw RoutingError("port {} of {} is {}; choose another with -C and -P", access.port,
-                           access.adapter, is_ethernet ? "set to Ethernet" : "down");
-    return access;
+/// rdma-core leaves it to the kernel to free the agents of a port that is closed. ibsim does not,
+/// and would run out of them after a few scans. On a real port this finds none.
+void free_stale_agents(Access access) {
+    const int port = umad_open_port(access.adapter.data(), static_cast<int>(access.port));
+    if (port < 0) return;
+    for (int agent = 0; agent < UMAD_CA_MAX_AGENTS; ++agent) umad_unregister(port, agent);
+    umad_close_port(port);
 }
 
 ibmad_port* open_port(Access access) {
     std::array<int, 2> classes{IB_SMI_CLASS, IB_SMI_DIRECT_CLASS};
     ibmad_port* port = mad_rpc_open_port(access.adapter.data(), static_cast<int>(access.port),
                                          classes.data(), classes.size());
-    if (port == nullptr)
-        throw RoutingError(
-            "cannot open port {} of {}; run this as root, or as a user "
-            "who may write to /dev/infiniband/umad*",
-            access.port, access.adapter);
+    if (port == nullptr) refuse_locked_port(access);
     smp_mkey_set(port, access.management_key);
     mad_rpc_set_timeout(port, static_cast<int>(access.timeout_ms));
     // libibmad counts the first try too.
@@ -101,6 +79,21 @@ bool is_unanswered(ibnd_port_t* port) {
                                mad_get_field(port->info, 0, IB_PORT_PHYS_STATE_F) == link_up);
 }
 
+bool is_active(ibnd_port_t& port) {
+    return mad_get_field(port.info, 0, IB_PORT_STATE_F) == IBV_PORT_ACTIVE &&
+           mad_get_field(port.remoteport->info, 0, IB_PORT_STATE_F) == IBV_PORT_ACTIVE;
+}
+
+/// Calls `visit(port)` for both ends of each link.
+template <typename Visit>
+void for_each_link_end(const ibnd_fabric_t& found, Visit visit) {
+    for (const ibnd_node_t* node = found.nodes; node != nullptr; node = node->next) {
+        for (ibnd_port_t* port : std::span(node->ports + 1, node->numports)) {
+            if (port != nullptr && port->remoteport != nullptr) visit(*port);
+        }
+    }
+}
+
 unsigned switch_field(ibnd_fabric_t& found, const Switch& node, MAD_FIELDS field) {
     return mad_get_field(ibnd_find_node_guid(&found, number(node.guid))->switchinfo, 0, field);
 }
@@ -110,6 +103,7 @@ unsigned switch_field(ibnd_fabric_t& found, const Switch& node, MAD_FIELDS field
 SubnetScan::SubnetScan(const Access& access)
     : port_(nullptr, mad_rpc_close_port), found_(nullptr, ibnd_destroy_fabric) {
     Access local = find_port(access);
+    free_stale_agents(local);
     // libibnetdisc does not say why it fails, and under ibsim it needs the port to itself.
     mad_rpc_close_port(open_port(local));
     ibnd_config_t configuration{.timeout_ms = local.timeout_ms,
@@ -124,21 +118,34 @@ SubnetScan::SubnetScan(const Access& access)
     port_.reset(open_port(local));
 }
 
-Inventory SubnetScan::inventory() const {
+CableEnds SubnetScan::inactive_ends() const {
+    CableEnds ends;
+    for_each_link_end(*found_, [&](ibnd_port_t& port) {
+        if (port.node->type == IB_NODE_SWITCH && !is_active(port))
+            ends.emplace(Guid{port.node->guid}, static_cast<Port>(port.portnum));
+    });
+    return ends;
+}
+
+Inventory SubnetScan::inventory(Links links) const {
     LinkList list;
     std::size_t count = 0;
-    for (const ibnd_node_t* node = found_->nodes; node != nullptr; node = node->next) {
-        for (ibnd_port_t* port : std::span(node->ports + 1, node->numports)) {
-            if (port != nullptr && port->remoteport != nullptr)
-                list.add_link(++count, end_of(*port), end_of(*port->remoteport), rate_of(*port));
-        }
-    }
+    for_each_link_end(*found_, [&](ibnd_port_t& port) {
+        if (links == Links::All || is_active(port))
+            list.add_link(++count, end_of(port), end_of(*port.remoteport), rate_of(port));
+    });
     try {
         return assemble(std::move(list).records(), "link");
     } catch (const InputError& error) {
         throw RoutingError("the subnet has duplicate GUIDs, or changed while it was read: {}",
                            error.what());
     }
+}
+
+Fabric SubnetScan::largest_subnet() const {
+    std::vector<Inventory> subnets = split_into_subnets(inventory());
+    if (subnets.empty()) throw RoutingError("this port leads to no switch");
+    return Fabric(std::move(subnets.front()));
 }
 
 std::vector<std::string> SubnetScan::unanswered_ports() const {
@@ -166,6 +173,42 @@ SubnetScan::Block SubnetScan::query(const Switch& node, unsigned attribute,
     return block;
 }
 
+SubnetScan::Block SubnetScan::read_lft_block(const Switch& node, unsigned block) const {
+    return query(node, IB_ATTR_LINEARFORWTBL, block);
+}
+
+bool SubnetScan::finds_a_master_sm() const {
+    constexpr unsigned is_sm = 2;
+    constexpr unsigned master = 3;
+    const auto is_master = [&](ibnd_port_t* port, ib_portid_t path) {
+        Block info{};
+        return port != nullptr && (mad_get_field(port->info, 0, IB_PORT_CAPMASK_F) & is_sm) != 0 &&
+               smp_query_via(info.data(), &path, IB_ATTR_SMINFO, 0, 0, port_.get()) != nullptr &&
+               mad_get_field(info.data(), 0, IB_SMINFO_STATE_F) == master;
+    };
+    bool found = false;
+    for (ibnd_node_t* node = found_->switches; node != nullptr; node = node->type_next)
+        found = found || is_master(node->ports[0], node->path_portid);
+    // An adapter's own path may lead to another of its ports.
+    for_each_link_end(*found_, [&](ibnd_port_t& port) {
+        ib_portid_t path = port.node->path_portid;
+        if (found || port.node->type != IB_NODE_SWITCH ||
+            port.remoteport->node->type == IB_NODE_SWITCH ||
+            path.drpath.cnt + 1 >= IB_SUBNET_PATH_HOPS_MAX)
+            return;
+        path.drpath.p[++path.drpath.cnt] = static_cast<std::uint8_t>(port.portnum);
+        found = is_master(port.remoteport, path);
+    });
+    return found;
+}
+
+Lid SubnetScan::highest_routed_lid() const {
+    unsigned highest = 0;
+    for (ibnd_node_t* node = found_->switches; node != nullptr; node = node->type_next)
+        highest = std::max(highest, mad_get_field(node->switchinfo, 0, IB_SW_LINEAR_FDB_TOP_F));
+    return static_cast<Lid>(std::min(highest, number(last_unicast_lid)));
+}
+
 Lfts SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const {
     Lfts tables(fabric.switch_count(), highest);
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
@@ -174,8 +217,7 @@ Lfts SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const {
             std::min(number(highest), switch_field(*found_, node, IB_SW_LINEAR_FDB_TOP_F));
         Block block{};
         for (unsigned lid = 0; lid <= top; ++lid) {
-            if (lid % lft_block_size == 0)
-                block = query(node, IB_ATTR_LINEARFORWTBL, lid / lft_block_size);
+            if (lid % lft_block_size == 0) block = read_lft_block(node, lid / lft_block_size);
             tables.column(static_cast<Lid>(lid))[at] = Port{block[lid % lft_block_size]};
         }
     }

@@ -1,7 +1,5 @@
 #include "metrics/balance.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -13,25 +11,52 @@ namespace ibweave {
 
 namespace {
 
-struct alignas(cache_line) Tally {
+/// Counts the routes to one LID after another. Each switch that they pass is visited twice.
+class alignas(cache_line) Tally {
+public:
+    explicit Tally(const Fabric& fabric)
+        : routes_on_link(fabric.link_count()), visits_(fabric.switch_count()) {}
+
+    void add(const LoadModel& model, std::span<const SwitchIndex> sources,
+             std::span<const SwitchIndex> peer, std::span<const Port> column, SwitchIndex target) {
+        visits_[target] = {.turn = ++turn_};
+        nearest_first_.clear();
+        for (const SwitchIndex source : sources) {
+            const std::size_t known = nearest_first_.size();
+            SwitchIndex at = source;
+            for (; visits_[at].turn != turn_; at = peer[visits_[at].link]) {
+                visits_[at] = {turn_, model.fabric.link_index(at, column[at])};
+                nearest_first_.push_back(at);
+            }
+            const auto walked = std::span(nearest_first_).subspan(known);
+            std::ranges::reverse(walked);
+            for (const SwitchIndex next : walked)
+                visits_[next].hops = visits_[std::exchange(at, next)].hops + 1;
+            visits_[source].routes = model.demand.hosts_on(source);
+            most_hops = std::max(most_hops, visits_[source].hops);
+        }
+        for (auto at = nearest_first_.rbegin(); at != nearest_first_.rend(); ++at) {
+            const Visit& visit = visits_[*at];
+            routes_on_link[visit.link] += visit.routes;
+            visits_[peer[visit.link]].routes += visit.routes;
+        }
+    }
+
     std::vector<std::uint64_t> routes_on_link;
     unsigned most_hops = 0;
-};
 
-void tally_routes_to(const LoadModel& model, std::span<const SwitchIndex> sources,
-                     std::span<const SwitchIndex> peer, std::span<const Port> column,
-                     SwitchIndex target, Tally& tally) {
-    for (const SwitchIndex source : sources) {
-        const unsigned routes = model.demand.hosts_on(source);
+private:
+    struct Visit {
+        std::uint32_t turn = 0;  ///< The rest holds while this equals `turn_`.
+        LinkIndex link = no_index;
         unsigned hops = 0;
-        for (SwitchIndex at = source; at != target; ++hops) {
-            const LinkIndex link = model.fabric.link_index(at, column[at]);
-            tally.routes_on_link[link] += routes;
-            at = peer[link];
-        }
-        tally.most_hops = std::max(tally.most_hops, hops);
-    }
-}
+        unsigned routes = 0;
+    };
+
+    std::vector<Visit> visits_;  ///< By switch.
+    std::vector<SwitchIndex> nearest_first_;
+    std::uint32_t turn_ = 0;
+};
 
 Tally tally_routes(const LoadModel& model, const Lfts& lfts) {
     const Fabric& fabric = model.fabric;
@@ -39,14 +64,14 @@ Tally tally_routes(const LoadModel& model, const Lfts& lfts) {
     std::vector<SwitchIndex> peer(fabric.link_count());
     std::ranges::transform(fabric.links(), peer.begin(), &Link::peer_switch);
 
-    Tally total{std::vector<std::uint64_t>(fabric.link_count())};
+    Tally total(fabric);
     std::vector<Tally> tallies(model.workers.count(), total);
     model.workers.for_each(fabric.endpoint_count(), [&](std::size_t index, unsigned worker) {
         const auto host = static_cast<EndpointIndex>(index);
         const Lid lid = model.lids.block(host).base;
         if (!model.demand.includes(host) || lid == no_lid) return;
-        tally_routes_to(model, sources, peer, lfts.column(lid),
-                        fabric.endpoints()[host].attached_switch, tallies[worker]);
+        tallies[worker].add(model, sources, peer, lfts.column(lid),
+                            fabric.endpoints()[host].attached_switch);
     });
     for (const Tally& tally : tallies) {
         std::ranges::transform(total.routes_on_link, tally.routes_on_link,
@@ -56,33 +81,34 @@ Tally tally_routes(const LoadModel& model, const Lfts& lfts) {
     return total;
 }
 
-bool leaves_its_switch(const Link& link) {
-    return link.leads_to_switch() && link.peer_switch != link.owner;
-}
-
-bool most_cables_are_faster(const Fabric& fabric, SwitchIndex at, float gigabits) {
-    int faster_less_others = 0;
-    for (const Link& link : fabric.links_of(at)) {
-        if (leaves_its_switch(link)) faster_less_others += link.gigabits > gigabits ? 1 : -1;
-    }
-    return faster_less_others >= 0;
-}
-
 }  // namespace
 
 Balance measure_balance(const LoadModel& model, const Lfts& lfts) {
+    Tally tally = tally_routes(model, lfts);
+    Balance balance = balance_of(model, std::move(tally.routes_on_link));
+    balance.most_hops = tally.most_hops;
+    add_lower_bounds(model, balance);
+    return balance;
+}
+
+std::vector<std::uint64_t> count_routes_on_links(const LoadModel& model, const Lfts& lfts) {
+    return tally_routes(model, lfts).routes_on_link;
+}
+
+void add_lower_bounds(const LoadModel& model, Balance& balance) {
     constexpr double rounding_error = 1e-6;
+    const std::vector<float> slowness = link_slowness(model.fabric, model.ignore_speeds);
+    const std::vector<float> all_alike = link_slowness(model.fabric, true);
+    const double least_routes = least_peak_load(model, all_alike);
+    balance.lower_bound = static_cast<std::uint64_t>(std::ceil(least_routes - rounding_error));
+    balance.load_lower_bound =
+        slowness != all_alike ? least_peak_load(model, slowness) : least_routes;
+}
+
+Balance balance_of(const LoadModel& model, std::vector<std::uint64_t> routes_on_link) {
     const auto& [fabric, lids, demand, ignore_speeds, workers] = model;
     const std::vector<float> slowness = link_slowness(fabric, ignore_speeds);
-    const std::vector<float> all_alike = link_slowness(fabric, true);
-    const bool weighs_rates = slowness != all_alike;
-    const double least_routes = least_peak_load(model, all_alike);
-    Tally tally = tally_routes(model, lfts);
-    Balance balance{
-        .routes_on_link = std::move(tally.routes_on_link),
-        .lower_bound = static_cast<std::uint64_t>(std::ceil(least_routes - rounding_error)),
-        .load_lower_bound = weighs_rates ? least_peak_load(model, slowness) : least_routes,
-        .most_hops = tally.most_hops};
+    Balance balance{.routes_on_link = std::move(routes_on_link)};
     double hops = 0;
     double highest = 0;
     for (LinkIndex link = 0; link < fabric.link_count(); ++link) {
@@ -109,39 +135,6 @@ double measure_peak_load(const LoadModel& model, const Lfts& lfts) {
     for (LinkIndex link = 0; link < slowness.size(); ++link)
         peak = std::max(peak, static_cast<double>(tally.routes_on_link[link]) * slowness[link]);
     return peak;
-}
-
-std::optional<float> reference_gigabits(const Fabric& fabric, bool ignore_speeds) {
-    const auto has_rate = [](const Link& link) {
-        return link.leads_to_switch() && link.rate.known();
-    };
-    if (ignore_speeds || std::ranges::none_of(fabric.links(), has_rate)) return std::nullopt;
-    return median_gigabits(fabric);
-}
-
-std::vector<LinkIndex> find_slow_links(const Fabric& fabric) {
-    std::vector<LinkIndex> slow;
-    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
-        const Link& link = fabric.links()[index];
-        if (link.leads_to_switch() && link.owner < link.peer_switch &&
-            most_cables_are_faster(fabric, link.owner, link.gigabits) &&
-            most_cables_are_faster(fabric, link.peer_switch, link.gigabits)) {
-            slow.push_back(index);
-        }
-    }
-    return slow;
-}
-
-std::optional<std::string> unknown_rates_warning(const Fabric& fabric) {
-    std::vector<LinkIndex> unknown;
-    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
-        const Link& link = fabric.links()[index];
-        if (link.leads_to_switch() && !link.rate.known()) unknown.push_back(index);
-    }
-    if (unknown.empty()) return std::nullopt;
-    return fmt::format(
-        "cables of unknown rate are taken to be as fast as those around them: {}, the first at {}",
-        unknown.size() / 2, link_name(fabric, unknown.front()));
 }
 
 }  // namespace ibweave

@@ -29,17 +29,12 @@ struct Balance {
 /// All hosts must reach each other.
 Balance measure_balance(const LoadModel& model, const Lfts& lfts);
 
+// Its three parts. The second gives neither bounds nor `most_hops`.
+std::vector<std::uint64_t> count_routes_on_links(const LoadModel& model, const Lfts& lfts);
+Balance balance_of(const LoadModel& model, std::vector<std::uint64_t> routes_on_link);
+void add_lower_bounds(const LoadModel& model, Balance& balance);
+
 /// Its `highest_load` alone.
 double measure_peak_load(const LoadModel& model, const Lfts& lfts);
-
-/// The median rate, which loads are weighed against. Nothing if speeds are ignored, or if no cable
-/// between switches has a known one.
-std::optional<float> reference_gigabits(const Fabric& fabric, bool ignore_speeds);
-
-/// One direction of each cable between switches that is slower than most cables at both its ends.
-std::vector<LinkIndex> find_slow_links(const Fabric& fabric);
-
-/// Says how many cables between switches have an unknown rate, if any do.
-std::optional<std::string> unknown_rates_warning(const Fabric& fabric);
 
 }  // namespace ibweave

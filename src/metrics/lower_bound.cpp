@@ -134,14 +134,9 @@ private:
     double by_distances(const Workers& workers) const {
         const std::vector<SwitchIndex> ends = switches_with_hosts(fabric_);
         if (2 * ends.size() < fabric_.switch_count()) return 0;
-        const HostDistances distances(graph_, ends, workers);
-        std::uint64_t hops = 0;
-        for (const SwitchIndex from : ends) {
-            for (std::size_t to = 0; to < ends.size(); ++to)
-                hops += std::uint64_t{distances.from(from)[to]} * demand_.hosts_on(from) *
-                        demand_.hosts_on(ends[to]);
-        }
-        return static_cast<double>(hops) /
+        std::vector<unsigned> hosts(fabric_.switch_count());
+        for (const SwitchIndex at : ends) hosts[at] = demand_.hosts_on(at);
+        return static_cast<double>(total_distance(graph_, hosts, workers)) /
                std::accumulate(switch_capacity_.begin(), switch_capacity_.end(), 0.0);
     }
 

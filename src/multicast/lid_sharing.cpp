@@ -26,10 +26,6 @@ Lid first_free(const Entries& used, unsigned table_size, unsigned start = 1) {
     return used[0] ? no_lid : first_multicast_lid;
 }
 
-unsigned entry_of(Lid lid) {
-    return number(lid) - number(first_multicast_lid);
-}
-
 using GroupKey = std::pair<std::string, std::size_t>;
 
 GroupKey key_of(const Group& group, std::size_t place) {
@@ -55,14 +51,14 @@ std::vector<Lid> give_out_lids(std::span<const Group> groups, std::span<const Fo
     Entries named;
     for (const Group& group : groups) {
         if (group.lid == no_lid) open.push_back(lids.size());
-        if (group.lid != no_lid) named.set(entry_of(group.lid));
+        if (group.lid != no_lid) named.set(mft_entry_of(group.lid));
         lids.push_back(group.lid);
     }
     if (groups.size() <= table_size) {
         unsigned last = 0;
         for (const std::size_t index : open) {
             lids[index] = first_free(named, table_size, last + 1);
-            last = entry_of(lids[index]);
+            last = mft_entry_of(lids[index]);
         }
         return lids;
     }
@@ -75,7 +71,7 @@ std::vector<Lid> give_out_lids(std::span<const Group> groups, std::span<const Fo
         for (const SwitchIndex at : footprints[index]) used |= used_on[at];
         lids[index] = first_free(used, table_size);
         if (lids[index] == no_lid) continue;
-        for (const SwitchIndex at : footprints[index]) used_on[at].set(entry_of(lids[index]));
+        for (const SwitchIndex at : footprints[index]) used_on[at].set(mft_entry_of(lids[index]));
     }
     return lids;
 }

@@ -19,14 +19,6 @@ namespace ibweave {
 
 namespace {
 
-/// A snapshot has a column for each LID, also for one that is newer than the switches' top.
-Lfts up_to(Lid highest, const Lfts& held) {
-    Lfts lfts(held.switch_count(), highest);
-    for (Lid lid{1}; lid <= std::min(highest, held.highest_lid()); lid = lid + 1)
-        std::ranges::copy(held.column(lid), lfts.column(lid).begin());
-    return lfts;
-}
-
 /// Each of our LIDs is routed by all switches but those that are newer than the tables. ftree and
 /// updn leave out routes between switches.
 bool has_no_gaps(const Lfts& held) {
@@ -43,14 +35,14 @@ bool has_no_gaps(const Lfts& held) {
     return true;
 }
 
-std::optional<RoutingState> state_behind(const HeldLfts& held, const Request& request,
+std::optional<RoutingState> state_behind(const Lfts& held, const Request& request,
                                          const Candidate& proposed) {
     const UnicastRouting& routing = proposed.routing;
     // Engines that do not balance have no choice to keep, and VLs cannot be told from the LFTs.
-    if (routing.load.peak == 0 || routing.vls.count > 1 || routing.embedding ||
-        !has_no_gaps(held.lfts))
+    if (routing.load.peak == 0 || routing.vls.count > 1 || routing.embedding || !has_no_gaps(held))
         return std::nullopt;
-    const Lfts lfts = up_to(request.lids.highest(), held.lfts);
+    // A snapshot has a column for each LID, also for one that is newer than the switches' top.
+    const Lfts lfts = held.up_to(request.lids.highest());
     const std::optional<Ranks> ranks = ranks_behind(request.fabric, lfts, routing.rank);
     if (!ranks) return std::nullopt;
     return RoutingState{.engine = std::string(proposed.engine->name()),
@@ -66,6 +58,7 @@ std::optional<RoutingState> state_behind(const HeldLfts& held, const Request& re
 void inherit(RoutingState& state, const RoutingState& known, const Fabric& fabric) {
     state.trees = known.trees;
     state.grid = known.grid;
+    state.jobs = known.jobs;
     if (!SnapshotView(known.planned(), fabric).change().any()) return;
     state.plan = known.planned();
     state.planned_load = known.planned_load;
@@ -79,8 +72,7 @@ void add_lost_cables(LftSnapshot& snapshot, const Fabric& fabric) {
         for (SwitchIndex at = 0; at < column.entries.size(); ++at) {
             if (column.entries[at] == no_port) continue;
             const Link& link = fabric.link_at(at, column.entries[at]);
-            if (!link.leads_to_switch() && !link.leads_to_endpoint())
-                dead_ends.insert({at, link.port});
+            if (!link.is_cabled()) dead_ends.insert({at, link.port});
         }
     }
     for (const auto [at, port] : dead_ends) {
@@ -98,20 +90,26 @@ bool is_worth_keeping(const Request& request, const Candidate& kept, const Candi
 
 }  // namespace
 
-std::optional<Adoption> adopt_held_lfts(const HeldLfts& held, const Request& request,
+std::optional<Adoption> adopt_held_lfts(const EngineChain::Start& start, const Request& request,
                                         const Settings& settings, const Engines& engines,
-                                        const Candidate& proposed,
-                                        const std::optional<RoutingState>& known) {
-    std::optional<RoutingState> state = state_behind(held, request, proposed);
+                                        const Candidate& proposed) {
+    std::optional<RoutingState> state =
+        start.service != nullptr
+            ? state_behind(start.service->restrict(start.held->lfts), request, proposed)
+            : state_behind(start.held->lfts, request, proposed);
     if (!state) return std::nullopt;
-    if (known && proposed.repaired) inherit(*state, *known, request.fabric);
+    if (start.state != nullptr && proposed.repaired) inherit(*state, *start.state, request.fabric);
     const auto repair_under = [&](Descents descents) {
         RoutingState guess = *state;
         guess.installed.descents = descents;
         if (!guess.plan) guess.plan = guess.installed;
         add_lost_cables(guess.installed, request.fabric);
-        Candidate kept =
-            EngineChain(request, settings, engines, log_nothing, &guess, &held).repair();
+        Candidate kept = EngineChain(request, settings, engines, log_nothing,
+                                     {.state = &guess,
+                                      .held = start.held,
+                                      .service = start.service,
+                                      .traffic = start.traffic})
+                             .repair();
         return Adoption{std::move(guess), std::move(kept)};
     };
     Adoption best = repair_under(Descents::All);

@@ -10,10 +10,9 @@ struct Adoption {
 };
 
 /// Nothing unless the held LFTs are worth keeping. `proposed` is what would be installed otherwise,
-/// and `known` is the state that it came from, if any.
-std::optional<Adoption> adopt_held_lfts(const HeldLfts& held, const Request& request,
+/// and `start` is what it came from.
+std::optional<Adoption> adopt_held_lfts(const EngineChain::Start& start, const Request& request,
                                         const Settings& settings, const Engines& engines,
-                                        const Candidate& proposed,
-                                        const std::optional<RoutingState>& known);
+                                        const Candidate& proposed);
 
 }  // namespace ibweave

@@ -7,6 +7,7 @@
 #include "metrics/lower_bound.hpp"
 #include "metrics/multicast_load.hpp"
 #include "metrics/quality.hpp"
+#include "unicast/dor/dimension_order.hpp"
 
 namespace ibweave {
 
@@ -66,14 +67,23 @@ void warn_if_far_above_bound(const Request& request, double peak, const Log& log
             peak, peak / *bound, *bound, vls_may_help ? "; more VLs may allow one" : ""));
 }
 
-void advise_on_trees(const MulticastRouter& router, bool ignore_speeds, const Log& log) {
-    const std::vector<Group> groups = router.groups_to_advise_on();
-    if (groups.empty()) return;
+void warn_if_sls_are_at_risk(const UnicastRouting& routing, const Log& log) {
+    if (!routing.embedding || routing.vls.count == 1) return;
+    const unsigned needed = vls_with_missing_switches(routing.embedding->grid);
+    if (routing.vls.count >= needed) return;
+    log(Notice::SlsAtRisk,
+        fmt::format("on {} VLs the loss of a switch changes the SLs of paths, which running jobs "
+                    "cannot follow; {} VLs would keep them",
+                    routing.vls.count, needed));
+}
+
+void advise_on_trees(const MulticastRouter& router, std::span<const Group> groups, const Mfts& mfts,
+                     bool ignore_speeds, const Log& log) {
     std::map<std::uint32_t, Group> served_groups;
     for (const Group& group : groups)
         served_groups.emplace(static_cast<std::uint32_t>(served_groups.size()), group);
     const MulticastLoad load =
-        measure_multicast(router.planner().fabric(), router.mfts(), served_groups, ignore_speeds);
+        measure_multicast(router.planner().fabric(), mfts, served_groups, ignore_speeds);
     const double lightest = std::ranges::min_element(groups, {}, &Group::weight)->weight;
     const double goal = load.highest_load - std::max(share_worth_a_rebalance * load.highest_load,
                                                      groups_worth_a_rebalance * lightest);

@@ -19,7 +19,11 @@ bool advise_rebalance(const Request& request, const UnicastRouting& routing, boo
 void warn_if_far_above_bound(const Request& request, double peak, const Log& log);
 
 /// Warns if a rebalance would be clearly better than the trees that a change of the cabling has
-/// left.
-void advise_on_trees(const MulticastRouter& router, bool ignore_speeds, const Log& log);
+/// left. It reads none of the trees in `router`, so joins may go on meanwhile.
+void advise_on_trees(const MulticastRouter& router, std::span<const Group> groups, const Mfts& mfts,
+                     bool ignore_speeds, const Log& log);
+
+/// For routes in dimension order on too few VLs to keep their SLs if a switch is lost.
+void warn_if_sls_are_at_risk(const UnicastRouting& routing, const Log& log);
 
 }  // namespace ibweave

@@ -21,7 +21,7 @@ std::optional<GridRecord> next_grid(const Fabric& fabric, const UnicastRouting& 
 }  // namespace
 
 RoutingState next_state(const Request& request, std::string_view engine_asked, Candidate& chosen,
-                        std::optional<RoutingState>& last) {
+                        const ServiceFabric* service, std::optional<RoutingState>& last) {
     const Fabric& fabric = request.fabric;
     UnicastRouting& routing = chosen.routing;
     RoutingState next{.engine_asked = std::string(engine_asked),
@@ -35,6 +35,11 @@ RoutingState next_state(const Request& request, std::string_view engine_asked, C
                       .vls = record_of(fabric, routing.vls),
                       .grid = next_grid(fabric, routing, last ? last->grid : std::nullopt)};
     next.installed.descents = routing.descents;
+    if (const UnicastRouting& all = chosen.for_switches(); &all != &routing) {
+        const Fabric& whole = service != nullptr ? service->whole() : fabric;
+        const LidMap& lids = service != nullptr ? service->whole_lids() : request.lids;
+        next.whole = {snapshot_of(whole, lids, all.lfts, all.rank), record_of(whole, all.vls)};
+    }
 
     // Cables that the plan never knew have been given routes, which are the plan from now on.
     if (chosen.repaired && !routing.embedding &&

@@ -6,24 +6,23 @@ namespace ibweave {
 
 namespace {
 
-/// For a transition that cannot loop, the busiest link may be this much busier.
+/// For a transition that needs no stages, the busiest link may be this much busier.
 constexpr double load_worth_a_safe_transition = 1.04;
 
-// To use new cables, a transition that is unsafe anyway may change this many times the entries, for
-// this much balance.
-constexpr unsigned most_widening = 8;
-constexpr double gain_worth_more_unsafe_entries = 1.12;
-
 bool is_unsafe(const Candidate& candidate) {
-    return candidate.update->transition.safety == TransitionSafety::Unsafe;
+    return candidate.update->transition.at_once == TransitionSafety::Unsafe;
+}
+
+bool is_clearly_busier(const Candidate& one, const Candidate& other) {
+    return one.routing.load.peak > clearly_more * other.routing.load.peak;
 }
 
 /// The one that is clearly better balanced, or else safer to write, or else smaller. Displaced
-/// multicast trees count first for safety, as they have to move between cables that are active.
+/// multicast trees count first for safety, as their members miss packets while they move.
 bool is_better(const Candidate& one, const Candidate& other) {
     const auto cost = [](const Candidate& some, const Candidate& rival) {
-        return std::tuple(some.routing.load.peak > clearly_more * rival.routing.load.peak,
-                          some.trees_displaced, is_unsafe(some), entries_changed(some));
+        return std::tuple(is_clearly_busier(some, rival), some.trees_displaced, is_unsafe(some),
+                          entries_changed(some));
     };
     return cost(one, other) < cost(other, one);
 }
@@ -36,6 +35,7 @@ std::optional<Candidate> RepairChoice::choose(const Engine& engine,
     const std::optional<Repairs> repairs = engine.repairs(request, state);
     if (!repairs) return best;
     if (!best) keep_the_better(repairs->thorough, best);
+    if (best && disturbance(*best) > 0) avoid_blanking(*repairs, best);
 
     const CablingChange from_plan = SnapshotView(state.planned(), request.fabric).change();
     // LFTs that stayed away from the plan now would have no later cause to return to it.
@@ -45,12 +45,26 @@ std::optional<Candidate> RepairChoice::choose(const Engine& engine,
         std::optional<Candidate> cautious = prove(repairs->cautious);
         if (cautious && (!best || (!is_unsafe(*cautious) &&
                                    cautious->routing.load.peak <=
-                                       load_worth_a_safe_transition * best->routing.load.peak)))
+                                       load_worth_a_safe_transition * best->routing.load.peak &&
+                                   disturbance(*cautious) == 0))) {
+            if (best) cautious->disturbance_avoided = best->disturbance_avoided;
             best = std::move(cautious);
+        }
     }
     if (best && from_plan.better() && !repairs->further.empty())
         use_new_cables(repairs->further, *best);
     return best;
+}
+
+void RepairChoice::avoid_blanking(const Repairs& repairs, std::optional<Candidate>& best) const {
+    const std::uint64_t avoided = disturbance(*best);
+    keep_the_better(repairs.in_place, best);
+    if (disturbance(*best) > 0) keep_the_better(std::array{repairs.cautious}, best);
+    if (disturbance(*best) > 0 && repairs.with_lateral_links) {
+        std::optional<Candidate> wider = prove(repairs.with_lateral_links);
+        if (wider && disturbance(*wider) == 0) best = std::move(wider);
+    }
+    if (disturbance(*best) == 0) best->disturbance_avoided = avoided;
 }
 
 /// Whether the peak load is well above what the plan leads one to expect.
@@ -61,29 +75,41 @@ bool RepairChoice::is_lopsided(const Candidate& candidate) const {
            load.peak > clearly_more * load.floor * std::max(1.0, planned.peak / planned.floor);
 }
 
+/// The best of those that blank no entry. If all do, the best balanced, or else the one that blanks
+/// the fewest.
 void RepairChoice::keep_the_better(std::span<const Repairs::Repair> repairs,
                                    std::optional<Candidate>& best) const {
+    std::vector<Candidate> rivals;
+    if (best) rivals.push_back(std::move(*best));
     for (const Repairs::Repair& repair : repairs) {
-        std::optional<Candidate> other = prove(repair);
-        if (other && (!best || is_better(*other, *best))) best = std::move(other);
+        if (std::optional<Candidate> other = prove(repair)) rivals.push_back(std::move(*other));
+    }
+    best.reset();
+    for (std::uint64_t avoided = 0; !rivals.empty();) {
+        const auto next = std::ranges::min_element(rivals, is_better);
+        const std::uint64_t disturbed = disturbance(*next);
+        if (disturbed == 0)
+            next->disturbance_avoided = std::max(next->disturbance_avoided, avoided);
+        if (!best || disturbed == 0 ||
+            (disturbed < disturbance(*best) && !is_clearly_busier(*next, *best)))
+            best = std::move(*next);
+        if (disturbed == 0) return;
+        avoided = disturbance(*best);
+        rivals.erase(next);
     }
 }
 
 /// The plan says nothing of how good LFTs can be with cables that it never knew, so a fresh routing
-/// is the goal, and the last repair tried. Nothing forces these moves. So they may not make a safe
-/// transition unsafe, and may widen an unsafe one only so far, and for a large gain.
+/// is the goal, and the last repair tried. Nothing forces these moves. So they may not blank an
+/// entry.
 void RepairChoice::use_new_cables(std::span<const Repairs::Repair> repairs, Candidate& best) const {
     std::optional<Candidate> fresh = route_afresh();
     if (!fresh) return;
     const Quality goal = measure_quality(request, fresh->routing.lfts);
-    const std::uint64_t most_unsafe_entries = most_widening * entries_changed(best);
     Quality reached = measure_quality(request, best.routing.lfts);
     const auto consider = [&](Candidate other) {
         const Quality offered = measure_quality(request, other.routing.lfts);
-        const bool is_worth_the_risk = is_unsafe(best) &&
-                                       entries_changed(other) <= most_unsafe_entries &&
-                                       !reached.is_within(gain_worth_more_unsafe_entries, offered);
-        if (offered.merit() <= reached.merit() || (is_unsafe(other) && !is_worth_the_risk)) return;
+        if (offered.merit() <= reached.merit() || disturbance(other) > 0) return;
         best = std::move(other);
         reached = offered;
     };

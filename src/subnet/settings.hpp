@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
+#include "demand/job_list.hpp"
 #include "lids/lmc_choice.hpp"
 #include "unicast/registry.hpp"
 
@@ -16,12 +18,24 @@ struct Settings {
     unsigned vls = 1;      ///< The most that may be used.
     unsigned threads = 0;  ///< 0 leaves the choice to Workers.
 
+    /// A multicast tree stays on its detours when cables return, so that no member misses a packet.
+    bool keep_trees = false;
+
     /// OpenSM's lmc_esp0: a switch with an enhanced port 0 gets as many LIDs as a host.
     bool lmc_for_switches = false;
 
     /// If the engine asked for does not suit the fabric, go on with the next rather than refuse. A
     /// live subnet must stay routed when a cable fails.
     bool replace_unsuited_engine = false;
+
+    std::shared_ptr<const JobList> jobs;  ///< Null if none are known.
+
+    /// Takes over those that can change between two sweeps.
+    void adjust_to(const Settings& other) {
+        ignore_speeds = other.ignore_speeds;
+        threads = other.threads;
+        keep_trees = other.keep_trees;
+    }
 };
 
 inline constexpr unsigned most_threads = 1024;

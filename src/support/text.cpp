@@ -28,4 +28,12 @@ std::uint64_t parse_count(std::string_view text, std::string_view what, std::uin
     return value;
 }
 
+std::string in_lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) {
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    }
+    return lower;
+}
+
 }  // namespace ibweave

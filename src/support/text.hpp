@@ -13,6 +13,9 @@ std::string quote(std::string_view text);
 /// The same without the quotes around it.
 std::string escape(std::string_view text);
 
+/// ASCII letters only.
+std::string in_lower_case(std::string_view text);
+
 /// `text` as a decimal number from `least` to `most`. Throws InputError that names `what`.
 std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least,
                           std::uint64_t most);

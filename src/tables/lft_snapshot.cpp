@@ -65,8 +65,11 @@ SnapshotView::SnapshotView(const LftSnapshot& snapshot, const Fabric& fabric)
     for (LftSnapshot::Row row = 0; row < snapshot.switches.size(); ++row) {
         if (const auto at = fabric.find_switch(snapshot.switches[row].guid)) rows_[*at] = row;
     }
-    rows_match_ = std::ranges::equal(snapshot.switches, fabric.switches(), {},
-                                     &LftSnapshot::Switch::guid, &Switch::guid);
+    for (SwitchIndex at = 0; at < rows_.size(); ++at) {
+        if (at == 0 || rows_[at - 1] == no_index || rows_[at] != rows_[at - 1] + 1)
+            runs_.push_back({at});
+        ++runs_.back().size;
+    }
     compare_cables();
 }
 
@@ -150,13 +153,12 @@ Lfts SnapshotView::lfts(const Workers& workers) const {
 }
 
 void SnapshotView::copy(const LftSnapshot::Column& from, std::span<Port> to) const {
-    if (rows_match_) {
-        std::ranges::copy(from.entries, to.begin());
-        return;
+    for (const auto [first, size] : runs_) {
+        if (size == 1)
+            to[first] = rows_[first] == no_index ? no_port : from.entries[rows_[first]];
+        else
+            std::copy_n(&from.entries[rows_[first]], size, &to[first]);
     }
-    std::ranges::transform(rows_, to.begin(), [&](LftSnapshot::Row row) {
-        return row == no_index ? no_port : from.entries[row];
-    });
 }
 
 }  // namespace ibweave

@@ -93,6 +93,12 @@ public:
     Lfts lfts(const Workers& workers = Workers(1)) const;
 
 private:
+    /// Switches from `first` on whose rows follow each other. Losing a switch only ends a run.
+    struct Run {
+        SwitchIndex first = 0;
+        SwitchIndex size = 0;
+    };
+
     void compare_cables();
     bool recognise(const Link& link, const LftSnapshot::Cable& cable);
     void copy(const LftSnapshot::Column& from, std::span<Port> to) const;
@@ -100,7 +106,7 @@ private:
     const LftSnapshot& snapshot_;
     const Fabric& fabric_;
     std::vector<LftSnapshot::Row> rows_;
-    bool rows_match_ = false;
+    std::vector<Run> runs_;
     std::vector<bool> known_links_;
     CablingChange change_;
 };

@@ -48,6 +48,13 @@ Lfts::Lfts(SwitchIndex switch_count, Lid highest_lid, const Workers& workers)
                            });
 }
 
+Lfts Lfts::up_to(Lid highest) const {
+    Lfts copy(switch_count_, highest);
+    std::copy_n(entries_.data(), std::min(entries_.size(), copy.entries_.size()),
+                copy.entries_.data());
+    return copy;
+}
+
 void Lfts::copy_rows(SwitchIndex first, std::span<std::uint8_t* const> rows) const {
     const std::size_t lid_count = std::size_t{number(highest_lid_)} + 1;
     const std::size_t lids_in_squares = lid_count - lid_count % square;

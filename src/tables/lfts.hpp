@@ -41,6 +41,9 @@ public:
         return lid <= highest_lid_ ? column(lid)[owner] : no_port;
     }
 
+    /// A copy that ends at `highest`, with no_port for the LIDs that are new.
+    Lfts up_to(Lid highest) const;
+
     /// Writes the tables of the switches from `first` on, one to each of `rows`, which must have
     /// room for LIDs 0 to highest_lid(). Fastest with some 64 rows at a time.
     void copy_rows(SwitchIndex first, std::span<std::uint8_t* const> rows) const;
@@ -55,11 +58,15 @@ private:
     LargeArray<Port> entries_;
 };
 
+inline bool are_equal(std::span<const Port> one, std::span<const Port> other) {
+    return std::memcmp(one.data(), other.data(), one.size()) == 0;
+}
+
 /// Calls `visit(switch)` wherever two columns differ, which after a repair is hardly anywhere.
 template <typename Visit>
 void for_each_difference(std::span<const Port> one, std::span<const Port> other, Visit visit) {
     constexpr std::size_t stretch = 32;
-    if (std::memcmp(one.data(), other.data(), one.size()) == 0) return;
+    if (are_equal(one, other)) return;
     for (std::size_t first = 0; first < one.size(); first += stretch) {
         const std::size_t end = std::min(first + stretch, one.size());
         if (end == first + stretch && std::memcmp(&one[first], &other[first], stretch) == 0)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <map>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct LidBlock {
     unsigned size = 0;  ///< 0 if the port has no LID.
 
     Lid last() const { return base + (size - 1); }
+
+    /// Whether some LMC can give it.
+    bool is_valid() const { return std::has_single_bit(size) && number(base) % size == 0; }
 
     bool operator==(const LidBlock&) const = default;
 };

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
+#include "demand/job_list.hpp"
 #include "fabric/grid.hpp"
 #include "tables/lft_snapshot.hpp"
 #include "tables/mfts.hpp"
@@ -29,7 +31,16 @@ struct StoredTree {
     bool operator==(const StoredTree&) const = default;
 };
 
-/// All that the next sweep needs to know of one, in the same process or in another.
+/// What the switches hold, with the parts that are out of service and the routes for jobs.
+struct WholeTables {
+    LftSnapshot lfts;
+    VlSnapshot vls;
+
+    bool operator==(const WholeTables&) const = default;
+};
+
+/// All that the next sweep needs to know of one, in the same process or in another. Only `whole`
+/// knows of parts that are out of service, and of routes that were moved for jobs.
 struct RoutingState {
     std::string engine_asked;  ///< Tables outlive a restart only if the operator's choice does.
     std::string engine;        ///< The one that made the tables.
@@ -48,6 +59,11 @@ struct RoutingState {
     /// Kept while another engine stands in, so that the SLs return.
     std::optional<GridRecord> grid;
 
+    std::optional<WholeTables> whole;  ///< Nothing while that is `installed`.
+    std::set<JobId> jobs;              ///< Those that have been given their routes.
+
+    const LftSnapshot& in_switches() const { return whole ? whole->lfts : installed; }
+    const VlSnapshot& vls_in_switches() const { return whole ? whole->vls : vls; }
     const LftSnapshot& planned() const { return plan ? *plan : installed; }
     bool operator==(const RoutingState&) const = default;
 };

@@ -7,7 +7,9 @@
 #include "topology/host_distances.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
+#include <map>
 
 namespace ibweave {
 
@@ -69,6 +71,28 @@ HostDistances::HostDistances(const SwitchGraph& graph, std::span<const SwitchInd
                                 row[std::countr_zero(set)] = static_cast<std::uint16_t>(distance);
                         });
         });
+}
+
+std::uint64_t total_distance(const SwitchGraph& graph, std::span<const unsigned> weights,
+                             const Workers& workers) {
+    std::map<unsigned, std::vector<SwitchIndex>> by_weight;
+    for (SwitchIndex at = 0; at < weights.size(); ++at) {
+        if (weights[at] > 0) by_weight[weights[at]].push_back(at);
+    }
+    std::atomic<std::uint64_t> total = 0;
+    for (const auto& alike : by_weight) {
+        workers.for_each_range(alike.second.size(), sources_at_once,
+                               [&](std::size_t first, std::size_t end, unsigned) {
+                                   std::uint64_t sum = 0;
+                                   search_from(
+                                       graph, std::span(alike.second).subspan(first, end - first),
+                                       [&](SwitchIndex at, SourceSet set, std::uint64_t distance) {
+                                           sum += distance * weights[at] * std::popcount(set);
+                                       });
+                                   total += sum * alike.first;
+                               });
+    }
+    return total;
 }
 
 Layers::Layers(const SwitchGraph& graph, std::vector<SwitchIndex> sources)

@@ -27,6 +27,10 @@ private:
     LargeArray<std::uint16_t> distances_;
 };
 
+/// The distances of all ordered pairs of switches, each times the `weights` of both.
+std::uint64_t total_distance(const SwitchGraph& graph, std::span<const unsigned> weights,
+                             const Workers& workers);
+
 /// One breadth-first search from several switches at once.
 struct Layers {
     Layers(const SwitchGraph& graph, std::vector<SwitchIndex> sources);
@@ -34,5 +38,11 @@ struct Layers {
     std::vector<SwitchIndex> nearest_first;
     std::vector<std::uint32_t> distance;  ///< By switch; no_index if there is no source.
 };
+
+/// By switch: the fewest cables between it and any of these, or no_index.
+inline std::vector<unsigned> distances_from(const SwitchGraph& graph,
+                                            std::vector<SwitchIndex> sources) {
+    return Layers(graph, std::move(sources)).distance;
+}
 
 }  // namespace ibweave

@@ -46,4 +46,14 @@ inline void SwitchGraph::add_link(SwitchIndex peer, LinkIndex link) {
     links_.push_back(link);
 }
 
+std::vector<SwitchIndex> peers_by_link(const Fabric& fabric, const SwitchGraph& graph) {
+    std::vector<SwitchIndex> peers(fabric.link_count(), no_index);
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
+        for (const Bundle& bundle : graph.neighbours(at)) {
+            for (const LinkIndex link : graph.links(bundle)) peers[link] = bundle.peer;
+        }
+    }
+    return peers;
+}
+
 }  // namespace ibweave

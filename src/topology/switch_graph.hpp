@@ -57,4 +57,7 @@ private:
     std::vector<LinkIndex> links_;
 };
 
+/// By link of the fabric; no_index unless it is in the graph.
+std::vector<SwitchIndex> peers_by_link(const Fabric& fabric, const SwitchGraph& graph);
+
 }  // namespace ibweave

@@ -21,8 +21,14 @@ struct Repairs {
     /// For when those leave the balance poor. They change more.
     std::vector<Repair> further;
 
+    /// For when those cannot be reached without blanking entries. They keep the installed turns.
+    std::vector<Repair> in_place;
+
     /// This changes only the entries that it must.
     Repair cautious;
+
+    /// The same over all cables, for when a new one makes others count as lateral. It may be empty.
+    Repair with_lateral_links;
 };
 
 struct Suitability {
@@ -45,6 +51,7 @@ public:
         std::string_view fallback = "plain";  ///< Stands in if this one fails. Empty for none.
         bool routes_any_fabric = true;
         bool follows_site_lists = false;
+        bool follows_jobs = false;       ///< Its routes may be moved for jobs and storage.
         bool needs_lid_offsets = false;  ///< Traffic spreads only if sources use path selection.
     };
 

@@ -1,35 +1,127 @@
 #include "update/installed_tables.hpp"
 
+#include <algorithm>
+
+#include "update/delivery.hpp"
+#include "update/lft_stages.hpp"
+
 namespace ibweave {
 
+namespace {
+
+/// That engine has then replaced the SL-to-VL tables too. Repairs that a state has missed change
+/// far fewer entries.
+bool are_of_another_engine(const Fabric& fabric, const Lfts& held, const Lfts& remembered) {
+    const std::uint64_t entries =
+        std::uint64_t{fabric.switch_count()} * number(remembered.highest_lid());
+    return 10 * count_rewrites(fabric, remembered, held).rerouted > entries;
+}
+
+}  // namespace
+
 InstalledTables::InstalledTables(const Fabric& fabric, const RoutingState* state,
-                                 const HeldLfts* held)
+                                 const HeldTables* held)
     : fabric_(fabric), state_(state), held_(held) {
-    if (state == nullptr) return;
-    view_.emplace(state->installed, fabric);
-    vls_ = vls_on(fabric, state->vls);
+    if (state != nullptr) {
+        view_.emplace(state->in_switches(), fabric);
+        vls_ = vls_on(fabric, state->vls_in_switches());
+        if (held != nullptr && vls_.count > 1 &&
+            are_of_another_engine(fabric, held->lfts, view_->lfts()))
+            vls_ = {};
+    }
+    find_trees();
+    has_inactive_links_ = held == nullptr
+                              ? recabling().added
+                              : std::ranges::count(held->active_links, true) <
+                                    std::ranges::count_if(fabric_.links(), &Link::leads_to_switch);
+}
+
+void InstalledTables::find_trees() {
+    if (state_ != nullptr) {
+        for (const auto& [lid, stored] : state_->trees)
+            trees_[lid] = {tree_on(fabric_, stored.installed), stored.sl};
+    }
+    if (held_ == nullptr || !held_->mfts) return;
+    std::erase_if(trees_, [&](const auto& known) { return !held_->mfts->contains(known.first); });
+    for (const auto& [lid, tree] : *held_->mfts) trees_[lid].tree = tree;
+}
+
+const std::vector<bool>& InstalledTables::active_links() const {
+    return held_ != nullptr ? held_->active_links : view_->known_links();
+}
+
+const Lfts& InstalledTables::lfts(const Workers& workers) {
+    if (held_ != nullptr) return held_->lfts;
+    if (!lfts_) lfts_ = view_->lfts(workers);
+    return *lfts_;
+}
+
+/// No packet crosses a new link, or comes from a new switch, before the new VLs are in force.
+VlAssignment InstalledTables::vls_beside(const VlAssignment& wanted) const {
+    VlAssignment vls = vls_;
+    if (vls.count == 1 || wanted.count == 1) return vls;
+    for (SwitchIndex added = 0; added < fabric_.switch_count(); ++added) {
+        for (SwitchIndex other = 0;
+             view_->row_of(added) == no_index && other < fabric_.switch_count(); ++other)
+            vls.sls[pair_index(added, other)] = wanted.sls[pair_index(added, other)];
+    }
+    for (LinkIndex link = 0; vls.maps == wanted.maps && link < fabric_.link_count(); ++link) {
+        if (!active_links()[link]) vls.port_class[link] = wanted.port_class[link];
+    }
+    return vls;
 }
 
 Update InstalledTables::update_to(const LidMap& lids, const UnicastRouting& routing,
                                   const Revision* revision, const Workers& workers) {
-    Transition transition{.sls = count_changed_sls(routing.vls)};
-    TransitionGraph graph(fabric_, held_ != nullptr ? held_->active_links : view_->known_links(),
-                          vls_, routing.vls);
+    Update update{{.sls = count_changed_sls(routing.vls)},
+                  {fabric_, active_links(), vls_beside(routing.vls), routing.vls}};
+    Rewrites& rewrites = update.transition.rewrites;
     if (revision != nullptr) {
-        transition.rewrites = count_rewrites(fabric_, *revision, routing.lfts);
-        graph.add_revision(*revision, routing.lfts);
+        rewrites = count_rewrites(fabric_, *revision, routing.lfts);
+        update.graph.add_revision(*revision, routing.lfts);
     } else {
-        if (held_ == nullptr && !lfts_) lfts_ = view_->lfts(workers);
-        const Lfts& before = held_ != nullptr ? held_->lfts : *lfts_;
-        transition.rewrites = count_rewrites(fabric_, before, routing.lfts);
-        graph.add_unicast(lids, before, routing.lfts, workers);
+        rewrites = count_rewrites(fabric_, lfts(workers), routing.lfts);
+        update.graph.add_unicast(lids, lfts(workers), routing.lfts, workers);
     }
-    if (state_ != nullptr) {
-        for (const auto& [lid, tree] : state_->trees)
-            graph.add_tree(tree_on(fabric_, tree.installed), {}, tree.sl);
-    }
-    transition.safety = graph.safety();
-    return {std::move(transition), std::move(graph)};
+    for (const auto& [lid, held] : trees_) update.graph.add_tree(held.tree, {}, held.sl);
+    update.transition.at_once = update.graph.safety();
+    return update;
+}
+
+void InstalledTables::plan(Update& update, const LidMap& lids, const UnicastRouting& routing,
+                           Need need, const Workers& workers) {
+    if (update.is_planned) return;
+    const Rewrites& rewrites = update.transition.rewrites;
+    const TransitionSafety safety = update.transition.at_once;
+    const VlAssignment vls = vls_beside(routing.vls);
+    const auto change = [&] {
+        return TableChange{fabric_,      active_links(),
+                           lids,         lfts(workers),
+                           routing.lfts, vls,
+                           routing.vls,  trees_,
+                           workers,      held_ != nullptr && held_->are_trees_fixed};
+    };
+    const bool must_deliver =
+        rewrites.rerouted > 0 && (need == Need::Delivery || has_inactive_links_);
+    update.is_at_once = safety != TransitionSafety::Unsafe &&
+                        !(must_deliver && drops_packets(change())) &&
+                        is_safe_once_active(lids, routing, workers);
+    if (!update.is_at_once)
+        update.stages = plan_lft_stages(change());
+    else if (rewrites.entries > 0)
+        update.stages.push_back(
+            {.figures = {
+                 .entries = rewrites.entries, .blocks = rewrites.blocks, .safety = safety}});
+    update.is_planned = true;
+}
+
+/// The installed trees stay until after the activation.
+bool InstalledTables::is_safe_once_active(const LidMap& lids, const UnicastRouting& routing,
+                                          const Workers& workers) const {
+    if (!has_inactive_links_ || trees_.empty()) return true;
+    auto graph = TransitionGraph::settled(fabric_, lids, routing.lfts, routing.vls, workers);
+    for (const auto& [lid, held] : trees_) graph.add_tree(held.tree, {}, held.sl);
+    return graph.safety() != TransitionSafety::Unsafe;
 }
 
 std::uint64_t InstalledTables::count_changed_sls(const VlAssignment& vls) const {
@@ -47,7 +139,8 @@ std::uint64_t InstalledTables::count_changed_sls(const VlAssignment& vls) const 
 Transition transition_with_trees(const Fabric& fabric, const Update& update,
                                  const std::map<Lid, StoredTree>& before,
                                  const std::map<Lid, StoredTree>& after) {
-    auto [transition, graph] = update;
+    Transition transition = update.transition;
+    TransitionGraph graph = update.graph;
     for (const auto& [lid, old] : before) {
         if (!after.contains(lid))
             transition.masks += count_changed_masks(tree_on(fabric, old.installed), {});
@@ -60,9 +153,9 @@ Transition transition_with_trees(const Fabric& fabric, const Update& update,
         graph.add_tree(was, is, stored.sl);
         transition.masks += count_changed_masks(was, is);
     }
-    if (!after.empty()) transition.safety = graph.safety();
-    if (transition.safety == TransitionSafety::Unsafe) transition.loop = graph.describe_loop();
-    return std::move(transition);
+    if (!after.empty()) transition.at_once = graph.safety();
+    if (transition.at_once == TransitionSafety::Unsafe) transition.loop = graph.describe_loop();
+    return transition;
 }
 
 }  // namespace ibweave

@@ -4,48 +4,73 @@
 
 #include "tables/routing_state.hpp"
 #include "update/transition.hpp"
-#include "verify/transition_graph.hpp"
 
 namespace ibweave {
 
-/// The way from the installed tables to new LFTs, with the installed multicast trees left in place.
+/// The way from the installed tables to new LFTs. The installed multicast trees stay meanwhile.
 struct Update {
-    Transition transition;
-    TransitionGraph graph;
+    Transition transition;  ///< Its stages are left open.
+    TransitionGraph graph;  ///< With all entries written at once.
+
+    /// A change that is made at once has one stage, which does not list its entries, or none if no
+    /// entry changes.
+    std::vector<Stage> stages;
+    bool is_at_once = true;
+    bool is_planned = false;  ///< Until then, the two members above are not set.
 };
 
 /// What was read from the switches of a fabric.
-struct HeldLfts {
+struct HeldTables {
     Lfts lfts;                       ///< Each entry is a port that the switch has, or no_port.
     std::vector<bool> active_links;  ///< By link: whether it is a cable that carries data.
+    std::optional<Mfts> mfts;        ///< Without them, the trees are taken to be the state's.
+    bool are_trees_fixed = false;    ///< They are another SM's.
 };
 
 /// The tables in the switches: those that were read, or else those of the state. One of the two
 /// may be null. All that it is given must outlive it.
 class InstalledTables {
 public:
-    InstalledTables(const Fabric& fabric, const RoutingState* state, const HeldLfts* held);
+    InstalledTables(const Fabric& fabric, const RoutingState* state, const HeldTables* held);
 
-    /// Whether the cables differ from those of the state.
-    bool recabled() const { return view_ && view_->change().any(); }
+    /// How the cables differ from those that the state's switches had.
+    CablingChange recabling() const { return view_ ? view_->change() : CablingChange{}; }
+
+    bool has_inactive_links() const { return has_inactive_links_; }
+    const TreesOnSls& trees() const { return trees_; }
+    const Lfts& lfts(const Workers& workers);
 
     /// With a `revision`, only the entries in it are looked at. It must not be given if LFTs were
     /// read.
     Update update_to(const LidMap& lids, const UnicastRouting& routing, const Revision* revision,
                      const Workers& workers);
 
+    /// What decides on a change that is free of loops in one stage, but could drop packets there.
+    enum class Need : std::uint8_t { Speed, Delivery };
+
+    /// Gives the update its stages, which can take far longer than the routing.
+    void plan(Update& update, const LidMap& lids, const UnicastRouting& routing, Need need,
+              const Workers& workers);
+
 private:
+    const std::vector<bool>& active_links() const;
+    void find_trees();
+    VlAssignment vls_beside(const VlAssignment& wanted) const;
+    bool is_safe_once_active(const LidMap& lids, const UnicastRouting& routing,
+                             const Workers& workers) const;
     std::uint64_t count_changed_sls(const VlAssignment& vls) const;
 
     const Fabric& fabric_;
     const RoutingState* state_;
-    const HeldLfts* held_;
+    const HeldTables* held_;
     std::optional<SnapshotView> view_;
     VlAssignment vls_;
+    TreesOnSls trees_;
+    bool has_inactive_links_ = false;
     std::optional<Lfts> lfts_;  ///< Made when first needed.
 };
 
-/// The whole transition, in which the multicast trees change too.
+/// The whole transition, in which the multicast trees change too. Its stages are left open.
 Transition transition_with_trees(const Fabric& fabric, const Update& update,
                                  const std::map<Lid, StoredTree>& before,
                                  const std::map<Lid, StoredTree>& after);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <array>
 
 namespace ibweave {
 
@@ -21,7 +22,7 @@ public:
         if (was == no_port || is == no_port) return;
         ++rewrites.rerouted;
         const Link& link = fabric_.link_at(at, was);
-        if (!link.leads_to_switch() && !link.leads_to_endpoint()) ++rewrites.forced;
+        if (!link.is_cabled()) ++rewrites.forced;
     }
 
     Rewrites rewrites;
@@ -49,12 +50,40 @@ std::string describe_rewrites(const Transition& transition) {
     return text;
 }
 
-std::string describe_safety(const Transition& transition) {
-    if (transition.safety == TransitionSafety::Unsafe)
-        return "old and new tables could form a loop while they are written: " + transition.loop;
-    return transition.safety == TransitionSafety::Safe
-               ? "the transition is safe: no loop can form while the tables are written"
-               : "the transition is safe for hosts: only packets that switches send could loop";
+std::vector<StageFigures> figures_of(std::span<const Stage> stages) {
+    std::vector<StageFigures> figures(stages.size());
+    std::ranges::transform(stages, figures.begin(), &Stage::figures);
+    return figures;
+}
+
+StageFigures total_of(std::span<const StageFigures> stages) {
+    StageFigures total;
+    for (const StageFigures& stage : stages) {
+        for (const auto count :
+             {&StageFigures::entries, &StageFigures::blocks, &StageFigures::blanked,
+              &StageFigures::masks, &StageFigures::trees_cut})
+            total.*count += stage.*count;
+        total.after_activation |= stage.after_activation;
+        total.safety = std::max(total.safety, stage.safety);
+    }
+    return total;
+}
+
+std::string describe_stages(std::span<const StageFigures> stages) {
+    const StageFigures total = total_of(stages);
+    std::vector<std::uint64_t> blocks;
+    for (const StageFigures& stage : stages) blocks.push_back(stage.blocks);
+    std::string text = stages.size() <= 1 ? fmt::format("{} stage", stages.empty() ? "no" : "1")
+                                          : fmt::format("{} stages of {} blocks", stages.size(),
+                                                        fmt::join(blocks, "+"));
+    text += total.blanked == 0 ? ", no entry blanked"
+                               : fmt::format(", {} entries blanked", total.blanked);
+    if (total.trees_cut > 0)
+        text += fmt::format(", {} multicast trees cut for a moment", total.trees_cut);
+    constexpr std::array verdicts{"; safe: no loop can form",
+                                  "; safe for hosts: only packets that switches send could loop",
+                                  "; unsafe: hosts' packets could loop"};
+    return text + verdicts.at(number(total.safety));
 }
 
 Rewrites count_rewrites(const Fabric& fabric, const Lfts& before, const Lfts& after) {
@@ -75,6 +104,12 @@ Rewrites count_rewrites(const Fabric& fabric, const Revision& revision, const Lf
         for (const SwitchIndex at : std::span(switches).first(changed))
             counter.count(at, lid, revision.before.entry(at, lid), after.entry(at, lid));
     }
+    return counter.rewrites;
+}
+
+Rewrites count_rewrites(const Fabric& fabric, std::span<const EntryChange> entries) {
+    RewriteCounter counter(fabric);
+    for (const auto& [at, lid, was, is] : entries) counter.count(at, lid, was, is);
     return counter.rewrites;
 }
 

@@ -4,10 +4,8 @@
 #include <string>
 
 #include "fabric/fabric.hpp"
-#include "tables/lfts.hpp"
-#include "tables/mfts.hpp"
+#include "update/stage.hpp"
 #include "verify/revision.hpp"
-#include "verify/transition_graph.hpp"
 
 namespace ibweave {
 
@@ -27,19 +25,30 @@ struct Transition {
     bool repaired = false;  ///< Or else routed afresh.
     Rewrites rewrites;
     std::uint64_t masks = 0;  ///< Multicast port masks that change.
-    TransitionSafety safety = TransitionSafety::Safe;
-    std::uint64_t sls = 0;  ///< Pairs of switches whose paths get another SL.
-    std::string loop;       ///< If it is unsafe: the links that could wait for each other.
+    std::uint64_t sls = 0;    ///< Pairs of switches whose paths get another SL.
+    std::vector<StageFigures> stages;
+
+    /// If the new tables were written with no stages.
+    TransitionSafety at_once = TransitionSafety::Safe;
+    std::string loop;  ///< If that is unsafe: the links that could wait for each other.
 };
+
+std::vector<StageFigures> figures_of(std::span<const Stage> stages);
+
+/// The sums over the stages, and the worst of their verdicts.
+StageFigures total_of(std::span<const StageFigures> stages);
 
 /// One line each, for a report or a log.
 std::string describe_rewrites(const Transition& transition);
-std::string describe_safety(const Transition& transition);
+std::string describe_stages(std::span<const StageFigures> stages);
 
 /// Both tables are for the switches of `fabric`.
 Rewrites count_rewrites(const Fabric& fabric, const Lfts& before, const Lfts& after);
 
 Rewrites count_rewrites(const Fabric& fabric, const Revision& revision, const Lfts& after);
+
+/// The entries must be in the order of their LIDs.
+Rewrites count_rewrites(const Fabric& fabric, std::span<const EntryChange> entries);
 
 /// The switches whose port mask for one LID differs.
 std::uint64_t count_changed_masks(const MulticastTree& before, const MulticastTree& after);

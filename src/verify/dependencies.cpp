@@ -21,18 +21,6 @@ namespace {
 using Word = TurnSet::Word;
 constexpr unsigned word_bits = TurnSet::word_bits;
 
-ChannelIndex channel_of(const Fabric& fabric, LinkIndex link, Vl vl) {
-    return number(vl) * fabric.link_count() + link;
-}
-
-/// no_index unless the turn is onto a link to a switch.
-ChannelIndex channel_after(const Fabric& fabric, Turn turn) {
-    const SwitchIndex at = fabric.links()[turn.in].peer_switch;
-    return fabric.link_at(at, turn.out).leads_to_switch()
-               ? channel_of(fabric, fabric.link_index(at, turn.out), turn.out_vl)
-               : no_index;
-}
-
 class ChannelSearch {
 public:
     ChannelSearch(const Fabric& fabric, const TurnSet& turns)

@@ -11,6 +11,18 @@ namespace ibweave {
 /// One VL of one link, as VL × links + link.
 using ChannelIndex = std::uint32_t;
 
+inline ChannelIndex channel_of(const Fabric& fabric, LinkIndex link, Vl vl) {
+    return number(vl) * fabric.link_count() + link;
+}
+
+/// no_index unless the turn is between two links between switches.
+inline ChannelIndex channel_after(const Fabric& fabric, Turn turn) {
+    const SwitchIndex at = fabric.links()[turn.in].peer_switch;
+    return at != no_index && fabric.link_at(at, turn.out).leads_to_switch()
+               ? channel_of(fabric, fabric.link_index(at, turn.out), turn.out_vl)
+               : no_index;
+}
+
 /// Channels of which each waits for credits from the next, and the last from the first.
 using Cycle = std::vector<ChannelIndex>;
 

@@ -21,8 +21,7 @@ Route trace_route(const Fabric& fabric, const LidMap& lids, const Lfts& lfts, Sw
         const Port port = lfts.entry(at, lid);
         if (port == no_port) return end(Route::Ending::NoEntry);
         const Link& link = fabric.link_at(at, port);
-        if (!link.leads_to_switch() && !link.leads_to_endpoint())
-            return end(Route::Ending::DeadPort);
+        if (!link.is_cabled()) return end(Route::Ending::DeadPort);
         route.links.push_back(fabric.link_index(at, port));
         if (link.leads_to_switch()) continue;
         return end(link.peer_endpoint == lids.owner(lid) ? Route::Ending::Arrived

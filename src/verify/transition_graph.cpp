@@ -4,8 +4,7 @@
 // may meet the old entry at one switch and the new at the next. Every such pair is a turn, and the
 // transition is safe if these close no cycle. A circling packet is a cycle too. Two kinds of turn
 // cannot occur: a switch discards a packet rather than send it back where it came from, and a cable
-// that has just come up carries no data until OpenSM activates it, which is after all tables are
-// written.
+// that has just come up carries no data until OpenSM activates it.
 //
 // In a tree of three levels, the packets that top switches send themselves close a cycle with
 // almost any detour. They are a few management replies, so they are counted apart rather than
@@ -183,6 +182,13 @@ LinkIndex TransitionGraph::active_link(SwitchIndex at, Port port) const {
     return number(port) < fabric_->links_of(at).size() && peer_[link] != no_index ? link : no_index;
 }
 
+TransitionGraph TransitionGraph::settled(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
+                                         const VlAssignment& vls, const Workers& workers) {
+    TransitionGraph graph(fabric, std::vector(fabric.link_count(), true), vls, vls);
+    graph.add_unicast(lids, lfts, lfts, workers);
+    return graph;
+}
+
 void TransitionGraph::add_unicast(const LidMap& lids, const Lfts& before, const Lfts& after,
                                   const Workers& workers) {
     if (of_hosts_.vls() == 1) {
@@ -237,25 +243,28 @@ void TransitionGraph::forbid_turning_back() {
 
 void TransitionGraph::add_tree(const MulticastTree& before, const MulticastTree& after,
                                unsigned sl) {
+    for (const Turn turn : turns_of_tree(before, after, sl)) of_hosts_.insert(turn);
+}
+
+std::vector<Turn> TransitionGraph::turns_of_tree(const MulticastTree& before,
+                                                 const MulticastTree& after, unsigned sl) const {
     std::vector<Turn> turns;
     MulticastTree either;
     std::ranges::set_union(before, after, std::back_inserter(either));
     std::erase_if(either, [&](SwitchPort output) {
-        return active_link(output.owner, output.port) == no_index;
+        return !fabric_->link_at(output.owner, output.port).leads_to_switch();
     });
     for (const SwitchPort output : either) {
         const LinkIndex link = fabric_->link_index(output.owner, output.port);
-        for (auto next = std::ranges::lower_bound(either, SwitchPort{peer_[link], management_port});
-             next != either.end() && next->owner == peer_[link]; ++next) {
+        const SwitchIndex peer = fabric_->links()[link].peer_switch;
+        for (auto next = std::ranges::lower_bound(either, SwitchPort{peer, management_port});
+             next != either.end() && next->owner == peer; ++next) {
             if (next->port != fabric_->links()[link].peer_port) turns.push_back({link, next->port});
         }
     }
-    if (of_hosts_.vls() > 1) {
-        turns = on_their_vls(*fabric_, turns,
-                             std::array<const VlAssignment*, 2>{&vls_before_, &vls_after_}, sl,
-                             [](SwitchIndex) { return true; });
-    }
-    for (const Turn turn : turns) of_hosts_.insert(turn);
+    if (of_hosts_.vls() == 1) return turns;
+    return on_their_vls(*fabric_, turns, std::array{&vls_before_, &vls_after_}, sl,
+                        [](SwitchIndex) { return true; });
 }
 
 TransitionSafety TransitionGraph::safety() const {

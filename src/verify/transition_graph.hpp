@@ -23,9 +23,13 @@ std::string_view to_string(TransitionSafety safety);
 /// The dependencies while each switch may hold either of two versions of each entry.
 class TransitionGraph {
 public:
-    /// `active` says by link which cables were there before too. `fabric` must outlive the graph.
+    /// `active` says by link which cables carry data. `fabric` must outlive the graph.
     TransitionGraph(const Fabric& fabric, const std::vector<bool>& active, VlAssignment before = {},
                     VlAssignment after = {});
+
+    /// Of LFTs that do not change, with all cables active.
+    static TransitionGraph settled(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
+                                   const VlAssignment& vls, const Workers& workers);
 
     /// `lids` go with `after`.
     void add_unicast(const LidMap& lids, const Lfts& before, const Lfts& after,
@@ -34,10 +38,12 @@ public:
     /// some may still be.
     void add_revision(const Revision& revision, const Lfts& after);
 
+    /// A tree's cables all count, active or not.
     void add_tree(const MulticastTree& before, const MulticastTree& after, unsigned sl = 0);
+    std::vector<Turn> turns_of_tree(const MulticastTree& before, const MulticastTree& after,
+                                    unsigned sl) const;
 
     TransitionSafety safety() const;
-    const std::vector<bool>& active_links() const { return active_; }
     const TurnSet& turns_of_hosts() const { return of_hosts_; }
 
     /// One circle of links that makes the transition unsafe, for a message. Empty if there is none.

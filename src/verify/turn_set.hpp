@@ -13,6 +13,9 @@ struct Turn {
     Port out{};
     Vl in_vl{};
     Vl out_vl{};
+
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
+    auto operator<=>(const Turn&) const = default;
 };
 
 /// A set of turns, one bit each. These are the edges of the channel dependency graph.

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <bit>
 #include <stdexcept>
 
 #include "verify/multicast_check.hpp"
@@ -16,7 +15,7 @@ namespace {
 void check_lids(const Fabric& fabric, const LidMap& lids, Faults& faults) {
     for (EndpointIndex endpoint = 0; endpoint < fabric.endpoint_count(); ++endpoint) {
         const LidBlock block = lids.block(endpoint);
-        if (std::has_single_bit(block.size) && number(block.base) % block.size == 0) continue;
+        if (block.is_valid()) continue;
         note_faults(faults, FaultKind::MissingLid, 1, [&] {
             return endpoint_name(fabric, endpoint) +
                    (block.size == 0 ? " has no LID"

@@ -14,9 +14,26 @@ if(IBWEAVE_PLUGIN)
     add_executable(engines_benchmark engines.cpp)
     target_link_libraries(engines_benchmark PRIVATE timed_subnet)
 
+    add_executable(commands_benchmark commands.cpp)
+    target_link_libraries(commands_benchmark PRIVATE timed_subnet)
+
+    add_executable(events_benchmark events.cpp)
+    target_link_libraries(events_benchmark PRIVATE timed_subnet)
+    target_compile_definitions(events_benchmark PRIVATE IBWEAVE_WIRE_RECORDER="$<TARGET_FILE:wire_recorder>")
+    add_dependencies(events_benchmark wire_recorder)
+
     add_executable(search_benchmark search.cpp)
     target_link_libraries(search_benchmark PRIVATE timed_subnet)
 endif()
 
 add_executable(simulator_benchmark simulator.cpp)
 target_link_libraries(simulator_benchmark PRIVATE test_harness benchmark::benchmark)
+
+add_executable(stages_benchmark stages.cpp)
+target_link_libraries(stages_benchmark PRIVATE test_harness)
+
+add_executable(jobs_benchmark jobs.cpp)
+target_link_libraries(jobs_benchmark PRIVATE test_harness)
+
+add_executable(schedules_benchmark schedules.cpp)
+target_link_libraries(schedules_benchmark PRIVATE test_harness)

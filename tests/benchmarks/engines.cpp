@@ -1,17 +1,14 @@
 // The plugin beside the stock engines, in the real OpenSM under ibsim.
 //   engines_benchmark PLOT [DUMP...]   prints Markdown tables, and draws time against size
-//   engines_benchmark --join           times one join into a group of 10,000
 
 #include "benchmarks/timed_subnet.hpp"
 #include "formats/topology/ibnetdiscover.hpp"
 #include "formats/topology/topology_file.hpp"
-#include "harness/fabrics.hpp"
 #include "study/plot.hpp"
 
 #include <fmt/core.h>
 #include <fstream>
 #include <iostream>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 namespace ibweave::testing {
@@ -46,14 +43,10 @@ std::vector<Trial> standard_trials() {
              {"sparse", "36", "12", "8", "12", "--dead-links", "17"},
              general},
             {"8x8x8 torus", {"torus", "8,8,8", "2"}, {"nue"}},
+            {"8x8x8 torus, 15 cables dead", {"torus", "8,8,8", "2", "--dead-links", "15"}, {"nue"}},
             {"8-cube", {"hypercube", "8", "4"}, {"nue"}},
             {"Dragonfly", {"dragonfly", "8", "4", "4"}, {"nue"}},
             {"Random graph", {"random", "256", "8", "4"}, {"nue"}}};
-}
-
-std::string generated(Words shape) {
-    shape.insert(shape.begin(), "generate");
-    return run_ibweave(Scratch(), shape).output;
 }
 
 Fabric largest_subnet(std::istream&& input, const std::string& name) {
@@ -107,28 +100,7 @@ void compare_engines(const Trial& trial, Plot& plot) {
     if (trial.is_plotted) plot.add("a plain fill", fabric.host_count(), ours.floor);
 }
 
-std::string measure_the_command(const Words& shape) {
-    const Scratch scratch;
-    scratch.write("dump", generated(shape));
-    const Outcome outcome =
-        run_ibweave(scratch, {"route", "dump", "--out", "tables", "--compact", "--json"});
-    const auto report = nlohmann::json::parse(outcome.output);
-    const double entries = report["switches"].get<double>() * report["highest_lid"].get<double>();
-    const auto seconds = [&](const char* phase) { return report["seconds"][phase].get<double>(); };
-    return fmt::format("| {} | {:.3f} | {:.3f} | {:.1f} | {:.3f} | {:.0f} | {:.0f} |\n",
-                       report["host_ports"].get<unsigned>(), seconds("parse"),
-                       seconds("route") + seconds("verify"),
-                       1e9 * (seconds("route") + seconds("verify")) / entries, seconds("write"),
-                       entries / 1e6, static_cast<double>(outcome.peak_kilobytes) * 1024 / 1e6);
-}
-
 void compare_all(const std::string& plot_file, const Words& dumps) {
-    // A child's peak memory starts from its parent's, so this comes while that is still small.
-    std::string offline;
-    for (const Words& shape : {Words{"mport", "24", "3"}, Words{"mport", "36", "3"},
-                               Words{"fattree", "32,32,40", "1,32,32"}})
-        offline += measure_the_command(shape);
-
     std::vector<Trial> trials = standard_trials();
     for (const std::string& dump : dumps)
         trials.push_back({dump, {}, {"ftree", "minhop", "dfsssp"}});
@@ -140,26 +112,6 @@ void compare_all(const std::string& plot_file, const Words& dumps) {
     for (Curve& curve : plot.curves) std::erase(curve.name, '*');
     std::ofstream picture(plot_file);
     write_svg(picture, std::array{plot});
-
-    std::cout << "\n| Hosts, offline | Reading, s | Routing and verifying, s | ns for each entry | "
-                 "Writing, s | Tables, MB | Peak, MB |\n"
-                 "|---|---|---|---|---|---|---|\n"
-              << offline;
-}
-
-void compare_joins() {
-    const std::string dump = generated({"mport", "36", "3"});
-    for (const std::string engine : {"ibweave", "ftree"}) {
-        SimulatedSubnet live(dump);
-        start_timed(live, engine);
-        live.await_log("SUBNET UP", 1, patience_seconds);
-        const Fabric fabric = live.discover();
-        const std::vector<EndpointIndex> hosts = hosts_of(fabric);
-        live.request("join", "ff12:7e57:ffff::1", fabric, std::span(hosts).first(10'000));
-        live.sweep(patience_seconds);
-        std::cout << engine << ": " << line_after(live, "tree timer: ", patience_seconds).str()
-                  << " s" << std::endl;
-    }
 }
 
 }  // namespace
@@ -167,11 +119,8 @@ void compare_joins() {
 }  // namespace ibweave::testing
 
 int main(int count, char** arguments) try {
-    if (count < 2) throw std::runtime_error("usage: engines_benchmark PLOT [DUMP...] | --join");
-    if (std::string_view(arguments[1]) == "--join")
-        ibweave::testing::compare_joins();
-    else
-        ibweave::testing::compare_all(arguments[1], {arguments + 2, arguments + count});
+    if (count < 2) throw std::runtime_error("usage: engines_benchmark PLOT [DUMP...]");
+    ibweave::testing::compare_all(arguments[1], {arguments + 2, arguments + count});
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -40,7 +40,7 @@ void schedule_240_multicasts(benchmark::State& state) {
     std::vector<Group> groups = testing::random_groups(fabric, 240, 241);
     for (Group& group : groups) group.senders.resize(1);
     while (state.KeepRunning())
-        check_schedule(fabric, plan_sends(fabric, require_grid(fabric), multicasts_of(groups),
+        check_schedule(fabric, plan_sends(fabric, find_grid(fabric).value(), multicasts_of(groups),
                                           {PartitionType::Three, 4}));
 }
 

@@ -32,11 +32,17 @@ std::string Measured::verdict() const {
                           : fmt::format("uses {} VLs; on one, loops {}", vls_used, place);
 }
 
-void start_timed(SimulatedSubnet& live, const std::string& engine) {
+std::string generated(Words shape) {
+    shape.insert(shape.begin(), "generate");
+    return run_ibweave(Scratch(), shape).output;
+}
+
+void start_timed(SimulatedSubnet& live, const std::string& engines, const Words& environment) {
     live.start_sm({.extra = "nue_max_num_vls 1",
-                   .engine = engine + ",no_fallback",
+                   .engine = engines + ",no_fallback",
                    .plugins = "ibweave engine_timer",
-                   .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR});
+                   .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR,
+                   .environment = environment});
 }
 
 std::istringstream line_after(SimulatedSubnet& live, const std::string& mark, int limit_seconds) {

@@ -33,7 +33,11 @@ struct Measured {
     std::string verdict() const;
 };
 
-void start_timed(SimulatedSubnet& live, const std::string& engine);
+/// The dump that `ibweave generate` prints.
+std::string generated(Words shape);
+
+/// OpenSM tries `engines`, a list with commas, and no other.
+void start_timed(SimulatedSubnet& live, const std::string& engines, const Words& environment = {});
 
 /// The rest of the log's first line with `mark`. Like measure_engine, it throws std::runtime_error
 /// if OpenSM ends or the time is up before that.

@@ -169,15 +169,47 @@ TEST_F(Change, TheEmulatorSaysWhatItAssumesAndRefusesWhatRouteDoes) {
               0);
 }
 
-TEST_F(Change, AGridFirstSeenBrokenGetsDimensionOrderOnceWhole) {
+TEST_F(Change, AGridFirstSeenBrokenGetsDimensionOrderOnceWholeAndRebalanced) {
     generate("worn", {"hypercube", "7", "--dead-links", "1"});
     generate("whole", {"hypercube", "7"});
-    EXPECT_EQ(json_of({"replay", "worn", "whole"})["steps"][1]["balance"]["max_routes_per_link"],
-              64);
+    scratch.write("rebalance", "rebalance\n");
+    const auto steps = json_of({"replay", "worn", "whole", "--events", "rebalance"})["steps"];
+    EXPECT_THAT(steps[1]["warnings"].dump(), HasSubstr("wait for a rebalance"));
+    EXPECT_EQ(steps[1]["change"]["blanked_entries"], 0);
+    EXPECT_EQ(steps[2]["balance"]["max_routes_per_link"], 64);
     scratch.write("spare.json", R"({"groups": [{"members": "all", "spare": true}]})");
     EXPECT_THAT(
         json_of({"route", "whole", "--groups", "spare.json"})["warnings"][0].get<std::string>(),
         HasSubstr("the same cables"));
+}
+
+TEST_F(Change, RouteReplayAndWhatifShowTheSameStagesAndRouteWritesThem) {
+    generate("whole", {"torus", "6,6"});
+    generate("worn", {"torus", "6,6", "--dead-links", "2"});
+    json_of({"route", "whole", "--out", "before"});
+    const auto change =
+        json_of({"route", "worn", "--previous", "before", "--out", "after", "--stages"})["change"];
+    const auto replayed = json_of({"replay", "whole", "worn"})["steps"][1]["change"];
+    EXPECT_EQ(change["stages"], replayed["stages"]);
+    EXPECT_EQ(change["mix"], "unsafe");
+    EXPECT_EQ(replayed["mix"], "safe");
+    EXPECT_EQ(replayed["mix_at_once"], "unsafe");
+
+    const std::size_t count = change["stages"].size();
+    ASSERT_GT(count, 1U);
+    std::string last = scratch.read("before/opensm-lfts.dump");
+    for (std::size_t stage = 1; stage <= count; ++stage) {
+        const std::string next = scratch.read(
+            stage < count ? fmt::format("after/stage-{}.lfts", stage) : "after/opensm-lfts.dump");
+        EXPECT_EQ(count_differing_lines(last, next), change["stages"][stage - 1]["entries"]);
+        last = next;
+    }
+    json_of({"route", "worn", "--previous", "after", "--out", "after"});
+    EXPECT_FALSE(std::filesystem::exists(scratch.path() / "after/stage-1.lfts"));
+
+    scratch.write("events", "link down S-0-0 2\n");
+    EXPECT_EQ(json_of({"whatif", "whole", "--cable", "S-0-0:2"})["after"]["change"],
+              json_of({"replay", "whole", "--events", "events"})["steps"][1]["change"]);
 }
 
 TEST_F(Change, WhatifRanksEverySingleFailureAndAgreesWithItself) {
@@ -193,8 +225,44 @@ TEST_F(Change, WhatifRanksEverySingleFailureAndAgreesWithItself) {
     ASSERT_NE(same, ranking.end());
     EXPECT_EQ((*same)["change"], named["change"]);
     EXPECT_THAT(ibweave({"whatif", "fabric.topo", "--top", "3"}).output,
-                HasSubstr("worst 3 of 14"));
+                HasSubstr("worst 3 of 10"));
     expect_refusal({"whatif", "fabric.topo", "--cable", "L1-00000"}, 2, "SWITCH:PORT");
+}
+
+TEST_F(Change, TheShardsOfWhatifMergeIntoItsRanking) {
+    for (const std::string shard : {"0", "1", "2"})
+        EXPECT_EQ(
+            ibweave({"whatif", "fabric.topo", "--shard", shard + "/3", "--out", shard}).status, 0);
+    EXPECT_EQ(json_of({"merge", "2", "0", "1", "0"}), json_of({"whatif", "fabric.topo"}));
+    EXPECT_EQ(ibweave({"merge", "0", "1", "2", "--top", "3"}).output,
+              ibweave({"whatif", "fabric.topo", "--top", "3"}).output);
+    expect_refusal({"merge", "0", "1"}, 2, "4 of the 14 failures");
+    ibweave({"whatif", "fabric.topo", "--lmc", "1", "--shard", "2/3", "--out", "other"});
+    expect_refusal({"merge", "0", "1", "other"}, 2, "another ranking");
+    ibweave({"whatif", "fabric.topo", "--fail-on", "cut-off", "--shard", "0/3", "--out", "gated"});
+    EXPECT_EQ(ibweave({"merge", "gated", "1", "2"}).status, 1);
+    expect_refusal({"merge", "0", "shard.json"}, 2, "cannot be merged");
+
+    const auto stored = json_of({"merge", IBWEAVE_SAMPLES "/whatif-1/shard.json"});
+    EXPECT_EQ(stored["tried"], 5);
+    EXPECT_EQ(stored["failures"][0]["cut_off"].size(), 2U);
+}
+
+TEST_F(Change, TheStateStandsInForALargeDumpOnlyUntilThatIsEdited) {
+    generate("large", {"mport", "14", "3"});
+    json_of({"route", "large", "--out", "out"});
+    const Words check{"check", "large", "--tables", "out", "--no-compare"};
+    const auto stamped = json_of(check);
+    ASSERT_TRUE(std::filesystem::remove(scratch.path() / "out/.ibweave.stamps"));
+    EXPECT_EQ(json_of(check), stamped);
+
+    json_of({"route", "large", "--out", "out"});
+    const std::filesystem::path dump = scratch.path() / "out/opensm-lfts.dump";
+    const auto written = std::filesystem::last_write_time(dump);
+    std::string text = scratch.read("out/opensm-lfts.dump");
+    scratch.write("out/opensm-lfts.dump", text.replace(text.rfind("\n0x0001 ") + 8, 3, "000"));
+    std::filesystem::last_write_time(dump, written);
+    EXPECT_EQ(ibweave(check).status, 1);
 }
 
 TEST_F(Change, AnEngineThatAFaultMakesUnsuitedHandsOverOnlyInARepair) {

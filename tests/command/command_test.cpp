@@ -176,7 +176,8 @@ TEST_F(Command, RefusesWithTheRightExitCode) {
     expect_refusal({"route", "fabric.topo", "--threads", "-1"}, 2, "--threads must be");
     expect_refusal({"route", "fabric.topo", "--out", ""}, 2, "empty");
     expect_refusal({"route", "fabric.topo", "--out", "cut"}, 2, "cannot make the directory");
-    expect_refusal({"check", "fabric.topo"}, 2, "--tables DIR or --lfts FILE");
+    expect_refusal({"check", "fabric.topo", "--groups", "groups.json"}, 2,
+                   "--tables DIR or --lfts FILE");
     expect_refusal({"generate", "mport", "8"}, 2, "mport takes M N");
     expect_refusal({"generate", "fattree", "4,4", "1"}, 2, "one number for each level");
     expect_refusal({"route", "worn", "--engine", "mlid"}, 1, "not an m-port n-tree");
@@ -214,11 +215,11 @@ TEST_F(Command, AScriptMayHoldItsOwnLockOnTheDirectory) {
 }
 
 TEST_F(Command, DescriptionsStayText) {
-    scratch.write("odd", replaced(scratch.read("fabric.topo"), "L1-", "\x1b[31m\xff'\\"));
+    scratch.write("odd", replaced(scratch.read("fabric.topo"), "L1-", "\x1b]\xff'\\"));
     EXPECT_THAT(json_of({"route", "odd", "--out", "out"})["balance"]["busiest_link"].dump(),
                 HasSubstr("\\u001b"));
     EXPECT_THAT(ibweave({"trace", "odd", "--tables", "out", "1", "8"}).output,
-                AllOf(HasSubstr("\\x1b[31m\\xff"), Not(HasSubstr("\x1b"))));
+                AllOf(HasSubstr("\\x1b]\\xff"), Not(HasSubstr("\x1b"))));
     EXPECT_THAT(scratch.read("out/opensm-lfts.dump"), Not(HasSubstr("\x1b")));
 }
 

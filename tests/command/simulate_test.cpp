@@ -102,6 +102,17 @@ TEST_F(Simulate, APriorityForAVlThatIsNotThereIsNamed) {
                 HasSubstr("has no VL 1"));
 }
 
+TEST_F(Simulate, TheFaultTolerantSchemesInterleaveWhateverIsAsked) {
+    generate("tree", {"kary", "2", "3"});
+    const auto latency = [&](const char* scheme, const char* switching) {
+        return json_of({"simulate", "tree", "--scheme", scheme, "--switching", switching, "--load",
+                        "0.4"})["points"][0]["latency_mean"];
+    };
+    for (const char* scheme : {"fault-tolerant", "fault-tolerant-spare"})
+        EXPECT_EQ(latency(scheme, "store-and-forward"), latency(scheme, "interleaved"));
+    EXPECT_GT(latency("hwm", "store-and-forward"), latency("hwm", "interleaved"));
+}
+
 TEST_F(Simulate, AFaultAfterTheEndOfARunGetsAWarning) {
     generate("tree", {"kary", "2", "2"});
     const auto errors = [&](const std::string& cycle, const std::string& traffic) {
@@ -142,8 +153,9 @@ TEST_F(Simulate, ImpossibleSettingsAreRefusedWithTheReason) {
 
 TEST_F(Simulate, AnExperimentGivesAClaimAMeasurementAVerdictAndAPlot) {
     const auto claim =
-        json_of({"reproduce", "torus-packet-copy", "--out", "plots"})["claims"].at(0);
-    EXPECT_THAT(claim["measured"].get<std::string>(), HasSubstr("% for 128"));
+        json_of({"reproduce", "torus-packet-copy", "--small", "--out", "plots"})["claims"].at(0);
+    EXPECT_THAT(claim["measured"].get<std::string>(), HasSubstr("it holds in"));
+    EXPECT_EQ(claim["settings"].back()["role"], "control");
     EXPECT_EQ(claim["verdict"], "partly");
     EXPECT_THAT(scratch.read("plots/torus-packet-copy.svg"), HasSubstr("repeated unicast"));
 }

@@ -28,6 +28,53 @@ TEST_F(Theses, AScheduleOfVersionOneIsRead) {
     EXPECT_EQ(json_of({"schedule", "torus", "--check", "sends.json"})["multicasts"], 2);
 }
 
+TEST_F(Theses, AScheduleOfVersionTwoIsRead) {
+    scratch.write("tree", sample("version-1/fabric.topo"));
+    scratch.write("sends.json", sample("schedule-2/schedule.json"));
+    EXPECT_EQ(json_of({"schedule", "tree", "--check", "sends.json"})["multicasts"], 2);
+}
+
+TEST_F(Theses, TheDefaultScheduleIsNeverSlowerThanNoPartitionAndTablesCanRunIt) {
+    scratch.write("some.json", R"({"groups": [
+        {"senders": ["node0000[0-3]"], "members": ["node000[04-23]"]},
+        {"senders": ["node0000[0-1]"], "members": ["node000[10-31]"]}]})");
+    unsigned gains = 0;
+    for (const Words& shape : std::vector<Words>{{"mesh", "4,4,4"},
+                                                 {"torus", "6,6"},
+                                                 {"torus", "6,6", "--dead-links", "2"},
+                                                 {"mport", "6", "3", "--dead-links", "3"}}) {
+        generate("fabric", shape);
+        ASSERT_EQ(ibweave({"route", "fabric", "--out", "tables"}).status, 0);
+        for (const Words& more :
+             std::vector<Words>{{"--groups", "all.json", "--start-up", "3"},
+                                {"--groups", "some.json", "--start-up", "30"}}) {
+            const auto cycles = [&](Words command) {
+                command.insert(command.begin(), {"schedule", "fabric", "--simulate"});
+                command.insert(command.end(), more.begin(), more.end());
+                return json_of(command)["cycles"].get<int>();
+            };
+            const int chosen = cycles({"--out", "sends.json"});
+            const int plain = cycles({"--partition", "none"});
+            EXPECT_LE(chosen, plain) << shape[0];
+            EXPECT_LE(
+                json_of({"schedule", "fabric", "--check", "sends.json", "--simulate", "--start-up",
+                         more.back(), "--lfts", "tables/opensm-lfts.dump"})["cycles"],
+                cycles({"--partition", "none", "--tables", "tables"}))
+                << shape[0];
+            gains += chosen < plain ? 1 : 0;
+        }
+    }
+    EXPECT_GT(gains, 0U);
+}
+
+TEST_F(Theses, AScheduleThatIsTooLongToWeighHasNoPartition) {
+    generate("torus", {"torus", "6,6"});
+    const Outcome outcome =
+        ibweave({"schedule", "torus", "--groups", "all.json", "--message-flits", "1000000"});
+    EXPECT_THAT(outcome.errors, HasSubstr("not weighed"));
+    EXPECT_THAT(outcome.output, HasSubstr("Partition     none"));
+}
+
 TEST_F(Theses, AShapeThatDoesNotSuitIsRefusedWithWhatWould) {
     generate("torus", {"torus", "6,6"});
     generate("mesh", {"mesh", "6,6"});
@@ -36,7 +83,12 @@ TEST_F(Theses, AShapeThatDoesNotSuitIsRefusedWithWhatWould) {
                    "2 or 3 or 6");
     expect_refusal({"schedule", "mesh", "--groups", "all.json", "--partition", "III"}, 1,
                    "I and II");
-    expect_refusal({"schedule", "tree", "--groups", "all.json"}, 1, "torus");
+    expect_refusal({"schedule", "tree", "--groups", "all.json", "--partition", "I"}, 1,
+                   "leaves, subtrees and none");
+    ASSERT_EQ(ibweave({"route", "torus", "--out", "tables"}).status, 0);
+    expect_refusal({"schedule", "torus", "--groups", "all.json", "--partition", "III", "--simulate",
+                    "--tables", "tables"},
+                   1, "no table gives");
     expect_refusal({"cubecast", "torus", "--groups", "all.json"}, 1, "route --groups");
     expect_refusal({"embed", "torus"}, 1, "Flexible Hypercube");
     expect_refusal({"simulate", "torus", "--scheme", "fault-tolerant"}, 1, "k-ary");

@@ -1,15 +1,21 @@
 #include "harness/any_input.hpp"
 
+#include "audit/plan_check.hpp"
+#include "demand/jobs.hpp"
 #include "emulator/events_file.hpp"
+#include "emulator/ranking_file.hpp"
 #include "formats/config/groups_file.hpp"
 #include "formats/config/guid_list.hpp"
+#include "formats/config/jobs_file.hpp"
 #include "formats/config/policy_file.hpp"
 #include "formats/state/state_file.hpp"
+#include "formats/state/status_file.hpp"
 #include "formats/tables/guid2lid.hpp"
 #include "formats/tables/lft_dump.hpp"
 #include "formats/tables/mcfdbs.hpp"
 #include "formats/tables/tables_json.hpp"
 #include "formats/text/host_list.hpp"
+#include "formats/topology/plan_file.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/text.hpp"
 #include "study/shard_file.hpp"
@@ -53,6 +59,10 @@ std::vector<Reader> topology_readers() {
                 for (Inventory& piece : split_into_subnets(read_topology(input, "input")))
                     find_owners(Fabric(std::move(piece)));
             },
+            [](std::istream& input) {
+                if (const auto plan = read_plan(input, "input"))
+                    compare_with_plan(sample_tree().fabric, *plan);
+            },
             [](std::istream& input) { read_guid_list(input, "input"); }};
 }
 
@@ -70,16 +80,22 @@ std::vector<Reader> json_readers() {
     const SampleFabric& tree = sample_tree();
     static const SampleFabric torus("version-1-torus");
     return {[&](std::istream& input) { read_groups(input, "input", tree.fabric, tree.lids); },
+            [&](std::istream& input) { find_jobs(tree.fabric, read_jobs(input, "input")); },
             [](std::istream& input) { read_policy(input, "input"); },
             [](std::istream& input) { read_state(input, "input"); },
+            [](std::istream& input) { read_status(input, "input"); },
             [&](std::istream& input) { read_tables_json(input, "input", tree.fabric); },
             [](std::istream& input) { read_tables_json(input, "input", torus.fabric); },
             [](std::istream& input) {
-                read_schedule(input, "input", torus.fabric, Grid({{5, true}}));
+                read_schedule(input, "input", torus.fabric, Embedding{Grid({{5, true}})});
             },
             [](std::istream& input) {
                 Sweep sweep;
-                merge_shard(input, "input", sweep);
+                merge_shard(JsonDocument(input, "input").root(), sweep);
+            },
+            [](std::istream& input) {
+                FailureRanking ranking;
+                merge_ranking_shard(JsonDocument(input, "input").root(), ranking);
             }};
 }
 

@@ -9,6 +9,10 @@
 
 namespace ibweave::testing {
 
+inline bool waits(const Step& step) {
+    return ::testing::Value(step.warnings, Contains(HasSubstr("wait for a rebalance")));
+}
+
 /// A fabric that has been routed once, whole.
 struct History {
     explicit History(Inventory inventory, unsigned groups = 0, const Settings& settings = {})
@@ -28,6 +32,12 @@ struct History {
     }
 
     Transition change(const EventBatch& batch) { return play(batch).transition.value(); }
+
+    /// Brings all parts back, and rebalances if a warning says that routes wait for that.
+    void restore() {
+        if (waits(play(emulated.restoration()))) play({{Event::Kind::Rebalance}});
+    }
+
     const Lfts& tables() { return emulator.subnet().unicast().lfts; }
 
     bool is_sound() {

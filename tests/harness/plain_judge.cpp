@@ -88,24 +88,51 @@ void PlainJudge::flood(const Group& group, const MulticastTree& tree, EndpointIn
     lost += waiting.size();
 }
 
+void PlainJudge::follow(SwitchIndex at, LinkIndex held, unsigned sl, const Exits& exits,
+                        const std::vector<bool>& active,
+                        std::set<std::pair<LinkIndex, unsigned>>& seen) {
+    for (const Port port : exits(at)) {
+        const Link* link = find_link(at, port);
+        if (link == nullptr || !link->leads_to_switch()) continue;
+        const LinkIndex out = fabric_.link_index(at, port);
+        if (!active[out] ||
+            (held != no_index && fabric_.reverse(out) == held % fabric_.link_count()))
+            continue;
+        const LinkIndex channel = take(held, out, sl);
+        if (seen.emplace(channel, sl).second)
+            follow(link->peer_switch, channel, sl, exits, active, seen);
+    }
+}
+
 void PlainJudge::send_during_transition(const Lfts& before, const Lfts& after,
                                         std::span<const SwitchIndex> sources,
-                                        const std::vector<bool>& active) {
+                                        const std::vector<bool>& active, const LidMap* lids) {
     for (Lid lid{1}; lid <= std::max(before.highest_lid(), after.highest_lid()); lid = lid + 1) {
-        std::set<LinkIndex> seen;
-        const std::function<void(SwitchIndex, LinkIndex)> forward = [&](SwitchIndex at,
-                                                                        LinkIndex arrival) {
-            for (const Lfts* tables : {&before, &after}) {
-                const Link* link = find_link(at, tables->entry(at, lid));
-                if (link == nullptr || !link->leads_to_switch()) continue;
-                const LinkIndex out = fabric_.link_index(at, link->port);
-                if (!active[out] || fabric_.reverse(out) == arrival) continue;
-                waits_for_[arrival].insert(out);
-                if (seen.insert(out).second) forward(link->peer_switch, out);
-            }
+        if (vls_.count > 1 && lids->owner(lid) == no_index) continue;
+        const Exits exits = [&](SwitchIndex at) {
+            return std::set{before.entry(at, lid), after.entry(at, lid)};
         };
-        for (const SwitchIndex source : sources) forward(source, no_index);
+        std::set<std::pair<LinkIndex, unsigned>> seen;
+        for (const SwitchIndex source : sources) {
+            const unsigned sl =
+                vls_.count > 1
+                    ? vls_.sl(source, fabric_.endpoints()[lids->owner(lid)].attached_switch)
+                    : 0;
+            follow(source, no_index, sl, exits, active, seen);
+        }
     }
+}
+
+void PlainJudge::flood_during_transition(const MulticastTree& before, const MulticastTree& after,
+                                         const std::vector<bool>& active) {
+    std::map<SwitchIndex, std::set<Port>> masks;
+    for (const MulticastTree* tree : {&before, &after}) {
+        for (const SwitchPort output : *tree) masks[output.owner].insert(output.port);
+    }
+    std::set<std::pair<LinkIndex, unsigned>> seen;
+    for (SwitchIndex source = 0; source < fabric_.switch_count(); ++source)
+        follow(
+            source, no_index, 0, [&](SwitchIndex at) { return masks[at]; }, active, seen);
 }
 
 bool PlainJudge::has_credit_loop() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -20,10 +21,15 @@ public:
     void send_unicast(const LidMap& lids, const Lfts& tables);
     void send_multicast(const Group& group, const MulticastTree& tree);
 
-    /// Sends packets from the switches in `sources` along every mix of the two tables.
+    /// Sends packets from the switches in `sources` along every mix of the two tables. On several
+    /// VLs it needs the `lids`.
     void send_during_transition(const Lfts& before, const Lfts& after,
                                 std::span<const SwitchIndex> sources,
-                                const std::vector<bool>& active);
+                                const std::vector<bool>& active, const LidMap* lids = nullptr);
+
+    /// Sends packets on SL 0 from every switch, along every mix of the two trees.
+    void flood_during_transition(const MulticastTree& before, const MulticastTree& after,
+                                 const std::vector<bool>& active);
 
     bool has_credit_loop() const;
     bool finds_all_sound() const {
@@ -41,6 +47,10 @@ private:
     const Link* find_link(SwitchIndex at, Port port) const;
     std::vector<LinkIndex> send(const Lfts& tables, SwitchIndex at, Lid lid, EndpointIndex owner);
     void flood(const Group& group, const MulticastTree& tree, EndpointIndex sender);
+
+    using Exits = std::function<std::set<Port>(SwitchIndex)>;
+    void follow(SwitchIndex at, LinkIndex held, unsigned sl, const Exits& exits,
+                const std::vector<bool>& active, std::set<std::pair<LinkIndex, unsigned>>& seen);
 
     /// Notes that a packet which holds `held` asks for `out`, and returns the channel that it gets.
     LinkIndex take(LinkIndex held, LinkIndex out, unsigned sl);

@@ -13,6 +13,7 @@ enum class Spoilt : std::uint8_t {
     Throws,   ///< It runs out of memory when it routes.
     ThrowsWhenJudging,
     ThrowsWhenRepairing,
+    ThrowsIfAPortIsEmpty,  ///< It has no repairs either.
 };
 
 /// A real engine, chosen as it would be, whose results are damaged.
@@ -23,6 +24,10 @@ public:
 
     UnicastRouting route(const Request& request) const override {
         if (spoilt_ == Spoilt::Throws) throw std::bad_alloc();
+        const auto is_empty = [](const Link& link) { return !link.is_cabled(); };
+        if (spoilt_ == Spoilt::ThrowsIfAPortIsEmpty &&
+            std::ranges::any_of(request.fabric.links(), is_empty))
+            throw std::logic_error("planted");
         return spoilt_ == Spoilt::Lfts ? spoil(sound_.route(request), request)
                                        : sound_.route(request);
     }
@@ -31,7 +36,7 @@ public:
                                    const RoutingState& state) const override {
         if (spoilt_ == Spoilt::ThrowsWhenRepairing) throw std::logic_error("planted");
         const std::optional<Repairs> sound = sound_.repairs(request, state);
-        if (!sound) return std::nullopt;
+        if (!sound || spoilt_ == Spoilt::ThrowsIfAPortIsEmpty) return std::nullopt;
         return Repairs{
             .cautious = [&request, repair = sound->cautious] { return spoil(repair(), request); }};
     }

@@ -75,6 +75,11 @@ void Process::signal(int number) const {
     if (status_ < 0) kill(id_, number);
 }
 
+bool Process::is_stopped() const {
+    siginfo_t news{};
+    return waitid(P_PID, id_, &news, WSTOPPED | WNOHANG | WNOWAIT) == 0 && news.si_pid == id_;
+}
+
 long Process::resident_kilobytes() const {
     long all_pages = 0;
     long resident_pages = 0;

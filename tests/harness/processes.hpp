@@ -45,8 +45,10 @@ public:
     Process& operator=(const Process&) = delete;
     ~Process();
 
+    pid_t id() const { return id_; }
     void signal(int number) const;
     bool running();
+    bool is_stopped() const;
 
     /// The exit code, or 128 plus the signal that ended it.
     int wait();

@@ -29,4 +29,14 @@ inline std::string replaced(std::string text, const std::string& from, const std
     return text;
 }
 
+/// Line by line, as far as both go.
+inline std::size_t count_differing_lines(const std::string& one, const std::string& other) {
+    std::istringstream ones(one);
+    std::istringstream others(other);
+    std::size_t count = 0;
+    for (std::string left, right; std::getline(ones, left) && std::getline(others, right);)
+        count += left != right ? 1 : 0;
+    return count;
+}
+
 }  // namespace ibweave::testing

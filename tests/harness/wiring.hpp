@@ -13,7 +13,7 @@ inline std::set<std::string> wiring_of(const Fabric& fabric) {
     std::set<std::string> lines;
     for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
         const Link& link = fabric.links()[index];
-        if (!link.leads_to_switch() && !link.leads_to_endpoint()) continue;
+        if (!link.is_cabled()) continue;
         const std::string peer =
             link.leads_to_switch()
                 ? switch_name(fabric, link.peer_switch)

@@ -1,32 +1,55 @@
 find_library(IBUMAD_LIBRARY ibumad REQUIRED)
-add_executable(join_group join_group.cpp)
-target_link_libraries(join_group PRIVATE ${IBUMAD_LIBRARY})
 
 # The same adapter with spoilt engines. The library that ships has no such switch.
 ibweave_plugin(faulty_plugin faulty_plugin.cpp)
 target_include_directories(faulty_plugin PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 set_target_properties(faulty_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY faulty)
 
-# The adapter as compiled for a debugging build of OpenSM, whose structures are larger.
-ibweave_plugin(mismatched_plugin ../../plugin/entry.cpp ../../plugin/adapter.cpp)
-target_compile_definitions(mismatched_plugin PRIVATE _DEBUG_ IBWEAVE_VERSION="mismatched")
-set_target_properties(mismatched_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY mismatched)
+# mismatched_plugin(NAME): the plugin with a layout guard that is compiled for another OpenSM.
+function(mismatched_plugin name)
+    ibweave_plugin(${name}_plugin ../../plugin/entry.cpp ../../plugin/layout_guard.cpp)
+    set_target_properties(${name}_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY mismatched/${name}
+                          EXPORT_COMPILE_COMMANDS OFF)
+    add_dependencies(faulty_plugin ${name}_plugin)
+endfunction()
+
+# A debugging build has larger locks.
+mismatched_plugin(debug)
+target_compile_definitions(debug_plugin PRIVATE _DEBUG_)
+
+# Each of these has a further member in one structure.
+set(osm_switch_member "uint16_t max_lid_ho;")
+set(osm_port_member "ib_net64_t guid;")
+set(osm_multicast_member "ib_net16_t mlid;")
+foreach(header osm_switch osm_port osm_multicast)
+    file(READ ${OPENSM_INCLUDE_DIR}/opensm/${header}.h text)
+    string(REPLACE "\t${${header}_member}" "char added[8]; ${${header}_member}" text "${text}")
+    file(CONFIGURE OUTPUT mismatched/${header}/opensm/${header}.h CONTENT "@text@" @ONLY)
+    mismatched_plugin(${header})
+    target_include_directories(${header}_plugin SYSTEM BEFORE PRIVATE
+                               ${CMAKE_CURRENT_BINARY_DIR}/mismatched/${header})
+endforeach()
+
+add_library(wire_recorder MODULE wire_recorder.cpp)
+target_link_libraries(wire_recorder PRIVATE ${IBUMAD_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_library(simulated_subnet STATIC simulated_subnet.cpp)
 target_link_libraries(simulated_subnet PUBLIC test_harness)
-target_compile_definitions(simulated_subnet PUBLIC IBWEAVE_PLUGIN_DIR="$<TARGET_FILE_DIR:plugin>"
-                           PRIVATE IBWEAVE_JOIN_GROUP="$<TARGET_FILE:join_group>")
-add_dependencies(simulated_subnet ibweave plugin join_group)
+target_compile_definitions(simulated_subnet PUBLIC IBWEAVE_PLUGIN_DIR="$<TARGET_FILE_DIR:plugin>")
+add_dependencies(simulated_subnet ibweave plugin)
 
 ibweave_test_program(opensm_test opensm opensm_test.cpp policy_test.cpp change_test.cpp vls_test.cpp
-                     rollout_test.cpp failure_test.cpp)
+                     rollout_test.cpp failure_test.cpp stages_test.cpp wire.cpp
+                     operation_test.cpp status_test.cpp service_test.cpp jobs_test.cpp
+                     job_groups_test.cpp)
 target_link_libraries(opensm_test PRIVATE simulated_subnet)
 target_compile_definitions(opensm_test PRIVATE
     IBWEAVE_REHEARSE="${PROJECT_SOURCE_DIR}/tools/ibweave-rehearse"
     IBWEAVE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
+    IBWEAVE_WIRE_RECORDER="$<TARGET_FILE:wire_recorder>"
     IBWEAVE_FAULTY_DIR="$<TARGET_FILE_DIR:faulty_plugin>"
-    IBWEAVE_MISMATCHED_DIR="$<TARGET_FILE_DIR:mismatched_plugin>")
-add_dependencies(opensm_test faulty_plugin mismatched_plugin)
+    IBWEAVE_MISMATCHED_DIR="${CMAKE_CURRENT_BINARY_DIR}/mismatched")
+add_dependencies(opensm_test faulty_plugin wire_recorder)
 
 ibweave_test_program(decoding_test unit decoding_test.cpp)
-target_link_libraries(decoding_test PRIVATE plugin_decoding)
+target_link_libraries(decoding_test PRIVATE ibweave_operation)

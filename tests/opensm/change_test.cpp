@@ -181,9 +181,8 @@ TEST_F(Surviving, BlocksThatWereLostAreCountedAndWrittenByTheNextSweep) {
     };
     drop_lft_blocks(100);
     tell_ibsim(whole, {Event::Kind::LinkDown, cables_between_switches(whole)[9]});
-    live->await_log("IBW127");
-    live->sm().signal(SIGHUP);
-    live->await_log("IBW127", 2);
+    // The plugin asks for three more sweeps by itself.
+    live->await_log("IBW128", 4);
     EXPECT_THAT(live->log(), AllOf(HasSubstr("IBW126"), Not(HasSubstr(": 0 entries change"))));
     drop_lft_blocks(0);
     live->sweep();

@@ -1,6 +1,6 @@
 #include "fabric/rate.hpp"
 #include "harness/expectations.hpp"
-#include "plugin/options.hpp"
+#include "operation/options.hpp"
 
 namespace ibweave::testing {
 
@@ -57,23 +57,28 @@ TEST(PortInfo, AFutureRateIsUnknownRatherThanSlow) {
 
 TEST(PluginOptions, TakeTheirOwnWordsAndLogTheBadOnes) {
     std::vector<std::string> log;
-    const auto [settings, policy_file, steer_paths, multicast_level] = parse_plugin_options(
-        "ibweave.multicast-sl=5 --other=1 ibweave.policy=/etc/a=b.json ibweave.steer-paths=1  "
-        "ibweave.engine=mlid\tibweave.lmc=auto ibweave.renumber=1 "
-        "ibweave.ignore-speeds=1 "
-        "ibweave.lanes=2 ibweave.vls=4 ibweave.threads=3 ibweave.threads=0 ibweave.colour=red "
-        "ibweave.lmc",
-        [&](Notice, const std::string& line) { log.push_back(line); });
+    const auto [settings, policy_file, jobs_file, stage_pause, flap_hold, steer_paths,
+                multicast_level] =
+        parse_plugin_options(
+            "ibweave.multicast-sl=5 --other=1 ibweave.policy=/etc/a=b.json ibweave.steer-paths=1  "
+            "ibweave.engine=mlid\tibweave.lmc=auto ibweave.renumber=1 "
+            "ibweave.ignore-speeds=1 ibweave.keep-trees=1 ibweave.stage-pause=20 "
+            "ibweave.stage-pause=4 ibweave.flap-hold=0 "
+            "ibweave.lanes=2 ibweave.vls=4 ibweave.threads=3 ibweave.threads=0 ibweave.colour=red "
+            "ibweave.lmc",
+            [&](Notice, const std::string& line) { log.push_back(line); });
     EXPECT_EQ(settings.engine, "mlid");
     EXPECT_EQ(settings.lmc.kind, LmcRequest::Kind::Automatic);
-    EXPECT_TRUE(settings.renumber && settings.ignore_speeds);
+    EXPECT_TRUE(settings.renumber && settings.ignore_speeds && settings.keep_trees);
+    EXPECT_EQ(stage_pause.count(), 20);
+    EXPECT_EQ(flap_hold.count(), 0);
     EXPECT_EQ(settings.threads, 3U);
     EXPECT_EQ(settings.vls, 4U);
     EXPECT_EQ(policy_file, "/etc/a=b.json");
     EXPECT_TRUE(steer_paths);
     EXPECT_EQ(multicast_level, 5);
-    EXPECT_THAT(log,
-                ElementsAre(HasSubstr("threads=0"), HasSubstr("unknown key"), HasSubstr("0 to 7")));
+    EXPECT_THAT(log, ElementsAre(HasSubstr("stage-pause=4"), HasSubstr("threads=0"),
+                                 HasSubstr("unknown key"), HasSubstr("0 to 7")));
 }
 
 }  // namespace ibweave::testing

@@ -46,6 +46,47 @@ TEST_F(AfterAFailure, LackOfMemoryIsNotBlamedOnTheVerifier) {
                                    Not(HasSubstr("verifier"))));
 }
 
+TEST_F(AfterAFailure, TheLastGoodTablesGoOnServingPathRecordsAndJoins) {
+    simulate({"mport", "4", "3"});
+    live->start_sm_and_wait(spoilt("tree plain", 0, Spoilt::ThrowsIfAPortIsEmpty));
+    const Fabric fabric = live->discover();
+    const std::vector<EndpointIndex> hosts = hosts_of(fabric);
+    request("join", fabric, 1, {hosts[0], hosts[7]});
+    live->sweep();
+    live->change("Unlink " + host(15));
+    live->await_log("the last good tables stay");
+    const auto lid_of = [&](EndpointIndex port) { return number(fabric.endpoints()[port].lid); };
+    EXPECT_THAT(live->client({"saquery", "--src-to-dst",
+                              fmt::format("{}:{}", lid_of(hosts[0]), lid_of(hosts[9]))}),
+                HasSubstr("PathRecord dump"));
+    Group group = request("join", fabric, 1, {hosts[9]});
+    group.senders = group.receivers = {hosts[0], hosts[7], hosts[9]};
+    EXPECT_TRUE(eventually([&] {
+        PlainJudge judge(fabric);
+        judge.send_multicast(group, live->read_multicast(fabric)[group.lid]);
+        return judge.finds_all_sound();
+    }));
+    live->change("ReLink " + host(15));
+    live->sweep();
+    EXPECT_TRUE(tables_are_sound(fabric, {group}));
+}
+
+TEST_F(InOpenSm, TwoSubnetsThatShareACacheDirectoryKeepAStateEach) {
+    simulate({"mport", "4", "3"});
+    live->start_sm_and_wait();
+    SimulatedSubnet other(run_ibweave(Scratch(), {"generate", "mport", "4", "2"}).output);
+    const SmSetup sharing{.environment = {"OSM_CACHE_DIR=" + live->scratch().path().string(),
+                                          "SIM_HOST=H-0200000000100070"}};
+    other.start_sm_and_wait(sharing);
+    EXPECT_EQ(other.stop_sm(), 0);
+    EXPECT_EQ(live->stop_sm(), 0);
+
+    other.start_sm_and_wait(sharing);
+    live->start_sm_and_wait();
+    EXPECT_THAT(other.log(), ::testing::ContainsRegex("starting from the tables in .*ibweave-0x"));
+    EXPECT_THAT(live->log(), AllOf(HasSubstr("/ibweave.state"), Not(HasSubstr("afresh"))));
+}
+
 TEST_F(AfterAFailure, ARefusedGroupCostsNoOtherItsRebalance) {
     simulate({"mport", "4", "3"});
     live->scratch().write("policy.json", R"({"rebalance": 1})");

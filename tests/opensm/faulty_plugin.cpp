@@ -1,11 +1,14 @@
 // The plugin with planted faults. The variable SPOIL holds the numbers of a Spoilt, of the tree
 // builders and of the group, and then the names of the engines.
 
+#include <fstream>
 #include <sstream>
 #include "harness/planted_faults.hpp"
 #include "plugin/adapter.hpp"
 
 namespace {
+
+osm_opensm_t* running_sm = nullptr;
 
 ibweave::Algorithms spoilt_algorithms() {
     using ibweave::testing::PlantedFaults;
@@ -21,11 +24,27 @@ ibweave::Algorithms spoilt_algorithms() {
     return faults.algorithms;
 }
 
+/// The file `unhealthy` lists GUIDs and ports, which are marked as OpenSM marks those that send too
+/// many traps.
+void report_event(void* adapter, osm_epi_event_id_t event, void* details) {
+    if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) {
+        const ibweave::ExclusiveLock lock(*running_sm);
+        std::ifstream list("unhealthy");
+        std::uint64_t guid = 0;
+        for (unsigned port = 0; list >> guid >> port;)
+            osm_node_get_physp_ptr(osm_get_node_by_guid(&running_sm->subn, cl_hton64(guid)), port)
+                ->healthy = FALSE;
+    }
+    ibweave::report_event(adapter, event, details);
+}
+
 }  // namespace
 
 extern "C" {
 [[gnu::visibility("default")]] osm_event_plugin_t osm_event_plugin{
     OSM_VERSION,
-    [](osm_opensm_t* opensm) { return ibweave::create_adapter(opensm, spoilt_algorithms); },
-    ibweave::destroy_adapter, ibweave::report_event};
+    [](osm_opensm_t* opensm) {
+        return ibweave::create_adapter(running_sm = opensm, spoilt_algorithms);
+    },
+    ibweave::destroy_adapter, report_event};
 }

@@ -246,7 +246,7 @@ TEST_F(InOpenSm, BadOptionsAreLoggedAndRoutingGoesOn) {
 
 TEST_F(InOpenSm, AMismatchedBuildRefusesToLoad) {
     simulate({"mport", "4", "2"});
-    live->start_sm_and_wait({.engine = "ibweave", .library_path = IBWEAVE_MISMATCHED_DIR});
+    live->start_sm_and_wait({.engine = "ibweave", .library_path = IBWEAVE_MISMATCHED_DIR "/debug"});
     EXPECT_THAT(live->scratch().read("opensm.err"), HasSubstr("built for another build of OpenSM"));
     EXPECT_THAT(live->log(), Not(HasSubstr(installed)));
 }

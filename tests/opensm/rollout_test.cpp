@@ -104,7 +104,8 @@ TEST(Rehearsal, PassesOnlyIfOpenSmRunsThePluginWithoutErrors) {
     EXPECT_EQ(good.status, 0);
     EXPECT_EQ(good.errors, "");
     EXPECT_THAT(good.output, AllOf(HasSubstr("routed 6 switches"), HasSubstr("Verdict    sound")));
-    EXPECT_THAT(rehearse(dump, "", IBWEAVE_MISMATCHED_DIR).errors, HasSubstr("did not install"));
+    EXPECT_THAT(rehearse(dump, "", IBWEAVE_MISMATCHED_DIR "/debug").errors,
+                HasSubstr("did not install"));
 
     const Outcome mistyped = rehearse(dump, "event_plugin_options ibweave.vsl=2\n");
     EXPECT_EQ(mistyped.status, 1);

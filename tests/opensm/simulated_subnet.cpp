@@ -59,15 +59,15 @@ std::unique_ptr<Process> SimulatedSubnet::launch_sm(const Scratch& home,
                            "{}\nlog_file {}/opensm.log\n"
                            "dump_files_dir {}\nforce_log_flush TRUE\nsweep_interval "
                            "0\ntransaction_timeout 5000\n{}\n",
-                           setup.plugins, setup.options.empty() ? "(null)" : setup.options,
-                           setup.engine, directory, directory, setup.extra));
+                           setup.plugins, "ibweave.flap-hold=0 " + setup.options, setup.engine,
+                           directory, directory, setup.extra));
     Words variables = environment();
     variables.insert(variables.end(), {"OSM_CACHE_DIR=" + directory, "OSM_TMP_DIR=" + directory,
                                        "LD_LIBRARY_PATH=" + setup.library_path});
     variables.insert(variables.end(), setup.environment.begin(), setup.environment.end());
     // A sanitizer's library has to be loaded before all others, and ibsim-run mangles such a list.
     const char* start =
-        R"(LD_PRELOAD="$IBWEAVE_TEST_PRELOAD $LD_PRELOAD" exec opensm -F opensm.conf)";
+        R"(LD_PRELOAD="$IBWEAVE_TEST_PRELOAD $PRELOAD $LD_PRELOAD" exec opensm -F opensm.conf)";
     return std::make_unique<Process>(
         Words{"ibsim-run", "sh", "-c", start},
         Process::Setup{directory, variables, setup.input, "opensm.out", "opensm.err"});
@@ -116,9 +116,19 @@ void SimulatedSubnet::sweep(int limit_seconds) {
     await_log("SUBNET UP", sweeps + 1, limit_seconds);
 }
 
-Outcome SimulatedSubnet::try_client(Words command) const {
+std::unique_ptr<Process> SimulatedSubnet::launch_client(Words command,
+                                                        const std::string& errors) const {
     command.insert(command.begin(), "ibsim-run");
-    return run(scratch_, command, environment());
+    return std::make_unique<Process>(
+        command, Process::Setup{
+                     .directory = scratch_.path(), .environment = environment(), .errors = errors});
+}
+
+Outcome SimulatedSubnet::try_client(Words command, const Words& variables) const {
+    command.insert(command.begin(), "ibsim-run");
+    Words all = environment();
+    all.insert(all.end(), variables.begin(), variables.end());
+    return run(scratch_, command, all);
 }
 
 std::string SimulatedSubnet::client(const Words& command) const {
@@ -130,10 +140,20 @@ std::string SimulatedSubnet::client(const Words& command) const {
 
 Lid SimulatedSubnet::request(const std::string& action, const std::string& mgid,
                              const Fabric& fabric, std::span<const EndpointIndex> ports) const {
-    Words command{IBWEAVE_JOIN_GROUP, action, mgid};
+    Words command{IBWEAVE_COMMAND, action == "leave" ? action : "join", mgid, "--timeout", "60000"};
     for (const EndpointIndex port : ports)
-        command.push_back(to_string(fabric.endpoints()[port].guid));
-    return static_cast<Lid>(std::stoul(client(command)));
+        command.push_back("--for=" + to_string(fabric.endpoints()[port].guid));
+    if (action == "send-only") command.emplace_back("--send-only");
+    // An IPoIB group has to match its broadcast group. Any other takes the least that a port can
+    // offer, so that a switch's own port can join too.
+    const bool is_ipoib = mgid.substr(7, 2) == "1b";
+    if (action != "leave")
+        command.insert(command.end(), {"--qkey", "0xb1b", "--mtu", is_ipoib ? "2048" : "256",
+                                       "--rate", is_ipoib ? "10" : "2.5"});
+    const std::string answer = client(command);
+    return answer.empty()
+               ? no_lid
+               : static_cast<Lid>(std::stoul(answer.substr(answer.find(' ')), nullptr, 0));
 }
 
 Fabric SimulatedSubnet::discover() const {

@@ -13,7 +13,7 @@ namespace ibweave::testing {
 std::string plugin_directory();
 
 struct SmSetup {
-    std::string options;  ///< For event_plugin_options.
+    std::string options;  ///< For event_plugin_options. Flaps are not damped unless they say so.
     std::string extra;    ///< Further lines of opensm.conf.
     std::string engine = "ibweave,no_fallback";
     std::string plugins = "ibweave";
@@ -50,9 +50,12 @@ public:
     /// Asks for a heavy sweep, and waits until the subnet is up again.
     void sweep(int limit_seconds = 180);
 
+    /// Starts a program on the simulated fabric, with its messages in the file `errors`.
+    std::unique_ptr<Process> launch_client(Words command, const std::string& errors) const;
+
     /// Runs a program on the simulated fabric and returns what it prints.
     std::string client(const Words& command) const;
-    Outcome try_client(Words command) const;
+    Outcome try_client(Words command, const Words& variables = {}) const;
 
     /// Asks the SA to let each port "join", join "send-only" or "leave".
     Lid request(const std::string& action, const std::string& mgid, const Fabric& fabric,
@@ -62,9 +65,10 @@ public:
     LftDump read_unicast(const Fabric& fabric) const;
     Mfts read_multicast(const Fabric& fabric) const;
 
+    std::size_t times_logged(const std::string& text) const;
+
 private:
     Words environment() const;
-    std::size_t times_logged(const std::string& text) const;
 
     Scratch scratch_;
     std::string socket_name_;

@@ -90,7 +90,7 @@ TEST_F(VlsInOpenSm, WhatTheSiteForbidsIsSaidAndLeftAlone) {
          {std::pair("", "qos is not TRUE"),
           {"qos TRUE\npartition_config_file partitions", "partition \"Default\" sets"},
           {"qos TRUE\nqos_policy_file qos-policy", "the QoS policy sets"},
-          {"qos TRUE\nmax_op_vls 1", "port "}}) {
+          {"qos TRUE\nmax_op_vls 1", "the link at port "}}) {
         live->start_sm_and_wait({.options = "ibweave.vls=4", .extra = extra});
         EXPECT_THAT(live->log(),
                     HasSubstr(std::string("at most 1 of the 4 lanes asked for: ") + cause));

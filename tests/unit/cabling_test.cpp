@@ -58,7 +58,8 @@ TEST(Cabling, EachPlantedFlawIsFound) {
         ElementsAre(AllOf(is_flaw("short_of_uplinks", "S11"), HasSubstr("3 of the usual 4")),
                     is_flaw("slow_link", "1xEDR"), is_flaw("slow_link", "4xQDR"),
                     is_flaw("host_on_spine", "S2"), is_flaw("link_within_level", "S6"),
-                    is_flaw("loopback", "S7")));
+                    is_flaw("loopback", "S7"),
+                    AllOf(is_flaw("missing_cable", "S11"), HasSubstr("S3"))));
 }
 
 TEST(Cabling, HostsOnOneOfTwoSpinesAreFoundButAPairHasNoSpine) {

@@ -208,7 +208,7 @@ TEST(Collective, EveryScheduleIsSoundIsReadBackAndDrains) {
         check_schedule(whole.fabric, schedule);
         std::stringstream file;
         write_schedule(file, whole.fabric, whole.embedding, schedule);
-        EXPECT_EQ(read_schedule(file, "schedule", whole.fabric, whole.embedding.grid), schedule);
+        EXPECT_EQ(read_schedule(file, "schedule", whole.fabric, whole.embedding), schedule);
         const RunResult run = simulate_schedule(whole.fabric, whole.embedding, schedule,
                                                 {.flits = 12, .start_up = 1});
         EXPECT_EQ(run.deadlock, "");

@@ -13,6 +13,7 @@
 
 #include <filesystem>
 #include <random>
+#include <regex>
 #include <sstream>
 
 namespace ibweave::testing {
@@ -38,6 +39,71 @@ Fabric fabric_at(const std::filesystem::path& path) {
 std::string as_pasted(const std::string& text) {
     return "\xEF\xBB\xBF[root@head ~]# cat dump\r\n\r\n" +
            replaced(replaced(text, "\n", " \r\n"), " ", "\xC2\xA0") + "[root@head ~]# ";
+}
+
+std::string refusal_of(const std::string& text) {
+    return thrown<InputError>([&] { fabric_in(text); });
+}
+
+TEST(Dialects, IbdiagnetsDatabaseIsReadByTheNamesOfItsColumns) {
+    const std::string text = dialect("ibdiagnet.db_csv");
+    const Fabric fabric = fabric_in(text);
+    EXPECT_THAT(wiring_of(fabric),
+                ElementsAre(HasSubstr("port 0"), HasSubstr("b1) LID 4 port 1 at 4xNDR"),
+                            HasSubstr("c2) LID 6 port 2 at 2xEDR")));
+    EXPECT_EQ(fabric.switches()[0].description, "rack 1, top");
+    EXPECT_THAT(
+        wiring_of(fabric_in(replaced(replaced(text, "2052", "16777220"), "2048", "16777216"))),
+        Contains(HasSubstr("4xXDR")));
+    EXPECT_THAT(fabric.switches()[0].ports_without_peer, ElementsAre(Port{3}));
+    EXPECT_EQ(wiring_of(fabric_in(as_pasted(replaced(text, "\n", ",,\n")))), wiring_of(fabric));
+    EXPECT_THAT(refusal_of(text.substr(0, text.find("END_PORTS"))), HasSubstr("truncated"));
+    EXPECT_THAT(refusal_of(replaced(text, "0x00000000000000b1", "1.77E+02")),
+                HasSubstr("PortGuid is \"1.77E+02\", which is no number"));
+}
+
+TEST(Dialects, LabelsColoursAndMissingLidsChangeNoCable) {
+    const std::string plain = dialect("ibnetdiscover.txt");
+    const auto expected = wiring_of(fabric_in(plain));
+    for (const char* label : {"$&(1/2/1)", "$&(7)", "$&(B21D0F0/0/0/1)"})
+        EXPECT_EQ(wiring_of(fabric_in(std::regex_replace(plain, std::regex(R"(\[\d+\])"), label))),
+                  expected)
+            << label;
+    EXPECT_EQ(wiring_of(fabric_in(replaced(plain, "lid", "\x1b[01;31m\x1b[Klid\x1b[m"))), expected);
+    for (const auto& [pattern, instead] :
+         {std::pair{R"( (base|enhanced) port 0.*)", ""}, {R"(lid \d+)", "lid -1"}}) {
+        const Fabric fabric = fabric_in(std::regex_replace(plain, std::regex(pattern), instead));
+        EXPECT_EQ(wiring_of(fabric).size(), expected.size());
+        EXPECT_EQ(fabric.switches()[0].lid, no_lid);
+    }
+}
+
+TEST(Dialects, LinkInfoMayListTheSwitchesOnlyOrAPortWithNoPeer) {
+    const std::string all = dialect("iblinkinfo-l.txt");
+    const std::string switches =
+        std::regex_replace(all, std::regex(R"((^|\n)0x\w+ " *node[^\n]*)"), "");
+    EXPECT_LT(switches.size(), all.size());
+    EXPECT_EQ(wiring_of(fabric_in(switches)), wiring_of(fabric_in(all)));
+    EXPECT_THAT(refusal_of(switches.substr(0, switches.rfind("\n0x") + 1)), HasSubstr("truncated"));
+    const Fabric fabric = fabric_in(
+        "Switch: 0xa0 edge:\n 1 1[ ] ==( 4X 25.78125 Gbps Active/ LinkUp)==> 2 1[ ] \"box\" ( )\n"
+        " 1 2[ ] ==( 4X 25.78125 Gbps Active/ LinkUp)==> [ ] \"\" ( )\n"
+        " 1 3[ ] ==( Down/ Polling)==> [ ] \"\" ( )\n"
+        "CA: box:\n 0xb1 2 1[ ] ==( 4X 25.78125 Gbps Active/ LinkUp)==> 1 1[ ] \"edge\" ( )\n");
+    EXPECT_THAT(fabric.switches()[0].ports_without_peer, ElementsAre(Port{2}));
+}
+
+TEST(Dialects, ARefusalNamesTheRealCause) {
+    EXPECT_THAT(refusal_of("Switch 8 \"S-0002c90200xxxxxx\" # \"edge\" base port 0 lid 1 lmc 0\n"),
+                HasSubstr("\"S-0002c90200xxxxxx\" is not hexadecimal"));
+    EXPECT_THAT(refusal_of(replaced(dialect("iblinkinfo.txt"), "Switch:", "Switch")),
+                HasSubstr("old iblinkinfo, which lacks the adapters' GUIDs"));
+    EXPECT_THAT(refusal_of(replaced(dialect("opensm-subnet.lst"), "{ SW", "{ CA")),
+                HasSubstr("call switches CA"));
+    EXPECT_THAT(refusal_of("\"edge\", Mellanox, 0xa0, LID 1\n  #   : IB# : Sta\n"),
+                HasSubstr("use the db_csv"));
+    EXPECT_THAT(refusal_of(replaced(dialect("ibnetdiscover.txt"), " base port", "\nbase port")),
+                HasSubstr("wrapped"));
 }
 
 TEST(Dialects, EveryTopologyFormatGivesTheSameWiring) {

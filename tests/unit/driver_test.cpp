@@ -39,7 +39,7 @@ TEST(Driver, GroupsGetTheSameTreesOneByOneAsTogether) {
     std::vector<Group> groups = random_groups(offline->fabric(), 40, 8);
     for (unsigned index = 0; index < groups.size(); ++index)
         groups[index].lid = first_multicast_lid + index;
-    const auto place = [](Lid lid) { return number(lid) - number(first_multicast_lid); };
+    const auto place = [](Lid lid) { return mft_entry_of(lid); };
     const GroupTable table{[&](Lid lid) { return place(lid) < groups.size(); },
                            [&](Lid lid) { return groups[place(lid)]; }};
 

@@ -1,6 +1,6 @@
+#include "fabric/link_slowness.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
-#include "metrics/balance.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,8 @@
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
+#include "metrics/balance.hpp"
+#include "topology/host_distances.hpp"
 #include "topology/recognise/lateral_links.hpp"
 #include "unicast/balance/balancing.hpp"
 #include "unicast/balance/main_paths.hpp"
@@ -45,11 +47,55 @@ void expect_true_loads(const Fabric& fabric) {
     balance_routes(updown, tables, loads, workers);
     ASSERT_EQ(loads, plain_loads(fabric, lids, tables));
     ASSERT_EQ(loads, count_loads(updown, tables, workers));
+    ASSERT_EQ(count_routes_on_links(request, tables),
+              std::vector<std::uint64_t>(loads.begin(), loads.end()));
 }
 
 TEST(FastPaths, LoadsAreThoseOfTheRoutes) {
     check_property(60, [] { expect_true_loads(Fabric(draw_tree())); });
     check_property(60, [] { expect_true_loads(Fabric(draw_fabric())); });
+}
+
+TEST(FastPaths, LoadsAreTrueWhereThousandsOfSwitchesLeaveNoRoomForAllUpstreamLists) {
+    Inventory torus = grid({17, 16, 16}, true);
+    std::erase_if(torus.endpoints,
+                  [](const Endpoint& host) { return host.attached_switch % 97 != 0; });
+    expect_true_loads(Fabric(std::move(torus)));
+}
+
+TEST(FastPaths, KeptHopsAreTheAllowedSteps) {
+    check_property(100, [] {
+        const Fabric fabric(draw_fabric());
+        const LidMap lids = fresh_lids(fabric);
+        const Workers workers(1);
+        const Request request = request_for(fabric, lids, workers);
+        const UpDownContext updown(request, request.topology.graph(Links::WithoutLateral),
+                                   request.topology.hierarchy(),
+                                   draw(0, 1) == 0 ? Descents::All : Descents::Needed);
+        const AllowedSteps steps = updown.paths.allowed(draw(0U, fabric.switch_count() - 1));
+        for (const Hop& hop : updown.hops) {
+            Hop kept{};
+            ASSERT_EQ(steps.keep_allowed(hop.from, {&hop, 1}, &kept) != &kept,
+                      steps.allows(hop.from, hop.to));
+        }
+    });
+}
+
+TEST(FastPaths, TheTotalDistanceIsThatOfOneSearchFromEachSwitch) {
+    const auto expect_the_sum = [](const Fabric& fabric) {
+        const SwitchGraph graph(fabric);
+        std::vector<unsigned> weights(fabric.switch_count());
+        for (SwitchIndex at = 0; at < weights.size(); ++at) weights[at] = fabric.hosts_on(at);
+        std::uint64_t sum = 0;
+        for (SwitchIndex from = 0; from < weights.size(); ++from) {
+            const Layers layers(graph, {from});
+            for (SwitchIndex to = 0; to < weights.size(); ++to)
+                sum += std::uint64_t{weights[from]} * weights[to] * layers.distance[to];
+        }
+        ASSERT_EQ(total_distance(graph, weights, Workers(2)), sum);
+    };
+    check_property(100, [&] { expect_the_sum(Fabric(draw_fabric())); });
+    expect_the_sum(Fabric(grid({23, 29}, true, {.dead_links = 40, .dead_hosts = 50})));
 }
 
 TEST(FastPaths, SeveralMoversKeepTheLoadsAndIgnoreTheThreads) {

@@ -141,6 +141,19 @@ TEST(TableFitting, RefusesWithTheReason) {
     EXPECT_THAT(refusal({1}), HasSubstr("past the end of a table of 1"));
 }
 
+TEST(TableFitting, NeitherASpareNorItsTreeIsMerged) {
+    const auto subnet = routed(mport(4, 2));
+    std::vector<Group> groups(3, group_of(subnet->fabric(), {0, 7}));
+    groups[1].wants_spare = true;
+    EXPECT_THAT(thrown<RoutingError>([&] { return subnet->route_groups(groups, {2}); }),
+                HasSubstr("cannot be merged"));
+    const std::vector<RoutedGroup> fitted = subnet->route_groups(groups, {3});
+    EXPECT_EQ(fitted[0].group.lid, fitted[2].group.lid);
+    EXPECT_EQ(std::set({fitted[0].group.lid, fitted[1].channels[0].lid, fitted[1].channels[1].lid})
+                  .size(),
+              3U);
+}
+
 TEST(TableFitting, AnyGroupsFitAnyTableAndEachMemberGetsOneCopy) {
     check_property(150, [] {
         const auto subnet = routed(draw_fabric());

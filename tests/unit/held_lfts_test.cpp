@@ -14,8 +14,8 @@ namespace ibweave::testing {
 
 namespace {
 
-HeldLfts held_in(const Fabric& fabric, Lfts lfts) {
-    HeldLfts held{std::move(lfts)};
+HeldTables held_in(const Fabric& fabric, Lfts lfts) {
+    HeldTables held{std::move(lfts)};
     for (const Link& link : fabric.links()) held.active_links.push_back(link.leads_to_switch());
     return held;
 }
@@ -74,7 +74,7 @@ TEST(HeldRanks, ShortestPathsRoundARingKeepToNone) {
     EXPECT_EQ(ranks_behind(subnet->fabric(), subnet->unicast().lfts, indices(7U)), std::nullopt);
 }
 
-TEST(HeldLfts, AnyContentIsCountedAndReplacedAsOnAColdStart) {
+TEST(HeldTables, AnyContentIsCountedAndReplacedAsOnAColdStart) {
     check_property(100, [] {
         const Settings settings{.vls = draw(1U, 3U)};
         const auto cold = routed(draw_fabric(), settings);
@@ -142,7 +142,7 @@ TEST_F(Standby, ThatIsAskedToRebalanceDoesSo) {
     EXPECT_FALSE(standby.chosen().repaired);
 }
 
-TEST(HeldLfts, SoundOnesThatAreBadlyBalancedAreNotKept) {
+TEST(HeldTables, SoundOnesThatAreBadlyBalancedAreNotKept) {
     const auto plain = routed(mport(8, 3), {.engine = "plain"});
     SubnetDriver next({}, log_nothing);
     next.route_unicast(plain->fabric(), plain->lids(),

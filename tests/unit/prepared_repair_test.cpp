@@ -51,7 +51,7 @@ struct PreparedAndNot {
                                            plain.unicast().path_selection.position);
         EXPECT_EQ(describe_rewrites(*prepared.transition()),
                   describe_rewrites(*plain.transition()));
-        EXPECT_EQ(prepared.transition()->safety, plain.transition()->safety);
+        EXPECT_EQ(prepared.transition()->at_once, plain.transition()->at_once);
     }
 
     std::string log;

@@ -88,15 +88,14 @@ TEST(FiguresByRate, FailuresAreRankedAlikeThoughOneMovesTheMedian) {
     Inventory parts = row_of_cables({rate_of_25});
     add_cable(parts, 0, 1, rate_of_100);
     History history(parts);
-    auto ranking =
-        rank_failures(history.fabric, {}, std::nullopt,
-                      {history.emulator.subnet().records(), history.emulator.subnet().state()},
-                      [](std::size_t, std::size_t) {});
-    std::erase_if(ranking, [](const Consequence& some) { return !some.step.cut_off.empty(); });
-    ASSERT_EQ(ranking.size(), 2U);
-    EXPECT_EQ(ranking[0].step.peak_load, ranking[1].step.peak_load);
-    EXPECT_EQ(ranking[0].step.peak_load_beside(history.first), 16);
-    EXPECT_EQ(ranking[1].step.peak_load_beside(history.first), 4);
+    const std::vector<Event> failures = single_failures(history.fabric);
+    SubnetDriver& subnet = history.emulator.subnet();
+    const std::vector<Step> steps =
+        try_failures({history.fabric, {}, std::nullopt, {subnet.records(), subnet.state()}},
+                     std::span(failures).last(2), [](std::size_t, std::size_t) {});
+    EXPECT_EQ(steps[0].peak_load, steps[1].peak_load);
+    EXPECT_EQ(severity_of(steps[0], history.first).load, 4);
+    EXPECT_EQ(severity_of(steps[1], history.first).load, 16);
 }
 
 }  // namespace ibweave::testing

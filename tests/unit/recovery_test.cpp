@@ -61,7 +61,7 @@ TEST(Recovery, CablesThatThePlanNeverKnewAreUsedAsInAFreshRouting) {
         const Quality fresh = quality_now(*routed(whole));
         EXPECT_LE(step.peak_load, 1.15 * fresh.peak_load) << seed;
         EXPECT_GE(quality_now(emulator.subnet()).bandwidth, 0.85 * fresh.bandwidth) << seed;
-        EXPECT_NE(step.transition.value().safety, TransitionSafety::Unsafe) << seed;
+        EXPECT_EQ(total_of(step.transition.value().stages).blanked, 0U) << seed;
     }
 }
 
@@ -109,7 +109,7 @@ TEST(Recovery, ARebalanceIsAdvisedWhenItIsClearlyBetterAndIsNeverWorse) {
     EXPECT_GT(refused, 0U);
 }
 
-TEST(Recovery, OneNewCableOnADirectNetworkRewritesLittleOrSafely) {
+TEST(Recovery, OneNewCableOnADirectNetworkBlanksNothing) {
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {
         Recipe recipe{.shape = "random",
                       .sizes = {"40", "4", "4"},
@@ -118,9 +118,8 @@ TEST(Recovery, OneNewCableOnADirectNetworkRewritesLittleOrSafely) {
         sweep_to(emulator, generate_fabric(recipe));
         recipe.damage.dead_links = 0;
         const Transition change = sweep_to(emulator, generate_fabric(recipe)).transition.value();
-        EXPECT_TRUE(change.safety != TransitionSafety::Unsafe ||
-                    change.rewrites.entries < 40 * 200 / 8)
-            << seed;
+        EXPECT_GT(change.rewrites.entries, 0U) << seed;
+        EXPECT_EQ(total_of(change.stages).blanked, 0U) << seed;
     }
 }
 
@@ -155,7 +154,7 @@ TEST(Recovery, TablesAtTheBoundThatLackBandwidthAreRebalancedOnAdvice) {
     EXPECT_GT(quality_now(emulator.subnet()).bandwidth, 1.2 * quality_now(earlier).bandwidth);
 }
 
-TEST(Recovery, AnyFabricThatIsWholeAgainHasItsFirstTables) {
+TEST(Recovery, AnyFabricThatIsWholeAgainHasItsFirstTablesOrSaysThatRoutesWait) {
     const std::vector<std::pair<Recipe, unsigned>> vls{{{"dragonfly", {"4", "2", "2"}}, 1},
                                                        {{"dragonfly", {"3", "1", "2"}}, 3},
                                                        {{"dragonfly+", {"3", "3", "2", "2"}}, 1},
@@ -171,11 +170,13 @@ TEST(Recovery, AnyFabricThatIsWholeAgainHasItsFirstTables) {
         const std::vector<LinkIndex> cables = cables_between_switches(history.fabric);
         for (std::size_t index = 0; index < cables.size(); index += 1 + cables.size() / 12) {
             history.play({{Event::Kind::LinkDown, cables[index]}});
-            history.play({{Event::Kind::LinkUp, cables[index]}});
+            history.restore();
             ASSERT_TRUE(history.tables() == first) << index;
         }
-        for (const EventBatch& batch : random_history(history.emulated, 20, 1)) history.play(batch);
-        EXPECT_TRUE(history.tables() == first);
+        Step last;
+        for (const EventBatch& batch : random_history(history.emulated, 20, 1))
+            last = history.play(batch);
+        EXPECT_NE(history.tables() == first, waits(last));
     }
 }
 

@@ -78,7 +78,7 @@ TEST(Repair, OneCableCostsLittleMoreThanItMustAndIsSafeToWrite) {
         ratios.push_back(static_cast<double>(loss.rewrites.entries) /
                          static_cast<double>(loss.rewrites.forced));
         EXPECT_TRUE(loss.repaired);
-        EXPECT_NE(loss.safety, TransitionSafety::Unsafe) << loss.loop;
+        EXPECT_NE(loss.at_once, TransitionSafety::Unsafe) << loss.loop;
         EXPECT_EQ(history.change({{Kind::LinkUp, cables[index]}}).rewrites.entries,
                   loss.rewrites.entries);
     }

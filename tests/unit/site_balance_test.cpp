@@ -40,6 +40,15 @@ TEST(SiteBalance, DirectorsAndSparseSpinesAreNearTheBound) {
     }
 }
 
+TEST(SiteBalance, SmallSitesDoNotPayForTheShortcutsOfLargeOnes) {
+    const std::vector<std::pair<std::uint64_t, unsigned>> most_routes{
+        {32, 128}, {49, 251}, {87, 855}, {91, 288}, {116, 1962}};
+    for (const auto& [seed, routes] : most_routes) {
+        const SiteFabric site = draw_site(seed, 700);
+        EXPECT_LE(SiteFigures(*routed(site.inventory)).balance.most_routes, routes) << site.command;
+    }
+}
+
 TEST(SiteBalance, EmptyPortsCostTheRunningHostsNothing) {
     for (const unsigned ports : {0U, 8U, 36U}) {
         const SiteFigures figures(

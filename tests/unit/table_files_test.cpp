@@ -82,7 +82,7 @@ TEST(Policy, OfVersionOneOpensWhole) {
     EXPECT_EQ(policy.rebalance, 3U);
     ASSERT_EQ(policy.rules.size(), 2U);
     EXPECT_TRUE(policy.rules[0] ==
-                (GroupRule{mgid, 128, {"node00003"}, GroupMode::PerSource, 2.5}));
+                (GroupRule{mgid, 128, {"node00003"}, GroupMode::PerSource, 2.5, {}, "a job"}));
     EXPECT_EQ(policy.rules[1].mode, GroupMode::PerRoot);
     EXPECT_THAT(policy.rules[1].senders, ElementsAre("0x0200000000100001", "6"));
     for (unsigned last = 0; last < 256; ++last) {

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <set>
 
+#include "fabric/link_slowness.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/plain_judge.hpp"

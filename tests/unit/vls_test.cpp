@@ -127,13 +127,17 @@ TEST(DimensionOrder, GoesRoundAnyOneFaultWithNoLevelChanged) {
     }
 }
 
-TEST(DimensionOrder, GivesWayWhereItCannotHoldAndComesBack) {
+TEST(DimensionOrder, GivesWayWhereItCannotHoldAndComesBackWithARebalance) {
     History history(grid({6, 6}, true), 2, {.vls = 2});
+    EXPECT_THAT(history.first.warnings, Contains(HasSubstr("4 VLs would keep them")));
+    EXPECT_THAT(History(grid({6, 6}, true), 0, {.vls = 4}).first.warnings, IsEmpty());
     const VlAssignment first = history.emulator.subnet().unicast().vls;
     const auto warning = [&](const EventBatch& batch) {
         const Step step = history.play(batch);
         EXPECT_TRUE(history.emulator.subnet().engine().name() == "general" && history.is_sound());
-        history.play(history.emulated.restoration());
+        EXPECT_THAT(history.play(history.emulated.restoration()).warnings,
+                    Contains(HasSubstr("wait for a rebalance")));
+        history.play({{Event::Kind::Rebalance}});
         EXPECT_TRUE(history.emulator.subnet().unicast().vls == first);
         return step.warnings.at(0);
     };
@@ -227,7 +231,7 @@ TEST(Vls, ARepairOnSeveralIsSmallAndUndone) {
         const Rewrites rewrites = history.change({{Event::Kind::LinkDown, cables[index]}}).rewrites;
         all.entries += rewrites.entries;
         all.forced += rewrites.forced;
-        history.play(history.emulated.restoration());
+        history.restore();
         ASSERT_TRUE(history.tables() == first);
     }
     EXPECT_LT(all.entries, 5 * all.forced);

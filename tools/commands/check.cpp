@@ -1,7 +1,11 @@
+#include "audit/plan_check.hpp"
+#include "fabric/link_slowness.hpp"
+#include "formats/topology/plan_file.hpp"
 #include "support/errors.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/report/assessment_output.hpp"
 #include "tools/report/audit.hpp"
+#include "tools/report/flaw_output.hpp"
 
 #include <algorithm>
 
@@ -9,22 +13,25 @@ namespace ibweave {
 
 namespace {
 
-constexpr std::size_t most_flaws_of_a_kind = 5;
+struct CheckCommandOptions : CheckOptions {
+    std::string csv;
+    std::string plan_out;
+    std::vector<std::string> fail_on;
+};
 
 Json audit_json(const Audit& audit) {
-    Json object = assessment_json(audit.theirs->assessment);
+    Json object =
+        audit.theirs ? assessment_json(audit.theirs->assessment) : size_json(audit.fabric);
+    if (!audit.theirs) object["sound"] = nullptr;
     object["ibweave"] = nullptr;
     if (audit.ours) {
         const Json ours = assessment_json(audit.ours->assessment);
         for (const char* key : {"sound", "balance", "multicast"})
             object["ibweave"][key] = ours[key];
+        if (ours.contains("jobs")) object["ibweave"]["jobs"] = ours["jobs"];
     }
-    object["cabling"] = Json::array();
-    for (const Flaw& flaw : audit.cabling.flaws) {
-        object["cabling"].push_back({{"kind", to_string(flaw.kind)},
-                                     {"text", flaw.text},
-                                     {"link", link_json(audit.fabric, flaw.link)}});
-    }
+    object["cabling"] = flaws_json(audit);
+    object["shape_known"] = audit.cabling.has_a_known_shape;
     return object;
 }
 
@@ -35,39 +42,67 @@ void print_contrast(const Audit& audit) {
         print_row("", columns, label, theirs.empty() ? "-" : theirs, ours);
 }
 
-void print_flaws(std::span<const Flaw> flaws) {
-    while (!flaws.empty()) {
-        const FlawKind kind = flaws.front().kind;
-        const std::size_t count = std::ranges::count(flaws, kind, &Flaw::kind);
-        print_row("Cabling", "{}: {}", in_words(to_string(kind)), count);
-        for (const Flaw& flaw : flaws.first(std::min(count, most_flaws_of_a_kind)))
-            print_row("", "  " + flaw.text);
-        if (count > most_flaws_of_a_kind) print_row("", "  ...; --json lists all");
-        flaws = flaws.subspan(count);
+void print_audit(const Audit& audit) {
+    if (audit.theirs) {
+        print_assessment(audit.theirs->assessment, audit.ours ? &audit.ours->assessment : nullptr);
+        if (audit.ours) print_contrast(audit);
+    } else {
+        print_row("Verdict", "none, as no tables were named; only the cabling is checked");
+        print_size(audit.fabric);
+        if (const auto warning = unknown_rates_warning(audit.fabric))
+            print_row("Warning", *warning);
+        if (audit.cabling.flaws.empty()) print_row("Cabling", "no flaw is found");
     }
+    print_flaws(audit.cabling.flaws);
+    if (!audit.cabling.has_a_known_shape)
+        print_row("Cabling",
+                  "it is no tree or grid, so only --plan can find missing or swapped cables");
 }
 
-ExitCode check(const CheckOptions& options) {
-    if (!options.tables.is_given())
-        throw InputError("name the tables with --tables DIR or --lfts FILE");
-    const Audit audit(options);
-    if (options.json) {
-        print_json(audit_json(audit));
-    } else {
-        print_assessment(audit.theirs->assessment);
-        if (audit.ours) print_contrast(audit);
-        print_flaws(audit.cabling.flaws);
+ExitCode check(const CheckCommandOptions& given) {
+    CheckCommandOptions options = given;
+    if (!options.tables.is_given()) {
+        if (options.jobs || !options.tables.groups.empty())
+            throw InputError("name the tables with --tables DIR or --lfts FILE");
+        options.no_compare = true;
     }
-    return audit.theirs->assessment.faults.empty() ? ExitCode::Sound : ExitCode::Faulty;
+    for (const std::string& out : {options.csv, options.plan_out})
+        require_other_than_inputs(out, options);
+    if (!options.csv.empty() && options.csv == options.plan_out)
+        throw InputError("--csv and --write-plan name the same file");
+    const Audit audit(options);
+    if (!options.csv.empty())
+        write_to(options.csv, [&](std::ostream& out) { write_flaws_csv(out, audit); });
+    if (!options.plan_out.empty())
+        write_to(options.plan_out,
+                 [&](std::ostream& out) { write_plan(out, plan_of(audit.fabric)); });
+    if (options.json)
+        print_json(audit_json(audit));
+    else
+        print_audit(audit);
+    const bool has_fatal_flaw = std::ranges::any_of(audit.cabling.flaws, [&](const Flaw& flaw) {
+        return has_word(options.fail_on, "cabling") ||
+               has_word(options.fail_on, to_string(flaw.kind));
+    });
+    return has_fatal_flaw || (audit.theirs && !audit.theirs->assessment.faults.empty())
+               ? ExitCode::Faulty
+               : ExitCode::Sound;
 }
 
 }  // namespace
 
 void add_check_command(Commands& commands) {
-    auto [command, options] =
-        commands.add(check, "check", "Prove any engine's tables sound, and measure them");
+    auto [command, options] = commands.add(
+        check, "check", "Audit the cabling, and prove and measure any engine's tables");
     add_fabric(command, options.fabric, options.json);
     add_tables(command, options.tables);
+    add_jobs_or_hosts(command, options.jobs);
+    add_plans(command, options.plans);
+    add_text(command, "--write-plan", options.plan_out, "FILE", "Write the cabling as an NDT file");
+    add_text(command, "--csv", options.csv, "FILE", "Write every fault and flaw");
+    std::vector<std::string> kinds{"cabling"};
+    kinds.insert(kinds.end(), flaw_names.begin(), flaw_names.end());
+    add_fail_on(command, options.fail_on, kinds);
     command.add_flag("--no-compare", options.no_compare, "Do not route the fabric for comparison");
     add_speeds_and_threads(command, options.ignore_speeds, options.threads);
 }

@@ -1,10 +1,7 @@
 #include "formats/tables/lft_dump.hpp"
 #include "formats/tables/mcfdbs.hpp"
-#include "formats/text/scanner.hpp"
 #include "formats/topology/ibnetdiscover.hpp"
-#include "live/subnet_scan.hpp"
-#include "support/errors.hpp"
-#include "tools/common/arguments.hpp"
+#include "tools/common/live_arguments.hpp"
 #include "tools/common/output.hpp"
 
 #include <iostream>
@@ -31,9 +28,7 @@ ExitCode report_gaps(const SubnetScan& scan) {
 
 ExitCode discover(const DiscoverOptions& options) {
     const SubnetScan scan(options.access);
-    std::vector<Inventory> subnets = split_into_subnets(scan.inventory());
-    if (subnets.empty()) throw RoutingError("this port leads to no switch");
-    const Fabric fabric(std::move(subnets.front()));
+    const Fabric fabric = scan.largest_subnet();
 
     // All is read before any file is replaced, so that the files are of one moment.
     const LidMap lids = find_owners(fabric);
@@ -58,21 +53,7 @@ ExitCode discover(const DiscoverOptions& options) {
 void add_discover_command(Commands& commands) {
     auto [command, options] =
         commands.add(discover, "discover", "Read a live subnet, and change nothing in it");
-    add_text(command, "-C,--Ca", options.access.adapter, "NAME",
-             "Default: the first with an active port");
-    add_number(command, "-P,--Port", options.access.port, 0U, number(last_port),
-               "Its port. Default: the first active one");
-    const auto parse_key = [&access = options.access](const std::string& text) {
-        const auto key = as_integer(text);
-        if (!key) throw InputError("--m-key takes a number, such as 0x1234");
-        access.management_key = *key;
-    };
-    command.add_option_function<std::string>("-y,--m-key", parse_key, "The subnet's M_Key")
-        ->type_name("KEY");
-    add_number(command, "-t,--timeout", options.access.timeout_ms, 1U, 60'000U,
-               "Milliseconds to wait for each answer. Default: 1000");
-    add_number(command, "--retries", options.access.retries, 1U, 100U,
-               "How often a request is sent again. Default: 3");
+    add_access(command, options.access);
     add_text(command, "--out", options.out, "FILE", "For the topology. Default: standard output");
     add_text(command, "--lfts", options.lfts, "FILE", "Read the LFTs too, into this file");
     add_text(command, "--mcfdbs", options.mcfdbs, "FILE", "Likewise the MFTs");

@@ -1,4 +1,6 @@
 
+#include <set>
+
 #include <iostream>
 
 #include "formats/text/output_directory.hpp"
@@ -57,7 +59,7 @@ LidMap lids_on_record(const Fabric& fabric, const LidRecords& records, unsigned 
 }
 
 void list_unicast(const Fabric& fabric, const LidMap& lids, const PathSelection& selection,
-                  std::optional<EndpointIndex> only_source, bool json) {
+                  const std::set<EndpointIndex>& sources, bool json) {
     std::vector<std::pair<EndpointIndex, std::string>> hosts;
     for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
         if (selection.position[port] == no_index) continue;
@@ -66,7 +68,8 @@ void list_unicast(const Fabric& fabric, const LidMap& lids, const PathSelection&
     }
     Listing listing(json, "destination");
     for (EndpointIndex source = 0; source < fabric.endpoint_count(); ++source) {
-        if (only_source ? source != *only_source : selection.position[source] == no_index) continue;
+        if (sources.empty() ? selection.position[source] == no_index : !sources.contains(source))
+            continue;
         const std::string guid = to_string(fabric.endpoints()[source].guid);
         for (const auto& [destination, name] : hosts) {
             if (destination != source)
@@ -77,7 +80,7 @@ void list_unicast(const Fabric& fabric, const LidMap& lids, const PathSelection&
 }
 
 void list_multicast(const Fabric& fabric, std::span<const RoutedGroup> groups,
-                    std::optional<EndpointIndex> only_source, bool spare, bool json) {
+                    const std::set<EndpointIndex>& sources, bool spare, bool json) {
     Listing listing(json, "group");
     for (std::size_t index = 0; index < groups.size(); ++index) {
         const std::string name = label_of(groups[index].group, index);
@@ -85,7 +88,7 @@ void list_multicast(const Fabric& fabric, std::span<const RoutedGroup> groups,
         for (const Channel& channel : groups[index].channels) {
             if (channel.spare != spare) continue;
             for (const EndpointIndex sender : channel.senders) {
-                if (!only_source || sender == *only_source)
+                if (sources.empty() || sources.contains(sender))
                     listing.add(to_string(fabric.endpoints()[sender].guid), quoted, channel.lid);
             }
         }
@@ -99,12 +102,14 @@ ExitCode list_lids(const LidsOptions& options) {
     const RunRecord record = load_run_record(options.tables, fabric);
     const LidMap lids = lids_on_record(fabric, load_lid_records(options.tables), record.lmc);
     lock.reset();
-    std::optional<EndpointIndex> source;
-    if (!options.source.empty()) source = PortNames(fabric, lids).find(options.source).endpoint;
+    std::set<EndpointIndex> sources;
+    if (!options.source.empty())
+        std::ranges::copy(PortNames(fabric, lids).find_all(options.source),
+                          std::inserter(sources, sources.end()));
     if (options.multicast)
-        list_multicast(fabric, record.groups, source, options.spare, options.json);
+        list_multicast(fabric, record.groups, sources, options.spare, options.json);
     else
-        list_unicast(fabric, lids, record.path_selection, source, options.json);
+        list_unicast(fabric, lids, record.path_selection, sources, options.json);
     return ExitCode::Sound;
 }
 
@@ -116,7 +121,7 @@ void add_lids_command(Commands& commands) {
     add_fabric(command, options.fabric, options.json);
     add_text(command, "--tables", options.tables, "DIR", "Tables written by route --out")
         ->required();
-    add_text(command, "--source", options.source, "PORT", "For this source only");
+    add_text(command, "--source", options.source, "PORT", "For this source or host list only");
     auto* multicast = command.add_flag("--multicast", options.multicast,
                                        "List each sender's LID for each group instead");
     command.add_flag("--spare", options.spare, "List the LIDs of the spare trees")

@@ -10,6 +10,7 @@
 #include "support/text.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/common/emulation.hpp"
+#include "tools/common/gates.hpp"
 #include "tools/common/inputs.hpp"
 #include "tools/common/output.hpp"
 #include "tools/common/table_files.hpp"
@@ -43,8 +44,8 @@ public:
         }
         failed_ += step.failure.empty() ? 0 : 1;
         split_ += step.cut_off.empty() ? 0 : 1;
-        unsafe_ += step.transition && step.transition->safety == TransitionSafety::Unsafe ? 1 : 0;
-        entries_ += step.transition ? step.transition->rewrites.entries : 0;
+        if (step.transition) count(*step.transition);
+        check_gates(step);
         if (!options_.start.json) {
             print("Step {}: {}\n", steps_, fmt::join(events, "\n  and "));
             print_step(step);
@@ -63,32 +64,52 @@ public:
                         {"steps_with_hosts_cut_off", split_},
                         {"steps_with_unsafe_mix", unsafe_},
                         {"entries", entries_},
+                        {"stages", stages_},
+                        {"blanked_entries", blanked_},
                         {"steps", std::move(listed_)}});
         } else {
             print(
                 "{} steps: {} failed, {} with hosts cut off, {} with an unsafe transition; {} "
-                "entries changed\n",
-                steps_, failed_, split_, unsafe_, entries_);
+                "entries changed in {} stages, {} blanked\n",
+                steps_, failed_, split_, unsafe_, entries_, stages_, blanked_);
         }
-        const auto fatal = [&](const char* name) {
-            return std::ranges::count(options_.fail_on, name) > 0;
-        };
-        const bool bad = failed_ > 0 || (split_ > 0 && fatal("cut-off")) ||
-                         (unsafe_ > 0 && (fatal("unsafe-transition") || fatal("unsafe-mix")));
-        return bad ? ExitCode::Faulty : ExitCode::Sound;
+        return failed_ > 0 || has_tripped_ ? ExitCode::Faulty : ExitCode::Sound;
     }
 
 private:
+    void check_gates(const Step& step) {
+        const std::shared_ptr<const Fabric> now = emulator_.subnet().last_fabric();
+        const std::shared_ptr<const Fabric> before = std::exchange(last_fabric_, now);
+        if (options_.fail_on.empty() || !now) return;
+        for (const std::string& gate : gates_tripped_by(step, before ? *before : *now, *now)) {
+            if (!has_word(options_.fail_on, gate)) continue;
+            print_warning(fmt::format("step {} fails on {}", steps_, gate));
+            has_tripped_ = true;
+        }
+    }
+
+    void count(const Transition& transition) {
+        const StageFigures total = total_of(transition.stages);
+        unsafe_ += total.safety == TransitionSafety::Unsafe ? 1 : 0;
+        entries_ += transition.rewrites.entries;
+        stages_ += transition.stages.size();
+        blanked_ += total.blanked;
+    }
+
     const ReplayOptions& options_;
     Emulator& emulator_;
     std::size_t total_;
     ProgressBar progress_;
     Json listed_ = Json::array();
+    std::shared_ptr<const Fabric> last_fabric_;
+    bool has_tripped_ = false;
     std::size_t steps_ = 0;
     std::size_t failed_ = 0;
     std::size_t split_ = 0;
     std::size_t unsafe_ = 0;
     std::uint64_t entries_ = 0;
+    std::uint64_t stages_ = 0;
+    std::uint64_t blanked_ = 0;
 };
 
 /// All dumps are read before any is played, so that a bad one stops the run at its start.
@@ -158,10 +179,7 @@ void add_replay_command(Commands& commands) {
     add_number(command, "--soak", options.soak, 1, most_batches, "That many random events instead")
         ->excludes(events);
     add_seed(command, options.seed, "For those. Default: 1")->needs("--soak");
-    command.add_option("--fail-on", options.fail_on, "Exit with 1 if a step has this too")
-        ->check(CLI::IsMember({"cut-off", "unsafe-transition", "unsafe-mix"}))
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    add_fail_on(command, options.fail_on, {gate_names.begin(), gate_names.end()});
     add_table_output(command, options.out, options.compact,
                      "Write the tables to DIR/step-1, DIR/step-2, ...");
 }

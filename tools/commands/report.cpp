@@ -27,14 +27,9 @@ void write_for_a_script_element(std::ostream& output, const Json& data) {
 }
 
 ExitCode write_report(const ReportOptions& options) {
-    const TableSource& tables = options.audit.tables;
-    for (const std::string& input :
-         {options.audit.fabric.file, tables.lfts, tables.mcfdbs, tables.groups}) {
-        if (std::error_code absent; std::filesystem::equivalent(input, options.out, absent))
-            throw InputError("--out would replace the input " + quote(input));
-    }
+    require_other_than_inputs(options.out, options.audit);
     const Audit audit(options.audit);
-    const Json data = page_data(audit, std::filesystem::path(options.audit.fabric.file).filename());
+    const Json data = page_data(audit, options.audit);
     write_to(options.out, [&](std::ostream& output) {
         constexpr std::string_view mark = "{{data}}";
         const std::size_t place = page_template.find(mark);
@@ -61,6 +56,8 @@ void add_report_command(Commands& commands) {
     add_fabric(command, options.audit.fabric, options.audit.json);
     add_text(command, "--out", options.out, "FILE", "The page to write")->required();
     add_tables(command, options.audit.tables);
+    add_jobs_or_hosts(command, options.audit.jobs);
+    add_plans(command, options.audit.plans);
     add_speeds_and_threads(command, options.audit.ignore_speeds, options.audit.threads);
 }
 

@@ -19,7 +19,9 @@ struct RouteOptions {
     unsigned mft_size = multicast_lid_count;
     bool no_merge = false;
     std::string previous;
+    std::vector<std::string> drains;
     bool rebalance = false;
+    bool stages = false;
     bool ibdmchk = false;
     bool json = false;
 };
@@ -28,8 +30,10 @@ Assessment assess(const SubnetDriver& subnet) {
     Assessment assessment{subnet.request()};
     assessment.vls = subnet.unicast().vls.count;
     assessment.routed_by = &subnet;
+    assessment.jobs.assign(subnet.jobs().begin(), subnet.jobs().end());
     assessment.transition = subnet.transition();
-    measure(assessment, subnet.unicast().lfts, subnet.mfts(), subnet.groups());
+    measure(assessment, subnet.chosen().in_service().lfts, subnet.mfts_in_service(),
+            subnet.groups_in_service());
     warn_of_slow_links(assessment);
     if (subnet.engine().traits().needs_lid_offsets && subnet.lids().lmc() > 0) {
         assessment.warnings.push_back(fmt::format(
@@ -38,6 +42,13 @@ Assessment assess(const SubnetDriver& subnet) {
             subnet.engine().name()));
     }
     return assessment;
+}
+
+/// Tables that still use a part must not pass for those of its drain.
+void require_drained(const SubnetDriver& subnet) {
+    for (const Drain& drain : subnet.drains()) {
+        if (!is_done(drain)) throw RoutingError(describe(drain));
+    }
 }
 
 ExitCode route(const RouteOptions& options) {
@@ -60,6 +71,7 @@ ExitCode route(const RouteOptions& options) {
     SubnetDriver subnet(settings, log);
     subnet.resume(std::move(previous));
     if (options.rebalance) subnet.ask_for_rebalance();
+    subnet.ask_for_drains(options.drains);
     double parsing_groups = 0;
     const auto read_groups = [&](const Fabric& swept, const LidMap& lids) {
         Stopwatch reading;
@@ -69,12 +81,18 @@ ExitCode route(const RouteOptions& options) {
         return groups;
     };
     subnet.sweep(std::move(fabric), read_groups, {options.mft_size, !options.no_merge});
+    require_drained(subnet);
     const double routing = stopwatch.lap() - parsing_groups - subnet.verify_seconds();
 
     subnet.advise_on_balance();
     Assessment assessment = assess(subnet);
     const double measuring = stopwatch.lap();
-    if (!options.out.empty()) write_tables(options.out, {options.compact, options.ibdmchk}, subnet);
+    if (!options.out.empty())
+        write_tables(options.out,
+                     {.compact = options.compact,
+                      .for_ibdmchk = options.ibdmchk,
+                      .with_stages = options.stages},
+                     subnet);
 
     assessment.warnings.insert(assessment.warnings.begin(), warnings.begin(), warnings.end());
     assessment.seconds = {{"parse", parsing + parsing_groups},
@@ -110,6 +128,11 @@ void add_route_command(Commands& commands) {
         .add_flag("--rebalance", options.rebalance,
                   "Keep those LIDs, but route afresh, unless that is worse")
         ->needs(previous);
+    command.add_flag("--stages", options.stages, "Write the LFTs of the stages on the way too")
+        ->needs(previous)
+        ->needs(out);
+    add_list(command, "--drain", options.drains, "SWITCH[:PORT]",
+             "Keep hosts' traffic off this switch or cable; may be repeated");
     add_speeds_and_threads(command, settings.ignore_speeds, settings.threads);
 }
 

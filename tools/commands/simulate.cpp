@@ -11,6 +11,7 @@
 #include "tools/common/arguments.hpp"
 #include "tools/common/compared_routings.hpp"
 #include "tools/common/output.hpp"
+#include "tools/common/shards.hpp"
 #include "tools/common/sweep_output.hpp"
 #include "traffic/message_file.hpp"
 
@@ -40,7 +41,7 @@ void add_routings(CLI::App& command, SimulateOptions& options) {
 void add_traffic(CLI::App& command, SimulateOptions& options) {
     constexpr Time most_cycles = 100'000'000;
     add_text(command, "--traffic", options.traffic.pattern, "PATTERN",
-             "Default: uniform" + list_patterns());
+             "Default: uniform, or with --jobs, job-rings" + list_patterns());
     add_text(command, "--messages", options.messages, "FILE", "These messages instead")
         ->excludes("--traffic");
     add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
@@ -136,10 +137,15 @@ std::string setting_of(const SimulationInputs& inputs) {
                                              number(network.priority_vl.value_or(Vl{most_vls}))};
     const std::array flags{all.base_lids, all.traffic.once, all.traffic.to_self,
                            all.plan.by_unicast, network.ignore_speeds};
+    std::string jobs;
+    for (const JobEntry& job :
+         all.settings.jobs ? all.settings.jobs->jobs : std::vector<JobEntry>())
+        jobs += fmt::format(" {:x}", number(id_of(job)));
     return escape(fmt::format("{} {} {} {} {} {:d} {} {} {}", all.fabric.file, all.traffic.pattern,
                               all.messages, all.groups, fmt::join(numbers, ","),
                               fmt::join(flags, ""), fmt::join(network.vl_weights, ","),
-                              fmt::join(all.lost_switches, ","), fmt::join(all.lost_cables, ",")));
+                              fmt::join(all.lost_switches, ","), fmt::join(all.lost_cables, ",")) +
+                  jobs);
 }
 
 class Study {
@@ -215,20 +221,6 @@ private:
     std::vector<Workload> scripts_;  ///< Of --messages: one for each set of groups.
 };
 
-/// Shard I of N, counting from 0, has every N-th run from the I-th on.
-std::vector<std::size_t> runs_of_shard(const std::string& shard, std::size_t run_count) {
-    constexpr std::size_t most_shards = 1'000'000;
-    const std::size_t slash = shard.find('/');
-    if (slash == std::string::npos) throw InputError("--shard takes I/N, such as 0/8");
-    const std::size_t count =
-        parse_count(shard.substr(slash + 1), "the number of shards", 1, most_shards);
-    std::vector<std::size_t> runs;
-    for (std::size_t run = parse_count(shard.substr(0, slash), "the shard", 0, count - 1);
-         run < run_count; run += count)
-        runs.push_back(run);
-    return runs;
-}
-
 void run_all(const Study& study, std::span<const std::size_t> runs, unsigned threads,
              Sweep& sweep) {
     ProgressBar bar;
@@ -258,8 +250,8 @@ ExitCode run_simulations(const SimulateOptions& options) {
     const SimulationInputs inputs(options);
     const Study study(inputs);
     Sweep sweep = study.empty_sweep();
-    run_all(study, runs_of_shard(options.shard.empty() ? "0/1" : options.shard, sweep.run_count()),
-            options.settings.threads, sweep);
+    run_all(study, items_of_shard(options.shard, sweep.run_count()), options.settings.threads,
+            sweep);
     warn_of_late_failures(inputs.failures, sweep);
     if (options.shard.empty()) return show_sweep(sweep, options.output);
     write_to(options.out, [&](std::ostream& out) { write_shard(out, sweep); });
@@ -277,10 +269,7 @@ void add_simulate_command(Commands& commands) {
     add_network(command, options);
     add_speeds_and_threads(command, options.settings.ignore_speeds, options.settings.threads);
     add_sweep_output(command, options.output);
-    auto* out = add_text(command, "--out", options.out, "FILE", "The shard's results, for merge");
-    out->needs(add_text(command, "--shard", options.shard, "I/N", "Only part I, from 0, of N")
-                   ->needs(out)
-                   ->excludes("--csv", "--svg", "--json"));
+    add_shard(command, options.shard, options.out)->excludes("--csv", "--svg", "--json");
 }
 
 }  // namespace ibweave

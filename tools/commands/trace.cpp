@@ -43,8 +43,9 @@ Trace follow_route(const TraceOptions& options, const Fabric& fabric, const Tabl
     if (options.destination.empty())
         throw InputError("name a SOURCE and a DESTINATION, or a --group");
     const PortNames names(fabric, tables.lids);
-    const EndpointIndex source = names.find(options.source).endpoint;
-    auto [destination, lid] = names.find(options.destination);
+    const EndpointIndex source =
+        names.find(options.source, PortNames::Switches::ByAnyPart).endpoint;
+    auto [destination, lid] = names.find(options.destination, PortNames::Switches::ByAnyPart);
     if (lid == no_lid)
         throw RoutingError(endpoint_name(fabric, destination) + " has no LID in these tables");
     if (options.select_path) {
@@ -109,7 +110,9 @@ Trace follow_tree(const TraceOptions& options, const std::string& name, const Fa
                   const TableSet& tables) {
     std::optional<EndpointIndex> source;
     if (!options.source.empty())
-        source = PortNames(fabric, tables.lids).find(options.source).endpoint;
+        source = PortNames(fabric, tables.lids)
+                     .find(options.source, PortNames::Switches::ByAnyPart)
+                     .endpoint;
     TracedGroup served = find_traced_group(name, source, fabric, tables);
     Group& group = served.group;
     if (!source && group.senders.empty())

@@ -2,15 +2,22 @@
 
 #include <algorithm>
 #include <iostream>
+#include <sstream>
 
 #include "audit/cabling.hpp"
 #include "emulator/events_file.hpp"
 #include "emulator/ranking.hpp"
+#include "formats/state/state_file.hpp"
+#include "metrics/balance.hpp"
 #include "support/errors.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/common/emulation.hpp"
+#include "tools/common/gates.hpp"
 #include "tools/common/inputs.hpp"
 #include "tools/common/output.hpp"
+#include "tools/common/shards.hpp"
+#include "tools/report/failure_ranking.hpp"
+#include "verify/trace.hpp"
 
 namespace ibweave {
 
@@ -21,69 +28,141 @@ struct WhatifOptions {
     std::vector<std::string> switches;
     std::vector<std::string> cables;
     std::vector<std::string> hosts;
+    std::vector<std::string> drains;
+    std::vector<std::string> fail_on;
+    std::string lfts;
+    std::string shard;
+    std::string out;
     std::size_t top = 0;  ///< 0 leaves the choice open.
 };
-
-constexpr std::size_t failures_printed_by_default = 20;
 
 EventBatch named_losses(const WhatifOptions& options, const PartNames& names) {
     EventBatch losses;
     for (const std::string& name : options.switches)
         losses.push_back({Event::Kind::SwitchDown, names.find_switch(name)});
-    for (const std::string& name : options.hosts)
-        losses.push_back({Event::Kind::LinkDown, names.find_host(name)});
+    for (const std::string& list : options.hosts) {
+        for (const LinkIndex link : names.find_hosts(list))
+            losses.push_back({Event::Kind::LinkDown, link});
+    }
     for (const std::string& name : options.cables)
         losses.push_back({Event::Kind::LinkDown, names.find_cable(name)});
+    for (const std::string& name : options.drains)
+        losses.push_back({Event::Kind::Drain, names.find_part(name)});
     return losses;
 }
 
-ExitCode show_losses(const Step& before, const Step& after, bool json) {
-    if (json) {
-        print_json({{"before", step_json(before)}, {"after", step_json(after)}});
-    } else {
-        std::cout << "As it is\n";
-        print_step(before);
-        std::cout << "Without those parts\n";
-        print_step(after);
+/// The routes between hosts that a part carries under the site's own LFTs.
+class SiteRoutes {
+public:
+    SiteRoutes(const Fabric& fabric, const std::string& file) : fabric_(fabric) {
+        if (file.empty()) return;
+        const TableSet tables = load_tables({.lfts = file}, fabric);
+        if (!all_hosts_reach_each_other(fabric, tables.lids, tables.unicast))
+            throw RoutingError(
+                "under these LFTs some hosts do not reach each other even now; see ibweave check");
+        on_link_ = measure_balance({fabric, tables.lids, Demand::uniform(fabric), true, Workers()},
+                                   tables.unicast)
+                       .routes_on_link;
     }
-    return after.failure.empty() ? ExitCode::Sound : ExitCode::Faulty;
-}
 
-std::string lost_part(const Fabric& fabric, const Event& failure) {
-    if (failure.kind == Event::Kind::SwitchDown)
-        return "switch " + switch_name(fabric, fabric.links()[failure.link].owner);
-    return "cable " + cable_name(fabric, failure.link);
-}
+    bool are_known() const { return !on_link_.empty(); }
 
-void print_ranking(const Fabric& fabric, const Step& before, std::span<const Consequence> ranking) {
-    constexpr const char* row = "{:>8} {:>9} {:>9}  {:<15} {}\n";
-    print(row, "Cut off", "Load", "Entries", "Transition", "Part");
-    for (const auto& [failure, step] : ranking) {
-        const Transition transition = step.transition.value_or(Transition{});
-        print(row, step.cut_off.size(), fmt::format("{:.0f}", step.peak_load_beside(before)),
-              transition.rewrites.entries,
-              step.failure.empty() ? to_string(transition.safety) : "no tables",
-              lost_part(fabric, failure));
+    std::size_t hash() const {
+        return std::hash<std::string>{}(fmt::format("{}", fmt::join(on_link_, " ")));
     }
-}
 
-Json ranking_json(const EmulatedFabric& emulated, std::span<const Consequence> ranking) {
-    Json list = Json::array();
-    for (const auto& [failure, step] : ranking) {
-        list.push_back(
-            {{"event", spell(failure, emulated)}, {"part", lost_part(emulated.whole(), failure)}});
-        list.back().update(step_json(step));
-        list.back().erase("differences");
+    std::uint64_t through(LinkIndex part) const {
+        const Link& link = fabric_.links()[part];
+        const std::uint64_t others = std::max(fabric_.host_count(), 1U) - 1;
+        if (link.leads_to_switch()) return on_link_[part] + on_link_[fabric_.reverse(part)];
+        if (link.port != management_port) return 2 * others;
+        std::uint64_t routes = others * fabric_.hosts_on(link.owner);
+        for (const Link& out : fabric_.links_of(link.owner)) {
+            if (out.leads_to_switch())
+                routes += on_link_[fabric_.link_index(out.peer_switch, out.peer_port)];
+        }
+        return routes;
     }
-    return list;
+
+private:
+    const Fabric& fabric_;
+    std::vector<std::uint64_t> on_link_;
+};
+
+void show_losses(const Fabric& fabric, const SiteRoutes& site, const EventBatch& losses,
+                 const Step& before, const Step& after, bool json) {
+    Json object{{"before", step_json(before)}, {"after", step_json(after)}};
+    for (const Event& loss : site.are_known() ? losses : EventBatch()) {
+        object["site_routes"].push_back(
+            {{"part", part_name(fabric, loss.link)}, {"routes", site.through(loss.link)}});
+        if (!json)
+            print("Under the given LFTs, {} routes between hosts pass {}\n",
+                  site.through(loss.link), part_name(fabric, loss.link));
+    }
+    if (json) return print_json(object);
+    std::cout << "As it is\n";
+    print_step(before);
+    std::cout << "Without those parts\n";
+    print_step(after);
 }
 
-std::vector<Consequence> rank_with_progress(const EmulationInputs& inputs, Emulator& emulator) {
-    PreviousRun previous{emulator.subnet().records(), emulator.subnet().state()};
-    previous.state->trees.clear();
-    ProgressBar bar;
-    return rank_failures(inputs.fabric, emulator.subnet().settings(), inputs.sm, previous,
-                         [&](std::size_t done, std::size_t total) { bar.show(done, total); });
+bool trips_a_gate(const WhatifOptions& options, const Step& step) {
+    const auto is_asked = [&](const std::string& gate) { return has_word(options.fail_on, gate); };
+    return std::ranges::any_of(gates_tripped_by(step), is_asked) ||
+           (!step.failure.empty() && !options.fail_on.empty());
+}
+
+RankedFailure describe_failure(const EmulatedFabric& emulated, const SiteRoutes& site,
+                               const Event& failure, const Step& step, const Step& before) {
+    const Transition transition = step.transition.value_or(Transition{});
+    const StageFigures total = total_of(transition.stages);
+    RankedFailure ranked{part_name(emulated.whole(), failure.link),
+                         severity_of(step, before),
+                         transition.rewrites.entries,
+                         transition.stages.size(),
+                         total.blanked,
+                         std::string(step.failure.empty() ? to_string(total.safety) : "no tables")};
+    ranked.details = {{"event", spell(failure, emulated)}, {"part", ranked.part}};
+    ranked.details.update(step_json(step));
+    ranked.details.erase("differences");
+    if (site.are_known())
+        ranked.details["site_routes"] = *(ranked.site_routes = site.through(failure.link));
+    return ranked;
+}
+
+/// The state has the cabling, the LFTs and the settings that made them.
+std::string setting_of(const RoutedSubnet& subnet, const SiteRoutes& site) {
+    std::ostringstream state;
+    write_state(state, *subnet.routing.state);
+    return fmt::format("{:x} {} {} {:x}", std::hash<std::string_view>{}(state.view()),
+                       subnet.settings.ignore_speeds, number(subnet.sm.value_or(Guid{})),
+                       site.hash());
+}
+
+ExitCode rank_failures(const WhatifOptions& options, const RoutedSubnet& subnet,
+                       const SiteRoutes& site, const Step& before) {
+    const std::vector<Event> all = single_failures(subnet.fabric);
+    const std::vector<std::size_t> places = items_of_shard(options.shard, all.size());
+    std::vector<Event> failures(places.size());
+    std::ranges::transform(places, failures.begin(), [&](std::size_t place) { return all[place]; });
+    const std::vector<Step> steps =
+        try_failures(subnet, failures,
+                     [bar = std::make_shared<ProgressBar>()](std::size_t done, std::size_t total) {
+                         bar->show(done, total);
+                     });
+    const EmulatedFabric emulated(subnet.fabric, {});
+    FailureRanking ranking{setting_of(subnet, site), all.size(), before.peak_load,
+                           step_json(before)};
+    for (std::size_t index = 0; index < places.size(); ++index)
+        ranking.failures[places[index]] =
+            describe_failure(emulated, site, failures[index], steps[index], before);
+    ranking.trips_a_gate =
+        std::ranges::any_of(steps, [&](const Step& step) { return trips_a_gate(options, step); });
+    if (options.shard.empty())
+        show_ranking(ranking, options.top, options.start.json);
+    else
+        write_to(options.out, [&](std::ostream& out) { write_ranking_shard(out, ranking); });
+    return ranking.trips_a_gate ? ExitCode::Faulty : ExitCode::Sound;
 }
 
 ExitCode whatif(const WhatifOptions& options) {
@@ -93,30 +172,30 @@ ExitCode whatif(const WhatifOptions& options) {
     const std::string& groups = options.start.groups;
     if (losses.empty() && !groups.empty())
         throw InputError(
-            "--groups needs a --switch, --cable or --host; the ranking is for unicast");
+            "--groups needs a --switch, --cable, --host or --drain; the ranking is for unicast");
     EmulatedFabric emulated(inputs.fabric, groups.empty()
                                                ? std::vector<Group>{}
                                                : load_groups(groups, inputs.fabric, lids));
     Emulator emulator(inputs.settings, inputs.sm, inputs.previous);
     const Step before = emulator.play(emulated, {});
     if (!before.failure.empty()) throw RoutingError(before.failure);
-    if (!losses.empty())
-        return show_losses(before, emulator.play(emulated, losses), options.start.json);
-
-    const std::vector<Consequence> ranking = rank_with_progress(inputs, emulator);
-    const std::size_t wanted = options.start.json ? ranking.size() : failures_printed_by_default;
-    const auto worst =
-        std::span(ranking).first(std::min(ranking.size(), options.top > 0 ? options.top : wanted));
-    if (options.start.json) {
-        print_json({{"before", step_json(before)},
-                    {"tried", ranking.size()},
-                    {"failures", ranking_json(emulated, worst)}});
-    } else {
-        print("The busiest link has a load of {:.0f} now. The worst {} of {} single failures:\n",
-              before.peak_load, worst.size(), ranking.size());
-        print_ranking(inputs.fabric, before, worst);
+    const SiteRoutes site(inputs.fabric, options.lfts);
+    if (!losses.empty()) {
+        const Step after = emulator.play(emulated, losses);
+        show_losses(inputs.fabric, site, losses, before, after, options.start.json);
+        const bool is_done_well =
+            after.failure.empty() && std::ranges::all_of(after.drains, is_done);
+        return is_done_well && !trips_a_gate(options, after) ? ExitCode::Sound : ExitCode::Faulty;
     }
-    return ExitCode::Sound;
+
+    SubnetDriver& routed = emulator.subnet();
+    RoutedSubnet subnet{inputs.fabric,
+                        routed.settings(),
+                        inputs.sm,
+                        {routed.records(), routed.state()},
+                        options.start.json || !options.shard.empty()};
+    subnet.routing.state->trees.clear();
+    return rank_failures(options, subnet, site, before);
 }
 
 }  // namespace
@@ -127,10 +206,17 @@ void add_whatif_command(Commands& commands) {
     add_emulation(command, options.start);
     auto* top = add_number(command, "--top", options.top, 1, ~0U,
                            "List this many failures. Default: 20, or all in JSON");
+    add_text(command, "--lfts", options.lfts, "FILE",
+             "Count the routes that each part carries under these LFTs");
+    add_fail_on(command, options.fail_on, {"cut-off", "unsafe-transition"});
     const char* const help = "Lose this one; may be repeated";
     add_list(command, "--switch", options.switches, "NAME", help)->excludes(top);
     add_list(command, "--cable", options.cables, "SWITCH:PORT", help)->excludes(top);
-    add_list(command, "--host", options.hosts, "NAME", help)->excludes(top);
+    add_list(command, "--host", options.hosts, "LIST", help)->excludes(top);
+    add_list(command, "--drain", options.drains, "SWITCH[:PORT]", "Drain this one; may be repeated")
+        ->excludes(top);
+    add_shard(command, options.shard, options.out)
+        ->excludes("--switch", "--cable", "--host", "--drain", "--top", "--json");
 }
 
 }  // namespace ibweave

@@ -6,6 +6,8 @@
 
 #include <string>
 
+#include "formats/config/jobs_file.hpp"
+#include "formats/text/line_reader.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tables/vl_assignment.hpp"
@@ -93,13 +95,7 @@ inline CLI::Option* add_table_output(CLI::App& command, std::string& directory, 
     return out;
 }
 
-inline void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
-    add_text(command, "FABRIC", source.file, "FILE",
-             "Output of ibnetdiscover or iblinkinfo, a subnet list or an ibsim net file; - for "
-             "standard input")
-        ->required();
-    add_text(command, "--subnet", source.subnet, "GUID",
-             "Of several subnets, take the one with this node");
+inline void add_site_files(CLI::App& command, FabricSource& source) {
     const char* const site = "Site files";
     add_text(command, "--node-name-map", source.names, "FILE", "Names to use for the nodes")
         ->group(site);
@@ -108,12 +104,23 @@ inline void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
     add_text(command, "--cn-guids", source.compute_nodes, "FILE", "As its cn_guid_file")
         ->group(site);
     add_text(command, "--io-guids", source.io_nodes, "FILE", "As its io_guid_file")->group(site);
+}
+
+inline void add_fabric(CLI::App& command, FabricSource& source, bool& json) {
+    add_text(command, "FABRIC", source.file, "FILE",
+             "Output of ibnetdiscover, iblinkinfo or ibdiagnet, a subnet list or an ibsim net "
+             "file; - for "
+             "standard input")
+        ->required();
+    add_text(command, "--subnet", source.subnet, "GUID",
+             "Of several subnets, take the one with this node");
+    add_site_files(command, source);
     add_json(command, json);
 }
 
 inline void add_tables(CLI::App& command, TableSource& source) {
-    auto* directory =
-        add_text(command, "--tables", source.directory, "DIR", "Tables written by route --out");
+    auto* directory = add_text(command, "--tables", source.directory, "DIR",
+                               "The directory of route --out, of ibdiagnet, or OpenSM's cache");
     auto* lfts =
         add_text(command, "--lfts", source.lfts, "FILE",
                  "Any engine's opensm-lfts.dump or .fdbs, or the output of dump_fts or ibroute")
@@ -125,12 +132,28 @@ inline void add_tables(CLI::App& command, TableSource& source) {
              "The multicast groups that the tables should serve");
 }
 
+inline void add_plans(CLI::App& command, std::vector<std::string>& files) {
+    add_list(command, "--plan", files, "FILE",
+             "Compare the cabling with an NDT file or an earlier dump; may be repeated");
+}
+
+inline void add_fail_on(CLI::App& command, std::vector<std::string>& chosen,
+                        const std::vector<std::string>& choices) {
+    add_list(command, "--fail-on", chosen, "WHAT", "Exit with 1 for these too")
+        ->check(CLI::IsMember(choices))
+        ->delimiter(',');
+}
+
+inline bool has_word(const std::vector<std::string>& words, std::string_view word) {
+    return std::ranges::find(words, word) != words.end();
+}
+
 inline void add_speeds_and_threads(CLI::App& command, bool& ignore_speeds, unsigned& threads) {
     command.add_flag("--ignore-speeds", ignore_speeds, "Treat all links as equally fast");
     add_threads(command, threads);
 }
 
-inline void add_routing(CLI::App& command, Settings& settings) {
+inline void add_engine(CLI::App& command, Settings& settings) {
     const auto choose_engine = [&](const std::string& name) {
         find_engine(name);
         settings.engine = name;
@@ -139,6 +162,33 @@ inline void add_routing(CLI::App& command, Settings& settings) {
         .add_option_function<std::string>("--engine", choose_engine,
                                           list_engines() + ". Default: auto")
         ->type_name("NAME");
+}
+
+inline CLI::Option* add_jobs(CLI::App& command, std::shared_ptr<const JobList>& jobs) {
+    const auto load = [&jobs](const std::string& file) {
+        jobs = std::make_shared<const JobList>(read_file(file, read_jobs));
+    };
+    return command
+        .add_option_function<std::string>("--jobs", load,
+                                          "The running jobs and the storage, in JSON")
+        ->type_name("FILE");
+}
+
+inline void add_jobs_or_hosts(CLI::App& command, std::shared_ptr<const JobList>& jobs) {
+    const auto name_one = [&jobs](const std::string& list) {
+        jobs = std::make_shared<const JobList>(JobList{{job_on("hosts", list)}});
+    };
+    auto* file = add_jobs(command, jobs);
+    command
+        .add_option_function<std::string>("--hosts", name_one,
+                                          "The nodes of one job, such as node[01-16]")
+        ->type_name("LIST")
+        ->excludes(file);
+}
+
+inline void add_routing(CLI::App& command, Settings& settings) {
+    add_engine(command, settings);
+    add_jobs(command, settings.jobs);
     command
         .add_option_function<std::string>(
             "--lmc", [&](const std::string& text) { settings.lmc = parse_lmc(text); },
@@ -146,6 +196,8 @@ inline void add_routing(CLI::App& command, Settings& settings) {
         ->type_name("N|auto");
     add_number(command, "--vls,--lanes", settings.vls, 1U, most_vls,
                "Virtual lanes (VLs) that may be used. Default: 1");
+    command.add_flag("--keep-trees", settings.keep_trees,
+                     "Leave multicast trees on their detours when cables return");
     command.add_flag("--renumber", settings.renumber, "Give out all LIDs afresh, by position");
 }
 
@@ -167,9 +219,11 @@ inline void add_sweep_output(CLI::App& command, SweepOutput& output) {
 
 // Each is defined in the file of its name, and listed in main.cpp.
 using AddCommand = void(Commands& commands);
-AddCommand add_discover_command, add_check_command, add_report_command, add_trace_command,
-    add_whatif_command, add_route_command, add_lids_command, add_replay_command,
-    add_generate_command, add_simulate_command, add_merge_command, add_schedule_command,
-    add_classify_command, add_cubecast_command, add_embed_command, add_reproduce_command;
+AddCommand add_jobs_command, add_topology_command, add_status_command, add_drain_commands,
+    add_preflight_command, add_serve_command, add_discover_command, add_check_command,
+    add_report_command, add_trace_command, add_whatif_command, add_route_command, add_lids_command,
+    add_replay_command, add_generate_command, add_simulate_command, add_merge_command,
+    add_schedule_command, add_classify_command, add_cubecast_command, add_embed_command,
+    add_reproduce_command, add_groups_command, add_join_commands;
 
 }  // namespace ibweave

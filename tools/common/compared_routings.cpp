@@ -125,6 +125,8 @@ struct NamedScheme {
 constexpr std::array named_schemes{
     NamedScheme{"ibweave", use_own_tables},
     NamedScheme{"adaptive", use_grid<GridRouting::Scheme::Adaptive>},
+    NamedScheme{"adaptive-escape", use_grid<GridRouting::Scheme::AdaptiveEscape>},
+    NamedScheme{"ordered-escape", use_grid<GridRouting::Scheme::OrderedEscape>},
     NamedScheme{"packet-copy", use_grid<GridRouting::Scheme::PacketCopy>},
     NamedScheme{"fault-tolerant", use_detours, true},
     NamedScheme{"fault-tolerant-spare", use_spare_hardware, true},
@@ -149,16 +151,6 @@ ComparedRouting from_scheme(const SimulationInputs& inputs, const std::string& n
     return compared;
 }
 
-/// A credit loop is what the simulator is there to show, but a lost or circling packet is not.
-void require_delivery(const SimulationInputs& inputs, const TableSet& tables,
-                      const std::string& name) {
-    const Workers workers(inputs.options.settings.threads);
-    for (const Fault& fault : check_tables(inputs.fabric, tables, {}, workers)) {
-        if (fault.kind != FaultKind::CreditLoop && fault.kind != FaultKind::MulticastStray)
-            throw RoutingError("{} cannot be simulated, as {}", quote(name), fault.example);
-    }
-}
-
 /// Groups that go by unicast need no trees, so the tables are not asked for any.
 ComparedRouting from_tables(const SimulationInputs& inputs, TableSource source,
                             const std::vector<Group>& groups) {
@@ -167,7 +159,7 @@ ComparedRouting from_tables(const SimulationInputs& inputs, TableSource source,
     require_no_failures(inputs, name);
     if (!options.plan.by_unicast) source.groups = options.groups;
     TableSet tables = load_tables(source, inputs.fabric);
-    require_delivery(inputs, tables, name);
+    require_delivery(inputs.fabric, tables, name, Workers(options.settings.threads));
     ComparedRouting compared{name, options.parameters};
     for (const RoutedGroup& routed : tables.groups) compared.groups.push_back(routed.group);
     if (options.plan.by_unicast && !options.groups.empty()) compared.groups = groups;
@@ -184,6 +176,9 @@ SimulationInputs::SimulationInputs(SimulateOptions given)
       lids(likely_lids(fabric, options.settings)),
       failures(named_failures(fabric, lids, options)) {
     Parameters& parameters = options.parameters;
+    options.traffic.jobs = options.settings.jobs;
+    if (options.traffic.pattern.empty())
+        options.traffic.pattern = options.traffic.jobs ? "job-rings" : "uniform";
     parameters.ignore_speeds = options.settings.ignore_speeds;
     if (parameters.buffer_flits == 0)
         parameters.buffer_flits = options.buffer_packets * parameters.packet_flits;
@@ -191,6 +186,14 @@ SimulationInputs::SimulationInputs(SimulateOptions given)
     if (options.traffic.message_flits == 0) options.traffic.message_flits = parameters.packet_flits;
     if (options.directories.empty() && options.lfts.empty() && options.schemes.empty())
         options.schemes = {"ibweave"};
+}
+
+void require_delivery(const Fabric& fabric, const TableSet& tables, const std::string& name,
+                      const Workers& workers) {
+    for (const Fault& fault : check_tables(fabric, tables, {}, workers)) {
+        if (fault.kind != FaultKind::CreditLoop && fault.kind != FaultKind::MulticastStray)
+            throw RoutingError("{} cannot be simulated, as {}", quote(name), fault.example);
+    }
 }
 
 std::vector<std::string> scheme_names() {

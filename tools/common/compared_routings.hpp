@@ -27,7 +27,7 @@ struct SimulateOptions {
     std::vector<std::string> lost_cables;
     std::optional<std::uint8_t> multicast_first;
 
-    TrafficRequest traffic{.message_flits = 0};  ///< 0 for one packet.
+    TrafficRequest traffic{.pattern = "", .message_flits = 0};  ///< Both stand for the default.
     std::string messages;
     std::vector<double> loads{0.5};
     RunPlan plan;
@@ -69,5 +69,10 @@ std::vector<std::string> scheme_names();
 /// The stored tables, and then the schemes. `inputs` must outlive them. Throws InputError, and
 /// RoutingError for one that does not suit the fabric.
 std::vector<ComparedRouting> load_routings(const SimulationInputs& inputs);
+
+/// A credit loop is what the simulator is there to show, but a lost or circling packet is not.
+/// Throws RoutingError.
+void require_delivery(const Fabric& fabric, const TableSet& tables, const std::string& name,
+                      const Workers& workers);
 
 }  // namespace ibweave

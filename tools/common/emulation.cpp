@@ -66,8 +66,12 @@ Json step_json(const Step& step) {
         object["error"] = step.failure;
         return object;
     }
+    object["drains"] = drains_json(step.drains);
+    if (step.job_pace)
+        object["jobs"] = {{"ring", step.job_pace->first}, {"all_to_all", step.job_pace->second}};
     object["lids_moved"] = step.lids_moved;
-    object["change"] = step.transition ? transition_json(*step.transition) : Json();
+    object["change"] =
+        step.transition ? transition_json(*step.transition, Writing::InStages) : Json();
     object["balance"] = {
         {"max_routes_per_link", step.most_routes},
         {"lower_bound", step.lower_bound},
@@ -80,9 +84,8 @@ Json step_json(const Step& step) {
 }
 
 void print_step(const Step& step) {
-    print_some(step.differences, "  ", [](const Difference& difference) {
-        return in_words(difference.kind) + ": " + difference.part;
-    });
+    print_some(step.differences, "  ",
+               [](const Difference& difference) { return describe(difference); });
     if (!step.cut_off.empty()) print("  hosts cut off: {}\n", step.cut_off.size());
     print_some(step.cut_off, "    ", [](const Endpoint& host) {
         return fmt::format("{} ({})", quote(host.description), to_string(host.guid));
@@ -94,9 +97,13 @@ void print_step(const Step& step) {
     }
     if (step.transition) {
         std::cout << "  " << describe_rewrites(*step.transition) << '\n';
-        if (step.transition->rewrites.entries + step.transition->masks > 0)
-            std::cout << "  " << describe_safety(*step.transition) << '\n';
+        if (!step.transition->stages.empty())
+            std::cout << "  " << describe_stages(step.transition->stages) << '\n';
     }
+    print_some(step.drains, "  ", [](const Drain& drain) { return describe(drain); });
+    if (step.job_pace)
+        print("  the jobs' rings get {:.0f}%, and their all-to-alls {:.0f}%\n",
+              100 * step.job_pace->first, 100 * step.job_pace->second);
     std::cout << "  sound; ";
     if (step.median_gigabits && step.peak_load != static_cast<double>(step.most_routes))
         std::cout << describe_load(step.peak_load, *step.median_gigabits) << "; ";

@@ -1,16 +1,14 @@
 #include "tools/common/inputs.hpp"
 
+#include "audit/plan_check.hpp"
+#include "demand/nodes.hpp"
 #include "formats/config/groups_file.hpp"
 #include "formats/config/guid_list.hpp"
-#include "formats/state/state_file.hpp"
-#include "formats/tables/guid2lid.hpp"
-#include "formats/tables/lft_dump.hpp"
-#include "formats/tables/mcfdbs.hpp"
+#include "formats/config/jobs_file.hpp"
 #include "formats/text/line_reader.hpp"
-#include "formats/text/output_directory.hpp"
 #include "formats/text/scanner.hpp"
+#include "formats/topology/plan_file.hpp"
 #include "formats/topology/topology_file.hpp"
-#include "multicast/lid_sharing.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tools/common/output.hpp"
@@ -26,10 +24,6 @@ namespace ibweave {
 namespace {
 
 constexpr std::size_t most_subnets_listed = 20;
-
-std::string path_in(const std::string& directory, const char* name) {
-    return std::filesystem::path(directory) / name;
-}
 
 std::string list_subnets(std::span<const Inventory> subnets) {
     std::string list;
@@ -54,55 +48,26 @@ void keep_chosen_subnets(std::vector<Inventory>& subnets, const std::string& cho
     std::erase_if(subnets, lacks);
 }
 
-/// Groups that were routed just so keep their stored LIDs. Any others are taken to have one tree,
-/// on the LID that they name or that route would give them.
-std::vector<RoutedGroup> find_their_lids(std::vector<Group> groups,
-                                         const std::vector<RoutedGroup>& stored) {
-    const auto was_routed_as = [](Group group, const RoutedGroup& routed) {
-        if (group.lid == no_lid) group.lid = routed.group.lid;
-        return group == routed.group;
-    };
-    if (std::ranges::equal(groups, stored, was_routed_as)) return stored;
-    const std::vector<Lid> lids =
-        give_out_lids(groups, std::vector<Footprint>(groups.size()), 0, multicast_lid_count);
-    std::vector<RoutedGroup> routed;
-    for (std::uint32_t index = 0; index < groups.size(); ++index) {
-        if (groups[index].mode != GroupMode::Shared || groups[index].wants_spare) {
-            throw InputError(
-                "group {} has several LIDs, which only the --tables made from these "
-                "groups can tell",
-                quote(groups[index].name));
-        }
-        groups[index].lid = lids[index];
-        routed.push_back(on_its_own_lid(groups[index], index));
-    }
-    return routed;
-}
-
-TableSet load_directory(const std::string& directory, const Fabric& fabric) {
-    const DirectoryLock lock(directory);
-    RunRecord record = load_run_record(directory, fabric);
-    LftDump dump = read_file(path_in(directory, lft_dump_name), read_lft_dump, fabric,
-                             load_lid_records(directory));
-    return {std::move(dump.lids),
-            std::move(dump.lfts),
-            read_file(path_in(directory, mcfdbs_name), read_mcfdbs, fabric),
-            std::move(record.groups),
-            std::move(record.vls),
-            std::move(record.path_selection)};
-}
-
-TableSet load_dumps(const TableSource& source, const Fabric& fabric) {
-    if (source.lfts.empty()) throw InputError("name the tables with --tables DIR or --lfts FILE");
-    if (!source.groups.empty() && source.mcfdbs.empty())
-        throw InputError("--groups needs MFTs: add --mcfdbs FILE");
-    LftDump dump = read_file(source.lfts, read_lft_dump, fabric, LidRecords{});
-    TableSet tables{std::move(dump.lids), std::move(dump.lfts)};
-    if (!source.mcfdbs.empty()) tables.multicast = read_file(source.mcfdbs, read_mcfdbs, fabric);
-    return tables;
+std::string fabric_file_in(const std::string& directory) {
+    std::string file =
+        first_file_in(directory, {"ibdiagnet2.db_csv", "ibdiagnet2.ibnetdiscover", "ibdiagnet2.lst",
+                                  "opensm-subnet.lst", "fabric.topo"});
+    if (file.empty())
+        throw InputError(
+            "{}: is a directory, and has no ibdiagnet2.db_csv or other dump of a fabric",
+            directory);
+    return file;
 }
 
 }  // namespace
+
+std::string first_file_in(const std::string& directory, std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+        if (std::filesystem::exists(std::filesystem::path(directory) / name))
+            return std::filesystem::path(directory) / name;
+    }
+    return {};
+}
 
 SiteLists load_site_lists(const FabricSource& source) {
     return {load_guid_list(source.names), load_guid_list(source.roots),
@@ -111,7 +76,15 @@ SiteLists load_site_lists(const FabricSource& source) {
 
 Inventory load_inventory(const std::string& file, const SiteLists& lists) {
     Inventory inventory =
-        file == "-" ? read_topology(std::cin, "standard input") : read_file(file, read_topology);
+        file == "-" ? read_topology(std::cin, "standard input")
+                    : read_file(std::filesystem::is_directory(file) ? fabric_file_in(file) : file,
+                                read_topology);
+    for (const Switch& node : inventory.switches) {
+        if (!node.ports_without_peer.empty())
+            print_warning(fmt::format(
+                "{} port {} is up, but nothing was found behind it; the dump may lack parts",
+                quote(node.description), number(node.ports_without_peer.front())));
+    }
     for (const std::string& warning : apply_site_lists(lists, inventory)) print_warning(warning);
     return inventory;
 }
@@ -129,46 +102,41 @@ Fabric load_fabric(const FabricSource& source, const SiteLists& lists) {
     return Fabric(std::move(subnets.front()));
 }
 
-LidRecords load_lid_records(const std::string& directory) {
-    return read_file(path_in(directory, guid2lid_name), read_guid2lid);
+CablingPlan load_plans(std::span<const std::string> files, FabricSource source) {
+    CablingPlan all;
+    for (const std::string& file : files) {
+        source.file = file;
+        if (std::filesystem::is_other(file))
+            throw InputError(file + ": a plan has to be a file, not a pipe");
+        const auto plan =
+            std::filesystem::is_directory(file) ? std::nullopt : read_file(file, read_plan);
+        std::ranges::move(plan ? *plan : plan_of(load_fabric(source)), std::back_inserter(all));
+    }
+    return all;
 }
 
-RunRecord load_run_record(const std::string& directory, const Fabric& fabric) {
-    return read_file(path_in(directory, tables_json_name), read_tables_json, fabric);
+std::vector<EndpointIndex> ports_of_hosts(const Fabric& fabric, const std::string& list) {
+    const LidMap lids = find_owners(fabric);
+    const PortNames names(fabric, lids);
+    const Nodes nodes(fabric);
+    std::vector<EndpointIndex> ports;
+    std::vector<bool> is_listed(fabric.endpoint_count());
+    const auto add = [&](EndpointIndex port) {
+        if (!fabric.endpoints()[port].carries_traffic())
+            throw InputError(endpoint_name(fabric, port) + " is no host");
+        if (!is_listed[port]) ports.push_back(port);
+        is_listed[port] = true;
+    };
+    for (const std::string& name :
+         names.candidates(list).empty() ? job_on("hosts", list).nodes : std::vector{list}) {
+        std::ranges::for_each(nodes.ports_of(name), add);
+        if (nodes.ports_of(name).empty()) add(names.find(name).endpoint);
+    }
+    return ports;
 }
 
 std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids) {
     return read_file(file, read_groups, fabric, lids);
-}
-
-PreviousRun load_previous(const std::string& directory, const Fabric& fabric, bool with_groups,
-                          const Log& log) {
-    const DirectoryLock lock(directory);
-    PreviousRun previous{load_lid_records(directory)};
-    const auto attempt = [&](const std::string& consequence, const auto& load) {
-        try {
-            load();
-        } catch (const InputError& error) {
-            log(Notice::OfflineWarning, consequence + ": " + error.what());
-        }
-    };
-    attempt("routing afresh", [&] {
-        previous.state = read_file(path_in(directory, state_file_name), read_state).state;
-    });
-    if (with_groups && previous.state)
-        attempt("only groups that name their LID keep it",
-                [&] { previous.groups = load_run_record(directory, fabric).groups; });
-    return previous;
-}
-
-TableSet load_tables(const TableSource& source, const Fabric& fabric) {
-    TableSet tables = source.directory.empty() ? load_dumps(source, fabric)
-                                               : load_directory(source.directory, fabric);
-    if (!source.groups.empty()) {
-        tables.groups =
-            find_their_lids(load_groups(source.groups, fabric, tables.lids), tables.groups);
-    }
-    return tables;
 }
 
 }  // namespace ibweave

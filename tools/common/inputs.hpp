@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "fabric/cabling_plan.hpp"
 #include "fabric/fabric.hpp"
 #include "fabric/site_lists.hpp"
 #include "formats/tables/tables_json.hpp"
@@ -31,9 +32,12 @@ struct TableSource {
     bool is_given() const { return !directory.empty() || !lfts.empty(); }
 };
 
+/// The path of the first that is there, or else an empty one.
+std::string first_file_in(const std::string& directory, std::initializer_list<const char*> names);
+
 SiteLists load_site_lists(const FabricSource& source);
 
-/// "-" is standard input.
+/// "-" is standard input. A directory may be ibdiagnet's.
 Inventory load_inventory(const std::string& file, const SiteLists& lists);
 
 /// Throws RoutingError, with a list, if the file holds several subnets and none is chosen.
@@ -41,6 +45,12 @@ Fabric load_fabric(const FabricSource& source, const SiteLists& lists);
 inline Fabric load_fabric(const FabricSource& source) {
     return load_fabric(source, load_site_lists(source));
 }
+
+/// Each is an NDT file, or a dump that is read as `source` would be.
+CablingPlan load_plans(std::span<const std::string> files, FabricSource source);
+
+/// All ports of the nodes in a host list, in its order. A name may also be that of one port.
+std::vector<EndpointIndex> ports_of_hosts(const Fabric& fabric, const std::string& list);
 
 LidRecords load_lid_records(const std::string& directory);
 RunRecord load_run_record(const std::string& directory, const Fabric& fabric);

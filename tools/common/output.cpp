@@ -44,7 +44,19 @@ void log_as_warning(Notice /*notice*/, const std::string& message) {
     print_warning(message);
 }
 
-Json transition_json(const Transition& transition) {
+Json transition_json(const Transition& transition, Writing writing) {
+    Json stages = Json::array();
+    for (const StageFigures& stage : transition.stages) {
+        stages.push_back({{"entries", stage.entries},
+                          {"blocks", stage.blocks},
+                          {"blanked_entries", stage.blanked},
+                          {"multicast_masks", stage.masks},
+                          {"trees_cut", stage.trees_cut},
+                          {"after_activation", stage.after_activation},
+                          {"mix", to_string(stage.safety)}});
+    }
+    const StageFigures total = total_of(transition.stages);
+    const TransitionSafety mix = writing == Writing::AtOnce ? transition.at_once : total.safety;
     return {{"repaired", transition.repaired},
             {"entries", transition.rewrites.entries},
             {"blocks", transition.rewrites.blocks},
@@ -52,8 +64,19 @@ Json transition_json(const Transition& transition) {
             {"forced_entries", transition.rewrites.forced},
             {"multicast_masks", transition.masks},
             {"changed_levels", transition.sls},
-            {"mix", to_string(transition.safety)},
-            {"loop", transition.loop.empty() ? Json() : Json(transition.loop)}};
+            {"mix", to_string(mix)},
+            {"loop", mix == TransitionSafety::Unsafe ? Json(transition.loop) : Json()},
+            {"mix_at_once", to_string(transition.at_once)},
+            {"blanked_entries", total.blanked},
+            {"stages", std::move(stages)}};
+}
+
+Json drains_json(std::span<const Drain> drains) {
+    Json list = Json::array();
+    for (const Drain& drain : drains)
+        list.push_back(
+            {{"name", drain.name}, {"state", to_string(drain.state)}, {"text", describe(drain)}});
+    return list;
 }
 
 Json link_json(const Fabric& fabric, LinkIndex index) {

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "fabric/fabric.hpp"
+#include "drain/drain.hpp"
 #include "subnet/settings.hpp"
 #include "support/log.hpp"
 #include "support/stopwatch.hpp"
@@ -58,7 +58,12 @@ Json name_json(const Part& part) {
     return {{"guid", to_string(part.guid)}, {"description", part.description}};
 }
 
-Json transition_json(const Transition& transition);
+/// How the new tables will reach the switches, which is what the key `mix` judges.
+enum class Writing : std::uint8_t { AtOnce, InStages };
+
+Json transition_json(const Transition& transition, Writing writing);
+
+Json drains_json(std::span<const Drain> drains);
 
 /// A switch port, and the node and port at the other end of its cable.
 Json link_json(const Fabric& fabric, LinkIndex index);

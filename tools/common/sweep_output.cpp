@@ -26,6 +26,7 @@ Json point_json(const Sweep& sweep, const SweepPoint& point) {
         object[std::string(name)] = mean.*field;
         if (margin) object["ci95"][std::string(name)] = *margin.*field;
     }
+    if (mean.job_pace > 0) object["job_pace"] = mean.job_pace;
     object["throughput_gbps"] = gigabits(sweep, mean.throughput);
     object["latency_mean_ns"] = mean.latency_mean * sweep.cycle_nanoseconds;
     object["latency_p99_ns"] = mean.latency_99 * sweep.cycle_nanoseconds;
@@ -55,6 +56,8 @@ void print_points(const Sweep& sweep, std::span<const SweepPoint> points) {
               fmt::format("{:.0f}", mean.latency_mean * sweep.cycle_nanoseconds),
               fmt::format("{:.0f}", mean.latency_99),
               fmt::format("{:.0f}%", 100 * mean.link_use_max), escape(routing));
+        if (mean.job_pace > 0)
+            print("{:>9} {:>15.3f} for the slowest sender of each job\n", "", mean.job_pace);
         if (mean.flits_lost > 0) print("LOST: {:.0f} flits\n", mean.flits_lost);
         if (!summary.deadlock.empty()) std::cout << "DEADLOCK: " << summary.deadlock << '\n';
     }

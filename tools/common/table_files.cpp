@@ -9,8 +9,43 @@
 #include "formats/text/output_directory.hpp"
 #include "formats/topology/ibnetdiscover.hpp"
 #include "support/sequences.hpp"
+#include "tools/common/table_stamps.hpp"
 
 namespace ibweave {
+
+namespace {
+
+std::string stage_file_name(std::size_t stage) {
+    return fmt::format("stage-{}.lfts", stage);
+}
+
+/// The LFTs after each stage that changes some, but for the last.
+std::vector<OutputFile> stage_files(const SubnetDriver& subnet, bool compact) {
+    std::vector<const Stage*> stages;
+    for (const Stage& stage : subnet.stages()) {
+        if (!stage.entries.empty()) stages.push_back(&stage);
+    }
+    std::vector<OutputFile> files;
+    for (std::size_t done = 1; done < stages.size(); ++done) {
+        const std::vector later(stages.rbegin(), stages.rend() - static_cast<std::ptrdiff_t>(done));
+        files.push_back({stage_file_name(done), [&subnet, compact, later](std::ostream& out) {
+                             Lfts lfts = subnet.unicast().lfts;
+                             for (const Stage* stage : later) take_back(*stage, lfts);
+                             write_lft_dump(out, subnet.fabric(), subnet.lids(), lfts, compact);
+                         }});
+    }
+    return files;
+}
+
+/// Those of an earlier change must not pass for this one's.
+void remove_stage_files(const std::filesystem::path& directory, std::size_t first) {
+    std::error_code ignored;
+    for (std::size_t stage = first;
+         std::filesystem::remove(directory / stage_file_name(stage), ignored);)
+        ++stage;
+}
+
+}  // namespace
 
 void write_tables(const std::string& directory, TableFileChoices choices, SubnetDriver& subnet) {
     const Fabric& fabric = subnet.fabric();
@@ -36,7 +71,11 @@ void write_tables(const std::string& directory, TableFileChoices choices, Subnet
     if (choices.for_ibdmchk)
         std::ranges::move(ibdmchk_files(fabric, subnet.lids(), unicast.lfts, unicast.vls),
                           std::back_inserter(files));
-    write_directory(directory, files);
+    std::vector<OutputFile> stages;
+    if (choices.with_stages) stages = stage_files(subnet, choices.compact);
+    std::ranges::copy(stages, std::back_inserter(files));
+    write_stamped_tables(directory, files);
+    remove_stage_files(directory, stages.size() + 1);
 }
 
 }  // namespace ibweave

@@ -11,6 +11,7 @@ struct TableFileChoices {
     bool compact = false;
     bool for_ibdmchk = false;
     bool with_fabric = false;  ///< Adds fabric.topo, the dump that the tables are for.
+    bool with_stages = false;  ///< Adds stage-1.lfts and so on, to be loaded before the final LFTs.
 };
 
 /// Writes all that route --out does, atomically. Throws InputError.

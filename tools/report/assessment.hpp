@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "audit/fault_reach.hpp"
+#include "jobs/job_pace.hpp"
 #include "metrics/balance.hpp"
 #include "metrics/multicast_load.hpp"
 #include "metrics/traffic.hpp"
@@ -18,6 +20,7 @@ namespace ibweave {
 /// What route and check have to say about a set of tables.
 struct Assessment : LoadModel {
     Faults faults;
+    std::vector<FaultReach> reach;  ///< By fault.
     std::size_t groups = 0;
     std::size_t multicast_lids = 0;
     std::size_t merges = 0;
@@ -29,6 +32,8 @@ struct Assessment : LoadModel {
     bool weighs_rates = false;  ///< Whether the figures by rate can differ from the plain ones.
     std::vector<std::string> warnings;
     unsigned vls = 1;
+    std::vector<Job> jobs;
+    std::vector<JobPace> paces;  ///< By job, unless none has a node in the fabric.
 
     // From route only.
     const SubnetDriver* routed_by = nullptr;

@@ -1,6 +1,7 @@
 #include "tools/report/assessment_output.hpp"
 
 #include <fmt/core.h>
+#include "tools/report/job_output.hpp"
 
 #include <algorithm>
 
@@ -35,26 +36,42 @@ Json balance_json(const Assessment& assessment) {
             {"max_hops", balance.most_hops}};
 }
 
+bool are_hosts_affected(const Assessment& assessment) {
+    return std::ranges::any_of(assessment.reach,
+                               [](const FaultReach& reach) { return reach.between_hosts > 0; });
+}
+
+void print_fault(const Fabric& fabric, const Fault& fault, const FaultReach& reach) {
+    constexpr std::size_t most_switches_printed = 20;
+    const std::string kind = in_words(to_string(fault.kind));
+    print_row("Fault", fault.count == 1 ? fmt::format("{}: {}", kind, fault.example)
+                                        : fmt::format("{}, {} times; the first: {}", kind,
+                                                      fault.count, fault.example));
+    print_row("", "  between hosts: {}", reach.between_hosts);
+    for (const SwitchIndex at :
+         std::span(reach.switches).first(std::min(reach.switches.size(), most_switches_printed)))
+        print_row("", "  at " + switch_name(fabric, at));
+    if (reach.switches.size() > most_switches_printed)
+        print_row("", "  and {} more switches, which --csv and --json list",
+                  reach.switches.size() - most_switches_printed);
+}
+
 void print_verdict(const Assessment& assessment) {
     if (assessment.faults.empty()) {
         print_row("Verdict", "sound: every LID is reached from every switch, with no credit loop");
         return;
     }
     print_row("Verdict", "FAULTY");
-    for (const Fault& fault : assessment.faults) {
-        const std::string kind = in_words(to_string(fault.kind));
-        print_row("Fault", fault.count == 1 ? fmt::format("{}: {}", kind, fault.example)
-                                            : fmt::format("{}, {} times; the first: {}", kind,
-                                                          fault.count, fault.example));
-    }
+    print_row("", are_hosts_affected(assessment)
+                      ? "traffic between hosts is affected"
+                      : "but only for packets from or to switches; traffic between hosts is sound");
+    for (std::size_t index = 0; index < assessment.faults.size(); ++index)
+        print_fault(assessment.fabric, assessment.faults[index], assessment.reach.at(index));
 }
 
 void print_subject(const Assessment& assessment) {
     const Fabric& fabric = assessment.fabric;
-    const auto aggregators = aggregator_count(fabric);
-    print_row("Fabric", "{} switches, {} cables between them, {} host ports{}",
-              fabric.switch_count(), cables_between_switches(fabric).size(), fabric.host_count(),
-              aggregators > 0 ? fmt::format(", {} aggregation nodes", aggregators) : "");
+    print_size(fabric);
     std::string lids = fmt::format("LMC {}, highest LID {}", assessment.lids.lmc(),
                                    number(assessment.lids.highest()));
     if (const SubnetDriver* subnet = assessment.routed_by) {
@@ -62,7 +79,7 @@ void print_subject(const Assessment& assessment) {
         print_row("Engine", "{}: {}", subnet->engine().name(), subnet->chosen().reason);
         const Assignment& given = subnet->assignment();
         lids += fmt::format("; ports kept {}, moved {}, new {}", given.kept, given.moved,
-                            fabric.endpoint_count() - given.kept - given.moved);
+                            subnet->fabric().endpoint_count() - given.kept - given.moved);
     }
     print_row("LIDs", lids);
     if (assessment.vls > 1)
@@ -120,19 +137,37 @@ std::string describe_load(double load, float median_gigabits) {
                        median_gigabits, load);
 }
 
+void print_size(const Fabric& fabric) {
+    const auto aggregators = aggregator_count(fabric);
+    print_row("Fabric", "{} switches, {} cables between them, {} host ports{}",
+              fabric.switch_count(), cables_between_switches(fabric).size(), fabric.host_count(),
+              aggregators > 0 ? fmt::format(", {} aggregation nodes", aggregators) : "");
+}
+
+Json size_json(const Fabric& fabric) {
+    return {{"switches", fabric.switch_count()},
+            {"host_ports", fabric.host_count()},
+            {"aggregation_nodes", aggregator_count(fabric)},
+            {"switch_cables", cables_between_switches(fabric).size()}};
+}
+
 Json assessment_json(const Assessment& assessment) {
-    Json object{{"sound", assessment.faults.empty()},
-                {"faults", Json::array()},
-                {"switches", assessment.fabric.switch_count()},
-                {"host_ports", assessment.fabric.host_count()},
-                {"aggregation_nodes", aggregator_count(assessment.fabric)},
-                {"switch_cables", cables_between_switches(assessment.fabric).size()},
-                {"lmc", assessment.lids.lmc()},
-                {"lanes", assessment.vls},
-                {"highest_lid", number(assessment.lids.highest())}};
-    for (const Fault& fault : assessment.faults) {
-        object["faults"].push_back(
-            {{"kind", to_string(fault.kind)}, {"count", fault.count}, {"example", fault.example}});
+    Json object{{"sound", assessment.faults.empty()}, {"faults", Json::array()}};
+    object.update(size_json(assessment.fabric));
+    object.update({{"lmc", assessment.lids.lmc()},
+                   {"lanes", assessment.vls},
+                   {"highest_lid", number(assessment.lids.highest())}});
+    object["hosts_affected"] = are_hosts_affected(assessment);
+    for (std::size_t index = 0; index < assessment.faults.size(); ++index) {
+        const Fault& fault = assessment.faults[index];
+        Json switches = Json::array();
+        for (const SwitchIndex at : assessment.reach.at(index).switches)
+            switches.push_back(name_json(assessment.fabric.switches()[at]));
+        object["faults"].push_back({{"kind", to_string(fault.kind)},
+                                    {"count", fault.count},
+                                    {"example", fault.example},
+                                    {"between_hosts", assessment.reach[index].between_hosts},
+                                    {"switches", switches}});
     }
     if (const SubnetDriver* subnet = assessment.routed_by) {
         object["topology"] = subnet->describe_topology();
@@ -140,8 +175,10 @@ Json assessment_json(const Assessment& assessment) {
         object["engine_reason"] = subnet->chosen().reason;
         object["lids_kept"] = subnet->assignment().kept;
         object["lids_moved"] = subnet->assignment().moved;
+        object["drains"] = drains_json(subnet->drains());
     }
-    if (assessment.transition) object["change"] = transition_json(*assessment.transition);
+    if (assessment.transition)
+        object["change"] = transition_json(*assessment.transition, Writing::AtOnce);
     object["balance"] = balance_json(assessment);
     object["multicast"] = {{"groups", assessment.groups},
                            {"lids", assessment.multicast_lids},
@@ -151,20 +188,29 @@ Json assessment_json(const Assessment& assessment) {
                            {"load_lower_bound", assessment.multicast.load_bound},
                            {"merges", assessment.merges},
                            {"extra_copies", assessment.extra_copies}};
+    if (!assessment.jobs.empty()) object["jobs"] = jobs_json(assessment);
     object["warnings"] = assessment.warnings;
     for (const auto& [phase, seconds] : assessment.seconds) object["seconds"][phase] = seconds;
     return object;
 }
 
-void print_assessment(const Assessment& assessment) {
+void print_assessment(const Assessment& assessment, const Assessment* ours) {
     print_verdict(assessment);
     print_subject(assessment);
     if (assessment.transition) {
         print_row("Change", describe_rewrites(*assessment.transition));
-        print_row("", describe_safety(*assessment.transition));
+        print_row("", describe_stages(assessment.transition->stages));
+        if (assessment.transition->at_once == TransitionSafety::Unsafe)
+            print_row("",
+                      "without the stages, this loop could form: " + assessment.transition->loop);
+    }
+    if (assessment.routed_by != nullptr) {
+        for (const Drain& drain : assessment.routed_by->drains())
+            print_row("Drain", describe(drain));
     }
     print_figures(assessment);
     print_multicast(assessment);
+    print_jobs(assessment, ours);
     for (const std::string& warning : assessment.warnings) print_row("Warning", warning);
     std::string times;
     for (const auto& [phase, seconds] : assessment.seconds) {

@@ -3,12 +3,14 @@
 #include "lids/lmc_choice.hpp"
 #include "subnet/driver.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 #include "tools/common/output.hpp"
 #include "verify/multicast_check.hpp"
 #include "verify/verifier.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <filesystem>
 
 namespace ibweave {
 
@@ -55,6 +57,7 @@ void warn_of_missing_masks(const Mfts& multicast, Assessment& assessment) {
 void examine(const TableSet& tables, Assessment& assessment) {
     const Mfts unclaimed = masks_of_no_group(tables);
     assessment.faults = check_tables(assessment.fabric, tables, unclaimed, assessment.workers);
+    assessment.reach = find_reach(assessment.fabric, tables, assessment.faults, assessment.workers);
     if (!unclaimed.empty()) {
         assessment.warnings.push_back(
             fmt::format("multicast LIDs whose members are unknown: {}; they are checked for loops "
@@ -77,7 +80,8 @@ std::vector<Group> groups_served_by(const Fabric& fabric, const TableSet& tables
 
 TableSet route_like(const AssessedTables* theirs, const Fabric& fabric,
                     const CheckOptions& options) {
-    Settings settings{.ignore_speeds = options.ignore_speeds, .threads = options.threads};
+    Settings settings{
+        .ignore_speeds = options.ignore_speeds, .threads = options.threads, .jobs = options.jobs};
     std::vector<Group> groups;
     if (theirs != nullptr) {
         settings.vls = theirs->tables.vls.count;
@@ -90,11 +94,38 @@ TableSet route_like(const AssessedTables* theirs, const Fabric& fabric,
 
 }  // namespace
 
+void require_other_than_inputs(const std::string& out, const CheckOptions& options) {
+    const auto& [fabric, tables] = std::tie(options.fabric, options.tables);
+    std::vector inputs = options.plans;
+    inputs.insert(inputs.end(),
+                  {fabric.file, fabric.names, fabric.roots, fabric.compute_nodes, fabric.io_nodes,
+                   tables.directory, tables.lfts, tables.mcfdbs, tables.groups});
+    const std::filesystem::path path = out;
+    // No input in a directory has a name such as ours.
+    const bool may_be_in_a_directory = std::filesystem::exists(path) &&
+                                       path.extension() != ".csv" && path.extension() != ".ndt" &&
+                                       path.extension() != ".html";
+    for (const std::string& input : inputs) {
+        if (std::error_code absent;
+            std::filesystem::equivalent(input, path, absent) ||
+            (may_be_in_a_directory &&
+             std::filesystem::equivalent(input, std::filesystem::absolute(path).parent_path(),
+                                         absent)))
+            throw InputError("the output would replace the input " + quote(input));
+    }
+}
+
 AssessedTables::AssessedTables(const Fabric& fabric, TableSet given, const CheckOptions& options)
     : tables(std::move(given)),
       assessment{{fabric, tables.lids, Demand::uniform(fabric), options.ignore_speeds,
                   Workers(options.threads)}} {
     assessment.vls = tables.vls.count;
+    if (options.jobs) assessment.jobs = find_jobs(fabric, *options.jobs);
+    if (const auto unknown =
+            options.jobs ? warn_of_unknown_storage(fabric, *options.jobs) : std::nullopt)
+        assessment.warnings.push_back(*unknown);
+    for (const Job& job : assessment.jobs)
+        std::ranges::copy(job.warnings, std::back_inserter(assessment.warnings));
 }
 
 Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) {
@@ -109,7 +140,8 @@ Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) 
     }
     if (!options.tables.mcfdbs.empty() && theirs->tables.multicast.empty())
         theirs->assessment.warnings.emplace_back("the MFTs are empty, so only unicast is checked");
-    cabling = audit_cabling(fabric, Workers(options.threads));
+    cabling =
+        audit_cabling(fabric, Workers(options.threads), load_plans(options.plans, options.fabric));
     if (options.no_compare) return;
     try {
         // Routing has verified them already.
@@ -160,6 +192,13 @@ std::vector<Contrast> contrast(const Audit& audit) {
                 [](const Assessment& of) { return of.traffic.shift_worst_link; });
     add_unicast("Cables on the mean path", 2,
                 [](const Assessment& of) { return of.balance->mean_hops; });
+    for (const auto& [label, pattern] : {std::pair{"Pace of the jobs' rings", &JobPace::flows},
+                                         {"Pace of their all-to-alls", &JobPace::all_to_all}}) {
+        add(label, [pace = pattern](const Assessment& of) {
+            return of.paces.empty() ? ""
+                                    : fmt::format("{:.3f}", mean_pace(of.jobs, of.paces, pace));
+        });
+    }
     add("Multicast trees on the busiest link", [](const Assessment& assessment) {
         return assessment.groups > 0 ? std::to_string(assessment.multicast.most_trees) : "";
     });

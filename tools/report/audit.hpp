@@ -12,11 +12,16 @@ namespace ibweave {
 struct CheckOptions {
     FabricSource fabric;
     TableSource tables;
+    std::shared_ptr<const JobList> jobs;
+    std::vector<std::string> plans;
     bool no_compare = false;
     bool ignore_speeds = false;
     unsigned threads = 0;
     bool json = false;
 };
+
+/// Throws InputError if writing `out` would replace one of the files that are read.
+void require_other_than_inputs(const std::string& out, const CheckOptions& options);
 
 /// `fabric` must outlive it.
 struct AssessedTables {

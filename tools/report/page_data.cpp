@@ -3,11 +3,14 @@
 #include "fabric/link_slowness.hpp"
 #include "support/text.hpp"
 #include "tools/report/assessment_output.hpp"
+#include "tools/report/job_output.hpp"
+#include "topology/recognise/classification.hpp"
 
 #include <resolv.h>
 #include <zlib.h>
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 namespace ibweave {
 
@@ -24,16 +27,20 @@ std::string deflated_in_base64(const std::vector<Port>& entries) {
     return text;
 }
 
-/// Each host's column of entries, in the order of the list of hosts.
+/// The column of entries for each host, in the order of the list of hosts, and then for each
+/// switch.
 void add_routes(const Fabric& fabric, const TableSet& tables, Json& view) {
     std::vector<Port> entries;
-    view["lids"] = Json::array();
-    for (EndpointIndex index = 0; index < fabric.endpoint_count(); ++index) {
-        if (!fabric.endpoints()[index].carries_traffic()) continue;
+    const auto add_column = [&](EndpointIndex index) {
         const Lid lid = tables.lids.block(index).base;
         view["lids"].push_back(number(lid));
         std::ranges::copy(tables.unicast.column(lid), std::back_inserter(entries));
+    };
+    for (EndpointIndex index = 0; index < fabric.endpoint_count(); ++index) {
+        if (fabric.endpoints()[index].carries_traffic()) add_column(index);
     }
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        add_column(fabric.management_endpoint(at));
     view["entries"] = deflated_in_base64(entries);
 }
 
@@ -52,6 +59,20 @@ Json trees_json(const TableSet& tables) {
     return trees;
 }
 
+Json page_jobs_json(const Assessment& assessment) {
+    Json jobs = Json::array();
+    for (std::size_t index = 0; index < assessment.paces.size(); ++index) {
+        std::vector<unsigned> ports;
+        for (const LinkIndex link : assessment.paces[index].links)
+            ports.insert(ports.end(), {assessment.fabric.links()[link].owner,
+                                       number(assessment.fabric.links()[link].port)});
+        jobs.push_back({{"name", escape(assessment.jobs[index].name)},
+                        {"lines", describe_job(assessment, index)},
+                        {"ports", ports}});
+    }
+    return jobs;
+}
+
 Json view_json(const AssessedTables& assessed, const char* name) {
     const Assessment& assessment = assessed.assessment;
     const Json summary = assessment_json(assessment);
@@ -59,6 +80,7 @@ Json view_json(const AssessedTables& assessed, const char* name) {
               {"faults", summary["faults"]},
               {"warnings", summary["warnings"]},
               {"loads", nullptr},
+              {"jobs", page_jobs_json(assessment)},
               {"trees", trees_json(assessed.tables)}};
     add_routes(assessment.fabric, assessed.tables, view);
     if (!assessment.balance) return view;
@@ -73,20 +95,22 @@ Json view_json(const AssessedTables& assessed, const char* name) {
     }
     view["routes"] = routes;
     view["loads"] = loads;
+    view["bandwidth"] = assessment.weighs_rates ? assessment.traffic.weighted_bandwidth
+                                                : assessment.traffic.random_bandwidth;
     return view;
 }
 
 void add_parts(const Fabric& fabric, const CablingAudit& cabling, Json& data) {
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         const Switch& node = fabric.switches()[at];
-        data["switches"].push_back(
-            Json::array({escape(node.description), to_string(node.guid), cabling.levels[at]}));
+        data["switches"].push_back(Json::array({escape(node.description), to_string(node.guid),
+                                                cabling.levels[at], to_string(node.port_guid)}));
     }
     for (const Endpoint& host : fabric.endpoints()) {
         if (host.carries_traffic())
-            data["hosts"].push_back(
-                Json::array({escape(host.description), to_string(host.guid), host.attached_switch,
-                             number(host.attached_port)}));
+            data["hosts"].push_back(Json::array({escape(host.description), to_string(host.guid),
+                                                 host.attached_switch, number(host.attached_port),
+                                                 to_string(host.node_guid), to_string(host.rate)}));
     }
     for (const LinkIndex index : cables_between_switches(fabric)) {
         const Link& link = fabric.links()[index];
@@ -95,26 +119,79 @@ void add_parts(const Fabric& fabric, const CablingAudit& cabling, Json& data) {
     }
 }
 
+Json switch_or_null(SwitchIndex at) {
+    return at == no_index ? Json() : Json(at);
+}
+
+Json page_finding(const Fabric& fabric, const Flaw& flaw) {
+    const Link link = flaw.link == no_index ? Link{} : fabric.links()[flaw.link];
+    return Json::array({to_string(flaw.kind), flaw.text, switch_or_null(link.owner),
+                        number(link.port), switch_or_null(flaw.peer)});
+}
+
+/// By switch. The axis is turned and mirrored so that it begins as the switches' names do.
+std::vector<unsigned> coordinates_by_name(const Embedding& embedding, std::size_t axis) {
+    const auto [side, wraps] = embedding.grid.axes()[axis];
+    std::vector<unsigned> along;
+    along.reserve(embedding.places.size());
+    for (const Grid::Place place : embedding.places)
+        along.push_back(embedding.grid.coordinate(place, axis));
+    const unsigned first = along.front();
+    if (wraps) {
+        for (unsigned& value : along) value = (value + side - first) % side;
+    }
+    const bool runs_backwards =
+        wraps ? std::ranges::find(along, side - 1) < std::ranges::find(along, 1U)
+              : 2 * first >= side;
+    if (runs_backwards) {
+        for (unsigned& value : along) value = wraps ? (side - value) % side : side - 1 - value;
+    }
+    return along;
+}
+
+/// A grid's switches come with their coordinates. The page finds the groups of other shapes.
+Json page_shape(const Fabric& fabric, const Workers& workers) {
+    const Topology topology(fabric, workers);
+    if (is_meant_as_a_tree(topology)) return {{"kind", "tree"}};
+    const std::optional<Embedding> embedding = topology.grid();
+    if (!embedding) return {{"kind", "direct"}};
+    const Grid& grid = embedding->grid;
+    Json shape{{"kind", "grid"}, {"name", grid.name()}, {"sides", Json::array()}};
+    for (const Grid::Axis& axis : grid.axes()) shape["sides"].push_back(axis.side);
+    for (std::size_t axis = 0; axis < grid.axes().size(); ++axis) {
+        const std::vector<unsigned> along = coordinates_by_name(*embedding, axis);
+        for (std::size_t at = 0; at < along.size(); ++at)
+            shape["coordinates"][at].push_back(along[at]);
+    }
+    return shape;
+}
+
+std::string last_part_of(const std::string& path) {
+    const auto whole = (std::filesystem::current_path() / path).lexically_normal();
+    return escape((whole.has_filename() ? whole : whole.parent_path()).filename().string());
+}
+
 }  // namespace
 
-Json page_data(const Audit& audit, const std::string& title) {
-    Json data{{"title", escape(title)}};
+Json page_data(const Audit& audit, const CheckOptions& options) {
+    Json data{{"title", last_part_of(options.fabric.file)},
+              {"tables", nullptr},
+              {"shape", page_shape(audit.fabric, Workers(options.threads))}};
+    if (const TableSource& source = options.tables; audit.theirs)
+        data["tables"] = last_part_of(source.lfts.empty() ? source.directory : source.lfts);
     for (const char* list : {"switches", "hosts", "cables", "views", "figures", "findings"})
         data[list] = Json::array();
     add_parts(audit.fabric, audit.cabling, data);
-    if (audit.theirs) data["views"].push_back(view_json(*audit.theirs, "These tables"));
-    if (audit.ours) data["views"].push_back(view_json(*audit.ours, "ibweave"));
+    if (audit.theirs) data["views"].push_back(view_json(*audit.theirs, "The site's"));
+    if (audit.ours) data["views"].push_back(view_json(*audit.ours, "ibweave's"));
     for (const auto& [label, theirs, ours] : contrast(audit)) {
         Json row = Json::array({label});
         if (audit.theirs) row.push_back(theirs);
         if (audit.ours) row.push_back(ours);
         data["figures"].push_back(std::move(row));
     }
-    for (const Flaw& flaw : audit.cabling.flaws) {
-        const Link& link = audit.fabric.links()[flaw.link];
-        data["findings"].push_back(
-            Json::array({to_string(flaw.kind), flaw.text, link.owner, number(link.port)}));
-    }
+    for (const Flaw& flaw : audit.cabling.flaws)
+        data["findings"].push_back(page_finding(audit.fabric, flaw));
     return data;
 }
 

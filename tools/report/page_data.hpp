@@ -6,6 +6,6 @@
 namespace ibweave {
 
 /// What page/page.js draws. Switches and hosts are known by their places in its lists.
-Json page_data(const Audit& audit, const std::string& title);
+Json page_data(const Audit& audit, const CheckOptions& options);
 
 }  // namespace ibweave

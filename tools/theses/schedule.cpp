@@ -1,11 +1,12 @@
 #include "formats/text/line_reader.hpp"
+#include "subnet/driver.hpp"
 #include "support/errors.hpp"
-#include "theses/collective/planner.hpp"
+#include "theses/collective/schedule_chooser.hpp"
 #include "theses/collective/schedule_file.hpp"
 #include "tools/common/arguments.hpp"
+#include "tools/common/compared_routings.hpp"
 #include "tools/common/inputs.hpp"
 #include "tools/common/output.hpp"
-#include "traffic/one_port.hpp"
 
 #include <algorithm>
 #include <iostream>
@@ -14,34 +15,129 @@ namespace ibweave {
 
 namespace {
 
-const std::map<std::string, PartitionType> partition_names{{"none", PartitionType::None},
-                                                           {"I", PartitionType::One},
-                                                           {"II", PartitionType::Two},
-                                                           {"III", PartitionType::Three},
-                                                           {"IV", PartitionType::Four}};
+const std::map<std::string, PartitionType> partition_names{
+    {"none", PartitionType::None},        {"I", PartitionType::One},
+    {"II", PartitionType::Two},           {"III", PartitionType::Three},
+    {"IV", PartitionType::Four},          {"leaves", PartitionType::Leaves},
+    {"subtrees", PartitionType::Subtrees}};
+
+const std::map<std::string, Balancing> balancing_names{
+    {"even", Balancing::Even}, {"random", Balancing::Random}, {"off", Balancing::Off}};
 
 struct ScheduleOptions {
     FabricSource fabric;
     std::string groups;
     std::string stored;
-    std::optional<PartitionType> type;
-    std::optional<unsigned> dilation;
-    Balancing balancing = Balancing::Even;
-    std::uint64_t seed = 1;
+    ScheduleWishes wishes;
+    TableSource tables;
     std::string out;
     bool simulate = false;
     OnePortModel model;
+    unsigned threads = 0;
     bool json = false;
 };
 
-ScheduleRequest request_for(const Grid& grid, const ScheduleOptions& options) {
-    const std::vector<unsigned> dilations = possible_dilations(grid);
-    const PartitionType usual = is_torus(grid) ? PartitionType::Three : PartitionType::One;
-    const bool may_do_without = dilations.empty() && !options.dilation;
-    return {options.type.value_or(may_do_without ? PartitionType::None : usual),
-            options.dilation.value_or(dilations.empty() ? 2 : dilations.front()), options.balancing,
-            options.seed};
+template <typename Choice>
+std::string name_among(const std::map<std::string, Choice>& names, Choice choice) {
+    return std::ranges::find(names, choice, [](const auto& named) { return named.second; })->first;
 }
+
+Json request_json(const ScheduleRequest& request) {
+    return {{"partition", name_among(partition_names, request.type)},
+            {"dilation", is_dilated(request.type) ? Json(request.dilation) : Json()},
+            {"balance", request.type == PartitionType::None
+                            ? Json()
+                            : Json(name_among(balancing_names, request.balancing))}};
+}
+
+class ScheduleMaker {
+public:
+    explicit ScheduleMaker(const ScheduleOptions& options)
+        : options_(options),
+          fabric_(load_fabric(options.fabric)),
+          chooser_(fabric_, options.model) {}
+
+    Json run() && {
+        const std::optional<Embedding>& grid = chooser_.grid();
+        report_["grid"] = grid ? Json(grid->grid.name()) : Json();
+        const SendSchedule schedule =
+            options_.stored.empty() ? plan()
+                                    : read_file(options_.stored, read_schedule, fabric_, grid);
+        const ScheduleCost cost = check_schedule(fabric_, schedule);
+        report_.update({{"multicasts", schedule.size()},
+                        {"sends", cost.sends},
+                        {"relays", cost.relays},
+                        {"steps", cost.steps},
+                        {"most_sends", cost.busiest}});
+        if (options_.simulate) {
+            if (!is_in_thesis_network()) find_tables();
+            report_["network"] = is_in_thesis_network()       ? "dimension order"
+                                 : options_.tables.is_given() ? "given tables"
+                                                              : "fresh tables";
+            const Measures measures = chooser_.time(
+                schedule, is_in_thesis_network() ? Carrier::ThesisNetwork : Carrier::Tables);
+            report_.update({{"cycles", std::llround(measures.cycles)},
+                            {"latency_mean", std::llround(measures.latency_mean)}});
+        }
+        if (!options_.out.empty())
+            write_to(options_.out,
+                     [&](std::ostream& out) { write_schedule(out, fabric_, grid, schedule); });
+        return std::move(report_);
+    }
+
+private:
+    SendSchedule plan() {
+        const SendSchedule multicasts =
+            multicasts_of(load_groups(options_.groups, fabric_, likely_lids(fabric_)));
+        const ScheduleRequest request = fastest(multicasts, chooser_.candidates(options_.wishes));
+        report_.update(request_json(request));
+        return chooser_.plan(multicasts, request);
+    }
+
+    ScheduleRequest fastest(const SendSchedule& multicasts,
+                            const std::vector<ScheduleRequest>& requests) {
+        if (requests.size() == 1) return requests.front();
+        std::uint64_t flits = 0;
+        for (const Multicast& multicast : multicasts)
+            flits += multicast.destinations.size() * options_.model.flits;
+        if (flits > most_flits_weighed) {
+            print_warning(fmt::format(
+                "the partitions are not weighed, as the sends have more than {} flits; use smaller "
+                "--message-flits, or choose with --partition",
+                most_flits_weighed));
+            return requests.front();
+        }
+        find_tables();
+        const auto [winner, cycles] = chooser_.choose(multicasts, requests, is_in_thesis_network(),
+                                                      Workers(options_.threads));
+        for (std::size_t index = 0; index < requests.size(); ++index)
+            report_["candidates"].emplace_back(request_json(requests[index]))["cycles"] =
+                std::llround(cycles[index]);
+        return requests[winner];
+    }
+
+    bool is_in_thesis_network() const {
+        return !options_.tables.is_given() && chooser_.has_whole_grid();
+    }
+
+    void find_tables() {
+        if (std::exchange(has_tables_, true)) return;
+        const TableSource& source = options_.tables;
+        if (!source.is_given())
+            return chooser_.use_tables(
+                fresh_tables(fabric_, {.threads = options_.threads}, {}, log_as_warning));
+        TableSet tables = load_tables(source, fabric_);
+        require_delivery(fabric_, tables, source.directory + source.lfts,
+                         Workers(options_.threads));
+        chooser_.use_tables(std::move(tables));
+    }
+
+    const ScheduleOptions& options_;
+    Fabric fabric_;
+    ScheduleChooser chooser_;
+    Json report_;
+    bool has_tables_ = false;
+};
 
 void print_schedule_report(const Json& report) {
     const auto line = [&](const char* label, const char* key, const char* unit = "") {
@@ -53,52 +149,27 @@ void print_schedule_report(const Json& report) {
     line("Grid", "grid");
     line("Partition", "partition");
     line("Dilation", "dilation");
+    line("Balance", "balance");
     line("Multicasts", "multicasts");
     line("Sends", "sends");
     line("To relays", "relays");
     line("Steps", "steps", " in the longest multicast");
     line("Busiest host", "most_sends", " sends");
+    line("Timed on", "network");
     line("Done after", "cycles", " cycles");
     line("Mean latency", "latency_mean", " cycles");
+    for (const Json& candidate : report.value("candidates", Json::array())) {
+        if (candidate["partition"] == "none")
+            print("{:<14}{} schedules; on tables, one with no partition takes {} cycles\n",
+                  "Weighed", report["candidates"].size(), candidate["cycles"].dump());
+    }
     std::cout << "Each destination is reached once, and no host sends before it has received.\n";
 }
 
 ExitCode make_schedule(const ScheduleOptions& options) {
     if (options.groups.empty() && options.stored.empty())
         throw InputError("name the multicasts with --groups, or a schedule with --check");
-    const Fabric fabric = load_fabric(options.fabric);
-    const Embedding embedding = require_grid(fabric);
-    Json report{{"grid", embedding.grid.name()}};
-    SendSchedule schedule;
-    if (options.stored.empty()) {
-        const ScheduleRequest request = request_for(embedding.grid, options);
-        schedule = plan_sends(
-            fabric, embedding,
-            multicasts_of(load_groups(options.groups, fabric, likely_lids(fabric))), request);
-        report["partition"] =
-            std::ranges::find(partition_names, request.type, [](const auto& named) {
-                return named.second;
-            })->first;
-        report["dilation"] = request.type == PartitionType::None ? Json() : Json(request.dilation);
-    } else {
-        schedule = read_file(options.stored, read_schedule, fabric, embedding.grid);
-    }
-    const ScheduleCost cost = check_schedule(fabric, schedule);
-    report.update({{"multicasts", schedule.size()},
-                   {"sends", cost.sends},
-                   {"relays", cost.relays},
-                   {"steps", cost.steps},
-                   {"most_sends", cost.busiest}});
-    if (options.simulate) {
-        const Measures measures =
-            simulate_schedule(fabric, embedding, schedule, options.model).measures;
-        report.update({{"cycles", std::llround(measures.cycles)},
-                       {"latency_mean", std::llround(measures.latency_mean)}});
-    }
-    if (!options.out.empty())
-        write_to(options.out,
-                 [&](std::ostream& out) { write_schedule(out, fabric, embedding, schedule); });
-    (options.json ? print_json : print_schedule_report)(report);
+    (options.json ? print_json : print_schedule_report)(ScheduleMaker(options).run());
     return ExitCode::Sound;
 }
 
@@ -106,30 +177,31 @@ ExitCode make_schedule(const ScheduleOptions& options) {
 
 void add_schedule_command(Commands& commands) {
     constexpr unsigned largest = 1'000'000;
-    auto [command, options] = commands.add(make_schedule, "schedule",
-                                           "Turn multicasts on a torus or mesh into unicast sends");
+    auto [command, options] =
+        commands.add(make_schedule, "schedule", "Turn multicasts into unicast sends");
     add_fabric(command, options.fabric, options.json);
     add_text(command, "--groups", options.groups, "FILE",
              "Each sender of each group makes one multicast");
-    add_choice(command, "--partition", options.type,
+    add_choice(command, "--partition", options.wishes.type,
                {partition_names.begin(), partition_names.end()},
-               "Default: III on a torus and I on a mesh");
-    add_number(command, "--dilation", options.dilation, 2, Grid::most_places,
-               "The side of a block. Default: the least that divides all sides");
-    add_choice(command, "--balance", options.balancing,
-               {{"even", Balancing::Even}, {"random", Balancing::Random}, {"off", Balancing::Off}},
-               "Default: even");
-    add_seed(command, options.seed, "For random balance. Default: 1");
+               "Default: the fastest of those that tables can run");
+    add_number(command, "--dilation", options.wishes.dilation, 2, Grid::most_places,
+               "The side of a grid's block. Default with --partition: the least possible");
+    add_choice(command, "--balance", options.wishes.balancing,
+               {balancing_names.begin(), balancing_names.end()}, "Default with --partition: even");
+    add_seed(command, options.wishes.seed, "For random balance. Default: 1");
     add_text(command, "--out", options.out, "FILE", "Write the schedule here");
     add_text(command, "--check", options.stored, "FILE", "Take this schedule rather than make one")
         ->excludes("--groups", "--partition", "--dilation", "--balance", "--seed", "--out");
-    auto* simulate = command.add_flag("--simulate", options.simulate,
-                                      "Run it under the one-port wormhole model");
-    add_number(command, "--message-flits", options.model.flits, 1U, largest, "Default: 32")
-        ->needs(simulate);
+    command.add_flag("--simulate", options.simulate, "Say how long it takes");
+    add_text(command, "--tables", options.tables.directory, "DIR",
+             "Time schedules on these tables");
+    add_text(command, "--lfts", options.tables.lfts, "FILE", "Or on any engine's LFTs")
+        ->excludes("--tables");
+    add_number(command, "--message-flits", options.model.flits, 1U, largest, "Default: 32");
     add_number(command, "--start-up", options.model.start_up, 0U, largest,
-               "Cycles for each send. Default: 30")
-        ->needs(simulate);
+               "Cycles for each send. Default: 30");
+    add_threads(command, options.threads);
 }
 
 }  // namespace ibweave

@@ -110,13 +110,9 @@ std::vector<unsigned> possible_dilations(const Grid& grid) {
     return dilations;
 }
 
-Embedding require_grid(const Fabric& fabric) {
+std::optional<Embedding> find_grid(const Fabric& fabric) {
     const std::optional<Embedding> found = recognise_grid(SwitchGraph(fabric));
-    if (!found)
-        throw RoutingError(
-            "this needs a torus or mesh, and the fabric is neither; route --groups makes multicast "
-            "tables for any fabric");
-    return with_rings_of_four(*found);
+    return found ? std::optional(with_rings_of_four(*found)) : std::nullopt;
 }
 
 }  // namespace ibweave

@@ -1,12 +1,19 @@
 #pragma once
 
+#include <optional>
+
 #include "fabric/grid.hpp"
 #include "network/send_schedule.hpp"
 
 namespace ibweave {
 
-/// Wang, Tseng, Shiu and Sheu's types. With None, a multicast is one U-torus or U-mesh.
-enum class PartitionType : std::uint8_t { None, One, Two, Three, Four };
+/// One to Four are Wang, Tseng, Shiu and Sheu's types, and need a grid. The last two suit any
+/// fabric. With None, a multicast is one chain: on a grid, one U-torus or U-mesh.
+enum class PartitionType : std::uint8_t { None, One, Two, Three, Four, Leaves, Subtrees };
+
+constexpr bool is_dilated(PartitionType type) {
+    return type != PartitionType::None && type < PartitionType::Leaves;
+}
 
 /// A grid cut into cubic blocks, and into dilated copies of itself that each have one place in
 /// every block.
@@ -36,8 +43,7 @@ bool is_torus(const Grid& grid);
 /// Those of at least 2 that divide every side, ascending.
 std::vector<unsigned> possible_dilations(const Grid& grid);
 
-/// The fabric's grid. Pairs of sides of two are rings of four if that makes it a torus. Throws
-/// RoutingError if it is none.
-Embedding require_grid(const Fabric& fabric);
+/// The fabric's grid, if any. Pairs of sides of two are rings of four if that makes it a torus.
+std::optional<Embedding> find_grid(const Fabric& fabric);
 
 }  // namespace ibweave

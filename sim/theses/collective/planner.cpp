@@ -1,9 +1,9 @@
 #include "theses/collective/planner.hpp"
 
 #include "support/errors.hpp"
+#include "theses/collective/halving.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <optional>
 #include <random>
@@ -152,24 +152,7 @@ private:
         // With its root in front, U-mesh is U-torus.
         if (is_torus(grid()) && kind.phase == Phase::Distribute)
             std::rotate(chain.begin(), std::ranges::find(chain, root), chain.end());
-
-        struct Range {
-            std::size_t first;
-            std::size_t end;
-            std::size_t holder;
-        };
-        std::deque<Range> ranges{
-            {0, chain.size(),
-             static_cast<std::size_t>(std::ranges::find(chain, root) - chain.begin())}};
-        for (; !ranges.empty(); ranges.pop_front()) {
-            const auto [first, end, holder] = ranges.front();
-            if (end - first < 2) continue;
-            const std::size_t centre = first + (end - first + 1) / 2;
-            const std::size_t next = holder < centre ? centre : centre - 1;
-            sends.push_back({chain[holder], chain[next], kind.phase, kind.direction});
-            ranges.push_back({first, centre, std::min(holder, next)});
-            ranges.push_back({centre, end, std::max(holder, next)});
-        }
+        halve_chain(chain, root, kind, sends);
     }
 
     const Fabric& fabric_;

@@ -24,7 +24,8 @@ struct ScheduleRequest {
 /// One for each sender of each group, with no sends yet. Throws InputError past most_sends.
 SendSchedule multicasts_of(std::span<const Group> groups);
 
-/// Fills in the sends. Throws RoutingError, with what would work, if the request does not suit.
+/// Fills in the sends, for None or a type from I to IV. Throws RoutingError, with what would work,
+/// if the request does not suit.
 SendSchedule plan_sends(const Fabric& fabric, const Embedding& embedding, SendSchedule multicasts,
                         const ScheduleRequest& request);
 

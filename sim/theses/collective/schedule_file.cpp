@@ -14,7 +14,7 @@
 namespace ibweave {
 namespace {
 
-constexpr unsigned schedule_format_version = 1;
+constexpr unsigned schedule_format_version = 2;
 
 using ThreeNames = std::array<std::string_view, 3>;
 constexpr ThreeNames phase_names{"balance", "distribute", "collect"};
@@ -27,15 +27,15 @@ Choice read_choice(const JsonValue& value, const ThreeNames& names) {
     return static_cast<Choice>(found - names.begin());
 }
 
-nlohmann::ordered_json host_json(const Fabric& fabric, const Embedding& embedding,
+nlohmann::ordered_json host_json(const Fabric& fabric, const std::optional<Embedding>& grid,
                                  const Endpoint& host) {
-    std::vector<unsigned> place;
-    for (std::size_t axis = 0; axis < embedding.grid.axes().size(); ++axis)
-        place.push_back(embedding.grid.coordinate(embedding.places[host.attached_switch], axis));
-    return {{"guid", to_string(host.guid)},
-            {"description", host.description},
-            {"switch", to_string(fabric.switches()[host.attached_switch].guid)},
-            {"place", place}};
+    nlohmann::ordered_json entry{
+        {"guid", to_string(host.guid)},
+        {"description", host.description},
+        {"switch", to_string(fabric.switches()[host.attached_switch].guid)}};
+    for (std::size_t axis = 0; grid && axis < grid->grid.axes().size(); ++axis)
+        entry["place"].push_back(grid->grid.coordinate(grid->places[host.attached_switch], axis));
+    return entry;
 }
 
 class ScheduleReader {
@@ -82,8 +82,8 @@ private:
 
 }  // namespace
 
-void write_schedule(std::ostream& output, const Fabric& fabric, const Embedding& embedding,
-                    const SendSchedule& schedule) {
+void write_schedule(std::ostream& output, const Fabric& fabric,
+                    const std::optional<Embedding>& grid, const SendSchedule& schedule) {
     std::vector<EndpointIndex> hosts;
     for (const Multicast& multicast : schedule) {
         hosts.push_back(multicast.source);
@@ -97,10 +97,11 @@ void write_schedule(std::ostream& output, const Fabric& fabric, const Embedding&
     std::vector<std::string> lines;
     lines.reserve(hosts.size());
     for (const EndpointIndex host : hosts)
-        lines.push_back(host_json(fabric, embedding, fabric.endpoints()[host])
+        lines.push_back(host_json(fabric, grid, fabric.endpoints()[host])
                             .dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace));
-    output << fmt::format("{{\"version\":{},\"grid\":\"{}\",\n\"hosts\":[\n{}],\n\"multicasts\":[",
-                          schedule_format_version, embedding.grid.name(), fmt::join(lines, ",\n"));
+    output << (grid ? fmt::format(R"({{"version":1,"grid":"{}",)", grid->grid.name())
+                    : fmt::format(R"({{"version":{},)", schedule_format_version))
+           << fmt::format("\n\"hosts\":[\n{}],\n\"multicasts\":[", fmt::join(lines, ",\n"));
     for (const Multicast& multicast : schedule) {
         std::vector<std::ptrdiff_t> destinations(multicast.destinations.size());
         std::ranges::transform(multicast.destinations, destinations.begin(), listed);
@@ -118,12 +119,14 @@ void write_schedule(std::ostream& output, const Fabric& fabric, const Embedding&
 }
 
 SendSchedule read_schedule(std::istream& input, const std::string& file_name, const Fabric& fabric,
-                           const Grid& grid) {
+                           const std::optional<Embedding>& grid) {
     const JsonDocument document(input, file_name);
     const JsonValue root = document.root();
     require_known_version(root.member("version"), schedule_format_version);
-    if (root.member("grid").text() != grid.name())
-        root.member("grid").fail("the schedule is for another grid than this " + grid.name());
+    if (const auto named = root.optional_member("grid");
+        named && (!grid || named->text() != grid->grid.name()))
+        named->fail("the schedule is for another grid than this " +
+                    (grid ? grid->grid.name() : "fabric"));
     const ScheduleReader reader(root.member("hosts"), fabric);
     SendSchedule schedule;
     for (const JsonValue& entry : root.member("multicasts").items())

@@ -6,11 +6,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "network/table_routing.hpp"
 #include "subnet/driver.hpp"
+#include "theses/experiments/stock_tree.hpp"
 #include "topology/generate/fat_tree.hpp"
+#include "topology/host_distances.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"
 
@@ -18,115 +19,163 @@ namespace ibweave {
 
 namespace {
 
-constexpr std::uint64_t seeds_for_each_case = 3;
+constexpr const char* receivers_links =
+    "each receiver takes all its messages over one link, from when they can first arrive";
 
-/// Times within this share of each other count as equal.
-constexpr double tolerance = 0.02;
-
-enum class Sending : std::uint8_t { PerSource, SharedTree, Unicast };
+enum class Sending : std::uint8_t { PerSource, Shared, Unicast, StockShared, StockPerSource };
 
 struct TreeCase {
-    unsigned ports;
-    unsigned levels;
-    std::string kind;
-    unsigned senders;  ///< In percent of the hosts, like `receivers`; 0 for one sender.
-    unsigned receivers;
-    std::uint32_t flits;
-
-    bool is_plotted() const { return ports == 8 && levels == 3; }
-    std::string curve() const { return fmt::format("{}-flit messages", flits); }
+    std::shared_ptr<const Fabric> fabric;
+    std::string pattern;
+    std::uint32_t flits = 256;
+    Parameters network;
+    unsigned groups = 1;
 };
 
-std::vector<TreeCase> tree_cases() {
-    std::vector<TreeCase> cases;
-    for (const auto& [ports, levels] : {std::pair(4U, 4U), {8U, 3U}, {16U, 2U}}) {
-        for (const std::uint32_t flits : {1U, 32U, 256U}) {
-            for (const unsigned share : {10U, 40U, 70U}) {
-                cases.push_back({ports, levels, "one-to-many", 0, share, flits});
-                cases.push_back({ports, levels, "many-to-many", share, share, flits});
-                cases.push_back({ports, levels, "all-to-many", 100, share, flits});
-                cases.push_back({ports, levels, "many-to-all", share, 100, flits});
-            }
+std::shared_ptr<const Fabric> mport_fabric(unsigned ports, unsigned levels) {
+    return std::make_shared<Fabric>(generate_fat_tree(mport_shape(ports, levels)));
+}
+
+/// The four kinds of the thesis, as their names and patterns.
+std::vector<std::pair<std::string, std::string>> kinds_of_traffic(const Fabric& fabric,
+                                                                  unsigned many) {
+    const unsigned all = fabric.host_count();
+    const auto kind = [](const char* name, unsigned senders, unsigned receivers) {
+        return std::pair(fmt::format("{}, {} to {}", name, senders, receivers),
+                         senders == 1 ? fmt::format("one-to-many:{}", receivers)
+                                      : fmt::format("many-to-many:{},{}", senders, receivers));
+    };
+    return {kind("one-to-many", 1, many), kind("many-to-many", many, many),
+            kind("all-to-many", all, many), kind("many-to-all", many, all)};
+}
+
+Workload draw_messages(const TreeCase& which, Sending sending, std::uint64_t seed) {
+    Workload workload;
+    for (unsigned round = 0; round < which.groups; ++round) {
+        const Workload drawn = make_workload(*which.fabric, {which.pattern, which.flits, true}, {},
+                                             seed * which.groups + round);
+        const auto first = static_cast<std::uint32_t>(workload.groups.size());
+        if (sending != Sending::StockPerSource)
+            std::ranges::copy(drawn.groups, std::back_inserter(workload.groups));
+        for (Message message : drawn.script) {
+            if (sending == Sending::StockPerSource)
+                workload.groups.push_back(
+                    part_of(drawn.groups[message.group], {message.source}, no_lid));
+            message.group = sending == Sending::StockPerSource
+                                ? static_cast<std::uint32_t>(workload.groups.size() - 1)
+                                : first + message.group;
+            workload.script.push_back(message);
         }
     }
-    return cases;
+    return workload;
 }
 
-double completion_time(const TreeCase& which, Sending sending) {
-    const Fabric fabric(generate_fat_tree(mport_shape(which.ports, which.levels)));
-    const auto hosts = [&](unsigned percent) { return fabric.host_count() * percent / 100; };
-    const std::string pattern =
-        which.senders == 0
-            ? fmt::format("one-to-many:{}", hosts(which.receivers))
-            : fmt::format("many-to-many:{},{}", hosts(which.senders), hosts(which.receivers));
-    double sum = 0;
-    for (std::uint64_t seed = 1; seed <= seeds_for_each_case; ++seed) {
-        Workload workload = make_workload(fabric, {pattern, which.flits, true}, {}, seed);
-        workload.groups.front().mode =
-            sending == Sending::PerSource ? GroupMode::PerSource : GroupMode::Shared;
-        const TableRouting routing(fabric, fresh_tables(fabric, {.engine = "mlid", .threads = 1},
-                                                        workload.groups, log_nothing));
-        sum += simulate(fabric, routing, {}, workload, {.by_unicast = sending == Sending::Unicast})
-                   .measures.cycles;
+TableSet tables_for(const Fabric& fabric, std::vector<Group> groups, Sending sending) {
+    const Settings mlid{.engine = "mlid", .threads = 1};
+    for (Group& group : groups)
+        group.mode = sending == Sending::Shared ? GroupMode::Shared : GroupMode::PerSource;
+    if (sending <= Sending::Shared) return fresh_tables(fabric, mlid, groups, log_nothing);
+    TableSet tables = fresh_tables(fabric, mlid, {}, log_nothing);
+    for (std::uint32_t index = 0; sending != Sending::Unicast && index < groups.size(); ++index) {
+        groups[index].lid = first_multicast_lid + index;
+        tables.multicast[groups[index].lid] = stock_tree(fabric, groups[index]);
+        tables.groups.push_back(on_its_own_lid(groups[index], index));
     }
-    return sum / seeds_for_each_case;
+    return tables;
 }
 
-/// By kind of case: the rival's time over that of per-source trees.
-std::map<std::string, std::vector<double>> compare_with(Sending rival, const std::string& name,
-                                                        const Workers& workers,
-                                                        std::vector<Plot>& plots) {
-    const std::vector<TreeCase> cases = tree_cases();
-    const std::vector<double> ratios = measure_each(cases, workers, [&](const TreeCase& which) {
-        return completion_time(which, rival) / completion_time(which, Sending::PerSource);
-    });
-    std::map<std::string, std::vector<double>> by_kind;
-    std::map<std::string, Plot> plot_of_kind;
-    for (std::size_t index = 0; index < cases.size(); ++index) {
-        const TreeCase& which = cases[index];
-        by_kind[which.kind].push_back(ratios[index]);
-        const Plot empty{which.kind + ", 8-port 3-tree", "Many, in percent of the 128 hosts",
-                         "Time of " + name + " over that of MLID"};
-        if (which.is_plotted())
-            plot_of_kind.try_emplace(which.kind, empty)
-                .first->second.add(which.curve(),
-                                   which.receivers < 100 ? which.receivers : which.senders,
-                                   ratios[index]);
-    }
-    for (auto& [kind, plot] : plot_of_kind) plots.push_back(std::move(plot));
-    return by_kind;
+double completion_time(const TreeCase& which, Sending sending, std::uint64_t seed) {
+    const Fabric& fabric = *which.fabric;
+    const Workload workload = draw_messages(which, sending, seed);
+    return simulate(fabric, TableRouting(fabric, tables_for(fabric, workload.groups, sending)),
+                    which.network, workload, {.by_unicast = sending == Sending::Unicast})
+        .measures.cycles;
 }
 
-Finding judge_against(Sending rival, const std::string& name, const Workers& workers) {
-    Finding finding;
-    std::size_t holding = 0;
-    std::size_t cases = 0;
-    std::vector<std::string> ranges;
-    for (const auto& [kind, ratios] : compare_with(rival, name, workers, finding.plots)) {
-        const bool claimed_equal = rival == Sending::SharedTree && kind == "one-to-many";
-        const auto hold = std::ranges::count_if(ratios, [&](double ratio) {
-            return claimed_equal ? std::abs(ratio - 1) <= tolerance : ratio > 1 + tolerance;
-        });
-        ranges.push_back(fmt::format("{} {:.2f} to {:.2f} (as claimed in {} of {})", kind,
-                                     std::ranges::min(ratios), std::ranges::max(ratios), hold,
-                                     ratios.size()));
-        holding += hold;
-        cases += ratios.size();
+double least_time(const TreeCase& which, std::uint64_t seed) {
+    const Fabric& fabric = *which.fabric;
+    const SwitchGraph graph(fabric);
+    const Parameters& network = which.network;
+    const Workload workload = draw_messages(which, Sending::PerSource, seed);
+    std::vector<std::vector<Time>> first_arrivals(fabric.endpoint_count());
+    for (const Message& message : workload.script) {
+        const auto hops =
+            distances_from(graph, {fabric.endpoints()[message.source].attached_switch});
+        for (const EndpointIndex host : workload.groups[message.group].receivers) {
+            const Time switches = hops[fabric.endpoints()[host].attached_switch] + 1;
+            if (host != message.source)
+                first_arrivals[host].push_back(network.start_up + network.link_delay +
+                                               switches *
+                                                   (network.link_delay + network.switch_delay));
+        }
     }
-    finding.measured =
-        fmt::format("Time of {} over that of MLID: {}", name, fmt::join(ranges, "; "));
-    finding.verdict = verdict_of(holding, cases);
-    return finding;
+    Time least = 0;
+    for (std::vector<Time>& arrivals : first_arrivals) {
+        std::ranges::sort(arrivals);
+        Time free_at = 0;
+        for (const Time arrival : arrivals) free_at = std::max(free_at, arrival) + which.flits;
+        least = std::max(least, free_at);
+    }
+    return static_cast<double>(least - 1);
+}
+
+Design::Measure rival_over_scheme(const TreeCase& which, Sending rival,
+                                  Sending scheme = Sending::PerSource) {
+    return [=](std::uint64_t seed) {
+        const double time = completion_time(which, rival, seed);
+        return Sample{time / completion_time(which, scheme, seed), time / least_time(which, seed)};
+    };
 }
 
 }  // namespace
 
-Finding mlid_against_unicast(const Workers& workers) {
-    return judge_against(Sending::Unicast, "unicast", workers);
+Design mlid_against_unicast(Size size) {
+    Design design{"Time of unicast over that of MLID multicast", receivers_links};
+    const auto fabric = mport_fabric(8, size == Size::Full ? 3 : 2);
+    const std::uint32_t long_message = size == Size::Full ? 256 : 16;
+    for (const unsigned many : {3U, fabric->host_count() * 2 / 5}) {
+        for (const auto& [name, pattern] : kinds_of_traffic(*fabric, many)) {
+            for (const auto& [flits, start_up] : {std::pair(1U, 0U), {1U, 24U}, {long_message, 0U}})
+                design.add(
+                    {.name = fmt::format("{}, length {}, start-up {}", name, flits, start_up),
+                     .is_chosen_later = start_up > 0},
+                    rival_over_scheme({fabric, pattern, flits, {.start_up = start_up}},
+                                      Sending::Unicast));
+        }
+    }
+    design.add({"each host to 2, with all trees through one root", {}, Role::FailingControl},
+               rival_over_scheme({fabric, "multicast:2", long_message}, Sending::Unicast,
+                                 Sending::StockShared));
+    return design;
 }
 
-Finding mlid_against_shared_tree(const Workers& workers) {
-    return judge_against(Sending::SharedTree, "a shared tree", workers);
+Design mlid_against_shared_tree(Size size) {
+    Design design{"Time of OpenSM's shared trees over that of MLID multicast", receivers_links};
+    const auto fabric = mport_fabric(8, size == Size::Full ? 3 : 2);
+    const std::uint32_t flits = size == Size::Full ? 256 : 64;
+    const auto kinds = kinds_of_traffic(*fabric, fabric->host_count() * 2 / 5);
+    for (const unsigned packets : {8U, 1U}) {
+        for (const auto& [name, pattern] : kinds)
+            design.add(
+                {fmt::format("{}, {}-packet buffers", name, packets),
+                 name.starts_with("one") ? equal_to_one : above(1), Role::Test, packets == 1},
+                rival_over_scheme({fabric, pattern, flits, {.buffer_flits = packets * 32}},
+                                  Sending::StockShared));
+    }
+    const auto few = kinds_of_traffic(*fabric, fabric->host_count() / 8);
+    for (const auto& [name, pattern] : std::span(few).subspan(1, 2))
+        design.add({.name = "8 groups, each " + name, .is_chosen_later = true},
+                   rival_over_scheme({fabric, pattern, flits, {}, 8}, Sending::StockShared));
+    const TreeCase eight{fabric, few[1].second, flits, {}, 8};
+    design.add(
+        {"many-to-many, 1-packet buffers, beside ibweave's shared tree", {}, Role::Aside, true},
+        rival_over_scheme({fabric, kinds[1].second, flits, {.buffer_flits = 32}}, Sending::Shared));
+    design.add({"8 groups, beside ibweave's balanced shared trees", {}, Role::Aside, true},
+               rival_over_scheme(eight, Sending::Shared));
+    design.add(
+        {"the same, with all trees of MLID through one root", {}, Role::FailingControl, true},
+        rival_over_scheme(eight, Sending::Shared, Sending::StockPerSource));
+    return design;
 }
 
 }  // namespace ibweave

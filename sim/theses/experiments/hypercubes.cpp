@@ -2,16 +2,16 @@
 
 #include "theses/experiments/theses.hpp"
 
+#include "fabric/identifiers.hpp"
 #include "support/sequences.hpp"
 #include "theses/hypercube/cube_multicast.hpp"
 #include "theses/hypercube/symmetry.hpp"
 #include "theses/hypercube/tree_embedding.hpp"
+#include "topology/host_distances.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <numeric>
 
 namespace ibweave {
 
@@ -23,18 +23,39 @@ std::vector<Node> shuffled_nodes(std::size_t count, std::mt19937_64& random) {
     return nodes;
 }
 
-/// Sums over random multicasts, by method.
+using GraphFamily = std::function<Graph(unsigned nodes, std::uint64_t seed)>;
+
+/// The seeds take the sizes in turn.
+Design::Measure share_without_symmetry(const GraphFamily& family, unsigned largest) {
+    return [=](std::uint64_t seed) {
+        double sizes = 0;
+        double found = 0;
+        for (auto nodes = static_cast<unsigned>(seed + 1); nodes <= largest; nodes += seed_count) {
+            found += classify(adjacency_of(family(nodes, seed))).type() == "VI" ? 1 : 0;
+            ++sizes;
+        }
+        return Sample{found / sizes, 1};
+    };
+}
+
+Graph hypercube_within(unsigned nodes) {
+    return hypercube_graph(std::max(3, static_cast<int>(std::bit_width(nodes)) - 1));
+}
+
+/// Sums over random multicasts.
 struct TreeCosts {
     std::array<double, cube_methods.size()> links{};
     std::array<double, cube_methods.size()> depth{};
+    double receivers = 0;
+    double farthest = 0;
 };
 
-TreeCosts costs_on_extensible_cube(unsigned size) {
+TreeCosts costs_on_extensible_cube(unsigned size, unsigned trials, std::uint64_t seed) {
     const LabelledCube cube =
         recognise_extensible_hypercube(adjacency_of(extensible_hypercube(size))).value();
-    std::mt19937_64 random(size);
+    std::mt19937_64 random(seed);
     TreeCosts costs;
-    for (int trial = 0; trial < 500; ++trial) {
+    for (unsigned trial = 0; trial < trials; ++trial) {
         std::vector<Node> nodes = shuffled_nodes(size, random);
         nodes.resize(2 + random() % (size / 2));
         for (const auto& [name, method] : cube_methods) {
@@ -42,121 +63,125 @@ TreeCosts costs_on_extensible_cube(unsigned size) {
             costs.links[number(method)] += static_cast<double>(tree.hops.size());
             costs.depth[number(method)] += tree.depth;
         }
+        const std::vector<unsigned> hops = distances_from(cube.graph, nodes.front());
+        costs.farthest += hops[std::ranges::max(nodes, {}, [&](Node node) { return hops[node]; })];
+        costs.receivers += static_cast<double>(nodes.size() - 1);
     }
     return costs;
 }
 
-/// In percent of random trials: the embeddings that the checker finds within the thesis's bounds.
-double embeddings_found(unsigned dimensions, unsigned spares, unsigned faults, SpareOrder order) {
-    constexpr int trials = 100;
-    const unsigned base = 1U << dimensions;
-    std::mt19937_64 random(base);
-    int found = 0;
-    for (int trial = 0; trial < trials; ++trial) {
-        const LabelledCube cube =
-            recognise_flexible_hypercube(
-                adjacency_of(random_flexible_hypercube(base + spares, random())))
-                .value();
-        std::vector<Health> health(cube.graph.size());
-        const std::vector<Node> nodes = shuffled_nodes(base, random);
-        for (const Node node : std::span(nodes).first(faults)) health[node] = Health::Faulty;
-        const std::optional<Placement> placement = embed_binary_tree(cube, health, order);
+struct EmbeddingCase {
+    unsigned dimensions;
+    unsigned faults;
+    Health health;
+    SpareOrder order;
+    unsigned trials;
+};
+
+/// The faults fall on any nodes, spares included. The checker has to confirm the thesis's bounds.
+Sample share_embedded(const EmbeddingCase& which, std::uint64_t seed) {
+    const unsigned size = (2U << which.dimensions) - 2;
+    const LabelledCube cube = recognise_flexible_hypercube(adjacency_of(supercube(size))).value();
+    std::mt19937_64 random(seed);
+    double found = 0;
+    for (unsigned trial = 0; trial < which.trials; ++trial) {
+        std::vector<Health> health(size);
+        const std::vector<Node> nodes = shuffled_nodes(size, random);
+        for (const Node node : std::span(nodes).first(which.faults)) health[node] = which.health;
+        const std::optional<Placement> placement = embed_binary_tree(cube, health, which.order);
         if (!placement) continue;
         const PlacementCost cost = check_placement(cube.graph, health, *placement);
-        found += cost.dilation <= 4 && cost.congestion == 1 && cost.load == 1 && cost.expansion <= 2
-                     ? 1
-                     : 0;
+        if (cost.dilation <= 4 && cost.congestion == 1 && cost.load == 1 && cost.expansion <= 2)
+            ++found;
     }
-    return 100.0 * found / trials;
+    return {found / which.trials, 1};
 }
 
 }  // namespace
 
-/// "Almost all" is taken to mean nine in ten.
-Finding hypercube_types(const Workers& workers) {
-    std::vector<unsigned> sizes(199);
-    std::iota(sizes.begin(), sizes.end(), 2);
-    const std::map<std::string, Graph (*)(unsigned)> families{
-        {"extensible", extensible_hypercube},
-        {"supercube", supercube},
-        {"flexible", [](unsigned size) { return random_flexible_hypercube(size, 1); }}};
-    Finding finding{
-        .plots = {{"Diameter", "Nodes", "Hops"}, {"Node connectivity", "Nodes", "Nodes"}}};
-    std::vector<std::string> parts;
-    std::size_t holding = 0;
-    for (const auto& family : families) {
-        const auto results = measure_each(sizes, workers, [&](unsigned size) {
-            return classify(adjacency_of(family.second(size)));
+/// "Almost all" is taken to mean nine in ten. The six types are our own.
+Design hypercube_types(Size size) {
+    const unsigned largest = size == Size::Full ? 200 : 30;
+    Design design{fmt::format("The share of the sizes from 2 to {} that are of type VI", largest),
+                  "all sizes"};
+    const auto add = [&](const char* name, Role role, const GraphFamily& family) {
+        design.add({name, above(0.9), role, role == Role::Aside},
+                   share_without_symmetry(family, largest));
+    };
+    add("extensible hypercubes", Role::Undefined,
+        [](unsigned nodes, std::uint64_t) { return extensible_hypercube(nodes); });
+    add("supercubes", Role::Undefined,
+        [](unsigned nodes, std::uint64_t) { return supercube(nodes); });
+    add("flexible hypercubes", Role::Undefined, random_flexible_hypercube);
+    add("hypercubes that lack one link", Role::Aside, [](unsigned nodes, std::uint64_t) {
+        Graph graph = hypercube_within(nodes);
+        graph.edges.pop_back();
+        return graph;
+    });
+    add("whole hypercubes", Role::FailingControl,
+        [](unsigned nodes, std::uint64_t) { return hypercube_within(nodes); });
+    return design;
+}
+
+Design hypercube_multicast(Size size) {
+    Design design{"The rival's links or depth over those of closest-image trees",
+                  "one link for each receiver, and the distance to the farthest"};
+    const unsigned trials = size == Size::Full ? 500 : 15;
+    const auto costs_on = [&](unsigned nodes) {
+        return remembered(
+            [=](std::uint64_t seed) { return costs_on_extensible_cube(nodes, trials, seed); });
+    };
+    const auto links_of = [](const auto& costs, CubeMethod rival) {
+        return [=](std::uint64_t seed) {
+            const TreeCosts sums = costs(seed);
+            const double theirs = sums.links[number(rival)];
+            return Sample{theirs / sums.links[0], theirs / sums.receivers};
+        };
+    };
+    for (const unsigned nodes :
+         size == Size::Full ? std::vector{11U, 23U, 45U, 100U, 200U} : std::vector{11U, 23U}) {
+        const auto costs = costs_on(nodes);
+        design.add({fmt::format("{} nodes, links of Lan's trees", nodes)},
+                   links_of(costs, CubeMethod::Lan));
+        design.add({fmt::format("{} nodes, depth of Lan's trees", nodes)}, [=](std::uint64_t seed) {
+            const TreeCosts sums = costs(seed);
+            const double theirs = sums.depth[number(CubeMethod::Lan)];
+            return Sample{theirs / sums.depth[0], theirs / sums.farthest};
         });
-        const std::size_t last_type = std::ranges::count(results, "VI", &Classification::type);
-        holding += 10 * last_type >= 9 * sizes.size() ? 1 : 0;
-        parts.push_back(fmt::format("{} {}", family.first, last_type));
-        for (std::size_t index = 0; index < sizes.size(); index += 6) {
-            finding.plots[0].add(family.first, sizes[index], results[index].diameter);
-            finding.plots[1].add(family.first, sizes[index], results[index].connectivity);
-        }
+        design.add({fmt::format("{} nodes, links of the stand-in for Sheu and Su's", nodes),
+                    above(1), Role::Undefined},
+                   links_of(costs, CubeMethod::SheuSu));
     }
-    finding.measured = fmt::format("Of the {} sizes from 2 to 200, these many are of type VI: {}",
-                                   sizes.size(), fmt::join(parts, ", "));
-    finding.verdict = verdict_of(holding, families.size());
-    return finding;
+    design.add({"a whole hypercube, links of the stand-in", above(1), Role::FailingControl, true},
+               links_of(costs_on(64), CubeMethod::SheuSu));
+    return design;
 }
 
-Finding hypercube_multicast(const Workers& workers) {
-    const std::vector<unsigned> sizes{11, 13, 23, 45, 77, 100, 150, 200};
-    const std::vector<TreeCosts> results = measure_each(sizes, workers, costs_on_extensible_cube);
-    Finding finding{.plots = {{"Links used", "Nodes", "Closest image over the baseline"},
-                              {"Depth", "Nodes", "Closest image over the baseline"}}};
-    std::vector<std::string> parts;
-    std::size_t better = 0;
-    for (const auto& [name, method] : std::span(cube_methods).subspan(1)) {
-        std::vector<double> links;
-        std::vector<double> depths;
-        for (std::size_t index = 0; index < sizes.size(); ++index) {
-            links.push_back(results[index].links[0] / results[index].links[number(method)]);
-            depths.push_back(results[index].depth[0] / results[index].depth[number(method)]);
-            finding.plots[0].add(std::string(name), sizes[index], links.back());
-            finding.plots[1].add(std::string(name), sizes[index], depths.back());
-            better += links.back() < 1 && depths.back() <= 1 ? 1 : 0;
-        }
-        parts.push_back(fmt::format(
-            "{:.3f} to {:.3f} times the links of {} and {:.2f} to {:.2f} times its depth",
-            std::ranges::min(links), std::ranges::max(links), name, std::ranges::min(depths),
-            std::ranges::max(depths)));
-    }
-    finding.measured = fmt::format("Closest image has {}. It is better in both in {} of {} cases",
-                                   fmt::join(parts, ", and "), better, 2 * sizes.size());
-    finding.verdict = verdict_of(better, 2 * sizes.size());
-    return finding;
-}
-
-Finding hypercube_embedding(const Workers& workers) {
-    const std::vector<unsigned> dimensions{3, 4, 5, 6, 7};
-    Finding finding{.plots = {{"n - 2 faults", "Dimensions, n", "Embeddings found, in percent"}}};
-    std::vector<std::string> parts;
-    std::size_t whole = 0;
+Design hypercube_embedding(Size size) {
+    Design design{"The share of random sets of faults round which a tree is embedded", "all sets"};
+    const unsigned most = size == Size::Full ? 6 : 4;
     for (const SpareOrder order : {SpareOrder::BitOrdering, SpareOrder::TableLookup}) {
-        const char* name = order == SpareOrder::BitOrdering ? "bit ordering" : "table lookup";
-        std::array<double, 2> means{};
-        for (const bool few : {false, true}) {
-            const std::vector<double> found = measure_each(dimensions, workers, [&](unsigned size) {
-                return embeddings_found(size, few ? (1U << size) / 4 : (1U << size) - 2, size - 2,
-                                        order);
-            });
-            for (std::size_t index = 0; index < found.size(); ++index) {
-                finding.plots[0].add(fmt::format("{}, expansion {}", name, few ? "1.25" : "2"),
-                                     dimensions[index], found[index]);
-                means[few ? 1 : 0] += found[index] / static_cast<double>(found.size());
-                whole += !few && found[index] == 100 ? 1 : 0;
-            }
+        const auto add = [&](unsigned dimensions, unsigned faults, Health health, Role role) {
+            const EmbeddingCase which{dimensions, faults, health, order,
+                                      size == Size::Full ? 100U : 5U};
+            design.add(
+                {fmt::format("{}, n = {}, {} nodes {}",
+                             order == SpareOrder::BitOrdering ? "bit ordering" : "table lookup",
+                             dimensions, faults,
+                             health == Health::Dead ? "dead" : "faulty but forwarding"),
+                 always_one, role, health == Health::Dead},
+                [which](std::uint64_t seed) { return share_embedded(which, seed); });
+        };
+        for (const Health health : {Health::Faulty, Health::Dead}) {
+            for (unsigned dimensions = 4; dimensions <= most + 1; ++dimensions)
+                add(dimensions, dimensions - 2, health, Role::Test);
         }
-        parts.push_back(
-            fmt::format("{} {:.1f}% at expansion 2 and {:.1f}% at 1.25", name, means[0], means[1]));
+        const unsigned base = 1U << most;
+        for (const unsigned faults : {base / 8, base / 4})
+            add(most, faults, Health::Dead, Role::Aside);
+        add(most, base / 2, Health::Dead, Role::FailingControl);
     }
-    finding.measured = fmt::format("Embeddings within those bounds, with n - 2 faults: {}",
-                                   fmt::join(parts, "; "));
-    finding.verdict = verdict_of(whole, 2 * dimensions.size());
-    return finding;
+    return design;
 }
 
 }  // namespace ibweave

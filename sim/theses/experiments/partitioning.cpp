@@ -1,4 +1,4 @@
-// The partitioning thesis: the time until many simultaneous multicasts on an 8x8x8 torus or mesh
+// The partitioning thesis: the time until many simultaneous multicasts on a cubic torus or mesh
 // have all arrived, under the one-port wormhole model.
 
 #include "theses/experiments/theses.hpp"
@@ -11,171 +11,208 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace ibweave {
 
 namespace {
 
-constexpr unsigned cube_side = 8;
 /// "Significantly better" is taken to mean a tenth less time.
-constexpr double significant_speed_up = 1 / 0.9;
+constexpr Expectation significant = above(1 / 0.9);
+
+constexpr const char* hosts_ports =
+    "each host sends and takes one message at a time, and the holders at most double in a step";
+
+enum class HotSpot : std::uint8_t {
+    None,
+    PackedSources,
+    FewSources,
+    PackedDestinations,
+    CommonDestinations
+};
+
+struct WholeCube {
+    WholeCube(unsigned side, bool wraps)
+        : fabric(build_network(grid_graph(std::vector(3, side), wraps), 1)),
+          embedding{Grid(std::vector(3, Grid::Axis{side, wraps})), indices(fabric.switch_count())} {
+    }
+
+    Fabric fabric;
+    Embedding embedding;
+};
 
 struct GridCase {
-    bool wraps = true;
+    std::shared_ptr<const WholeCube> cube;
     unsigned sources = 0;
     unsigned destinations = 0;
     OnePortModel model;
-    unsigned common_percent = 0;  ///< Of the destinations, which all multicasts then share.
-    std::uint64_t seed = 1;
+    HotSpot hot_spot = HotSpot::None;
+    unsigned shift = 0;  ///< Of all hosts, by one step along each axis whose bit is set.
 };
 
-SendSchedule draw_multicasts(const Fabric& fabric, const GridCase& which) {
-    std::mt19937_64 random(which.seed);
-    std::vector<EndpointIndex> sources = hosts_by_name(fabric);
-    shuffle_repeatably(sources, random);
-    std::vector<EndpointIndex> others = sources;
-    shuffle_repeatably(others, random);
-    const std::vector<EndpointIndex> common(
-        others.end() - which.destinations * which.common_percent / 100, others.end());
-    others.resize(others.size() - common.size());
+/// In random order. If `packed`, those of the smallest cube in a corner come first.
+std::vector<EndpointIndex> draw_hosts(const GridCase& which, std::size_t count, bool packed,
+                                      std::mt19937_64& random) {
+    const Grid& grid = which.cube->embedding.grid;
+    std::vector<Grid::Place> places = indices(grid.size());
+    shuffle_repeatably(places, random);
+    if (packed)
+        std::ranges::stable_sort(places, {}, [&](Grid::Place place) {
+            return std::max(
+                {grid.coordinate(place, 0), grid.coordinate(place, 1), grid.coordinate(place, 2)});
+        });
+    std::vector<EndpointIndex> hosts;
+    for (Grid::Place place : std::span(places).first(count)) {
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            place = (which.shift >> axis & 1) != 0 ? grid.next(place, axis, true) : place;
+        hosts.push_back(which.cube->fabric.management_endpoint(place) + 1);
+    }
+    return hosts;
+}
+
+SendSchedule draw_multicasts(const GridCase& which, std::uint64_t seed) {
+    std::mt19937_64 random(seed);
     std::vector<Group> groups;
-    for (const EndpointIndex source : std::span(sources).first(which.sources)) {
-        shuffle_repeatably(others, random);
-        std::vector<EndpointIndex> receivers = common;
-        std::copy_n(others.begin(), which.destinations - common.size(),
-                    std::back_inserter(receivers));
-        groups.push_back({.receivers = as_member_list(std::move(receivers)), .senders = {source}});
+    const bool are_few = which.hot_spot == HotSpot::FewSources;
+    const std::vector<EndpointIndex> sources =
+        draw_hosts(which, are_few ? which.sources / 8 : which.sources,
+                   are_few || which.hot_spot == HotSpot::PackedSources, random);
+    while (groups.size() < which.sources) {
+        const bool repeats = which.hot_spot == HotSpot::CommonDestinations && !groups.empty();
+        const bool packed = which.hot_spot == HotSpot::PackedDestinations;
+        groups.push_back({.receivers = repeats ? groups.front().receivers
+                                               : as_member_list(draw_hosts(
+                                                     which, which.destinations, packed, random)),
+                          .senders = {sources[groups.size() % sources.size()]}});
     }
     return multicasts_of(groups);
 }
 
-double time_of(const GridCase& which, const ScheduleRequest& request) {
-    const Fabric fabric(build_network(grid_graph(std::vector(3, cube_side), which.wraps), 1));
-    Embedding embedding{Grid(std::vector(3, Grid::Axis{cube_side, which.wraps})),
-                        indices(fabric.switch_count())};
+double time_of(const GridCase& which, const ScheduleRequest& request, std::uint64_t seed) {
+    const auto& [fabric, embedding] = *which.cube;
     return simulate_schedule(fabric, embedding,
-                             plan_sends(fabric, embedding, draw_multicasts(fabric, which), request),
+                             plan_sends(fabric, embedding, draw_multicasts(which, seed), request),
                              which.model)
         .measures.cycles;
 }
 
-std::string name_of(const ScheduleRequest& request) {
-    return fmt::format("type {}, dilation {}",
-                       std::array{"none", "I", "II", "III", "IV"}[number(request.type)],
-                       request.dilation);
-}
-
-/// The baseline first.
-std::vector<ScheduleRequest> contenders(bool wraps) {
-    using enum PartitionType;
-    std::vector<ScheduleRequest> requests{{None}};
-    for (const PartitionType type :
-         wraps ? std::vector{One, Two, Three, Four} : std::vector{One, Two}) {
-        for (const unsigned dilation : {2U, 4U}) requests.push_back({type, dilation});
+double least_schedule_time(const GridCase& which, std::uint64_t seed) {
+    std::vector<std::size_t> received(which.cube->fabric.endpoint_count());
+    std::size_t sends = 0;
+    std::size_t steps = 0;
+    for (const Multicast& multicast : draw_multicasts(which, seed)) {
+        for (const EndpointIndex host : multicast.destinations) ++received[host];
+        sends += multicast.destinations.size();
+        steps = std::max<std::size_t>(steps, std::bit_width(multicast.destinations.size()));
     }
-    return requests;
+    const std::size_t turns = std::max(steps, sends / which.cube->fabric.host_count());
+    return static_cast<double>(std::max(turns * (which.model.start_up + which.model.flits),
+                                        std::ranges::max(received) * which.model.flits));
 }
 
-std::vector<GridCase> grid_cases(bool wraps) {
-    std::vector<GridCase> cases;
-    for (const OnePortModel model : {OnePortModel{32, 300}, {32, 30}, {256, 30}}) {
-        for (const unsigned destinations : {80U, 240U}) {
-            for (const unsigned sources : {16U, 80U, 240U})
-                cases.push_back({wraps, sources, destinations, model});
+using Contender = std::pair<GridCase, ScheduleRequest>;
+
+std::vector<Contender> all_partitions(const GridCase& which) {
+    using enum PartitionType;
+    std::vector<Contender> contenders;
+    for (const PartitionType type : {One, Two, Three, Four}) {
+        for (const unsigned dilation : {2U, 4U}) {
+            if (type < Three || is_torus(which.cube->embedding.grid))
+                contenders.push_back({which, {type, dilation}});
         }
     }
-    return cases;
+    return contenders;
 }
 
-/// By contender: the baseline's time over its own.
-std::vector<double> speed_ups(const GridCase& which) {
-    std::vector<double> ratios;
-    const double baseline = time_of(which, {});
-    for (const ScheduleRequest& request : contenders(which.wraps))
-        ratios.push_back(request.type == PartitionType::None ? 1
-                                                             : baseline / time_of(which, request));
-    return ratios;
+std::vector<Contender> all_shifts(GridCase which) {
+    std::vector<Contender> contenders;
+    for (which.shift = 0; which.shift < 8; ++which.shift) contenders.push_back({which, {}});
+    return contenders;
 }
 
-void plot_speed_ups(const GridCase& which, const std::vector<double>& ratios,
-                    std::vector<Plot>& plots) {
-    const std::string title =
-        fmt::format("{}, {} flits, start-up {}", which.wraps ? "Torus" : "Mesh", which.model.flits,
-                    which.model.start_up);
-    if (plots.empty() || plots.back().title != title)
-        plots.push_back({title, "Sources, each with 240 destinations",
-                         fmt::format("Time of U-{} over that of the partition",
-                                     which.wraps ? "torus" : "mesh")});
-    for (std::size_t index = 1; index < ratios.size(); ++index)
-        plots.back().add(name_of(contenders(which.wraps)[index]), which.sources, ratios[index]);
+/// The contender is chosen with a seed of its own, so that luck does not enter the figure.
+Design::Measure baseline_over_best(const GridCase& which,
+                                   const std::vector<Contender>& contenders) {
+    const auto best = remembered([=](std::uint64_t seed) {
+        std::vector<double> times;
+        times.reserve(contenders.size());
+        for (const auto& [some, request] : contenders)
+            times.push_back(time_of(some, request, seed));
+        return contenders[std::ranges::min_element(times) - times.begin()];
+    });
+    return [=](std::uint64_t seed) {
+        const auto [chosen, request] = best(pilot_seed);
+        const double baseline = time_of(which, {}, seed);
+        return Sample{baseline / time_of(chosen, request, seed),
+                      baseline / least_schedule_time(which, seed)};
+    };
+}
+
+/// The time without balancing, over that with it and over the least.
+Sample gain_of_balancing(const GridCase& which, ScheduleRequest request, std::uint64_t seed) {
+    const double balanced = time_of(which, request, seed);
+    request.balancing = Balancing::Off;
+    const double unbalanced = time_of(which, request, seed);
+    return {unbalanced / balanced, unbalanced / least_schedule_time(which, seed)};
 }
 
 }  // namespace
 
-/// The claim is of many settings, not of all: it holds on a grid if some partition wins a third.
-Finding partitions_against_baselines(const Workers& workers) {
-    Finding finding;
-    std::vector<std::string> parts;
-    std::size_t grids_won = 0;
+Design partitions_against_baselines(Size size) {
+    Design design{"Time of U-torus or U-mesh over that of the partition", hosts_ports};
+    const unsigned side = size == Size::Full ? 8 : 4;
+    const auto scaled = [&](unsigned count) { return size == Size::Full ? count : count / 8; };
     for (const bool wraps : {true, false}) {
-        const std::vector<GridCase> cases = grid_cases(wraps);
-        const std::vector<std::vector<double>> results = measure_each(cases, workers, speed_ups);
-        std::vector<double> best;
-        std::vector<double> sums(results.front().size());
-        for (std::size_t index = 0; index < cases.size(); ++index) {
-            best.push_back(std::ranges::max(std::span(results[index]).subspan(1)));
-            std::ranges::transform(sums, results[index], sums.begin(), std::plus{});
-            if (cases[index].destinations == 240)
-                plot_speed_ups(cases[index], results[index], finding.plots);
+        const auto cube = std::make_shared<const WholeCube>(side, wraps);
+        for (const OnePortModel model : {OnePortModel{32, 300}, {32, 30}, {32, 3}}) {
+            for (const auto& [sources, receivers] :
+                 {std::pair(16U, 80U), {240U, 80U}, {240U, 240U}}) {
+                const GridCase which{cube, scaled(sources), scaled(receivers), model};
+                design.add({fmt::format("{}, {} sources of {} destinations, start-up {}",
+                                        wraps ? "torus" : "mesh", which.sources, which.destinations,
+                                        model.start_up),
+                            significant, Role::Test, model.start_up == 3},
+                           baseline_over_best(which, all_partitions(which)));
+            }
         }
-        const std::size_t wins =
-            std::ranges::count_if(best, [](double ratio) { return ratio >= significant_speed_up; });
-        const auto champion = std::max_element(sums.begin() + 1, sums.end());
-        grids_won += 3 * wins >= cases.size() ? 1 : 0;
-        parts.push_back(
-            fmt::format("On the {} the best partition saves a tenth in {} of {} settings, with "
-                        "speed-ups of {:.2f} to {:.2f}; {}, is best on average, at {:.2f}",
-                        wraps ? "torus" : "mesh", wins, cases.size(), std::ranges::min(best),
-                        std::ranges::max(best), name_of(contenders(wraps)[champion - sums.begin()]),
-                        *champion / static_cast<double>(cases.size())));
     }
-    finding.measured = fmt::format("{}", fmt::join(parts, ". "));
-    finding.verdict = std::array{Verdict::Failed, Verdict::Partly, Verdict::Confirmed}[grids_won];
-    return finding;
+    const GridCase which{std::make_shared<const WholeCube>(side, true), scaled(240), scaled(80)};
+    design.add({"the best of 8 translations of U-torus", significant, Role::FailingControl},
+               baseline_over_best(which, all_shifts(which)));
+    return design;
 }
 
-Finding partition_balancing(const Workers& workers) {
-    constexpr std::array percents{0U, 25U, 50U, 75U, 100U};
-    constexpr std::uint64_t seeds = 3;
-    Finding finding{
-        .plots = {{"Torus, 80 sources of 80 destinations", "Destinations in common, in percent",
-                   "Time unbalanced over balanced"}}};
-    std::vector<std::string> parts;
-    std::size_t growing = 0;
-    for (const PartitionType type : {PartitionType::Two, PartitionType::Four}) {
-        for (const unsigned dilation : {2U, 4U}) {
-            const std::vector<double> gains = measure_each(
-                std::vector(percents.begin(), percents.end()), workers, [&](unsigned percent) {
-                    double gain = 0;
-                    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
-                        const GridCase which{true, 80, 80, {}, percent, seed};
-                        gain += time_of(which, {type, dilation, Balancing::Off}) /
-                                time_of(which, {type, dilation}) / seeds;
-                    }
-                    return gain;
+Design partition_balancing(Size size) {
+    Design design{"The gain of balancing under a hot spot, over its gain without one", hosts_ports};
+    const unsigned side = size == Size::Full ? 8 : 4;
+    const unsigned region = side * side * side / 8;
+    const GridCase even{std::make_shared<const WholeCube>(side, true), region, region};
+    const std::array names{"other random hosts", "sources packed in a corner",
+                           "an eighth of those, with 8 messages each",
+                           "destinations packed in a corner", "all destinations in common"};
+    for (const ScheduleRequest request : {ScheduleRequest{PartitionType::Two, 2},
+                                          {PartitionType::Two, 4},
+                                          {PartitionType::Four, 2},
+                                          {PartitionType::Four, 4}}) {
+        const auto usual = remembered(
+            [=](std::uint64_t seed) { return gain_of_balancing(even, request, seed).figure; });
+        const bool is_last = request.type == PartitionType::Four && request.dilation == 4;
+        for (const unsigned kind :
+             is_last ? std::vector{1U, 2U, 3U, 4U, 0U} : std::vector{1U, 2U, 3U, 4U}) {
+            GridCase hot = even;
+            hot.hot_spot = static_cast<HotSpot>(kind);
+            design.add(
+                {fmt::format("type {}, dilation {}, {}",
+                             request.type == PartitionType::Two ? "II" : "IV", request.dilation,
+                             names[kind]),
+                 above(1), kind == 0 ? Role::FailingControl : Role::Test, kind > 0 && kind < 4},
+                [=](std::uint64_t seed) {
+                    const Sample gain = gain_of_balancing(hot, request, seed + seed_count);
+                    return Sample{gain.figure / usual(seed), *gain.limit / usual(seed)};
                 });
-            for (std::size_t index = 0; index < gains.size(); ++index)
-                finding.plots[0].add(name_of({type, dilation}), percents[index], gains[index]);
-            growing += gains.back() > std::max(1.0, gains.front()) ? 1 : 0;
-            parts.push_back(fmt::format("{:.2f} and {:.2f} for {}", gains.front(), gains.back(),
-                                        name_of({type, dilation})));
         }
     }
-    finding.measured = fmt::format(
-        "Time without balancing over that with it, for no and for all destinations in common: {}",
-        fmt::join(parts, "; "));
-    finding.verdict = verdict_of(growing, parts.size());
-    return finding;
+    return design;
 }
 
 }  // namespace ibweave

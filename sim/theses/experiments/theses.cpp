@@ -28,8 +28,7 @@ std::span<const Experiment> all_experiments() {
                    "Under random traffic, latency is above that of unicast, and below that of MLID "
                    "and HWm",
                    tolerant_latency},
-        Experiment{"tolerant-degradation", "Faults degrade it gracefully, and cost a moderate area",
-                   tolerant_degradation},
+        Experiment{"tolerant-degradation", "Faults degrade it gracefully", tolerant_degradation},
         Experiment{"hypercube-types", "Almost all hypercube variants are of the last of six types",
                    hypercube_types},
         Experiment{"hypercube-multicast",

@@ -10,28 +10,28 @@ namespace ibweave {
 std::span<const Experiment> all_experiments();
 
 // fat_tree.cpp
-Finding mlid_against_unicast(const Workers& workers);
-Finding mlid_against_shared_tree(const Workers& workers);
+Design mlid_against_unicast(Size size);
+Design mlid_against_shared_tree(Size size);
 
 // partitioning.cpp
-Finding partitions_against_baselines(const Workers& workers);
-Finding partition_balancing(const Workers& workers);
+Design partitions_against_baselines(Size size);
+Design partition_balancing(Size size);
 
 // fault_tolerance.cpp
-Finding tolerant_delivery(const Workers& workers);
-Finding tolerant_throughput(const Workers& workers);
-Finding tolerant_latency(const Workers& workers);
-Finding tolerant_degradation(const Workers& workers);
+Design tolerant_delivery(Size size);
+Design tolerant_throughput(Size size);
+Design tolerant_latency(Size size);
+Design tolerant_degradation(Size size);
 
 // hypercubes.cpp
-Finding hypercube_types(const Workers& workers);
-Finding hypercube_multicast(const Workers& workers);
-Finding hypercube_embedding(const Workers& workers);
+Design hypercube_types(Size size);
+Design hypercube_multicast(Size size);
+Design hypercube_embedding(Size size);
 
 // torus.cpp
-Finding torus_switching(const Workers& workers);
-Finding torus_adaptivity(const Workers& workers);
-Finding torus_packet_copy(const Workers& workers);
-Finding torus_deadlock_freedom(const Workers& workers);
+Design torus_switching(Size size);
+Design torus_adaptivity(Size size);
+Design torus_packet_copy(Size size);
+Design torus_deadlock_freedom(Size size);
 
 }  // namespace ibweave

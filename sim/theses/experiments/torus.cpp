@@ -1,11 +1,12 @@
-// The 3D-torus thesis, on a router of its day: one cycle for a link and one for routing, packets of
-// 16 flits, and two VLs. Buffers hold two packets, or four flits in wormhole switching.
+// The 3D-torus thesis, on a router of its day: one cycle for a link and one for routing, and flits
+// of 32 bits. Unless a setting says otherwise, packets have 16 flits and buffers hold two.
 
 #include "theses/experiments/theses.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "network/grid_routing.hpp"
 #include "support/sequences.hpp"
@@ -19,205 +20,296 @@ namespace {
 
 using Scheme = GridRouting::Scheme;
 
-constexpr unsigned thesis_packet = 16;
+constexpr unsigned payload_flits = 16;
+constexpr unsigned flit_bits = 32;
+
+struct WholeTorus {
+    explicit WholeTorus(std::array<unsigned, 3> sides)
+        : fabric(build_network(grid_graph(sides, true), 1)),
+          embedding{Grid({{sides[0], true}, {sides[1], true}, {sides[2], true}}),
+                    indices(fabric.switch_count())} {}
+
+    Fabric fabric;
+    Embedding embedding;
+};
+
+/// The hosts form a square, as a transpose needs.
+std::shared_ptr<const WholeTorus> torus_of(Size size) {
+    return std::make_shared<WholeTorus>(size == Size::Full ? std::array{6U, 6U, 9U}
+                                                           : std::array{3U, 3U, 4U});
+}
+
+/// A scheme with all its packets on one VL, which is wrong on a torus.
+class WithoutDatelines : public GridRouting {
+public:
+    using GridRouting::GridRouting;
+
+    void route(const Header& header, const Position& position,
+               std::vector<Exit>& exits) const override {
+        GridRouting::route(header, position, exits);
+        for (Exit& exit : exits) exit.vls = mask_of(Vl{0});
+    }
+};
 
 struct TorusCase {
-    std::string curve;
-    double load = 0.1;
+    std::shared_ptr<const WholeTorus> torus;
+    double load = 1;
     std::string pattern = "uniform";
     Scheme scheme = Scheme::PacketCopy;
     Switching switching = Switching::CutThrough;
-    unsigned packet_flits = thesis_packet;
-    unsigned buffer_packets = 2;
+    unsigned packet_flits = payload_flits;
+    unsigned buffer_flits = 2 * payload_flits;
     bool by_unicast = false;
+    bool drains = true;
+    Time least_window = 0;
 };
 
-/// Three true rings, and hosts that form a square, as a transpose needs.
-constexpr std::array torus_sides{6U, 6U, 9U};
-
-const Fabric& thesis_torus() {
-    static const Fabric fabric(build_network(grid_graph(torus_sides, true), 1));
-    return fabric;
+template <typename Router = GridRouting>
+RunResult run_on_torus(const TorusCase& which, std::uint64_t seed) {
+    const auto& [fabric, embedding] = *which.torus;
+    const Workload workload = make_workload(fabric, {which.pattern, which.packet_flits}, {}, seed);
+    const Time window = std::max<Time>(fabric.host_count() > 100 ? 1500 : 300, which.least_window);
+    return simulate(fabric, Router(fabric, embedding, which.scheme, workload.groups),
+                    {.switching = which.switching,
+                     .packet_flits = which.packet_flits,
+                     .buffer_flits = which.buffer_flits,
+                     .link_delay = 1,
+                     .switch_delay = 0,
+                     .route_delay = 1},
+                    workload,
+                    {which.load, window / 2, window, which.by_unicast, seed, which.drains});
 }
 
-Embedding thesis_places() {
-    Embedding embedding{
-        Grid({{torus_sides[0], true}, {torus_sides[1], true}, {torus_sides[2], true}})};
-    embedding.places = indices(embedding.grid.size());
-    return embedding;
+auto measures_on_torus(const TorusCase& which) {
+    return remembered([=](std::uint64_t seed) { return run_on_torus(which, seed).measures; });
 }
 
-RunResult run_on_torus(const TorusCase& which) {
-    const Workload workload =
-        make_workload(thesis_torus(), {which.pattern, which.packet_flits}, {}, 1);
-    const Parameters parameters{.switching = which.switching,
-                                .packet_flits = which.packet_flits,
-                                .buffer_flits = which.switching == Switching::Wormhole
-                                                    ? 4
-                                                    : which.buffer_packets * which.packet_flits,
-                                .link_delay = 1,
-                                .switch_delay = 0,
-                                .route_delay = 1};
-    return simulate(
-        thesis_torus(), GridRouting(thesis_torus(), thesis_places(), which.scheme, workload.groups),
-        parameters, workload,
-        {.load = which.load, .warm_up = 1000, .window = 4000, .by_unicast = which.by_unicast});
+/// Of unicasts, each of which takes a shortest way.
+double latency_when_empty(const Measures& measures) {
+    return 2 * (measures.link_flits_per_delivered + 1) + payload_flits;
 }
 
-std::vector<Measures> measures_of(const std::vector<TorusCase>& cases, const Workers& workers) {
-    return measure_each(cases, workers,
-                        [](const TorusCase& which) { return run_on_torus(which).measures; });
+/// Under uniform traffic: what the links of the longest rings can carry, or else those of the
+/// hosts.
+double capacity_of(const WholeTorus& torus) {
+    const unsigned side = torus.embedding.grid.axes().back().side;
+    const unsigned hops_round_a_ring = side * side / 4;
+    return std::min(1.0, 2.0 * side / hops_round_a_ring);
 }
 
-Plot load_plot(const std::string& title, const std::string& unit, bool logarithmic) {
-    return {title, "Load, flits for each host and cycle", unit, logarithmic};
+/// The rival's cost over the scheme's: of time for a flit at full load, and else of latency.
+template <typename Own>
+Design::Measure cost_ratio(const Own& own, const TorusCase& rival) {
+    return [own, rival](std::uint64_t seed) {
+        const Measures theirs = run_on_torus(rival, seed).measures;
+        return rival.drains ? Sample{theirs.latency_mean / own(seed).latency_mean,
+                                     theirs.latency_mean / latency_when_empty(own(seed))}
+                            : Sample{own(seed).throughput / theirs.throughput,
+                                     capacity_of(*rival.torus) / theirs.throughput};
+    };
 }
 
-/// Adds the plot, and returns the least and the most throughput.
-std::pair<double, double> vary_cut_through(const Workers& workers, std::vector<Plot>& plots) {
-    std::vector<TorusCase> cases;
-    for (const unsigned packet : {4U, 16U, 64U}) {
-        for (const unsigned buffer : {1U, 2U, 4U, 8U})
-            cases.push_back({.curve = fmt::format("packets of {} flits", packet),
-                             .load = 1,
-                             .packet_flits = packet,
-                             .buffer_packets = buffer});
+/// A list of addresses, or one bit for each host if that is shorter. The first address is among the
+/// flits of any packet.
+unsigned list_flits(const Fabric& fabric, std::size_t destinations) {
+    const auto bits = std::min<std::size_t>(
+        (destinations - 1) * std::bit_width(fabric.host_count() - 1), fabric.host_count());
+    return static_cast<unsigned>((bits + flit_bits - 1) / flit_bits);
+}
+
+/// The flits that one packet and its copies put on the links between switches.
+double flits_on_links(const Fabric& fabric, const Routing& routing, const Header& header,
+                      LinkIndex entrance) {
+    const std::vector<std::int32_t> credits(std::size_t{fabric.link_count()} * routing.vls());
+    double flits = 0;
+    for (std::vector pending{std::pair(header, entrance)}; !pending.empty();) {
+        const auto [copy, link] = pending.back();
+        pending.pop_back();
+        std::vector<Exit> exits;
+        routing.route(copy, {fabric.links()[link].owner, link, Vl{}, credits}, exits);
+        for (const Exit& exit : exits) {
+            if (!fabric.links()[exit.link].leads_to_switch()) continue;
+            flits += payload_flits + list_flits(fabric, exit.header.destinations->size());
+            pending.emplace_back(exit.header, fabric.reverse(exit.link));
+        }
     }
-    const std::vector<Measures> results = measures_of(cases, workers);
-    plots.push_back({"Cut-through at full load", "Packets that a buffer holds",
-                     "Flits for each host and cycle"});
-    for (std::size_t index = 0; index < cases.size(); ++index)
-        plots.back().add(cases[index].curve, cases[index].buffer_packets,
-                         results[index].throughput);
-    const auto [least, most] = std::ranges::minmax(results, {}, &Measures::throughput);
-    return {least.throughput, most.throughput};
+    return flits;
+}
+
+Sample link_use_saved(const WholeTorus& torus, unsigned receivers, std::uint64_t seed) {
+    const Fabric& fabric = torus.fabric;
+    std::vector<Group> groups =
+        make_workload(fabric, {fmt::format("multicast:{}", receivers)}, {}, seed).groups;
+    groups.resize(std::min<std::size_t>(groups.size(), 64));
+    const GridRouting routing(fabric, torus.embedding, Scheme::PacketCopy, groups);
+    double copied = 0;
+    double repeated = 0;
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+        const EndpointIndex source = groups[group].senders.front();
+        const LinkIndex entrance = fabric.link_to(source);
+        copied += flits_on_links(fabric, routing, routing.address_group(source, group), entrance);
+        for (const EndpointIndex host : groups[group].receivers)
+            repeated += flits_on_links(fabric, routing, {.destinations = share({host})}, entrance);
+    }
+    return {repeated / copied,
+            repeated / static_cast<double>(groups.size() * receivers * payload_flits)};
+}
+
+/// Here the whole list travels with every copy, which errs against the scheme.
+Design::Measure copy_beside_unicast(const std::shared_ptr<const WholeTorus>& torus,
+                                    unsigned receivers, bool is_saturated,
+                                    bool are_lists_free = false) {
+    return [=](std::uint64_t seed) {
+        const unsigned length =
+            payload_flits + (are_lists_free ? 0 : list_flits(torus->fabric, receivers));
+        const double useful = static_cast<double>(payload_flits) / length;
+        TorusCase which{torus, (is_saturated ? 1.0 : 0.1) / receivers,
+                        fmt::format("multicast:{}", receivers)};
+        which.buffer_flits = 2 * length;
+        which.drains = !is_saturated;
+        which.least_window = Time{4} * payload_flits * receivers;
+        which.by_unicast = true;
+        const Measures repeated = run_on_torus(which, seed).measures;
+        which.by_unicast = false;
+        which.packet_flits = length;
+        which.load /= useful;
+        const Measures copied = run_on_torus(which, seed).measures;
+        return is_saturated ? Sample{useful * copied.throughput / repeated.throughput,
+                                     1 / repeated.throughput}
+                            : Sample{repeated.latency_mean / copied.latency_mean};
+    };
+}
+
+template <typename Router = GridRouting>
+Design::Measure share_drained(const TorusCase& which) {
+    return [which](std::uint64_t seed) {
+        const RunResult run = run_on_torus<Router>(which, seed);
+        return Sample{static_cast<double>(run.flits_delivered) / static_cast<double>(run.flits_due),
+                      1};
+    };
+}
+
+Design::Measure proof_on_any_torus(Scheme scheme, unsigned longest_side) {
+    return [=](std::uint64_t seed) {
+        std::mt19937_64 random(seed);
+        std::array<unsigned, 3> sides{};
+        for (unsigned& side : sides)
+            side = 3 + static_cast<unsigned>(random() % (longest_side - 2));
+        const WholeTorus torus(sides);
+        return Sample{
+            GridRouting(torus.fabric, torus.embedding, scheme).is_deadlock_free() ? 1.0 : 0.0, 1};
+    };
 }
 
 }  // namespace
 
-Finding torus_switching(const Workers& workers) {
-    std::vector<TorusCase> cases;
-    for (const double load : {0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0}) {
-        cases.push_back({.curve = "cut-through", .load = load});
-        cases.push_back({.curve = "wormhole", .load = load, .switching = Switching::Wormhole});
-        cases.push_back(
-            {.curve = "store-and-forward", .load = load, .switching = Switching::StoreAndForward});
-    }
-    const std::vector<Measures> results = measures_of(cases, workers);
-    Finding finding{.plots = {load_plot("Mean latency, uniform traffic", "Cycles", true),
-                              load_plot("Throughput", "Flits for each host and cycle", false)}};
-    std::size_t fastest = 0;
-    for (std::size_t index = 0; index < cases.size(); ++index) {
-        finding.plots[0].add(cases[index].curve, cases[index].load, results[index].latency_mean);
-        finding.plots[1].add(cases[index].curve, cases[index].load, results[index].throughput);
-        if (index % 3 == 0 &&
-            results[index].latency_mean <=
-                std::min(results[index + 1].latency_mean, results[index + 2].latency_mean))
-            ++fastest;
-    }
-    const auto saturated = std::span(results).last(3);
-    const auto [least, most] = vary_cut_through(workers, finding.plots);
-    const bool carries_most =
-        saturated[0].throughput > std::max(saturated[1].throughput, saturated[2].throughput);
-    finding.measured = fmt::format(
-        "Cut-through has the least latency at {} of {} loads. At full load it carries {:.3f}, "
-        "wormhole {:.3f} and store-and-forward {:.3f}. "
-        "Packet and buffer sizes move its throughput from {:.3f} to {:.3f}",
-        fastest, cases.size() / 3, saturated[0].throughput, saturated[1].throughput,
-        saturated[2].throughput, least, most);
-    finding.verdict = verdict_of((3 * fastest == cases.size() ? 1 : 0) + (carries_most ? 1 : 0) +
-                                     (most > 1.1 * least ? 1 : 0),
-                                 3);
-    return finding;
-}
-
-Finding torus_adaptivity(const Workers& workers) {
-    Finding finding;
-    std::size_t lower = 0;
-    std::size_t compared = 0;
-    std::vector<std::string> ranges;
-    for (const std::string pattern : {"uniform", "transpose", "hotspot:1"}) {
-        std::vector<TorusCase> cases;
-        for (const double load : {0.05, 0.1, 0.15, 0.2, 0.25, 0.3}) {
-            cases.push_back({"dimension order", load, pattern});
-            cases.push_back({"partially adaptive", load, pattern, Scheme::Adaptive});
-        }
-        const std::vector<Measures> results = measures_of(cases, workers);
-        finding.plots.push_back(load_plot("Mean latency, " + pattern, "Cycles", true));
-        std::vector<double> ratios;
-        for (std::size_t index = 0; index < cases.size(); ++index) {
-            finding.plots.back().add(cases[index].curve, cases[index].load,
-                                     results[index].latency_mean);
-            if (index % 2 == 1)
-                ratios.push_back(results[index].latency_mean / results[index - 1].latency_mean);
-        }
-        lower += std::ranges::count_if(ratios, [](double ratio) { return ratio < 1; });
-        compared += ratios.size();
-        ranges.push_back(fmt::format("{} {:.2f} to {:.2f}", pattern, std::ranges::min(ratios),
-                                     std::ranges::max(ratios)));
-    }
-    finding.measured =
-        fmt::format("Adaptive latency is lower in {} of {} cases. Over that of dimension order: {}",
-                    lower, compared, fmt::join(ranges, ", "));
-    finding.verdict = verdict_of(lower, compared);
-    return finding;
-}
-
-/// "Greatly" is taken to mean at least a third fewer flits on the links.
-Finding torus_packet_copy(const Workers& workers) {
-    const std::vector<unsigned> sizes{4, 8, 16, 32, 64, 128};
-    std::vector<TorusCase> cases;
-    for (const unsigned size : sizes) {
-        for (const bool by_unicast : {false, true})
-            cases.push_back({.curve = by_unicast ? "repeated unicast" : "packet copy",
-                             .load = 0.1 / size,
-                             .pattern = fmt::format("multicast:{}", size),
-                             .by_unicast = by_unicast});
-    }
-    const std::vector<Measures> results = measures_of(cases, workers);
-    Finding finding{
-        .plots = {{"Use of the links", "Receivers", "Flits on links for each one delivered"},
-                  {"Mean latency", "Receivers", "Cycles", true}}};
-    std::vector<std::string> savings;
-    std::size_t great = 0;
-    for (std::size_t index = 0; index < cases.size(); ++index) {
-        finding.plots[0].add(cases[index].curve, sizes[index / 2],
-                             results[index].link_flits_per_delivered);
-        finding.plots[1].add(cases[index].curve, sizes[index / 2], results[index].latency_mean);
-        if (index % 2 == 0) continue;
-        const double saving = 1 - results[index - 1].link_flits_per_delivered /
-                                      results[index].link_flits_per_delivered;
-        savings.push_back(fmt::format("{:.0f}% for {}", 100 * saving, sizes[index / 2]));
-        great += 3 * saving >= 1 ? 1 : 0;
-    }
-    finding.measured =
-        fmt::format("Flits on links saved beside unicast: {} receivers", fmt::join(savings, ", "));
-    finding.verdict = verdict_of(great, sizes.size());
-    return finding;
-}
-
-Finding torus_deadlock_freedom(const Workers& workers) {
-    std::vector<TorusCase> cases{{.load = 1.0 / 8, .pattern = "multicast:8", .buffer_packets = 1}};
-    std::size_t acyclic = 0;
-    for (const Scheme scheme : {Scheme::PacketCopy, Scheme::Adaptive}) {
-        acyclic += GridRouting(thesis_torus(), thesis_places(), scheme).is_deadlock_free() ? 1 : 0;
-        for (const Switching switching :
-             {Switching::CutThrough, Switching::Wormhole, Switching::StoreAndForward}) {
-            for (const char* pattern : {"uniform", "permutation"})
-                cases.push_back({.load = 1,
-                                 .pattern = pattern,
-                                 .scheme = scheme,
-                                 .switching = switching,
-                                 .buffer_packets = 1});
+Design torus_switching(Size size) {
+    Design design{"How many times better cut-through is, under uniform traffic",
+                  "the latency of an empty torus, and the links of its longest rings"};
+    const auto torus = torus_of(size);
+    for (const double load : {0.05, 0.25, 1.0}) {
+        const std::string what = load < 1 ? fmt::format("latency at load {}", load) : "throughput";
+        for (const unsigned buffer : {16U, 32U}) {
+            TorusCase which{
+                .torus = torus, .load = load, .buffer_flits = buffer, .drains = load < 1};
+            const auto own = measures_on_torus(which);
+            const auto add = [&](Switching switching, const char* name, Role role) {
+                which.switching = switching;
+                design.add({fmt::format("{}, {}-flit buffers, beside {}", what, buffer, name),
+                            above(1), role, role == Role::Test && switching == Switching::Wormhole},
+                           cost_ratio(own, which));
+            };
+            add(Switching::Wormhole, "wormhole", Role::Test);
+            if (buffer == 16) continue;
+            add(Switching::StoreAndForward, "store-and-forward", Role::Test);
+            which.buffer_flits = 4;
+            if (load == 1) add(Switching::Wormhole, "wormhole with 4", Role::HoldingControl);
         }
     }
-    const std::size_t drained = std::ranges::count_if(
-        measure_each(cases, workers, run_on_torus),
-        [](const RunResult& run) { return run.flits_delivered == run.flits_due; });
-    return {fmt::format("The dependencies of {} of 2 schemes have no cycle, and {} of {} runs at "
-                        "full load drain. Packet copy is run with cut-through, which it needs",
-                        acyclic, drained, cases.size()),
-            acyclic == 2 && drained == cases.size() ? Verdict::Confirmed : Verdict::Failed};
+    design.add({"throughput, 128-flit buffers beside 16-flit ones", above(1.1)},
+               cost_ratio(measures_on_torus({.torus = torus, .buffer_flits = 128, .drains = false}),
+                          {.torus = torus, .buffer_flits = 16, .drains = false}));
+    return design;
+}
+
+Design torus_adaptivity(Size size) {
+    Design design{"Mean latency in dimension order over that of adaptive routing, on as many VLs",
+                  "the latency of an empty torus"};
+    const auto torus = torus_of(size);
+    for (const auto& [pattern, highest] :
+         {std::pair("uniform", 0.45), {"transpose", 0.15}, {"hotspot:1", 0.15}}) {
+        for (const double load : {highest / 9, highest / 3, highest * 2 / 3, highest}) {
+            design.add({fmt::format("escape VLs, {} at load {:.2f}", pattern, load), above(1),
+                        Role::Test, true},
+                       cost_ratio(measures_on_torus({torus, load, pattern, Scheme::AdaptiveEscape}),
+                                  {torus, load, pattern, Scheme::OrderedEscape}));
+        }
+    }
+    for (const auto& [pattern, load] : {std::pair("transpose", 0.15), {"uniform", 0.3}})
+        design.add({fmt::format("backward moves first, {} at load {}", pattern, load)},
+                   cost_ratio(measures_on_torus({torus, load, pattern, Scheme::Adaptive}),
+                              {torus, load, pattern}));
+    design.add({"escape VLs under store-and-forward, uniform at load 0.15", above(1),
+                Role::FailingControl, true},
+               cost_ratio(measures_on_torus({torus, 0.15, "uniform", Scheme::AdaptiveEscape,
+                                             Switching::StoreAndForward}),
+                          {torus, 0.15, "uniform", Scheme::OrderedEscape}));
+    return design;
+}
+
+/// "Greatly" is taken to mean by half again, which is a third fewer flits.
+Design torus_packet_copy(Size size) {
+    Design design{"How many times better packet copy is than repeated unicast, lists included",
+                  "one link for each receiver, which takes one flit in a cycle"};
+    const auto torus = torus_of(size);
+    const std::vector<unsigned> counts =
+        size == Size::Full ? std::vector{4U, 16U, 64U, 128U} : std::vector{4U, 16U};
+    const auto add_link_use = [&](unsigned receivers, Role role) {
+        design.add({fmt::format("flits on links, groups of {}", receivers), above(1.5), role},
+                   [=](std::uint64_t seed) { return link_use_saved(*torus, receivers, seed); });
+    };
+    for (const unsigned receivers : counts) add_link_use(receivers, Role::Test);
+    for (const unsigned receivers : std::span(counts).first(counts.size() - 1)) {
+        const auto add = [&](const char* what, Role role, Design::Measure measure) {
+            design.add({fmt::format("{} receivers, {}", receivers, what), above(1.5), role, true},
+                       std::move(measure));
+        };
+        add("saturated throughput", Role::Test, copy_beside_unicast(torus, receivers, true));
+        add("the same if lists were free", Role::Aside,
+            copy_beside_unicast(torus, receivers, true, true));
+        add("latency at load 0.1", Role::Aside, copy_beside_unicast(torus, receivers, false));
+    }
+    add_link_use(2, Role::FailingControl);
+    return design;
+}
+
+Design torus_deadlock_freedom(Size size) {
+    Design design{"The share of a saturated run's flits that arrive, or 1 for a proof",
+                  "all flits"};
+    const auto torus = std::make_shared<const WholeTorus>(
+        size == Size::Full ? std::array{4U, 4U, 6U} : std::array{3U, 3U, 6U});
+    for (const auto& [scheme, name] : {std::pair(Scheme::PacketCopy, "dimension order"),
+                                       {Scheme::Adaptive, "backward moves first"},
+                                       {Scheme::AdaptiveEscape, "escape VLs"}}) {
+        design.add({fmt::format("{}, proof on a random torus", name), always_one},
+                   proof_on_any_torus(scheme, size == Size::Full ? 7 : 5));
+        for (const auto& [switching, how, buffer] :
+             {std::tuple(Switching::CutThrough, "cut-through", 16U),
+              {Switching::Wormhole, "wormhole", 4U},
+              {Switching::StoreAndForward, "store-and-forward", 16U}})
+            design.add(
+                {fmt::format("{}, {}", name, how), always_one},
+                share_drained({torus, 1, "uniform", scheme, switching, payload_flits, buffer}));
+    }
+    TorusCase copies{.torus = torus, .load = 0.125, .pattern = "multicast:8", .buffer_flits = 16};
+    design.add({"packet copy, cut-through", always_one}, share_drained(copies));
+    copies.switching = Switching::Wormhole;
+    copies.buffer_flits = 4;
+    design.add({"packet copy, wormhole", always_one, Role::FailingControl}, share_drained(copies));
+    design.add({"dimension order on one VL, wormhole", always_one, Role::FailingControl},
+               share_drained<WithoutDatelines>(
+                   {.torus = torus, .switching = Switching::Wormhole, .buffer_flits = 4}));
+    return design;
 }
 
 }  // namespace ibweave

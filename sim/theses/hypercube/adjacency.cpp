@@ -1,6 +1,7 @@
 #include "theses/hypercube/adjacency.hpp"
 
 #include "support/sequences.hpp"
+#include "topology/host_distances.hpp"
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 
 #include "fabric/fabric.hpp"
 #include "topology/generate/graphs.hpp"
+#include "topology/host_distances.hpp"
 
 #include <cstdint>
 #include <vector>

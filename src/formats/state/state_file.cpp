@@ -19,7 +19,7 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-constexpr unsigned state_format_version = 2;
+constexpr unsigned state_format_version = 3;
 constexpr double largest_load = 1e18;
 
 class Checksum {
@@ -71,9 +71,10 @@ OrderedJson stored_form(const GridRecord& record) {
 
 /// The lowest that can hold it, so that a standby with an earlier release can read most files.
 unsigned version_for(const RoutingState& state) {
+    if (state.whole) return state_format_version;
     return state.installed.descents == Descents::All && state.planned().descents == Descents::All
                ? 1
-               : state_format_version;
+               : 2;
 }
 
 OrderedJson stored_form(const RoutingState& state) {
@@ -92,6 +93,10 @@ OrderedJson stored_form(const RoutingState& state) {
     if (state.vls.count > 1) stored["lanes"] = stored_vls(state.vls);
     if (state.grid) stored["grid"] = stored_form(*state.grid);
     if (state.plan) stored["plan"] = stored_form(*state.plan);
+    if (state.whole) stored["whole"] = stored_form(state.whole->lfts);
+    if (state.whole && state.whole->vls.count > 1)
+        stored["whole_lanes"] = stored_vls(state.whole->vls);
+    for (const JobId job : state.jobs) stored["jobs"].push_back(number(job));
     for (const auto& [lid, tree] : state.trees) {
         stored["trees"].push_back({{"mlid", number(lid)},
                                    {"weight", tree.weight},
@@ -207,6 +212,15 @@ StoredState read_state(std::istream& input, const std::string& file_name) {
     if (const auto grid = root.optional_member("grid")) state.state.grid = read_grid(*grid);
     if (const auto plan = root.optional_member("plan"))
         state.state.plan = read_snapshot(*plan, input, checksum);
+    if (const auto whole = root.optional_member("whole")) {
+        const auto vls = root.optional_member("whole_lanes");
+        state.state.whole = {read_snapshot(*whole, input, checksum),
+                             vls ? read_vls(*vls) : VlSnapshot{}};
+    }
+    if (const auto jobs = root.optional_member("jobs")) {
+        for (const JsonValue& job : jobs->items())
+            state.state.jobs.insert(read_small<JobId>(job, ~std::uint64_t{0}));
+    }
     if (const auto count = root.optional_member("rebalance"))
         state.rebalance = count->whole_number(~std::uint64_t{0});
     for (const JsonValue& tree : root.member("trees").items()) {
@@ -237,6 +251,7 @@ void write_state(std::ostream& output, const RoutingState& state,
     };
     write_entries(state.installed);
     if (state.plan) write_entries(*state.plan);
+    if (state.whole) write_entries(state.whole->lfts);
     output << checksum.last_line();
 }
 

@@ -37,8 +37,7 @@ std::string cable_end(const Fabric& fabric, const LidMap& lids, EndpointIndex in
 /// ibdmchk knows no rate above QDR, and uses none.
 void write_cables(std::ostream& output, const Fabric& fabric, const LidMap& lids) {
     for (const Link& link : fabric.links()) {
-        if (link.port == management_port || (!link.leads_to_switch() && !link.leads_to_endpoint()))
-            continue;
+        if (link.port == management_port || !link.is_cabled()) continue;
         const EndpointIndex far = link.leads_to_switch()
                                       ? fabric.management_endpoint(link.peer_switch)
                                       : link.peer_endpoint;
@@ -59,8 +58,8 @@ void write_entries(std::ostream& output, const Fabric& fabric, const Lfts& table
 }
 
 /// The format has one SL for each node, so of an adapter's ports only the first is listed.
-void write_levels(std::ostream& output, const Fabric& fabric, const LidMap& lids,
-                  const VlAssignment& vls) {
+void write_sls(std::ostream& output, const Fabric& fabric, const LidMap& lids,
+               const VlAssignment& vls) {
     std::set<Guid> listed;
     for (const Endpoint& source : fabric.endpoints()) {
         if (!listed.insert(source.node_guid).second) continue;
@@ -96,7 +95,7 @@ std::vector<OutputFile> ibdmchk_files(const Fabric& fabric, const LidMap& lids, 
     return {
         {"opensm-subnet.lst", [&](std::ostream& output) { write_cables(output, fabric, lids); }},
         {"opensm.fdbs", [&](std::ostream& output) { write_entries(output, fabric, tables); }},
-        {"opensm.psl", [&](std::ostream& output) { write_levels(output, fabric, lids, vls); }},
+        {"opensm.psl", [&](std::ostream& output) { write_sls(output, fabric, lids, vls); }},
         {"opensm.slvl", [&](std::ostream& output) { write_maps(output, fabric, vls); }}};
 }
 

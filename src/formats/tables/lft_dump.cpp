@@ -192,14 +192,16 @@ public:
     }
 
     const std::string& for_row(const std::uint8_t* row) {
+        bool has_blanks = false;
         for (const Slot slot : slots_) {
             const unsigned port = row[number(slot.lid)];
+            has_blanks |= port == number(no_port);
             char* digits = &text_[slot.offset];
             digits[0] = static_cast<char>('0' + port / 100);
             digits[1] = static_cast<char>('0' + port / 10 % 10);
             digits[2] = static_cast<char>('0' + port % 10);
         }
-        return text_;
+        return has_blanks ? without_blanks(row) : text_;
     }
 
 private:
@@ -208,7 +210,21 @@ private:
         std::uint32_t offset;
     };
 
+    /// OpenSM's file engine refuses the whole file if it names port 255.
+    const std::string& without_blanks(const std::uint8_t* row) {
+        shortened_.clear();
+        std::size_t kept_from = 0;
+        for (const Slot slot : slots_) {
+            if (row[number(slot.lid)] != number(no_port)) continue;
+            const std::size_t line_start = text_.rfind('\n', slot.offset) + 1;
+            shortened_.append(text_, kept_from, line_start - kept_from);
+            kept_from = text_.find('\n', slot.offset) + 1;
+        }
+        return shortened_.append(text_, kept_from);
+    }
+
     std::string text_;
+    std::string shortened_;
     std::vector<Slot> slots_;
 };
 

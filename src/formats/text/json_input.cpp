@@ -30,6 +30,20 @@ std::string item_path(const std::string& parent, std::size_t index) {
     return fmt::format("{}[{}]", parent, index);
 }
 
+std::optional<std::string> path_to(const Json& wanted, const Json& within,
+                                   const std::string& path) {
+    if (&wanted == &within) return path;
+    if (!within.is_structured()) return std::nullopt;
+    std::size_t index = 0;
+    for (const auto& item : within.items()) {
+        if (auto found = path_to(
+                wanted, item.value(),
+                within.is_array() ? item_path(path, index++) : member_path(path, item.key())))
+            return found;
+    }
+    return std::nullopt;
+}
+
 /// Parses while it follows its place in the text, which the library's values do not remember.
 class PlacedParser {
 public:
@@ -87,7 +101,7 @@ private:
                         fmt::format("the key {} is given twice", quote(open_.back().key)));
             }
         } else {
-            std::string path = next_path();
+            std::string path = wanted ? next_path() : "";
             if (path == wanted) line_of_wanted_ = line();
             if (event != Event::value)
                 open_.push_back({std::move(path), event == Event::array_start});
@@ -121,20 +135,24 @@ JsonDocument::JsonDocument(std::istream& input, std::string file_name)
 JsonDocument::~JsonDocument() = default;
 
 JsonValue JsonDocument::root() const {
-    return {*this, *root_, ""};
+    return {*this, *root_};
 }
 
-void JsonDocument::fail(const std::string& path, std::string_view cause) const {
+void JsonDocument::fail(const Json& value, std::string_view cause) const {
+    const std::string path = path_to(value, *root_, "").value();
     PlacedParser parser(text_, file_name_);
     parser.parse(path);
     fail_at(file_name_, parser.line_of_wanted(),
             fmt::format("{}{}{}", path, path.empty() ? "" : ": ", cause));
 }
 
-void JsonValue::require(bool condition, std::string_view expected) const {
-    if (condition) return;
+void JsonValue::require(bool condition, std::string_view kind) const {
+    if (!condition) expected(kind);
+}
+
+void JsonValue::expected(std::string_view kind) const {
     fail(fmt::format(
-        "expected {}, not {}", expected,
+        "expected {}, not {}", kind,
         value_->is_number() ? value_->dump() : fmt::format("a JSON {}", value_->type_name())));
 }
 
@@ -153,14 +171,14 @@ const std::string& JsonValue::text() const {
 }
 
 std::uint64_t JsonValue::whole_number(std::uint64_t largest) const {
-    require(value_->is_number_unsigned() && value_->get<std::uint64_t>() <= largest,
-            fmt::format("a whole number up to {}", largest));
+    if (!value_->is_number_unsigned() || value_->get<std::uint64_t>() > largest)
+        expected(fmt::format("a whole number up to {}", largest));
     return value_->get<std::uint64_t>();
 }
 
 double JsonValue::number_between(double least, double most) const {
-    require(value_->is_number() && value_->get<double>() >= least && value_->get<double>() <= most,
-            fmt::format("a number from {} to {}", least, most));
+    if (!value_->is_number() || value_->get<double>() < least || value_->get<double>() > most)
+        expected(fmt::format("a number from {} to {}", least, most));
     return value_->get<double>();
 }
 
@@ -172,8 +190,15 @@ std::string JsonValue::text_or_number() const {
 std::vector<JsonValue> JsonValue::items() const {
     require(value_->is_array(), "a list");
     std::vector<JsonValue> found;
-    for (const Json& item : *value_)
-        found.emplace_back(*document_, item, item_path(path_, found.size()));
+    found.reserve(value_->size());
+    for (const Json& item : *value_) found.emplace_back(*document_, item);
+    return found;
+}
+
+std::vector<std::string> JsonValue::keys() const {
+    require(value_->is_object(), "an object");
+    std::vector<std::string> found;
+    for (const auto& item : value_->items()) found.push_back(item.key());
     return found;
 }
 
@@ -181,7 +206,7 @@ std::optional<JsonValue> JsonValue::optional_member(const std::string& key) cons
     require(value_->is_object(), "an object");
     const auto found = value_->find(key);
     if (found == value_->end()) return std::nullopt;
-    return JsonValue(*document_, *found, member_path(path_, key));
+    return JsonValue(*document_, *found);
 }
 
 JsonValue JsonValue::member(const std::string& key) const {

@@ -25,8 +25,8 @@ public:
 
     JsonValue root() const;
 
-    /// `path` is spelt like "groups[2].members".
-    [[noreturn]] void fail(const std::string& path, std::string_view cause) const;
+    /// Names the line of one of its values, and its path, which is spelt like "groups[2].members".
+    [[noreturn]] void fail(const nlohmann::json& value, std::string_view cause) const;
 
 private:
     std::string file_name_;
@@ -37,8 +37,10 @@ private:
 /// A value and its place. Asking for the wrong type throws InputError with the line and the path.
 class JsonValue {
 public:
-    JsonValue(const JsonDocument& document, const nlohmann::json& value, std::string path)
-        : document_(&document), value_(&value), path_(std::move(path)) {}
+    JsonValue(const JsonDocument& document, const nlohmann::json& value)
+        : document_(&document), value_(&value) {}
+
+    const nlohmann::json& unchecked() const { return *value_; }
 
     bool is_text() const;
     const std::string& text() const;
@@ -51,18 +53,19 @@ public:
     std::string text_or_number() const;
 
     std::vector<JsonValue> items() const;
+    std::vector<std::string> keys() const;
     JsonValue member(const std::string& key) const;
     std::optional<JsonValue> optional_member(const std::string& key) const;
     void allow_only(std::initializer_list<std::string_view> keys) const;
 
-    [[noreturn]] void fail(std::string_view cause) const { document_->fail(path_, cause); }
+    [[noreturn]] void fail(std::string_view cause) const { document_->fail(*value_, cause); }
 
 private:
-    void require(bool condition, std::string_view expected) const;
+    void require(bool condition, std::string_view kind) const;
+    [[noreturn]] void expected(std::string_view kind) const;
 
     const JsonDocument* document_;
     const nlohmann::json* value_;
-    std::string path_;
 };
 
 }  // namespace ibweave

@@ -27,6 +27,24 @@ std::string_view with_plain_spaces(std::string_view line, char* storage) {
     return {storage, kept};
 }
 
+/// A terminal's colour codes are ESC, "[", some parameters and a letter. `line` is as above.
+std::string_view without_colours(std::string_view line, char* storage) {
+    constexpr std::string_view opening = "\x1b[";
+    std::size_t kept = line.find(opening);
+    if (kept == std::string_view::npos) return line;
+    for (line.remove_prefix(kept); !line.empty(); line.remove_prefix(1)) {
+        const std::size_t end = line.starts_with(opening)
+                                    ? line.find_first_not_of("0123456789;?", opening.size())
+                                    : std::string_view::npos;
+        if (end != std::string_view::npos &&
+            std::isalpha(static_cast<unsigned char>(line[end])) != 0)
+            line.remove_prefix(end);
+        else
+            storage[kept++] = line.front();
+    }
+    return {storage, kept};
+}
+
 }  // namespace
 
 std::ifstream open_for_reading(const std::string& path) {
@@ -91,9 +109,9 @@ std::optional<std::string_view> LineReader::read() {
     std::string_view line(buffer_.data(), input_.gcount() - (input_.eof() ? 0 : 1));
     if (line.find('\0') != std::string_view::npos)
         fail("there is a zero byte; if the file is compressed or UTF-16, convert it to UTF-8 text");
-    line = with_plain_spaces(line, buffer_.data());
+    line = without_colours(with_plain_spaces(line, buffer_.data()), buffer_.data());
     if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
-    return trimmed(line);
+    return keeps_tabs_ ? line : trimmed(line);
 }
 
 }  // namespace ibweave

@@ -28,7 +28,7 @@ auto read_file(const std::string& path, Reader reader, Context&&... context) {
 [[noreturn]] void fail_at(std::string_view file_name, std::size_t line, std::string_view cause);
 
 /// Hands out a text's lines without the blanks, carriage returns and byte order mark around them,
-/// and with plain spaces for no-break ones.
+/// without colour codes, and with plain spaces for no-break ones.
 class LineReader {
 public:
     /// Throws InputError if the text has more than `most_gibibytes`; from a pipe, once it has.
@@ -37,6 +37,9 @@ public:
     /// Lets `is_enough` see the first lines, which next() then gives all the same. Only before
     /// next().
     void look_ahead(const std::function<bool(std::string_view)>& is_enough);
+
+    /// Leaves the blanks around each line, as a tab may stand for an empty cell.
+    void keep_tabs() { keeps_tabs_ = true; }
 
     /// Valid until the next call. Throws InputError for a line that is too long or is not text.
     std::optional<std::string_view> next();
@@ -69,6 +72,7 @@ private:
     std::uint64_t bytes_read_ = 0;
     std::deque<std::string> ahead_;
     std::string replayed_;
+    bool keeps_tabs_ = false;
 };
 
 }  // namespace ibweave

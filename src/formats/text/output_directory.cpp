@@ -115,7 +115,8 @@ void write_file(const std::filesystem::path& directory, const OutputFile& file) 
     pending.replace_target();
 }
 
-void write_directory(const std::filesystem::path& directory, std::span<const OutputFile> files) {
+void write_directory(const std::filesystem::path& directory, std::span<const OutputFile> files,
+                     const std::function<void(const FileVersions&)>& when_whole) {
     std::error_code error;
     std::filesystem::create_directories(directory, error);
     if (error)
@@ -124,8 +125,12 @@ void write_directory(const std::filesystem::path& directory, std::span<const Out
 
     const std::string writer = new_writer_id();
     std::list<PendingFile> pending;
-    for (const OutputFile& file : files)
+    FileVersions versions;
+    for (const OutputFile& file : files) {
         pending.emplace_back(directory / file.name, writer).fill(file.write);
+        versions[file.name] = pending.back().version();
+    }
+    if (when_whole) when_whole(versions);
 
     const DirectoryLock lock(directory, Use::Writing);
     const DeferredSignals deferred;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <map>
 #include <span>
 #include <string>
 
@@ -29,9 +30,13 @@ private:
     OpenFile directory_;
 };
 
+using FileVersions = std::map<std::string, FileVersion>;
+
 /// Puts `files` into `directory`, which is made if need be, and touches nothing else there. None
-/// replaces an earlier file until all are whole and on the disk. Throws InputError.
-void write_directory(const std::filesystem::path& directory, std::span<const OutputFile> files);
+/// replaces an earlier file until all are whole and on the disk. If there are several,
+/// `when_whole` is called at that point. Throws InputError.
+void write_directory(const std::filesystem::path& directory, std::span<const OutputFile> files,
+                     const std::function<void(const FileVersions&)>& when_whole = {});
 
 /// The same for one file, in a directory that exists. It waits for no lock, and leaves the
 /// process's signal handlers alone.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -12,6 +13,26 @@
 #include "support/errors.hpp"
 
 namespace ibweave {
+
+namespace {
+
+/// A nameless file can be reached only through /proc, which a chroot may lack.
+bool proc_is_mounted() {
+    return access("/proc/self/fd", F_OK) == 0;
+}
+
+FileVersion version_in(const struct stat& status) {
+    return {status.st_ino,
+            static_cast<std::uint64_t>(status.st_size),
+            {status.st_mtim.tv_sec, status.st_mtim.tv_nsec}};
+}
+
+}  // namespace
+
+FileVersion version_of(const std::filesystem::path& path) {
+    struct stat status {};
+    return stat(path.c_str(), &status) == 0 ? version_in(status) : FileVersion{};
+}
 
 OpenFile::~OpenFile() {
     if (descriptor_ >= 0) close(descriptor_);
@@ -43,10 +64,13 @@ std::filesystem::path interim_path(const std::filesystem::path& target, const st
 }
 
 PendingFile::PendingFile(const std::filesystem::path& named, const std::string& writer)
-    : target_(file_to_replace(named)), interim_(interim_path(target_, writer)) {
-    if (!file_.open(target_.parent_path(), O_TMPFILE | O_WRONLY)) {
+    : target_(file_to_replace(named)),
+      interim_(interim_path(target_, writer)),
+      has_proc_(proc_is_mounted()) {
+    if (!has_proc_ || !file_.open(target_.parent_path(), O_TMPFILE | O_WRONLY)) {
         // NFS, where clusters keep their home directories, has no nameless files.
-        require(errno == EOPNOTSUPP && file_.open(interim_, O_CREAT | O_EXCL | O_WRONLY));
+        require(!has_proc_ || errno == EOPNOTSUPP);
+        require(file_.open(interim_, O_CREAT | O_EXCL | O_WRONLY));
         owns_name_ = true;
     }
     flock(file_.descriptor(), LOCK_EX);
@@ -57,9 +81,15 @@ PendingFile::~PendingFile() {
 }
 
 void PendingFile::fill(const std::function<void(std::ostream&)>& write) {
-    std::ofstream output(descriptor_path(), std::ios::binary);
+    std::ofstream output(has_proc_ ? descriptor_path() : interim_.string(), std::ios::binary);
     write(output);
     require(output.flush().good() && fsync(file_.descriptor()) == 0);
+}
+
+FileVersion PendingFile::version() const {
+    struct stat status {};
+    require(fstat(file_.descriptor(), &status) == 0);
+    return version_in(status);
 }
 
 void PendingFile::give_interim_name() {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
 #include <string>
+#include <utility>
 
 namespace ibweave {
 
@@ -24,6 +26,17 @@ private:
     int descriptor_ = -1;
 };
 
+/// What a write changes, and a rename does not. All zero if there is no such file.
+struct FileVersion {
+    std::uint64_t inode = 0;
+    std::uint64_t size = 0;
+    std::pair<std::int64_t, std::int64_t> modified;  ///< Its mtime, in seconds and nanoseconds.
+
+    bool operator==(const FileVersion&) const = default;
+};
+
+FileVersion version_of(const std::filesystem::path& path);
+
 /// The file that `named` stands for. Throws InputError for a device or a pipe.
 std::filesystem::path file_to_replace(const std::filesystem::path& named);
 
@@ -33,8 +46,8 @@ std::string new_writer_id();
 /// Where the next content of `target` waits to be renamed.
 std::filesystem::path interim_path(const std::filesystem::path& target, const std::string& writer);
 
-/// The next content of a file. It is written without a name, so that a run that is killed meanwhile
-/// leaves nothing behind. All members throw InputError.
+/// The next content of a file. Where possible it is written without a name, so that a run that is
+/// killed meanwhile leaves nothing behind. All members throw InputError.
 class PendingFile {
 public:
     PendingFile(const std::filesystem::path& named, const std::string& writer);
@@ -44,6 +57,8 @@ public:
 
     /// Returns once all is on the disk.
     void fill(const std::function<void(std::ostream&)>& write);
+
+    FileVersion version() const;
 
     /// Also removes the interim files that dead writers have left for this target.
     void give_interim_name();
@@ -60,6 +75,7 @@ private:
 
     std::filesystem::path target_;
     std::filesystem::path interim_;
+    bool has_proc_;
     OpenFile file_;  ///< Locked, which shows that its writer is alive.
 
     /// Freeing a large file is slow, and while this is open the rename does not have to.

@@ -1,5 +1,6 @@
 #include "formats/text/port_names.hpp"
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,8 +16,11 @@ namespace {
 
 constexpr std::size_t most_candidates_listed = 8;
 
-/// ibnetdiscover prints GUIDs without "0x", so a long run of digits counts too.
+/// ibnetdiscover prints GUIDs without "0x", so a long run of digits counts too. A GID ends in one.
 std::optional<Guid> as_guid(std::string_view name) {
+    if (std::array<std::uint64_t, 2> gid{};
+        inet_pton(AF_INET6, std::string(name).c_str(), gid.data()) == 1)
+        return Guid{be64toh(gid[1])};
     constexpr std::size_t fewest_bare_digits = 12;
     const bool marked = Scanner(name).has_hexadecimal_prefix() || name.size() >= fewest_bare_digits;
     const auto value = as_hexadecimal(name);
@@ -68,20 +72,34 @@ std::vector<PortNames::Match> PortNames::loose_matches(std::string_view name) co
     return matches;
 }
 
+std::vector<PortNames::Match> PortNames::candidates(std::string_view name) const {
+    std::vector<Match> matches = exact_matches(trimmed(name));
+    return matches.empty() ? loose_matches(trimmed(name)) : matches;
+}
+
 std::vector<EndpointIndex> PortNames::find_all(std::string_view list) const {
-    if (list.find_first_of("[,") == std::string_view::npos ||
-        !exact_matches(trimmed(list)).empty() || !loose_matches(trimmed(list)).empty())
+    if (list.find_first_of("[,") == std::string_view::npos || !candidates(list).empty())
         return {find(list).endpoint};
     std::vector<EndpointIndex> ports;
     for (const std::string& name : expand_host_list(list)) ports.push_back(find(name).endpoint);
     return ports;
 }
 
-PortNames::Match PortNames::find(std::string_view name) const {
+std::vector<PortNames::Match> PortNames::switches_containing(std::string_view part) const {
+    std::vector<Match> matches;
+    for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at) {
+        if (in_lower_case(fabric_.switches()[at].description).find(in_lower_case(part)) !=
+            std::string::npos)
+            matches.push_back(by_base_lid(fabric_.management_endpoint(at)));
+    }
+    return matches;
+}
+
+PortNames::Match PortNames::find(std::string_view name, Switches switches) const {
     name = trimmed(name);
     if (name.empty()) throw InputError("a port's name cannot be empty");
-    std::vector<Match> matches = exact_matches(name);
-    if (matches.empty()) matches = loose_matches(name);
+    std::vector<Match> matches = candidates(name);
+    if (matches.empty() && switches == Switches::ByAnyPart) matches = switches_containing(name);
     if (matches.size() == 1) return matches.front();
     if (matches.empty())
         throw InputError("no port has the GUID, LID or description {}", quote(name));

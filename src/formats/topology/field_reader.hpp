@@ -49,6 +49,11 @@ protected:
         return static_cast<Lid>(lid);
     }
 
+    unsigned valid_lmc(std::uint64_t lmc) const {
+        if (lmc > largest_lmc) lines_.fail("LMC {} is above {}", lmc, largest_lmc);
+        return static_cast<unsigned>(lmc);
+    }
+
     void require_room_beside(std::size_t nodes) const {
         if (nodes >= most_nodes) lines_.fail("a file may hold {} nodes at most", most_nodes);
     }

@@ -16,6 +16,7 @@
 #include "formats/text/scanner.hpp"
 #include "formats/topology/field_reader.hpp"
 #include "formats/topology/topology_dialects.hpp"
+#include "support/text.hpp"
 
 namespace ibweave {
 
@@ -51,6 +52,8 @@ private:
             device_id_ = line.hexadecimal().value_or(0);
         } else if (line.take("switchguid=") && line.hexadecimal()) {
             port_zero_guid_ = bracketed_guid(line);
+        } else if (line.take("base port") || line.take("enhanced port")) {
+            lines_.fail("this is the end of a Switch line; was that wrapped?");
         }
     }
 
@@ -67,7 +70,7 @@ private:
         Remark remark = read_remark(line);
         node.description = remark.description;
         node.port_zero_guid = std::exchange(port_zero_guid_, std::nullopt).value_or(node.name.guid);
-        if (type == NodeType::Switch) {
+        if (type == NodeType::Switch && (!remark.after.at_end() || lines_.ended_within_line())) {
             node.enhanced_port_zero = remark.after.take("enhanced");
             node.lid = read_lid(remark.after);
             node.lmc = read_lmc(remark.after);
@@ -82,12 +85,12 @@ private:
         NodeRecord& node = nodes_.back();
         PortRecord port{.line = lines_.line_number(),
                         .port = valid_port(own_port, node.port_count)};
-        port.guid = after_port_number(line);
+        port.guid = after_port_number(line, node.name.type);
         port.peer = node_name(line);
         const auto peer_port = line.take("[") ? line.decimal() : std::nullopt;
         if (!peer_port || !line.take("]")) missing("the peer's port number");
         port.peer_port = valid_port(*peer_port, number(last_port));
-        port.peer_guid = after_port_number(line);
+        port.peer_guid = after_port_number(line, port.peer.type);
 
         Remark remark = read_remark(line);
         if (node.name.type != NodeType::Switch) {
@@ -104,21 +107,30 @@ private:
     NodeName node_name(Scanner& line) const {
         for (const NodeType type : {NodeType::Switch, NodeType::Adapter, NodeType::Router}) {
             if (!line.take(std::string{'"', static_cast<char>(type), '-'})) continue;
+            Scanner name = line;
             if (const auto guid = line.hexadecimal(); guid && line.take("\""))
                 return {type, Guid{*guid}};
+            if (const auto digits = name.until("\""))
+                lines_.fail("the GUID in the name {} is not hexadecimal",
+                            quote(std::string{static_cast<char>(type), '-'}.append(*digits)));
         }
         missing("a node's name, such as \"S-0002c90200400000\",");
     }
 
+    /// ibdiagnet puts a label such as "(1/2/1)" or "(3)" first, and on a switch only that.
     std::optional<Guid> bracketed_guid(Scanner& line) const {
-        if (!line.take("(")) return std::nullopt;
-        const auto guid = line.hexadecimal();
-        if (!guid || !line.take(")")) missing("the GUID in brackets");
+        std::optional<std::string_view> last;
+        while (line.take("(")) last = require(line.until(")"), "the GUID in brackets");
+        if (!last || last->find('/') != std::string_view::npos) return std::nullopt;
+        const auto guid = as_hexadecimal(*last);
+        if (!guid) lines_.fail("the GUID {} is not hexadecimal", quote(*last));
         return Guid{*guid};
     }
 
-    std::optional<Guid> after_port_number(Scanner& line) const {
+    std::optional<Guid> after_port_number(Scanner& line, NodeType owner) const {
         if (line.take("[ext")) line.skip_past("]");
+        while (owner == NodeType::Switch && line.take("("))
+            require(line.until(")"), "the port's label");
         return bracketed_guid(line);
     }
 
@@ -131,23 +143,22 @@ private:
                 Scanner(text.substr(closing + 1))};
     }
 
-    /// Some dumps have their LIDs blanked out.
+    /// Some dumps have their LIDs blanked out, or say -1.
     Lid read_lid(Scanner& text) const {
         if (!text.skip_past("lid")) missing("the LID");
+        if (text.take("-1")) return no_lid;
         return valid_lid(text.integer().value_or(0));
     }
 
     unsigned read_lmc(Scanner& text) const {
-        const auto lmc = require(text.take("lmc") ? text.decimal() : std::nullopt, "the LMC");
-        if (lmc > largest_lmc) lines_.fail("LMC {} is above {}", lmc, largest_lmc);
-        return static_cast<unsigned>(lmc);
+        return valid_lmc(require(text.take("lmc") ? text.decimal() : std::nullopt, "the LMC"));
     }
 
     /// From "lid 12 4xEDR". A rate that this version does not know is no error.
     Rate read_rate(Scanner text) const {
         if (!text.take("lid")) missing("the peer's LID");
         std::string_view word = text.word();
-        if (word.find_first_not_of("0123456789") == std::string_view::npos ||
+        if (word.find_first_not_of("-0123456789") == std::string_view::npos ||
             Scanner(word).has_hexadecimal_prefix())
             word = text.word();
         const Rate rate = parse_rate(word);
@@ -191,7 +202,7 @@ void write_switch(std::ostream& output, const Fabric& fabric, SwitchIndex at) {
                   node_name(port_zero_of(fabric, at)), dumped_description(node.description),
                   node.enhanced_port_zero ? "enhanced" : "base", number(node.lid), node.lmc);
     for (const Link& link : fabric.links_of(at).subspan(1)) {
-        if (!link.leads_to_switch() && !link.leads_to_endpoint()) continue;
+        if (!link.is_cabled()) continue;
         const Endpoint& peer = link.leads_to_switch() ? port_zero_of(fabric, link.peer_switch)
                                                       : fabric.endpoints()[link.peer_endpoint];
         output << fmt::format(
@@ -223,7 +234,7 @@ void write_adapter(std::ostream& output, const Fabric& fabric,
 
 bool is_ibnetdiscover(std::string_view line) {
     Scanner text(line);
-    return take_node_type(text) && text.decimal();
+    return take_node_type(text) && !text.has_hexadecimal_prefix() && text.decimal();
 }
 
 std::vector<NodeRecord> read_ibnetdiscover(LineReader& lines) {

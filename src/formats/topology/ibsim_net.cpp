@@ -174,9 +174,14 @@ private:
 bool is_ibsim_net(std::string_view line) {
     Scanner text(line);
     if (!take_node_type(text) || !text.decimal() || !text.take("\"")) return false;
-    const bool named_by_guid = (text.take("S-") || text.take("H-") || text.take("R-")) &&
-                               text.hexadecimal() && text.take("\"");
-    return named_by_guid ? !text.take("#") : text.skip_past("\"");
+    const bool has_a_type = text.take("S-") || text.take("H-") || text.take("R-");
+    const auto name = text.until("\"");
+    // Digits may have been masked by hand.
+    constexpr std::size_t digits_in_a_guid = 16;
+    const bool named_by_guid =
+        has_a_type && name &&
+        (as_hexadecimal(*name) || (name->size() == digits_in_a_guid && name->starts_with('0')));
+    return named_by_guid ? !text.take("#") : name.has_value();
 }
 
 std::vector<NodeRecord> read_ibsim_net(LineReader& lines) {

@@ -5,11 +5,13 @@
 //
 // The far end has no GUID, so it is the line that tells of the same cable from there. With -l there
 // are no headings and both ends have a GUID, and a switch is known by a GUID with several ports.
+// With --switches-only as well, an adapter is what no line tells of.
 
 #include "formats/topology/link_list_reader.hpp"
 #include "formats/topology/topology_dialects.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace ibweave {
@@ -27,10 +29,15 @@ public:
             else
                 read_heading(Scanner(*text));
         }
+        if (lists_switches_only()) {
+            require_a_whole_last_switch();
+            add_adapters();
+        }
         for (const auto& [cable, sighting] : sightings_)
             add_link(sighting.line, typed(sighting.near), typed(far_end_of(sighting)),
                      sighting.rate);
         for (const auto& [guid, last] : last_idle_ports_) list_.add_idle_port(0, typed(last));
+        for (const LinkEnd& port : ports_without_peer_) list_.add_port_without_peer(0, typed(port));
         return std::move(list_).records();
     }
 
@@ -48,7 +55,47 @@ private:
         return {Guid{}, end.lid, end.port, std::string(trimmed(end.description))};
     }
 
+    bool lists_switches_only() const {
+        return one_line_ && std::ranges::all_of(first_ports_, [](const auto& node) {
+                   return node.second == management_port;
+               });
+    }
+
+    /// Idle ports have lines too, and nothing else would tell of the hosts on the lines that are
+    /// lost.
+    void require_a_whole_last_switch() const {
+        const auto is_larger = [&](const auto& other) {
+            return other.first == last_node_ || other.second > last_ports_.at(last_node_);
+        };
+        if (last_ports_.size() > 1 && std::ranges::all_of(last_ports_, is_larger))
+            lines_.fail(
+                "the last switch has fewer ports than any other; if the file is not truncated, "
+                "make it without --switches-only");
+    }
+
+    /// A switch that is cut off the file's end shows by its several cables, or by a high port.
+    void add_adapters() {
+        constexpr Port last_adapter_port{2};
+        std::map<Guid, std::vector<Sighting>> unlisted;
+        for (const auto& [cable, seen] : sightings_) {
+            if (!first_ports_.contains(seen.far.guid)) unlisted[seen.far.guid].push_back(seen);
+        }
+        for (auto& [guid, cables] : unlisted) {
+            Sighting& seen = cables.front();
+            if (cables.size() > 1 || seen.far.port > last_adapter_port) continue;
+            seen.far.node = {NodeType::Adapter, guid};
+            seen.far.description = std::string(trimmed(seen.far.description));
+            std::swap(seen.near, seen.far);
+            first_ports_.emplace(guid, seen.near.port);
+            sightings_.try_emplace({key_of(seen.near), key_of(seen.far)}, seen);
+        }
+    }
+
     void read_heading(Scanner line) {
+        if (Scanner old = line; old.take("Switch") && old.has_hexadecimal_prefix())
+            lines_.fail(
+                "this is the output of an old iblinkinfo, which lacks the adapters' GUIDs; use "
+                "ibnetdiscover");
         const auto type = line.take("Switch:")   ? NodeType::Switch
                           : line.take("CA:")     ? NodeType::Adapter
                           : line.take("Router:") ? NodeType::Router
@@ -71,8 +118,10 @@ private:
         const auto [earlier, fresh] = first_ports_.try_emplace(seen.near.guid, seen.near.port);
         if (!fresh && one_line_) earlier->second = management_port;
         require_room_beside(first_ports_.size());
+        last_ports_[last_node_ = seen.near.guid] = seen.near.port;
         if (line.take("[") || line.take("\"")) {
             last_idle_ports_[seen.near.guid] = seen.near;
+            if (state.skip_past("LinkUp")) ports_without_peer_.push_back(seen.near);
             return;
         }
         if (one_line_) seen.far.guid = Guid{require(line.hexadecimal(), "the peer's GUID")};
@@ -114,7 +163,7 @@ private:
         if (back == sightings_.end())
             fail_at(lines_.file_name(), seen.line,
                     fmt::format("no line tells of this cable from port {} of {}; is the file "
-                                "truncated, or made with a filter?",
+                                "truncated, or made with a filter? --switches-only needs -l too",
                                 number(seen.far.port), quote(seen.far.description)));
         return back->second.near;
     }
@@ -129,6 +178,9 @@ private:
     std::map<std::pair<EndKey, EndKey>, Sighting> sightings_;
     std::map<Guid, Port> first_ports_;  ///< With -l, port 0 once a second one is seen.
     std::map<Guid, LinkEnd> last_idle_ports_;
+    std::vector<LinkEnd> ports_without_peer_;
+    std::map<Guid, Port> last_ports_;
+    Guid last_node_{};
 };
 
 }  // namespace

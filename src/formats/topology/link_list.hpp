@@ -25,6 +25,9 @@ public:
     /// One direction of a cable. False if the node then has more of them than ports.
     bool add_link(std::size_t line, const LinkEnd& near, const LinkEnd& far, Rate rate);
     void add_idle_port(std::size_t line, const LinkEnd& port) { record_of(line, port); }
+    void add_port_without_peer(std::size_t line, const LinkEnd& port) {
+        record_of(line, port).ports_without_peer.push_back(port.port);
+    }
 
     std::size_t node_count() const { return nodes_.size(); }
 

@@ -56,7 +56,8 @@ private:
                                        .port_count = node.port_count,
                                        .lid = node.lid,
                                        .lmc = node.lmc,
-                                       .enhanced_port_zero = node.enhanced_port_zero});
+                                       .enhanced_port_zero = node.enhanced_port_zero,
+                                       .ports_without_peer = node.ports_without_peer});
     }
 
     void register_port(Guid guid, std::size_t line) {

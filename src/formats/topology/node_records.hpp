@@ -40,6 +40,7 @@ struct NodeRecord {
     bool enhanced_port_zero = false;
     std::vector<PortRecord> ports;
     std::uint64_t device_id = 0;  ///< 0 if the file does not say.
+    std::vector<Port> ports_without_peer;
 };
 
 /// Room for a few subnets of the largest size.

@@ -5,6 +5,9 @@
 
 #include "formats/topology/link_list_reader.hpp"
 #include "formats/topology/topology_dialects.hpp"
+#include "support/text.hpp"
+
+#include <map>
 
 namespace ibweave {
 
@@ -30,8 +33,20 @@ private:
         const LinkEnd far = read_end(line);
         const std::string_view width = line.take("PHY=") ? line.word() : "";
         if (!line.take("LOG=") || line.word().size() < 3) missing("the link's state");
+        for (const LinkEnd* end : {&near, &far}) require_own_guid(*end);
         add_link(lines_.line_number(), near, far,
                  rate_of(width, line.take("SPD=") ? line.word() : ""));
+    }
+
+    void require_own_guid(const LinkEnd& end) {
+        if (end.node.type != NodeType::Adapter) return;
+        const auto [node, port] =
+            adapter_ports_.try_emplace(end.guid, end.node.guid, end.port).first->second;
+        if (node == end.node.guid && port != end.port)
+            lines_.fail(
+                "{} is called CA, but its ports share a GUID as a switch's do; some old lists call "
+                "switches CA, so change that to SW",
+                quote(end.description));
     }
 
     LinkEnd read_end(Scanner& line) const {
@@ -51,6 +66,8 @@ private:
         if (!line.take("}")) missing("the closing brace");
         return end;
     }
+
+    std::map<Guid, std::pair<Guid, Port>> adapter_ports_;
 };
 
 }  // namespace

@@ -28,4 +28,8 @@ std::vector<NodeRecord> read_subnet_list(LineReader& lines);
 bool is_link_info(std::string_view line);
 std::vector<NodeRecord> read_link_info(LineReader& lines);
 
+/// ibdiagnet's db_csv.
+bool is_diagnostic_database(std::string_view line);
+std::vector<NodeRecord> read_diagnostic_database(LineReader& lines);
+
 }  // namespace ibweave

@@ -40,19 +40,19 @@ std::vector<TreeBuilder> standard_tree_builders() {
 }
 
 MulticastRouter::MulticastRouter(const Context& context, const std::map<Lid, StoredTree>& inherited,
-                                 const TransitionGraph* transition)
+                                 const std::optional<Recabling>& recabling)
     : context_(context),
       planner_(context.model.fabric, context.unicast, context.model.ignore_speeds,
                context.model.workers),
       proof_(context.proof),
-      may_need_advice_(transition != nullptr && !inherited.empty()) {
+      may_need_advice_(recabling && !inherited.empty()) {
     const Fabric& fabric = planner_.fabric();
-    if (transition != nullptr) review_.emplace(planner_, *transition);
+    if (recabling && !recabling->keeps_trees) review_.emplace(planner_, recabling->old_links);
     for (const auto& [lid, old] : inherited) {
         RoutedTree routed{tree_on(fabric, old.installed), old.weight, false, {}, old.sl};
         const MulticastTree cables = cables_of(fabric, routed.tree);
         if (cables.size() != old.home.size() || cables != tree_on(fabric, old.home) ||
-            (review_ && !is_allowed(planner_, cables)))
+            (recabling && !is_allowed(planner_, cables)))
             routed.home = old.home;
         keep(lid, std::move(routed));
     }
@@ -93,7 +93,6 @@ const MulticastRouter::RoutedTree& MulticastRouter::renew(const Group& group,
     std::optional<RoutedTree> regrown = regrow(group, old);
     RoutedTree renewed = regrown ? std::move(*regrown) : RoutedTree{build(group), group.weight};
     renewed.sl = group.sl;
-    if (review_ && renewed.tree != old.tree) review_->note_change(group, old.tree, renewed.tree);
     return keep(group.lid, std::move(renewed));
 }
 
@@ -213,7 +212,7 @@ std::vector<Group> MulticastRouter::groups_to_advise_on() const {
 }
 
 double MulticastRouter::peak_if_rebalanced(std::span<const Group> groups) const {
-    MulticastRouter fresh(context_, {}, nullptr);
+    MulticastRouter fresh(context_, {}, std::nullopt);
     LinkLoads& loads = fresh.planner_.loads();
     for (const RoutedTree& planned : fresh.plan_those_possible(groups))
         loads.add(planned.tree, planned.weight);

@@ -41,14 +41,20 @@ public:
         const Log& log;
     };
 
-    /// `inherited` trees count as load at once, and are proven when their group is next routed. If
-    /// the cabling has changed, `transition` is that of the LFTs and those trees, and else null.
+    /// How the cabling has changed since the inherited trees were made.
+    struct Recabling {
+        std::vector<bool> old_links;
+        bool keeps_trees = false;  ///< No branch that works may move, not even home.
+    };
+
+    /// `inherited` trees count as load at once, and are proven when their group is next routed.
     MulticastRouter(const Context& context, const std::map<Lid, StoredTree>& inherited,
-                    const TransitionGraph* transition);
+                    const std::optional<Recabling>& recabling);
     MulticastRouter(const MulticastRouter&) = delete;
     MulticastRouter& operator=(const MulticastRouter&) = delete;
 
     const TreePlanner& planner() const { return planner_; }
+    const std::map<Lid, RoutedTree>& trees() const { return routed_; }
     Mfts mfts() const;  ///< The proven trees.
     std::map<Lid, StoredTree> stored() const;
     double verify_seconds() const { return verify_seconds_; }
@@ -107,7 +113,7 @@ private:
 
     /// With the turns of every tree that has passed in this sweep, as switches may still hold it.
     Proof proof_;
-    std::optional<TreeReview> review_;  ///< Only if the cabling has changed.
+    std::optional<TreeReview> review_;  ///< Only if trees may move for other cabling.
     std::map<Lid, RoutedTree> routed_;
     bool may_need_advice_;
     std::multimap<Lid, Group> groups_to_advise_on_;

@@ -1,21 +1,17 @@
 // Multicast trees through faults, and home again.
 //
-// Idea. Where a tree's old and new cables together form a ring, a packet can circle while some
-// switches have the old mask and some the new. But a cable that has just come up carries no data
-// until all masks are written, so it breaks any ring that it lies on. The sweep in which a cable
-// returns is thus the one chance to move a tree in which all members send, and only by a ring
-// through that cable. A tree that had moved to another root could never come back. So a tree keeps
-// every cable of its home that is there, goes round each one that is not, and takes each back in
-// the sweep in which it returns, whatever else is still out.
+// Idea. A branch that moves misses packets for a moment, so a tree moves as little as it can. It
+// keeps every cable of its home that is there, goes round each one that is not, and takes each back
+// when it returns, whatever else is still out.
 //
 // A member that joined during a fault has no home to return to. If its tree is deeper than it need
 // be, each switch below a new cable is tried on a shorter branch.
 //
 // Invariant. While the switches keep their rank, a tree and the cables of its home that are there
-// form a forest together. Every move that no fault forces is checked for loops all the same.
+// form a forest together.
 //
-// Cost. Up to two grafts and two searches for a credit loop for each tree that is away from home. A
-// tree that is too deep takes a graft for each of its switches below a new cable.
+// Cost. A graft for each tree. One that is too deep takes another for each of its switches below a
+// new cable.
 
 #include "subnet/groups/tree_review.hpp"
 
@@ -53,49 +49,21 @@ HangingTree hang_from_apex(const TreePlanner& planner, const MulticastTree& tree
 
 }  // namespace
 
-TreeReview::TreeReview(const TreePlanner& planner, TransitionGraph transition)
-    : planner_(planner),
-
-      transition_(std::move(transition)),
-      below_new_cable_(find_switches_below_new_cables(planner, transition_.active_links())) {}
+TreeReview::TreeReview(const TreePlanner& planner, const std::vector<bool>& old_links)
+    : planner_(planner), below_new_cable_(find_switches_below_new_cables(planner, old_links)) {}
 
 std::optional<MulticastTree> TreeReview::next_tree(const Group& group,
                                                    const MulticastTree& installed,
                                                    const MulticastTree& home) const {
-    const Uplinks staying = uplinks_of(planner_, installed, home);
-    const Uplinks returning = uplinks_of(planner_, home, installed);
-    std::optional<MulticastTree> tree = graft(planner_, group, staying, home);
-    if (auto nearer =
-            returning != staying ? graft(planner_, group, returning, home) : std::nullopt) {
-        // If even the least change can loop, a fault forces it, and staying away would gain
-        // nothing.
-        if (!tree || is_safe(group, installed, *nearer) || !is_safe(group, installed, *tree))
-            tree = std::move(nearer);
-    }
+    std::optional<MulticastTree> tree =
+        graft(planner_, group, uplinks_of(planner_, home, installed), home);
+    if (!tree) tree = graft(planner_, group, uplinks_of(planner_, installed, home), home);
     if (!tree) return std::nullopt;
-    return shorten(group, installed, home, std::move(*tree));
+    return shorten(group, home, std::move(*tree));
 }
 
-void TreeReview::note_change(const Group& group, const MulticastTree& before,
-                             const MulticastTree& after) {
-    transition_.add_tree(before, after, group.sl);
-}
-
-/// A sweep that can loop already gives no verdict on one more move, which is then judged alone.
-bool TreeReview::is_safe(const Group& group, const MulticastTree& before,
-                         const MulticastTree& after) const {
-    if (before == after) return true;
-    TransitionGraph alone(planner_.fabric(), transition_.active_links());
-    alone.add_tree(before, after);
-    if (alone.safety() != TransitionSafety::Safe) return false;
-    TransitionGraph with_all = transition_;
-    with_all.add_tree(before, after, group.sl);
-    return with_all.safety() != TransitionSafety::Unsafe ||
-           transition_.safety() == TransitionSafety::Unsafe;
-}
-
-MulticastTree TreeReview::shorten(const Group& group, const MulticastTree& installed,
-                                  const MulticastTree& home, MulticastTree tree) const {
+MulticastTree TreeReview::shorten(const Group& group, const MulticastTree& home,
+                                  MulticastTree tree) const {
     // A tree and its spare may be deep on purpose, to keep apart.
     if (group.partner != no_lid || std::ranges::count(below_new_cable_, true) == 0) return tree;
     const std::vector<SwitchIndex> members = member_switches(planner_.fabric(), group);
@@ -111,8 +79,7 @@ MulticastTree TreeReview::shorten(const Group& group, const MulticastTree& insta
         std::optional<MulticastTree> other = graft(planner_, group, kept, home);
         if (!other || *other == tree) continue;
         HangingTree other_shape = hang_from_apex(planner_, *other);
-        if (other_shape.total_distance(members) < shape.total_distance(members) &&
-            is_safe(group, installed, *other)) {
+        if (other_shape.total_distance(members) < shape.total_distance(members)) {
             tree = std::move(*other);
             shape = std::move(other_shape);
         }

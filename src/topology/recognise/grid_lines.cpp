@@ -35,6 +35,18 @@ void GridLines::measure_rays(std::size_t axis, bool forward) {
     }
 }
 
+bool GridLines::is_whole() const {
+    for (Grid::Place place = 0; place < grid().size(); ++place) {
+        for (std::size_t axis = 0; axis < grid().axes().size(); ++axis) {
+            if (switch_at(place) == no_index ||
+                (grid().next(place, axis, true) != no_index &&
+                 ray(switch_at(place), axis, true).cables == nullptr))
+                return false;
+        }
+    }
+    return true;
+}
+
 SwitchIndex GridLines::find_broken_line() const {
     for (std::size_t axis = 0; axis < grid().axes().size(); ++axis) {
         std::vector<unsigned> on_line(grid().size());

@@ -27,6 +27,9 @@ public:
         return rays_[index_of(from, axis, forward)];
     }
 
+    /// Whether no switch and no cable is missing.
+    bool is_whole() const;
+
     /// A switch whose ring or line is in pieces, or no_index.
     SwitchIndex find_broken_line() const;
 

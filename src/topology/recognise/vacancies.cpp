@@ -24,7 +24,7 @@ constexpr unsigned fewest_vacancies_for_each_host = 3;
 constexpr std::size_t most_host_ports_for_each_uplink = 4;
 
 bool is_vacant(const Link& link) {
-    return !link.leads_to_switch() && !link.leads_to_endpoint();
+    return !link.is_cabled();
 }
 
 std::vector<SwitchIndex> farthest_from(const Fabric& fabric, SwitchIndex start) {

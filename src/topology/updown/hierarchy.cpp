@@ -145,24 +145,14 @@ Hierarchy find_hierarchy(const Fabric& fabric, const SwitchGraph& graph, const W
 }
 
 std::vector<unsigned> find_levels(const SwitchGraph& graph, const Hierarchy& hierarchy) {
-    std::vector<unsigned> levels(graph.switch_count(), no_index);
-    std::vector<SwitchIndex> queue;
+    std::vector<SwitchIndex> tops;
     for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
         const auto is_parent = [&](const Bundle& bundle) {
             return hierarchy.depth[bundle.peer] < hierarchy.depth[at];
         };
-        if (std::ranges::any_of(graph.neighbours(at), is_parent)) continue;
-        levels[at] = 0;
-        queue.push_back(at);
+        if (std::ranges::none_of(graph.neighbours(at), is_parent)) tops.push_back(at);
     }
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-        for (const Bundle& bundle : graph.neighbours(queue[next])) {
-            if (levels[bundle.peer] != no_index) continue;
-            levels[bundle.peer] = levels[queue[next]] + 1;
-            queue.push_back(bundle.peer);
-        }
-    }
-    return levels;
+    return distances_from(graph, std::move(tops));
 }
 
 }  // namespace ibweave

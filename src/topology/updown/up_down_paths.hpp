@@ -11,6 +11,16 @@
 
 namespace ibweave {
 
+/// A link between switches, in the form that inner loops want.
+struct Hop {
+    LinkIndex link;
+    std::uint16_t from;
+    std::uint16_t to;
+    float slowness;
+    Port port;
+    std::uint8_t climbs;  ///< 1 if `to` has the earlier rank, and else 0.
+};
+
 /// The steps that lead to one switch. Whichever of its steps each switch takes, every route arrives
 /// and none turns from down to up.
 class AllowedSteps {
@@ -27,6 +37,19 @@ public:
         const unsigned is_legal = (climbs & ~codes_[from]) | (~climbs & codes_[to]);
         const unsigned is_nearer = distance(to) + 1 == distance(from) ? 1 : 0;
         return (is_legal & is_nearer) != 0;
+    }
+
+    /// Copies the allowed ones among one switch's `hops` to `kept`, which must have room for all,
+    /// and returns their end. It is `allows` with no branch.
+    Hop* keep_allowed(SwitchIndex from, std::span<const Hop> hops, Hop* kept) const {
+        const unsigned may_climb = ~codes_[from] & 1U;
+        const unsigned nearer_and_descending = (codes_[from] | 1U) - 2;
+        for (const Hop& hop : hops) {
+            *kept = hop;
+            kept += ((codes_[hop.to] | hop.climbs) == nearer_and_descending ? 1 : 0) &
+                    (may_climb | (hop.climbs ^ 1U));
+        }
+        return kept;
     }
 
     /// Whether `count` switches from `first` on are equally far and equally free to climb.

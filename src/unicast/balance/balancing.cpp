@@ -41,6 +41,13 @@ constexpr double most_gain_due = 0.25;
 constexpr double share_of_outliers = 0.05;
 constexpr double outlier_margin = 1.25;
 
+// With more links than this above the final ceiling, a step down opens most destinations.
+constexpr std::size_t most_links_to_shave_in_steps = 1000;
+
+// Routes move in whole leaves, so a ceiling at the very bound is seldom met. The links left just
+// above it would have every destination opened in vain, which only a small fabric can afford.
+constexpr double slack = 1.003;
+
 constexpr double first_step_down = 0.1;
 constexpr double cautious_step_down = 0.01;
 constexpr double negligible = 0.004;
@@ -72,8 +79,7 @@ public:
         const double bound = least_possible_peak(updown_);
         if (regular && peak() <= one_destination) return true;
         reroute_while_it_pays(workers);
-        shave_outliers(std::max(load_of_the_bulk(), outlier_margin * one_destination), workers);
-        lower_the_peak(std::max(bound, one_destination), first_step_down, unlimited);
+        approach(std::max(bound, one_destination), one_destination, workers);
         if (peak() <= one_destination) {
             const double budget = nearly_free * one_destination * one_destination * one_destination;
             lower_the_peak(bound, cautious_step_down, mover_.sharing_added() + budget);
@@ -112,6 +118,18 @@ private:
         if (loads.empty()) return 0;
         std::ranges::nth_element(loads, loads.begin() + outliers, std::greater{});
         return loads[outliers];
+    }
+
+    /// A floor below the bulk is out of reach, and shaving straight down to it costs bandwidth.
+    void approach(double floor, double one_destination, const Workers& workers) {
+        const double bulk = load_of_the_bulk();
+        if (bulk < floor && links_above(slack * floor).size() > most_links_to_shave_in_steps) {
+            shave_outliers(slack * floor, workers);
+            lower_peak(slack * floor);
+        } else {
+            shave_outliers(std::max(bulk, outlier_margin * one_destination), workers);
+            lower_peak(floor);
+        }
     }
 
     RouteMover& open(const Destination& destination) {

@@ -107,7 +107,7 @@ private:
 
     void aim_at(const Target& target) {
         target_ = &target;
-        upstream_ = updown_.upstream(target);
+        upstream_ = upstream_order_.of(target);
         const AllowedSteps allowed = updown_.paths.allowed(target.at);
         for (const SwitchIndex at : upstream_) {
             steps_[at].clear();
@@ -257,6 +257,7 @@ private:
     }
 
     const UpDownContext& updown_;
+    UpstreamOrder upstream_order_{updown_};
     const Fabric& fabric_;
     Lfts& lfts_;
     float ceiling_;

@@ -55,7 +55,7 @@ Draft draft_by_levels(const Request& request, Descents descents) {
 
 Draft draft_by_loads(const Request& request, std::shared_ptr<const UpDownContext> updown) {
     Lfts lfts = route_up_down(request.fabric, request.lids, updown->paths, request.workers);
-    Loads loads = spread_routes(*updown, lfts);
+    Loads loads = spread_routes(*updown, lfts, request.workers);
     return {std::move(updown), std::move(lfts), std::move(loads), true};
 }
 

@@ -57,7 +57,7 @@ public:
         target_ = &target;
         const AllowedSteps allowed = updown_.paths.allowed(target.at);
         for (auto& ways : ways_down_) ways.clear();
-        for (const SwitchIndex at : updown_.upstream(target)) {
+        for (const SwitchIndex at : upstream_.of(target)) {
             steps_[at].clear();
             for (const Bundle& bundle : updown_.graph.neighbours(at)) {
                 if (!allowed.allows(at, bundle.peer)) continue;
@@ -85,8 +85,8 @@ private:
     SwitchIndex owner(LinkIndex link) const { return updown_.fabric.links()[link].owner; }
 
     void note_uses(std::span<const Port> column) {
-        trace_flow(updown_, updown_.upstream(*target_), column, flow_);
-        for (const SwitchIndex at : updown_.upstream(*target_)) {
+        trace_flow(updown_, upstream_.of(*target_), column, flow_);
+        for (const SwitchIndex at : upstream_.of(*target_)) {
             if (flow_[at] > 0) ++uses_[updown_.fabric.link_index(at, column[at])];
         }
     }
@@ -125,7 +125,7 @@ private:
     /// `turn` spreads the switches that have equally good steps.
     void choose_steps(std::size_t turn, std::span<Port> column) {
         price_[target_->at] = 0;
-        for (const SwitchIndex at : updown_.upstream(*target_)) {
+        for (const SwitchIndex at : upstream_.of(*target_)) {
             const LinkIndex best = cheapest_from(turn + at, steps_[at], [&](LinkIndex link) {
                 return uses_[link] * double{updown_.slowness[link]} +
                        price_seen_from_upstream(at, link);
@@ -136,6 +136,7 @@ private:
     }
 
     const UpDownContext& updown_;
+    UpstreamOrder upstream_{updown_};
     const Target* target_ = nullptr;
     std::vector<std::vector<LinkIndex>> steps_;      ///< By switch: the allowed links out of it.
     std::vector<std::vector<LinkIndex>> ways_down_;  ///< By switch: those into it from its parents.

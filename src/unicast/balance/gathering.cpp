@@ -84,6 +84,7 @@ public:
     Gatherer(const UpDownContext& updown, const ChildIndex& index)
         : updown_(updown),
           index_(index),
+          upstream_(updown),
           marks_(updown.graph.switch_count()),
           flow_(marks_.size()),
           run_uses_(marks_.size()),
@@ -204,7 +205,7 @@ private:
     /// What was counted on the way down holds unless some switch has changed its parent since.
     void count_routes(const Target& target) {
         if (!contested_.empty()) {
-            add_loads(updown_, updown_.upstream(target), column_, flow_, loads_);
+            add_loads(updown_, upstream_.of(target), column_, flow_, loads_);
             return;
         }
         for (const auto& [at, hosts] : passages_)
@@ -214,6 +215,7 @@ private:
 
     const UpDownContext& updown_;
     const ChildIndex& index_;
+    UpstreamOrder upstream_;
     std::vector<std::uint8_t> alike_;  ///< By run, for the present target.
 
     std::span<Port> column_;

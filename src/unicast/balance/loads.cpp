@@ -15,7 +15,8 @@ void add_loads_of_all(const UpDownContext& updown, const Target& target, const L
     for (const Lid lid : target.base_lids) columns.push_back(lfts.column(lid).data());
     const std::size_t width = columns.size();
     std::vector<std::int32_t> flow(width * lfts.switch_count());  // By switch and host.
-    const auto upstream = updown.upstream(target);
+    UpstreamOrder order(updown);
+    const auto upstream = order.of(target);
     for (auto next = upstream.rbegin(); next != upstream.rend(); ++next) {
         const SwitchIndex at = *next;
         const auto own = static_cast<std::int32_t>(updown.demand.hosts_on(at));
@@ -89,6 +90,18 @@ void move_loads(const LoadModel& model, std::span<const Port> before, std::span<
         const std::int32_t routes = routes_up_to(model.fabric, model.demand, before, changed, at);
         add_along(model.fabric, before, at, -routes, loads);
         add_along(model.fabric, after, at, routes, loads);
+    }
+}
+
+void move_loads(const LoadModel& model, const Lfts& before, const Lfts& after, Loads& loads) {
+    std::vector<SwitchIndex> changed;
+    for (EndpointIndex host = 0; host < model.fabric.endpoint_count(); ++host) {
+        const Lid lid = model.lids.block(host).base;
+        if (!model.demand.includes(host) || lid == no_lid) continue;
+        changed.clear();
+        for_each_difference(before.column(lid), after.column(lid),
+                            [&](SwitchIndex at) { changed.push_back(at); });
+        move_loads(model, before.column(lid), after.column(lid), changed, loads);
     }
 }
 

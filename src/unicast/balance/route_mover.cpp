@@ -41,11 +41,12 @@ RouteMover::RouteMover(const UpDownContext& updown, Lfts& lfts, Loads& loads)
     : updown_(updown),
       lfts_(lfts),
       loads_(loads),
+      upstream_order_(updown),
       flow_(updown.graph.switch_count()),
       chosen_(flow_.size()),
       suspect_(flow_.size()),
       known_prices_(flow_.size()),
-      steps_(updown.fabric.link_count()),
+      steps_(updown.hops.size()),
       step_counts_(flow_.size()),
       ceilings_(loads.size(), std::numeric_limits<float>::infinity()) {}
 
@@ -71,13 +72,14 @@ void RouteMover::open(const Target& target, Lid lid) {
     ++openings_;
     lid_ = lid;
     column_ = lfts_.column(lid);
-    trace_flow(updown_, updown_.upstream(target), column_, flow_);
+    upstream_ = upstream_order_.of(target);
+    trace_flow(updown_, upstream_, column_, flow_);
     std::ranges::fill(chosen_, keeps_idle_entries_ ? 1 : 0);
 }
 
 void RouteMover::route_open_entries() {
     // Nearest first, so that no search meets a switch that has hosts and no entry.
-    for (const SwitchIndex at : updown_.upstream(*target_)) {
+    for (const SwitchIndex at : upstream_) {
         if (column_[at] != no_port) continue;
         const auto routes = static_cast<std::int32_t>(updown_.demand.hosts_on(at));
         count_neighbours(at);
@@ -88,7 +90,7 @@ void RouteMover::route_open_entries() {
 
 double RouteMover::reconsider_all() {
     double saved = 0;
-    for (const SwitchIndex at : updown_.upstream(*target_)) {
+    for (const SwitchIndex at : upstream_) {
         if (flow_[at] > 0) saved += reconsider(at);
     }
     return saved;
@@ -97,7 +99,7 @@ double RouteMover::reconsider_all() {
 double RouteMover::reconsider_overloaded() {
     double saved = 0;
     suspect_[target_->at] = 0;
-    for (const SwitchIndex at : updown_.upstream(*target_)) {
+    for (const SwitchIndex at : upstream_) {
         suspect_[at] = 0;
         if (flow_[at] == 0) continue;
         const LinkIndex link = link_from(at);
@@ -111,7 +113,7 @@ double RouteMover::reconsider_overloaded() {
 
 void RouteMover::reconsider_only(std::span<const SwitchIndex> switches) {
     for (const SwitchIndex at : switches) chosen_[at] = 0;
-    for (const SwitchIndex at : updown_.upstream(*target_)) {
+    for (const SwitchIndex at : upstream_) {
         if (flow_[at] > 0 && std::ranges::binary_search(switches, at)) reconsider(at);
     }
 }
@@ -150,16 +152,13 @@ void RouteMover::shift(SwitchIndex from, std::int32_t routes) {
     }
 }
 
-std::span<const RouteMover::Step> RouteMover::steps_from(SwitchIndex at) {
-    Step* const steps = &steps_[updown_.fabric.link_index(at, management_port)];
-    if (step_counts_[at] > 0) return {steps, step_counts_[at]};
-    const AllowedSteps allowed = updown_.paths.allowed(target_->at);
-    std::uint8_t count = 0;
-    for (const Bundle& bundle : updown_.graph.neighbours(at)) {
-        if (!allowed.allows(at, bundle.peer)) continue;
-        for (const LinkIndex link : updown_.graph.links(bundle)) steps[count++] = step_by(link);
-    }
-    return {steps, step_counts_[at] = count};
+inline std::span<const Hop> RouteMover::steps_from(SwitchIndex at) {
+    Hop* const steps = &steps_[updown_.first_hop[at]];
+    if (step_counts_[at] == 0)
+        step_counts_[at] = static_cast<std::uint8_t>(
+            updown_.paths.allowed(target_->at).keep_allowed(at, updown_.hops_from(at), steps) -
+            steps);
+    return {steps, step_counts_[at]};
 }
 
 void RouteMover::count_neighbours(SwitchIndex at) {
@@ -177,7 +176,7 @@ inline double RouteMover::crowding(const Step& step) const {
 }
 
 RouteMover::Choice RouteMover::cheapest_way(SwitchIndex from, std::int32_t routes, Choice best) {
-    for (const Step& step : steps_from(from)) {
+    for (const Step step : steps_from(from)) {
         double price = link_price(step, 0, routes) + crowding(step);
         if (price >= best.price) continue;
         price += has_ceiling_ ? price_onward(step.peer, routes, best.price - price)
@@ -187,10 +186,10 @@ RouteMover::Choice RouteMover::cheapest_way(SwitchIndex from, std::int32_t route
     return best;
 }
 
-RouteMover::Choice RouteMover::cheapest_by_known_prices(std::span<const Step> steps,
+RouteMover::Choice RouteMover::cheapest_by_known_prices(std::span<const Hop> steps,
                                                         std::int32_t routes) {
     Choice best;
-    for (const Step& step : steps) {
+    for (const Step step : steps) {
         const double first = link_price(step, 0, routes);
         if (first >= best.price) continue;
         const double price = first + price_from(step.peer, routes);
@@ -202,7 +201,7 @@ RouteMover::Choice RouteMover::cheapest_by_known_prices(std::span<const Step> st
 
 inline void RouteMover::choose_if_idle(SwitchIndex at, std::int32_t routes) {
     if (flow_[at] > 0 || chosen_[at] != 0) return;
-    std::span<const Step> steps = steps_from(at);
+    std::span<const Hop> steps = steps_from(at);
     if (const std::size_t shares = steps.size() / steps_worth_trying; shares > 1) {
         const std::size_t share = (openings_ + at) % shares;
         steps =

@@ -51,6 +51,10 @@ private:
         LinkIndex link;
         SwitchIndex peer;
         double slowness;
+
+        Step(LinkIndex by, SwitchIndex to, float how_slow)
+            : link(by), peer(to), slowness(how_slow) {}
+        Step(const Hop& hop) : Step(hop.link, hop.to, hop.slowness) {}
     };
 
     /// What the way from a switch to the target cost when it was first asked for.
@@ -68,9 +72,9 @@ private:
     bool is_overloaded(SwitchIndex from) const;
     double reconsider(SwitchIndex at);
     void shift(SwitchIndex from, std::int32_t routes);
-    std::span<const Step> steps_from(SwitchIndex at);
+    std::span<const Hop> steps_from(SwitchIndex at);
     Choice cheapest_way(SwitchIndex from, std::int32_t routes, Choice best);
-    Choice cheapest_by_known_prices(std::span<const Step> steps, std::int32_t routes);
+    Choice cheapest_by_known_prices(std::span<const Hop> steps, std::int32_t routes);
     void count_neighbours(SwitchIndex at);
     double crowding(const Step& step) const;
     void choose_if_idle(SwitchIndex at, std::int32_t routes);
@@ -86,7 +90,9 @@ private:
     double sharing_added_ = 0;
     bool keeps_idle_entries_ = false;
 
+    UpstreamOrder upstream_order_;
     const Target* target_ = nullptr;
+    std::span<const SwitchIndex> upstream_;
     Lid lid_ = no_lid;
     std::span<Port> column_;
     std::vector<std::int32_t> flow_;    ///< By switch.
@@ -100,9 +106,9 @@ private:
     LinkIndex first_link_ = 0;
     std::array<std::uint8_t, 256> neighbours_{};
 
-    // By switch, from its first link's index on. A count is 0 until they are listed for this
+    // By switch, from its first hop's index on. A count is 0 until they are listed for this
     // target.
-    std::vector<Step> steps_;
+    std::vector<Hop> steps_;
     std::vector<std::uint8_t> step_counts_;
 
     std::vector<float> ceilings_;  ///< By link.

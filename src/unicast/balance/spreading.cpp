@@ -5,7 +5,8 @@
 //
 // Invariant. Only allowed steps are chosen, so safety does not depend on the loads.
 //
-// Cost. For each host and pass, one look at each allowed link. Sequential, as each sees the last.
+// Cost. For each host and pass, one look at each allowed link. Each host has to see the last one's
+// routes, so one thread chooses, while another lists the steps for the next targets.
 
 #include "unicast/balance/spreading.hpp"
 
@@ -16,7 +17,10 @@ namespace ibweave {
 
 namespace {
 
-constexpr int spreading_passes = 3;
+constexpr std::size_t spreading_passes = 3;
+
+/// Enough work to wake a thread for.
+constexpr std::size_t hops_in_a_batch = 200'000;
 
 /// A price and the port that gives it, in one word that sorts by both. Which of two is cheaper is
 /// anyone's guess, and the minimum of words takes no branch. The port replaces the lowest bits.
@@ -34,87 +38,116 @@ private:
     std::uint64_t bits_;
 };
 
-class Spreader {
+/// The steps that are allowed towards one target, the nearest switches first.
+struct Approach {
+    void list(const UpDownContext& updown, const Target& destination, UpstreamOrder& order) {
+        target = &destination;
+        const std::span<const SwitchIndex> switches = order.of(destination);
+        upstream.assign(switches.begin(), switches.end());
+        hops.resize(updown.hops.size());
+        const AllowedSteps allowed = updown.paths.allowed(destination.at);
+        Hop* end = hops.data();
+        for (const SwitchIndex at : switches)
+            end = allowed.keep_allowed(at, updown.hops_from(at), end);
+        hop_count = end - hops.data();
+    }
+
+    const Target* target = nullptr;
+    std::vector<SwitchIndex> upstream;
+    std::vector<Hop> hops;
+    std::size_t hop_count = 0;
+};
+
+// A stored port may alias anything, so the loops work on local copies of the members.
+class alignas(cache_line) Spreader {
 public:
     Spreader(const UpDownContext& updown, Lfts& lfts)
-        : updown_(updown),
-          lfts_(lfts),
-          loads_(updown.fabric.link_count()),
-          flow_(lfts.switch_count()),
-          steps_(updown.fabric.link_count()) {}
-
-    Loads spread() && {
-        for (int pass = 0; pass < spreading_passes; ++pass) {
-            for (const Target& target : updown_.targets) {
-                find_steps(target);
-                for (const Lid lid : target.base_lids) {
-                    if (pass > 0) take_off(target, lfts_.column(lid));
-                    choose_steps(target, lfts_.column(lid));
-                    add_loads(updown_, updown_.upstream(target), lfts_.column(lid), flow_, loads_);
-                }
-            }
-        }
-        return std::move(loads_);
+        : loads(updown.fabric.link_count()), updown_(updown), lfts_(lfts) {
+        for (SwitchIndex at = 0; at < lfts.switch_count(); ++at)
+            switches_.push_back({updown.fabric.link_index(at, management_port),
+                                 static_cast<std::int32_t>(updown.demand.hosts_on(at))});
     }
+
+    void spread(const Approach& approach, bool is_routed) {
+        for (const Lid lid : approach.target->base_lids) {
+            const std::span<Port> column = lfts_.column(lid);
+            if (is_routed)
+                shift_routes(approach, -1, [column](SwitchIndex at) { return column[at]; });
+            const Offer* offers = find_offers(approach);
+            shift_routes(approach, 1,
+                         [=](SwitchIndex at) { return column[at] = offers[at].port(); });
+        }
+    }
+
+    Loads loads;
 
 private:
-    struct Step {
-        LinkIndex link;
-        SwitchIndex from;
-        SwitchIndex to;
-        float slowness;
-        Port port;
+    struct Passage {
+        LinkIndex first_link;
+        std::int32_t hosts;
+        std::int32_t arriving = 0;
     };
 
-    // A stored port may alias anything, so the loops work on local copies of the members.
-    void find_steps(const Target& target) {
-        const AllowedSteps allowed = updown_.paths.allowed(target.at);
-        const std::span<const float> slowness = updown_.slowness;
-        Step* next = steps_.data();
-        for (const SwitchIndex at : updown_.upstream(target)) {
-            const LinkIndex first = updown_.fabric.link_index(at, management_port);
-            for (const Link& link : updown_.fabric.links_of(at)) {
-                if (!link.leads_to_switch()) continue;
-                const LinkIndex index = first + number(link.port);
-                *next = {index, at, link.peer_switch, slowness[index], link.port};
-                next += allowed.allows(at, link.peer_switch) ? 1 : 0;
-            }
+    /// Adds `sign` times the routes to one LID to the loads.
+    template <typename PortOf>
+    void shift_routes(const Approach& approach, std::int32_t sign, PortOf port_of) {
+        Passage* const switches = switches_.data();
+        std::int32_t* const load = loads.data();
+        const SwitchIndex* const peer = updown_.peer.data();
+        const std::span<const SwitchIndex> upstream = approach.upstream;
+        for (auto at = upstream.rbegin(); at != upstream.rend(); ++at) {
+            Passage& here = switches[*at];
+            const std::int32_t routes = std::exchange(here.arriving, 0) + here.hosts;
+            const LinkIndex link = here.first_link + number(port_of(*at));
+            load[link] += sign * routes;
+            switches[peer[link]].arriving += routes;
         }
-        step_count_ = next - steps_.data();
+        switches[approach.target->at].arriving = 0;
     }
 
-    void take_off(const Target& target, std::span<const Port> column) {
-        trace_flow(updown_, updown_.upstream(target), column, flow_);
-        for (const SwitchIndex at : updown_.upstream(target))
-            loads_[updown_.fabric.link_index(at, column[at])] -= flow_[at];
-    }
-
-    void choose_steps(const Target& target, std::span<Port> column) {
-        offers_.assign(column.size(), Offer(std::numeric_limits<double>::infinity()));
-        const std::span offers(offers_);
-        const std::span loads(loads_);
-        offers[target.at] = Offer(0);
-        for (const Step& step : std::span(steps_).first(step_count_)) {
-            const double weighted = (loads[step.link] + 1) * double{step.slowness};
-            offers[step.from].improve(
-                Offer(weighted * weighted + offers[step.to].price(), step.port));
+    /// By switch: its best way to the target.
+    const Offer* find_offers(const Approach& approach) {
+        offers_.assign(switches_.size(), Offer(std::numeric_limits<double>::infinity()));
+        Offer* const offers = offers_.data();
+        const std::int32_t* const load = loads.data();
+        offers[approach.target->at] = Offer(0);
+        for (const Hop& hop : std::span(approach.hops).first(approach.hop_count)) {
+            const double weighted = (load[hop.link] + 1) * double{hop.slowness};
+            offers[hop.from].improve(Offer(weighted * weighted + offers[hop.to].price(), hop.port));
         }
-        for (const SwitchIndex at : updown_.upstream(target)) column[at] = offers[at].port();
+        return offers;
     }
 
     const UpDownContext& updown_;
     Lfts& lfts_;
-    Loads loads_;
-    std::vector<std::int32_t> flow_;
-    std::vector<Offer> offers_;  ///< By switch: its best way to the target.
-    std::vector<Step> steps_;    ///< Those allowed towards the target, the nearest first.
-    std::size_t step_count_ = 0;
+    std::vector<Passage> switches_;
+    std::vector<Offer> offers_;
 };
 
 }  // namespace
 
-Loads spread_routes(const UpDownContext& updown, Lfts& lfts) {
-    return Spreader(updown, lfts).spread();
+Loads spread_routes(const UpDownContext& updown, Lfts& lfts, const Workers& workers) {
+    const std::size_t targets = updown.targets.size();
+    const std::size_t turns = spreading_passes * targets;
+    const std::size_t batch =
+        std::clamp<std::size_t>(hops_in_a_batch / (updown.hops.size() + 1), 2, 32);
+    Spreader spreader(updown, lfts);
+    UpstreamOrder order(updown);
+    std::vector<Approach> ring(2 * batch);
+    for (std::size_t next = 0; next < turns + batch; next += batch) {
+        workers.for_each(2, [&](std::size_t job, unsigned) {
+            if (job == 0 && next == 0) return;
+            const std::size_t first = job == 0 ? next - batch : next;
+            for (std::size_t turn = first; turn < std::min(first + batch, turns); ++turn) {
+                Approach& approach = ring[turn % ring.size()];
+                if (job == 0)
+                    spreader.spread(approach, turn >= targets);
+                else
+                    approach.list(updown, updown.targets[turn % targets], order);
+            }
+        });
+    }
+    return std::move(spreader.loads);
 }
 
 }  // namespace ibweave

@@ -42,6 +42,23 @@ std::vector<Lid> base_lids_on(const LoadModel& model, SwitchIndex at) {
     return found;
 }
 
+void list_hops(UpDownContext& updown) {
+    const Ranks& rank = updown.hierarchy.rank;
+    updown.hops.reserve(updown.graph.link_count());
+    updown.first_hop = {0};
+    for (SwitchIndex at = 0; at < updown.graph.switch_count(); ++at) {
+        for (const Bundle& bundle : updown.graph.neighbours(at)) {
+            for (const LinkIndex link : updown.graph.links(bundle))
+                updown.hops.push_back(
+                    {link, static_cast<std::uint16_t>(at), static_cast<std::uint16_t>(bundle.peer),
+                     updown.slowness[link],
+                     static_cast<Port>(link - updown.fabric.link_index(at, management_port)),
+                     static_cast<std::uint8_t>(rank[bundle.peer] < rank[at] ? 1 : 0)});
+        }
+        updown.first_hop.push_back(static_cast<std::uint32_t>(updown.hops.size()));
+    }
+}
+
 }  // namespace
 
 UpDownContext::UpDownContext(const LoadModel& model, SwitchGraph cables, Hierarchy levels,
@@ -53,6 +70,7 @@ UpDownContext::UpDownContext(const LoadModel& model, SwitchGraph cables, Hierarc
       paths(fabric, graph, hierarchy.rank, model.workers, descents),
       slowness(link_slowness(fabric, model.ignore_speeds)),
       upstream_lists(fabric.switch_count()) {
+    list_hops(*this);
     peer.reserve(fabric.link_count());
     for (const Link& link : fabric.links()) peer.push_back(link.peer_switch);
     for (const SwitchIndex at : hierarchy.host_switches)
@@ -71,13 +89,20 @@ UpDownContext::UpDownContext(UpDownContext&& earlier, const LoadModel& later,
       slowness(link_slowness(fabric, later.ignore_speeds)),
       changed_targets(paths.lose_cables(fabric, graph, cable_ends, later.workers)),
       upstream_lists(std::move(earlier.upstream_lists)) {
+    list_hops(*this);
     std::ranges::transform(fabric.links(), peer.begin(), &Link::peer_switch);
     for (const SwitchIndex target : changed_targets) upstream_lists[target].clear();
 }
 
-std::span<const SwitchIndex> UpDownContext::upstream(const Target& target) const {
-    std::vector<SwitchIndex>& list = upstream_lists[target.at];
-    if (list.empty()) list = upstream_of(*this, target.at);
+std::span<const SwitchIndex> UpstreamOrder::of(const Target& target) {
+    constexpr SwitchIndex most_switches_for_all_lists = 4096;
+    if (updown_.graph.switch_count() > most_switches_for_all_lists) {
+        if (std::exchange(last_target_, target.at) != target.at)
+            last_list_ = upstream_of(updown_, target.at);
+        return last_list_;
+    }
+    std::vector<SwitchIndex>& list = updown_.upstream_lists[target.at];
+    if (list.empty()) list = upstream_of(updown_, target.at);
     return list;
 }
 

@@ -25,9 +25,10 @@ struct UpDownContext {
     UpDownContext(UpDownContext&& earlier, const LoadModel& later,
                   std::span<const SwitchIndex> cable_ends);
 
-    /// The other switches that a route from some host to `target` can pass, nearest first. A whole
-    /// tree never asks, so each list is made on demand: one thread to a target at a time.
-    std::span<const SwitchIndex> upstream(const Target& target) const;
+    /// In the order of `graph`.
+    std::span<const Hop> hops_from(SwitchIndex at) const {
+        return {hops.data() + first_hop[at], hops.data() + first_hop[at + 1]};
+    }
 
     const Fabric& fabric;
     Demand demand;
@@ -37,10 +38,30 @@ struct UpDownContext {
     std::vector<Target> targets;    ///< At first in position order.
     std::vector<SwitchIndex> peer;  ///< By link; a compact copy for the inner loops.
     std::vector<float> slowness;    ///< By link; see link_slowness.
+    std::vector<Hop> hops;
+    std::vector<std::uint32_t> first_hop;  ///< By switch.
 
     /// Sorted: the targets whose allowed steps differ from the earlier ones.
     std::vector<SwitchIndex> changed_targets;
-    mutable std::vector<std::vector<SwitchIndex>> upstream_lists;  ///< By switch.
+    mutable std::vector<std::vector<SwitchIndex>>
+        upstream_lists;  ///< By switch; see UpstreamOrder.
+};
+
+/// The other switches that a route from some host to a target can pass, nearest first.
+///
+/// A whole tree never asks, so each list is made on demand: one thread to a target at a time. The
+/// context keeps them all, unless that would take gigabytes.
+class UpstreamOrder {
+public:
+    explicit UpstreamOrder(const UpDownContext& updown) : updown_(updown) {}
+
+    /// Valid until it is asked for another target.
+    std::span<const SwitchIndex> of(const Target& target);
+
+private:
+    const UpDownContext& updown_;
+    SwitchIndex last_target_ = no_index;
+    std::vector<SwitchIndex> last_list_;
 };
 
 }  // namespace ibweave

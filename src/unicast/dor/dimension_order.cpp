@@ -12,7 +12,7 @@
 // A two-way multicast tree turns against the order too. One such tree is safe, as its paths lead
 // towards its root and then away for good, but two are not. So all groups share one.
 //
-// Invariant. Levels depend only on places, and are the same in both directions.
+// Invariant. SLs depend only on places, and are the same in both directions.
 //
 // Cost. A few steps for each pair of switches and one for each entry, in parallel over the targets.
 
@@ -136,7 +136,7 @@ private:
     std::vector<unsigned> coordinates_;
 };
 
-/// Levels that cross the dateline with bit `dateline` take the VL after `first`.
+/// SLs that cross the dateline with bit `dateline` take the VL after `first`.
 Sl2VlTable map_for(std::size_t dateline, unsigned first) {
     Sl2VlTable map{};
     for (unsigned sl = 0; sl < sl_count; ++sl)
@@ -202,6 +202,10 @@ void choose_multicast_tree(const GridLines& lines, UnicastRouting& routing) {
 
 }  // namespace
 
+unsigned vls_with_missing_switches(const Grid& grid) {
+    return vls_for_datelines(grid) * (grid.axes().size() > 1 ? 2 : 1);
+}
+
 std::string obstacle_to_dimension_order(const Fabric& fabric, const Embedding& embedding,
                                         unsigned vls) {
     const Grid& grid = embedding.grid;
@@ -211,7 +215,7 @@ std::string obstacle_to_dimension_order(const Fabric& fabric, const Embedding& e
     if (const SwitchIndex cut = GridLines(graph, embedding).find_broken_line(); cut != no_index)
         return fmt::format("a ring or line through {} is in pieces", switch_name(fabric, cut));
     const bool early_turns = fabric.switch_count() < grid.size() && grid.axes().size() > 1;
-    const unsigned needed = vls_for_datelines(grid) * (early_turns ? 2 : 1);
+    const unsigned needed = early_turns ? vls_with_missing_switches(grid) : vls_for_datelines(grid);
     return vls < needed ? fmt::format("it needs {} VLs{}", needed,
                                       early_turns ? " to go round missing switches" : "")
                         : "";

@@ -12,6 +12,9 @@ namespace ibweave {
 std::string obstacle_to_dimension_order(const Fabric& fabric, const Embedding& embedding,
                                         unsigned vls);
 
+/// Early turns round a missing switch take VLs of their own.
+unsigned vls_with_missing_switches(const Grid& grid);
+
 /// Throws RoutingError if there is such an obstacle, or faults leave some route no way.
 UnicastRouting route_dimension_order(const Request& request, const Embedding& embedding);
 

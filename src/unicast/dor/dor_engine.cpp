@@ -35,7 +35,11 @@ UnicastRouting route_on_grid(const Request& request, const std::optional<GridRec
 
 class DorEngine : public Engine {
 public:
-    DorEngine() : Engine({.name = "dor", .fallback = "general", .routes_any_fabric = false}) {}
+    DorEngine()
+        : Engine({.name = "dor",
+                  .fallback = "general",
+                  .routes_any_fabric = false,
+                  .follows_jobs = true}) {}
 
     UnicastRouting route(const Request& request) const override {
         return route_on_grid(request, {});

@@ -36,7 +36,7 @@ Suitability compare_first_drafts(const Request& request) {
 
 class GeneralEngine : public UpDownEngine {
 public:
-    GeneralEngine() : UpDownEngine({.name = "general"}, Order::Peeled) {}
+    GeneralEngine() : UpDownEngine({.name = "general", .follows_jobs = true}, Order::Peeled) {}
 
     UnicastRouting route(const Request& request) const override { return route_general(request); }
 
@@ -44,7 +44,10 @@ public:
                                    const RoutingState& state) const override {
         if (state.planned().switches.front().further_ranks.empty())
             return UpDownEngine::repairs(request, state);
-        return Repairs{.cautious = [&] { return repair_layers(request, state); }};
+        Repairs repairs{.cautious = [&] { return repair_layers(request, state, state.installed); }};
+        if (SnapshotView(state.installed, request.fabric).change().better())
+            repairs.thorough = {[&] { return repair_layers(request, state, state.planned()); }};
+        return repairs;
     }
 
     /// A running fabric changes engines only to and from dimension order.

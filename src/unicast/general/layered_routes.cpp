@@ -343,11 +343,10 @@ private:
 
 }  // namespace
 
-UnicastRouting repair_layers(const Request& request, const RoutingState& state) {
+UnicastRouting repair_layers(const Request& request, const RoutingState& state,
+                             const LftSnapshot& start) {
     const Fabric& fabric = request.fabric;
-    const SnapshotView installed(state.installed, fabric);
-    const SnapshotView snapshot =
-        installed.change().better() ? SnapshotView(state.planned(), fabric) : installed;
+    const SnapshotView snapshot(start, fabric);
     const SwitchGraph& graph = request.topology.graph();
     Hierarchy hierarchy = request.topology.hierarchy(Order::Peeled, Links::All);
     hierarchy.rank = repair_ranks(graph, snapshot.ranks(), hierarchy.depth).front();

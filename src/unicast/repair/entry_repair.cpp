@@ -13,17 +13,6 @@ namespace ibweave {
 
 namespace {
 
-/// By link; no_index unless it is in the context's graph.
-std::vector<SwitchIndex> usable_peers(const UpDownContext& updown) {
-    std::vector<SwitchIndex> peers(updown.fabric.link_count(), no_index);
-    for (SwitchIndex at = 0; at < updown.graph.switch_count(); ++at) {
-        for (const Bundle& bundle : updown.graph.neighbours(at)) {
-            for (const LinkIndex link : updown.graph.links(bundle)) peers[link] = bundle.peer;
-        }
-    }
-    return peers;
-}
-
 class alignas(cache_line) EntryRepairer {
 public:
     EntryRepairer(const UpDownContext& updown, std::span<const SwitchIndex> peers,
@@ -174,7 +163,7 @@ Replacements repair_entries(
     const std::function<std::span<const SwitchIndex>(SwitchIndex)>& suspects, Lfts& lfts,
     const Workers& workers) {
     constexpr std::size_t targets_per_task = 8;
-    const std::vector<SwitchIndex> peers = usable_peers(updown);
+    const std::vector<SwitchIndex> peers = peers_by_link(updown.fabric, updown.graph);
     std::vector<EntryRepairer> repairers(workers.count(),
                                          EntryRepairer(updown, peers, lids, sources, lfts));
     Replacements replacements(updown.fabric.switch_count());

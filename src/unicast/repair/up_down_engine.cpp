@@ -13,6 +13,16 @@ namespace {
 /// Which steps are allowed.
 using Turns = std::pair<Ranks, Descents>;
 
+/// With the switches that are new at the end, where they turn no cable round. Nothing if none is.
+std::optional<Ranks> with_new_switches_last(const RepairContext& context) {
+    Ranks ranks = context.installed.ranks();
+    if (std::ranges::count(ranks, no_index) == 0) return std::nullopt;
+    for (SwitchIndex at = 0; at < ranks.size(); ++at) {
+        if (ranks[at] == no_index) ranks[at] = most_switches + context.hierarchy.depth[at];
+    }
+    return repair_ranks(context.graph, ranks, context.hierarchy.depth).front();
+}
+
 }  // namespace
 
 /// The last resort's LFTs are not worth keeping, and those in dimension order keep to no rank.
@@ -54,6 +64,20 @@ Repairs up_down_repairs(const Request& request, const RoutingState& state, Order
     if (rivals.size() > 1) rivals.insert(rivals.end(), {near_installed, {fresh, Descents::All}});
     sort_and_drop_repeats(rivals);
     for (const Turns& turns : rivals) repairs.thorough.push_back(under(turns, Reach::Overloads));
+
+    if (!std::ranges::binary_search(rivals, near_installed))
+        repairs.in_place = {under(near_installed, Reach::Overloads)};
+
+    if (const auto ranks = with_new_switches_last(*context);
+        ranks && *ranks != near_installed.first)
+        repairs.in_place.push_back(under({*ranks, near_installed.second}, Reach::Overloads));
+
+    if (!state.uses_lateral_links && !context->installed.change().removed)
+        repairs.with_lateral_links = [context] {
+            RoutingState wider = context->state;
+            wider.uses_lateral_links = true;
+            return up_down_repairs(context->request, wider, context->order).cautious();
+        };
 
     if (context->plan.change().better())
         repairs.further = {under(near_plan, Reach::Any),

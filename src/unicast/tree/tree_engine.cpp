@@ -1,4 +1,4 @@
-// The default engine.
+// The engine for fat-trees.
 //
 // Idea. Its first draft follows the levels of a tree. A tree whose hosts are mostly still switched
 // off is routed as it will be, so that each host finds its routes planned when it comes, and no
@@ -52,7 +52,9 @@ std::optional<UnicastRouting> route_as_it_will_be(const Request& request) {
 
 class TreeEngine : public UpDownEngine {
 public:
-    TreeEngine() : UpDownEngine({.name = "tree", .follows_site_lists = true}, Order::Tree) {}
+    TreeEngine()
+        : UpDownEngine({.name = "tree", .follows_site_lists = true, .follows_jobs = true},
+                       Order::Tree) {}
 
     UnicastRouting route(const Request& request) const override { return route_tree(request); }
     Suitability suitability(const Request& /*request*/, const RoutingState* state) const override {

@@ -1,120 +1,93 @@
-// The switches in rows by level, and the cables between them coloured by load.
+// The drawing: which groups are open, what is in view, and when to paint. Cables have a canvas of
+// their own. Where they are many, it is only moved and scaled during a gesture, and painted after it.
 
-// Darker as well as redder, so that the order shows without colour too.
-const loadColours = ["#c9d6e3", "#a5c8e1", "#7db9d3", "#62b0ae", "#8fb062", "#d6a132", "#dd7225",
-                     "#c9402a", "#9c1238", "#58093c"];
-const margin = 24;
-const roomForLabels = 110;
-
-function colourIndex(share) {
-  return Math.min(loadColours.length - 1, Math.floor(share * loadColours.length));
-}
-
-// Each row is sorted by the mean place of its switches' neighbours in the row next to it, down and
-// up a few times. That gathers the leaves of a pod, and puts its spines above them.
-function arrange(switches) {
-  const rows = [];
-  for (const node of switches) (rows[node.level] ??= []).push(node);
-  const places = new Float64Array(switches.length);
-  const spread = row => row.forEach((node, slot) => { places[node.index] = (slot + 0.5) / row.length; });
-  const follow = (row, level) => {
-    const pull = new Map(row.map(node => {
-      const peers = [...node.cables.values()].filter(way => switches[way.peer].level === level);
-      const sum = peers.reduce((total, way) => total + places[way.peer], 0);
-      return [node, peers.length > 0 ? Math.round(1e6 * sum / peers.length) : 1e6];
-    }));
-    spread(row.sort((one, other) => pull.get(one) - pull.get(other)));
-  };
-  rows.forEach(spread);
-  for (let round = 0; round < 3; ++round) {
-    for (let level = rows.length - 2; level >= 0; --level) follow(rows[level], level + 1);
-    for (let level = 2; level < rows.length; ++level) follow(rows[level], level - 1);
-  }
-  return { rows, places };
-}
+const mostSwitchesOpenAtFirst = 64;
+const mostSwitchesToOpenFor = 40;
+const mostBundlesPaintedInAFrame = 400;
+const restMilliseconds = 200;
 
 class Drawing {
-  constructor(canvas, fabric) {
-    Object.assign(this, { canvas, fabric }, arrange(fabric.switches));
-    this.rowHeight = Math.max(40, Math.min(220, 520 / Math.max(1, this.rows.length - 1)));
-    this.height = margin + (this.rows.length - 1) * this.rowHeight + roomForLabels;
+  constructor(viewport, fabric, layout) {
+    Object.assign(this, { viewport, fabric, layout, camera: new Camera(), groups: allGroups(layout.roots), lightest: 0 });
+    [this.cablePainter, this.itemPainter] = [...viewport.querySelectorAll("canvas")].map(canvas => new Painter(canvas, this.camera));
+    for (const group of this.groups) group.open = fabric.switches.length <= mostSwitchesOpenAtFirst;
+    this.measure();
   }
 
-  point(at) {
-    return [margin + this.places[at] * (this.width - 2 * margin),
-            margin + this.fabric.switches[at].level * this.rowHeight];
+  measure() {
+    Object.assign(this.camera, { width: this.viewport.clientWidth, height: this.viewport.clientHeight });
   }
 
-  switchNear(x, y) {
-    const row = this.rows[Math.round((y - margin) / this.rowHeight)];
-    return row?.[Math.floor((x - margin) / (this.width - 2 * margin) * row.length)];
+  rebuild() {
+    this.layout.arrange(this.camera.width / this.camera.height);
+    this.scene = new Scene(this.fabric, this.layout, this);
+    this.camera.smallest = this.camera.fitting(this.layout.roots).scale / 2;
+    this.painted = this.pointed = undefined;
+    this.redraw();
   }
 
-  draw({ view, heaviest, selection, zoom, threshold }) {
-    this.width = Math.floor(this.canvas.parentElement.clientWidth * zoom);
-    // Browsers refuse a canvas of more than some 16,000 pixels a side.
-    const scale = Math.min(devicePixelRatio, 16000 / Math.max(this.width, this.height));
-    Object.assign(this.canvas, { width: this.width * scale, height: this.height * scale });
-    Object.assign(this.canvas.style, { width: `${this.width}px`, height: `${this.height}px` });
-    this.pen = this.canvas.getContext("2d");
-    this.pen.scale(scale, scale);
-
-    const batches = loadColours.map(() => []);
-    for (const cable of this.fabric.cables) {
-      const load = Math.max(view.loads?.[2 * cable.index] ?? 0, view.loads?.[2 * cable.index + 1] ?? 0);
-      if (load >= threshold * heaviest) batches[colourIndex(load / heaviest)].push(cable);
+  // Groups that were opened only for the last selection close again, unless the view is to stay.
+  select(view, selection, keepsPlace) {
+    Object.assign(this, { view, selection });
+    if (keepsPlace) return this.rebuild();
+    for (const group of this.groups.filter(each => each.isOpenForSelection)) this.setOpen(group, false);
+    const shown = [...selection.shown].map(at => this.fabric.switches[at]);
+    for (const node of shown.length <= mostSwitchesToOpenFor ? shown : []) {
+      for (let group = node.parent; group; group = group.parent)
+        if (!group.open) Object.assign(group, { open: true, isOpenForSelection: true });
     }
-    const dimmed = selection.switches.size > 0;
-    batches.forEach((cables, shade) => {
-      // A few cables stand out, and thousands only tint.
-      const opacity = Math.min(1, 14 * Math.sqrt(zoom / cables.length));
-      this.stroke(cables, loadColours[shade], dimmed ? opacity / 5 : opacity, cables.length < 200 ? 1.6 : 1);
+    this.rebuild();
+    this.show(shown.length > 0 ? this.scene.items.filter(item => item.isLit) : this.layout.roots);
+  }
+
+  setOpen(group, open) {
+    Object.assign(group, { open, isOpenForSelection: false });
+  }
+
+  toggle(group) {
+    this.setOpen(group, !group.open);
+    this.rebuild();
+    this.show(group.open ? [group] : group.parent ? [group.parent] : this.layout.roots);
+    this.pointed = group;
+  }
+
+  openAll(open) {
+    for (const group of this.groups) this.setOpen(group, open);
+    this.rebuild();
+    this.show();
+  }
+
+  show(items = this.layout.roots) {
+    this.camera.show(items);
+    this.painted = undefined;
+    this.redraw();
+  }
+
+  redraw() {
+    this.request ??= requestAnimationFrame(() => {
+      this.request = undefined;
+      this.paintCables();
+      this.itemPainter.paintItems(this.scene, this.pointed);
     });
-    this.stroke([...selection.cables].map(index => this.fabric.cables[index]), "#1238d8", 1, 2);
-    for (const row of this.rows) this.drawRow(row, selection.switches);
   }
 
-  stroke(cables, colour, opacity, width) {
-    const { pen } = this;
-    Object.assign(pen, { strokeStyle: colour, globalAlpha: opacity, lineWidth: width });
-    for (const { from, to } of cables) {
-      const [[x, y], [farX, farY]] = [this.point(from), this.point(to)];
-      pen.beginPath();
-      if (from === to) {
-        pen.arc(x, y - 10, 9, 0, 2 * Math.PI);
-      } else {
-        pen.moveTo(x, y);
-        pen.quadraticCurveTo((x + farX) / 2, (y + farY) / 2 + (y === farY ? this.rowHeight / 2 : 0), farX, farY);
-      }
-      pen.stroke();
+  paintCables() {
+    const { camera, painted } = this;
+    const { style } = this.cablePainter.canvas;
+    clearTimeout(this.rest);
+    if (painted && !style.transform && ["scale", "left", "top"].every(key => painted[key] === camera[key])) return;
+    if (painted && this.scene.bundles.length > mostBundlesPaintedInAFrame) {
+      const factor = camera.scale / painted.scale;
+      style.transform = `translate(${camera.left - painted.left * factor}px, ${camera.top - painted.top * factor}px) scale(${factor})`;
+      this.rest = setTimeout(() => { this.painted = undefined; this.redraw(); }, restMilliseconds);
+      return;
     }
-    pen.globalAlpha = 1;
+    style.transform = "";
+    this.cablePainter.paintCables(this.scene);
+    this.painted = { ...camera };
   }
 
-  drawRow(row, lit) {
-    const { pen } = this;
-    const pitch = (this.width - 2 * margin) / row.length;
-    const size = Math.max(1.5, Math.min(12, pitch - 1.5));
-    for (const node of row) {
-      const [x, y] = this.point(node.index);
-      const isLit = lit.has(node.index);
-      const width = isLit ? Math.max(size, 6) : size;
-      pen.fillStyle = isLit ? "#1238d8" : node.hosts.size > 0 ? "#1c2330" : "#8a93a3";
-      pen.fillRect(x - width / 2, y - 6, width, 12);
-      if (pitch >= 13 || (isLit && lit.size <= 12)) this.label(node.name, x, y, pitch >= 130);
-    }
-  }
-
-  label(name, x, y, upright) {
-    const { pen } = this;
-    const text = name.length > 20 ? `${name.slice(0, 7)}\u2026${name.slice(-12)}` : name;
-    pen.save();
-    pen.translate(x, y + (upright ? 17 : 9));
-    if (!upright) pen.rotate(Math.PI / 2);
-    Object.assign(pen, { font: "11px system-ui, sans-serif", textAlign: upright ? "center" : "left",
-                         textBaseline: "middle", fillStyle: "#1c2330", strokeStyle: "#fff", lineWidth: 3 });
-    pen.strokeText(text, 0, 0, roomForLabels - 12);
-    pen.fillText(text, 0, 0, roomForLabels - 12);
-    pen.restore();
+  at(x, y) {
+    return this.scene.at(...this.camera.toScene(x, y), 1 / this.camera.scale);
   }
 }

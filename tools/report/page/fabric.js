@@ -1,100 +1,70 @@
-// The fabric and its tables, and the searches in them. A search gives a Selection:
-// {switches: Set of numbers, cables: Set of numbers, lines: text to list}.
+// The switches, hosts, cables and findings, and the search for them by name.
 
 class Fabric {
   constructor(data) {
-    this.switches = data.switches.map(([name, guid, level], index) =>
-      ({ name, guid, level, index, cables: new Map(), hosts: new Map() }));
-    this.hosts = data.hosts.map(([name, guid, at, port], index) => ({ name, guid, at, port, index }));
+    this.hosts = data.hosts.map(([name, guid, at, port, otherGuid, rate], index) =>
+      ({ name, guid, otherGuid, at, port, rate, column: index }));
+    this.switches = data.switches.map(([name, guid, level, otherGuid], index) =>
+      ({ name, guid, otherGuid, level, index, column: this.hosts.length + index,
+         cables: new Map(), hosts: new Map(), findings: [] }));
     this.cables = data.cables.map(([from, fromPort, to, toPort, rate], index) =>
       ({ from, fromPort, to, toPort, rate, index }));
+    this.parts = [...this.hosts, ...this.switches];
+    this.byGuid = new Map(this.parts.map(part => [part.guid, part]));
     for (const host of this.hosts) this.switches[host.at].hosts.set(host.port, host);
     for (const { from, fromPort, to, toPort, index } of this.cables) {
       this.switches[from].cables.set(fromPort, { cable: index, peer: to, link: 2 * index });
       this.switches[to].cables.set(toPort, { cable: index, peer: from, link: 2 * index + 1 });
     }
+    for (const node of this.switches)
+      node.peers = [...new Set([...node.cables.values()].map(way => this.switches[way.peer]))];
+    this.findings = data.findings.map(([kind, text, at, port, peer], index) => ({ kind, text, at, port, peer, index }));
+    this.findings.forEach(finding => this.attach(finding));
+    labelSwitches(this.switches);
   }
 
-  // The closest kind of match wins: GUID or LID, whole name, first word, any part.
+  attach(finding) {
+    const node = this.switches[finding.at];
+    node?.findings.push(finding);
+    const cable = this.cables[node?.cables.get(finding.port)?.cable];
+    if (cable) cable.flaw = finding.kind === "slow_link" || cable.flaw === "slow" ? "slow" : "misplaced";
+    finding.isAbsentCable = Boolean(node && this.switches[finding.peer]) && cable?.from !== finding.peer &&
+                            cable?.to !== finding.peer;
+  }
+
+  // The closest kind of match wins. A number with leading zeros is part of a name before it is a LID.
   find(text, view) {
     const wanted = text.trim().toLowerCase();
-    const guid = "0x" + wanted.replace(/^0x/, "").padStart(16, "0");
-    const parts = [...this.hosts, ...this.switches];
+    const guid = "0x" + wanted.replace(/^0x/, "").replaceAll(":", "").padStart(16, "0");
+    const lid = Number(wanted.replace(/^lid\s*/, ""));
+    const hasGuid = part => part.guid === guid || part.otherGuid === guid;
+    const hasLid = part => lid > 0 && view.lids[part.column] === lid;
     for (const matches of [
-      part => part.guid === guid || (isHost(part) && view.lids[part.index] === Number(wanted)),
+      part => wanted.startsWith("0x") && part.guid === guid,
+      part => wanted.startsWith("0x") && hasGuid(part),
       part => part.name.toLowerCase() === wanted,
       part => part.name.toLowerCase().split(" ")[0] === wanted,
+      part => !/^0\d/.test(wanted) && hasLid(part),
+      part => part.label?.toLowerCase() === wanted,
       part => part.name.toLowerCase().includes(wanted),
+      hasLid,
+      hasGuid,
+      part => wanted.length >= 4 && part.guid.endsWith(wanted),
     ]) {
-      const found = parts.filter(matches);
+      const found = this.parts.filter(matches);
       if (found.length > 0) return found;
     }
     return [];
   }
 
-  describePort(at, port, view) {
-    const node = this.switches[at];
-    const host = node.hosts.get(port);
-    const way = node.cables.get(port);
-    if (host) return `${node.name} port ${port} to ${host.name}`;
-    if (!way) return `${node.name} port ${port}`;
-    const load = view.routes ? `, ${view.routes[way.link]} routes` : "";
-    return `${node.name} port ${port} to ${this.switches[way.peer].name}, ${this.cables[way.cable].rate}${load}`;
-  }
-
-  selectPorts(ports, view) {
-    const selection = saying();
-    for (const [at, port] of ports) {
-      selection.switches.add(at);
-      selection.lines.push(this.describePort(at, port, view));
-      const way = this.switches[at].cables.get(port);
-      if (!way) continue;
-      selection.cables.add(way.cable);
-      selection.switches.add(way.peer);
-    }
-    return selection;
-  }
-
-  selectParts(parts, view) {
-    if (parts.length === 1 && !isHost(parts[0])) {
-      const [{ index, cables, hosts }] = parts;
-      const ports = [...cables.keys(), ...hosts.keys()].sort((one, other) => one - other);
-      return this.selectPorts(ports.map(port => [index, port]), view);
-    }
-    const selection = saying();
-    for (const part of parts) {
-      selection.switches.add(isHost(part) ? part.at : part.index);
-      selection.lines.push(`${part.name}, ${part.guid}` + (isHost(part)
-        ? `, LID ${view.lids[part.index]}, on ${this.switches[part.at].name} port ${part.port}` : ""));
-    }
-    return selection;
-  }
-
-  async selectRoute(source, destination, view) {
-    view.inflated ??= inflate(view.entries);
-    const column = (await view.inflated).subarray(destination.index * this.switches.length);
-    const hops = new Map();
-    let at = isHost(source) ? source.at : source.index;
-    while (at !== undefined && !hops.has(at)) {
-      hops.set(at, column[at]);
-      at = this.switches[at].cables.get(column[at])?.peer;
-    }
-    const selection = this.selectPorts(hops, view);
-    const arrives = at === undefined && hops.get(destination.at) === destination.port;
-    if (!arrives) selection.lines.push(at === undefined ? "The packet is lost here." : "The packet loops.");
-    return selection;
-  }
-
-  selectTree(text, view) {
-    const trees = view.trees.filter(tree => tree.name === text || tree.lid === Number(text));
-    if (trees.length === 0) return saying(`These tables have no multicast tree ${text}.`);
-    const ports = trees.flatMap(({ ports }) =>
-      Array.from({ length: ports.length / 2 }, (_, pair) => ports.slice(2 * pair, 2 * pair + 2)));
-    const selection = this.selectPorts(ports, view);
-    const hosts = ports.filter(([at, port]) => this.switches[at].hosts.has(port)).length;
-    selection.lines = [`${text}: ${hosts} host ports, ${selection.switches.size} switches, ` +
-                       `${selection.cables.size} cables`];
-    return selection;
+  // Splits a message of the audit at each `"description" (GUID) port N`.
+  mentions(text) {
+    const pattern = /("(?:[^"\\]|\\.)*" \((0x[0-9a-f]{16})\)(?: port (\d+))?)/;
+    const pieces = text.split(pattern);
+    return Array.from({ length: (pieces.length + 3) / 4 }, (_, place) => {
+      const [before, words, guid, port] = pieces.slice(4 * place, 4 * place + 4);
+      return { before, words, part: this.byGuid.get(guid), port: port && Number(port) };
+    });
   }
 }
 
@@ -102,12 +72,10 @@ function isHost(part) {
   return "port" in part;
 }
 
-function saying(...lines) {
-  return { switches: new Set(), cables: new Set(), lines };
+function switchOf(part) {
+  return isHost(part) ? part.at : part.index;
 }
 
-async function inflate(base64) {
-  const bytes = Uint8Array.from(atob(base64), letter => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+function loadOf(cable, view) {
+  return view.loads ? Math.max(view.loads[2 * cable.index], view.loads[2 * cable.index + 1]) : 0;
 }

@@ -32,7 +32,7 @@ function histogram(view, heaviest, tallest) {
   }
   binsOf(view.loads, heaviest).forEach((count, bin) => plot.append(shape("rect", {
     x: left + bin * barWidth, y: base - heightOf(count), width: barWidth - 1, height: heightOf(count),
-    fill: loadColours[colourIndex(bin / binCount)],
+    fill: styles.even.colour,
   }, shape("title", {}, `${count} links from a load of ${Math.ceil(bin * heaviest / binCount)}`))));
   plot.append(shape("path", { d: `M${left} ${base}H${right}`, stroke: "#525c6b" }),
               text(left, base + 16, "start", 0), text(right, base + 16, "end", `a load of ${heaviest}`));

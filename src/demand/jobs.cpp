@@ -1,0 +1,160 @@
+#include "demand/jobs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/sequences.hpp"
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr std::size_t most_nodes_named = 5;
+
+/// By rank; no_index where a node lacks this rail.
+using Rail = std::vector<EndpointIndex>;
+
+std::string list_some(const std::vector<std::string>& nodes) {
+    const auto named = std::span(nodes).first(std::min(nodes.size(), most_nodes_named));
+    const std::size_t more = nodes.size() - named.size();
+    return fmt::format("{}{}", fmt::join(named, ", "),
+                       more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
+void warn_of(const std::vector<std::string>& nodes, std::string_view what, Job& job) {
+    if (!nodes.empty())
+        job.warnings.push_back(
+            fmt::format("job {} has nodes {}: {}", quote(job.name), what, list_some(nodes)));
+}
+
+/// A node that has fewer ports than the `model` is matched with it by their labels.
+void put_on_rails(const Fabric& fabric, std::span<const EndpointIndex> ports,
+                  std::span<const EndpointIndex> model, std::size_t rank,
+                  std::vector<Rail>& rails) {
+    const auto label = [&](EndpointIndex port) { return label_of(fabric.endpoints()[port]); };
+    std::vector<EndpointIndex> unmatched;
+    for (const EndpointIndex port : ports) {
+        const std::size_t rail = std::ranges::find(model, label(port), label) - model.begin();
+        if (ports.size() < model.size() && rail < model.size() && rails[rail][rank] == no_index)
+            rails[rail][rank] = port;
+        else
+            unmatched.push_back(port);
+    }
+    for (const EndpointIndex port : unmatched)
+        (*std::ranges::find(rails, no_index, [&](const Rail& rail) { return rail[rank]; }))[rank] =
+            port;
+}
+
+std::vector<Rail> find_rails(const Fabric& fabric, const Nodes& nodes, const JobEntry& entry,
+                             Job& job) {
+    std::vector<std::span<const EndpointIndex>> ports;
+    for (const std::string& name : entry.nodes) ports.push_back(nodes.ports_of(name));
+    if (ports.empty()) return {};
+    const auto model = std::ranges::max(ports, {}, [](const auto& some) { return some.size(); });
+    std::vector rails(model.size(), Rail(ports.size(), no_index));
+    std::vector<std::string> unknown;
+    std::vector<std::string> short_of_ports;
+    for (std::size_t rank = 0; rank < ports.size(); ++rank) {
+        put_on_rails(fabric, ports[rank], model, rank, rails);
+        if (ports[rank].empty() || ports[rank].size() < model.size())
+            (ports[rank].empty() ? unknown : short_of_ports).push_back(quote(entry.nodes[rank]));
+    }
+    job.node_count = static_cast<unsigned>(ports.size() - unknown.size());
+    warn_of(unknown, "that are not in the fabric", job);
+    warn_of(short_of_ports, fmt::format("with fewer than {} ports up", model.size()), job);
+    return rails;
+}
+
+/// A rank's flows share its port.
+void add_own_flows(const JobEntry& entry, const Rail& rail, Job& job) {
+    std::vector<unsigned> sent(rail.size());
+    std::vector<unsigned> received(rail.size());
+    for (const auto& [from, to] : entry.flows) {
+        ++sent[from];
+        ++received[to];
+    }
+    for (const auto& [from, to] : entry.flows) {
+        if (rail[from] != no_index && rail[to] != no_index)
+            job.flows.push_back(
+                {rail[from], rail[to], 1 / static_cast<float>(std::max(sent[from], received[to]))});
+    }
+}
+
+void add_collectives(const JobEntry& entry, Rail rail, Job& job) {
+    std::erase(rail, no_index);
+    if (rail.size() < 2) return;
+    for (const unsigned stride : entry.strides) {
+        for (std::size_t rank = 0; rank < rail.size(); ++rank)
+            job.flows.push_back({rail[rank], rail[(rank + stride) % rail.size()],
+                                 1 / static_cast<float>(entry.strides.size())});
+    }
+    job.exchanges.push_back({rail, rail});
+}
+
+Job find_job(const Fabric& fabric, const Nodes& nodes, const JobEntry& entry, std::size_t place) {
+    Job job{.name = entry.name.empty() ? fmt::format("jobs[{}]", place) : entry.name,
+            .id = id_of(entry),
+            .weight = entry.weight};
+    std::uint64_t port_count = 0;
+    for (const Rail& rail : find_rails(fabric, nodes, entry, job)) {
+        if (entry.flows.empty())
+            add_collectives(entry, rail, job);
+        else
+            add_own_flows(entry, rail, job);
+        SwitchIndex last = no_index;
+        for (const EndpointIndex port : rail) {
+            if (port == no_index) continue;
+            const Link& link = fabric.links()[fabric.link_to(port)];
+            job.gigabits = std::max(job.gigabits, link.gigabits);
+            job.spans_switches |= last != no_index && last != link.owner;
+            last = link.owner;
+            ++port_count;
+        }
+    }
+    job.id_with_ports = JobId{number(job.id) + 1 + port_count};
+    return job;
+}
+
+}  // namespace
+
+std::vector<Job> find_jobs(const Fabric& fabric, const JobList& list) {
+    std::vector<Job> jobs;
+    if (list.jobs.empty()) return jobs;
+    const Nodes nodes(fabric);
+    for (const JobEntry& entry : list.jobs)
+        jobs.push_back(find_job(fabric, nodes, entry, jobs.size()));
+    return jobs;
+}
+
+std::vector<EndpointIndex> find_storage(const Fabric& fabric, const JobList* list) {
+    std::vector<EndpointIndex> ports;
+    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
+        if (fabric.endpoints()[port].stores && fabric.endpoints()[port].carries_traffic())
+            ports.push_back(port);
+    }
+    if (2 * ports.size() > fabric.host_count()) ports.clear();
+    if (list != nullptr && !list->storage.empty()) {
+        const Nodes nodes(fabric);
+        for (const std::string& name : list->storage)
+            std::ranges::copy(nodes.ports_of(name), std::back_inserter(ports));
+    }
+    sort_and_drop_repeats(ports);
+    std::ranges::stable_sort(
+        ports, {}, [&](EndpointIndex port) { return node_name(fabric.endpoints()[port]); });
+    return ports;
+}
+
+std::optional<std::string> warn_of_unknown_storage(const Fabric& fabric, const JobList& list) {
+    if (list.storage.empty()) return std::nullopt;
+    const Nodes nodes(fabric);
+    std::vector<std::string> unknown;
+    for (const std::string& name : list.storage) {
+        if (nodes.ports_of(name).empty()) unknown.push_back(quote(name));
+    }
+    if (unknown.empty()) return std::nullopt;
+    return "the storage has nodes that are not in the fabric: " + list_some(unknown);
+}
+
+}  // namespace ibweave

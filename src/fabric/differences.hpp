@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fabric/fabric.hpp"
+
+namespace ibweave {
+
+struct Difference {
+    /// switch_, cable_ or host_, then down, up or rate; or renamed.
+    std::string_view kind;
+    std::string part;  ///< Safe to print.
+
+    bool operator==(const Difference&) const = default;
+};
+
+/// Such as `cable down: ...`.
+std::string describe(const Difference& difference);
+
+/// How `after` differs from `before`. The cables and hosts of a switch that came or went are not
+/// listed again, and what was moved is down in one place and up in another.
+std::vector<Difference> differences(const Fabric& before, const Fabric& after);
+
+}  // namespace ibweave

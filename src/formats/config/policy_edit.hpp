@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/config/policy_file.hpp"
+
+namespace ibweave {
+
+// These keep all else in the file, and its mode. A missing file is made. Concurrent edits take
+// turns. They throw InputError if the file is bad.
+
+void edit_drains(const std::filesystem::path& policy_file,
+                 const std::function<void(std::vector<std::string>&)>& edit);
+
+/// Takes out the rules of that name, and puts `rules`, which have whole MGIDs, before all others.
+/// Returns how many it took out.
+std::size_t replace_rules(const std::filesystem::path& policy_file, const std::string& name,
+                          std::span<const GroupRule> rules);
+
+}  // namespace ibweave

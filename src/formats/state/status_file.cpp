@@ -1,0 +1,148 @@
+#include "formats/state/status_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "formats/text/json_fields.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr unsigned status_format_version = 1;
+
+constexpr std::array<std::string_view, 11> state_names{
+    "in_charge",  "starting", "standby", "idle",   "replaced", "refusing",
+    "unfinished", "unsound",  "stopped", "killed", "unknown"};
+
+nlohmann::ordered_json messages_json(const std::vector<Status::Message>& messages) {
+    auto list = nlohmann::ordered_json::array();
+    for (const auto& [code, text] : messages) list.push_back({{"code", code}, {"text", text}});
+    return list;
+}
+
+std::uint64_t count_in(const JsonValue& object, const std::string& key) {
+    return object.member(key).whole_number(~std::uint64_t{0});
+}
+
+std::vector<Status::Message> read_messages(const JsonValue& list) {
+    std::vector<Status::Message> messages;
+    for (const JsonValue& item : list.items())
+        messages.push_back({count_in(item, "code"), item.member("text").text()});
+    return messages;
+}
+
+Status::State read_state_name(const JsonValue& value) {
+    const auto* found = std::ranges::find(state_names, value.text());
+    if (found == state_names.end()) value.fail("no state has this name");
+    return static_cast<Status::State>(found - state_names.begin());
+}
+
+}  // namespace
+
+std::string_view to_string(Status::State state) {
+    return state_names.at(number(state));
+}
+
+nlohmann::ordered_json status_json(const Status& status) {
+    const auto list = nlohmann::ordered_json::array();
+    nlohmann::ordered_json object{{"version", status_format_version},
+                                  {"state", to_string(status.state)},
+                                  {"since", status.since},
+                                  {"writer", status.writer},
+                                  {"host", status.host},
+                                  {"process", status.process},
+                                  {"sm_port", status.sm_port},
+                                  {"sm_state", status.sm_state},
+                                  {"options", status.options},
+                                  {"policy_file", status.policy_file},
+                                  {"policy_time_ns", status.policy_time},
+                                  {"jobs_time_ns", status.jobs_time},
+                                  {"changes", status.changes},
+                                  {"drains", list},
+                                  {"damped", list},
+                                  {"jobs", list},
+                                  {"advice", messages_json(status.advice)},
+                                  {"errors", messages_json(status.errors)}};
+    if (const auto& change = status.last_change) {
+        object["last_change"] = {{"time", change->time},
+                                 {"cause", change->cause},
+                                 {"entries", change->entries},
+                                 {"stages", change->stages},
+                                 {"blanked_entries", change->blanked},
+                                 {"seconds", change->seconds}};
+    }
+    if (const auto& tables = status.tables) {
+        object["tables"] = {{"engine", tables->engine},
+                            {"switches", tables->switches},
+                            {"host_ports", tables->host_ports},
+                            {"max_routes_per_link", tables->most_routes},
+                            {"lower_bound", tables->lower_bound}};
+    }
+    for (const auto& [name, state, text] : status.drains)
+        object["drains"].push_back({{"name", name}, {"state", state}, {"text", text}});
+    for (const auto& [cable, flaps, until] : status.damped)
+        object["damped"].push_back({{"cable", cable}, {"flaps", flaps}, {"until", until}});
+    for (const Status::Job& job : status.jobs)
+        object["jobs"].push_back({{"name", job.name},
+                                  {"nodes", job.nodes},
+                                  {"ring", job.ring},
+                                  {"all_to_all", job.all_to_all},
+                                  {"limit", job.limit}});
+    return object;
+}
+
+void write_status(std::ostream& output, const Status& status) {
+    output << status_json(status).dump(2, ' ', false, nlohmann::json::error_handler_t::replace)
+           << '\n';
+}
+
+Status read_status(std::istream& input, const std::string& file_name) {
+    const JsonDocument document(input, file_name);
+    const JsonValue root = document.root();
+    require_known_version(root.member("version"), status_format_version);
+    Status status{.state = read_state_name(root.member("state")),
+                  .since = count_in(root, "since"),
+                  .writer = root.member("writer").text(),
+                  .host = root.member("host").text(),
+                  .process = count_in(root, "process"),
+                  .sm_port = root.member("sm_port").text(),
+                  .sm_state = root.member("sm_state").text(),
+                  .policy_file = root.member("policy_file").text(),
+                  .policy_time = count_in(root, "policy_time_ns"),
+                  .jobs_time = count_in(root, "jobs_time_ns"),
+                  .changes = count_in(root, "changes"),
+                  .advice = read_messages(root.member("advice")),
+                  .errors = read_messages(root.member("errors"))};
+    const JsonValue options = root.member("options");
+    for (const std::string& key : options.keys()) status.options[key] = options.member(key).text();
+    if (const auto change = root.optional_member("last_change")) {
+        status.last_change = {count_in(*change, "time"),
+                              change->member("cause").text(),
+                              count_in(*change, "entries"),
+                              count_in(*change, "stages"),
+                              count_in(*change, "blanked_entries"),
+                              change->member("seconds").number_between(0, 1e9)};
+    }
+    if (const auto tables = root.optional_member("tables")) {
+        status.tables = {tables->member("engine").text(), count_in(*tables, "switches"),
+                         count_in(*tables, "host_ports"), count_in(*tables, "max_routes_per_link"),
+                         count_in(*tables, "lower_bound")};
+    }
+    for (const JsonValue& item : root.member("drains").items())
+        status.drains.push_back(
+            {item.member("name").text(), item.member("state").text(), item.member("text").text()});
+    for (const JsonValue& item : root.member("damped").items())
+        status.damped.push_back(
+            {item.member("cable").text(), count_in(item, "flaps"), count_in(item, "until")});
+    for (const JsonValue& item : root.member("jobs").items())
+        status.jobs.push_back({item.member("name").text(), count_in(item, "nodes"),
+                               item.member("ring").number_between(0, 1),
+                               item.member("all_to_all").number_between(0, 1),
+                               item.member("limit").text()});
+    return status;
+}
+
+}  // namespace ibweave

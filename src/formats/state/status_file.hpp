@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ibweave {
+
+/// What the plugin or the service says of itself. Times are seconds since 1970, and all text is
+/// safe to print.
+struct Status {
+    enum class State : std::uint8_t {
+        InCharge,
+        Starting,
+        Standby,
+        Idle,        ///< OpenSM has loaded the plugin, but does not name its engine.
+        Replaced,    ///< Another engine has routed.
+        Refusing,    ///< The switches keep older tables.
+        Unfinished,  ///< A change has stopped between two stages.
+        Unsound,     ///< Together with another SM's multicast trees.
+        Stopped,
+        Killed,  ///< These two are found by whoever reads the file.
+        Unknown
+    };
+    struct Change {
+        std::uint64_t time = 0;
+        std::string cause;
+        std::uint64_t entries = 0;
+        std::uint64_t stages = 0;
+        std::uint64_t blanked = 0;
+        double seconds = 0;
+    };
+    struct Tables {
+        std::string engine;
+        std::uint64_t switches = 0;
+        std::uint64_t host_ports = 0;
+        std::uint64_t most_routes = 0;
+        std::uint64_t lower_bound = 0;
+    };
+    struct Drain {
+        std::string name;  ///< As in the policy, and so not safe to print.
+        std::string state;
+        std::string text;
+    };
+    struct Damped {
+        std::string cable;
+        std::uint64_t flaps = 0;
+        std::uint64_t until = 0;
+    };
+    struct Job {
+        std::string name;  ///< Not safe to print.
+        std::uint64_t nodes = 0;
+        double ring = 1;  ///< Its pace.
+        double all_to_all = 1;
+        std::string limit;  ///< On the slower of the two.
+    };
+    struct Message {
+        std::uint64_t code = 0;
+        std::string text;
+    };
+
+    State state = State::Starting;
+    std::uint64_t since = 0;
+    std::string writer;  ///< "plugin" or "service".
+    std::string host;
+    std::uint64_t process = 0;
+    std::string sm_port;  ///< Its GUID. Like the state, it is empty for the service.
+    std::string sm_state;
+    std::map<std::string, std::string> options;
+
+    std::string policy_file;        ///< Not safe to print either.
+    std::uint64_t policy_time = 0;  ///< In nanoseconds, of the file that the last sweep has read.
+    std::uint64_t jobs_time = 0;    ///< Likewise, of the jobs file whose routes are in force.
+    std::uint64_t changes = 0;
+    std::optional<Change> last_change;
+    std::optional<Tables> tables;
+    std::vector<Drain> drains;
+    std::vector<Damped> damped;
+    std::vector<Job> jobs;  ///< Those that span switches.
+    std::vector<Message> advice;
+    std::vector<Message> errors;
+};
+
+/// The spelling in JSON.
+std::string_view to_string(Status::State state);
+
+nlohmann::ordered_json status_json(const Status& status);
+void write_status(std::ostream& output, const Status& status);
+
+/// Throws InputError.
+Status read_status(std::istream& input, const std::string& file_name);
+
+}  // namespace ibweave

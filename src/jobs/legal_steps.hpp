@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include "tables/unicast_routing.hpp"
+#include "topology/updown/up_down_paths.hpp"
+#include "unicast/request.hpp"
+
+namespace ibweave {
+
+/// The links among which an entry can be changed with no harm to safety. Under up*/down* on one VL
+/// they are the allowed steps. Elsewhere they are the cables in parallel with the engine's choice.
+/// Each leads one step nearer, so any mix of them delivers.
+class LegalSteps {
+public:
+    /// The first two must outlive it. `paths` may be those of an earlier one for the same routing.
+    LegalSteps(const Request& request, const UnicastRouting& routing,
+               std::shared_ptr<const UpDownPaths> paths);
+
+    const std::shared_ptr<const UpDownPaths>& paths() const { return paths_; }
+
+    /// Starts on the routes to one LID.
+    void aim_at(Lid lid);
+
+    SwitchIndex target() const { return target_; }
+
+    /// Valid until another switch is aimed at. They are listed when they are first asked for.
+    std::span<const LinkIndex> from(SwitchIndex at);
+
+    struct Step {
+        SwitchIndex at;
+        Port port;
+        LinkIndex link;
+    };
+
+    /// Lists the route from `at` under other tables. False, and no step, unless all are legal.
+    bool follow(SwitchIndex at, const Lfts& lfts, std::vector<Step>& route) const;
+
+private:
+    bool leads_on(SwitchIndex at, SwitchIndex next) const;
+
+    const Request& request_;
+    const Lfts& lfts_;
+    const SwitchGraph& graph_;
+    std::shared_ptr<const UpDownPaths> paths_;  ///< Null unless the routes are up*/down*.
+    std::vector<SwitchIndex> peers_;            ///< By link; no_index unless it is in the graph.
+
+    SwitchIndex target_ = no_index;
+    Lid lid_ = no_lid;
+    std::vector<LinkIndex> steps_;           ///< By switch, from its first link's index on.
+    std::vector<std::uint8_t> step_counts_;  ///< By switch; 0 until they are listed.
+};
+
+}  // namespace ibweave

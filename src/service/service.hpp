@@ -1,0 +1,55 @@
+#pragma once
+
+#include "fabric/site_lists.hpp"
+#include "operation/supervisor.hpp"
+#include "service/file_engine_writer.hpp"
+
+namespace ibweave {
+
+struct ServiceOptions {
+    LiveOptions routing;
+    Access access;
+    SiteLists site_lists;
+    FileEngine sm;
+    std::filesystem::path cache_directory = "/var/lib/ibweave";
+    std::string watched_file;  ///< One that the SM writes at each heavy sweep.
+    std::chrono::seconds interval{10};
+};
+
+/// Does the plugin's work from outside, for an SM that can only load LFTs from a file. That SM
+/// keeps giving out the LIDs and building the multicast trees.
+class Service {
+public:
+    /// Throws InputError if the cache directory cannot be used, or another service has it.
+    Service(ServiceOptions options, const Log& log, Pause pause);
+
+    /// Returns when `pause` says so.
+    void run();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    /// Unless `is_due`, it reads no table while the cabling stays the same.
+    void look(bool is_due);
+    std::optional<Fabric> scan_fabric(const SubnetScan& scan);
+    /// False if it has to wait for the SM.
+    bool route(const SubnetScan& scan, Fabric fabric);
+    bool is_sound_with(const Lfts& lfts, const Mfts& trees, std::string* fault = nullptr) const;
+    void give_up(Status::State state, Notice notice, const std::string& text);
+    void publish();
+
+    ServiceOptions options_;
+    Pause pause_;
+    StatusBoard board_;
+    Log log_;
+    SubnetDriver subnet_;
+    StateKeeper state_;
+    Supervisor supervisor_;
+    WatchedFile sweeps_;
+    CableEnds inactive_ends_;  ///< As of the last scan.
+    bool is_settled_ = false;  ///< The last look has left nothing to do.
+    Clock::time_point next_scan_;
+    Clock::time_point next_reading_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,76 @@
+// Recognises a switch that has replaced another.
+//
+// Idea. Each cable of a new switch that ends at a known one votes for the absent switch which the
+// plan has at that port. One with most of the votes is replaced. The new switch is then known, and
+// can vouch for its new neighbours.
+//
+// Invariant. Only the plan changes, which is a wish. A wrong guess costs balance, but no safety.
+//
+// Cost. A look-up for each switch, and a few for each cable of a new one.
+
+#include "subnet/replacement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ibweave {
+
+namespace {
+
+using Rows = std::map<Guid, LftSnapshot::Row>;
+
+/// no_index if there is none.
+LftSnapshot::Row predecessor_of(SwitchIndex at, const Fabric& fabric, const LftSnapshot& plan,
+                                const Rows& rows) {
+    std::map<LftSnapshot::Row, unsigned> votes;
+    unsigned voters = 0;
+    for (const Link& link : fabric.links_of(at)) {
+        if (!link.leads_to_switch()) continue;
+        const auto peer = rows.find(fabric.switches()[link.peer_switch].guid);
+        if (peer == rows.end()) continue;
+        ++voters;
+        const std::vector<LftSnapshot::Cable>& cables = plan.switches[peer->second].cables;
+        const auto cable = std::ranges::find(cables, link.peer_port, &LftSnapshot::Cable::port);
+        if (cable != cables.end() && cable->peer != no_index &&
+            !fabric.find_switch(plan.switches[cable->peer].guid))
+            ++votes[cable->peer];
+    }
+    for (const auto& [row, count] : votes) {
+        if (2 * count > voters) return row;
+    }
+    return no_index;
+}
+
+void hand_over(RoutingState& state, LftSnapshot::Row row, Guid successor) {
+    if (!state.plan) state.plan = state.installed;
+    const Guid absent = std::exchange(state.plan->switches[row].guid, successor);
+    for (auto& [lid, tree] : state.trees) {
+        for (auto& [guid, port] : tree.home) guid = guid == absent ? successor : guid;
+    }
+}
+
+}  // namespace
+
+void inherit_places(RoutingState& state, const Fabric& fabric, const Log& log) {
+    if (switches_on_both(state.planned(), fabric) == fabric.switch_count()) return;
+    Rows rows;
+    for (LftSnapshot::Row row = 0; row < state.planned().switches.size(); ++row)
+        rows[state.planned().switches[row].guid] = row;
+    for (bool has_found_one = true; std::exchange(has_found_one, false);) {
+        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+            const Guid guid = fabric.switches()[at].guid;
+            if (rows.contains(guid)) continue;
+            const LftSnapshot::Row row = predecessor_of(at, fabric, state.planned(), rows);
+            if (row == no_index) continue;
+            log(Notice::Information,
+                fmt::format("switch {} takes the place of {}", switch_name(fabric, at),
+                            to_string(state.planned().switches[row].guid)));
+            hand_over(state, row, guid);
+            rows[guid] = row;
+            has_found_one = true;
+        }
+    }
+}
+
+}  // namespace ibweave

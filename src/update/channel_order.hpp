@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "verify/dependencies.hpp"
+
+namespace ibweave {
+
+/// A channel dependency graph that takes turns one by one, as long as they close no cycle.
+class ChannelOrder {
+public:
+    /// `turns` must close no cycle. `fabric` must outlive the order.
+    ChannelOrder(const Fabric& fabric, TurnSet turns);
+
+    const TurnSet& turns() const { return turns_; }
+
+    /// False if the turn closes a cycle, or if the time for searching is used up.
+    bool try_turn(Turn turn);
+
+    /// Each of these ends a trial: the turns that it added stay, or go again.
+    void keep() { on_trial_.clear(); }
+    void take_back();
+
+private:
+    template <typename Visit>
+    void for_each_successor(ChannelIndex from, Visit visit) const;
+
+    void sort_channels();
+    bool put_behind(ChannelIndex from, ChannelIndex to);
+    bool search(ChannelIndex start, ChannelIndex target);
+
+    const Fabric& fabric_;
+    TurnSet turns_;
+    TurnSet refused_;  ///< Those that close a cycle with the kept turns alone.
+    std::vector<Turn> on_trial_;
+    std::vector<ChannelIndex> order_;
+    std::vector<std::uint32_t> place_;  ///< By channel.
+    std::vector<ChannelIndex> found_;
+    std::vector<bool> is_found_;
+    std::int64_t steps_left_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,29 @@
+# For `promtool test rules`.
+rule_files: [../examples/prometheus/ibweave.rules.yml]
+tests:
+  - name: A healthy master and its standby raise nothing
+    interval: 1m
+    input_series:
+      - {series: 'ibweave_in_charge{instance="a"}', values: 1+0x20}
+      - {series: 'ibweave_in_charge{instance="b"}', values: 0+0x20}
+      - {series: 'ibweave_state{instance="b",state="standby"}', values: 1+0x20}
+      - {series: 'ibweave_drains{instance="a",state="drained"}', values: 2+0x20}
+      - {series: 'ibweave_drains{instance="a",state="refused"}', values: 0+0x20}
+      - {series: 'ibweave_damped_cables{instance="a"}', values: 0+0x20}
+      - {series: 'ibweave_status_timestamp_seconds{instance="a"}', values: 0+60x20}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 15m, exp_samples: []}
+  - name: Each trouble raises its alert
+    interval: 1m
+    input_series:
+      - {series: ibweave_in_charge, values: 0+0x70}
+      - {series: 'ibweave_state{state="killed"}', values: 1+0x70}
+      - {series: 'ibweave_error{code="IBW205"}', values: 1+0x70}
+      - {series: 'ibweave_advice{code="IBW135"}', values: 1+0x70}
+      - {series: 'ibweave_drains{state="refused"}', values: 1+0x70}
+      - {series: ibweave_damped_cables, values: 1+0x70}
+      - {series: ibweave_status_timestamp_seconds, values: 0+0x70}
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 65m
+        exp_samples: [{labels: '{}', value: 7}]

@@ -1,0 +1,146 @@
+// jobs_benchmark [DUMP...]: the pace of scattered jobs in the model and in the simulator, and what
+// it costs to start one.
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "formats/text/line_reader.hpp"
+#include "formats/topology/topology_file.hpp"
+#include "harness/scheduler.hpp"
+#include "jobs/job_pace.hpp"
+#include "network/table_routing.hpp"
+#include "subnet/driver.hpp"
+#include "support/stopwatch.hpp"
+#include "topology/generate/recipe.hpp"
+#include "traffic/patterns.hpp"
+#include "traffic/run.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+constexpr unsigned steps_to_scatter = 400;
+
+void say_nothing(Notice /*notice*/, const std::string& /*text*/) {}
+
+std::pair<double, double> pace_of(const SubnetDriver& subnet, const JobList& list) {
+    const std::vector<Job> jobs = find_jobs(subnet.fabric(), list);
+    const auto paces = measure_jobs(subnet.request(), subnet.unicast().lfts, jobs);
+    return {mean_pace(jobs, paces, &JobPace::flows), mean_pace(jobs, paces, &JobPace::all_to_all)};
+}
+
+double simulated_ring_pace(const SubnetDriver& subnet, std::shared_ptr<const JobList> jobs) {
+    const Fabric& fabric = subnet.fabric();
+    const TableRouting routing(fabric, {subnet.lids(), subnet.unicast().lfts}, 1);
+    const Parameters parameters{.ignore_speeds = true};
+    const Workload workload = make_workload(
+        fabric,
+        {.pattern = "job-rings", .message_flits = parameters.packet_flits, .jobs = std::move(jobs)},
+        {}, 1);
+    return simulate(fabric, routing, parameters, workload, {.load = 1}).measures.job_pace;
+}
+
+void compare_paces(const std::string& name, const Fabric& fabric) {
+    Scheduler scheduler(fabric, 1);
+    scheduler.run(steps_to_scatter);
+    fmt::print("| {} |", name);
+    for (const auto& jobs : {std::shared_ptr<const JobList>(), scheduler.jobs()}) {
+        SubnetDriver subnet({.jobs = jobs}, say_nothing);
+        subnet.sweep(fabric);
+        const auto [ring, all_to_all] = pace_of(subnet, *scheduler.jobs());
+        fmt::print(" {:.2f} | {:.2f} | {:.2f} |", all_to_all, ring,
+                   simulated_ring_pace(subnet, scheduler.jobs()));
+    }
+    fmt::print("\n");
+}
+
+double median_of(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+double time_sweep(SubnetDriver& subnet, Fabric fabric) {
+    Stopwatch stopwatch;
+    subnet.sweep(std::move(fabric));
+    return stopwatch.lap();
+}
+
+void time_starts(const std::string& name, const Fabric& fabric) {
+    Scheduler scheduler(fabric, 1);
+    scheduler.run(steps_to_scatter);
+    SubnetDriver subnet({.jobs = scheduler.jobs()}, say_nothing);
+    subnet.sweep(fabric);
+    std::vector<double> starts;
+    std::vector<double> fresh;
+    std::vector<double> fresh_with_jobs;
+    for (int job = 0; job < 21; ++job) {
+        scheduler.start(64);
+        JobList before = *scheduler.jobs();
+        before.jobs.pop_back();
+        subnet.set_jobs(std::make_shared<const JobList>(before));
+        subnet.sweep(fabric);
+        subnet.prepare_for_faults();
+        subnet.set_jobs(scheduler.jobs());
+        starts.push_back(time_sweep(subnet, fabric));
+        SubnetDriver other({}, say_nothing);
+        fresh.push_back(time_sweep(other, fabric));
+        SubnetDriver third({.jobs = scheduler.jobs()}, say_nothing);
+        fresh_with_jobs.push_back(time_sweep(third, fabric));
+    }
+    fmt::print(
+        "{}: a start of 64 nodes {:.1f} ms, a fresh routing {:.1f} ms, or with the jobs {:.1f} "
+        "ms\n",
+        name, 1000 * median_of(starts), 1000 * median_of(fresh), 1000 * median_of(fresh_with_jobs));
+}
+
+/// Single states differ widely, so this gives the mean over each span of steps. The first jobs lie
+/// in one piece, and so are the easiest, as the figure without jobs shows.
+void follow_a_long_run(const Fabric& fabric) {
+    Scheduler scheduler(fabric, 1);
+    SubnetDriver subnet({}, say_nothing);
+    SubnetDriver plain({}, say_nothing);
+    plain.sweep(fabric);
+    unsigned step = 0;
+    for (const unsigned last : {200, 400, 1000, 2000, 4000, 6000, 8000, 10'000}) {
+        const unsigned first = step;
+        std::array<double, 3> means{};
+        for (; step < last; ++step) {
+            scheduler.step();
+            subnet.set_jobs(scheduler.jobs());
+            subnet.sweep(fabric);
+            const auto [ring, all_to_all] = pace_of(subnet, *scheduler.jobs());
+            means[0] += ring / (last - first);
+            means[1] += all_to_all / (last - first);
+            means[2] += pace_of(plain, *scheduler.jobs()).second / (last - first);
+        }
+        fmt::print(
+            "starts and ends {} to {}: ring {:.3f}, all-to-all {:.3f}, without jobs {:.3f}\n",
+            first + 1, last, means[0], means[1], means[2]);
+    }
+}
+
+void run(std::span<char*> dumps) {
+    std::vector<std::pair<std::string, Fabric>> fabrics;
+    for (const Recipe& recipe :
+         {Recipe{"mport", {"36", "2"}, "4xEDR", false, 0, {.dead_links = 13, .dead_hosts = 20}},
+          Recipe{"mport", {"16", "3"}}, Recipe{"fattree", {"24,12,8", "1,12,4", "1,1,3"}},
+          Recipe{"dragonfly", {"8", "4", "4"}}, Recipe{"torus", {"8,8,8", "2"}}})
+        fabrics.emplace_back("`" + to_string(recipe) + "`", generate_fabric(recipe));
+    for (const std::filesystem::path dump : dumps)
+        fabrics.emplace_back(dump.stem(), read_file(dump, read_topology));
+    fmt::print(
+        "| Fabric | Without jobs: all-to-all | Ring | Simulated | With jobs: all-to-all | Ring | "
+        "Simulated |\n|---|--:|--:|--:|--:|--:|--:|\n");
+    for (const auto& [name, fabric] : fabrics) compare_paces(name, fabric);
+    time_starts(fabrics.back().first, fabrics.back().second);
+    follow_a_long_run(fabrics.front().second);
+}
+
+}  // namespace
+
+}  // namespace ibweave::testing
+
+int main(int count, char** arguments) {
+    ibweave::testing::run({arguments + 1, arguments + count});
+}

@@ -1,0 +1,56 @@
+#include "harness/scheduler.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "demand/nodes.hpp"
+
+namespace ibweave::testing {
+
+Scheduler::Scheduler(const Fabric& fabric, std::uint64_t seed) : random_(seed) {
+    const Nodes nodes(fabric);
+    std::map<std::size_t, std::set<std::string>> by_ports;
+    for (const auto& [name, ports] : nodes.all()) by_ports[ports.size()].emplace(name);
+    for (auto& [ports, names] : by_ports) {
+        if (names.size() > free_.size()) free_ = std::move(names);
+    }
+    node_count_ = free_.size();
+}
+
+const JobEntry& Scheduler::start(std::size_t nodes) {
+    while (free_.size() < nodes) end_one();
+    JobEntry& job = list_.jobs.emplace_back(JobEntry{std::to_string(++started_)});
+    while (job.nodes.size() < nodes) job.nodes.push_back(free_.extract(free_.begin()).value());
+    return job;
+}
+
+JobEntry Scheduler::end_one() {
+    const auto place =
+        list_.jobs.begin() + static_cast<std::ptrdiff_t>(random_() % list_.jobs.size());
+    JobEntry job = std::move(*place);
+    list_.jobs.erase(place);
+    free_.insert(job.nodes.begin(), job.nodes.end());
+    return job;
+}
+
+void Scheduler::step() {
+    if (free_.size() < std::max<std::size_t>(2, node_count_ / 20)) {
+        if (!list_.jobs.empty()) end_one();
+        return;
+    }
+    const std::size_t most = std::clamp<std::size_t>(node_count_ / 4, 2, free_.size());
+    const std::size_t least = std::size_t{1} << (1 + random_() % (std::bit_width(most) - 1));
+    start(std::min(most, least + random_() % least));
+}
+
+void Scheduler::run(unsigned steps) {
+    while (steps-- > 0) step();
+}
+
+std::string jobs_file_of(const JobList& list) {
+    nlohmann::json file{{"version", 1}, {"jobs", nlohmann::json::array()}};
+    for (const JobEntry& job : list.jobs)
+        file["jobs"].push_back({{"name", job.name}, {"nodes", job.nodes}});
+    return file.dump();
+}
+
+}  // namespace ibweave::testing

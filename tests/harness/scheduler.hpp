@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <random>
+#include <set>
+
+#include "demand/job_list.hpp"
+#include "fabric/fabric.hpp"
+
+namespace ibweave::testing {
+
+/// A busy cluster. Each job gets the first free nodes by name, so later ones lie in the gaps that
+/// others have left. Only nodes with the usual number of ports run jobs.
+class Scheduler {
+public:
+    Scheduler(const Fabric& fabric, std::uint64_t seed);
+
+    /// Ends jobs at random until it fits.
+    const JobEntry& start(std::size_t nodes);
+    JobEntry end_one();
+
+    /// Starts a job of a random size, up to a quarter of the nodes, or ends one if few are free.
+    void step();
+    void run(unsigned steps);
+
+    std::shared_ptr<const JobList> jobs() const { return std::make_shared<const JobList>(list_); }
+
+private:
+    std::mt19937_64 random_;
+    std::set<std::string> free_;
+    std::size_t node_count_;
+    JobList list_;
+    unsigned started_ = 0;
+};
+
+/// The text of a jobs file, with only the names and the nodes.
+std::string jobs_file_of(const JobList& list);
+
+}  // namespace ibweave::testing

@@ -1,0 +1,125 @@
+// From a job's hosts to its trees in the switches, and the model of OpenSM's own trees.
+
+#include <fstream>
+
+#include "opensm/fixture.hpp"
+#include "opensm/status_fixture.hpp"
+#include "theses/experiments/stock_tree.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+/// The commands of the example in the docs, one to an item.
+Words worked_example() {
+    std::ifstream page(IBWEAVE_EXAMPLES "/../docs/job-multicast.md");
+    Words commands;
+    for (std::string line; std::getline(page, line);) {
+        if (line.starts_with("    # ibweave ")) commands.push_back("\"$0\"" + line.substr(13));
+    }
+    return commands;
+}
+
+bool share_a_cable(const Fabric& fabric, const MulticastTree& one, const MulticastTree& other) {
+    return std::ranges::any_of(one, [&](SwitchPort end) {
+        const Link& link = fabric.link_at(end.owner, end.port);
+        return link.leads_to_switch() &&
+               (std::ranges::binary_search(other, end) ||
+                std::ranges::binary_search(other, SwitchPort{link.peer_switch, link.peer_port}));
+    });
+}
+
+}  // namespace
+
+TEST_F(InOpenSm, TheExampleGivesEachHostOfAJobATreeAndASpare) {
+    simulate({"mport", "8", "3"});
+    const Scratch& home = live->scratch();
+    home.write("policy.json", "{}");
+    live->start_sm_and_wait(
+        {.options = "ibweave.policy=" + (home.path() / "policy.json").string()});
+    ASSERT_TRUE(reaches_state(home, "in_charge"));
+    const Words commands = worked_example();
+    ASSERT_EQ(commands.size(), 5U);
+    const auto run_step = [&](std::size_t step) {
+        const Outcome outcome = live->try_client({"sh", "-c", commands[step], IBWEAVE_COMMAND},
+                                                 {"OSM_CACHE_DIR=" + home.path().string()});
+        EXPECT_EQ(outcome.status, 0) << commands[step] << outcome.errors;
+        return outcome.output;
+    };
+    run_step(0);
+    run_step(1);
+    std::istringstream joined(run_step(2));
+
+    const Fabric fabric = live->discover();
+    const std::vector<EndpointIndex> hosts = hosts_of(fabric);
+    const std::vector<EndpointIndex> job{hosts[0], hosts[1],  hosts[2],
+                                         hosts[5], hosts[40], hosts[99]};
+    std::vector<Group> groups;
+    for (std::string mgid, mlid; joined >> mgid >> mlid;)
+        groups.push_back({.lid = static_cast<Lid>(std::stoul(mlid, nullptr, 0)),
+                          .receivers = job,
+                          .senders = {job[groups.size() % job.size()]}});
+    ASSERT_EQ(groups.size(), 2 * job.size());
+    ASSERT_TRUE(eventually([&] { return tables_are_sound(fabric, groups); }));
+    const Mfts trees = live->read_multicast(fabric);
+    for (std::size_t sender = 0; sender < job.size(); ++sender) {
+        const MulticastTree& first = trees.at(groups[sender].lid);
+        const Endpoint& source = fabric.endpoints()[job[sender]];
+        EXPECT_THAT(first, Not(Contains(SwitchPort{source.attached_switch, source.attached_port})));
+        EXPECT_FALSE(share_a_cable(fabric, first, trees.at(groups[sender + job.size()].lid)))
+            << sender;
+    }
+
+    run_step(3);
+    EXPECT_TRUE(eventually([&] { return live->read_multicast(fabric).empty(); }));
+    run_step(4);
+    EXPECT_THAT(home.read("policy.json"), Not(HasSubstr("mgid")));
+    EXPECT_THAT(live->log(), Not(HasSubstr("[IBW")));
+}
+
+TEST_F(InOpenSm, APortJoinsAndLeavesByItselfAndARefusalNamesItsCause) {
+    simulate({"mport", "4", "2"});
+    const auto ask_sa = [&](Words command) {
+        command.insert(command.begin(), IBWEAVE_COMMAND);
+        command.emplace_back("ff12:4957:ffff::1");
+        return live->try_client(command, {"SIM_HOST=H-0200000000100010"});
+    };
+    EXPECT_THAT(ask_sa({"join"}).errors, HasSubstr("knows of no SM"));
+    live->start_sm_and_wait();
+    EXPECT_EQ(ask_sa({"join"}).output, "ff12:4957:ffff::1 0xc001\n");
+    EXPECT_THAT(ask_sa({"join", "--for", "0x0200000000100021", "--sl", "3"}).errors,
+                HasSubstr("another P_Key, Q_Key or SL"));
+    EXPECT_EQ(ask_sa({"join", "--for", "0x1234"}).status, 1);
+    const auto join_other_partition = [&](Words more) {
+        more.insert(more.begin(), {IBWEAVE_COMMAND, "join", "ff12:4957:8005::1"});
+        return live->try_client(more).status;
+    };
+    EXPECT_EQ(join_other_partition({}), 1);
+    EXPECT_EQ(join_other_partition({"--pkey", "0xffff"}), 0);
+    EXPECT_EQ(ask_sa({"leave"}).status, 0);
+    const Outcome again = ask_sa({"leave"});
+    EXPECT_EQ(again.status, 1);
+    EXPECT_THAT(again.errors, HasSubstr("no such member"));
+}
+
+TEST_F(InOpenSm, TheRivalTreesOfTheExperimentsAreOpenSmsOwn) {
+    for (const Words& shape : std::vector<Words>{
+             {"mport", "8", "3"}, {"mport", "6", "3", "--scramble", "--dead-links", "5"}}) {
+        simulate(shape);
+        live->start_sm_and_wait({.engine = "minhop", .plugins = "(null)"});
+        const Fabric fabric = live->discover();
+        std::vector<Group> groups = random_groups(fabric, 4, 3);
+        groups.push_back(random_groups(fabric, 1, 30).front());
+        Mfts expected;
+        for (unsigned index = 0; index < groups.size(); ++index) {
+            const std::vector<EndpointIndex> members = groups[index].receivers;
+            request("send-only", fabric, index + 1, {members.front()});
+            const Lid lid =
+                request("join", fabric, index + 1, {members.begin() + 1, members.end()}).lid;
+            expected[lid] = stock_tree(fabric, groups[index]);
+        }
+        EXPECT_TRUE(eventually([&] { return live->read_multicast(fabric) == expected; }));
+    }
+}
+
+}  // namespace ibweave::testing

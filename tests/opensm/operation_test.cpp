@@ -1,0 +1,196 @@
+// Drains, flaps and options, as an operator meets them in the real opensm.
+
+#include <csignal>
+
+#include "opensm/status_fixture.hpp"
+#include "opensm/wire_fixture.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+class InService : public OnTheWire {
+protected:
+    void start_with_policy(const Words& shape, const std::string& options = "") {
+        policy.write("policy.json", "{}");
+        setup = recorded(
+            {.options = options + " ibweave.policy=" + (policy.path() / "policy.json").string()});
+        start(shape, setup);
+    }
+
+    Outcome operate(const Words& command) const { return ask(live->scratch(), command); }
+    nlohmann::json status() const { return status_in(live->scratch()); }
+
+    Scratch policy;
+    SmSetup setup;
+};
+
+TEST_F(InService, ASpineIsDrainedPulledAndPutBackWithNoPacketDropped) {
+    start_with_policy({"mport", "8", "3"});
+    const Installed first = *installed;
+    for (const char* name : {"L3-00000", "L3-00005", "L2-00000"}) {
+        const SwitchIndex spine = switch_named(*whole, name);
+        const std::size_t heavy_sweeps = live->times_logged("LIDs at LMC");
+        const Outcome drained = operate({"drain", name});
+        EXPECT_EQ(drained.status, 0) << drained.errors;
+        EXPECT_THAT(drained.output, HasSubstr("is drained, and safe to pull"));
+        EXPECT_THAT(live->log(), HasSubstr(drained.output));
+        EXPECT_EQ(live->times_logged("LIDs at LMC"), heavy_sweeps);
+        const Writes leaving = judge_writes();
+        EXPECT_TRUE(leaving.stages > 0 && leaving.blanked == 0 && !leaving.drop) << name;
+        expect_sound();
+
+        const Installed before = *installed;
+        live->change("Unlink " + name_of(spine));
+        settle();
+        EXPECT_EQ(status()["drains"][0]["state"], "absent");
+        const Installed pulled = on_switches();
+        for (const EndpointIndex host : hosts_of(*whole)) {
+            const Lid lid = whole->endpoints()[host].lid;
+            for_each_difference(before.lfts.column(lid), pulled.lfts.column(lid),
+                                [&](SwitchIndex at) { EXPECT_EQ(at, spine); });
+        }
+        EXPECT_TRUE(pulled.mfts == before.mfts);
+
+        live->change("ReLink " + name_of(spine));
+        settle();
+        forget_the_wire();
+        EXPECT_TRUE(installed->lfts == before.lfts);
+        EXPECT_EQ(operate({"undrain", name}).status, 0);
+        const Writes returning = judge_writes();
+        EXPECT_TRUE(returning.blanked == 0 && !returning.drop) << name;
+        EXPECT_TRUE(installed->lfts == first.lfts && installed->mfts == first.mfts) << name;
+    }
+    EXPECT_THAT(live->log(),
+                AllOf(Not(HasSubstr("ERROR")), HasSubstr("switch down: \"L3-00005\"")));
+}
+
+TEST_F(InService, ADrainOutlivesARestartEvenWithABadPolicy) {
+    start_with_policy({"mport", "8", "2"});
+    policy.write("policy.json", R"({"version": 1, "drain": ["L2-00001", "L1-00002:5"]})");
+    live->await_log("is drained, and safe to pull", 2);
+    const Lfts drained = on_switches().lfts;
+    EXPECT_FALSE(drained == installed->lfts);
+    for (int restart = 0; restart < 2; ++restart) {
+        live->stop_sm();
+        live->start_sm_and_wait(setup);
+        live->await_log("is drained, and safe to pull", 2);
+        EXPECT_TRUE(on_switches().lfts == drained);
+        policy.write("policy.json", "{");
+    }
+}
+
+TEST_F(InService, ADrainThatCutsHostsOffIsRefusedAndTakenBack) {
+    start_with_policy({"mport", "4", "2"});
+    const Outcome refused = operate({"drain", "L1-00003"});
+    EXPECT_EQ(refused.status, 1);
+    EXPECT_THAT(refused.output, AllOf(HasSubstr("would cut off 2 hosts"), HasSubstr("00007")));
+    EXPECT_THAT(live->log(), HasSubstr("[IBW151]"));
+    EXPECT_THAT(policy.read("policy.json"), Not(HasSubstr("L1")));
+    EXPECT_EQ(judge_writes().stages, 0U);
+    EXPECT_EQ(operate({"undrain", "L1-00003"}).status, 2);
+    live->stop_sm();
+    EXPECT_THAT(operate({"drain", "L2-00000"}).errors, HasSubstr("NOT IN CHARGE: stopped"));
+}
+
+TEST_F(InService, ALinkThatFlapsTwentyTimesChangesTheTablesThreeTimes) {
+    start_with_policy({"mport", "8", "2"}, "ibweave.flap-hold=3600");
+    const int changes = status()["changes"];
+    const std::size_t written = live->times_logged("written in");
+    for (int half = 0; half < 40; ++half) {
+        toggle(cables[5]);
+        settle();
+    }
+    EXPECT_EQ(status()["changes"], changes + 3);
+    EXPECT_EQ(live->times_logged("written in"), written + 3);
+    EXPECT_EQ(status()["damped"][0]["flaps"], 19);
+    for (const char* event : {"cable down: ", "cable up: "})
+        EXPECT_EQ(live->times_logged(event + cable_name(*whole, cables[5])), 20U);
+    expect_sound();
+}
+
+TEST_F(InService, AHoldEndsByItself) {
+    start_with_policy({"mport", "8", "2"}, "ibweave.flap-hold=1");
+    for (int half = 0; half < 4; ++half) {
+        toggle(cables[5]);
+        settle();
+    }
+    EXPECT_THAT(live->log(), HasSubstr("[IBW152]"));
+    live->await_log("has ended");
+    EXPECT_TRUE(eventually([&] { return status()["damped"].empty(); }));
+    EXPECT_TRUE(on_switches().lfts == installed->lfts);
+}
+
+TEST_F(InService, OptionsAreReloadedOrSaidToNeedARestart) {
+    start({"mport", "4", "2"}, {}, 0);
+    std::string conf = live->scratch().read("opensm.conf");
+    live->scratch().write("policy.json", R"({"drain": ["L2-00000"]})");
+    live->scratch().write("opensm.conf", conf +
+                                             "event_plugin_options ibweave.stage-pause=7 "
+                                             "ibweave.vls=2 ibweave.policy=policy.json\n");
+    settle();
+    EXPECT_EQ(live->times_logged("a restart is needed for ibweave.vls=2 [IBW153]"), 1U);
+    EXPECT_EQ(status()["options"]["stage-pause"], "7");
+    EXPECT_EQ(status()["options"]["vls"], "1");
+    EXPECT_EQ(status()["drains"][0]["state"], "drained");
+    EXPECT_EQ(status()["advice"][0]["code"], 153);
+    for (const char* line : {"event_plugin_options ibweave.polcy=policy.json\n", ""}) {
+        live->scratch().write("opensm.conf", conf + line);
+        settle();
+        EXPECT_EQ(status()["drains"][0]["state"], "drained") << line;
+    }
+    EXPECT_THAT(status()["advice"][0]["text"], HasSubstr("needed for ibweave.policy="));
+}
+
+TEST_F(InOpenSm, TheLogSaysWhichQosSettingsAreOverridden) {
+    simulate({"mport", "4", "2"});
+    const std::string qos =
+        "qos TRUE\nqos_swe_vlarb_low 0:9\nqos_sl2vl 0,1,2,3,0,0,0,0,0,0,0,0,0,0,0,0";
+    live->start_sm_and_wait({.extra = qos});
+    EXPECT_THAT(live->log(), Not(HasSubstr("IBW110")));
+    live->start_sm_and_wait({.options = "ibweave.multicast-sl=3", .extra = qos});
+    live->sweep();
+    EXPECT_EQ(live->times_logged("multicast-sl overrides qos_sl2vl, qos_swe_vlarb_low [IBW110]"),
+              1U);
+}
+
+TEST_F(InOpenSm, AStructureThatIsLaidOutOtherwiseStopsTheEngine) {
+    for (const std::string header : {"osm_switch", "osm_port", "osm_multicast"}) {
+        simulate({"mport", "4", "2"});
+        live->start_sm({.engine = "ibweave", .library_path = IBWEAVE_MISMATCHED_DIR "/" + header});
+        live->await_log("SUBNET UP");
+        EXPECT_THAT(live->log(), AllOf(HasSubstr("differs [IBW201]"), HasSubstr("minhop tables")))
+            << header;
+    }
+}
+
+TEST_F(InOpenSm, PreflightFindsWhatWouldStopThePlugin) {
+    simulate({"mport", "4", "2"});
+    const std::string lines = "event_plugin_name ibweave\nrouting_engine ibweave,no_fallback\n";
+    const auto check = [&](const std::string& conf,
+                           const std::string& library = IBWEAVE_PLUGIN_DIR) {
+        live->scratch().write("next.conf", conf);
+        const Outcome outcome = live->try_client({IBWEAVE_COMMAND, "preflight", "-F", "next.conf"},
+                                                 {"LD_LIBRARY_PATH=" + library});
+        return fmt::format("{}: {}", outcome.status, outcome.errors);
+    };
+    const auto fails_with = [](const char* text) {
+        return AllOf(::testing::StartsWith("1: "), HasSubstr(text));
+    };
+    const Scratch broken;
+    broken.write("libibweave.so", "not a library");
+    live->scratch().write("policy.json", R"({"drain": [""]})");
+    EXPECT_EQ(check(lines), "0: ");
+    EXPECT_EQ(check("routing_engine minhop\n", broken.path()), "0: ");
+    EXPECT_THAT(check(lines, broken.path()), fails_with("does not load"));
+    EXPECT_THAT(check(lines, IBWEAVE_MISMATCHED_DIR "/debug"),
+                fails_with("another build of OpenSM"));
+    EXPECT_THAT(check("routing_engine ibweave\n"), fails_with("event_plugin_name does not"));
+    EXPECT_THAT(check(lines + "event_plugin_options ibweave.vsl=2\n"), fails_with("unknown key"));
+    EXPECT_THAT(check(lines + "event_plugin_options ibweave.policy=policy.json\n"),
+                fails_with("policy.json:1: "));
+}
+
+}  // namespace
+
+}  // namespace ibweave::testing

@@ -1,0 +1,97 @@
+#include "opensm/wire.hpp"
+
+#include "opensm/wire_record.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+SwitchIndex destination_of(const umad_smp& smp, const Fabric& fabric, SwitchIndex at) {
+    for (unsigned hop = 1; hop <= smp.hop_cnt; ++hop) {
+        at = fabric.link_at(at, Port{smp.initial_path[hop]}).peer_switch;
+        if (at == no_index) throw std::runtime_error("a directed route leaves the fabric");
+    }
+    return at;
+}
+
+void write_lft_block(const umad_smp& smp, SwitchIndex at, Lfts& lfts) {
+    for (unsigned offset = 0; offset < lft_block_size; ++offset) {
+        const auto lid = static_cast<Lid>(be32toh(smp.attr_mod) * lft_block_size + offset);
+        if (lid != no_lid && lid <= lfts.highest_lid())
+            lfts.column(lid)[at] = Port{smp.data[offset]};
+    }
+}
+
+void write_mft_block(const umad_smp& smp, SwitchIndex at, Mfts& mfts) {
+    const unsigned block = be32toh(smp.attr_mod) & 0x1ff;
+    const unsigned position = be32toh(smp.attr_mod) >> 28;
+    for (std::size_t offset = 0; offset < 32; ++offset) {
+        MulticastTree& tree =
+            mfts[first_multicast_lid + (32 * block + static_cast<unsigned>(offset))];
+        const unsigned mask = smp.data[2 * offset] << 8 | smp.data[2 * offset + 1];
+        for (unsigned bit = 0; bit < 16; ++bit) {
+            const SwitchPort output{at, static_cast<Port>(16 * position + bit)};
+            std::erase(tree, output);
+            if ((mask >> bit & 1) != 0) tree.insert(std::ranges::lower_bound(tree, output), output);
+        }
+    }
+    std::erase_if(mfts, [](const auto& entry) { return entry.second.empty(); });
+}
+
+std::uint32_t id_of(const WireRecord& packet) {
+    return static_cast<std::uint32_t>(be64toh(packet.smp.tid));
+}
+
+bool holds_lft_block(const umad_smp& smp, SwitchIndex at, const Lfts& lfts) {
+    Lfts written = lfts;
+    write_lft_block(smp, at, written);
+    return written == lfts;
+}
+
+/// ibsim drops a packet on its way to the switch, and not the answer. It also discards what is
+/// still queued from a client that has died, so a write with no answer may or may not have arrived.
+std::set<std::uint32_t> lost_writes(std::span<const WireRecord> packets, const Fabric& fabric,
+                                    SwitchIndex sm, const Lfts& end) {
+    std::set<std::uint32_t> lost;
+    std::set<std::uint32_t> answered;
+    for (const WireRecord& packet : packets) {
+        if (!packet.is_sent) (packet.has_timed_out ? lost : answered).insert(id_of(packet));
+    }
+    for (const WireRecord& packet : packets) {
+        if (lost.contains(id_of(packet)) || answered.contains(id_of(packet))) continue;
+        if (packet.is_about_an_lft() &&
+            !holds_lft_block(packet.smp, destination_of(packet.smp, fabric, sm), end))
+            lost.insert(id_of(packet));
+    }
+    return lost;
+}
+
+}  // namespace
+
+std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fabric& fabric,
+                                          SwitchIndex sm, Installed start, const Lfts& end) {
+    const std::vector<WireRecord> packets = packets_in(recording);
+    std::vector<Installed> tables{std::move(start)};
+    const std::set<std::uint32_t> lost = lost_writes(packets, fabric, sm, end);
+    std::set<std::uint32_t> unanswered;
+    std::chrono::steady_clock::time_point last_answer;
+    for (const WireRecord& packet : packets) {
+        const umad_smp& smp = packet.smp;
+        if (lost.contains(id_of(packet))) continue;
+        if (!packet.is_sent) {
+            if (unanswered.erase(id_of(packet)) > 0) last_answer = packet.time;
+            continue;
+        }
+        if (unanswered.empty() && packet.time - last_answer >= std::chrono::milliseconds(5))
+            tables.push_back(tables.back());
+        const SwitchIndex at = destination_of(smp, fabric, sm);
+        unanswered.insert(id_of(packet));
+        if (packet.is_about_an_lft())
+            write_lft_block(smp, at, tables.back().lfts);
+        else
+            write_mft_block(smp, at, tables.back().mfts);
+    }
+    return tables;
+}
+
+}  // namespace ibweave::testing

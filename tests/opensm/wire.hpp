@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "harness/stage_judge.hpp"
+
+namespace ibweave::testing {
+
+/// Plays what the wire recorder has written over the tables `start`, and returns the tables before
+/// and after each stage. A stage ends when all its writes are answered and none follows for 5 ms.
+/// The writes' directed routes begin at `sm`, and follow the cables of `fabric`. `end` is what the
+/// switches hold now, which tells whether a write that was never answered has arrived.
+std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fabric& fabric,
+                                          SwitchIndex sm, Installed start, const Lfts& end);
+
+}  // namespace ibweave::testing

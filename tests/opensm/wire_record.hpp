@@ -1,0 +1,33 @@
+#pragma once
+
+#include <endian.h>
+#include <infiniband/umad_sm.h>
+
+#include <chrono>
+#include <cstring>
+#include <string_view>
+#include <vector>
+
+namespace ibweave::testing {
+
+/// One packet between opensm and a switch.
+struct WireRecord {
+    std::chrono::steady_clock::time_point time;
+    bool is_sent = false;
+    bool has_timed_out = false;
+    umad_smp smp{};
+
+    bool is_about_an_lft() const { return be16toh(smp.attr_id) == UMAD_SM_ATTR_LINEAR_FT; }
+    bool is_about_a_table() const {
+        return smp.mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE &&
+               (is_about_an_lft() || be16toh(smp.attr_id) == UMAD_SM_ATTR_MCAST_FT);
+    }
+};
+
+inline std::vector<WireRecord> packets_in(std::string_view recording) {
+    std::vector<WireRecord> packets(recording.size() / sizeof(WireRecord));
+    std::memcpy(packets.data(), recording.data(), packets.size() * sizeof(WireRecord));
+    return packets;
+}
+
+}  // namespace ibweave::testing

@@ -1,0 +1,313 @@
+// Routes for jobs and storage, and the model of their pace.
+
+#include <sstream>
+
+#include "formats/config/jobs_file.hpp"
+#include "formats/state/state_file.hpp"
+#include "harness/judged_history.hpp"
+#include "harness/routes.hpp"
+#include "harness/scheduler.hpp"
+#include "jobs/job_pace.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+std::shared_ptr<const JobList> scattered_jobs(const Inventory& inventory, std::uint64_t seed) {
+    Scheduler scheduler(Fabric(inventory), seed);
+    scheduler.run(200);
+    return scheduler.jobs();
+}
+
+Settings with_jobs(JobList list) {
+    return {.jobs = std::make_shared<const JobList>(std::move(list))};
+}
+
+/// Of the rings, and of the all-to-alls.
+std::pair<double, double> pace_under(const SubnetDriver& subnet, const JobList& list) {
+    const std::vector<Job> jobs = find_jobs(subnet.request().fabric, list);
+    const auto paces = measure_jobs(subnet.request(), subnet.chosen().in_service().lfts, jobs);
+    return {mean_pace(jobs, paces, &JobPace::flows), mean_pace(jobs, paces, &JobPace::all_to_all)};
+}
+
+void expect_only_lids_of(std::span<const JobEntry> jobs, const SubnetDriver& subnet,
+                         const Lfts& before) {
+    std::set<std::string_view> nodes;
+    for (const JobEntry& job : jobs) nodes.insert(job.nodes.begin(), job.nodes.end());
+    for (Lid lid{1}; lid <= subnet.lids().highest(); lid = lid + 1) {
+        if (std::ranges::equal(before.column(lid), subnet.unicast().lfts.column(lid))) continue;
+        EXPECT_THAT(nodes,
+                    Contains(node_name(subnet.fabric().endpoints()[subnet.lids().owner(lid)])));
+    }
+}
+
+std::vector<LinkIndex> cables_from(const SubnetDriver& subnet, EndpointIndex from,
+                                   EndpointIndex to) {
+    std::vector<LinkIndex> path = path_of(subnet, from, subnet.lids().block(to).base);
+    path.pop_back();
+    return path;
+}
+
+/// The twin of measure_jobs for all-to-alls: it follows each pair by itself.
+std::vector<double> plain_paces(const SubnetDriver& subnet, std::span<const Job> jobs) {
+    std::map<LinkIndex, double> loads;
+    std::vector<std::set<LinkIndex>> links;
+    for (const Job& job : jobs) {
+        links.emplace_back();
+        for (const auto& [senders, receivers] : job.exchanges) {
+            for (std::size_t pair = 0; pair < senders.size() * senders.size(); ++pair) {
+                const EndpointIndex from = senders[pair / senders.size()];
+                const EndpointIndex to = senders[pair % senders.size()];
+                if (from == to) continue;
+                for (const LinkIndex link : path_of(subnet, from, subnet.lids().block(to).base)) {
+                    loads[link] += job.gigabits / subnet.fabric().links()[link].gigabits /
+                                   static_cast<double>(senders.size() - 1);
+                    links.back().insert(link);
+                }
+            }
+        }
+    }
+    std::vector<double> paces(jobs.size(), 1);
+    for (std::size_t job = 0; job < jobs.size(); ++job) {
+        for (const LinkIndex link : links[job]) paces[job] = std::min(paces[job], 1 / loads[link]);
+    }
+    return paces;
+}
+
+Inventory with_names(Inventory inventory) {
+    for (std::size_t index = 0; index < inventory.endpoints.size(); ++index)
+        inventory.endpoints[index].description = fmt::format("n{:03}", index);
+    return inventory;
+}
+
+/// The most of these pairs on one link.
+std::size_t most_on_a_link(const SubnetDriver& subnet, std::span<const EndpointIndex> senders,
+                           std::span<const EndpointIndex> receivers) {
+    std::map<LinkIndex, std::size_t> pairs;
+    std::size_t most = 0;
+    for (const EndpointIndex from : senders) {
+        for (const EndpointIndex to : receivers) {
+            for (const LinkIndex link : cables_from(subnet, from, to))
+                most = std::max(most, ++pairs[link]);
+        }
+    }
+    return most;
+}
+
+}  // namespace
+
+TEST(JobRoutes, AreSoundOnAnyFabricAndMoveOnlyTheJobsOwnLids) {
+    check_property(120, [] {
+        const Inventory inventory =
+            with_names(draw(0, 1) == 0 ? draw_fabric() : draw_small_shape());
+        Settings settings{.lmc = {LmcRequest::Kind::Fixed, draw(0U, 1U)}, .vls = draw(1U, 2U)};
+        const Lfts plain = routed(inventory, settings)->unicast().lfts;
+        JobList list = *scattered_jobs(inventory, draw(0, 1000));
+        if (!list.jobs.empty()) list.jobs.push_back({"shares", list.jobs[0].nodes, 3, {2, 5}});
+        settings.jobs = std::make_shared<const JobList>(list);
+        const auto subnet = routed(inventory, settings);
+        PlainJudge judge(subnet->fabric(), subnet->unicast().vls);
+        judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
+        EXPECT_TRUE(judge.finds_all_sound());
+        expect_only_lids_of(list.jobs, *subnet, plain);
+
+        const auto paces = measure_jobs(subnet->request(), subnet->unicast().lfts, subnet->jobs());
+        const std::vector<double> expected = plain_paces(*subnet, subnet->jobs());
+        for (std::size_t job = 0; job < paces.size(); ++job)
+            EXPECT_NEAR(paces[job].all_to_all.share, expected[job], 1e-3);
+    });
+}
+
+TEST(JobRoutes, GiveScatteredJobsNearlyTheirFullRateOnTrees) {
+    for (const Inventory& inventory : {mport(16, 2), mport(8, 3), mport(24, 2, {.dead_links = 3}),
+                                       generate_fabric({"rails", {"4", "16", "4", "16"}})}) {
+        for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+            const JobList list = *scattered_jobs(inventory, seed);
+            const auto [ring, all_to_all] = pace_under(*routed(inventory, with_jobs(list)), list);
+            EXPECT_GT(ring, 0.97);
+            EXPECT_GT(all_to_all, 0.9);
+            EXPECT_LT(pace_under(*routed(inventory), list).second, all_to_all);
+        }
+    }
+}
+
+TEST(JobRoutes, AreTheEnginesOwnIfNoJobLeavesItsSwitch) {
+    const Lfts plain = routed(mport(8, 3))->unicast().lfts;
+    for (const JobList& list : {JobList{}, JobList{{job_on("a", "node000[04-07],unknown")}}}) {
+        History history(mport(8, 3), 0, with_jobs(list));
+        EXPECT_TRUE(history.tables() == plain);
+    }
+}
+
+TEST(JobRoutes, KeepOffASlowCableAndGiveTheHeavierJobTheFreeOne) {
+    Inventory inventory = bare_switches(2);
+    for (SwitchIndex host = 0; host < 6; ++host) add_endpoint(inventory, host / 3);
+    add_cable(inventory, 0, 1, {1, Speed::Sdr});
+    add_cable(inventory, 0, 1);
+    add_cable(inventory, 0, 1);
+    JobList list{{job_on("a", "n000,n003"), job_on("b", "n001,n004"), job_on("c", "n002,n005")}};
+    for (std::size_t heavy = 0; heavy < 3; ++heavy) {
+        JobList weighted = list;
+        weighted.jobs[heavy].weight = 4;
+        const auto subnet = routed(with_names(inventory), with_jobs(weighted));
+        const auto paces = measure_jobs(subnet->request(), subnet->unicast().lfts, subnet->jobs());
+        for (std::size_t job = 0; job < 3; ++job)
+            EXPECT_EQ(paces[job].flows.share, job == heavy ? 1 : 0.5) << heavy;
+    }
+}
+
+TEST(JobRoutes, DoNotDependOnTheScaleOfTheWeightsOrOnATwinOnTheSameNodes) {
+    const JobList list = *scattered_jobs(mport(16, 2), 2);
+    const Lfts usual = routed(mport(16, 2), with_jobs(list))->unicast().lfts;
+    for (const double weight : {0.001, 4.0}) {
+        JobList scaled = list;
+        for (JobEntry& job : scaled.jobs) job.weight = weight;
+        EXPECT_TRUE(routed(mport(16, 2), with_jobs(scaled))->unicast().lfts == usual);
+    }
+    JobList twins = list;
+    for (const JobEntry& job : list.jobs) twins.jobs.push_back({"twin", job.nodes});
+    EXPECT_GT(pace_under(*routed(mport(16, 2), with_jobs(twins)), list).first, 0.97);
+}
+
+TEST(JobRoutes, ServeStridesAndAJobsOwnFlows) {
+    JobEntry job = job_on("a", "node00[000-127]");
+    for (unsigned rank = 0; rank < 127; ++rank) job.flows.emplace_back(rank, rank * 8 % 127);
+    JobEntry strided = job_on("b", "node00[064-127],node00[000-063]");
+    std::ranges::shuffle(strided.nodes, std::mt19937_64(1));
+    strided.strides = {7};
+    for (const JobList& list : {JobList{{job}}, JobList{{strided}}}) {
+        EXPECT_LT(pace_under(*routed(mport(16, 2)), list).first, 1);
+        EXPECT_EQ(pace_under(*routed(mport(16, 2), with_jobs(list)), list).first, 1);
+    }
+}
+
+TEST(LiveJobs, AStartOrAnEndMovesOnlyThatJobsLidsAndDropsNothing) {
+    std::uint64_t moved = 0;
+    check_property(30, [&] {
+        History history(draw_small_shape(), 2, {.vls = draw(1U, 2U)});
+        SubnetDriver& subnet = history.emulator.subnet();
+        const Lfts first = history.tables();
+        Scheduler scheduler(history.fabric, draw(0, 1000));
+        for (int step = 0; step < 25; ++step) {
+            const auto earlier = scheduler.jobs();
+            scheduler.step();
+            const Lfts before = history.tables();
+            if (draw(0, 1) == 0) subnet.prepare_for_faults();
+            subnet.set_jobs(scheduler.jobs());
+            const Findings findings = play_and_judge(history, {});
+            EXPECT_TRUE(findings.blanked == 0 && !findings.drops);
+            std::vector<JobEntry> news;
+            const auto by_number = [](const JobEntry& job) { return std::stoi(job.name); };
+            std::ranges::set_symmetric_difference(earlier->jobs, subnet.settings().jobs->jobs,
+                                                  std::back_inserter(news), {}, by_number,
+                                                  by_number);
+            expect_only_lids_of(news, subnet, before);
+            moved += count_differences(before, history.tables());
+        }
+        subnet.set_jobs(std::make_shared<const JobList>());
+        history.play({});
+        EXPECT_TRUE(history.tables() == first);
+    });
+    EXPECT_GT(moved, 0U);
+}
+
+TEST(LiveJobs, StaySoundAmongFaultsAndDrains) {
+    check_property(40, [] {
+        History history(draw_small_shape(), 2);
+        SubnetDriver& subnet = history.emulator.subnet();
+        Scheduler scheduler(history.fabric, draw(0, 1000));
+        const std::vector<LinkIndex> cables = cables_between_switches(history.fabric);
+        const std::vector<EventBatch> batches = draw_history(history.emulated);
+        if (!leaves_a_switch(history.emulated, batches)) return;
+        for (EventBatch batch : batches) {
+            scheduler.run(draw(0U, 6U));
+            if (draw(0, 1) == 0) subnet.prepare_for_faults();
+            subnet.set_jobs(scheduler.jobs());
+            if (draw(0, 3) == 0)
+                batch.push_back(
+                    {Event::Kind::Drain, cables[draw<std::size_t>(0, cables.size() - 1)]});
+            play_and_judge(history, batch);
+            EXPECT_TRUE(history.is_sound());
+            for (const Job& job : find_jobs(subnet.fabric(), *scheduler.jobs())) {
+                for (const Flow& flow : job.flows) {
+                    for (const LinkIndex link : cables_from(subnet, flow.source, flow.destination))
+                        EXPECT_TRUE(subnet.is_in_service(link));
+                }
+            }
+        }
+    });
+}
+
+TEST(LiveJobs, KeepTheirPaceThroughARepair) {
+    const JobList list = *scattered_jobs(mport(16, 2), 1);
+    double sum = 0;
+    unsigned repairs = 0;
+    for (std::size_t cable = 0; cable < 128; cable += 9, ++repairs) {
+        History history(mport(16, 2), 0, with_jobs(list));
+        const Event loss{Event::Kind::LinkDown, cables_between_switches(history.fabric)[cable]};
+        const Step step = history.play({loss});
+        EXPECT_LT(step.transition->rewrites.entries, 200U);
+        sum += step.job_pace->first;
+    }
+    EXPECT_GT(sum / repairs, 0.95);
+}
+
+TEST(LiveJobs, RegainTheirPaceWhenPartsReturnAndLeaveASlowCable) {
+    using Kind = Event::Kind;
+    History history(mport(16, 2), 0, with_jobs(*scattered_jobs(mport(16, 2), 1)));
+    const double first = history.first.job_pace->second;
+    const LinkIndex spine =
+        history.fabric.link_index(switch_named(history.fabric, "L2-00003"), management_port);
+    EXPECT_LT(history.play({{Kind::Drain, spine}}).job_pace->second, first - 0.03);
+    EXPECT_GT(history.play({{Kind::Undrain, spine}}).job_pace->second, first - 0.03);
+    for (std::size_t index = 0; index < 128; index += 33) {
+        Event slowed{Kind::LinkRate, cables_between_switches(history.fabric)[index]};
+        slowed.rate = {1, Speed::Sdr};
+        EXPECT_GT(history.play({slowed}).job_pace->second, 0.8);
+    }
+}
+
+TEST(LiveJobs, GetTheirRoutesWhenTheirNodesHaveBooted) {
+    const JobList list = *scattered_jobs(mport(16, 2), 1);
+    SubnetDriver subnet(with_jobs(list), log_nothing);
+    Inventory booting = mport(16, 2);
+    for (Endpoint& port : booting.endpoints) port.description = "MT4123 ConnectX6";
+    subnet.sweep(Fabric(booting));
+    subnet.sweep(Fabric(mport(16, 2)));
+    EXPECT_GT(pace_under(subnet, list).first, 0.97);
+}
+
+TEST(Storage, ServersOnOneLeafGetADownlinkEachAndSpreadWhatTheySend) {
+    for (const unsigned levels : {2U, 3U}) {
+        Inventory inventory = mport(16, levels);
+        for (const unsigned host : {0, 1, 2, 3, 8, 9, 16, 17, 18})
+            inventory.endpoints[host].stores = true;
+        const auto subnet = routed(inventory);
+        const std::vector<EndpointIndex> storage = find_storage(subnet->fabric(), nullptr);
+        std::vector<EndpointIndex> clients = hosts_of(subnet->fabric());
+        std::erase_if(clients, [&](EndpointIndex host) { return host <= storage.back(); });
+        EXPECT_LE(most_on_a_link(*subnet, clients, storage), clients.size());
+        EXPECT_LE(most_on_a_link(*subnet, storage, clients), clients.size());
+    }
+}
+
+TEST(Storage, ThePortsOfOneServerGoOverDifferentSpines) {
+    Inventory inventory = mport(16, 2);
+    for (std::size_t leaf = 0; leaf < 4; ++leaf)
+        inventory.endpoints[8 * leaf].description = fmt::format("oss HCA-{}", leaf);
+    const auto spines_to_the_server = [&](const Settings& settings) {
+        const auto subnet = routed(inventory, settings);
+        const Fabric& fabric = subnet->fabric();
+        const Nodes nodes(fabric);
+        std::set<SwitchIndex> spines;
+        for (const EndpointIndex port : nodes.ports_of("oss")) {
+            const LinkIndex up = cables_from(*subnet, nodes.ports_of("node00100")[0], port)[0];
+            spines.insert(fabric.links()[up].peer_switch);
+        }
+        return spines.size();
+    };
+    EXPECT_LT(spines_to_the_server({}), 4U);
+    EXPECT_EQ(spines_to_the_server(with_jobs({.storage = {"oss"}})), 4U);
+}
+
+}  // namespace ibweave::testing

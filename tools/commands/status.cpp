@@ -1,0 +1,76 @@
+#include "formats/state/state_file.hpp"
+#include "formats/text/line_reader.hpp"
+#include "tools/common/live_arguments.hpp"
+#include "tools/report/status_output.hpp"
+
+namespace ibweave {
+
+namespace {
+
+struct StatusOptions {
+    StatusSource source;
+    Access access;
+    bool reads_switches = false;
+    bool json = false;
+    bool prometheus = false;
+    std::string out;
+};
+
+/// For the LIDs that are in use.
+std::uint64_t count_differing_entries(const std::filesystem::path& state_file,
+                                      const Access& access) {
+    const SubnetScan scan(access);
+    const Fabric fabric = scan.largest_subnet();
+    const LidMap lids = find_owners(fabric);
+    const Lfts held = scan.read_unicast(fabric, lids.highest());
+    const RoutingState state = read_file(state_file, read_state).state;
+    const Lfts written = SnapshotView(state.in_switches(), fabric).lfts().up_to(lids.highest());
+    std::uint64_t count = 0;
+    for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1) {
+        if (lids.owner(lid) != no_index)
+            for_each_difference(held.column(lid), written.column(lid),
+                                [&](SwitchIndex) { ++count; });
+    }
+    return count;
+}
+
+ExitCode status(const StatusOptions& options) {
+    const std::filesystem::path directory = options.source.find_directory();
+    StatusReport report{options.source.read(), directory};
+    std::filesystem::path state_file =
+        directory / cache_file_name("state", Guid{as_integer(report.status.sm_port).value_or(0)});
+    if (!exists(state_file)) state_file = directory / state_file_name;
+    if (options.reads_switches && (exists(state_file) || report.is_good()))
+        report.differing_entries = count_differing_entries(state_file, options.access);
+    const auto write = [&](std::ostream& output) {
+        if (options.prometheus)
+            write_status_metrics(output, report);
+        else if (options.json)
+            write_status_json(output, report);
+        else
+            write_status_text(output, report);
+    };
+    if (options.out.empty())
+        write(std::cout);
+    else
+        write_to(options.out, write);
+    return report.is_good() ? ExitCode::Sound : ExitCode::Faulty;
+}
+
+}  // namespace
+
+void add_status_command(Commands& commands) {
+    auto [command, options] =
+        commands.add(status, "status", "Say whether ibweave is in charge, and what it has done");
+    add_status_source(command, options.source);
+    add_json(command, options.json);
+    command
+        .add_flag("--prometheus", options.prometheus, "Print metrics for the textfile collector")
+        ->excludes("--json");
+    add_text(command, "--out", options.out, "FILE", "Write here instead, atomically");
+    command.add_flag("--switches", options.reads_switches,
+                     "Read the switches' LFTs too, and compare them");
+    add_access(command, options.access);
+}
+
+}  // namespace ibweave

@@ -1,0 +1,41 @@
+#include "tools/common/policy_editor.hpp"
+
+#include "operation/watched_file.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+#include "tools/report/status_output.hpp"
+
+namespace ibweave {
+
+PolicyEditor::PolicyEditor(PolicyTarget target) : target_(std::move(target)), file_(target_.file) {
+    if (target_.wait.count() == 0 && !file_.empty()) return;
+    const Status status = target_.source.read();
+    if (target_.wait.count() > 0 || status.state == Status::State::Unknown)
+        require_in_charge(status);
+    if (status.policy_file.empty())
+        throw RoutingError("the {} has no policy file; name one with {}", status.writer,
+                           status.writer == "plugin" ? "ibweave.policy=FILE" : "--policy");
+    if (file_.empty()) file_ = status.policy_file;
+    if (std::filesystem::weakly_canonical(absolute(file_)) !=
+        std::filesystem::weakly_canonical(status.policy_file))
+        throw InputError("the {} reads {}, and not {}", status.writer, quote(status.policy_file),
+                         quote(target_.file));
+}
+
+std::optional<Status> PolicyEditor::await_sweep() const {
+    if (target_.wait.count() == 0) return std::nullopt;
+    const std::uint64_t written = stamp_of(file_).changed;
+    Status status = target_.source.await(&Status::policy_time, written, target_.wait);
+    if (status.policy_time < written && status.state < Status::State::Stopped)
+        throw RoutingError("the policy is edited, but not in force after {} s; see ibweave status",
+                           target_.wait.count());
+    require_in_charge(status);
+    return status;
+}
+
+void PolicyEditor::require_in_charge(const Status& status) const {
+    if (status.state != Status::State::InCharge && status.state != Status::State::Unsound)
+        throw RoutingError(describe_state({status, target_.source.find_directory()}));
+}
+
+}  // namespace ibweave

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+
+#include "operation/status_board.hpp"
+
+namespace ibweave {
+
+/// Which plugin or service a command asks.
+struct StatusSource {
+    std::string directory;
+    std::optional<Guid> sm_port;
+
+    /// Unless one is named: OpenSM's or the service's, whichever has the newer status.
+    std::filesystem::path find_directory() const;
+
+    Status read() const { return look_up_status(find_directory(), sm_port); }
+
+    /// Reads until `in_force` has reached `written`, the writer has stopped, or the time is up.
+    Status await(std::uint64_t Status::*in_force, std::uint64_t written,
+                 std::chrono::seconds patience) const;
+};
+
+}  // namespace ibweave

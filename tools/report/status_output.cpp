@@ -1,0 +1,189 @@
+#include "tools/report/status_output.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "fabric/identifiers.hpp"
+#include "operation/status_board.hpp"
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+std::string clock_time(std::uint64_t seconds) {
+    constexpr std::uint64_t year_9999 = 253'370'000'000;
+    return fmt::format("{:%F %T}",
+                       fmt::localtime(static_cast<std::time_t>(std::min(seconds, year_9999))));
+}
+
+bool is_running(const Status& status) {
+    return status.state < Status::State::Stopped;
+}
+
+class Metrics {
+public:
+    explicit Metrics(std::ostream& output) : output_(output) {}
+
+    Metrics& declare(std::string_view name, std::string_view help,
+                     std::string_view type = "gauge") {
+        name_ = fmt::format("ibweave_{}", name);
+        output_ << fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help, type);
+        return *this;
+    }
+
+    template <typename Number>
+    void add(Number value) {
+        output_ << fmt::format("{} {}\n", name_, value);
+    }
+
+    /// No label has text from a fabric or a user.
+    template <typename Number>
+    void add(std::string_view label, std::string_view word, Number value) {
+        output_ << fmt::format("{}{{{}=\"{}\"}} {}\n", name_, label, word, value);
+    }
+
+    void add_codes(const std::vector<Status::Message>& messages) {
+        std::set<std::uint64_t> codes;
+        for (const Status::Message& message : messages) codes.insert(message.code);
+        for (const std::uint64_t code : codes) add("code", fmt::format("IBW{}", code), 1);
+    }
+
+private:
+    std::ostream& output_;
+    std::string name_;
+};
+
+void write_metrics_of_work(Metrics& metrics, const Status& status) {
+    metrics.declare("changes_total", "Changes of the tables since the start.", "counter")
+        .add(status.changes);
+    if (const auto& change = status.last_change) {
+        metrics.declare("last_change_timestamp_seconds", "When the tables last changed.")
+            .add(change->time);
+        metrics.declare("last_change_duration_seconds", "How long that took.").add(change->seconds);
+        metrics.declare("last_change_entries", "The LFT entries that it changed.")
+            .add(change->entries);
+        metrics.declare("last_change_stages", "Its stages.").add(change->stages);
+        metrics.declare("last_change_blanked_entries", "The LFT entries that it blanked.")
+            .add(change->blanked);
+    }
+    if (const auto& tables = status.tables) {
+        metrics.declare("switches", "Switches that are routed.").add(tables->switches);
+        metrics.declare("host_ports", "Host ports that are routed.").add(tables->host_ports);
+        metrics.declare("busiest_link_routes", "Routes on the busiest link.")
+            .add(tables->most_routes);
+        metrics.declare("busiest_link_routes_bound", "No routing has fewer there.")
+            .add(tables->lower_bound);
+    }
+    metrics.declare("drains", "The policy's drains, by their state.");
+    for (const char* state : {"drained", "absent", "waiting", "refused", "unicast_only"})
+        metrics.add("state", state,
+                    std::ranges::count(status.drains, state, &Status::Drain::state));
+    metrics.declare("damped_cables", "Cables that are held out as they flap.")
+        .add(status.damped.size());
+    metrics.declare("jobs", "Running jobs that span switches.").add(status.jobs.size());
+    if (!status.jobs.empty()) {
+        metrics.declare("slowest_job_pace", "The least share of its hosts' rate that a job gets.");
+        metrics.add("pattern", "ring", std::ranges::min(status.jobs, {}, &Status::Job::ring).ring);
+        metrics.add("pattern", "all_to_all",
+                    std::ranges::min(status.jobs, {}, &Status::Job::all_to_all).all_to_all);
+    }
+    metrics.declare("advice", "1 for each warning that holds.").add_codes(status.advice);
+    metrics.declare("error", "1 for each error that holds.").add_codes(status.errors);
+}
+
+}  // namespace
+
+std::string describe_state(const StatusReport& report) {
+    constexpr std::array sentences{
+        "in charge since {0}",
+        "NOT IN CHARGE: starting since {0}",
+        "NOT IN CHARGE: a standby since {0}",
+        "NOT IN CHARGE: loaded at {0}, but routing_engine does not name ibweave",
+        "NOT IN CHARGE: another engine has routed since {0}",
+        "NOT IN CHARGE: refusing to route since {0}; the switches keep older tables",
+        "NOT IN CHARGE: a change is unfinished since {0}",
+        "NOT SOUND since {0}, together with the SM's multicast trees",
+        "NOT IN CHARGE: stopped at {0}; an SM that runs now has not loaded ibweave",
+        "NOT IN CHARGE: it was killed or has crashed; an SM that runs now has not loaded ibweave",
+        "NOT IN CHARGE: {1} has no status, so ibweave has not been loaded or cannot write there"};
+    return fmt::format(fmt::runtime(sentences.at(number(report.status.state))),
+                       clock_time(report.status.since), quote(report.directory));
+}
+
+void write_status_text(std::ostream& output, const StatusReport& report) {
+    const auto row = [&](std::string_view heading, const std::string& text) {
+        output << fmt::format("{:<11}{}\n", heading, text);
+    };
+    const Status& status = report.status;
+    row("State", describe_state(report));
+    if (report.differing_entries)
+        row("Switches",
+            *report.differing_entries == 0
+                ? "they hold ibweave's LFTs"
+                : fmt::format("{} LFT entries DIFFER from ibweave's", *report.differing_entries));
+    if (!is_running(status)) return;
+    row("Writer",
+        fmt::format("the {} in process {} on {}{}", status.writer, status.process, status.host,
+                    status.sm_state.empty() ? "" : "; SM state: " + status.sm_state));
+    std::string options;
+    for (const auto& [key, value] : status.options) options += fmt::format(" {}={}", key, value);
+    row("Options", options.erase(0, 1));
+    if (const auto& tables = status.tables) {
+        row("Tables", fmt::format("engine {}, for {} switches and {} host ports", tables->engine,
+                                  tables->switches, tables->host_ports));
+        row("Balance", fmt::format("at most {} routes on a link (lower bound {})",
+                                   tables->most_routes, tables->lower_bound));
+    }
+    if (const auto& change = status.last_change) {
+        row("Change", fmt::format("at {}, for {}", clock_time(change->time), change->cause));
+        row("", fmt::format("{} entries in {} stage{}, {} blanked, in {:.3f} s", change->entries,
+                            change->stages, change->stages == 1 ? "" : "s", change->blanked,
+                            change->seconds));
+    }
+    if (!status.jobs.empty()) row("Jobs", fmt::format("{} span switches", status.jobs.size()));
+    for (const auto& [name, nodes, ring, all_to_all, limit] : status.jobs) {
+        if (!limit.empty())
+            row("Slow job",
+                fmt::format("{}, on {} nodes: ring {:.0f}%, all-to-all {:.0f}%, held back by {}",
+                            quote(name), nodes, 100 * ring, 100 * all_to_all, limit));
+    }
+    for (const Status::Drain& drain : status.drains) row("Drain", drain.text);
+    for (const auto& [cable, flaps, until] : status.damped)
+        row("Damped",
+            fmt::format("cable {}, until {}; flaps: {}", cable, clock_time(until), flaps));
+    for (const auto& [code, text] : status.advice)
+        row("Advice", fmt::format("{} [IBW{}]", text, code));
+    for (const auto& [code, text] : status.errors)
+        row("ERROR", fmt::format("{} [IBW{}]", text, code));
+}
+
+void write_status_json(std::ostream& output, const StatusReport& report) {
+    nlohmann::ordered_json object{{"in_charge", report.is_good()},
+                                  {"summary", describe_state(report)}};
+    object.update(status_json(report.status));
+    if (report.differing_entries) object["differing_entries"] = *report.differing_entries;
+    output << object.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+}
+
+void write_status_metrics(std::ostream& output, const StatusReport& report) {
+    Metrics metrics(output);
+    const Status& status = report.status;
+    metrics.declare("in_charge", "1 if ibweave routes the subnet, and soundly.")
+        .add(report.is_good() ? 1 : 0);
+    metrics.declare("state", "1 for the state that ibweave is in.")
+        .add("state", to_string(status.state), 1);
+    metrics.declare("status_timestamp_seconds", "When these figures were taken.")
+        .add(seconds_since_1970());
+    if (report.differing_entries)
+        metrics.declare("differing_entries", "LFT entries that are not ibweave's.")
+            .add(*report.differing_entries);
+    if (is_running(status)) write_metrics_of_work(metrics, status);
+}
+
+}  // namespace ibweave
