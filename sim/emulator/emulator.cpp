@@ -31,14 +31,14 @@ void show_recorded_lids(Inventory& inventory, const LidRecords& records) {
 
 bool has_a_way_round(const Fabric& fabric, LinkIndex cable) {
     const Link& lost = fabric.links()[cable];
+    if (!lost.leads_to_switch()) return false;
     DisjointSets pieces(fabric.switch_count());
-    for (LinkIndex other = 0; other < fabric.link_count(); ++other) {
+    for (const LinkIndex other : cables_between_switches(fabric)) {
         const Link& link = fabric.links()[other];
-        if (link.leads_to_switch() && link.owner < link.peer_switch && other != cable &&
-            other != fabric.reverse(cable))
+        if (other != cable && other != fabric.reverse(cable))
             pieces.join(link.owner, link.peer_switch);
     }
-    return lost.leads_to_switch() && pieces.leader(lost.owner) == pieces.leader(lost.peer_switch);
+    return pieces.leader(lost.owner) == pieces.leader(lost.peer_switch);
 }
 
 }  // namespace

@@ -12,23 +12,21 @@
 
 #include <set>
 
+#include "verify/dependencies.hpp"
+
 namespace ibweave {
 
 namespace {
 
 using Moves = std::vector<GridRouting::Move>;
-using ChannelGraph = std::vector<std::set<std::uint32_t>>;
-
-std::uint32_t escape_channel(GridRouting::Move move) {
-    return move.link * number(GridRouting::adaptive_vl) + number(move.vl);
-}
+using ChannelGraph = std::vector<std::set<ChannelIndex>>;
 
 bool is_escape(GridRouting::Move move) {
     return move.vl != GridRouting::adaptive_vl;
 }
 
 void add_escapes_within_reach(const Fabric& fabric, const std::vector<Moves>& moves,
-                              SwitchIndex start, std::set<std::uint32_t>& channels) {
+                              SwitchIndex start, std::set<ChannelIndex>& channels) {
     std::vector<bool> seen(moves.size());
     for (std::vector<SwitchIndex> pending{start}; !pending.empty();) {
         const SwitchIndex at = pending.back();
@@ -36,7 +34,7 @@ void add_escapes_within_reach(const Fabric& fabric, const std::vector<Moves>& mo
         for (const GridRouting::Move move : moves[at]) {
             const SwitchIndex next = fabric.links()[move.link].peer_switch;
             if (is_escape(move)) {
-                channels.insert(escape_channel(move));
+                channels.insert(channel_of(fabric, move.link, move.vl));
             } else if (!seen[next]) {
                 seen[next] = true;
                 pending.push_back(next);
@@ -48,14 +46,14 @@ void add_escapes_within_reach(const Fabric& fabric, const std::vector<Moves>& mo
 bool is_acyclic(const ChannelGraph& graph) {
     std::vector<unsigned> waiters(graph.size());
     for (const auto& awaited : graph) {
-        for (const std::uint32_t channel : awaited) ++waiters[channel];
+        for (const ChannelIndex channel : awaited) ++waiters[channel];
     }
-    std::vector<std::uint32_t> removed;
-    for (std::uint32_t channel = 0; channel < graph.size(); ++channel) {
+    std::vector<ChannelIndex> removed;
+    for (ChannelIndex channel = 0; channel < graph.size(); ++channel) {
         if (waiters[channel] == 0) removed.push_back(channel);
     }
     for (std::size_t next = 0; next < removed.size(); ++next) {
-        for (const std::uint32_t channel : graph[removed[next]]) {
+        for (const ChannelIndex channel : graph[removed[next]]) {
             if (--waiters[channel] == 0) removed.push_back(channel);
         }
     }
@@ -76,7 +74,7 @@ bool has_sound_escape(const Fabric& fabric, const MoveRule& moves) {
             for (const GridRouting::Move move : some) {
                 if (is_escape(move))
                     add_escapes_within_reach(fabric, towards, fabric.links()[move.link].peer_switch,
-                                             graph[escape_channel(move)]);
+                                             graph[channel_of(fabric, move.link, move.vl)]);
             }
         }
     }

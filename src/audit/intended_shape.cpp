@@ -52,8 +52,7 @@ public:
         std::vector<Port> ports;
         for (const auto& [port, uses] : uses_) {
             const Link& link = fabric.link_at(at, port);
-            if (2 * uses > examples_ && link.owner == at && !link.leads_to_switch() &&
-                !link.leads_to_endpoint())
+            if (2 * uses > examples_ && link.owner == at && !link.is_cabled())
                 ports.push_back(port);
         }
         return ports;

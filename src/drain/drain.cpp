@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "formats/text/port_names.hpp"
 #include "formats/text/scanner.hpp"
@@ -43,7 +42,7 @@ LinkIndex find_named_part(const Fabric& fabric, const PortNames& names, std::str
 }  // namespace
 
 std::string_view to_string(Drain::State state) {
-    return std::array{"drained", "absent", "waiting", "refused", "unicast_only"}.at(number(state));
+    return drain_state_names.at(number(state));
 }
 
 std::string describe(const Drain& drain) {

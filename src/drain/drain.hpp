@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,7 +33,10 @@ inline bool is_done(const Drain& drain) {
     return drain.state == Drain::State::Drained || drain.state == Drain::State::Absent;
 }
 
-/// The spelling in JSON.
+/// The spellings in JSON, by state.
+inline constexpr std::array drain_state_names{"drained", "absent", "waiting", "refused",
+                                              "unicast_only"};
+
 std::string_view to_string(Drain::State state);
 
 /// One line for a log, safe to print.

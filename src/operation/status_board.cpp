@@ -59,7 +59,7 @@ bool is_locked(const std::filesystem::path& path) {
 
 /// Only whoever routes can say that a part is out of service.
 void withdraw_promises(Status& status) {
-    if (status.state == Status::State::InCharge || status.state == Status::State::Unsound) return;
+    if (status.routes()) return;
     status.drains.clear();
     status.damped.clear();
     status.jobs.clear();

@@ -56,7 +56,7 @@ EngineChain::EngineChain(const Request& request, const Settings& settings, const
     const auto change = change_in(request.fabric);
     is_recabled_ = change.any();
     has_new_capacity_ = change.added || change.faster || change.slower;
-    has_lost_cables_ = change_in(whole).removed;
+    has_lost_cables_ = (service_ != nullptr ? change_in(whole) : change).removed;
 }
 
 template <typename Attempt>

@@ -54,13 +54,14 @@ EventBatch named_losses(const WhatifOptions& options, const PartNames& names) {
 /// The routes between hosts that a part carries under the site's own LFTs.
 class SiteRoutes {
 public:
-    SiteRoutes(const Fabric& fabric, const std::string& file) : fabric_(fabric) {
+    SiteRoutes(const Fabric& fabric, const std::string& file, const Workers& workers)
+        : fabric_(fabric) {
         if (file.empty()) return;
         const TableSet tables = load_tables({.lfts = file}, fabric);
         if (!all_hosts_reach_each_other(fabric, tables.lids, tables.unicast))
             throw RoutingError(
                 "under these LFTs some hosts do not reach each other even now; see ibweave check");
-        on_link_ = measure_balance({fabric, tables.lids, Demand::uniform(fabric), true, Workers()},
+        on_link_ = measure_balance({fabric, tables.lids, Demand::uniform(fabric), true, workers},
                                    tables.unicast)
                        .routes_on_link;
     }
@@ -151,8 +152,8 @@ ExitCode rank_failures(const WhatifOptions& options, const RoutedSubnet& subnet,
                          bar->show(done, total);
                      });
     const EmulatedFabric emulated(subnet.fabric, {});
-    FailureRanking ranking{setting_of(subnet, site), all.size(), before.peak_load,
-                           step_json(before)};
+    FailureRanking ranking{options.shard.empty() ? "" : setting_of(subnet, site), all.size(),
+                           before.peak_load, step_json(before)};
     for (std::size_t index = 0; index < places.size(); ++index)
         ranking.failures[places[index]] =
             describe_failure(emulated, site, failures[index], steps[index], before);
@@ -179,7 +180,7 @@ ExitCode whatif(const WhatifOptions& options) {
     Emulator emulator(inputs.settings, inputs.sm, inputs.previous);
     const Step before = emulator.play(emulated, {});
     if (!before.failure.empty()) throw RoutingError(before.failure);
-    const SiteRoutes site(inputs.fabric, options.lfts);
+    const SiteRoutes site(inputs.fabric, options.lfts, Workers(inputs.settings.threads));
     if (!losses.empty()) {
         const Step after = emulator.play(emulated, losses);
         show_losses(inputs.fabric, site, losses, before, after, options.start.json);

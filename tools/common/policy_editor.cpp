@@ -26,7 +26,7 @@ std::optional<Status> PolicyEditor::await_sweep() const {
     if (target_.wait.count() == 0) return std::nullopt;
     const std::uint64_t written = stamp_of(file_).changed;
     Status status = target_.source.await(&Status::policy_time, written, target_.wait);
-    if (status.policy_time < written && status.state < Status::State::Stopped)
+    if (status.policy_time < written && status.is_running())
         throw RoutingError("the policy is edited, but not in force after {} s; see ibweave status",
                            target_.wait.count());
     require_in_charge(status);
@@ -34,7 +34,7 @@ std::optional<Status> PolicyEditor::await_sweep() const {
 }
 
 void PolicyEditor::require_in_charge(const Status& status) const {
-    if (status.state != Status::State::InCharge && status.state != Status::State::Unsound)
+    if (!status.routes())
         throw RoutingError(describe_state({status, target_.source.find_directory()}));
 }
 

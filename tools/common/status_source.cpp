@@ -22,7 +22,7 @@ Status StatusSource::await(std::uint64_t Status::*in_force, std::uint64_t writte
                            std::chrono::seconds patience) const {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     Status status = read();
-    while (status.*in_force < written && status.state < Status::State::Stopped &&
+    while (status.*in_force < written && status.is_running() &&
            std::chrono::steady_clock::now() <= deadline) {
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
         status = read();

@@ -106,7 +106,7 @@ TableSet load_dumps(const TableSource& source, const Fabric& fabric) {
 }
 
 TableSet load_directory(const std::string& directory, const Fabric& fabric) {
-    if (!first_file_in(directory, {tables_json_name, ".ibweave.journal"}).empty() ||
+    if (!first_file_in(directory, {tables_json_name, journal_name}).empty() ||
         !std::filesystem::is_directory(directory))
         return load_own_directory(directory, fabric);
     if (!first_file_in(directory, {state_file_name}).empty()) return load_state(directory, fabric);

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "drain/drain.hpp"
 #include "fabric/identifiers.hpp"
 #include "operation/status_board.hpp"
 #include "support/text.hpp"
@@ -20,10 +21,6 @@ std::string clock_time(std::uint64_t seconds) {
     constexpr std::uint64_t year_9999 = 253'370'000'000;
     return fmt::format("{:%F %T}",
                        fmt::localtime(static_cast<std::time_t>(std::min(seconds, year_9999))));
-}
-
-bool is_running(const Status& status) {
-    return status.state < Status::State::Stopped;
 }
 
 class Metrics {
@@ -81,7 +78,7 @@ void write_metrics_of_work(Metrics& metrics, const Status& status) {
             .add(tables->lower_bound);
     }
     metrics.declare("drains", "The policy's drains, by their state.");
-    for (const char* state : {"drained", "absent", "waiting", "refused", "unicast_only"})
+    for (const char* state : drain_state_names)
         metrics.add("state", state,
                     std::ranges::count(status.drains, state, &Status::Drain::state));
     metrics.declare("damped_cables", "Cables that are held out as they flap.")
@@ -127,7 +124,7 @@ void write_status_text(std::ostream& output, const StatusReport& report) {
             *report.differing_entries == 0
                 ? "they hold ibweave's LFTs"
                 : fmt::format("{} LFT entries DIFFER from ibweave's", *report.differing_entries));
-    if (!is_running(status)) return;
+    if (!status.is_running()) return;
     row("Writer",
         fmt::format("the {} in process {} on {}{}", status.writer, status.process, status.host,
                     status.sm_state.empty() ? "" : "; SM state: " + status.sm_state));
@@ -183,7 +180,7 @@ void write_status_metrics(std::ostream& output, const StatusReport& report) {
     if (report.differing_entries)
         metrics.declare("differing_entries", "LFT entries that are not ibweave's.")
             .add(*report.differing_entries);
-    if (is_running(status)) write_metrics_of_work(metrics, status);
+    if (status.is_running()) write_metrics_of_work(metrics, status);
 }
 
 }  // namespace ibweave

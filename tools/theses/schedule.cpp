@@ -55,7 +55,8 @@ public:
     explicit ScheduleMaker(const ScheduleOptions& options)
         : options_(options),
           fabric_(load_fabric(options.fabric)),
-          chooser_(fabric_, options.model) {}
+          chooser_(fabric_, options.model),
+          is_in_thesis_network_(!options.tables.is_given() && chooser_.has_whole_grid()) {}
 
     Json run() && {
         const std::optional<Embedding>& grid = chooser_.grid();
@@ -70,12 +71,12 @@ public:
                         {"steps", cost.steps},
                         {"most_sends", cost.busiest}});
         if (options_.simulate) {
-            if (!is_in_thesis_network()) find_tables();
-            report_["network"] = is_in_thesis_network()       ? "dimension order"
+            if (!is_in_thesis_network_) find_tables();
+            report_["network"] = is_in_thesis_network_        ? "dimension order"
                                  : options_.tables.is_given() ? "given tables"
                                                               : "fresh tables";
             const Measures measures = chooser_.time(
-                schedule, is_in_thesis_network() ? Carrier::ThesisNetwork : Carrier::Tables);
+                schedule, is_in_thesis_network_ ? Carrier::ThesisNetwork : Carrier::Tables);
             report_.update({{"cycles", std::llround(measures.cycles)},
                             {"latency_mean", std::llround(measures.latency_mean)}});
         }
@@ -108,16 +109,12 @@ private:
             return requests.front();
         }
         find_tables();
-        const auto [winner, cycles] = chooser_.choose(multicasts, requests, is_in_thesis_network(),
-                                                      Workers(options_.threads));
+        const auto [winner, cycles] =
+            chooser_.choose(multicasts, requests, is_in_thesis_network_, Workers(options_.threads));
         for (std::size_t index = 0; index < requests.size(); ++index)
             report_["candidates"].emplace_back(request_json(requests[index]))["cycles"] =
                 std::llround(cycles[index]);
         return requests[winner];
-    }
-
-    bool is_in_thesis_network() const {
-        return !options_.tables.is_given() && chooser_.has_whole_grid();
     }
 
     void find_tables() {
@@ -135,6 +132,7 @@ private:
     const ScheduleOptions& options_;
     Fabric fabric_;
     ScheduleChooser chooser_;
+    bool is_in_thesis_network_;
     Json report_;
     bool has_tables_ = false;
 };

@@ -7,7 +7,6 @@
 #include "theses/hypercube/cube_multicast.hpp"
 #include "theses/hypercube/symmetry.hpp"
 #include "theses/hypercube/tree_embedding.hpp"
-#include "topology/host_distances.hpp"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 
 #include "support/sequences.hpp"
 #include "theses/collective/planner.hpp"
-#include "topology/generate/graphs.hpp"
+#include "theses/experiments/whole_grid.hpp"
 #include "traffic/one_port.hpp"
 
 #include <fmt/format.h>
@@ -31,18 +31,8 @@ enum class HotSpot : std::uint8_t {
     CommonDestinations
 };
 
-struct WholeCube {
-    WholeCube(unsigned side, bool wraps)
-        : fabric(build_network(grid_graph(std::vector(3, side), wraps), 1)),
-          embedding{Grid(std::vector(3, Grid::Axis{side, wraps})), indices(fabric.switch_count())} {
-    }
-
-    Fabric fabric;
-    Embedding embedding;
-};
-
 struct GridCase {
-    std::shared_ptr<const WholeCube> cube;
+    std::shared_ptr<const WholeGrid> cube;
     unsigned sources = 0;
     unsigned destinations = 0;
     OnePortModel model;
@@ -163,7 +153,7 @@ Design partitions_against_baselines(Size size) {
     const unsigned side = size == Size::Full ? 8 : 4;
     const auto scaled = [&](unsigned count) { return size == Size::Full ? count : count / 8; };
     for (const bool wraps : {true, false}) {
-        const auto cube = std::make_shared<const WholeCube>(side, wraps);
+        const auto cube = std::make_shared<const WholeGrid>(std::array{side, side, side}, wraps);
         for (const OnePortModel model : {OnePortModel{32, 300}, {32, 30}, {32, 3}}) {
             for (const auto& [sources, receivers] :
                  {std::pair(16U, 80U), {240U, 80U}, {240U, 240U}}) {
@@ -176,7 +166,8 @@ Design partitions_against_baselines(Size size) {
             }
         }
     }
-    const GridCase which{std::make_shared<const WholeCube>(side, true), scaled(240), scaled(80)};
+    const GridCase which{std::make_shared<const WholeGrid>(std::array{side, side, side}, true),
+                         scaled(240), scaled(80)};
     design.add({"the best of 8 translations of U-torus", significant, Role::FailingControl},
                baseline_over_best(which, all_shifts(which)));
     return design;
@@ -186,7 +177,8 @@ Design partition_balancing(Size size) {
     Design design{"The gain of balancing under a hot spot, over its gain without one", hosts_ports};
     const unsigned side = size == Size::Full ? 8 : 4;
     const unsigned region = side * side * side / 8;
-    const GridCase even{std::make_shared<const WholeCube>(side, true), region, region};
+    const GridCase even{std::make_shared<const WholeGrid>(std::array{side, side, side}, true),
+                        region, region};
     const std::array names{"other random hosts", "sources packed in a corner",
                            "an eighth of those, with 8 messages each",
                            "destinations packed in a corner", "all destinations in common"};

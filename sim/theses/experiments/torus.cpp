@@ -10,7 +10,7 @@
 
 #include "network/grid_routing.hpp"
 #include "support/sequences.hpp"
-#include "topology/generate/graphs.hpp"
+#include "theses/experiments/whole_grid.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"
 
@@ -23,20 +23,10 @@ using Scheme = GridRouting::Scheme;
 constexpr unsigned payload_flits = 16;
 constexpr unsigned flit_bits = 32;
 
-struct WholeTorus {
-    explicit WholeTorus(std::array<unsigned, 3> sides)
-        : fabric(build_network(grid_graph(sides, true), 1)),
-          embedding{Grid({{sides[0], true}, {sides[1], true}, {sides[2], true}}),
-                    indices(fabric.switch_count())} {}
-
-    Fabric fabric;
-    Embedding embedding;
-};
-
 /// The hosts form a square, as a transpose needs.
-std::shared_ptr<const WholeTorus> torus_of(Size size) {
-    return std::make_shared<WholeTorus>(size == Size::Full ? std::array{6U, 6U, 9U}
-                                                           : std::array{3U, 3U, 4U});
+std::shared_ptr<const WholeGrid> torus_of(Size size) {
+    return std::make_shared<WholeGrid>(
+        size == Size::Full ? std::array{6U, 6U, 9U} : std::array{3U, 3U, 4U}, true);
 }
 
 /// A scheme with all its packets on one VL, which is wrong on a torus.
@@ -52,7 +42,7 @@ public:
 };
 
 struct TorusCase {
-    std::shared_ptr<const WholeTorus> torus;
+    std::shared_ptr<const WholeGrid> torus;
     double load = 1;
     std::string pattern = "uniform";
     Scheme scheme = Scheme::PacketCopy;
@@ -91,7 +81,7 @@ double latency_when_empty(const Measures& measures) {
 
 /// Under uniform traffic: what the links of the longest rings can carry, or else those of the
 /// hosts.
-double capacity_of(const WholeTorus& torus) {
+double capacity_of(const WholeGrid& torus) {
     const unsigned side = torus.embedding.grid.axes().back().side;
     const unsigned hops_round_a_ring = side * side / 4;
     return std::min(1.0, 2.0 * side / hops_round_a_ring);
@@ -136,7 +126,7 @@ double flits_on_links(const Fabric& fabric, const Routing& routing, const Header
     return flits;
 }
 
-Sample link_use_saved(const WholeTorus& torus, unsigned receivers, std::uint64_t seed) {
+Sample link_use_saved(const WholeGrid& torus, unsigned receivers, std::uint64_t seed) {
     const Fabric& fabric = torus.fabric;
     std::vector<Group> groups =
         make_workload(fabric, {fmt::format("multicast:{}", receivers)}, {}, seed).groups;
@@ -156,7 +146,7 @@ Sample link_use_saved(const WholeTorus& torus, unsigned receivers, std::uint64_t
 }
 
 /// Here the whole list travels with every copy, which errs against the scheme.
-Design::Measure copy_beside_unicast(const std::shared_ptr<const WholeTorus>& torus,
+Design::Measure copy_beside_unicast(const std::shared_ptr<const WholeGrid>& torus,
                                     unsigned receivers, bool is_saturated,
                                     bool are_lists_free = false) {
     return [=](std::uint64_t seed) {
@@ -195,7 +185,7 @@ Design::Measure proof_on_any_torus(Scheme scheme, unsigned longest_side) {
         std::array<unsigned, 3> sides{};
         for (unsigned& side : sides)
             side = 3 + static_cast<unsigned>(random() % (longest_side - 2));
-        const WholeTorus torus(sides);
+        const WholeGrid torus(sides, true);
         return Sample{
             GridRouting(torus.fabric, torus.embedding, scheme).is_deadlock_free() ? 1.0 : 0.0, 1};
     };
@@ -286,8 +276,8 @@ Design torus_packet_copy(Size size) {
 Design torus_deadlock_freedom(Size size) {
     Design design{"The share of a saturated run's flits that arrive, or 1 for a proof",
                   "all flits"};
-    const auto torus = std::make_shared<const WholeTorus>(
-        size == Size::Full ? std::array{4U, 4U, 6U} : std::array{3U, 3U, 6U});
+    const auto torus = std::make_shared<const WholeGrid>(
+        size == Size::Full ? std::array{4U, 4U, 6U} : std::array{3U, 3U, 6U}, true);
     for (const auto& [scheme, name] : {std::pair(Scheme::PacketCopy, "dimension order"),
                                        {Scheme::Adaptive, "backward moves first"},
                                        {Scheme::AdaptiveEscape, "escape VLs"}}) {

@@ -1,7 +1,6 @@
 #include "theses/hypercube/adjacency.hpp"
 
 #include "support/sequences.hpp"
-#include "topology/host_distances.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,6 @@
 
 #include "fabric/fabric.hpp"
 #include "topology/generate/graphs.hpp"
-#include "topology/host_distances.hpp"
 
 #include <cstdint>
 #include <vector>

@@ -4,7 +4,6 @@
 #include "support/sequences.hpp"
 #include "theses/hypercube/automorphisms.hpp"
 #include "theses/hypercube/connectivity.hpp"
-#include "topology/host_distances.hpp"
 
 #include <algorithm>
 

@@ -84,6 +84,11 @@ struct Status {
     std::vector<Job> jobs;  ///< Those that span switches.
     std::vector<Message> advice;
     std::vector<Message> errors;
+
+    bool is_running() const { return state < State::Stopped; }
+
+    /// Whether the switches have confirmed its LFTs.
+    bool routes() const { return state == State::InCharge || state == State::Unsound; }
 };
 
 /// The spelling in JSON.

@@ -25,8 +25,7 @@ namespace ibweave {
 
 namespace {
 
-/// Its lines are the version, the writer's id, and the names of the files.
-constexpr const char* journal_name = ".ibweave.journal";
+/// The journal's first line. The writer's id follows, and then the names of the files.
 constexpr std::string_view journal_version = "version 1";
 
 /// A signal mask would cover this thread only, so the signals are caught and raised again.

@@ -12,6 +12,9 @@
 
 namespace ibweave {
 
+/// It is in a directory only while a writer renames its files, or was killed at that.
+inline constexpr const char* journal_name = ".ibweave.journal";
+
 struct OutputFile {
     std::string name;
     std::function<void(std::ostream&)> write;

@@ -159,7 +159,7 @@ class Selector {
 
   fault(fault) {
     if (!fault) return refusing(`${this.view.name} tables have no such fault.`);
-    const involved = (fault.switches ?? []).map(each => this.fabric.byGuid.get(each.guid)).filter(Boolean);
+    const involved = fault.switches.map(each => this.fabric.byGuid.get(each.guid)).filter(Boolean);
     const selection = this.mentioned(inWords(fault.kind), fault.example, involved.map(part => [switchOf(part), 0]));
     if (fault.kind === "credit_loop") selection.lines = fault.example.split(/(?<=port \d+|VL \d+) -> /).map(step => this.linked(step));
     else selection.lines.push(...involved.map(part => this.describePart(part)));

@@ -6,8 +6,8 @@ function verdictOf({ tables, views: [{ faults }] }) {
   if (faults.length === 0)
     return ["sound", `The site's tables (${tables}) are sound: every LID is reached from every switch, with no credit loop.`];
   const kinds = [...new Set(faults.map(fault => inWords(fault.kind)))].join(", ");
-  const reach = faults.every(fault => fault.between_hosts === 0) ? " Only packets from or to switches are affected."
-              : faults.some(fault => fault.between_hosts > 0) ? " Traffic between hosts is affected." : "";
+  const reach = faults.some(fault => fault.between_hosts > 0) ? " Traffic between hosts is affected."
+                                                              : " Only packets from or to switches are affected.";
   return ["faulty", `The site's tables (${tables}) are FAULTY: ${kinds}.${reach}`];
 }
 
