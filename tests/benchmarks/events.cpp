@@ -5,6 +5,7 @@
 #include <csignal>
 #include <thread>
 
+#include "benchmarks/median.hpp"
 #include "benchmarks/timed_subnet.hpp"
 #include "harness/fabrics.hpp"
 #include "opensm/wire_record.hpp"
@@ -18,11 +19,6 @@ constexpr std::size_t cables_pulled = 5;
 
 double seconds_at(std::chrono::steady_clock::time_point time = std::chrono::steady_clock::now()) {
     return std::chrono::duration<double>(time.time_since_epoch()).count();
-}
-
-double median_of(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
 }
 
 /// One unicast step, from the engine's first hook to the last answer of a switch.
@@ -41,7 +37,7 @@ public:
         : live(dump) {
         std::filesystem::create_symlink("/dev/null", live.scratch().path() / "wire");
         start_timed(live, engine, environment);
-        first = await_step();
+        await_step();
         std::filesystem::remove(live.scratch().path() / "wire");
         fabric.emplace(live.discover());
     }
@@ -49,12 +45,10 @@ public:
     /// The cables are spread over the fabric. Returns when it was pulled.
     double pull(std::size_t turn) {
         const std::vector<LinkIndex> cables = cables_between_switches(*fabric);
-        const Link& link =
-            fabric->links()[cables[(2 * turn + 1) * cables.size() / (2 * cables_pulled + 1)]];
+        const LinkIndex cable = cables[(2 * turn + 1) * cables.size() / (2 * cables_pulled + 1)];
         live.scratch().write("wire", "");
         const double now = seconds_at();
-        live.change(fmt::format("Unlink \"S-{:016x}\"[{}]",
-                                number(fabric->switches()[link.owner].guid), number(link.port)));
+        live.set_cable(*fabric, cable, false);
         return now;
     }
 
@@ -108,7 +102,6 @@ public:
     }
 
     SimulatedSubnet live;
-    ClockedStep first;
     std::optional<Fabric> fabric;
 
 private:

@@ -5,10 +5,10 @@
 
 #include <filesystem>
 
+#include "benchmarks/median.hpp"
 #include "formats/text/line_reader.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/scheduler.hpp"
-#include "jobs/job_pace.hpp"
 #include "network/table_routing.hpp"
 #include "subnet/driver.hpp"
 #include "support/stopwatch.hpp"
@@ -21,14 +21,6 @@ namespace ibweave::testing {
 namespace {
 
 constexpr unsigned steps_to_scatter = 400;
-
-void say_nothing(Notice /*notice*/, const std::string& /*text*/) {}
-
-std::pair<double, double> pace_of(const SubnetDriver& subnet, const JobList& list) {
-    const std::vector<Job> jobs = find_jobs(subnet.fabric(), list);
-    const auto paces = measure_jobs(subnet.request(), subnet.unicast().lfts, jobs);
-    return {mean_pace(jobs, paces, &JobPace::flows), mean_pace(jobs, paces, &JobPace::all_to_all)};
-}
 
 double simulated_ring_pace(const SubnetDriver& subnet, std::shared_ptr<const JobList> jobs) {
     const Fabric& fabric = subnet.fabric();
@@ -46,18 +38,13 @@ void compare_paces(const std::string& name, const Fabric& fabric) {
     scheduler.run(steps_to_scatter);
     fmt::print("| {} |", name);
     for (const auto& jobs : {std::shared_ptr<const JobList>(), scheduler.jobs()}) {
-        SubnetDriver subnet({.jobs = jobs}, say_nothing);
+        SubnetDriver subnet({.jobs = jobs}, log_nothing);
         subnet.sweep(fabric);
-        const auto [ring, all_to_all] = pace_of(subnet, *scheduler.jobs());
+        const auto [ring, all_to_all] = pace_under(subnet, *scheduler.jobs());
         fmt::print(" {:.2f} | {:.2f} | {:.2f} |", all_to_all, ring,
                    simulated_ring_pace(subnet, scheduler.jobs()));
     }
     fmt::print("\n");
-}
-
-double median_of(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
 }
 
 double time_sweep(SubnetDriver& subnet, Fabric fabric) {
@@ -69,7 +56,7 @@ double time_sweep(SubnetDriver& subnet, Fabric fabric) {
 void time_starts(const std::string& name, const Fabric& fabric) {
     Scheduler scheduler(fabric, 1);
     scheduler.run(steps_to_scatter);
-    SubnetDriver subnet({.jobs = scheduler.jobs()}, say_nothing);
+    SubnetDriver subnet({.jobs = scheduler.jobs()}, log_nothing);
     subnet.sweep(fabric);
     std::vector<double> starts;
     std::vector<double> fresh;
@@ -83,9 +70,9 @@ void time_starts(const std::string& name, const Fabric& fabric) {
         subnet.prepare_for_faults();
         subnet.set_jobs(scheduler.jobs());
         starts.push_back(time_sweep(subnet, fabric));
-        SubnetDriver other({}, say_nothing);
+        SubnetDriver other({}, log_nothing);
         fresh.push_back(time_sweep(other, fabric));
-        SubnetDriver third({.jobs = scheduler.jobs()}, say_nothing);
+        SubnetDriver third({.jobs = scheduler.jobs()}, log_nothing);
         fresh_with_jobs.push_back(time_sweep(third, fabric));
     }
     fmt::print(
@@ -98,8 +85,8 @@ void time_starts(const std::string& name, const Fabric& fabric) {
 /// in one piece, and so are the easiest, as the figure without jobs shows.
 void follow_a_long_run(const Fabric& fabric) {
     Scheduler scheduler(fabric, 1);
-    SubnetDriver subnet({}, say_nothing);
-    SubnetDriver plain({}, say_nothing);
+    SubnetDriver subnet({}, log_nothing);
+    SubnetDriver plain({}, log_nothing);
     plain.sweep(fabric);
     unsigned step = 0;
     for (const unsigned last : {200, 400, 1000, 2000, 4000, 6000, 8000, 10'000}) {
@@ -109,10 +96,10 @@ void follow_a_long_run(const Fabric& fabric) {
             scheduler.step();
             subnet.set_jobs(scheduler.jobs());
             subnet.sweep(fabric);
-            const auto [ring, all_to_all] = pace_of(subnet, *scheduler.jobs());
+            const auto [ring, all_to_all] = pace_under(subnet, *scheduler.jobs());
             means[0] += ring / (last - first);
             means[1] += all_to_all / (last - first);
-            means[2] += pace_of(plain, *scheduler.jobs()).second / (last - first);
+            means[2] += pace_under(plain, *scheduler.jobs()).second / (last - first);
         }
         fmt::print(
             "starts and ends {} to {}: ring {:.3f}, all-to-all {:.3f}, without jobs {:.3f}\n",

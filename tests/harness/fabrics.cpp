@@ -167,4 +167,10 @@ std::unique_ptr<SubnetDriver> routed(Inventory inventory, const Settings& settin
     return subnet;
 }
 
+HeldTables held_in(const Fabric& fabric, Lfts lfts) {
+    HeldTables held{std::move(lfts)};
+    for (const Link& link : fabric.links()) held.active_links.push_back(link.leads_to_switch());
+    return held;
+}
+
 }  // namespace ibweave::testing

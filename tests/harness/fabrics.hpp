@@ -26,6 +26,9 @@ void add_endpoint(Inventory& inventory, SwitchIndex at, EndpointKind kind = Endp
 SwitchIndex switch_named(const Fabric& fabric, std::string_view description);
 std::vector<EndpointIndex> hosts_of(const Fabric& fabric);
 
+/// What an SM reads from switches that hold `lfts`, with all cables Active.
+HeldTables held_in(const Fabric& fabric, Lfts lfts);
+
 /// Seeded groups of hosts that all send, with no LIDs yet.
 std::vector<Group> random_groups(const Fabric& fabric, unsigned count, unsigned size);
 

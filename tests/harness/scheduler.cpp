@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "demand/nodes.hpp"
+#include "jobs/job_pace.hpp"
 
 namespace ibweave::testing {
 
@@ -51,6 +52,12 @@ std::string jobs_file_of(const JobList& list) {
     for (const JobEntry& job : list.jobs)
         file["jobs"].push_back({{"name", job.name}, {"nodes", job.nodes}});
     return file.dump();
+}
+
+std::pair<double, double> pace_under(const SubnetDriver& subnet, const JobList& list) {
+    const std::vector<Job> jobs = find_jobs(subnet.request().fabric, list);
+    const auto paces = measure_jobs(subnet.request(), subnet.chosen().in_service().lfts, jobs);
+    return {mean_pace(jobs, paces, &JobPace::flows), mean_pace(jobs, paces, &JobPace::all_to_all)};
 }
 
 }  // namespace ibweave::testing

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "demand/job_list.hpp"
-#include "fabric/fabric.hpp"
+#include "subnet/driver.hpp"
 
 namespace ibweave::testing {
 
@@ -32,6 +32,9 @@ private:
     JobList list_;
     unsigned started_ = 0;
 };
+
+/// Of the rings, and of the all-to-alls.
+std::pair<double, double> pace_under(const SubnetDriver& subnet, const JobList& list);
 
 /// The text of a jobs file, with only the names and the nodes.
 std::string jobs_file_of(const JobList& list);

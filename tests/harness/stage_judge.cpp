@@ -2,17 +2,11 @@
 
 #include <algorithm>
 
+#include "topology/host_distances.hpp"
+
 namespace ibweave::testing {
 
 namespace {
-
-std::vector<SwitchIndex> switches_with_hosts(const Fabric& fabric) {
-    std::vector<SwitchIndex> found;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        if (fabric.hosts_on(at) > 0) found.push_back(at);
-    }
-    return found;
-}
 
 /// Whether a packet that comes in by the port `in` always arrives.
 bool always_arrives(const StageJudge& judge, std::span<const Lfts* const> versions, Lid lid,

@@ -50,6 +50,3 @@ target_compile_definitions(opensm_test PRIVATE
     IBWEAVE_FAULTY_DIR="$<TARGET_FILE_DIR:faulty_plugin>"
     IBWEAVE_MISMATCHED_DIR="${CMAKE_CURRENT_BINARY_DIR}/mismatched")
 add_dependencies(opensm_test faulty_plugin wire_recorder)
-
-ibweave_test_program(decoding_test unit decoding_test.cpp)
-target_link_libraries(decoding_test PRIVATE ibweave_operation)

@@ -20,16 +20,9 @@ protected:
         simulate({"mport", "8", "2"});
         live->start_sm_and_wait({.extra = "sm_priority 10"});
         const Fabric whole = live->discover();
-        tell_ibsim(whole, {Event::Kind::LinkDown, cables_between_switches(whole)[9]});
+        live->set_cable(whole, cables_between_switches(whole)[9], false);
         live->await_log("had lost their cable");
         live->sweep();
-    }
-
-    void tell_ibsim(const Fabric& fabric, const Event& event) {
-        const Link& link = fabric.links()[event.link];
-        live->change(fmt::format("{} \"S-{:016x}\"[{}]",
-                                 event.kind == Event::Kind::LinkUp ? "ReLink" : "Unlink",
-                                 number(fabric.switches()[link.owner].guid), number(link.port)));
     }
 
     LftDump on_switches() const { return live->read_unicast(live->discover()); }
@@ -109,7 +102,7 @@ TEST_F(Surviving, AHundredCableEventsGiveTheEmulatorsTables) {
                                 ? repairs[random() % repairs.size()]
                                 : Event{Event::Kind::LinkDown, cables[random() % cables.size()]};
         ASSERT_EQ(emulator.play(emulated, {event}).failure, "");
-        tell_ibsim(whole, event);
+        live->set_cable(whole, event.link, event.kind == Event::Kind::LinkUp);
         live->sweep();
         const SubnetDriver& expected = emulator.subnet();
         ASSERT_TRUE(eventually(
@@ -180,7 +173,7 @@ TEST_F(Surviving, BlocksThatWereLostAreCountedAndWrittenByTheNextSweep) {
                                  number(whole.switches()[lost.owner].guid), percent));
     };
     drop_lft_blocks(100);
-    tell_ibsim(whole, {Event::Kind::LinkDown, cables_between_switches(whole)[9]});
+    live->set_cable(whole, cables_between_switches(whole)[9], false);
     // The plugin asks for three more sweeps by itself.
     live->await_log("IBW128", 4);
     EXPECT_THAT(live->log(), AllOf(HasSubstr("IBW126"), Not(HasSubstr(": 0 entries change"))));

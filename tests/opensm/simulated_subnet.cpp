@@ -110,6 +110,12 @@ void SimulatedSubnet::change(const std::string& command) {
     }
 }
 
+void SimulatedSubnet::set_cable(const Fabric& fabric, LinkIndex cable, bool is_up) {
+    const Link& link = fabric.links()[cable];
+    change(fmt::format("{} \"S-{:016x}\"[{}]", is_up ? "ReLink" : "Unlink",
+                       number(fabric.switches()[link.owner].guid), number(link.port)));
+}
+
 void SimulatedSubnet::sweep(int limit_seconds) {
     const std::size_t sweeps = times_logged("SUBNET UP");
     sm_->signal(SIGHUP);

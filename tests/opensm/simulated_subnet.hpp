@@ -46,6 +46,7 @@ public:
 
     /// Gives ibsim a console command, such as `Unlink "H-..."`.
     void change(const std::string& command);
+    void set_cable(const Fabric& fabric, LinkIndex cable, bool is_up);
 
     /// Asks for a heavy sweep, and waits until the subnet is up again.
     void sweep(int limit_seconds = 180);

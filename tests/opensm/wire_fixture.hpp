@@ -56,11 +56,9 @@ protected:
     }
 
     void toggle(LinkIndex cable) {
-        const Link& link = whole->links()[cable];
         const bool returns = down.erase(cable) > 0;
         if (!returns) down.insert(cable);
-        live->change(fmt::format("{} {}[{}]", returns ? "ReLink" : "Unlink", name_of(link.owner),
-                                 number(link.port)));
+        live->set_cable(*whole, cable, returns);
     }
 
     /// No stage since the last call may loop.

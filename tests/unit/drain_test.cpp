@@ -4,6 +4,7 @@
 
 #include "formats/state/state_file.hpp"
 #include "harness/judged_history.hpp"
+#include "harness/routes.hpp"
 #include "harness/text.hpp"
 
 namespace ibweave::testing {
@@ -20,12 +21,7 @@ std::set<LinkIndex> links_with_traffic(const SubnetDriver& subnet) {
         const LidBlock block = subnet.lids().block(to);
         for (Lid lid = block.base; lid <= block.last(); lid = lid + 1) {
             for (const EndpointIndex from : hosts_of(fabric)) {
-                for (SwitchIndex at = fabric.endpoints()[from].attached_switch; at != no_index;) {
-                    const LinkIndex link =
-                        fabric.link_index(at, subnet.unicast().lfts.entry(at, lid));
-                    used.insert(link);
-                    at = fabric.links()[link].peer_switch;
-                }
+                for (const LinkIndex link : path_of(subnet, from, lid)) used.insert(link);
             }
         }
     }
@@ -234,9 +230,7 @@ TEST(Drain, OutlivesARestartWithOrWithoutTheState) {
     EXPECT_TRUE(stored == first.state());
     ASSERT_EQ(drains_behind(stored).size(), 2U);
 
-    HeldTables held{history.tables()};
-    for (const Link& link : history.fabric.links())
-        held.active_links.push_back(link.leads_to_switch());
+    const HeldTables held = held_in(history.fabric, history.tables());
     for (const bool has_state : {true, false}) {
         SubnetDriver second({}, log_nothing);
         if (has_state) second.resume({.state = stored});

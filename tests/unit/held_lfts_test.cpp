@@ -14,12 +14,6 @@ namespace ibweave::testing {
 
 namespace {
 
-HeldTables held_in(const Fabric& fabric, Lfts lfts) {
-    HeldTables held{std::move(lfts)};
-    for (const Link& link : fabric.links()) held.active_links.push_back(link.leads_to_switch());
-    return held;
-}
-
 bool keeps_to(const Ranks& ranks, const Fabric& fabric, const Lfts& lfts) {
     for (Lid lid{1}; lid <= lfts.highest_lid(); lid = lid + 1) {
         const auto next = [&](SwitchIndex at) {

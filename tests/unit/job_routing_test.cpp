@@ -23,13 +23,6 @@ Settings with_jobs(JobList list) {
     return {.jobs = std::make_shared<const JobList>(std::move(list))};
 }
 
-/// Of the rings, and of the all-to-alls.
-std::pair<double, double> pace_under(const SubnetDriver& subnet, const JobList& list) {
-    const std::vector<Job> jobs = find_jobs(subnet.request().fabric, list);
-    const auto paces = measure_jobs(subnet.request(), subnet.chosen().in_service().lfts, jobs);
-    return {mean_pace(jobs, paces, &JobPace::flows), mean_pace(jobs, paces, &JobPace::all_to_all)};
-}
-
 void expect_only_lids_of(std::span<const JobEntry> jobs, const SubnetDriver& subnet,
                          const Lfts& before) {
     std::set<std::string_view> nodes;

@@ -148,9 +148,7 @@ TEST(Stages, VlsInTheStateCountOnlyWhileTheSwitchesHoldItsRoutes) {
     const auto stages_from = [&](const Lfts& held) {
         SubnetDriver subnet({.vls = 4}, log_nothing);
         subnet.resume({.state = on_four->state()});
-        std::vector<bool> active;
-        for (const Link& link : fabric.links()) active.push_back(link.leads_to_switch());
-        subnet.route_unicast(fabric, on_four->lids(), HeldTables{held, active});
+        subnet.route_unicast(fabric, on_four->lids(), held_in(fabric, held));
         return figures_of(subnet.stages());
     };
     EXPECT_THAT(stages_from(on_four->unicast().lfts), IsEmpty());
