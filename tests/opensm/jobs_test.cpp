@@ -137,6 +137,7 @@ TEST_F(WithJobs, GoFromSallocToTheSwitches) {
     allocate("node000[00,04]");
     allocate("node000[01,08]");
     ASSERT_TRUE(comes_to_jobs(2)) << site.read("follower.log");
+    EXPECT_TRUE(eventually([&] { return !slurm.jobs_of_prolog().empty(); }));
     EXPECT_THAT(nodes_with_other_entries(first),
                 AllOf(Not(IsEmpty()),
                       ::testing::IsSubsetOf({"node00000", "node00004", "node00001", "node00008"})));

@@ -44,8 +44,8 @@ public:
             "TopologyPlugin=topology/tree\nPrologSlurmctld={}\nStateSaveLocation={}\n"
             "SlurmctldPidFile={}/pid\nNodeName=DEFAULT CPUs=1 State=IDLE\n",
             first_line_of({"hostname", "-s"}), controller_port_.number(),
-            first_line_of({"id", "-un"}), node_port_.number(), prolog, home_.path().string(),
-            home_.path().string());
+            first_line_of({"id", "-un"}), node_port_.number(), confined(prolog),
+            home_.path().string(), home_.path().string());
         for (unsigned node = 0; node < node_count; ++node)
             conf += fmt::format("NodeName=node{:05} NodeAddr=127.0.0.1\n", node);
         home_.write("slurm.conf", conf + "PartitionName=all Nodes=ALL Default=YES\n");
@@ -62,8 +62,22 @@ public:
     Outcome client(const Words& command) const { return run(home_, command, environment()); }
     Process& controller() { return *controller_; }
     std::string log() const { return home_.read("log"); }
+    std::string jobs_of_prolog() const { return home_.read("jobs.json"); }
 
 private:
+    /// slurmctld gives a prolog none of our environment, and its defaults are a real site's.
+    std::string confined(const std::string& prolog) const {
+        home_.write(
+            "prolog",
+            fmt::format("#!/bin/sh\nexport SLURM_CONF='{0}/slurm.conf' "
+                        "IBWEAVE_JOBS='{0}/jobs.json' OSM_CACHE_DIR='{0}' "
+                        "PATH='{1}'\nexec '{2}'\n",
+                        home_.path().string(),
+                        std::filesystem::path(IBWEAVE_COMMAND).parent_path().string(), prolog));
+        permissions(home_.path() / "prolog", std::filesystem::perms::owner_all);
+        return home_.path() / "prolog";
+    }
+
     std::string first_line_of(const Words& command) const {
         const std::string output = run(home_, command).output;
         return output.substr(0, output.find('\n'));
