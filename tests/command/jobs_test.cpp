@@ -31,6 +31,17 @@ TEST_F(Jobs, CheckSaysWhatHoldsAJobBackAndWhatOursWouldGive) {
     EXPECT_THAT(one["warnings"].dump(), HasSubstr("not in the fabric"));
 }
 
+TEST_F(Jobs, NoOutputReplacesTheirFileOrAnotherOutput) {
+    const std::string file = scratch.read("jobs.json");
+    expect_refusal({"report", "tree.topo", "--jobs", "jobs.json", "--out", "./jobs.json"}, 2,
+                   "would replace the input");
+    expect_refusal(
+        {"check", "tree.topo", "--tables", "plain", "--jobs", "jobs.json", "--csv", "jobs.json"}, 2,
+        "would replace the input");
+    EXPECT_EQ(scratch.read("jobs.json"), file);
+    expect_refusal({"check", "tree.topo", "--csv", "one", "--write-plan", "./one"}, 2, "same file");
+}
+
 TEST_F(Jobs, CheckFindsTheJobsThatADeadCableStops) {
     scratch.write("events", "link down L1-00001 5\n");
     ASSERT_EQ(ibweave({"replay", "tree.topo", "--events", "events", "--out", "steps"}).status, 0);

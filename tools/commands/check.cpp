@@ -68,7 +68,9 @@ ExitCode check(const CheckCommandOptions& given) {
     }
     for (const std::string& out : {options.csv, options.plan_out})
         require_other_than_inputs(out, options);
-    if (!options.csv.empty() && options.csv == options.plan_out)
+    if (!options.csv.empty() && !options.plan_out.empty() &&
+        weakly_canonical(std::filesystem::absolute(options.csv)) ==
+            weakly_canonical(std::filesystem::absolute(options.plan_out)))
         throw InputError("--csv and --write-plan name the same file");
     const Audit audit(options);
     if (!options.csv.empty())
@@ -96,7 +98,7 @@ void add_check_command(Commands& commands) {
         check, "check", "Audit the cabling, and prove and measure any engine's tables");
     add_fabric(command, options.fabric, options.json);
     add_tables(command, options.tables);
-    add_jobs_or_hosts(command, options.jobs);
+    add_jobs_or_hosts(command, options.jobs, options.jobs_file);
     add_plans(command, options.plans);
     add_text(command, "--write-plan", options.plan_out, "FILE", "Write the cabling as an NDT file");
     add_text(command, "--csv", options.csv, "FILE", "Write every fault and flaw");

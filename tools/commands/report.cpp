@@ -56,7 +56,7 @@ void add_report_command(Commands& commands) {
     add_fabric(command, options.audit.fabric, options.audit.json);
     add_text(command, "--out", options.out, "FILE", "The page to write")->required();
     add_tables(command, options.audit.tables);
-    add_jobs_or_hosts(command, options.audit.jobs);
+    add_jobs_or_hosts(command, options.audit.jobs, options.audit.jobs_file);
     add_plans(command, options.audit.plans);
     add_speeds_and_threads(command, options.audit.ignore_speeds, options.audit.threads);
 }

@@ -174,11 +174,13 @@ inline CLI::Option* add_jobs(CLI::App& command, std::shared_ptr<const JobList>& 
         ->type_name("FILE");
 }
 
-inline void add_jobs_or_hosts(CLI::App& command, std::shared_ptr<const JobList>& jobs) {
+inline void add_jobs_or_hosts(CLI::App& command, std::shared_ptr<const JobList>& jobs,
+                              std::string& jobs_file) {
     const auto name_one = [&jobs](const std::string& list) {
         jobs = std::make_shared<const JobList>(JobList{{job_on("hosts", list)}});
     };
-    auto* file = add_jobs(command, jobs);
+    auto* file =
+        add_jobs(command, jobs)->each([&jobs_file](const std::string& name) { jobs_file = name; });
     command
         .add_option_function<std::string>("--hosts", name_one,
                                           "The nodes of one job, such as node[01-16]")

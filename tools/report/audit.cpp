@@ -99,7 +99,7 @@ void require_other_than_inputs(const std::string& out, const CheckOptions& optio
     std::vector inputs = options.plans;
     inputs.insert(inputs.end(),
                   {fabric.file, fabric.names, fabric.roots, fabric.compute_nodes, fabric.io_nodes,
-                   tables.directory, tables.lfts, tables.mcfdbs, tables.groups});
+                   tables.directory, tables.lfts, tables.mcfdbs, tables.groups, options.jobs_file});
     const std::filesystem::path path = out;
     // No input in a directory has a name such as ours.
     const bool may_be_in_a_directory = std::filesystem::exists(path) &&
