@@ -12,6 +12,7 @@
 
 #include "formats/text/line_reader.hpp"
 #include "formats/text/output_directory.hpp"
+#include "formats/text/scanner.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -198,6 +199,12 @@ Status look_up_status(const std::filesystem::path& directory, std::optional<Guid
         if (other.state == Status::State::InCharge) return other;
     }
     return first;
+}
+
+std::filesystem::path state_file_of(const std::filesystem::path& directory, const Status& status) {
+    const std::filesystem::path own =
+        directory / cache_file_name("state", Guid{as_integer(status.sm_port).value_or(0)});
+    return exists(own) ? own : directory / cache_file_name("state");
 }
 
 }  // namespace ibweave

@@ -61,6 +61,9 @@ private:
 /// master goes before a standby that shares its directory. Throws InputError.
 Status look_up_status(const std::filesystem::path& directory, std::optional<Guid> sm_port = {});
 
+/// Where the writer of that status keeps its state. The file need not exist.
+std::filesystem::path state_file_of(const std::filesystem::path& directory, const Status& status);
+
 std::uint64_t seconds_since_1970();
 
 }  // namespace ibweave

@@ -4,6 +4,7 @@
 
 #include "command/fixture.hpp"
 #include "harness/text.hpp"
+#include "operation/status_board.hpp"
 
 namespace ibweave::testing {
 
@@ -78,6 +79,27 @@ TEST_F(Gates, DirectoriesOfOpenSmAndIbdiagnetAreRead) {
         json_of({"trace", "whole.topo", "--tables", "cache", "fe80::200:0:10:1", "2-00003"})["hops"]
             .back()["to"]["description"],
         "L2-00003");
+}
+
+TEST_F(Gates, OfASharedCacheTheMastersTablesAreRead) {
+    ASSERT_EQ(
+        shell("$0 route whole.topo --out own && $0 route whole.topo --engine plain --out old && "
+              "mkdir cache && cp own/guid2lid old/ibweave.state cache && "
+              "cp own/ibweave.state cache/" +
+              cache_file_name("state", Guid{2}))
+            .status,
+        0);
+    StatusBoard standby(scratch.path() / "cache", "plugin");
+    StatusBoard master(scratch.path() / "cache", "plugin");
+    standby.set_state(Status::State::Standby);
+    standby.publish(Guid{1});
+    master.set_state(Status::State::InCharge);
+    master.publish(Guid{2});
+    const auto balance_in = [&](const char* directory) {
+        return json_of({"check", "whole.topo", "--tables", directory})["balance"];
+    };
+    ASSERT_NE(balance_in("own"), balance_in("old"));
+    EXPECT_EQ(balance_in("cache"), balance_in("own"));
 }
 
 TEST_F(Gates, ReplayFailsOnLostHostsSlowerLinksAndCabling) {

@@ -37,9 +37,7 @@ std::uint64_t count_differing_entries(const std::filesystem::path& state_file,
 ExitCode status(const StatusOptions& options) {
     const std::filesystem::path directory = options.source.find_directory();
     StatusReport report{options.source.read(), directory};
-    std::filesystem::path state_file =
-        directory / cache_file_name("state", Guid{as_integer(report.status.sm_port).value_or(0)});
-    if (!exists(state_file)) state_file = directory / state_file_name;
+    const std::filesystem::path state_file = state_file_of(directory, report.status);
     if (options.reads_switches && (exists(state_file) || report.is_good()))
         report.differing_entries = count_differing_entries(state_file, options.access);
     const auto write = [&](std::ostream& output) {

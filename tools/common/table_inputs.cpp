@@ -51,8 +51,9 @@ std::vector<RoutedGroup> find_their_lids(std::vector<Group> groups,
 }
 
 TableSet load_state(const std::string& directory, const Fabric& fabric) {
-    const RoutingState state = read_file(path_in(directory, state_file_name), read_state).state;
-    if (look_up_status(directory, std::nullopt).state != Status::State::InCharge)
+    const Status status = look_up_status(directory);
+    const RoutingState state = read_file(state_file_of(directory, status), read_state).state;
+    if (status.state != Status::State::InCharge)
         print_warning(
             "these are the tables in ibweave.state, but ibweave is not in charge there, so the "
             "switches may hold others");
