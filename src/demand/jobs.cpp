@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "support/sequences.hpp"
 #include "support/text.hpp"
@@ -56,13 +57,20 @@ std::vector<Rail> find_rails(const Fabric& fabric, const Nodes& nodes, const Job
     std::vector rails(model.size(), Rail(ports.size(), no_index));
     std::vector<std::string> unknown;
     std::vector<std::string> short_of_ports;
+    std::vector<std::string> repeated;
+    std::set<EndpointIndex> seen;
     for (std::size_t rank = 0; rank < ports.size(); ++rank) {
+        if (!ports[rank].empty() && !seen.insert(ports[rank].front()).second) {
+            repeated.push_back(quote(entry.nodes[rank]));
+            continue;
+        }
         put_on_rails(fabric, ports[rank], model, rank, rails);
         if (ports[rank].empty() || ports[rank].size() < model.size())
             (ports[rank].empty() ? unknown : short_of_ports).push_back(quote(entry.nodes[rank]));
     }
-    job.node_count = static_cast<unsigned>(ports.size() - unknown.size());
+    job.node_count = static_cast<unsigned>(ports.size() - unknown.size() - repeated.size());
     warn_of(unknown, "that are not in the fabric", job);
+    warn_of(repeated, "that it has under another name too", job);
     warn_of(short_of_ports, fmt::format("with fewer than {} ports up", model.size()), job);
     return rails;
 }

@@ -35,7 +35,7 @@ struct Job {
     std::vector<std::string> warnings;  ///< Safe to print.
 };
 
-/// In the order of the list. Nodes that are unknown are left out, with a warning.
+/// In the order of the list. Nodes that are unknown or repeated are left out, with a warning.
 std::vector<Job> find_jobs(const Fabric& fabric, const JobList& list);
 
 /// The ports that the site's files or `list` name as storage, with those of a server together.

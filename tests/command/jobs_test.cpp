@@ -42,6 +42,14 @@ TEST_F(Jobs, NoOutputReplacesTheirFileOrAnotherOutput) {
     expect_refusal({"check", "tree.topo", "--csv", "one", "--write-plan", "./one"}, 2, "same file");
 }
 
+TEST_F(Jobs, OneNodeInTwoSpellingsHasNoTrafficToSimulate) {
+    scratch.write("one.json", R"({"jobs": [{"nodes": ["node00000", "node00000.site"]}]})");
+    for (const char* traffic : {"job-rings", "job-all-to-all"})
+        EXPECT_EQ(
+            ibweave({"simulate", "tree.topo", "--jobs", "one.json", "--traffic", traffic}).status,
+            2);
+}
+
 TEST_F(Jobs, CheckFindsTheJobsThatADeadCableStops) {
     scratch.write("events", "link down L1-00001 5\n");
     ASSERT_EQ(ibweave({"replay", "tree.topo", "--events", "events", "--out", "steps"}).status, 0);

@@ -97,6 +97,14 @@ TEST(Rails, JoinTheSameAdapterOfEachNodeEvenIfOneIsDown) {
                   label_of(fabric.endpoints()[flow.destination]));
 }
 
+TEST(Rails, TakeANodeOnceThoughItHasTwoSpellings) {
+    const Fabric fabric(pods_of_four_rails());
+    const Job job = find_jobs(fabric, {{job_on("j", "node00007,node00007.site,node00008")}}).at(0);
+    EXPECT_THAT(job.warnings, ElementsAre(HasSubstr("another name too: \"node00007.site\"")));
+    EXPECT_EQ(job.node_count, 2U);
+    EXPECT_EQ(job.flows.size(), 8U);
+}
+
 TEST(Rails, TwoSwappedAdaptersAreFound) {
     const auto misplaced = [](Inventory inventory) {
         const Fabric fabric(std::move(inventory));
