@@ -6,6 +6,8 @@ set_source_files_properties(layout_guard.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 target_include_directories(plugin_adapter PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(plugin_adapter SYSTEM PUBLIC ${OPENSM_INCLUDE_DIR})
 target_compile_definitions(plugin_adapter PRIVATE IBWEAVE_VERSION="${PROJECT_VERSION}")
+# OpenSM's headers use a keyword of C++ as a name, which opensm.hpp has to define away.
+target_compile_options(plugin_adapter PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-keyword-macro>)
 target_link_libraries(plugin_adapter PUBLIC ibweave_operation)
 
 # ibweave_plugin(TARGET SOURCES...): a library that OpenSM can load as "ibweave".

@@ -9,7 +9,7 @@
 
 #include "plugin/adapter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <syslog.h>
 
 #include <cstdio>

@@ -1,6 +1,7 @@
 #include "plugin/configuration.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 

@@ -1,6 +1,6 @@
 #include "plugin/lft_blocks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "plugin/lid_step.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>

@@ -1,6 +1,6 @@
 #include "plugin/live_fabric.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

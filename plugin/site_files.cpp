@@ -3,7 +3,7 @@
 #include "formats/config/guid_list.hpp"
 #include "support/errors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 namespace ibweave {

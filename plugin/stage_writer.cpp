@@ -1,6 +1,6 @@
 #include "plugin/stage_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

@@ -1,6 +1,6 @@
 #include "plugin/unicast_step.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fabric/link_slowness.hpp"
 #include "plugin/lft_blocks.hpp"

@@ -1,6 +1,7 @@
 #include "plugin/vl_step.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "study/svg.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.hpp"
 

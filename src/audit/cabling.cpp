@@ -9,7 +9,7 @@
 #include "topology/recognise/classification.hpp"
 #include "topology/updown/hierarchy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <map>

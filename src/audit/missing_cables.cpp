@@ -1,6 +1,6 @@
 #include "audit/missing_cables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -6,7 +6,7 @@
 
 #include "audit/plan_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

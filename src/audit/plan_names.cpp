@@ -1,6 +1,6 @@
 #include "audit/plan_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "demand/nodes.hpp"
 #include "formats/text/csv.hpp"

@@ -1,6 +1,6 @@
 #include "demand/nodes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "drain/drain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

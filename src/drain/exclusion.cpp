@@ -11,6 +11,7 @@
 #include "drain/exclusion.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "fabric/link_slowness.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

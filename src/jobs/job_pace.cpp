@@ -8,6 +8,7 @@
 #include "jobs/job_pace.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

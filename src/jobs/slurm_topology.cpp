@@ -8,6 +8,7 @@
 #include "jobs/slurm_topology.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

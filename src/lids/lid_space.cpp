@@ -1,6 +1,6 @@
 #include "lids/lid_space.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "live/local_port.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <infiniband/umad.h>
 #include <infiniband/verbs.h>
 

@@ -5,7 +5,7 @@
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <infiniband/ibnetdisc.h>
 #include <infiniband/umad.h>
 #include <infiniband/verbs.h>

@@ -1,6 +1,6 @@
 #include "operation/jobs_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "operation/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <sstream>

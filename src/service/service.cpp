@@ -1,6 +1,6 @@
 #include "service/service.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fabric/differences.hpp"
 #include "support/errors.hpp"

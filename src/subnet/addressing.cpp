@@ -1,6 +1,6 @@
 #include "subnet/addressing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/errors.hpp"
 

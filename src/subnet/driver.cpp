@@ -1,6 +1,6 @@
 #include "subnet/driver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fabric/differences.hpp"
 #include "subnet/addressing.hpp"

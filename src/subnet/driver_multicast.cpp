@@ -1,6 +1,6 @@
 // The driver's phases for multicast.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "subnet/sweep.hpp"
 #include "support/errors.hpp"

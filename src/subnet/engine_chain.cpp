@@ -1,6 +1,7 @@
 #include "subnet/engine_chain.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "metrics/quality.hpp"

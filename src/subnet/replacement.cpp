@@ -10,7 +10,7 @@
 
 #include "subnet/replacement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -42,8 +42,8 @@ inline std::vector<std::uint32_t> inverse_permutation(std::span<const std::uint3
 /// Unlike std::shuffle, this gives one order for one seed with every standard library.
 template <typename Item>
 void shuffle_repeatably(std::vector<Item>& items, std::mt19937_64& random) {
-    for (std::size_t left = items.size(); left > 1; --left)
-        std::swap(items[left - 1], items[random() % left]);
+    for (std::size_t unplaced = items.size(); unplaced > 1; --unplaced)
+        std::swap(items[unplaced - 1], items[random() % unplaced]);
 }
 
 }  // namespace ibweave

@@ -1,21 +1,10 @@
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
 #include <charconv>
 
 #include "support/errors.hpp"
 
 namespace ibweave {
-
-std::string quote(std::string_view text) {
-    return fmt::format("{:?}", text);
-}
-
-std::string escape(std::string_view text) {
-    const std::string quoted = quote(text);
-    return quoted.substr(1, quoted.size() - 2);
-}
 
 std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least,
                           std::uint64_t most) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace ibweave {
 
@@ -9,6 +10,15 @@ namespace {
 
 constexpr std::size_t square = 16;
 using Bytes = std::uint8_t __attribute__((vector_size(square)));
+
+/// Eight bytes of each in turn, from the `first` on. Compilers make one instruction of it.
+template <std::size_t first>
+Bytes interleave(Bytes one, Bytes other) {
+    return [&]<std::size_t... place>(std::index_sequence<place...>) {
+        return Bytes{(place % 2 == 0 ? one : other)[first + place / 2]...};
+    }
+    (std::make_index_sequence<square>());
+}
 
 /// Interleaving the two halves moves one bit of the row number into the column number, and one the
 /// other way. Four times over, that is a transposition.
@@ -18,10 +28,8 @@ void transpose(std::array<Bytes, square>& rows) {
         for (std::size_t row = 0; row < square / 2; ++row) {
             const Bytes one = old[row];
             const Bytes other = old[row + square / 2];
-            rows[2 * row] = __builtin_shufflevector(one, other, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20,
-                                                    5, 21, 6, 22, 7, 23);
-            rows[2 * row + 1] = __builtin_shufflevector(one, other, 8, 24, 9, 25, 10, 26, 11, 27,
-                                                        12, 28, 13, 29, 14, 30, 15, 31);
+            rows[2 * row] = interleave<0>(one, other);
+            rows[2 * row + 1] = interleave<square / 2>(one, other);
         }
     }
 }

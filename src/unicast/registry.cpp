@@ -1,6 +1,6 @@
 #include "unicast/registry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "support/errors.hpp"

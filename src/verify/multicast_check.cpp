@@ -13,7 +13,7 @@
 
 #include "verify/multicast_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -9,7 +9,7 @@
 
 #include "verify/unicast_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,7 @@
 // What an operator waits for offline: routing at each size, and the everyday questions.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

@@ -4,7 +4,7 @@
 // With CLOCK_SWEEPS set, it instead logs when the unicast step begins and ends, with the MADs so
 // far.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <cstring>
 #include <fstream>

@@ -6,7 +6,7 @@
 #include "formats/topology/topology_file.hpp"
 #include "study/plot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fstream>
 #include <iostream>
 #include <sstream>

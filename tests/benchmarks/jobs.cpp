@@ -1,7 +1,7 @@
 // jobs_benchmark [DUMP...]: the pace of scattered jobs in the model and in the simulator, and what
 // it costs to start one.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

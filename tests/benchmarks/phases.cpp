@@ -117,10 +117,10 @@ void prepare(benchmark::State& state) {
     }
 }
 
-void on_trees(benchmark::internal::Benchmark* benchmark) {
+constexpr auto on_trees = [](auto* benchmark) {
     benchmark->ArgNames({"ports", "dead_links"})->Args({24, 0})->Args({24, 69})->Args({36, 0});
     benchmark->Unit(benchmark::kMillisecond)->UseRealTime();
-}
+};
 
 BENCHMARK(fill)->Apply(on_trees);
 BENCHMARK(parse)->Apply(on_trees);

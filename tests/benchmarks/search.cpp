@@ -2,7 +2,7 @@
 //   search_benchmark [COUNT [FIRST-SEED]]   prints each miss, and then a Markdown table by family
 // It exits with 1 if there is a miss, and with 2 if it cannot search.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>

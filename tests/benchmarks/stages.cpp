@@ -2,7 +2,7 @@
 // and prints the stages and the blanked entries. It exits with 1 if a step is unsound, a stage
 // unsafe, or an entry blanked that nothing forced.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "benchmarks/timed_subnet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ibweave::testing {
 

@@ -1,6 +1,7 @@
 // route --previous, replay and whatif.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "command/fixture.hpp"
 #include "harness/reference_fabrics.hpp"

@@ -1,6 +1,6 @@
 add_library(any_input STATIC ../harness/any_input.cpp)
 target_include_directories(any_input PUBLIC ..)
-target_compile_definitions(any_input PRIVATE IBWEAVE_SAMPLES="${PROJECT_SOURCE_DIR}/tests/samples")
+target_compile_definitions(any_input PRIVATE IBWEAVE_PROJECT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(any_input PRIVATE ibweave_emulator ibweave_theses ibweave_audit)
 
 foreach(family topology tables json lists)

@@ -7,11 +7,14 @@
 
 namespace ibweave::testing {
 
-/// A file of tests/samples.
-inline std::string sample(const std::string& name) {
+inline std::string project_file(const std::string& name) {
     std::ostringstream text;
-    text << std::ifstream(IBWEAVE_SAMPLES "/" + name, std::ios::binary).rdbuf();
+    text << std::ifstream(IBWEAVE_PROJECT "/" + name, std::ios::binary).rdbuf();
     return text.str();
+}
+
+inline std::string sample(const std::string& name) {
+    return project_file("tests/samples/" + name);
 }
 
 inline std::size_t occurrences(const std::string& text, const std::string& part) {

@@ -2,7 +2,7 @@
 
 #include "fabric/fabric.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <set>
 #include <string>
 

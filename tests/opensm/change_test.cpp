@@ -44,15 +44,6 @@ protected:
         std::string log;  ///< The standby's.
     };
 
-    /// ibsim gives no timeout for an SMInfo query that it has forwarded to a dying SM, and the
-    /// standby would then wait for ever. So the standby is held still until the master has gone.
-    void stop_the_master_unseen(Process& standby) {
-        standby.signal(SIGSTOP);
-        live->client({"sminfo"});  // The master answers in order, so no query is left open.
-        EXPECT_EQ(live->stop_sm(), 0);
-        standby.signal(SIGCONT);
-    }
-
     Takeover take_over(const Standby& setup) {
         start_and_repair();
         LftDump before = on_switches();
@@ -70,7 +61,7 @@ protected:
         EXPECT_TRUE(logs("Entering STANDBY state"));
         if (setup.has_state) home.write(state_file_name, live->scratch().read(state_file_name));
         home.write("opensm.log", "");
-        stop_the_master_unseen(*standby);
+        EXPECT_EQ(live->stop_sm_unseen_by(*standby), 0);
         EXPECT_TRUE(logs("SUBNET UP"));
         EXPECT_TRUE(standby->running());
         return {std::move(before), home.read("opensm.log")};

@@ -3,7 +3,7 @@
 #include <netinet/in.h>
 #include <unistd.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 
@@ -40,7 +40,7 @@ public:
         std::string conf = fmt::format(
             "ClusterName=test\nSlurmctldHost={}(127.0.0.1)\nSlurmctldPort={}\nSlurmUser={}\n"
             "CommunicationParameters=NoCtldInAddrAny\nAuthType=auth/none\nCredType=cred/none\n"
-            "SlurmdTimeout=0\nSlurmdPort={}\nSelectType=select/linear\nMailProg=/bin/true\n"
+            "SlurmdTimeout=0\nSlurmdPort={}\nSelectType=select/cons_tres\nMailProg=/bin/true\n"
             "TopologyPlugin=topology/tree\nPrologSlurmctld={}\nStateSaveLocation={}\n"
             "SlurmctldPidFile={}/pid\nNodeName=DEFAULT CPUs=1 State=IDLE\n",
             first_line_of({"hostname", "-s"}), controller_port_.number(),

@@ -1,6 +1,6 @@
 #include "opensm/simulated_subnet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -86,6 +86,16 @@ void SimulatedSubnet::start_sm_and_wait(const SmSetup& setup) {
 int SimulatedSubnet::stop_sm() {
     sm_->signal(SIGTERM);
     return sm_->wait();
+}
+
+/// ibsim gives no timeout for an SMInfo query that it has forwarded to a dying SM, and the standby
+/// would then wait for ever. So the standby is held still until the master has gone.
+int SimulatedSubnet::stop_sm_unseen_by(Process& standby) {
+    standby.signal(SIGSTOP);
+    client({"sminfo"});  // The master answers in order, so no query is left open.
+    const int status = stop_sm();
+    standby.signal(SIGCONT);
+    return status;
 }
 
 std::size_t SimulatedSubnet::times_logged(const std::string& text) const {

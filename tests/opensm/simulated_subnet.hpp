@@ -39,6 +39,7 @@ public:
 
     /// Returns OpenSM's exit code.
     int stop_sm();
+    int stop_sm_unseen_by(Process& standby);
 
     Process& sm() { return *sm_; }
     std::string log() const { return scratch_.read("opensm.log"); }

@@ -9,6 +9,7 @@
 #include "traffic/one_port.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <map>
 #include <numeric>
 #include <set>

@@ -1,5 +1,6 @@
 #include <sstream>
 
+#include "harness/bliss.hpp"
 #include "harness/expectations.hpp"
 #include "theses/experiments/finding_plot.hpp"
 #include "theses/experiments/theses.hpp"
@@ -71,9 +72,7 @@ TEST(VerdictRule, AClaimIsJudgedByTheSettingsThatTell) {
 class SmallExperiment : public ::testing::TestWithParam<Experiment> {};
 
 TEST_P(SmallExperiment, HasAControlThatWorksAndNoFigureBeyondItsBound) {
-#ifndef IBWEAVE_HAS_BLISS
-    if (GetParam().name == "hypercube-types") GTEST_SKIP() << "built without bliss";
-#endif
+    if (GetParam().name == "hypercube-types") SKIP_WITHOUT_BLISS();
     const Design design = GetParam().design(Size::Small);
     const Finding finding = carry_out(design, Workers());
     EXPECT_TRUE(std::ranges::any_of(finding.results, &Result::is_control));

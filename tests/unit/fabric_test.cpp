@@ -55,11 +55,6 @@ TEST(Inventory, SplitsIntoSubnetsLargestFirst) {
     EXPECT_FALSE(subnets[0].has_guid(inventory.endpoints[0].guid));
 }
 
-TEST(Text, QuotingDisarmsControlCharactersAndBadBytes) {
-    EXPECT_EQ(quote("a\x1b[2J\n\"b\xff"), R"("a\x1b[2J\n\"b\xff")");
-    EXPECT_EQ(quote("nœud"), "\"nœud\"");
-}
-
 TEST(Workers, RunEachItemOnceAndPassOnAFailure) {
     std::vector<int> runs(1000);
     Workers(3).for_each(

@@ -1,3 +1,4 @@
+#include "harness/bliss.hpp"
 #include "harness/expectations.hpp"
 #include "harness/property.hpp"
 #include "support/errors.hpp"
@@ -59,6 +60,7 @@ unsigned plain_connectivity(const Adjacency& graph) {
 }
 
 TEST(Hypercubes, EachOfTheSixTypesHasItsExample) {
+    SKIP_WITHOUT_BLISS();
     EXPECT_EQ(classify(adjacency_of(hypercube_graph(4))).type(), "I");
     EXPECT_EQ(classify(chorded_ring(6, {3, -2, 2})).type(), "II");
     EXPECT_EQ(classify(chorded_ring(20, {5, -7, -7, 5})).type(), "III");
@@ -68,6 +70,7 @@ TEST(Hypercubes, EachOfTheSixTypesHasItsExample) {
 }
 
 TEST(Hypercubes, ExtensibleOnesHaveTheStatedFigures) {
+    SKIP_WITHOUT_BLISS();
     for (unsigned size = 2; size <= 200; ++size) {
         const unsigned bits = std::bit_width(size) - 1;
         const bool whole = std::has_single_bit(size);
@@ -81,6 +84,7 @@ TEST(Hypercubes, ExtensibleOnesHaveTheStatedFigures) {
 }
 
 TEST(Hypercubes, SupercubesHaveTheStatedFigures) {
+    SKIP_WITHOUT_BLISS();
     for (unsigned size = 2; size <= 200; ++size) {
         const unsigned bits = std::bit_width(size) - 1;
         const unsigned degree = bits + (size >> (bits - 1) & 1);
@@ -114,6 +118,7 @@ TEST(Hypercubes, ConnectivityIsThatOfAPlainSearch) {
 }
 
 TEST(Hypercubes, VariantsAreRecognisedUnderAnyNames) {
+    SKIP_WITHOUT_BLISS();
     for (unsigned size = 2; size <= 200; ++size) {
         for (const bool is_flexible : {false, true}) {
             const Adjacency graph =

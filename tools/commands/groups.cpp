@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "formats/config/policy_edit.hpp"
 #include "subnet/groups/job_groups.hpp"

@@ -13,7 +13,7 @@
 #include "support/text.hpp"
 #include "tools/common/output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -7,7 +7,7 @@
 
 #include "tools/common/table_stamps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

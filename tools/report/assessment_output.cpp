@@ -1,6 +1,6 @@
 #include "tools/report/assessment_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include "tools/report/job_output.hpp"
 
 #include <algorithm>

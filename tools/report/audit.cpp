@@ -8,7 +8,7 @@
 #include "verify/multicast_check.hpp"
 #include "verify/verifier.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <filesystem>
 

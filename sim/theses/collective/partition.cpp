@@ -4,6 +4,7 @@
 #include "topology/recognise/grid_recognition.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <optional>

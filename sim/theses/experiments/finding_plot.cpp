@@ -1,6 +1,6 @@
 #include "theses/experiments/finding_plot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

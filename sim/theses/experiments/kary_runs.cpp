@@ -1,6 +1,6 @@
 #include "theses/experiments/kary_runs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "network/range_multicast.hpp"
 #include "network/spare_hardware.hpp"

@@ -7,7 +7,7 @@
 
 #include "theses/experiments/verdict.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,8 +1,13 @@
 #include "theses/hypercube/automorphisms.hpp"
 
 #ifdef IBWEAVE_HAS_BLISS
-#include <bliss/graph.hh>
+// Unlike its C++ interface, bliss's C interface is the same from version to version.
+extern "C" {
+#include <bliss/bliss_C.h>
+}
 #endif
+
+#include <memory>
 
 #include "support/errors.hpp"
 
@@ -12,18 +17,17 @@ namespace ibweave {
 
 namespace {
 
-struct BlissGraph : bliss::Graph {
-    explicit BlissGraph(const Adjacency& graph)
-        : bliss::Graph(static_cast<unsigned>(graph.size())) {
-        for (Node node = 0; node < graph.size(); ++node) {
-            for (const Node neighbour : graph[node]) {
-                if (node < neighbour) bliss::Graph::add_edge(node, neighbour);
-            }
+using OwnedGraph = std::unique_ptr<BlissGraph, decltype(&bliss_release)>;
+
+OwnedGraph copy_for_bliss(const Adjacency& graph) {
+    OwnedGraph copy(bliss_new(static_cast<unsigned>(graph.size())), bliss_release);
+    for (Node node = 0; node < graph.size(); ++node) {
+        for (const Node neighbour : graph[node]) {
+            if (node < neighbour) bliss_add_edge(copy.get(), node, neighbour);
         }
     }
-
-    bliss::Stats statistics;
-};
+    return copy;
+}
 
 }  // namespace
 
@@ -31,13 +35,12 @@ void for_each_generator(const Adjacency& graph, std::function<void(const unsigne
     const auto pass_on = [](void* to, unsigned, const unsigned* image) {
         (*static_cast<decltype(visit)*>(to))(image);
     };
-    BlissGraph copy(graph);
-    copy.find_automorphisms(copy.statistics, pass_on, &visit);
+    bliss_find_automorphisms(copy_for_bliss(graph).get(), pass_on, &visit, nullptr);
 }
 
 std::vector<Node> canonical_names(const Adjacency& graph) {
-    BlissGraph copy(graph);
-    const unsigned* names = copy.canonical_form(copy.statistics, nullptr, nullptr);
+    const OwnedGraph copy = copy_for_bliss(graph);
+    const unsigned* names = bliss_find_canonical_labeling(copy.get(), nullptr, nullptr, nullptr);
     return {names, names + graph.size()};
 }
 

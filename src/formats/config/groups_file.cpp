@@ -1,6 +1,6 @@
 #include "formats/config/groups_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

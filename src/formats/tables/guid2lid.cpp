@@ -1,6 +1,6 @@
 #include "formats/tables/guid2lid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 

@@ -1,6 +1,6 @@
 #include "formats/tables/lft_dump.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <ostream>
 

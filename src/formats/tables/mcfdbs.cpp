@@ -1,6 +1,6 @@
 #include "formats/tables/mcfdbs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>

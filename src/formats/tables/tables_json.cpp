@@ -1,6 +1,6 @@
 #include "formats/tables/tables_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <ostream>

@@ -1,6 +1,7 @@
 #include "formats/text/json_input.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -220,7 +221,8 @@ void JsonValue::allow_only(std::initializer_list<std::string_view> keys) const {
     for (const auto& entry : value_->items()) {
         if (std::ranges::find(keys, entry.key()) != keys.end()) continue;
         member(entry.key())
-            .fail(fmt::format("unknown key; the keys here are {}", fmt::join(keys, ", ")));
+            .fail(fmt::format("unknown key; the keys here are {}",
+                              fmt::join(keys.begin(), keys.end(), ", ")));
     }
 }
 

@@ -1,7 +1,7 @@
 #include "formats/text/port_names.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

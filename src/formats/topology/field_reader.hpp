@@ -4,7 +4,7 @@
 #include "formats/text/scanner.hpp"
 #include "formats/topology/node_records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ibweave {
 

@@ -6,7 +6,7 @@
 
 #include "formats/topology/ibnetdiscover.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <map>
 #include <ostream>

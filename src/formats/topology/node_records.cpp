@@ -2,7 +2,7 @@
 
 #include "formats/topology/node_records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_map>

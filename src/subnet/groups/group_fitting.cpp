@@ -6,7 +6,7 @@
 
 #include "subnet/groups/group_fitting.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <set>
 

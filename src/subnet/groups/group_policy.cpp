@@ -1,6 +1,6 @@
 #include "subnet/groups/group_policy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "formats/text/port_names.hpp"

@@ -1,6 +1,6 @@
 #include "topology/generate/fat_tree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

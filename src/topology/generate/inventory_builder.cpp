@@ -1,6 +1,5 @@
 #include "topology/generate/inventory_builder.hpp"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include "fabric/fabric.hpp"

@@ -1,6 +1,6 @@
 #include "topology/generate/site_shapes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/errors.hpp"
 #include "support/sequences.hpp"

@@ -11,7 +11,7 @@
 
 #include "topology/recognise/mport_tree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -6,7 +6,7 @@
 
 #include "unicast/general/general_engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "topology/recognise/classification.hpp"
 #include "topology/recognise/lateral_links.hpp"
