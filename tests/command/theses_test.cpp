@@ -1,4 +1,5 @@
 #include "command/fixture.hpp"
+#include "harness/bliss.hpp"
 #include "harness/text.hpp"
 
 namespace ibweave::testing {
@@ -17,6 +18,8 @@ TEST_F(Theses, AScheduleIsWrittenCheckedAndSimulated) {
     EXPECT_EQ(json_of({"schedule", "torus", "--check", "sends.json", "--simulate"})["cycles"],
               made["cycles"]);
     auto spoilt = nlohmann::json::parse(scratch.read("sends.json"));
+    EXPECT_EQ(spoilt["version"], 2);
+    EXPECT_EQ(spoilt["grid"], "6x6 torus");
     spoilt["multicasts"][3]["sends"].erase(34);
     scratch.write("spoilt.json", spoilt.dump());
     expect_refusal({"schedule", "torus", "--check", "spoilt.json"}, 1, "is never reached");
@@ -89,12 +92,18 @@ TEST_F(Theses, AShapeThatDoesNotSuitIsRefusedWithWhatWould) {
     expect_refusal({"schedule", "torus", "--groups", "all.json", "--partition", "III", "--simulate",
                     "--tables", "tables"},
                    1, "no table gives");
-    expect_refusal({"cubecast", "torus", "--groups", "all.json"}, 1, "route --groups");
     expect_refusal({"embed", "torus"}, 1, "Flexible Hypercube");
     expect_refusal({"simulate", "torus", "--scheme", "fault-tolerant"}, 1, "k-ary");
 }
 
+TEST_F(Theses, CubecastRefusesAnotherGraphWithWhatWouldRouteIt) {
+    SKIP_WITHOUT_BLISS();
+    generate("torus", {"torus", "6,6"});
+    expect_refusal({"cubecast", "torus", "--groups", "all.json"}, 1, "route --groups");
+}
+
 TEST_F(Theses, AnyFabricIsClassified) {
+    SKIP_WITHOUT_BLISS();
     generate("cube", {"supercube", "12", "--scramble"});
     const auto found = json_of({"classify", "cube"});
     EXPECT_EQ(found["type"], "II");

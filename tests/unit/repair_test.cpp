@@ -331,6 +331,22 @@ TEST(State, OfVersionOneOpensWhole) {
     EXPECT_EQ(state.trees.at(Lid{0xC002}).weight, 0.25);
 }
 
+TEST(State, EveryVersionIsWrittenAgainAsTheLatestWithNothingLost) {
+    for (const std::string folder : {"version-1", "version-1-graph", "version-1-sparse",
+                                     "version-1-torus", "version-2", "version-3"}) {
+        const std::string old = sample(folder + "/ibweave.state");
+        std::ostringstream rewritten;
+        write_state(rewritten, restored(old).state, restored(old).rebalance);
+        const auto without_version_and_checksum = [](const std::string& bytes) {
+            return bytes.substr(0, bytes.rfind("crc32")).substr(bytes.find(','));
+        };
+        EXPECT_TRUE(rewritten.str().starts_with(R"({"version":3,)")) << folder;
+        EXPECT_TRUE(without_version_and_checksum(rewritten.str()) ==
+                    without_version_and_checksum(old))
+            << folder;
+    }
+}
+
 TEST(State, AnyDamageIsNoticed) {
     History history(mport(4, 2), 1);
     history.play({{Kind::LinkDown, cables_between_switches(history.fabric).front()}});

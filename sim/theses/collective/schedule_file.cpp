@@ -6,6 +6,7 @@
 #include "support/sequences.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -99,9 +100,9 @@ void write_schedule(std::ostream& output, const Fabric& fabric,
     for (const EndpointIndex host : hosts)
         lines.push_back(host_json(fabric, grid, fabric.endpoints()[host])
                             .dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace));
-    output << (grid ? fmt::format(R"({{"version":1,"grid":"{}",)", grid->grid.name())
-                    : fmt::format(R"({{"version":{},)", schedule_format_version))
-           << fmt::format("\n\"hosts\":[\n{}],\n\"multicasts\":[", fmt::join(lines, ",\n"));
+    output << fmt::format(R"({{"version":{},)", schedule_format_version);
+    if (grid) output << fmt::format(R"("grid":"{}",)", grid->grid.name());
+    output << fmt::format("\n\"hosts\":[\n{}],\n\"multicasts\":[", fmt::join(lines, ",\n"));
     for (const Multicast& multicast : schedule) {
         std::vector<std::ptrdiff_t> destinations(multicast.destinations.size());
         std::ranges::transform(multicast.destinations, destinations.begin(), listed);

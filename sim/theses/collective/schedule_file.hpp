@@ -9,7 +9,6 @@
 
 namespace ibweave {
 
-/// A grid's schedule is of version 1, which every release reads. Any other is of version 2.
 void write_schedule(std::ostream& output, const Fabric& fabric,
                     const std::optional<Embedding>& grid, const SendSchedule& schedule);
 

@@ -3,7 +3,7 @@
 
 #include "formats/state/state_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <nlohmann/json.hpp>
@@ -69,16 +69,8 @@ OrderedJson stored_form(const GridRecord& record) {
     return stored;
 }
 
-/// The lowest that can hold it, so that a standby with an earlier release can read most files.
-unsigned version_for(const RoutingState& state) {
-    if (state.whole) return state_format_version;
-    return state.installed.descents == Descents::All && state.planned().descents == Descents::All
-               ? 1
-               : 2;
-}
-
 OrderedJson stored_form(const RoutingState& state) {
-    OrderedJson stored{{"version", version_for(state)},
+    OrderedJson stored{{"version", state_format_version},
                        {"engine_asked", state.engine_asked},
                        {"lanes_asked", state.vls_asked},
                        {"engine", state.engine},
