@@ -9,7 +9,9 @@ function(ibweave_manual name section)
 endfunction()
 
 ibweave_manual(ibweave 1)
+ibweave_manual(ibweave-research 1)
+# The service has the plugin's options and log codes too.
+ibweave_manual(opensm-ibweave 7)
 if(IBWEAVE_PLUGIN)
     ibweave_manual(ibweave-rehearse 1)
-    ibweave_manual(opensm-ibweave 7)
 endif()

@@ -20,6 +20,10 @@ engine, the port and the log. Paths in it must be absolute. Tables on several
 VLs are checked as if on one, so that check can find a loop where the plugin
 has proven that there is none.
 
+The copy is not exact, because ibsim invents port GUIDs and knows no rate above
+HDR. In a fabric with NDR links all rates are therefore roughly halved, which
+keeps the fast links faster than the others.
+
 # EXIT STATUS
 
 0 if OpenSM installed the plugin's tables, they are sound and the plugin logged no

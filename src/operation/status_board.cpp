@@ -30,7 +30,7 @@ Lifetime lifetime_of(Notice notice) {
         return std::ranges::count(some, notice) > 0;
     };
     // Drains and flapping cables have lists of their own.
-    if (is_among({Information, DrainNotDone, CableFlaps})) return Lifetime::None;
+    if (is_among({Information, DrainNotDone, SharpTreesStay, CableFlaps})) return Lifetime::None;
     if (is_among({RebalanceAdvised, RebalanceDeclined, FarAboveBound, MulticastRebalanceAdvised,
                   RoutesWait, FewerVls}))
         return Lifetime::UntilTablesChange;

@@ -1,9 +1,11 @@
 #include "operation/supervisor.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "drain/sharp.hpp"
 #include "fabric/differences.hpp"
 #include "formats/text/line_reader.hpp"
 #include "jobs/job_pace.hpp"
@@ -166,8 +168,8 @@ void Supervisor::confirm(Status::State state, const Mfts& foreign_trees) {
         status.damped = describe_holds();
         status.drains.clear();
         for (const Drain& drain : drains)
-            status.drains.push_back(
-                {drain.name, std::string(to_string(drain.state)), describe(drain)});
+            status.drains.push_back({drain.name, std::string(to_string(drain.state)),
+                                     describe(drain), sharp_warning(subnet_.fabric(), drain)});
     });
     jobs_.confirm(last_fabric_);
     board_.end_sweep(has_changed);
@@ -188,8 +190,10 @@ void Supervisor::log_drains(std::span<const Drain> drains) {
     std::map<std::string, std::string> earlier = std::exchange(drains_logged_, {});
     for (const Drain& drain : drains) {
         const std::string& line = drains_logged_[drain.name] = describe(drain);
-        if (earlier[drain.name] != line)
-            log_(is_done(drain) ? Notice::Information : Notice::DrainNotDone, line);
+        if (earlier[drain.name] == line) continue;
+        log_(is_done(drain) ? Notice::Information : Notice::DrainNotDone, line);
+        if (const std::string warning = sharp_warning(subnet_.fabric(), drain); !warning.empty())
+            log_(Notice::SharpTreesStay, warning);
     }
     for (const auto& [name, line] : earlier) {
         if (!drains_logged_.contains(name))

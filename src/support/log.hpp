@@ -7,7 +7,7 @@
 namespace ibweave {
 
 /// What a line of the log is about. Warnings are numbered from 100 and errors from 200. The plugin
-/// prints the number, and docs/opensm.md lists it, so no number may change its meaning.
+/// prints the number, and opensm-ibweave(7) lists it, so no number may change its meaning.
 enum class Notice : std::uint8_t {
     Information = 0,
     OfflineWarning = 100,  ///< One that the plugin has no cause to give.
@@ -45,6 +45,7 @@ enum class Notice : std::uint8_t {
     DrainNotDone = 151,
     CableFlaps = 152,
     RestartNeeded = 153,
+    SharpTreesStay = 154,
 
     OtherOpenSmBuild = 201,
     CannotStart = 202,

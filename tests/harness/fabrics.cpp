@@ -1,6 +1,6 @@
 #include "harness/fabrics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -76,6 +76,13 @@ void add_endpoint(Inventory& inventory, SwitchIndex at, EndpointKind kind) {
          .attached_switch = at,
          .attached_port = new_port(inventory, at).port,
          .rate = {4, Speed::Edr}});
+}
+
+void add_aggregator(Inventory& inventory, std::string_view switch_description) {
+    const auto& switches = inventory.switches;
+    const auto found = std::ranges::find(switches, switch_description, &Switch::description);
+    add_endpoint(inventory, static_cast<SwitchIndex>(found - switches.begin()),
+                 EndpointKind::Aggregator);
 }
 
 SwitchIndex switch_named(const Fabric& fabric, std::string_view description) {

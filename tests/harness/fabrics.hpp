@@ -22,6 +22,7 @@ Inventory ring(unsigned size);
 void add_cable(Inventory& inventory, SwitchIndex one, SwitchIndex other,
                Rate rate = {4, Speed::Edr});
 void add_endpoint(Inventory& inventory, SwitchIndex at, EndpointKind kind = EndpointKind::Host);
+void add_aggregator(Inventory& inventory, std::string_view switch_description);
 
 SwitchIndex switch_named(const Fabric& fabric, std::string_view description);
 std::vector<EndpointIndex> hosts_of(const Fabric& fabric);

@@ -41,6 +41,7 @@ ExitCode drain(const DrainOptions& options) {
             throw RoutingError("{} is not among the drains in force; see ibweave status",
                                quote(name));
         print("{}\n", found->text);
+        if (!found->warning.empty()) print_warning(found->warning);
         are_all_drained &= found->state == "drained";
         if (found->state == "refused" && has_word(added, name)) refused.push_back(name);
     }

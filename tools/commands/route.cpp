@@ -1,3 +1,4 @@
+#include "drain/sharp.hpp"
 #include "subnet/driver.hpp"
 #include "support/stopwatch.hpp"
 #include "tools/common/arguments.hpp"
@@ -51,6 +52,13 @@ void require_drained(const SubnetDriver& subnet) {
     }
 }
 
+void warn_of_sharp_trees(const SubnetDriver& subnet, const Log& log) {
+    for (const Drain& drain : subnet.drains()) {
+        if (const std::string warning = sharp_warning(subnet.fabric(), drain); !warning.empty())
+            log(Notice::SharpTreesStay, warning);
+    }
+}
+
 ExitCode route(const RouteOptions& options) {
     std::vector<std::string> warnings;
     const Log log = [&](Notice, const std::string& message) {
@@ -82,6 +90,7 @@ ExitCode route(const RouteOptions& options) {
     };
     subnet.sweep(std::move(fabric), read_groups, {options.mft_size, !options.no_merge});
     require_drained(subnet);
+    warn_of_sharp_trees(subnet, log);
     const double routing = stopwatch.lap() - parsing_groups - subnet.verify_seconds();
 
     subnet.advise_on_balance();

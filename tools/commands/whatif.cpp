@@ -1,10 +1,12 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iostream>
 #include <sstream>
 
 #include "audit/cabling.hpp"
+#include "drain/sharp.hpp"
 #include "emulator/events_file.hpp"
 #include "emulator/ranking.hpp"
 #include "formats/state/state_file.hpp"
@@ -89,6 +91,17 @@ private:
     const Fabric& fabric_;
     std::vector<std::uint64_t> on_link_;
 };
+
+/// The `losses` are parts of the `whole` fabric, and the step's drains of the `swept` one.
+void add_sharp_warnings(const Fabric& whole, const EventBatch& losses, const Fabric& swept,
+                        Step& after) {
+    for (const Event& loss : losses) {
+        if (loss.kind != Event::Kind::Drain)
+            after.warnings.push_back(sharp_warning(whole, loss.link));
+    }
+    for (const Drain& drain : after.drains) after.warnings.push_back(sharp_warning(swept, drain));
+    std::erase(after.warnings, "");
+}
 
 void show_losses(const Fabric& fabric, const SiteRoutes& site, const EventBatch& losses,
                  const Step& before, const Step& after, bool json) {
@@ -182,7 +195,9 @@ ExitCode whatif(const WhatifOptions& options) {
     if (!before.failure.empty()) throw RoutingError(before.failure);
     const SiteRoutes site(inputs.fabric, options.lfts, Workers(inputs.settings.threads));
     if (!losses.empty()) {
-        const Step after = emulator.play(emulated, losses);
+        Step after = emulator.play(emulated, losses);
+        if (after.failure.empty())
+            add_sharp_warnings(inputs.fabric, losses, emulator.subnet().fabric(), after);
         show_losses(inputs.fabric, site, losses, before, after, options.start.json);
         const bool is_done_well =
             after.failure.empty() && std::ranges::all_of(after.drains, is_done);

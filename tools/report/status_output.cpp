@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -19,8 +20,10 @@ namespace {
 
 std::string clock_time(std::uint64_t seconds) {
     constexpr std::uint64_t year_9999 = 253'370'000'000;
-    return fmt::format("{:%F %T}",
-                       fmt::localtime(static_cast<std::time_t>(std::min(seconds, year_9999))));
+    const auto moment = static_cast<std::time_t>(std::min(seconds, year_9999));
+    std::tm local{};
+    localtime_r(&moment, &local);
+    return fmt::format("{:%F %T}", local);
 }
 
 class Metrics {
@@ -150,7 +153,10 @@ void write_status_text(std::ostream& output, const StatusReport& report) {
                 fmt::format("{}, on {} nodes: ring {:.0f}%, all-to-all {:.0f}%, held back by {}",
                             quote(name), nodes, 100 * ring, 100 * all_to_all, limit));
     }
-    for (const Status::Drain& drain : status.drains) row("Drain", drain.text);
+    for (const Status::Drain& drain : status.drains) {
+        row("Drain", drain.text);
+        if (!drain.warning.empty()) row("", "warning: " + drain.warning);
+    }
     for (const auto& [cable, flaps, until] : status.damped)
         row("Damped",
             fmt::format("cable {}, until {}; flaps: {}", cable, clock_time(until), flaps));

@@ -81,8 +81,10 @@ nlohmann::ordered_json status_json(const Status& status) {
                             {"max_routes_per_link", tables->most_routes},
                             {"lower_bound", tables->lower_bound}};
     }
-    for (const auto& [name, state, text] : status.drains)
+    for (const auto& [name, state, text, warning] : status.drains) {
         object["drains"].push_back({{"name", name}, {"state", state}, {"text", text}});
+        if (!warning.empty()) object["drains"].back()["warning"] = warning;
+    }
     for (const auto& [cable, flaps, until] : status.damped)
         object["damped"].push_back({{"cable", cable}, {"flaps", flaps}, {"until", until}});
     for (const Status::Job& job : status.jobs)
@@ -131,9 +133,12 @@ Status read_status(std::istream& input, const std::string& file_name) {
                          count_in(*tables, "host_ports"), count_in(*tables, "max_routes_per_link"),
                          count_in(*tables, "lower_bound")};
     }
-    for (const JsonValue& item : root.member("drains").items())
+    for (const JsonValue& item : root.member("drains").items()) {
         status.drains.push_back(
             {item.member("name").text(), item.member("state").text(), item.member("text").text()});
+        if (const auto warning = item.optional_member("warning"))
+            status.drains.back().warning = warning->text();
+    }
     for (const JsonValue& item : root.member("damped").items())
         status.damped.push_back(
             {item.member("cable").text(), count_in(item, "flaps"), count_in(item, "until")});

@@ -46,6 +46,7 @@ struct Status {
         std::string name;  ///< As in the policy, and so not safe to print.
         std::string state;
         std::string text;
+        std::string warning;  ///< Of traffic that no drain can move, if there may be any.
     };
     struct Damped {
         std::string cable;
