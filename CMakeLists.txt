@@ -1,5 +1,10 @@
-cmake_minimum_required(VERSION 3.25)
-project(ibweave VERSION 0.1.0 LANGUAGES CXX
+cmake_minimum_required(VERSION 3.22)
+
+# The version is the first heading of the changelog, so that no release can lack its entry there.
+file(STRINGS CHANGELOG.md heading REGEX "^## " LIMIT_COUNT 1)
+string(REPLACE "## " "" version "${heading}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS CHANGELOG.md)
+project(ibweave VERSION ${version} LANGUAGES CXX
         DESCRIPTION "InfiniBand routing engine for OpenSM and for offline use")
 
 option(IBWEAVE_PLUGIN "Build the OpenSM plugin, if OpenSM's headers are there" ON)

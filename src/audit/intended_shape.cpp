@@ -25,8 +25,11 @@ namespace ibweave {
 
 namespace {
 
+/// Of a block's pairs of switches. With fewer cabled, the tree is taken to be built sparse.
 constexpr double least_share_present = 0.75;
 constexpr std::size_t fewest_to_set_their_own_number = 6;
+
+/// Of more lower switches than this, one must have all its cables for the pattern to count.
 constexpr std::size_t most_that_may_all_be_hit = 4;
 
 using SwitchPair = std::pair<SwitchIndex, SwitchIndex>;

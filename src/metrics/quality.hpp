@@ -18,7 +18,8 @@ struct Quality {
     /// Higher is better. One percent of bandwidth is worth four of peak load.
     double merit() const;
 
-    /// Whether either figure is worse, unless by little and for a large gain in the other.
+    /// Whether either figure is worse, unless by little and for a large gain in the other. A
+    /// rebalance that is worse than the repair is not installed.
     bool is_worse_than(const Quality& other) const;
 
     /// Whether neither figure falls short of the goal's by more than `ratio`.

@@ -1,6 +1,6 @@
 #include "subnet/balance_advice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "fabric/link_slowness.hpp"
@@ -13,6 +13,7 @@ namespace ibweave {
 
 namespace {
 
+/// The bound may be out of reach, so only a load of this many times the bound is worth a warning.
 constexpr double far_above_bound = 2;
 
 /// From this many times the load of a host's cable, LFTs at the bound can differ much in bandwidth.

@@ -1,5 +1,11 @@
 #pragma once
 
+// The count of loads, the collection of turns and the turns of a transition each stand in two
+// forms. The one for whole LFTs handles many LIDs at once, in vector code and on all cores. The one
+// for a revision follows the few routes to one LID that pass a changed entry. The first would make
+// the repair of a lost cable several times slower, and the second has no use without a baseline.
+// prepared_repair_test.cpp holds them against each other.
+
 #include "tables/lfts.hpp"
 #include "verify/turn_set.hpp"
 

@@ -1,7 +1,7 @@
-// The time between the frames of a report while it is zoomed and dragged. docs/report.md has the
+// The time between the frames of a report while it is zoomed and dragged. performance.md has the
 // method.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "browser/browser.hpp"
 #include "harness/reference_fabrics.hpp"

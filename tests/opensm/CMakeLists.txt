@@ -1,4 +1,4 @@
-find_library(IBUMAD_LIBRARY ibumad REQUIRED)
+pkg_check_modules(umad REQUIRED IMPORTED_TARGET libibumad)
 
 # The same adapter with spoilt engines. The library that ships has no such switch.
 ibweave_plugin(faulty_plugin faulty_plugin.cpp)
@@ -31,7 +31,7 @@ foreach(header osm_switch osm_port osm_multicast)
 endforeach()
 
 add_library(wire_recorder MODULE wire_recorder.cpp)
-target_link_libraries(wire_recorder PRIVATE ${IBUMAD_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(wire_recorder PRIVATE PkgConfig::umad ${CMAKE_DL_LIBS})
 
 add_library(simulated_subnet STATIC simulated_subnet.cpp)
 target_link_libraries(simulated_subnet PUBLIC test_harness)
@@ -41,7 +41,7 @@ add_dependencies(simulated_subnet ibweave plugin)
 ibweave_test_program(opensm_test opensm opensm_test.cpp policy_test.cpp change_test.cpp vls_test.cpp
                      rollout_test.cpp failure_test.cpp stages_test.cpp wire.cpp
                      operation_test.cpp status_test.cpp service_test.cpp jobs_test.cpp
-                     job_groups_test.cpp)
+                     job_groups_test.cpp runbooks_test.cpp)
 target_link_libraries(opensm_test PRIVATE simulated_subnet)
 target_compile_definitions(opensm_test PRIVATE
     IBWEAVE_REHEARSE="${PROJECT_SOURCE_DIR}/tools/ibweave-rehearse"

@@ -12,7 +12,7 @@ namespace {
 
 /// The commands of the example in the docs, one to an item.
 Words worked_example() {
-    std::ifstream page(IBWEAVE_EXAMPLES "/../docs/job-multicast.md");
+    std::ifstream page(IBWEAVE_EXAMPLES "/../docs/multicast.md");
     Words commands;
     for (std::string line; std::getline(page, line);) {
         if (line.starts_with("    # ibweave ")) commands.push_back("\"$0\"" + line.substr(13));

@@ -29,7 +29,8 @@ std::set<std::string> matches_in(const std::string& file, const std::regex& patt
 TEST(Notices, TheDocsListEachCodeOnce) {
     std::set<std::string> codes = matches_in("src/support/log.hpp", std::regex(" = ([0-9]{3}),"));
     ASSERT_EQ(codes.erase(std::to_string(number(Notice::OfflineWarning))), 1U);
-    EXPECT_EQ(matches_in("docs/opensm.md", std::regex(R"(^\| `IBW([0-9]{3})`)")), codes);
+    EXPECT_EQ(matches_in("docs/man/opensm-ibweave.7.scd", std::regex(R"(^\*IBW([0-9]{3})\*)")),
+              codes);
 }
 
 TEST(Driver, GroupsGetTheSameTreesOneByOneAsTogether) {

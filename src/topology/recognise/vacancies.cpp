@@ -20,7 +20,10 @@ namespace ibweave {
 
 namespace {
 
+/// So a tree counts as booting while at most a quarter of its hosts run.
 constexpr unsigned fewest_vacancies_for_each_host = 3;
+
+/// Leaves with more could never be filled, and belong to a small cluster on large switches.
 constexpr std::size_t most_host_ports_for_each_uplink = 4;
 
 bool is_vacant(const Link& link) {

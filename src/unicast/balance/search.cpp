@@ -40,7 +40,8 @@ struct Tolerance {
 };
 
 // Sizes are hosts times links, which is what one pass of balancing looks at. The search takes
-// milliseconds on a small fabric and seconds on a large one, where more must be at stake.
+// milliseconds on a small fabric and seconds on a large one, where more must be at stake. The
+// two steps lie at about 400 and 2,000 hosts.
 Tolerance tolerance_for(double size) {
     if (size <= 3e5) return {1.01, 0};
     return size <= 8e6 ? Tolerance{1.05, 1.5} : Tolerance{1.25, 4};

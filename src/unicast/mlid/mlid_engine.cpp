@@ -10,6 +10,7 @@
 //
 // Invariant. Host routes go up the tree and then down. The scheme does not say how to reach a
 // switch, so those LIDs are routed under a ranking in which all of the tree's paths are legal.
+// Shortest paths to the switches would close credit loops.
 //
 // Cost. Constant time for each entry, in parallel over the hosts.
 

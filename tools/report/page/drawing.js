@@ -3,6 +3,7 @@
 
 const mostSwitchesOpenAtFirst = 64;
 const mostSwitchesToOpenFor = 40;
+// With more, a gesture only moves and scales their picture, and they are painted after a rest.
 const mostBundlesPaintedInAFrame = 400;
 const restMilliseconds = 200;
 
