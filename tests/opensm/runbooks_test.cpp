@@ -45,6 +45,14 @@ protected:
         });
     }
 
+    /// An SM that finds one of a higher priority hands over, and does not end its sweep.
+    static bool sweeps(const Process& sm, const Scratch& home) {
+        const auto count = [&] { return occurrences(home.read("opensm.log"), "SUBNET UP"); };
+        const std::size_t earlier = count();
+        sm.signal(SIGHUP);
+        return eventually([&] { return count() > earlier; });
+    }
+
     static void expect_drain_and_jobs(const Scratch& home) {
         const nlohmann::json status = status_in(home);
         ASSERT_EQ(status["drains"].size(), 1U) << status;
@@ -95,14 +103,12 @@ TEST_F(InProduction, AStandbyWithCopiesKeepsTheDrainsTheJobsAndEveryEntry) {
     EXPECT_TRUE(after.lids == before.lids && after.lfts == before.lfts);
 
     // With the highest priority, the new master stays one when the old master comes back.
-    const auto sweeps = [&] { return occurrences(home.read("opensm.log"), "SUBNET UP"); };
-    const std::size_t earlier_sweeps = sweeps();
     home.write("opensm.conf", home.read("opensm.conf") + "sm_priority 15\n");
-    standby->signal(SIGHUP);
-    ASSERT_TRUE(eventually([&] { return sweeps() > earlier_sweeps; }));
+    ASSERT_TRUE(sweeps(*standby, home));
     live->start_sm(install(live->scratch()));
-    EXPECT_TRUE(reaches_state(live->scratch(), "standby"));
-    EXPECT_TRUE(reaches_state(home, "in_charge"));
+    ASSERT_TRUE(reaches_state(live->scratch(), "standby"));
+    ASSERT_TRUE(sweeps(*standby, home));
+    EXPECT_EQ(status_in(live->scratch())["state"], "standby");
     expect_drain_and_jobs(home);
 }
 
