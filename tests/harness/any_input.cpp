@@ -70,7 +70,7 @@ std::vector<Reader> table_readers() {
     const Fabric& fabric = sample_tree().fabric;
     return {[&](std::istream& input) {
                 const LftDump dump = read_lft_dump(input, "input", fabric);
-                verify_lfts(fabric, dump.lids, dump.lfts, {}, Workers(1)).faults;
+                verify_lfts(fabric, dump.lids, dump.lfts, {}, Workers(1));
             },
             [&](std::istream& input) { read_mcfdbs(input, "input", fabric); },
             [&](std::istream& input) { find_owners(fabric, read_guid2lid(input, "input")); }};
