@@ -2,8 +2,8 @@
 //   engines_benchmark PLOT [DUMP...]   prints Markdown tables, and draws time against size
 
 #include "benchmarks/timed_subnet.hpp"
-#include "formats/topology/ibnetdiscover.hpp"
 #include "formats/topology/topology_file.hpp"
+#include "harness/fabrics.hpp"
 #include "study/plot.hpp"
 
 #include <fmt/format.h>
@@ -79,9 +79,8 @@ void compare_engines(const Trial& trial, Plot& plot) {
         trial.shape.empty()
             ? largest_subnet(std::ifstream(trial.name), trial.name)
             : largest_subnet(std::istringstream(generated(trial.shape)), trial.name);
-    std::ostringstream dump;
-    write_ibnetdiscover(dump, fabric);
-    const Measured ours = measure_in_opensm(dump.str(), "ibweave");
+    const std::string dump = dump_of(fabric);
+    const Measured ours = measure_in_opensm(dump, "ibweave");
     const auto report = [&](const std::string& heading, const std::string& engine,
                             const Measured& of) {
         std::cout << (of.routed
@@ -96,7 +95,7 @@ void compare_engines(const Trial& trial, Plot& plot) {
                        fabric.host_count()),
            "**ibweave**", ours);
     for (const std::string& engine : trial.engines)
-        report("", engine, measure_in_opensm(dump.str(), engine));
+        report("", engine, measure_in_opensm(dump, engine));
     if (trial.is_plotted) plot.add("a plain fill", fabric.host_count(), ours.floor);
 }
 

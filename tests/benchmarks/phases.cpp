@@ -6,7 +6,6 @@
 #include <cstring>
 #include <sstream>
 
-#include "formats/topology/ibnetdiscover.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/fabrics.hpp"
 #include "subnet/addressing.hpp"
@@ -47,10 +46,9 @@ void fill(benchmark::State& state) {
 }
 
 void parse(benchmark::State& state) {
-    std::ostringstream dump;
-    write_ibnetdiscover(dump, Subject(state).fabric);
+    const std::string dump = testing::dump_of(Subject(state).fabric);
     repeat(state, [&] {
-        std::istringstream input(dump.str());
+        std::istringstream input(dump);
         return Fabric(read_topology(input, "dump"));
     });
 }

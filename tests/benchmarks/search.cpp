@@ -9,7 +9,7 @@
 #include <map>
 
 #include "benchmarks/timed_subnet.hpp"
-#include "formats/topology/ibnetdiscover.hpp"
+#include "harness/fabrics.hpp"
 #include "harness/sites.hpp"
 #include "support/text.hpp"
 
@@ -65,11 +65,10 @@ struct Contest {
 };
 
 Contest hold_contest(const Inventory& inventory) {
-    std::ostringstream dump;
-    write_ibnetdiscover(dump, Fabric(inventory));
-    Contest contest{try_engine(dump.str(), "ibweave")};
+    const std::string dump = dump_of(Fabric(inventory));
+    Contest contest{try_engine(dump, "ibweave")};
     for (const char* engine : {"minhop", "dfsssp", "nue"}) {
-        if (const Measured measured = try_engine(dump.str(), engine); measured.is_safe_for_hosts())
+        if (const Measured measured = try_engine(dump, engine); measured.is_safe_for_hosts())
             contest.stock.push_back({engine, measured});
     }
     return contest;

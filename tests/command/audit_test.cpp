@@ -1,9 +1,6 @@
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "command/fixture.hpp"
-#include "formats/topology/ibnetdiscover.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/reference_fabrics.hpp"
 #include "harness/text.hpp"
@@ -42,9 +39,7 @@ TEST_F(Audits, FiguresByRateLeadAndShowWhatASlowSpineCosts) {
         for (int host = 0; host < 2; ++host) add_endpoint(parts, leaf);
     }
     const Fabric fabric(parts);
-    std::ostringstream dump;
-    write_ibnetdiscover(dump, fabric);
-    scratch.write("slow.topo", dump.str());
+    scratch.write("slow.topo", dump_of(fabric));
     ASSERT_EQ(ibweave({"route", "slow.topo", "--ignore-speeds", "--out", "blind"}).status, 0);
 
     const auto audit = json_of({"check", "slow.topo", "--tables", "blind"});

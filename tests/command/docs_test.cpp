@@ -24,13 +24,6 @@ std::vector<Path> manual_pages() {
     return pages;
 }
 
-Words lines_of(const std::string& text) {
-    Words lines;
-    std::istringstream input(text);
-    for (std::string line; std::getline(input, line);) lines.push_back(line);
-    return lines;
-}
-
 /// What the first group of `pattern` matches, anywhere in any line.
 std::set<std::string> captures(const std::string& text, const char* pattern) {
     const std::regex expression(pattern);

@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "command/fixture.hpp"
-#include "formats/topology/ibnetdiscover.hpp"
+#include "harness/fabrics.hpp"
 #include "harness/sites.hpp"
 
 namespace ibweave::testing {
@@ -10,11 +10,10 @@ namespace ibweave::testing {
 TEST_F(Command, GeneratesEachDrawnSiteFromItsArguments) {
     for (unsigned seed = 0; seed < 48; ++seed) {
         const SiteFabric site = draw_site(seed, 100);
-        std::ostringstream dump;
-        write_ibnetdiscover(dump, Fabric(site.inventory));
         std::istringstream words("generate " + site.command);
         const Outcome outcome = ibweave(Words(std::istream_iterator<std::string>(words), {}));
-        EXPECT_TRUE(outcome.output == dump.str()) << site.command << '\n' << outcome.errors;
+        EXPECT_TRUE(outcome.output == dump_of(Fabric(site.inventory))) << site.command << '\n'
+                                                                       << outcome.errors;
     }
 }
 

@@ -1,9 +1,6 @@
 // The warning for parts that SHARP's trees may use.
 
-#include <sstream>
-
 #include "command/fixture.hpp"
-#include "formats/topology/ibnetdiscover.hpp"
 #include "harness/fabrics.hpp"
 
 namespace ibweave::testing {
@@ -17,9 +14,7 @@ protected:
     void SetUp() override {
         Inventory tree = mport(8, 2);
         for (const char* name : {"L1-00000", "L2-00000"}) add_aggregator(tree, name);
-        std::ostringstream dump;
-        write_ibnetdiscover(dump, Fabric(tree));
-        scratch.write("sharp.topo", dump.str());
+        scratch.write("sharp.topo", dump_of(Fabric(tree)));
     }
 
     std::vector<std::string> warnings_for(const char* flag, const char* part) const {

@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <sstream>
 
+#include "formats/topology/ibnetdiscover.hpp"
 #include "harness/property.hpp"
 #include "subnet/addressing.hpp"
 #include "support/sequences.hpp"
@@ -83,6 +85,12 @@ void add_aggregator(Inventory& inventory, std::string_view switch_description) {
     const auto found = std::ranges::find(switches, switch_description, &Switch::description);
     add_endpoint(inventory, static_cast<SwitchIndex>(found - switches.begin()),
                  EndpointKind::Aggregator);
+}
+
+std::string dump_of(const Fabric& fabric) {
+    std::ostringstream output;
+    write_ibnetdiscover(output, fabric);
+    return output.str();
 }
 
 SwitchIndex switch_named(const Fabric& fabric, std::string_view description) {

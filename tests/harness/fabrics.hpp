@@ -24,6 +24,9 @@ void add_cable(Inventory& inventory, SwitchIndex one, SwitchIndex other,
 void add_endpoint(Inventory& inventory, SwitchIndex at, EndpointKind kind = EndpointKind::Host);
 void add_aggregator(Inventory& inventory, std::string_view switch_description);
 
+/// As ibnetdiscover would print it.
+std::string dump_of(const Fabric& fabric);
+
 SwitchIndex switch_named(const Fabric& fabric, std::string_view description);
 std::vector<EndpointIndex> hosts_of(const Fabric& fabric);
 

@@ -4,6 +4,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace ibweave::testing {
 
@@ -15,6 +16,13 @@ inline std::string project_file(const std::string& name) {
 
 inline std::string sample(const std::string& name) {
     return project_file("tests/samples/" + name);
+}
+
+inline std::vector<std::string> lines_of(const std::string& text) {
+    std::vector<std::string> lines;
+    std::istringstream input(text);
+    for (std::string line; std::getline(input, line);) lines.push_back(line);
+    return lines;
 }
 
 inline std::size_t occurrences(const std::string& text, const std::string& part) {

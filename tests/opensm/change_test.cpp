@@ -25,8 +25,6 @@ protected:
         live->sweep();
     }
 
-    LftDump on_switches() const { return live->read_unicast(live->discover()); }
-
     PreviousRun cache() const {
         std::istringstream records(live->scratch().read(guid2lid_name));
         std::istringstream state(live->scratch().read(state_file_name));
@@ -46,14 +44,10 @@ protected:
 
     Takeover take_over(const Standby& setup) {
         start_and_repair();
-        LftDump before = on_switches();
+        LftDump before = lfts_on_switches();
         const Scratch home;
         home.write(guid2lid_name, setup.records);
-        const auto standby = live->launch_sm(
-            home,
-            {.options = setup.options,
-             .extra = "sminfo_polling_timeout 100\npolling_retry_number 1\ntransaction_timeout 500",
-             .environment = {"SIM_HOST=H-0200000000100070"}});
+        const auto standby = launch_standby(home, {.options = setup.options});
         const auto logs = [&](const char* text) {
             return eventually(
                 [&] { return home.read("opensm.log").find(text) != std::string::npos; });
@@ -116,18 +110,18 @@ TEST_F(Surviving, AHundredCableEventsGiveTheEmulatorsTables) {
 
 TEST_F(Surviving, ARestartChangesNoEntryEvenIfTheStateIsDamaged) {
     start_and_repair();
-    const LftDump before = on_switches();
+    const LftDump before = lfts_on_switches();
     EXPECT_EQ(live->stop_sm(), 0);
     live->start_sm_and_wait();
     EXPECT_THAT(live->log(), HasSubstr("repaired: 0 entries change"));
-    EXPECT_TRUE(on_switches().lfts == before.lfts);
+    EXPECT_TRUE(lfts_on_switches().lfts == before.lfts);
 
     EXPECT_EQ(live->stop_sm(), 0);
     live->scratch().write(state_file_name, live->scratch().read(state_file_name) + "x");
     live->start_sm_and_wait();
     EXPECT_THAT(live->log(), HasSubstr("it is damaged"));
-    EXPECT_TRUE(on_switches().lids == before.lids);
-    EXPECT_TRUE(on_switches().lfts == before.lfts);
+    EXPECT_TRUE(lfts_on_switches().lids == before.lids);
+    EXPECT_TRUE(lfts_on_switches().lfts == before.lfts);
 }
 
 TEST_F(Surviving, TheLogCountsTheEntriesThatDifferFromTheSwitches) {
@@ -137,15 +131,15 @@ TEST_F(Surviving, TheLogCountsTheEntriesThatDifferFromTheSwitches) {
         live->start_sm_and_wait();
         EXPECT_THAT(live->log(),
                     AllOf(Not(HasSubstr("LFT blocks")), Not(HasSubstr("entries change"))));
-        const LftDump ours = on_switches();
+        const LftDump ours = lfts_on_switches();
         for (const bool has_state : {true, false}) {
             EXPECT_EQ(live->stop_sm(), 0);
             live->start_sm_and_wait({.engine = engine, .plugins = "(null)"});
-            const LftDump theirs = on_switches();
+            const LftDump theirs = lfts_on_switches();
             live->stop_sm();
             if (!has_state) std::filesystem::remove(live->scratch().path() / state_file_name);
             live->start_sm_and_wait();
-            EXPECT_TRUE(on_switches().lfts == ours.lfts) << engine;
+            EXPECT_TRUE(lfts_on_switches().lfts == ours.lfts) << engine;
             const std::size_t differing = count_differences(theirs.lfts, ours.lfts);
             EXPECT_GT(differing, 0U);
             EXPECT_THAT(live->log(), HasSubstr(fmt::format(": {} entries change", differing)));
@@ -157,7 +151,7 @@ TEST_F(Surviving, BlocksThatWereLostAreCountedAndWrittenByTheNextSweep) {
     simulate({"mport", "8", "3"});
     live->start_sm_and_wait({.extra = "transaction_timeout 50\ntransaction_retries 1"});
     const Fabric whole = live->discover();
-    const LftDump before = on_switches();
+    const LftDump before = lfts_on_switches();
     const Link& lost = whole.links()[cables_between_switches(whole)[9]];
     const auto drop_lft_blocks = [&](int percent) {
         live->change(fmt::format("Error \"S-{:016x}\" {} 25",
@@ -171,22 +165,22 @@ TEST_F(Surviving, BlocksThatWereLostAreCountedAndWrittenByTheNextSweep) {
     drop_lft_blocks(0);
     live->sweep();
     EXPECT_THAT(live->log(), ::testing::ContainsRegex("read [1-9][0-9]* LFT blocks"));
-    EXPECT_FALSE(on_switches().lfts == before.lfts);
+    EXPECT_FALSE(lfts_on_switches().lfts == before.lfts);
     EXPECT_TRUE(tables_are_sound(live->discover()));
 }
 
 TEST_F(Surviving, AStandbyWithACopyOfTheStateChangesNoEntry) {
     const auto [before, log] = take_over({.has_state = true});
     EXPECT_THAT(log, HasSubstr("repaired: 0 entries change"));
-    EXPECT_TRUE(on_switches().lids == before.lids);
-    EXPECT_TRUE(on_switches().lfts == before.lfts);
+    EXPECT_TRUE(lfts_on_switches().lids == before.lids);
+    EXPECT_TRUE(lfts_on_switches().lfts == before.lfts);
 }
 
 TEST_F(Surviving, AStandbyWithoutOneKeepsWhatTheSwitchesHold) {
     const auto [before, log] = take_over({});
     EXPECT_THAT(log, AllOf(HasSubstr("those are kept"), HasSubstr("repaired: 0 entries change")));
-    EXPECT_TRUE(on_switches().lfts == before.lfts);
-    EXPECT_TRUE(on_switches().lids == before.lids);
+    EXPECT_TRUE(lfts_on_switches().lfts == before.lfts);
+    EXPECT_TRUE(lfts_on_switches().lids == before.lids);
 }
 
 TEST_F(Surviving, NorDoesOneWithStaleRecordsThatIsSetToRenumber) {
@@ -194,7 +188,7 @@ TEST_F(Surviving, NorDoesOneWithStaleRecordsThatIsSetToRenumber) {
         {.records = "0x0200000000100011 0x0040 0x0040\n\n0x000000000000dead 0x0003 0x0003\n\n",
          .options = "ibweave.renumber=1"});
     EXPECT_THAT(log, AllOf(HasSubstr("not renumbering"), HasSubstr("ibweave tables configured")));
-    EXPECT_TRUE(on_switches().lids == before.lids);
+    EXPECT_TRUE(lfts_on_switches().lids == before.lids);
 }
 
 TEST_F(Surviving, ARaisedRebalanceNumberCountsOnceEvenAcrossARestart) {

@@ -18,6 +18,16 @@ protected:
         live.emplace(run_ibweave(Scratch(), shape).output);
     }
 
+    /// A second SM on the eighth host, which soon notices that the master has gone.
+    std::unique_ptr<Process> launch_standby(const Scratch& home, SmSetup setup) const {
+        setup.extra +=
+            "\nsminfo_polling_timeout 100\npolling_retry_number 1\ntransaction_timeout 500";
+        setup.environment.emplace_back("SIM_HOST=H-0200000000100070");
+        return live->launch_sm(home, setup);
+    }
+
+    LftDump lfts_on_switches() const { return live->read_unicast(live->discover()); }
+
     /// What the command makes of the dump that ibsim was given.
     LftDump route_offline(const Fabric& fabric, Words options) const {
         options.insert(options.begin(), {"route", "fabric.topo", "--out", "offline"});

@@ -1,7 +1,6 @@
 // From a job's hosts to its trees in the switches, and the model of OpenSM's own trees.
 
-#include <fstream>
-
+#include "harness/text.hpp"
 #include "opensm/fixture.hpp"
 #include "opensm/status_fixture.hpp"
 #include "theses/experiments/stock_tree.hpp"
@@ -12,9 +11,8 @@ namespace {
 
 /// The commands of the example in the docs, one to an item.
 Words worked_example() {
-    std::ifstream page(IBWEAVE_EXAMPLES "/../docs/multicast.md");
     Words commands;
-    for (std::string line; std::getline(page, line);) {
+    for (const std::string& line : lines_of(project_file("docs/multicast.md"))) {
         if (line.starts_with("    # ibweave ")) commands.push_back("\"$0\"" + line.substr(13));
     }
     return commands;

@@ -1,7 +1,6 @@
 // The plugin in the real OpenSM, under ibsim. Tables are read back from the simulated switches.
 
 #include "formats/tables/guid2lid.hpp"
-#include "formats/topology/ibnetdiscover.hpp"
 #include "harness/reference_fabrics.hpp"
 #include "opensm/fixture.hpp"
 
@@ -71,9 +70,7 @@ TEST_F(InOpenSm, RoutesEveryGeneratedShapeAsTheCommandDoes) {
 TEST_F(InOpenSm, WeighsLinksByTheRatesItReadsFromThePorts) {
     Inventory inventory = mport(8, 2);
     inventory.cables[5].rate = {1, Speed::Sdr};
-    std::ostringstream dump;
-    write_ibnetdiscover(dump, Fabric(inventory));
-    live.emplace(dump.str());
+    live.emplace(dump_of(Fabric(inventory)));
     live->start_sm_and_wait();
     expect_tables_as_offline({});
     const Fabric fabric = live->discover();

@@ -1,5 +1,4 @@
 #include "formats/tables/mcfdbs.hpp"
-#include "formats/topology/ibnetdiscover.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/text.hpp"
 #include "harness/wiring.hpp"
@@ -117,9 +116,7 @@ TEST(Rehearsal, TheSlowLinkOfAnNdrFabricStaysTheSlowOne) {
     for (Cable& cable : tree.cables) cable.rate = parse_rate("4xNDR");
     for (Endpoint& port : tree.endpoints) port.rate = parse_rate("4xNDR");
     tree.cables.front().rate = parse_rate("4xHDR");
-    std::ostringstream dump;
-    write_ibnetdiscover(dump, Fabric(tree));
-    const Outcome outcome = rehearse(dump.str());
+    const Outcome outcome = rehearse(dump_of(Fabric(tree)));
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
     EXPECT_THAT(outcome.output,
                 AllOf(HasSubstr("half its rate"), HasSubstr("4xEDR"), Not(HasSubstr("4xSDR"))));
@@ -170,9 +167,7 @@ TEST_F(InOpenSm, ANodeNameMapDoesNotTurnAggregationNodesIntoHosts) {
     Endpoint& sharp = tree.endpoints.back();
     sharp.kind = EndpointKind::Aggregator;
     sharp.description = "Mellanox Technologies Aggregation Node";
-    std::ostringstream dump;
-    write_ibnetdiscover(dump, Fabric(tree));
-    live.emplace(dump.str());
+    live.emplace(dump_of(Fabric(tree)));
     live->scratch().write("names", to_string(sharp.node_guid) + " \"sharp-1\"\n");
     live->start_sm_and_wait({.extra = "node_name_map_name names"});
     EXPECT_THAT(live->log(), HasSubstr("routed 6 switches and 7 host ports"));

@@ -4,7 +4,6 @@
 
 #include "drain/drain_request.hpp"
 #include "formats/state/state_file.hpp"
-#include "formats/topology/ibnetdiscover.hpp"
 #include "harness/text.hpp"
 #include "opensm/fixture.hpp"
 #include "opensm/status_fixture.hpp"
@@ -61,8 +60,6 @@ protected:
         for (const auto& job : status["jobs"]) EXPECT_EQ(job["ring"], 1);
         EXPECT_THAT(status["errors"], IsEmpty());
     }
-
-    LftDump on_switches() const { return live->read_unicast(live->discover()); }
 };
 
 TEST_F(InProduction, TheExampleHasDrainsAndJobsAtOnce) {
@@ -84,22 +81,19 @@ TEST_F(InProduction, AStandbyWithCopiesKeepsTheDrainsTheJobsAndEveryEntry) {
     start();
     const Scratch home;
     SmSetup setup = install(home);
-    setup.extra +=
-        "sm_priority 7\nsminfo_polling_timeout 100\npolling_retry_number 1\n"
-        "transaction_timeout 500";
-    setup.environment = {"SIM_HOST=H-0200000000100070"};
-    const auto standby = live->launch_sm(home, setup);
+    setup.extra += "sm_priority 7";
+    const auto standby = launch_standby(home, setup);
     ASSERT_TRUE(reaches_state(home, "standby"));
 
     ASSERT_EQ(ask(live->scratch(), {"drain", "L2-00001"}).status, 0);
     ASSERT_TRUE(saves_a_drain(live->scratch()));
     copy_for_failover(live->scratch(), home);
-    const LftDump before = on_switches();
+    const LftDump before = lfts_on_switches();
     EXPECT_EQ(live->stop_sm_unseen_by(*standby), 0);
 
     ASSERT_TRUE(reaches_state(home, "in_charge"));
     expect_drain_and_jobs(home);
-    const LftDump after = on_switches();
+    const LftDump after = lfts_on_switches();
     EXPECT_TRUE(after.lids == before.lids && after.lfts == before.lfts);
 
     // With the highest priority, the new master stays one when the old master comes back.
@@ -130,9 +124,7 @@ TEST_F(InProduction, ANewRackMovesNoLidAndBlanksNoEntry) {
 TEST_F(InProduction, ADrainWarnsOfSharpTrees) {
     Inventory tree = mport(8, 2);
     add_aggregator(tree, "L2-00001");
-    std::ostringstream dump;
-    write_ibnetdiscover(dump, Fabric(tree));
-    live.emplace(dump.str());
+    live.emplace(dump_of(Fabric(tree)));
     start();
     EXPECT_EQ(ask(live->scratch(), {"drain", "L2-00002"}).errors, "");
     const Outcome drained = ask(live->scratch(), {"drain", "L2-00001"});

@@ -1,11 +1,11 @@
 // What the plugin leaves to the driver: groups by MLID, their policy, and the codes of the log.
 
-#include <fstream>
 #include <regex>
 #include <set>
 
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
+#include "harness/text.hpp"
 #include "subnet/groups/group_policy.hpp"
 
 namespace ibweave::testing {
@@ -14,9 +14,8 @@ namespace {
 
 std::set<std::string> matches_in(const std::string& file, const std::regex& pattern) {
     std::set<std::string> found;
-    std::ifstream input(IBWEAVE_PROJECT "/" + file);
     std::smatch match;
-    for (std::string line; std::getline(input, line);) {
+    for (const std::string& line : lines_of(project_file(file))) {
         if (std::regex_search(line, match, pattern)) {
             EXPECT_TRUE(found.insert(match[1]).second) << line;
         }

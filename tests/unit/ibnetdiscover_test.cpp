@@ -18,12 +18,6 @@ Fabric read_dump(const std::string& text) {
     return Fabric(read_topology(input, "dump"));
 }
 
-std::string dump_of(const Fabric& fabric) {
-    std::ostringstream output;
-    write_ibnetdiscover(output, fabric);
-    return output.str();
-}
-
 std::string complaint(const std::string& text) {
     return thrown<InputError>([&] { return read_dump(text); });
 }
