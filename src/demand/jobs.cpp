@@ -126,44 +126,45 @@ Job find_job(const Fabric& fabric, const Nodes& nodes, const JobEntry& entry, st
     return job;
 }
 
-}  // namespace
-
-std::vector<Job> find_jobs(const Fabric& fabric, const JobList& list) {
+std::vector<Job> jobs_on(const Fabric& fabric, const Nodes& nodes, const JobList& list) {
     std::vector<Job> jobs;
-    if (list.jobs.empty()) return jobs;
-    const Nodes nodes(fabric);
     for (const JobEntry& entry : list.jobs)
         jobs.push_back(find_job(fabric, nodes, entry, jobs.size()));
     return jobs;
 }
 
-std::vector<EndpointIndex> find_storage(const Fabric& fabric, const JobList* list) {
-    std::vector<EndpointIndex> ports;
-    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
-        if (fabric.endpoints()[port].stores && fabric.endpoints()[port].carries_traffic())
-            ports.push_back(port);
-    }
-    if (2 * ports.size() > fabric.host_count()) ports.clear();
-    if (list != nullptr && !list->storage.empty()) {
-        const Nodes nodes(fabric);
-        for (const std::string& name : list->storage)
-            std::ranges::copy(nodes.ports_of(name), std::back_inserter(ports));
-    }
-    sort_and_drop_repeats(ports);
-    std::ranges::stable_sort(
-        ports, {}, [&](EndpointIndex port) { return node_name(fabric.endpoints()[port]); });
-    return ports;
+}  // namespace
+
+std::vector<Job> find_jobs(const Fabric& fabric, const JobList& list) {
+    return list.jobs.empty() ? std::vector<Job>() : jobs_on(fabric, Nodes(fabric), list);
 }
 
-std::optional<std::string> warn_of_unknown_storage(const Fabric& fabric, const JobList& list) {
-    if (list.storage.empty()) return std::nullopt;
-    const Nodes nodes(fabric);
-    std::vector<std::string> unknown;
-    for (const std::string& name : list.storage) {
-        if (nodes.ports_of(name).empty()) unknown.push_back(quote(name));
+KnownTraffic::KnownTraffic(const Fabric& fabric, const JobList* list) {
+    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
+        if (fabric.endpoints()[port].stores && fabric.endpoints()[port].carries_traffic())
+            storage.push_back(port);
     }
-    if (unknown.empty()) return std::nullopt;
-    return "the storage has nodes that are not in the fabric: " + list_some(unknown);
+    if (2 * storage.size() > fabric.host_count()) storage.clear();
+    if (list != nullptr && !(list->jobs.empty() && list->storage.empty())) {
+        const Nodes nodes(fabric);
+        jobs = jobs_on(fabric, nodes, *list);
+        std::vector<std::string> unknown;
+        for (const std::string& name : list->storage) {
+            const std::span<const EndpointIndex> ports = nodes.ports_of(name);
+            std::ranges::copy(ports, std::back_inserter(storage));
+            if (ports.empty()) unknown.push_back(quote(name));
+        }
+        if (!unknown.empty())
+            unknown_storage =
+                "the storage has nodes that are not in the fabric: " + list_some(unknown);
+    }
+    sort_and_drop_repeats(storage);
+    std::ranges::stable_sort(
+        storage, {}, [&](EndpointIndex port) { return node_name(fabric.endpoints()[port]); });
+}
+
+bool KnownTraffic::matters() const {
+    return !storage.empty() || std::ranges::any_of(jobs, &Job::spans_switches);
 }
 
 }  // namespace ibweave

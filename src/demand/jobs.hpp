@@ -38,10 +38,19 @@ struct Job {
 /// In the order of the list. Nodes that are unknown or repeated are left out, with a warning.
 std::vector<Job> find_jobs(const Fabric& fabric, const JobList& list);
 
-/// The ports that the site's files or `list` name as storage, with those of a server together.
-/// None if they are most of the hosts, as such a list only gives an order.
-std::vector<EndpointIndex> find_storage(const Fabric& fabric, const JobList* list);
+/// The traffic that is known to matter in one fabric.
+struct KnownTraffic {
+    /// `list` may be null.
+    KnownTraffic(const Fabric& fabric, const JobList* list);
 
-std::optional<std::string> warn_of_unknown_storage(const Fabric& fabric, const JobList& list);
+    bool matters() const;
+
+    std::vector<Job> jobs;
+
+    /// The ports that the site's files or the list name, with those of a server together. The
+    /// files do not count if they name most of the hosts, as they then only give an order.
+    std::vector<EndpointIndex> storage;
+    std::optional<std::string> unknown_storage;  ///< A warning.
+};
 
 }  // namespace ibweave

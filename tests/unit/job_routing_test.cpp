@@ -276,7 +276,7 @@ TEST(Storage, ServersOnOneLeafGetADownlinkEachAndSpreadWhatTheySend) {
         for (const unsigned host : {0, 1, 2, 3, 8, 9, 16, 17, 18})
             inventory.endpoints[host].stores = true;
         const auto subnet = routed(inventory);
-        const std::vector<EndpointIndex> storage = find_storage(subnet->fabric(), nullptr);
+        const std::vector<EndpointIndex> storage = KnownTraffic(subnet->fabric(), nullptr).storage;
         std::vector<EndpointIndex> clients = hosts_of(subnet->fabric());
         std::erase_if(clients, [&](EndpointIndex host) { return host <= storage.back(); });
         EXPECT_LE(most_on_a_link(*subnet, clients, storage), clients.size());

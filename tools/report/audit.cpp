@@ -120,10 +120,9 @@ AssessedTables::AssessedTables(const Fabric& fabric, TableSet given, const Check
       assessment{{fabric, tables.lids, Demand::uniform(fabric), options.ignore_speeds,
                   Workers(options.threads)}} {
     assessment.vls = tables.vls.count;
-    if (options.jobs) assessment.jobs = find_jobs(fabric, *options.jobs);
-    if (const auto unknown =
-            options.jobs ? warn_of_unknown_storage(fabric, *options.jobs) : std::nullopt)
-        assessment.warnings.push_back(*unknown);
+    KnownTraffic traffic(fabric, options.jobs.get());
+    assessment.jobs = std::move(traffic.jobs);
+    if (traffic.unknown_storage) assessment.warnings.push_back(*traffic.unknown_storage);
     for (const Job& job : assessment.jobs)
         std::ranges::copy(job.warnings, std::back_inserter(assessment.warnings));
 }
