@@ -2,9 +2,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "fabric/identifiers.hpp"
 
 namespace ibweave {
 
@@ -26,6 +29,13 @@ struct Fault {
     FaultKind kind{};
     std::uint64_t count = 0;
     std::string example;  ///< The first of them, on one line, safe to print.
+
+    /// Of `count`. Stock engines leave out or loop routes that only switches use. The verifier
+    /// sets it for dead ends and forwarding loops, and count_between_hosts for the other kinds.
+    std::uint64_t between_hosts = 0;
+
+    /// Where packets are dropped or circle, or on one credit loop of the LFTs.
+    std::set<SwitchIndex> switches;
 };
 
 /// No faults means proven sound.

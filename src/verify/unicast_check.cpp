@@ -94,9 +94,10 @@ private:
 
 enum class Outcome : std::uint8_t { Unknown, Underway, Arrives, Dropped, Circles };
 
-/// By switch: what becomes of a packet for `lid`. Each switch is walked over once.
-std::vector<Outcome> outcomes(const Fabric& fabric, const Lfts& lfts, Lid lid,
-                              EndpointIndex owner) {
+/// By switch: what becomes of a packet for `lid`. Each switch is walked over once. Those that
+/// drop it, or lie on a circle, are added to `culprits`.
+std::vector<Outcome> outcomes(const Fabric& fabric, const Lfts& lfts, Lid lid, EndpointIndex owner,
+                              std::vector<SwitchIndex>& culprits) {
     std::vector<Outcome> outcome(fabric.switch_count(), Outcome::Unknown);
     std::vector<SwitchIndex> walked;
     for (SwitchIndex start = 0; start < outcome.size(); ++start) {
@@ -105,16 +106,28 @@ std::vector<Outcome> outcomes(const Fabric& fabric, const Lfts& lfts, Lid lid,
             const Link& link = fabric.link_at(at, lfts.entry(at, lid));
             if (!link.leads_to_switch()) {
                 outcome[at] = link.peer_endpoint == owner ? Outcome::Arrives : Outcome::Dropped;
+                if (outcome[at] == Outcome::Dropped) culprits.push_back(at);
                 break;
             }
             outcome[at] = Outcome::Underway;
             walked.push_back(std::exchange(at, link.peer_switch));
         }
         const Outcome result = outcome[at] == Outcome::Underway ? Outcome::Circles : outcome[at];
+        culprits.insert(culprits.end(), std::ranges::find(walked, at), walked.end());
         for (const SwitchIndex passed : walked) outcome[passed] = result;
         walked.clear();
     }
     return outcome;
+}
+
+void add_reach(const Fabric& fabric, EndpointIndex owner, std::span<const Outcome> outcome,
+               Outcome failure, std::span<const SwitchIndex> culprits, Fault& fault) {
+    for (const SwitchIndex at : culprits) {
+        if (outcome[at] == failure) fault.switches.insert(at);
+    }
+    if (!fabric.endpoints()[owner].carries_traffic()) return;
+    for (SwitchIndex at = 0; at < outcome.size(); ++at)
+        fault.between_hosts += outcome[at] == failure && fabric.hosts_on(at) > 0 ? 1 : 0;
 }
 
 }  // namespace
@@ -167,9 +180,12 @@ TurnSet follow_all_routes(const Fabric& fabric, const LidMap& lids, const Lfts& 
     TurnSet turns(fabric);
     for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1) {
         if (lids.owner(lid) == no_index) continue;
-        const std::vector<Outcome> outcome = outcomes(fabric, lfts, lid, lids.owner(lid));
+        std::vector<SwitchIndex> culprits;
+        const std::vector<Outcome> outcome = outcomes(fabric, lfts, lid, lids.owner(lid), culprits);
         const auto note = [&](Outcome failure, FaultKind kind) {
-            note_faults(faults, kind, std::ranges::count(outcome, failure), [&] {
+            const auto count = std::ranges::count(outcome, failure);
+            if (count == 0) return;
+            note_faults(faults, kind, count, [&] {
                 const auto from =
                     static_cast<SwitchIndex>(std::ranges::find(outcome, failure) - outcome.begin());
                 return fmt::format(
@@ -177,6 +193,8 @@ TurnSet follow_all_routes(const Fabric& fabric, const LidMap& lids, const Lfts& 
                     endpoint_name(fabric, lids.owner(lid)),
                     describe_ending(fabric, trace_route(fabric, lids, lfts, from, lid)));
             });
+            add_reach(fabric, lids.owner(lid), outcome, failure, culprits,
+                      *std::ranges::find(faults, kind, &Fault::kind));
         };
         note(Outcome::Dropped, FaultKind::DeadEnd);
         note(Outcome::Circles, FaultKind::ForwardingLoop);

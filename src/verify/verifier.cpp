@@ -95,8 +95,11 @@ Proof verify_lfts(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
         turns.insert_all(found.of_others);
     }
     Dependencies dependencies(fabric, std::move(turns));
-    if (!dependencies.cycle().empty())
+    if (!dependencies.cycle().empty()) {
         faults.push_back({FaultKind::CreditLoop, 1, describe_cycle(fabric, dependencies.cycle())});
+        for (const ChannelIndex channel : dependencies.cycle())
+            faults.back().switches.insert(fabric.links()[channel % fabric.link_count()].owner);
+    }
     return {std::move(faults), vls, std::move(dependencies)};
 }
 

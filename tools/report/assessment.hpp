@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "audit/fault_reach.hpp"
 #include "jobs/job_pace.hpp"
 #include "metrics/balance.hpp"
 #include "metrics/multicast_load.hpp"
@@ -20,7 +19,6 @@ namespace ibweave {
 /// What route and check have to say about a set of tables.
 struct Assessment : LoadModel {
     Faults faults;
-    std::vector<FaultReach> reach;  ///< By fault.
     std::size_t groups = 0;
     std::size_t multicast_lids = 0;
     std::size_t merges = 0;

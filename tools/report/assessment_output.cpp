@@ -37,23 +37,24 @@ Json balance_json(const Assessment& assessment) {
 }
 
 bool are_hosts_affected(const Assessment& assessment) {
-    return std::ranges::any_of(assessment.reach,
-                               [](const FaultReach& reach) { return reach.between_hosts > 0; });
+    return std::ranges::any_of(assessment.faults,
+                               [](const Fault& fault) { return fault.between_hosts > 0; });
 }
 
-void print_fault(const Fabric& fabric, const Fault& fault, const FaultReach& reach) {
+void print_fault(const Fabric& fabric, const Fault& fault) {
     constexpr std::size_t most_switches_printed = 20;
     const std::string kind = in_words(to_string(fault.kind));
     print_row("Fault", fault.count == 1 ? fmt::format("{}: {}", kind, fault.example)
                                         : fmt::format("{}, {} times; the first: {}", kind,
                                                       fault.count, fault.example));
-    print_row("", "  between hosts: {}", reach.between_hosts);
-    for (const SwitchIndex at :
-         std::span(reach.switches).first(std::min(reach.switches.size(), most_switches_printed)))
-        print_row("", "  at " + switch_name(fabric, at));
-    if (reach.switches.size() > most_switches_printed)
+    print_row("", "  between hosts: {}", fault.between_hosts);
+    auto at = fault.switches.begin();
+    for (std::size_t left = std::min(fault.switches.size(), most_switches_printed); left > 0;
+         --left)
+        print_row("", "  at " + switch_name(fabric, *at++));
+    if (fault.switches.size() > most_switches_printed)
         print_row("", "  and {} more switches, which --csv and --json list",
-                  reach.switches.size() - most_switches_printed);
+                  fault.switches.size() - most_switches_printed);
 }
 
 void print_verdict(const Assessment& assessment) {
@@ -65,8 +66,7 @@ void print_verdict(const Assessment& assessment) {
     print_row("", are_hosts_affected(assessment)
                       ? "traffic between hosts is affected"
                       : "but only for packets from or to switches; traffic between hosts is sound");
-    for (std::size_t index = 0; index < assessment.faults.size(); ++index)
-        print_fault(assessment.fabric, assessment.faults[index], assessment.reach.at(index));
+    for (const Fault& fault : assessment.faults) print_fault(assessment.fabric, fault);
 }
 
 void print_subject(const Assessment& assessment) {
@@ -158,15 +158,14 @@ Json assessment_json(const Assessment& assessment) {
                    {"lanes", assessment.vls},
                    {"highest_lid", number(assessment.lids.highest())}});
     object["hosts_affected"] = are_hosts_affected(assessment);
-    for (std::size_t index = 0; index < assessment.faults.size(); ++index) {
-        const Fault& fault = assessment.faults[index];
+    for (const Fault& fault : assessment.faults) {
         Json switches = Json::array();
-        for (const SwitchIndex at : assessment.reach.at(index).switches)
+        for (const SwitchIndex at : fault.switches)
             switches.push_back(name_json(assessment.fabric.switches()[at]));
         object["faults"].push_back({{"kind", to_string(fault.kind)},
                                     {"count", fault.count},
                                     {"example", fault.example},
-                                    {"between_hosts", assessment.reach[index].between_hosts},
+                                    {"between_hosts", fault.between_hosts},
                                     {"switches", switches}});
     }
     if (const SubnetDriver* subnet = assessment.routed_by) {

@@ -1,5 +1,6 @@
 #include "tools/report/audit.hpp"
 
+#include "audit/fault_reach.hpp"
 #include "lids/lmc_choice.hpp"
 #include "subnet/driver.hpp"
 #include "support/errors.hpp"
@@ -57,7 +58,7 @@ void warn_of_missing_masks(const Mfts& multicast, Assessment& assessment) {
 void examine(const TableSet& tables, Assessment& assessment) {
     const Mfts unclaimed = masks_of_no_group(tables);
     assessment.faults = check_tables(assessment.fabric, tables, unclaimed, assessment.workers);
-    assessment.reach = find_reach(assessment.fabric, tables, assessment.faults, assessment.workers);
+    count_between_hosts(assessment.fabric, tables, assessment.faults, assessment.workers);
     if (!unclaimed.empty()) {
         assessment.warnings.push_back(
             fmt::format("multicast LIDs whose members are unknown: {}; they are checked for loops "

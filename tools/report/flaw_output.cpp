@@ -70,7 +70,7 @@ void write_flaws_csv(std::ostream& output, const Audit& audit) {
         const Fault& fault = audit.theirs->assessment.faults[index];
         write_row(output, to_string(fault.kind), cells_of_both_ends(fabric, no_index),
                   fault.example);
-        for (const SwitchIndex at : audit.theirs->assessment.reach[index].switches)
+        for (const SwitchIndex at : fault.switches)
             write_row(output, to_string(fault.kind),
                       cells_of_both_ends(fabric, fabric.link_index(at, management_port)),
                       "the fault is at " + switch_name(fabric, at));
