@@ -203,18 +203,21 @@ std::string_view to_string(FlawKind kind) {
 
 CablingAudit audit_cabling(const Fabric& fabric, const Workers& workers, const CablingPlan& plan) {
     const Topology topology(fabric, workers);
-    const bool is_tree = fabric.switch_count() > 2 && is_meant_as_a_tree(topology);
+    const bool is_meant_so = is_meant_as_a_tree(topology);
+    const bool is_tree = fabric.switch_count() > 2 && is_meant_so;
     CablingAudit audit = CablingAuditor(fabric, find_levels(topology.graph(Links::WithoutLateral),
                                                             topology.hierarchy()))
                              .run(is_tree);
     const auto add = [&](const std::vector<Flaw>& flaws) {
         audit.flaws.insert(audit.flaws.end(), flaws.begin(), flaws.end());
     };
-    audit.has_a_known_shape = is_tree || topology.grid() || fabric.switch_count() <= 2;
+    audit.is_meant_as_a_tree = is_meant_so;
+    if (!is_tree) audit.grid = topology.grid();
+    audit.has_a_known_shape = is_tree || audit.grid || fabric.switch_count() <= 2;
     if (is_tree)
         add(explain_deviations(fabric, deviations_from_a_tree(fabric, audit.levels)));
-    else if (const std::optional<Embedding> grid = topology.grid())
-        add(explain_deviations(fabric, deviations_from_a_grid(fabric, *grid)));
+    else if (audit.grid)
+        add(explain_deviations(fabric, deviations_from_a_grid(fabric, *audit.grid)));
     for (const auto& [port, text] : find_adapters_on_wrong_rails(fabric, Nodes(fabric)))
         audit.flaws.push_back({FlawKind::WrongRail, fabric.link_to(port), text});
     if (!plan.empty()) add(compare_with_plan(fabric, plan));

@@ -2,9 +2,11 @@
 
 #include "fabric/cabling_plan.hpp"
 #include "fabric/fabric.hpp"
+#include "fabric/grid.hpp"
 #include "support/parallel.hpp"
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +50,8 @@ struct CablingAudit {
     std::vector<unsigned> levels;    ///< By switch, 0 at the top. Only a tree's mean anything.
     std::vector<Flaw> flaws;         ///< Sorted by kind.
     bool has_a_known_shape = false;  ///< Or else no missing cable was looked for.
+    bool is_meant_as_a_tree = false;
+    std::optional<Embedding> grid;  ///< None for a tree.
 };
 
 /// Throws InputError if the plan is ambiguous.

@@ -4,7 +4,6 @@
 #include "support/text.hpp"
 #include "tools/report/assessment_output.hpp"
 #include "tools/report/job_output.hpp"
-#include "topology/recognise/classification.hpp"
 
 #include <resolv.h>
 #include <zlib.h>
@@ -150,16 +149,14 @@ std::vector<unsigned> coordinates_by_name(const Embedding& embedding, std::size_
 }
 
 /// A grid's switches come with their coordinates. The page finds the groups of other shapes.
-Json page_shape(const Fabric& fabric, const Workers& workers) {
-    const Topology topology(fabric, workers);
-    if (is_meant_as_a_tree(topology)) return {{"kind", "tree"}};
-    const std::optional<Embedding> embedding = topology.grid();
-    if (!embedding) return {{"kind", "direct"}};
-    const Grid& grid = embedding->grid;
+Json page_shape(const CablingAudit& cabling) {
+    if (cabling.is_meant_as_a_tree) return {{"kind", "tree"}};
+    if (!cabling.grid) return {{"kind", "direct"}};
+    const Grid& grid = cabling.grid->grid;
     Json shape{{"kind", "grid"}, {"name", grid.name()}, {"sides", Json::array()}};
     for (const Grid::Axis& axis : grid.axes()) shape["sides"].push_back(axis.side);
     for (std::size_t axis = 0; axis < grid.axes().size(); ++axis) {
-        const std::vector<unsigned> along = coordinates_by_name(*embedding, axis);
+        const std::vector<unsigned> along = coordinates_by_name(*cabling.grid, axis);
         for (std::size_t at = 0; at < along.size(); ++at)
             shape["coordinates"][at].push_back(along[at]);
     }
@@ -176,7 +173,7 @@ std::string last_part_of(const std::string& path) {
 Json page_data(const Audit& audit, const CheckOptions& options) {
     Json data{{"title", last_part_of(options.fabric.file)},
               {"tables", nullptr},
-              {"shape", page_shape(audit.fabric, Workers(options.threads))}};
+              {"shape", page_shape(audit.cabling)}};
     if (const TableSource& source = options.tables; audit.theirs)
         data["tables"] = last_part_of(source.lfts.empty() ? source.directory : source.lfts);
     for (const char* list : {"switches", "hosts", "cables", "views", "figures", "findings"})
