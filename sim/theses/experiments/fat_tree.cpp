@@ -119,11 +119,18 @@ double least_time(const TreeCase& which, std::uint64_t seed) {
     return static_cast<double>(least - 1);
 }
 
-Design::Measure rival_over_scheme(const TreeCase& which, Sending rival,
-                                  Sending scheme = Sending::PerSource) {
-    return [=](std::uint64_t seed) {
-        const double time = completion_time(which, rival, seed);
-        return Sample{time / completion_time(which, scheme, seed), time / least_time(which, seed)};
+/// Gives a rival's time over a scheme's. Its measures share the runs that they have in common.
+auto comparisons_on(const TreeCase& which) {
+    std::vector<std::function<double(std::uint64_t)>> times;
+    for (unsigned way = 0; way <= number(Sending::StockPerSource); ++way)
+        times.emplace_back(remembered([=](std::uint64_t seed) {
+            return completion_time(which, static_cast<Sending>(way), seed);
+        }));
+    return [=](Sending rival, Sending scheme = Sending::PerSource) -> Design::Measure {
+        return [=](std::uint64_t seed) {
+            const double time = times[number(rival)](seed);
+            return Sample{time / times[number(scheme)](seed), time / least_time(which, seed)};
+        };
     };
 }
 
@@ -139,13 +146,13 @@ Design mlid_against_unicast(Size size) {
                 design.add(
                     {.name = fmt::format("{}, length {}, start-up {}", name, flits, start_up),
                      .is_chosen_later = start_up > 0},
-                    rival_over_scheme({fabric, pattern, flits, {.start_up = start_up}},
-                                      Sending::Unicast));
+                    comparisons_on({fabric, pattern, flits, {.start_up = start_up}})(
+                        Sending::Unicast));
         }
     }
     design.add({"each host to 2, with all trees through one root", {}, Role::FailingControl},
-               rival_over_scheme({fabric, "multicast:2", long_message}, Sending::Unicast,
-                                 Sending::StockShared));
+               comparisons_on({fabric, "multicast:2", long_message})(Sending::Unicast,
+                                                                     Sending::StockShared));
     return design;
 }
 
@@ -154,27 +161,33 @@ Design mlid_against_shared_tree(Size size) {
     const auto fabric = mport_fabric(8, size == Size::Full ? 3 : 2);
     const std::uint32_t flits = size == Size::Full ? 256 : 64;
     const auto kinds = kinds_of_traffic(*fabric, fabric->host_count() * 2 / 5);
+    const auto few = kinds_of_traffic(*fabric, fabric->host_count() / 8);
+    const auto tight = comparisons_on({fabric, kinds[1].second, flits, {.buffer_flits = 32}});
+    const auto eight = comparisons_on({fabric, few[1].second, flits, {}, 8});
     for (const unsigned packets : {8U, 1U}) {
-        for (const auto& [name, pattern] : kinds)
+        for (const auto& [name, pattern] : kinds) {
+            const auto compare =
+                packets == 1 && name == kinds[1].first
+                    ? tight
+                    : comparisons_on({fabric, pattern, flits, {.buffer_flits = packets * 32}});
             design.add(
                 {fmt::format("{}, {}-packet buffers", name, packets),
                  name.starts_with("one") ? equal_to_one : above(1), Role::Test, packets == 1},
-                rival_over_scheme({fabric, pattern, flits, {.buffer_flits = packets * 32}},
-                                  Sending::StockShared));
+                compare(Sending::StockShared));
+        }
     }
-    const auto few = kinds_of_traffic(*fabric, fabric->host_count() / 8);
-    for (const auto& [name, pattern] : std::span(few).subspan(1, 2))
-        design.add({.name = "8 groups, each " + name, .is_chosen_later = true},
-                   rival_over_scheme({fabric, pattern, flits, {}, 8}, Sending::StockShared));
-    const TreeCase eight{fabric, few[1].second, flits, {}, 8};
+    design.add({.name = "8 groups, each " + few[1].first, .is_chosen_later = true},
+               eight(Sending::StockShared));
+    design.add({.name = "8 groups, each " + few[2].first, .is_chosen_later = true},
+               comparisons_on({fabric, few[2].second, flits, {}, 8})(Sending::StockShared));
     design.add(
         {"many-to-many, 1-packet buffers, beside ibweave's shared tree", {}, Role::Aside, true},
-        rival_over_scheme({fabric, kinds[1].second, flits, {.buffer_flits = 32}}, Sending::Shared));
+        tight(Sending::Shared));
     design.add({"8 groups, beside ibweave's balanced shared trees", {}, Role::Aside, true},
-               rival_over_scheme(eight, Sending::Shared));
+               eight(Sending::Shared));
     design.add(
         {"the same, with all trees of MLID through one root", {}, Role::FailingControl, true},
-        rival_over_scheme(eight, Sending::Shared, Sending::StockPerSource));
+        eight(Sending::Shared, Sending::StockPerSource));
     return design;
 }
 
