@@ -32,11 +32,6 @@ std::string Measured::verdict() const {
                           : fmt::format("uses {} VLs; on one, loops {}", vls_used, place);
 }
 
-std::string generated(Words shape) {
-    shape.insert(shape.begin(), "generate");
-    return run_ibweave(Scratch(), shape).output;
-}
-
 void start_timed(SimulatedSubnet& live, const std::string& engines, const Words& environment) {
     live.start_sm({.extra = "nue_max_num_vls 1",
                    .engine = engines + ",no_fallback",

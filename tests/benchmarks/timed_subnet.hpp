@@ -33,9 +33,6 @@ struct Measured {
     std::string verdict() const;
 };
 
-/// The dump that `ibweave generate` prints.
-std::string generated(Words shape);
-
 /// OpenSM tries `engines`, a list with commas, and no other.
 void start_timed(SimulatedSubnet& live, const std::string& engines, const Words& environment = {});
 

@@ -25,9 +25,8 @@ protected:
         return nlohmann::json::parse(outcome.output);
     }
 
-    void generate(const std::string& name, Words arguments) const {
-        arguments.insert(arguments.begin(), "generate");
-        scratch.write(name, ibweave(arguments).output);
+    void generate(const std::string& name, const Words& shape) const {
+        scratch.write(name, generated(shape));
     }
 
     void expect_refusal(const Words& arguments, int status, const std::string& cause) const {

@@ -118,6 +118,11 @@ Outcome run_ibweave(const Scratch& scratch, Words arguments, const std::string& 
     return run(scratch, arguments, {}, input);
 }
 
+std::string generated(Words shape) {
+    shape.insert(shape.begin(), "generate");
+    return run_ibweave(Scratch(), shape).output;
+}
+
 bool eventually(const std::function<bool()>& condition, int limit_seconds) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(limit_seconds);
     while (!condition()) {

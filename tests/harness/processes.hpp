@@ -79,6 +79,9 @@ Outcome run(const Scratch& scratch, const Words& command, const Words& environme
 /// Runs the ibweave command that this build made.
 Outcome run_ibweave(const Scratch& scratch, Words arguments, const std::string& input = "");
 
+/// The dump that `ibweave generate` prints.
+std::string generated(Words shape);
+
 /// Polls until `condition` holds. The limit only keeps a failure from hanging.
 bool eventually(const std::function<bool()>& condition, int limit_seconds = 60);
 

@@ -74,7 +74,7 @@ TEST_F(AfterAFailure, TheLastGoodTablesGoOnServingPathRecordsAndJoins) {
 TEST_F(InOpenSm, TwoSubnetsThatShareACacheDirectoryKeepAStateEach) {
     simulate({"mport", "4", "3"});
     live->start_sm_and_wait();
-    SimulatedSubnet other(run_ibweave(Scratch(), {"generate", "mport", "4", "2"}).output);
+    SimulatedSubnet other(generated({"mport", "4", "2"}));
     const SmSetup sharing{.environment = {"OSM_CACHE_DIR=" + live->scratch().path().string(),
                                           "SIM_HOST=H-0200000000100070"}};
     other.start_sm_and_wait(sharing);

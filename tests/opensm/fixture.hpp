@@ -13,10 +13,7 @@ namespace ibweave::testing {
 
 class InOpenSm : public ::testing::Test {
 protected:
-    void simulate(Words shape) {
-        shape.insert(shape.begin(), "generate");
-        live.emplace(run_ibweave(Scratch(), shape).output);
-    }
+    void simulate(const Words& shape) { live.emplace(generated(shape)); }
 
     /// A second SM on the eighth host, which soon notices that the master has gone.
     std::unique_ptr<Process> launch_standby(const Scratch& home, SmSetup setup) const {
