@@ -71,12 +71,15 @@ inline Findings judge_stages(const SubnetDriver& subnet, const RoutingState& ear
     return findings;
 }
 
+/// With few switches left from before, there are no stages to judge, and the case does not count.
 inline Findings play_and_judge(History& history, const EventBatch& batch) {
     const RoutingState earlier = history.emulator.subnet().state();
     history.play(batch);
     if (2 * switches_on_both(earlier.planned(), history.emulator.subnet().fabric()) <
-        history.emulator.subnet().fabric().switch_count())
+        history.emulator.subnet().fabric().switch_count()) {
+        discard_case();
         return {};
+    }
     return judge_stages(history.emulator.subnet(), earlier);
 }
 

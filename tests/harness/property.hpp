@@ -10,6 +10,10 @@ namespace ibweave::testing {
 /// shrunk and printed.
 void check_property(int cases, const std::function<void()>& property);
 
+/// The running case has not got to what it is to judge, so another is drawn in its place. Its
+/// failures still count. The test fails if nearly all cases are discarded, or if none is running.
+void discard_case();
+
 /// False if IBWEAVE_TEST_PERCENT cuts the number of cases down. They need not then be of all kinds.
 bool runs_all_cases();
 

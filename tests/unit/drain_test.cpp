@@ -259,7 +259,7 @@ TEST(Replacement, ASwitchWithANewGuidInheritsTheOldOnesRoutes) {
         const Lfts first = history.tables();
         const LidMap lids = history.emulator.subnet().lids();
         if (draw(0, 1) == 1) history.play({{Kind::SwitchDown, port_zero_of(old, at)}});
-        if (waits(history.emulator.sweep({replaced}, {}, old))) return;
+        if (waits(history.emulator.sweep({replaced}, {}, old))) return discard_case();
         const SubnetDriver& subnet = history.emulator.subnet();
         EXPECT_TRUE(history.is_sound());
         std::size_t changed = 0;

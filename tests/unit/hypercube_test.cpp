@@ -208,7 +208,7 @@ TEST(Hypercubes, EveryEmbeddingKeepsItsBounds) {
                 as_claimed ? Health::Faulty : static_cast<Health>(draw(1, 2));
         const auto placement = embed_binary_tree(cube, health, static_cast<SpareOrder>(draw(0, 1)));
         ASSERT_TRUE(placement || !as_claimed);
-        if (!placement) return;
+        if (!placement) return discard_case();
         const PlacementCost cost = check_placement(cube.graph, health, *placement);
         EXPECT_EQ(placement->nodes.size(), base - 1);
         EXPECT_LE(cost.dilation, 4);

@@ -201,6 +201,7 @@ TEST(LiveJobs, AStartOrAnEndMovesOnlyThatJobsLidsAndDropsNothing) {
         history.play({});
         EXPECT_TRUE(history.tables() == first);
     });
+    if (!runs_all_cases()) return;
     EXPECT_GT(moved, 0U);
 }
 
@@ -211,7 +212,7 @@ TEST(LiveJobs, StaySoundAmongFaultsAndDrains) {
         Scheduler scheduler(history.fabric, draw(0, 1000));
         const std::vector<LinkIndex> cables = cables_between_switches(history.fabric);
         const std::vector<EventBatch> batches = draw_history(history.emulated);
-        if (!leaves_a_switch(history.emulated, batches)) return;
+        if (!leaves_a_switch(history.emulated, batches)) return discard_case();
         for (EventBatch batch : batches) {
             scheduler.run(draw(0U, 6U));
             if (draw(0, 1) == 0) subnet.prepare_for_faults();

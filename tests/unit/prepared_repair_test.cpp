@@ -76,13 +76,11 @@ TEST(PreparedRepair, EqualsTheOneFromMemoryOnADegradedTree) {
 }
 
 TEST(PreparedRepair, EqualsTheOneFromMemoryOnAnyFabric) {
-    unsigned taken = 0;
-    check_property(400, [&] {
+    check_property(110, [] {
         const Fabric whole(draw_fabric());
         PreparedAndNot both(whole, with_lmc(draw(0U, 1U)));
         const std::optional<Fabric> degraded = without_some_cables(whole, draw(1U, 3U));
-        if (!degraded || !both.sweep(*degraded)) return;
-        ++taken;
+        if (!degraded || !both.sweep(*degraded)) return discard_case();
         PlainJudge judge(*degraded);
         judge.send_unicast(both.lids, both.prepared.unicast().lfts);
         const Group group = draw_group(*degraded, first_multicast_lid);
@@ -92,8 +90,6 @@ TEST(PreparedRepair, EqualsTheOneFromMemoryOnAnyFabric) {
                   both.plain.multicast_router().route(group));
         both.expect_the_same();
     });
-    if (!runs_all_cases()) return;
-    EXPECT_GT(taken, 30U);
 }
 
 TEST(PreparedRepair, IsNotForOtherChanges) {
@@ -131,7 +127,7 @@ TEST(PreparedRepair, ApproachesEqualFreshOnes) {
         const Workers workers(2);
         const Fabric whole(draw_fabric());
         const std::optional<Fabric> degraded = without_some_cables(whole, draw(1U, 3U));
-        if (!degraded) return;
+        if (!degraded) return discard_case();
         const SwitchGraph graph = SwitchGraph(whole).remainder_in(*degraded);
         const std::vector<std::uint32_t> rank = find_hierarchy(*degraded, graph, workers).rank;
         std::vector<SwitchIndex> cable_ends;
@@ -163,7 +159,7 @@ TEST(Revision, FindsPlantedFaultsAndMixesAsTheFullChecksDo) {
         const std::unique_ptr<SubnetDriver> subnet = routed(draw_fabric());
         const LidMap& lids = subnet->lids();
         const std::optional<Fabric> degraded = without_some_cables(subnet->fabric(), draw(0U, 2U));
-        if (!degraded) return;
+        if (!degraded) return discard_case();
         const VerifiedBaseline baseline(subnet->fabric(), lids, subnet->unicast().lfts, workers);
         const std::vector<LinkIndex> lost = baseline.links_lost(*degraded, lids).value();
         SubnetDriver repairer({}, log_nothing);

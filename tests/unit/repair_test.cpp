@@ -51,7 +51,7 @@ TEST(Repair, EveryStepOfAnyHistoryIsSoundAndASecondSweepChangesNothing) {
     check_property(120, [] {
         History history(draw_fabric(), draw(0U, 3U), with_lmc(draw(0U, 2U)));
         const std::vector<EventBatch> batches = draw_history(history.emulated);
-        if (!leaves_a_switch(history.emulated, batches)) return;
+        if (!leaves_a_switch(history.emulated, batches)) return discard_case();
         for (const EventBatch& batch : batches) {
             history.play(batch);
             ASSERT_TRUE(history.is_sound());
@@ -100,7 +100,7 @@ TEST(Repair, AHostChangesOnlyItsOwnEntriesAndANewNameNone) {
     check_property(60, [] {
         History history(draw_tree());
         const std::vector<EndpointIndex> hosts = hosts_of(history.fabric);
-        if (hosts.empty()) return;
+        if (hosts.empty()) return discard_case();
         const LinkIndex host =
             history.fabric.link_to(hosts[draw<std::size_t>(0, hosts.size() - 1)]);
         for (const Kind kind : {Kind::LinkDown, Kind::LinkUp}) {
@@ -307,7 +307,7 @@ TEST(State, ARestartAtAnyStepMakesNoDifference) {
         History steady(draw(0, 1) == 0 ? draw_tree() : grid({5, draw(3U, 5U)}, true), 3, settings);
         steady.may_pass_over = true;
         const std::vector<EventBatch> batches = draw_history(steady.emulated);
-        if (!leaves_a_switch(steady.emulated, batches)) return;
+        if (!leaves_a_switch(steady.emulated, batches)) return discard_case();
         for (const EventBatch& batch : batches) {
             const RoutingState state = restored(stored(steady.emulator.subnet().state())).state;
             ASSERT_TRUE(state == steady.emulator.subnet().state());

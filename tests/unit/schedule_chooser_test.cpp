@@ -21,7 +21,7 @@ TEST(ScheduleChooser, EveryCandidateOnAnyFabricIsSoundAndRunsOnTables) {
         const Fabric fabric(kind == 0   ? draw_fabric()
                             : kind == 1 ? draw_tree()
                                         : grid({2 * draw(2U, 3U), 4}, kind == 2));
-        if (fabric.host_count() == 0) return;
+        if (fabric.host_count() == 0) return discard_case();
         const ScheduleChooser chooser = on_own_tables(fabric);
         const SendSchedule multicasts =
             random_multicasts(fabric, draw(1U, 10U), draw(1U, 10U), draw(0U, 20U), draw(1U, 99U));

@@ -132,7 +132,7 @@ TEST(Simulator, OurTablesDeliverEveryFlitWithinTheBuffers) {
                             : kind == 1
                                 ? grid({5, draw(2U, 5U)}, true)
                                 : build_network(random_regular_graph(16, 3, draw(0, 99)), 1));
-        if (fabric.host_count() < 3) return;
+        if (fabric.host_count() < 3) return discard_case();
         const Parameters parameters = draw_parameters();
         // Worms that branch can deadlock on any tables.
         const bool multicast = parameters.switching != Switching::Wormhole && draw(0, 1) == 1;

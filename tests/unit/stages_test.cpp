@@ -33,7 +33,7 @@ TEST(Stages, NoneCanLoopAndOnlyAFaultOrARebalanceDropsAPacket) {
         History history(draw_small_shape(), draw(0U, 6U), {.threads = 1});
         history.emulator.omit_advice();
         const std::vector<EventBatch> batches = random_history(history.emulated, 16, draw(0, 9999));
-        if (!leaves_a_switch(history.emulated, batches)) return;
+        if (!leaves_a_switch(history.emulated, batches)) return discard_case();
         for (const EventBatch& batch : batches) {
             if (&batch == &batches[12])
                 blanked += play_and_judge(history, {{Event::Kind::Rebalance}}).blanked;
@@ -71,7 +71,7 @@ TEST(Stages, LeadFromAnyTablesAtAllToTheWantedOnes) {
         const auto subnet = routed(draw(0, 1) == 0 ? draw_fabric() : draw_small_shape());
         const Fabric& fabric = subnet->fabric();
         const Lfts& wanted = subnet->unicast().lfts;
-        if (fabric.switch_count() > 60) return;
+        if (fabric.switch_count() > 60) return discard_case();
         const StageJudge judge{fabric, subnet->lids()};
         Installed now{draw_any_lfts(fabric, wanted)};
         const Lfts installed = now.lfts;
@@ -206,12 +206,15 @@ TEST(Stages, AReturnBlanksNothingEvenIfItUpsetsTheOrderOrTheLateralLinks) {
                 {.shape = "random", .sizes = {"24", "4", "1"}, .damage = {.seed = seed}}),
             8);
         std::size_t played = 0;
+        unsigned judged = 0;
         for (const EventBatch& batch : random_history(history.emulated, 250, seed)) {
             if (++played == 225) history.play({{Event::Kind::Rebalance}});
             const Step step = history.play(batch);
             if (is_a_fault(batch.front())) continue;
+            ++judged;
             EXPECT_EQ(total_of(step.transition->stages).blanked, 0U) << seed << " " << played;
         }
+        EXPECT_GT(judged, 50U);
     }
 }
 

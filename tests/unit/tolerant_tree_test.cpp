@@ -240,18 +240,19 @@ TEST(TolerantTree, EverySetOfFewerThanKFaultsSparesTheLivingLeaves) {
     std::size_t sets = 0;
     for (const auto& [arity, levels] : {std::pair{2, 3}, {2, 4}, {3, 2}, {3, 3}, {4, 2}}) {
         const KaryTree tree(arity, levels);
-        sets += for_each_set(tree.parts(true), arity - 1, {}, [&](const Failures& failures) {
+        for_each_set(tree.parts(true), arity - 1, {}, [&](const Failures& failures) {
             if (std::ranges::none_of(failures, [&](const Failure& failure) {
                     return failure.part.port == management_port &&
                            tree.bare.hosts_on(failure.part.owner) > 0;
                 }))
                 return;
+            ++sets;
             CopyWalk walk(tree, failures);
             walk.expect_broadcasts_to_reach_all_connected_hosts();
             EXPECT_TRUE(walk.is_deadlock_free());
         });
     }
-    EXPECT_EQ(sets, 5477);
+    EXPECT_EQ(sets, 1619);
 }
 
 TEST(TolerantTree, SoIsASampleInLargerTrees) {

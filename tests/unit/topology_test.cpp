@@ -102,17 +102,20 @@ TEST(MportRecogniser, SaysWhatDoesNotMatch) {
 TEST(MportRecogniser, RefusesEveryTwistThatKeepsTheCounts) {
     const Inventory whole = generate_fat_tree(mport_shape(6, 3));
     const std::size_t first_top_cable = whole.cables.size() / 2;
+    unsigned twists = 0;
     for (std::size_t one = first_top_cable; one < whole.cables.size(); ++one) {
         for (std::size_t other = first_top_cable; other < one; ++other) {
             // Swapping the roots of two switches of different planes joins those planes.
             if (whole.cables[one].one_end.owner % 3 == whole.cables[other].one_end.owner % 3)
                 continue;
+            ++twists;
             Inventory twisted = whole;
             std::swap(twisted.cables[one].other_end, twisted.cables[other].other_end);
             ASSERT_THAT(mismatch(twisted), HasSubstr("not an m-port n-tree"))
                 << one << " and " << other;
         }
     }
+    EXPECT_GT(twists, 0U);
 }
 
 TEST(Hierarchy, FindsTheLevelsDespiteStrayHostsAndAnEmptyLeaf) {

@@ -177,7 +177,7 @@ TEST(Vls, AnyHistoryOfAnyGridIsSound) {
         History history(grid(sides, draw(0, 2) > 0, {.scramble = true}), 3, {.vls = draw(1U, 4U)});
         history.may_pass_over = true;
         const std::vector<EventBatch> batches = random_history(history.emulated, 5, draw(0, 999));
-        if (!leaves_a_switch(history.emulated, batches)) return;
+        if (!leaves_a_switch(history.emulated, batches)) return discard_case();
         for (const EventBatch& batch : batches) {
             history.play(batch);
             ASSERT_TRUE(history.is_sound());
@@ -200,7 +200,7 @@ TEST(Vls, AnyGraphIsSoundOnOneToEightThroughAnyHistory) {
         EXPECT_LE(history.emulator.subnet().unicast().vls.count, settings.vls);
         with_several += history.emulator.subnet().unicast().vls.count > 1 ? 1 : 0;
         const std::vector<EventBatch> batches = random_history(history.emulated, 4, draw(0, 999));
-        if (!leaves_a_switch(history.emulated, batches)) return;
+        if (!leaves_a_switch(history.emulated, batches)) return discard_case();
         for (const EventBatch& batch : batches) {
             history.play(batch);
             ASSERT_TRUE(history.is_sound());
@@ -245,7 +245,7 @@ TEST(Vls, TheVerifierAgreesWithItsTwinOnDamagedLevelsAndMaps) {
                                    : build_network(random_regular_graph(16, 3, draw(0, 99)), 1),
                    {.vls = draw(2U, 4U)});
         VlAssignment vls = subnet->unicast().vls;
-        if (vls.count == 1) return;
+        if (vls.count == 1) return discard_case();
         const auto any = [](auto& items) -> auto& {
             return items[draw<std::size_t>(0, items.size() - 1)];
         };
