@@ -1,6 +1,6 @@
 add_library(plugin_adapter STATIC adapter.cpp configuration.cpp layout_guard.cpp lft_blocks.cpp
-            lid_step.cpp live_fabric.cpp live_groups.cpp mft_blocks.cpp multicast_step.cpp
-            path_steering.cpp site_files.cpp stage_writer.cpp unicast_step.cpp vl_step.cpp)
+            lid_step.cpp live_fabric.cpp live_groups.cpp mft_blocks.cpp observer.cpp
+            path_steering.cpp site_files.cpp smp.cpp stage_writer.cpp sweeper.cpp vl_step.cpp)
 # Tests link other builds of this file in its place.
 set_source_files_properties(layout_guard.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(plugin_adapter PUBLIC ${PROJECT_SOURCE_DIR})
@@ -8,7 +8,7 @@ target_include_directories(plugin_adapter SYSTEM PUBLIC ${OPENSM_INCLUDE_DIR})
 target_compile_definitions(plugin_adapter PRIVATE IBWEAVE_VERSION="${PROJECT_VERSION}")
 # OpenSM's headers use a keyword of C++ as a name, which opensm.hpp has to define away.
 target_compile_options(plugin_adapter PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-keyword-macro>)
-target_link_libraries(plugin_adapter PUBLIC ibweave_operation)
+target_link_libraries(plugin_adapter PUBLIC ibweave_control)
 
 # ibweave_plugin(TARGET SOURCES...): a library that OpenSM can load as "ibweave".
 function(ibweave_plugin target)
@@ -16,7 +16,8 @@ function(ibweave_plugin target)
     add_library(${target} MODULE ${ARGN})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ibweave LINK_DEPENDS ${exports})
     target_link_libraries(${target} PRIVATE plugin_adapter)
-    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    # A thread that waits for a hung disk may outlive the plugin, so its code has to stay.
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 endfunction()
 
 ibweave_plugin(plugin entry.cpp)

@@ -1,11 +1,11 @@
-// Joins OpenSM's sweep to the driver. In each heavy sweep OpenSM calls, in this order:
+// Joins OpenSM's sweep to the supervisor. In each heavy sweep OpenSM calls, in this order:
 //   report_event(HEAVY_SWEEP_DONE)   discovery is over: read the options and state, choose the LIDs
 //   ucast_build_fwd_tables           the LIDs are set: route, prove, and write the first stages
 //   mcast_build_stree                for each multicast LID, and again at each join or leave
 //   report_event(SUBNET_UP)          the links are Active: write the other stages
-// One thread of its own then saves the state and prepares for the next sweep, which waits for it.
-// Another watches the policy, the jobs and the flap holds, and asks OpenSM for the sweeps they
-// need. No pointer into OpenSM's nodes or ports is kept from one sweep to the next.
+// A thread of its own watches the SM's state, the files and the flap holds, and asks OpenSM for the
+// sweeps that they need. No pointer into OpenSM's nodes or ports is kept from one sweep to the
+// next.
 
 #include "plugin/adapter.hpp"
 
@@ -14,17 +14,14 @@
 
 #include <cstdio>
 #include <memory>
-#include <thread>
 
 #include "plugin/configuration.hpp"
 #include "plugin/layout_guard.hpp"
 #include "plugin/lft_blocks.hpp"
 #include "plugin/lid_step.hpp"
-#include "plugin/multicast_step.hpp"
 #include "plugin/path_steering.hpp"
-#include "plugin/unicast_step.hpp"
-#include "plugin/vl_step.hpp"
-#include "plugin/watcher.hpp"
+#include "plugin/site_files.hpp"
+#include "plugin/sweeper.hpp"
 #include "support/errors.hpp"
 
 namespace ibweave {
@@ -69,19 +66,16 @@ class Adapter {
 public:
     Adapter(osm_opensm_t& opensm, Algorithms algorithms)
         : opensm_(opensm),
-          board_(cache_directory(), "plugin"),
-          log_([this](Notice notice, const std::string& message) {
-              write_log(opensm_.log, notice, message.c_str());
-              board_.note(notice, message);
-          }),
-          configuration_(opensm.subn.opt, board_, log_),
-          subnet_(options().settings, log_, std::move(algorithms)),
-          state_(cache_directory(), subnet_, log_),
-          supervisor_(subnet_, options(), state_, board_, log_),
-          lids_(opensm, subnet_, log_),
-          vls_(opensm.subn, subnet_, options(), log_),
-          unicast_(opensm, subnet_, supervisor_, options(), log_),
-          multicast_(opensm.subn, subnet_, supervisor_.policy(), log_),
+          supervisor_(
+              cache_directory(), "plugin",
+              [&log = opensm.log](Notice notice, const std::string& line) {
+                  write_log(log, notice, line.c_str());
+              },
+              std::move(algorithms)),
+          configuration_(opensm.subn.opt, supervisor_.board(), log_),
+          lids_(opensm, options().settings, log_),
+          vls_(opensm.subn, supervisor_.controller(), options(), log_),
+          sweeper_(opensm, supervisor_, options(), vls_),
           watcher_(std::in_place, [this] { watch(); }) {}
 
     /// OpenSM is written in C, so every exception ends here.
@@ -89,8 +83,11 @@ public:
     bool attempt(Notice notice, const char* consequence, Action action) noexcept {
         return report_failure(action, [&](const char* cause) {
             write_log(opensm_.log, notice, consequence, cause);
-            report_failure([&] { board_.note(notice, fmt::format("{}: {}", consequence, cause)); },
-                           [](const char*) {});
+            report_failure(
+                [&] {
+                    supervisor_.board().note(notice, fmt::format("{}: {}", consequence, cause));
+                },
+                [](const char*) {});
         });
     }
 
@@ -100,7 +97,7 @@ public:
         is_named_ = true;
         if (options().steer_paths)
             attempt(Notice::PathsNotSteered, "path queries are not steered",
-                    [&] { steering_.emplace(opensm_, subnet_); });
+                    [&] { steering_.emplace(opensm_, supervisor_.controller()); });
         set_vl_hooks(engine);
         // Nothing that runs beside these hooks needs OpenSM's hop tables.
         engine.build_lid_matrices = [](void*) { return 0; };
@@ -110,14 +107,14 @@ public:
         engine.mcast_build_stree = [](void* context, osm_mgrp_box_t* box) {
             auto& self = *static_cast<Adapter*>(context);
             return self.attempt(Notice::RefusedGroup, "refused to route a group",
-                                [&] { self.route_group(*box); })
+                                [&] { self.sweeper_.route_group(Lid{box->mlid}); })
                        ? IB_SUCCESS
                        : IB_ERROR;
         };
     }
 
+    /// All files are read here, where OpenSM's lock is free.
     void after_discovery() {
-        await_chores();
         if (engine_ == nullptr) {
             if (!std::exchange(said_idle_, true))
                 log_(Notice::PluginIdle, "loaded, but idle: routing_engine does not name ibweave");
@@ -131,21 +128,27 @@ public:
                 Notice::UcastCacheOff,
                 "use_ucast_cache is turned off, as it would install tables that were not verified");
         }
+        attempt(Notice::GuidFileIgnored, "the files are not read", [&] {
+            supervisor_.follow_files(options());
+            supervisor_.board().forget(Notice::GuidFileIgnored);
+            site_ = read_site_lists(opensm_.subn.opt, log_);
+        });
         const bool is_new =
             !std::exchange(state_loaded_, true) || opensm_.subn.coming_out_of_standby != 0;
         attempt(Notice::LftsUnread, "the tables could not be read",
-                [&] { unicast_.read_switches(is_new); });
+                [&] { sweeper_.read_switches(is_new); });
+        attempt(Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM", [&] {
+            lids_.run(supervisor_.controller(), site_, Workers(options().settings.threads));
+        });
+        if (!is_new) return;
+        std::optional<StoredState> stored;
+        attempt(Notice::StateNotLoaded, "routing afresh",
+                [&] { stored = supervisor_.load_state(sm_port()); });
         const ExclusiveLock lock(opensm_);
-        attempt(Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM", [&] { lids_.run(); });
-        if (is_new)
-            attempt(Notice::StateNotLoaded, "routing afresh",
-                    [&] { state_.load(Guid{cl_ntoh64(opensm_.subn.sm_port_guid)}); });
+        supervisor_.take_charge(std::move(stored));
     }
 
-    void after_unicast() {
-        const ExclusiveLock lock(opensm_);
-        vls_.show_running_vls();
-    }
+    void after_unicast() { sweeper_.show_running_vls(); }
 
     /// The console's `reroute` runs the unicast hook alone, but the trees have to be proven beside
     /// the new LFTs. This is what a heavy sweep would do next.
@@ -160,100 +163,57 @@ public:
     }
 
     void after_sweep() {
-        await_chores();
-        multicast_.end_sweep();
         if (engine_ == nullptr) return;
-        if (opensm_.routing_engine_used != engine_) {
+        if (opensm_.routing_engine_used != engine_)
             give_up(Status::State::Replaced);
-            return;
-        }
-        bool is_written = false;
-        attempt(Notice::StagesUnfinished, "the stages are not all written",
-                [&] { is_written = unicast_.finish_stages(); });
-        if (!is_written) {
-            save_state();
-            if (has_routed_) give_up(Status::State::Unfinished);
-            return;
-        }
-        has_chores_ = true;
-        const auto chores = [this] {
-            wind_up_sweep();
-            has_chores_ = false;
-        };
-        if (!report_failure([&] { chores_ = std::jthread(chores); }, [](const char*) {})) chores();
+        else if (!attempt(Notice::StagesUnfinished, "the stages are not all written",
+                          [&] { sweeper_.finish(); }))
+            give_up(Status::State::Unfinished);
     }
-
-    /// OpenSM routes joins on the thread that sweeps, so all that can wait is done on another.
-    void wind_up_sweep() noexcept {
-        save_state();
-        attempt(Notice::StatusNotSaved, "the status is out of date",
-                [&] { supervisor_.confirm(); });
-        publish_status();
-        attempt(Notice::BalanceNotJudged, "the balance is not judged",
-                [&] { supervisor_.advise(); });
-        attempt(Notice::RepairNotPrepared, "the next repair will be slow",
-                [&] { subnet_.prepare_for_faults(); });
-    }
-
-    void await_chores() { chores_ = {}; }
 
     void stop() noexcept {
         watcher_.reset();
-        await_chores();
-        save_state();
-        attempt(Notice::StatusNotSaved, "the status is out of date",
-                [&] { board_.set_state(Status::State::Stopped); });
-        publish_status();
+        // A standby's file may be a copy of the master's, which is newer than what it remembers.
+        if (with_sm_state(opensm_, std::identity()) == IB_SMINFO_STATE_MASTER)
+            attempt(Notice::StateNotSaved, "the state is not saved",
+                    [&] { supervisor_.save_state(); });
+        if (sm_port() != Guid{}) supervisor_.cache().publish_as(sm_port());
+        give_up(Status::State::Stopped);
     }
 
 private:
     const LiveOptions& options() const { return configuration_.options(); }
+    Guid sm_port() const { return Guid{cl_ntoh64(opensm_.subn.sm_port_guid)}; }
 
-    /// A standby's file may be a copy of the master's, which is newer than what it remembers.
-    void save_state() noexcept {
-        if (opensm_.subn.sm_state == IB_SMINFO_STATE_MASTER)
-            attempt(Notice::StateNotSaved, "the state is not saved", [&] { state_.save(); });
-    }
-
-    /// On the watcher's thread.
+    /// OpenSM gives a plugin no timer, and calls a standby's not at all.
     void watch() noexcept {
         attempt(Notice::StatusNotSaved, "the policy is not watched", [&] {
-            // The board's lock keeps this from overwriting the result of a sweep that ends
-            // meanwhile.
-            board_.update([&](Status& status) {
-                const unsigned state = opensm_.subn.sm_state;
-                status.sm_state = name_of_sm_state(state);
-                if (state != IB_SMINFO_STATE_MASTER)
-                    status.state = state == IB_SMINFO_STATE_DISCOVERING ? Status::State::Starting
-                                                                        : Status::State::Standby;
-                else if (!is_named_)
-                    status.state = Status::State::Idle;
+            const bool is_master = with_sm_state(opensm_, [&](unsigned state) {
+                supervisor_.board().update([&](Status& status) { show_sm_state(state, status); });
+                return state == IB_SMINFO_STATE_MASTER;
             });
-            if (opensm_.subn.sm_state == IB_SMINFO_STATE_MASTER) ask_for_due_sweep();
+            if (sm_port() != Guid{}) supervisor_.cache().publish_as(sm_port());
+            if (is_master) ask_for_due_sweep();
         });
-        publish_status();
+    }
+
+    void show_sm_state(unsigned state, Status& status) const {
+        status.sm_state = name_of_sm_state(state);
+        if (state != IB_SMINFO_STATE_MASTER)
+            status.state = state == IB_SMINFO_STATE_DISCOVERING ? Status::State::Starting
+                                                                : Status::State::Standby;
+        else if (!is_named_)
+            status.state = Status::State::Idle;
     }
 
     /// OpenSM ignores the traps of a port that keeps flapping, so a hold ends only with a
-    /// discovery. A reroute would wait for the chores with OpenSM's lock held, and stall the SA.
+    /// discovery.
     void ask_for_due_sweep() {
-        if (has_chores_) return;
         const bool needs_discovery = supervisor_.has_a_hold_ended();
         if (!needs_discovery && !supervisor_.has_a_file_changed()) return;
         const ExclusiveLock lock(opensm_);
         if (needs_discovery) opensm_.subn.force_heavy_sweep = TRUE;
         signal_reroute(opensm_);
-    }
-
-    /// A failure is logged once, although each call tries again.
-    void publish_status() noexcept {
-        const Guid port{cl_ntoh64(opensm_.subn.sm_port_guid)};
-        if (port == Guid{}) return;
-        const auto report = [&](const char* cause) {
-            if (!status_fails_.exchange(true))
-                write_log(opensm_.log, Notice::StatusNotSaved, "the status is not saved", cause);
-        };
-        if (report_failure([&] { board_.publish(port); }, report)) status_fails_ = false;
     }
 
     void give_up(Status::State state) noexcept {
@@ -293,80 +253,75 @@ private:
 
     /// True if OpenSM is to go on with the sweep.
     bool route_unicast() {
-        await_chores();
-        has_routed_ = false;
         if (!has_our_layout()) {
             give_up(Status::State::Refusing);
             return false;
         }
         if (hidden_fallback_ != nullptr) engine_->next = std::exchange(hidden_fallback_, nullptr);
         bool goes_on = false;
-        bool has_tables = false;
-        const bool has_no_error = attempt(Notice::RefusedToRoute, "refused to route", [&] {
-            if (!unicast_.may_route()) return;
-            subnet_.limit_vls(vls_.usable_vls());
-            multicast_.begin_sweep();
-            unicast_.route();
-            has_tables = true;
-            // The SA answers between stages, and asks only this engine for SLs.
-            opensm_.routing_engine_used = engine_;
-            if (!unicast_.begin_stages()) return;
-            vls_.report_replaced_settings();
-            vls_.show_due_vls();
-            goes_on = true;
-        });
+        bool has_sound_lfts = false;
+        const bool has_no_error = attempt(Notice::RefusedToRoute, "refused to route",
+                                          [&] { goes_on = route_and_begin(has_sound_lfts); });
+        if (goes_on) return true;
         const bool has_fallback =
             opensm_.no_fallback_routing_engine == 0 || engine_->next != nullptr;
-        if (!goes_on && (has_no_error || has_tables || !has_fallback)) {
-            attempt(Notice::RefusedToRoute, "the last tables do not serve",
-                    [&] { stop_the_sweep(); });
+        attempt(Notice::RefusedToRoute, "the last tables do not serve", [&] {
+            // Another engine would write its own LFTs with no stages at all.
+            has_no_error || has_sound_lfts || !has_fallback ? stop_the_sweep()
+                                                            : leave_to_fallback();
+        });
+        give_up(has_no_error ? Status::State::Unfinished : Status::State::Refusing);
+        return false;
+    }
+
+    bool route_and_begin(bool& has_sound_lfts) {
+        try {
+            Rollout* rollout = sweeper_.route(site_);
+            if (rollout == nullptr) return false;
+            has_sound_lfts = true;
+            // The SA answers between stages, and asks only this engine for SLs.
+            opensm_.routing_engine_used = engine_;
+            return sweeper_.begin(*rollout);
+        } catch (const Refusal& refusal) {
+            has_sound_lfts = refusal.lacks_only_stages;
+            throw;
         }
-        if (!goes_on) give_up(has_no_error ? Status::State::Unfinished : Status::State::Refusing);
-        return has_routed_ = goes_on;
     }
 
     /// The switches keep their tables. The SA has to answer from those, joins have to reach this
     /// engine, and no other engine may step in.
     void stop_the_sweep() {
-        multicast_.end_sweep();
-        install_held_lfts(opensm_.subn);
-        if (!subnet_.keep_last_tables()) return;
+        install_read_lfts(opensm_.subn);
+        if (supervisor_.controller().rollout() == nullptr) return;
         opensm_.routing_engine_used = engine_;
         opensm_.subn.subnet_initialization_error = TRUE;
         hidden_fallback_ = std::exchange(engine_->next, nullptr);
         log_(Notice::Information, "the last good tables stay in the switches, and go on serving");
     }
 
-    void route_group(const osm_mgrp_box_t& box) {
-        multicast_.route(box);
-        if (multicast_.is_between_sweeps() && subnet_.has_postponed_trees())
-            unicast_.ask_for_reroute();
+    /// The tables no longer serve, but a later sweep may still repair them.
+    void leave_to_fallback() {
+        Controller& controller = supervisor_.controller();
+        const Epoch last = controller.epoch();
+        controller.resume({nullptr, last.state(), last.trees});
     }
 
     osm_opensm_t& opensm_;
-    StatusBoard board_;
-    Log log_;
-    Configuration configuration_;
-    SubnetDriver subnet_;
-    StateKeeper state_;
     Supervisor supervisor_;
+    const Log& log_ = supervisor_.log();
+    Configuration configuration_;
+    SiteLists site_;
     LidStep lids_;
     VlStep vls_;
-    UnicastStep unicast_;
-    MulticastStep multicast_;
+    Sweeper sweeper_;
     std::optional<PathSteering> steering_;
     osm_routing_engine_t* engine_ = nullptr;           ///< Null unless routing_engine names it.
     osm_routing_engine_t* hidden_fallback_ = nullptr;  ///< Those after it, until the next sweep.
     bool said_idle_ = false;
     bool state_loaded_ = false;
-    bool has_routed_ = false;  ///< In this sweep.
     bool is_mismatched_ = false;
     std::atomic<bool> is_named_ = false;  ///< For the watcher: whether `engine_` is set.
-    std::atomic<bool> has_chores_ = false;
-    std::atomic<bool> status_fails_ = false;
-    // These two are last, as they use the others.
-    std::jthread chores_;
-    std::optional<Watcher> watcher_;
+    std::optional<Poller> watcher_;       ///< Last, as it uses the others.
 };
 
 int set_up_engine(osm_routing_engine_t* engine, osm_opensm_t* /*opensm*/) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "plan/inputs.hpp"
 #include "plugin/opensm.hpp"
-#include "subnet/driver.hpp"
 
 namespace ibweave {
 

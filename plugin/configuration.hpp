@@ -1,7 +1,7 @@
 #pragma once
 
-#include "operation/options.hpp"
-#include "operation/status_board.hpp"
+#include "control/options.hpp"
+#include "control/status_board.hpp"
 #include "plugin/opensm.hpp"
 
 namespace ibweave {

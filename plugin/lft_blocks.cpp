@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "plugin/live_fabric.hpp"
+#include "plugin/smp.hpp"
 #include "support/errors.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
@@ -55,21 +56,12 @@ void for_each_block(osm_subn_t& subnet, Visit visit) {
     }
 }
 
-void ask_for_block(osm_sm_t& sm, const osm_switch_t& live, unsigned index) {
-    osm_physp_t* port = osm_node_get_physp_ptr(live.p_node, 0);
-    if (port == nullptr) return;
-    osm_madw_context_t context{};
-    context.lft_context = {.node_guid = osm_node_get_node_guid(live.p_node), .set_method = FALSE};
-    osm_req_get(&sm, osm_physp_get_dr_path_ptr(port), IB_MAD_ATTR_LIN_FWD_TBL, cl_hton32(index),
-                FALSE, ib_port_info_get_m_key(&port->port_info), 0, CL_DISP_MSGID_NONE, &context);
-}
-
 std::size_t ask_for_blocks(osm_opensm_t& opensm, LftBlocks blocks) {
     std::size_t asked = 0;
     for_each_block(opensm.subn, [&](const osm_switch_t& live, unsigned index) {
         if (blocks == LftBlocks::Unconfirmed && !is_unconfirmed(block_of(live, index))) return;
         std::ranges::fill(block_of(live, index), 0);
-        ask_for_block(opensm.sm, live, index);
+        send_smp(opensm.sm, live, IB_MAD_ATTR_LIN_FWD_TBL, index);
         ++asked;
     });
     return asked;
@@ -79,18 +71,6 @@ std::size_t ask_for_blocks(osm_opensm_t& opensm, LftBlocks blocks) {
 bool agrees(const osm_switch_t& live, std::size_t first, std::size_t size) {
     return live.new_lft == nullptr ||
            std::memcmp(live.lft + first, live.new_lft + first, size) == 0;
-}
-
-void send_block(osm_sm_t& sm, const osm_switch_t& live, unsigned index) {
-    osm_physp_t* port = osm_node_get_physp_ptr(live.p_node, 0);
-    if (port == nullptr) return;
-    std::ranges::fill(block_of(live, index), 0);
-    osm_madw_context_t context{};
-    context.lft_context = {.node_guid = osm_node_get_node_guid(live.p_node), .set_method = TRUE};
-    osm_req_set(&sm, osm_physp_get_dr_path_ptr(port),
-                live.new_lft + std::size_t{index} * lft_block_size, lft_block_size,
-                IB_MAD_ATTR_LIN_FWD_TBL, cl_hton32(index), FALSE,
-                ib_port_info_get_m_key(&port->port_info), 0, CL_DISP_MSGID_NONE, &context);
 }
 
 }  // namespace
@@ -124,14 +104,14 @@ bool has_unread_switches(osm_opensm_t& opensm) {
     return found;
 }
 
-Lfts held_lfts(osm_subn_t& subnet, const Fabric& fabric, const Workers& workers) {
+Lfts copy_of_lfts(osm_subn_t& subnet, const Fabric& fabric, const Workers& workers) {
     std::vector<const osm_switch_t*> switches;
     unsigned highest = 0;
     for (const Switch& node : fabric.switches())
         highest =
             std::max(highest, top_of(*switches.emplace_back(&live_switch(subnet, node.guid))));
 
-    Lfts held(fabric.switch_count(), static_cast<Lid>(highest), workers);
+    Lfts read(fabric.switch_count(), static_cast<Lid>(highest), workers);
     const auto copy = [&](std::size_t first, std::size_t end, unsigned) {
         for (SwitchIndex at = 0; at < switches.size(); ++at) {
             const osm_switch_t& live = *switches[at];
@@ -139,12 +119,12 @@ Lfts held_lfts(osm_subn_t& subnet, const Fabric& fabric, const Workers& workers)
             if (first >= stop || is_unconfirmed({live.lft + first, lft_block_size})) continue;
             for (std::size_t lid = std::max<std::size_t>(first, 1); lid < stop; ++lid) {
                 if (live.lft[lid] < fabric.links_of(at).size())
-                    held.column(static_cast<Lid>(lid))[at] = Port{live.lft[lid]};
+                    read.column(static_cast<Lid>(lid))[at] = Port{live.lft[lid]};
             }
         }
     };
     workers.for_each_range(highest + 1, lft_block_size, copy);
-    return held;
+    return read;
 }
 
 void install_lfts(osm_subn_t& subnet, const Fabric& fabric, const Lfts& lfts,
@@ -164,7 +144,7 @@ void install_lfts(osm_subn_t& subnet, const Fabric& fabric, const Lfts& lfts,
                            });
 }
 
-void install_held_lfts(osm_subn_t& subnet) {
+void install_read_lfts(osm_subn_t& subnet) {
     for_each_block(subnet, [](const osm_switch_t& live, unsigned index) {
         if (!is_unconfirmed(block_of(live, index)))
             std::ranges::copy(block_of(live, index),
@@ -181,7 +161,11 @@ std::size_t send_lft_blocks(osm_sm_t& sm) {
         }
     });
     std::ranges::stable_sort(blocks, {}, [](const auto& block) { return block.first; });
-    for (const auto& [index, live] : blocks) send_block(sm, *live, index);
+    for (const auto& [index, live] : blocks) {
+        std::ranges::fill(block_of(*live, index), 0);
+        const std::span wanted(live->new_lft + std::size_t{index} * lft_block_size, lft_block_size);
+        send_smp(sm, *live, IB_MAD_ATTR_LIN_FWD_TBL, index, std::as_bytes(wanted));
+    }
     return blocks.size();
 }
 

@@ -16,8 +16,8 @@ enum class LftBlocks : std::uint8_t {
 };
 
 /// Has the switches send their LFTs, up to their LinearFDBTop, and waits for the answers. OpenSM
-/// files those in its own copy, which otherwise holds only what it has written itself. Runs after
-/// discovery, without OpenSM's lock. False if some block is still unknown.
+/// files those in its own copy, which otherwise holds only what it has written itself. It takes
+/// OpenSM's lock. False if some block is still unknown.
 bool fetch_lfts(osm_opensm_t& opensm, LftBlocks blocks, const Log& log);
 
 /// Whether a switch that is new to OpenSM has been set up before. It takes the lock too.
@@ -26,7 +26,7 @@ bool has_unread_switches(osm_opensm_t& opensm);
 // The others need the lock.
 
 /// OpenSM's copy of the LFTs. Each entry is a port that the switch has, or no_port.
-Lfts held_lfts(osm_subn_t& subnet, const Fabric& fabric, const Workers& workers);
+Lfts copy_of_lfts(osm_subn_t& subnet, const Fabric& fabric, const Workers& workers);
 
 /// Fills `new_lft`, which OpenSM writes and the SA answers from. Throws RoutingError, having filled
 /// none, if a table is too short.
@@ -34,7 +34,7 @@ void install_lfts(osm_subn_t& subnet, const Fabric& fabric, const Lfts& lfts,
                   const Workers& workers);
 
 /// Fills `new_lft` with OpenSM's copy.
-void install_held_lfts(osm_subn_t& subnet);
+void install_read_lfts(osm_subn_t& subnet);
 
 /// Sends the blocks of `new_lft` that the switches have not confirmed, and says how many.
 std::size_t send_lft_blocks(osm_sm_t& sm);

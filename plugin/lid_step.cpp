@@ -6,6 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "plan/addressing.hpp"
 #include "plugin/live_fabric.hpp"
 #include "support/stopwatch.hpp"
 
@@ -41,12 +42,6 @@ void write_lid_store(osm_lid_mgr_t& lid_manager, const LidRecords& records, bool
                             static_cast<std::uint16_t>(block.last()));
         std::fill_n(&lid_manager.used_lids[number(block.base)], block.size, 1);
     }
-    // An SM that leaves standby wipes the database, and reloads it only on this condition.
-    osm_subn_t& subnet = *lid_manager.p_subn;
-    if (subnet.coming_out_of_standby != 0) {
-        osm_db_store(lid_manager.p_g2l, subnet.opt.fsync_high_avail_files);
-        subnet.opt.honor_guid2lid_file = TRUE;
-    }
 }
 
 /// A standby's records date from its own start, and the master may have moved LIDs since.
@@ -68,15 +63,15 @@ LidRecords without_stale_records(LidRecords records, const Fabric& fabric) {
 
 }  // namespace
 
-LidStep::LidStep(osm_opensm_t& opensm, SubnetDriver& subnet, Log log)
+LidStep::LidStep(osm_opensm_t& opensm, Settings settings, Log log)
     : opensm_(opensm),
-      subnet_(subnet),
+      settings_(std::move(settings)),
       log_(std::move(log)),
       operator_honours_file_(opensm.subn.opt.honor_guid2lid_file != 0) {}
 
 bool LidStep::should_renumber() {
     osm_subn_t& live = opensm_.subn;
-    bool asked = subnet_.settings().renumber;
+    bool asked = settings_.renumber;
     if (live.first_time_master_sweep != 0 || live.sm_state != IB_SMINFO_STATE_MASTER) {
         // The LID manager would throw the result away, so its renumbering is done here instead.
         asked = std::exchange(live.opt.reassign_lids, FALSE) != 0 || asked;
@@ -86,36 +81,46 @@ bool LidStep::should_renumber() {
     return false;
 }
 
-void LidStep::run() {
+void LidStep::run(Controller& controller, const SiteLists& site, const Workers& workers) {
+    osm_subn_t& subnet = opensm_.subn;
+    osm_db_domain_t* file = opensm_.sm.lid_mgr.p_g2l;
+    const bool taking_over = subnet.coming_out_of_standby != 0;
+    // At its start OpenSM has dropped the records that do not suit its own LMC, which may not be
+    // ours.
+    const bool is_start = !std::exchange(has_run_, true);
+    if (taking_over ? operator_honours_file_ : is_start) {
+        osm_db_clear(file);
+        osm_db_restore(file);
+    }
     try {
-        assign();
+        const ExclusiveLock lock(opensm_);
+        if (!assign(controller, site, workers)) return;
     } catch (...) {
-        subnet_.accept_lids(opensm_.subn.opt.lmc);
+        settings_.keep_lids(subnet.opt.lmc);
         throw;
+    }
+    // An SM that leaves standby wipes the database, and reloads it only on this condition.
+    if (taking_over) {
+        osm_db_store(file, subnet.opt.fsync_high_avail_files);
+        subnet.opt.honor_guid2lid_file = TRUE;
     }
 }
 
-void LidStep::assign() {
+bool LidStep::assign(Controller& controller, const SiteLists& site, const Workers& workers) {
     Stopwatch stopwatch;
-    std::optional<LiveFabric> live =
-        read_live_fabric(opensm_.subn, Workers(subnet_.settings().threads), log_nothing);
-    if (!live) return;
+    std::optional<LiveFabric> live = read_live_fabric(opensm_.subn, site, workers, log_nothing);
+    if (!live) return false;
     osm_lid_mgr_t& lid_manager = opensm_.sm.lid_mgr;
     const bool taking_over = opensm_.subn.coming_out_of_standby != 0;
-    // At its start OpenSM has dropped the records that do not suit its own LMC, which may not be
-    // ours.
-    if (taking_over ? operator_honours_file_ : !has_run_) {
-        osm_db_clear(lid_manager.p_g2l);
-        osm_db_restore(lid_manager.p_g2l);
-    }
-    has_run_ = true;
     LidRecords records = read_lid_store(lid_manager);
     if (taking_over && !operator_honours_file_)
         records = without_stale_records(std::move(records), live->fabric);
 
     const EndpointIndex ports = live->fabric.endpoint_count();
-    const Assignment& assignment =
-        subnet_.assign_lids(std::move(live->fabric), records, should_renumber());
+    settings_.renumber = should_renumber();
+    const Survey& survey = controller.survey(std::move(live->fabric), workers);
+    const Assignment assignment = address_fabric(survey.topology, records, settings_, log_);
+    settings_.keep_lids(assignment.lids.lmc());
     write_lid_store(lid_manager, assignment.records, !taking_over && assignment.records == records);
     opensm_.subn.opt.lmc = static_cast<std::uint8_t>(assignment.lids.lmc());
 
@@ -123,6 +128,7 @@ void LidStep::assign() {
          fmt::format("LIDs at LMC {}: ports kept {}, moved {}, new {}, in {:.3f} s",
                      assignment.lids.lmc(), assignment.kept, assignment.moved,
                      ports - assignment.kept - assignment.moved, stopwatch.lap()));
+    return true;
 }
 
 }  // namespace ibweave

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "control/controller.hpp"
+#include "fabric/site_lists.hpp"
 #include "plugin/opensm.hpp"
-#include "subnet/driver.hpp"
 
 namespace ibweave {
 
@@ -9,19 +10,19 @@ namespace ibweave {
 /// guid2lid database, so writing that just before that manager runs decides every LID.
 class LidStep {
 public:
-    /// `subnet` must outlive the step.
-    LidStep(osm_opensm_t& opensm, SubnetDriver& subnet, Log log);
+    LidStep(osm_opensm_t& opensm, Settings settings, Log log);
 
-    /// Runs after discovery, with OpenSM's lock held. If it throws, OpenSM numbers the ports, and
-    /// no LMC or renumbering that was asked for is tried again.
-    void run();
+    /// It takes OpenSM's lock, but not while it waits for a file. If it throws, OpenSM numbers the
+    /// ports, and no LMC or renumbering that was asked for is tried again.
+    void run(Controller& controller, const SiteLists& site, const Workers& workers);
 
 private:
-    void assign();
+    /// False if there is no switch.
+    bool assign(Controller& controller, const SiteLists& site, const Workers& workers);
     bool should_renumber();
 
     osm_opensm_t& opensm_;
-    SubnetDriver& subnet_;
+    Settings settings_;
     Log log_;
     bool operator_honours_file_;
     bool has_run_ = false;

@@ -10,7 +10,6 @@
 
 #include "fabric/rate.hpp"
 #include "lids/lid_space.hpp"
-#include "plugin/site_files.hpp"
 
 namespace ibweave {
 
@@ -171,11 +170,11 @@ private:
 
 }  // namespace
 
-std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const Workers& workers,
-                                           const Log& log) {
+std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const SiteLists& site,
+                                           const Workers& workers, const Log& log) {
     LiveInventory live(subnet, workers);
     Inventory inventory = live.take();
-    for (const std::string& warning : apply_site_lists(read_site_lists(subnet.opt, log), inventory))
+    for (const std::string& warning : apply_site_lists(site, inventory))
         log(Notice::GuidFileMatchesNothing, warning);
     std::vector<Inventory> pieces = split_into_subnets(std::move(inventory));
     if (pieces.empty()) return std::nullopt;

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "fabric/cable_ends.hpp"
+#include "fabric/site_lists.hpp"
 #include "plugin/opensm.hpp"
-#include "subnet/settings.hpp"
 #include "support/log.hpp"
 #include "support/parallel.hpp"
 #include "tables/lid_map.hpp"
@@ -21,8 +21,8 @@ struct LiveFabric {
 
 /// The part of the fabric that OpenSM's own port can reach, as of the latest discovery; nothing if
 /// it has no switch. OpenSM's lock must be held.
-std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const Workers& workers,
-                                           const Log& log);
+std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const SiteLists& site,
+                                           const Workers& workers, const Log& log);
 
 /// By link: whether it leads to a switch and carries data.
 std::vector<bool> read_active_links(osm_subn_t& subnet, const Fabric& fabric);

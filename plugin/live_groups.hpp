@@ -1,12 +1,14 @@
 #pragma once
 
 #include "fabric/fabric.hpp"
+#include "plan/groups/group_policy.hpp"
+#include "plan/groups/tree_table.hpp"
 #include "plugin/opensm.hpp"
-#include "subnet/groups/group_policy.hpp"
 
 namespace ibweave {
 
-/// The groups that share one multicast LID. Members outside `fabric` are left out.
-std::vector<SaGroup> read_live_groups(const osm_mgrp_box_t& box, const Fabric& fabric);
+/// OpenSM's groups under the operator's policy, without the members that `fabric` lacks. The
+/// arguments must outlive the result, which needs OpenSM's lock.
+GroupTable live_groups(osm_subn_t& subnet, const Fabric& fabric, const GroupPolicy& policy);
 
 }  // namespace ibweave

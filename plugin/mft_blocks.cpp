@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "plugin/live_fabric.hpp"
+#include "plugin/smp.hpp"
 #include "support/errors.hpp"
 
 namespace ibweave {
@@ -13,15 +14,8 @@ namespace {
 /// A block holds the masks of 32 MLIDs for the 16 ports at one position.
 using MftBlock = std::array<ib_net16_t, IB_MCAST_BLOCK_SIZE>;
 
-ib_net32_t attribute_modifier(unsigned block, unsigned position) {
-    return cl_hton32(block | position << IB_MCAST_POSITION_SHIFT);
-}
-
-osm_madw_context_t mft_context(const osm_switch_t& live, bool is_a_write) {
-    osm_madw_context_t context{};
-    context.mft_context = {.node_guid = osm_node_get_node_guid(live.p_node),
-                           .set_method = is_a_write ? TRUE : FALSE};
-    return context;
+unsigned attribute_modifier(unsigned block, unsigned position) {
+    return block | position << IB_MCAST_POSITION_SHIFT;
 }
 
 /// Calls `visit(position, masks)`, unless the switch does not use the block.
@@ -37,20 +31,15 @@ void for_each_position(osm_mcast_tbl_t& table, unsigned block, Visit visit) {
 
 void ask_for_mft_block(osm_sm_t& sm, osm_switch_t& live, unsigned block) {
     osm_mcast_tbl_t& table = live.mcast_tbl;
-    osm_physp_t* port = osm_node_get_physp_ptr(live.p_node, 0);
     // A switch whose LinearFDBTop is 0 has not been set up.
-    if (port == nullptr || live.p_node->discovery_count == 0 || live.switch_info.lin_top == 0 ||
+    if (live.p_node->discovery_count == 0 || live.switch_info.lin_top == 0 ||
         block * IB_MCAST_BLOCK_SIZE >= table.num_entries)
         return;
     if (block * IB_MCAST_BLOCK_SIZE >= table.mft_depth &&
         osm_mcast_tbl_realloc(&table, block * IB_MCAST_BLOCK_SIZE) != 0)
         throw std::bad_alloc();
-    for (unsigned position = 0; position <= table.max_position; ++position) {
-        osm_madw_context_t context = mft_context(live, false);
-        osm_req_get(&sm, osm_physp_get_dr_path_ptr(port), IB_MAD_ATTR_MCAST_FWD_TBL,
-                    attribute_modifier(block, position), FALSE,
-                    ib_port_info_get_m_key(&port->port_info), 0, CL_DISP_MSGID_NONE, &context);
-    }
+    for (unsigned position = 0; position <= table.max_position; ++position)
+        send_smp(sm, live, IB_MAD_ATTR_MCAST_FWD_TBL, attribute_modifier(block, position));
 }
 
 /// OpenSM counts each block that it has heard of as in use, and would write it in every sweep.
@@ -106,7 +95,7 @@ int last_mft_block(const osm_subn_t& subnet) {
     return last;
 }
 
-Mfts held_mfts(osm_subn_t& subnet, const Fabric& fabric) {
+Mfts copy_of_mfts(osm_subn_t& subnet, const Fabric& fabric) {
     Mfts mfts;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         osm_mcast_tbl_t& table = live_switch(subnet, fabric.switches()[at].guid).mcast_tbl;
@@ -124,8 +113,8 @@ Mfts held_mfts(osm_subn_t& subnet, const Fabric& fabric) {
     return mfts;
 }
 
-void release_unowned_mlids(osm_sm_t& sm, const Mfts& held) {
-    for (const auto& [lid, tree] : held) {
+void release_unowned_mlids(osm_sm_t& sm, const Mfts& read) {
+    for (const auto& [lid, tree] : read) {
         if (number(lid) <= sm.p_subn->max_mcast_lid_ho) sm.mlids_req[mft_entry_of(lid)] = 1;
     }
 }
@@ -159,16 +148,9 @@ void clear_tree(osm_subn_t& subnet, Lid lid) {
 
 void send_mft_block(osm_sm_t& sm, unsigned block) {
     for_each_in<osm_switch_t>(sm.p_subn->sw_guid_tbl, [&](osm_switch_t& live) {
-        osm_physp_t* port = osm_node_get_physp_ptr(live.p_node, 0);
-        if (port == nullptr) return;
         for_each_position(live.mcast_tbl, block, [&](unsigned position, const MftBlock& masks) {
-            osm_madw_context_t context = mft_context(live, true);
-            if (osm_req_set(&sm, osm_physp_get_dr_path_ptr(port),
-                            reinterpret_cast<const std::uint8_t*>(masks.data()), sizeof(masks),
-                            IB_MAD_ATTR_MCAST_FWD_TBL, attribute_modifier(block, position), FALSE,
-                            ib_port_info_get_m_key(&port->port_info), 0, CL_DISP_MSGID_NONE,
-                            &context) != IB_SUCCESS)
-                sm.p_subn->subnet_initialization_error = TRUE;
+            send_smp(sm, live, IB_MAD_ATTR_MCAST_FWD_TBL, attribute_modifier(block, position),
+                     std::as_bytes(std::span(masks)));
         });
     });
 }

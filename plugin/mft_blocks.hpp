@@ -7,16 +7,16 @@
 namespace ibweave {
 
 /// Has the switches send their MFTs, up to their MulticastFDBTop and then to a block that is empty
-/// in all of them, and waits for the answers. Runs after discovery, without OpenSM's lock.
+/// in all of them, and waits for the answers. It takes OpenSM's lock.
 void fetch_mfts(osm_opensm_t& opensm);
 
 // The others need the lock.
 
 /// OpenSM's copy of the MFTs.
-Mfts held_mfts(osm_subn_t& subnet, const Fabric& fabric);
+Mfts copy_of_mfts(osm_subn_t& subnet, const Fabric& fabric);
 
-/// Has OpenSM clear, with the sweep's other MFT entries, those of `held` that no group owns.
-void release_unowned_mlids(osm_sm_t& sm, const Mfts& held);
+/// Has OpenSM clear, with the sweep's other MFT entries, those of `read` that no group owns.
+void release_unowned_mlids(osm_sm_t& sm, const Mfts& read);
 
 /// Sets the masks in OpenSM's copy, which must be clear. Throws RoutingError, having set none, if a
 /// switch of the tree has no room for the LID. Switches that have gone are left out.

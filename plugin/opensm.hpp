@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
+#include <memory>
 
 // The layout of OpenSM's structures depends on this header, which the others include too late.
 #include <opensm/osm_config.h>
@@ -65,6 +66,16 @@ inline bool await_answers(osm_opensm_t& opensm) {
 inline void signal_reroute(osm_opensm_t& opensm) {
     opensm.subn.force_reroute = TRUE;
     osm_sm_signal(&opensm.sm, OSM_SIGNAL_SWEEP);
+}
+
+/// Returns `use(state)`, during which the SM's state stands. Others take the lock on the subnet
+/// while they have this one, so the caller must not have that.
+template <typename Use>
+auto with_sm_state(osm_opensm_t& opensm, Use use) {
+    cl_spinlock_acquire(&opensm.sm.state_lock);
+    const std::unique_ptr<cl_spinlock_t, void (*)(cl_spinlock_t*)> lock(&opensm.sm.state_lock,
+                                                                        cl_spinlock_release);
+    return use(unsigned{opensm.subn.sm_state});
 }
 
 /// Calls `visit` with each object of an OpenSM map. The map's item must be its first member.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "control/controller.hpp"
 #include "plugin/opensm.hpp"
-#include "subnet/driver.hpp"
 
 namespace ibweave {
 
@@ -11,17 +11,18 @@ namespace ibweave {
 class PathSteering {
 public:
     /// OpenSM unregisters the handler itself, before it unloads its plugins.
-    PathSteering(osm_opensm_t& opensm, const SubnetDriver& subnet);
+    PathSteering(osm_opensm_t& opensm, const Controller& controller);
     PathSteering(const PathSteering&) = delete;
     PathSteering& operator=(const PathSteering&) = delete;
 
 private:
+    const Sweep& sweep() const { return controller_.rollout()->sweep(); }
     static void handle(void* context, void* request) noexcept;
     void complete(ib_sa_mad_t& query) const;
     EndpointIndex find_port(const ib_gid_t* gid, ib_net16_t lid) const;
 
     osm_opensm_t& opensm_;
-    const SubnetDriver& subnet_;
+    const Controller& controller_;
 };
 
 }  // namespace ibweave

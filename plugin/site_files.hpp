@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fabric/site_lists.hpp"
-#include "subnet/settings.hpp"
+#include "plan/settings.hpp"
 #include "support/log.hpp"
 
 #include <opensm/osm_subnet.h>

@@ -11,57 +11,38 @@
 
 namespace ibweave {
 
-StageWriter::StageWriter(osm_opensm_t& opensm, SubnetDriver& subnet,
-                         const std::chrono::milliseconds& pause, Log log)
-    : opensm_(opensm), subnet_(subnet), pause_(pause), log_(std::move(log)) {}
-
-bool StageWriter::begin() {
-    const std::span<const Stage> stages = subnet_.stages();
-    unconfirmed_mft_blocks_.clear();
-    if (stages.empty() || subnet_.chosen().update->is_at_once) {
-        next_ = stages.size();
-        if (!stages.empty()) await_packets_in_flight();
-        return true;
-    }
-    switches_.clear();
-    for (const Switch& node : subnet_.fabric().switches())
+StageWriter::StageWriter(osm_opensm_t& opensm, const Rollout& rollout,
+                         std::chrono::milliseconds pause, Clock::time_point& last_write, Log log)
+    : opensm_(opensm),
+      fabric_(rollout.sweep().fabric()),
+      pause_(pause),
+      last_write_(last_write),
+      log_(std::move(log)) {
+    if (!rollout.is_staged()) return;
+    for (const Switch& node : fabric_.switches())
         switches_.push_back(&live_switch(opensm_.subn, node.guid));
-    for (next_ = stages.size(); next_ > 0; --next_) {
-        for (const EntryChange& entry : stages[next_ - 1].entries) set_entry(entry, entry.was);
+    const std::span<const Stage> stages = rollout.stages();
+    for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+        for (const EntryChange& entry : stage->entries) set_entry(entry, entry.was);
     }
-    if (!write_while(false)) return false;
-    await_packets_in_flight();
-    return true;
 }
 
-bool StageWriter::finish(bool links_are_active) {
-    const ExclusiveLock lock(opensm_);
+bool StageWriter::write(const Stage& stage) {
+    await_packets_in_flight();
+    if (osm_exit_flag != 0) return false;
+    for (const EntryChange& entry : stage.entries) set_entry(entry, entry.is);
+    set_trees(stage.trees);
+    return confirm();
+}
+
+bool StageWriter::confirm_opensms_writes() {
     last_write_ = Clock::now();
     // OpenSM does not note which of its writes has failed.
     if (opensm_.subn.subnet_initialization_error != 0) {
         for (int block = 0; block <= last_mft_block(opensm_.subn); ++block)
             unconfirmed_mft_blocks_.insert(block);
     }
-    if (!confirm()) return false;
-    const bool has_stages = next_ < subnet_.stages().size() || subnet_.has_postponed_trees();
-    if (has_stages && !(links_are_active && write_while(true))) return false;
-
-    const std::size_t added = subnet_.finish_trees();
-    next_ = subnet_.stages().size() - added;
-    return write_while(true);
-}
-
-bool StageWriter::write_while(bool has_activated) {
-    const std::span<const Stage> stages = subnet_.stages();
-    while (next_ < stages.size() && (has_activated || !stages[next_].figures.after_activation)) {
-        await_packets_in_flight();
-        if (osm_exit_flag != 0) return false;
-        const Stage& stage = stages[next_++];
-        for (const EntryChange& entry : stage.entries) set_entry(entry, entry.is);
-        set_trees(stage.trees);
-        if (!confirm()) return false;
-    }
-    return true;
+    return confirm();
 }
 
 /// A LID beyond a switch's table is blank in every stage.
@@ -76,7 +57,7 @@ void StageWriter::set_trees(const Mfts& trees) {
         clear_tree(opensm_.subn, lid);
         unconfirmed_mft_blocks_.insert(mft_block_of(lid));
         try {
-            install_tree(opensm_.subn, subnet_.fabric(), lid, tree);
+            install_tree(opensm_.subn, fabric_, lid, tree);
         } catch (const RoutingError& error) {
             log_(Notice::RefusedGroup, fmt::format("refused to route a group: {}", error.what()));
         }
@@ -105,7 +86,6 @@ bool StageWriter::confirm() {
     return false;
 }
 
-/// An answer says that the entry is set, but not that the packets routed by the old one have gone.
 void StageWriter::await_packets_in_flight() {
     if (Clock::now() >= last_write_ + pause_) return;
     const ReleasedLock released(opensm_);

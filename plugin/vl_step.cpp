@@ -108,10 +108,10 @@ std::vector<std::string> qos_settings_in(const osm_subn_opt_t& options) {
 
 }  // namespace
 
-VlStep::VlStep(const osm_subn_t& live, const SubnetDriver& subnet, const LiveOptions& options,
+VlStep::VlStep(const osm_subn_t& live, const Controller& controller, const LiveOptions& options,
                Log log)
     : live_(live),
-      subnet_(subnet),
+      controller_(controller),
       log_(std::move(log)),
       vls_asked_(options.settings.vls),
       priority_sl_(options.multicast_sl) {
@@ -139,30 +139,30 @@ void VlStep::report_replaced_settings() {
                      fmt::join(keys, ", ")));
 }
 
-void VlStep::show_due_vls() {
-    running_vls_.clear();
-    if (!is_needed()) return;
+VlStep::RunningVls VlStep::show_due_vls() const {
+    RunningVls ports;
+    if (!is_needed()) return ports;
     for_each_inner_port(live_, [&](osm_physp_t& port) {
         const std::uint8_t running = ib_port_info_get_op_vls(&port.port_info);
         if (running >= due_vls(live_, port)) return;
-        running_vls_.emplace_back(&port, running);
+        ports.emplace_back(&port, running);
         ib_port_info_set_op_vls(&port.port_info, due_vls(live_, port));
     });
+    return ports;
 }
 
-void VlStep::show_running_vls() {
-    for (const auto& [port, running] : std::exchange(running_vls_, {}))
-        ib_port_info_set_op_vls(&port->port_info, running);
+void VlStep::show_running_vls(const RunningVls& running) {
+    for (const auto& [port, vls] : running) ib_port_info_set_op_vls(&port->port_info, vls);
 }
 
 std::uint8_t VlStep::path_sl(std::uint8_t sites_sl, Lid source, Lid destination) const noexcept {
     if (!routed_on_vls()) return sites_sl;
-    const EndpointIndex one = subnet_.lids().owner(source);
-    const EndpointIndex other = subnet_.lids().owner(destination);
+    const EndpointIndex one = sweep().lids().owner(source);
+    const EndpointIndex other = sweep().lids().owner(destination);
     if (one == no_index || other == no_index) return sites_sl;
-    const auto endpoints = subnet_.fabric().endpoints();
+    const auto endpoints = sweep().fabric().endpoints();
     return static_cast<std::uint8_t>(
-        subnet_.unicast().vls.sl(endpoints[one].attached_switch, endpoints[other].attached_switch));
+        sweep().unicast().vls.sl(endpoints[one].attached_switch, endpoints[other].attached_switch));
 }
 
 void VlStep::map_sls(const osm_physp_t& port, Port in, Port out,
@@ -177,12 +177,12 @@ void VlStep::map_sls(const osm_physp_t& port, Port in, Port out,
     }
     if (!routed_on_vls()) return;
     map = {};
-    const Fabric& fabric = subnet_.fabric();
+    const Fabric& fabric = sweep().fabric();
     const auto at = fabric.find_switch(Guid{cl_ntoh64(osm_node_get_node_guid(port.p_node))});
     if (!at || number(std::max(in, out)) >= fabric.links_of(*at).size()) return;
     for (std::uint8_t sl = 0; sl < sl_count; ++sl) {
         const Vl vl =
-            subnet_.unicast().vls.vl(fabric.link_index(*at, in), fabric.link_index(*at, out), sl);
+            sweep().unicast().vls.vl(fabric.link_index(*at, in), fabric.link_index(*at, out), sl);
         ib_slvl_table_set(&map, sl, static_cast<std::uint8_t>(vl));
     }
 }

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "operation/options.hpp"
+#include "control/controller.hpp"
+#include "control/options.hpp"
 #include "plugin/opensm.hpp"
-#include "subnet/driver.hpp"
 
 namespace ibweave {
 
@@ -15,8 +15,9 @@ namespace ibweave {
 /// multicast priority VL. OpenSM's lock keeps the subnet from changing under its hooks.
 class VlStep {
 public:
-    /// `live` and `subnet` must outlive the step.
-    VlStep(const osm_subn_t& live, const SubnetDriver& subnet, const LiveOptions& options, Log log);
+    /// `live` and `controller` must outlive the step.
+    VlStep(const osm_subn_t& live, const Controller& controller, const LiveOptions& options,
+           Log log);
 
     /// OpenSM sends far fewer packets if the hooks are not set.
     bool is_needed() const { return vls_asked_ > 1 || priority_sl_; }
@@ -24,15 +25,17 @@ public:
     /// Of the VLs asked for, those that are safe in this fabric. Logs when that changes.
     unsigned usable_vls();
 
-    /// After the routing. Logs which of the site's QoS settings the hooks override, when that
-    /// changes.
+    /// Logs which of the site's QoS settings the hooks override, when that changes.
     void report_replaced_settings();
 
+    /// Ports, each with the code for the VLs that it runs.
+    using RunningVls = std::vector<std::pair<osm_physp_t*, std::uint8_t>>;
+
     /// OpenSM cuts the SL-to-VL tables down to the VLs that a port runs, and raises that number
-    /// only later in the sweep. Between these two calls, which must be in one sweep, its records
-    /// show the raised number.
-    void show_due_vls();
-    void show_running_vls();
+    /// only later in the sweep. This has its records show the raised number, and returns the true
+    /// ones.
+    RunningVls show_due_vls() const;
+    static void show_running_vls(const RunningVls& running);
 
     std::uint8_t path_sl(std::uint8_t sites_sl, Lid source, Lid destination) const noexcept;
     void map_sls(const osm_physp_t& port, Port in, Port out, ib_slvl_table_t& map) const noexcept;
@@ -42,16 +45,18 @@ public:
                    std::span<ib_vl_arb_element_t> entries) const noexcept;
 
 private:
-    bool routed_on_vls() const { return subnet_.routed() && subnet_.unicast().vls.count > 1; }
+    const Sweep& sweep() const { return controller_.rollout()->sweep(); }
+    bool routed_on_vls() const {
+        return controller_.rollout() != nullptr && sweep().unicast().vls.count > 1;
+    }
 
     const osm_subn_t& live_;
-    const SubnetDriver& subnet_;
+    const Controller& controller_;
     Log log_;
     unsigned vls_asked_;
     std::optional<std::uint8_t> priority_sl_;
     std::string last_complaint_;
     std::vector<std::string> replaced_settings_;
-    std::vector<std::pair<osm_physp_t*, std::uint8_t>> running_vls_;
 };
 
 }  // namespace ibweave

@@ -1,8 +1,8 @@
-ibweave_layer(emulator ibweave_subnet)
+ibweave_layer(emulator ibweave_control)
 ibweave_layer(network ibweave_tables ibweave_topology ibweave_verify)
 ibweave_layer(traffic ibweave_network ibweave_formats)
 ibweave_layer(study ibweave_traffic)
-ibweave_layer(theses ibweave_study ibweave_subnet)
+ibweave_layer(theses ibweave_study ibweave_control)
 
 if(IBWEAVE_BLISS)
     pkg_check_modules(bliss IMPORTED_TARGET libbliss-cxx)

@@ -15,7 +15,7 @@ target_compile_definitions(test_harness
     PRIVATE IBWEAVE_REFERENCE_DIR="${IBWEAVE_REFERENCE_DIR}"
     PUBLIC IBWEAVE_PROJECT="${PROJECT_SOURCE_DIR}"
            IBWEAVE_COMMAND="$<TARGET_FILE:ibweave>" IBWEAVE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
-target_link_libraries(test_harness PUBLIC ibweave_emulator ibweave_theses ibweave_audit ibweave_operation
+target_link_libraries(test_harness PUBLIC ibweave_emulator ibweave_theses ibweave_audit ibweave_control
                       GTest::gmock PRIVATE rapidcheck)
 
 # ibweave_test_program(NAME LABEL SOURCES...): a GoogleTest program whose cases carry LABEL.

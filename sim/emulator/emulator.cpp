@@ -6,6 +6,7 @@
 #include "fabric/link_slowness.hpp"
 #include "jobs/job_pace.hpp"
 #include "metrics/balance.hpp"
+#include "plan/addressing.hpp"
 #include "support/disjoint_sets.hpp"
 #include "support/errors.hpp"
 #include "unicast/balance/loads.hpp"
@@ -41,6 +42,16 @@ bool has_a_way_round(const Fabric& fabric, LinkIndex cable) {
     return pieces.leader(lost.owner) == pieces.leader(lost.peer_switch);
 }
 
+Log warnings_into(Step& step) {
+    return [&step](Notice notice, const std::string& message) {
+        if (notice != Notice::Information) step.warnings.push_back(message);
+    };
+}
+
+std::vector<std::uint64_t> count_routes(const Sweep& sweep) {
+    return count_routes_on_links(sweep.scene().request, sweep.lfts().usable->lfts);
+}
+
 }  // namespace
 
 std::vector<Inventory> split_sm_first(Inventory inventory, std::optional<Guid> sm) {
@@ -51,13 +62,9 @@ std::vector<Inventory> split_sm_first(Inventory inventory, std::optional<Guid> s
 }
 
 Emulator::Emulator(const Settings& settings, std::optional<Guid> sm, PreviousRun previous)
-    : sm_(sm),
-      log_([this](Notice notice, const std::string& message) {
-          if (notice != Notice::Information) step_.warnings.push_back(message);
-      }),
-      subnet_(as_in_a_live_subnet(settings), log_) {
-    if (previous.state) drain_names_ = drains_behind(*previous.state);
-    subnet_.resume(std::move(previous));
+    : sm_(sm), subnet_(as_in_a_live_subnet(settings), warnings_into(step_), std::move(previous)) {
+    if (const auto state = subnet_.controller.epoch().state())
+        subnet_.intent.drains = drains_behind(*state);
 }
 
 Step Emulator::play(EmulatedFabric& emulated, const EventBatch& batch) {
@@ -66,15 +73,15 @@ Step Emulator::play(EmulatedFabric& emulated, const EventBatch& batch) {
         note_drain(event, emulated.whole());
     }
     if (std::ranges::count(batch, Event::Kind::Rebalance, &Event::kind) > 0)
-        subnet_.ask_for_rebalance();
+        subnet_.intent.rebalance = true;
     return sweep(emulated.discovery(), emulated.groups(), emulated.whole());
 }
 
 void Emulator::note_drain(const Event& event, const Fabric& whole) {
     if (event.kind != Event::Kind::Drain && event.kind != Event::Kind::Undrain) return;
     const std::string name = drain_name(whole, event.link);
-    std::erase(drain_names_, name);
-    if (event.kind == Event::Kind::Drain) drain_names_.push_back(name);
+    std::erase(subnet_.intent.drains, name);
+    if (event.kind == Event::Kind::Drain) subnet_.intent.drains.push_back(name);
 }
 
 Step Emulator::sweep(Discovery discovery, std::span<const Group> groups, const Fabric& whole) {
@@ -84,93 +91,95 @@ Step Emulator::sweep(Discovery discovery, std::span<const Group> groups, const F
         return present;
     };
     try {
-        Fabric found = discover(std::move(discovery));
-        if (const auto last = subnet_.last_fabric()) step_.differences = differences(*last, found);
+        Fabric found = discover(std::move(discovery), step_);
+        if (const auto& last = subnet_.controller.last_survey())
+            step_.differences = differences(*last->fabric, found);
         // The plugin has done this after its last sweep. Here there may be no next one.
-        if (subnet_.routed()) subnet_.prepare_for_faults();
-        subnet_.ask_for_drains(drain_names_);
+        if (subnet_.controller.rollout() != nullptr && !subnet_.intent.rebalance) subnet_.prepare();
         subnet_.sweep(std::move(found), present_groups);
-        if (gives_advice_) subnet_.advise_on_balance();
-        routes_on_link_ =
-            count_routes_on_links(subnet_.request(), subnet_.chosen().in_service().lfts);
-        measure(routes_on_link_);
+        if (gives_advice_) subnet_.advise();
+        step_.lids_moved = subnet_.assignment().moved;
+        measure(subnet_.rollout(), routes_on_link_ = count_routes(subnet_.last()), step_);
+        if (const Request& request = subnet_.last().scene().request; !subnet_.groups().empty())
+            step_.multicast =
+                measure_multicast(request.fabric, subnet_.rollout().trees().usable_mfts(),
+                                  groups_by_tree(subnet_.usable_groups()), request.ignore_speeds);
     } catch (const RoutingError& error) {
         step_.failure = error.what();
     }
     return std::exchange(step_, {});
 }
 
-Step Emulator::rehearse(const Fabric& whole, const Event& failure) {
+Step Emulator::rehearse(const Fabric& whole, const Event& failure) const {
     Step step;
-    subnet_.rehearse([&] {
-        if (failure.kind == Event::Kind::LinkDown && drain_names_.empty() &&
+    const Settings& settings = subnet_.intent.settings;
+    const Workers workers(settings.threads);
+    try {
+        if (failure.kind == Event::Kind::LinkDown && subnet_.intent.drains.empty() &&
             has_a_way_round(whole, failure.link)) {
-            step = rehearse_lost_cable(failure.link);
-            return;
+            rehearse({{subnet_.fabric().without_cable(failure.link), workers}, subnet_.lids()},
+                     true, step);
+            return step;
         }
-        std::vector<std::uint64_t> routes = routes_on_link_;
         EmulatedFabric emulated(whole, {});
-        step = play(emulated, {failure});
-        step.differences.clear();
-        routes_on_link_ = std::move(routes);
-    });
+        emulated.apply(failure);
+        const Survey survey(discover(emulated.discovery(), step), workers);
+        const Assignment assignment =
+            address_fabric(survey.topology, subnet_.records(), settings, warnings_into(step));
+        rehearse({survey, assignment.lids}, false, step);
+        step.lids_moved = assignment.moved;
+    } catch (const RoutingError& error) {
+        step.failure = error.what();
+    }
     return step;
 }
 
-/// All parts keep their indices and LIDs, so only the routes that move have to be counted.
-Step Emulator::rehearse_lost_cable(LinkIndex cable) {
-    const Request& before = subnet_.request();
-    const Lfts& installed = subnet_.unicast().lfts;
-    try {
-        subnet_.route_unicast(before.fabric.without_cable(cable), before.lids);
-        subnet_.finish_trees();
-        Loads loads(routes_on_link_.begin(), routes_on_link_.end());
-        move_loads(before, installed, subnet_.unicast().lfts, loads);
-        measure({loads.begin(), loads.end()});
-    } catch (const RoutingError& error) {
-        step_.failure = error.what();
-    }
-    return std::exchange(step_, {});
+/// If all parts keep their indices and LIDs, only the routes that move have to be counted.
+void Emulator::rehearse(const Observation& observation, bool keeps_indices, Step& step) const {
+    const Controller& controller = subnet_.controller;
+    const Rollout rollout(controller.rehearse(observation, subnet_.intent, warnings_into(step)),
+                          controller.algorithms().tree_builders, log_nothing);
+    if (!keeps_indices) return measure(rollout, count_routes(rollout.sweep()), step);
+    Loads loads(routes_on_link_.begin(), routes_on_link_.end());
+    move_loads(subnet_.last().scene().request, subnet_.unicast().lfts,
+               rollout.sweep().unicast().lfts, loads);
+    measure(rollout, {loads.begin(), loads.end()}, step);
 }
 
-Fabric Emulator::discover(Discovery discovery) {
+Fabric Emulator::discover(Discovery discovery, Step& step) const {
     show_recorded_lids(discovery.inventory, subnet_.records());
     std::vector<Inventory> pieces = split_sm_first(std::move(discovery.inventory), sm_);
-    step_.cut_off = std::move(discovery.stranded);
+    step.cut_off = std::move(discovery.stranded);
     for (std::size_t piece = 1; piece < pieces.size(); ++piece)
-        std::ranges::move(pieces[piece].endpoints, std::back_inserter(step_.cut_off));
+        std::ranges::move(pieces[piece].endpoints, std::back_inserter(step.cut_off));
     // A dump may also hold subnets that were never this SM's.
-    std::erase_if(step_.cut_off, [&](const Endpoint& port) {
+    std::erase_if(step.cut_off, [&](const Endpoint& port) {
         return !port.carries_traffic() || !subnet_.records().contains(port.guid);
     });
     if (pieces.empty()) throw RoutingError("no switch is left");
     if (sm_ && !pieces.front().has_guid(*sm_))
-        log_(Notice::OfflineWarning,
-             "the SM is down; a standby in the largest part is taken to route it");
+        step.warnings.emplace_back(
+            "the SM is down; a standby in the largest part is taken to route it");
     return Fabric(std::move(pieces.front()));
 }
 
-void Emulator::measure(std::vector<std::uint64_t> routes_on_link) {
-    const Request& request = subnet_.request();
-    step_.lids_moved = subnet_.assignment().moved;
-    step_.transition = subnet_.transition();
-    step_.drains = subnet_.drains();
+void Emulator::measure(const Rollout& rollout, std::vector<std::uint64_t> routes_on_link,
+                       Step& step) const {
+    const Sweep& sweep = rollout.sweep();
+    const Request& request = sweep.scene().request;
+    step.transition = rollout.transition();
+    step.drains = sweep.drains();
     Balance balance = balance_of(request, std::move(routes_on_link));
     if (gives_bounds_) add_lower_bounds(request, balance);
-    step_.most_routes = balance.most_routes;
-    step_.lower_bound = balance.lower_bound;
-    step_.peak_load = balance.highest_load;
-    step_.median_gigabits = reference_gigabits(request.fabric, request.ignore_speeds);
-    if (const std::span<const Job> jobs = subnet_.jobs(); !jobs.empty()) {
-        const std::vector<JobPace> paces =
-            measure_jobs(request, subnet_.chosen().in_service().lfts, jobs);
-        step_.job_pace = {mean_pace(jobs, paces, &JobPace::flows),
-                          mean_pace(jobs, paces, &JobPace::all_to_all)};
+    step.most_routes = balance.most_routes;
+    step.lower_bound = balance.lower_bound;
+    step.peak_load = balance.highest_load;
+    step.median_gigabits = reference_gigabits(request.fabric, request.ignore_speeds);
+    if (const std::vector<Job>& jobs = sweep.scene().traffic.jobs; !jobs.empty()) {
+        const std::vector<JobPace> paces = measure_jobs(request, sweep.lfts().usable->lfts, jobs);
+        step.job_pace = {mean_pace(jobs, paces, &JobPace::flows),
+                         mean_pace(jobs, paces, &JobPace::all_to_all)};
     }
-    if (!subnet_.groups().empty())
-        step_.multicast =
-            measure_multicast(request.fabric, subnet_.mfts_in_service(),
-                              groups_by_tree(subnet_.groups_in_service()), request.ignore_speeds);
 }
 
 }  // namespace ibweave

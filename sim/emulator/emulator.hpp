@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "control/offline_subnet.hpp"
 #include "emulator/emulated_fabric.hpp"
 #include "fabric/differences.hpp"
 #include "metrics/multicast_load.hpp"
-#include "subnet/driver.hpp"
 
 namespace ibweave {
 
@@ -37,7 +37,7 @@ struct Step {
     }
 };
 
-/// Finds what discovery would, and gives it to the driver.
+/// Finds what discovery would, and gives it to the controller.
 class Emulator {
 public:
     /// Of a fabric in pieces, it routes the first by split_sm_first. Parts that the earlier
@@ -50,33 +50,30 @@ public:
     /// Lets the events happen, and sweeps once.
     Step play(EmulatedFabric& emulated, const EventBatch& batch);
 
-    /// The sweep that `failure` would cause, without its differences, after which all is as before.
-    /// The last sweep must have been of all of `whole`, with no groups.
-    Step rehearse(const Fabric& whole, const Event& failure);
+    /// The sweep that `failure` would cause in a subnet that has all of `whole` and no groups,
+    /// without its differences. Threads may rehearse side by side.
+    Step rehearse(const Fabric& whole, const Event& failure) const;
 
     void omit_lower_bounds() { gives_bounds_ = false; }
 
     /// Saves the fresh routing that the advice to rebalance can take at each step.
     void omit_advice() { gives_advice_ = false; }
 
-    SubnetDriver& subnet() { return subnet_; }
+    OfflineSubnet& subnet() { return subnet_; }
 
 private:
-    Fabric discover(Discovery discovery);
-
+    Fabric discover(Discovery discovery, Step& step) const;
     void note_drain(const Event& event, const Fabric& whole);
-    Step rehearse_lost_cable(LinkIndex cable);
-    void measure(std::vector<std::uint64_t> routes_on_link);
+    void rehearse(const Observation& observation, bool keeps_indices, Step& step) const;
+    void measure(const Rollout& rollout, std::vector<std::uint64_t> routes_on_link,
+                 Step& step) const;
 
-    std::vector<std::string> drain_names_;
     std::optional<Guid> sm_;
     Step step_;
-    Log log_;
-    SubnetDriver subnet_;
-
+    OfflineSubnet subnet_;
     bool gives_advice_ = true;
     bool gives_bounds_ = true;
-    std::vector<std::uint64_t> routes_on_link_;  ///< After the last sweep that was not taken back.
+    std::vector<std::uint64_t> routes_on_link_;  ///< After the last sweep.
 };
 
 /// The connected pieces: the one with the node or port `sm`, and then by size.

@@ -1,7 +1,7 @@
 // Tries all single failures.
 //
-// Idea. Each thread has the subnet as the plugin has it between sweeps, with its repairs prepared,
-// and takes each sweep back.
+// Idea. The threads share one epoch, with its repairs prepared as the plugin has them between
+// sweeps, and drop each proposal.
 //
 // Cost. For a cable, a copy of what is prepared, and then only the routes that it touches. For a
 // switch, or a cable whose loss breaks the order of the switches, a look at every entry.
@@ -15,23 +15,6 @@
 
 namespace ibweave {
 
-namespace {
-
-std::unique_ptr<Emulator> prepared_emulator(const RoutedSubnet& subnet) {
-    Settings one_thread = subnet.settings;
-    one_thread.threads = 1;
-    auto emulator = std::make_unique<Emulator>(one_thread, subnet.sm, subnet.routing);
-    emulator->omit_advice();
-    if (!subnet.wants_lower_bounds) emulator->omit_lower_bounds();
-    EmulatedFabric whole(subnet.fabric, {});
-    if (const Step step = emulator->play(whole, {}); !step.failure.empty())
-        throw RoutingError(step.failure);
-    emulator->subnet().prepare_for_faults();
-    return emulator;
-}
-
-}  // namespace
-
 std::vector<Event> single_failures(const Fabric& fabric) {
     std::vector<Event> failures;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
@@ -43,14 +26,21 @@ std::vector<Event> single_failures(const Fabric& fabric) {
 
 std::vector<Step> try_failures(const RoutedSubnet& subnet, std::span<const Event> failures,
                                const Progress& progress) {
+    Emulator emulator(subnet.settings, subnet.sm, subnet.routing);
+    emulator.subnet().intent.settings.threads = 1;
+    emulator.omit_advice();
+    if (!subnet.wants_lower_bounds) emulator.omit_lower_bounds();
+    EmulatedFabric whole(subnet.fabric, {});
+    if (const Step step = emulator.play(whole, {}); !step.failure.empty())
+        throw RoutingError(step.failure);
+    emulator.subnet().prepare();
+
     const Workers workers(subnet.settings.threads);
-    std::vector<std::unique_ptr<Emulator>> emulators(workers.count());
     std::vector<Step> steps(failures.size());
     std::mutex reporting;
     std::size_t done = 0;
-    workers.for_each(failures.size(), [&](std::size_t index, unsigned worker) {
-        if (!emulators[worker]) emulators[worker] = prepared_emulator(subnet);
-        steps[index] = emulators[worker]->rehearse(subnet.fabric, failures[index]);
+    workers.for_each(failures.size(), [&](std::size_t index, unsigned) {
+        steps[index] = emulator.rehearse(subnet.fabric, failures[index]);
         const std::lock_guard lock(reporting);
         progress(++done, failures.size());
     });

@@ -14,13 +14,13 @@ constexpr unsigned shard_format_version = 1;
 constexpr double largest_measure = 1e30;
 constexpr std::uint64_t most_seeds = 1'000'000;
 
-Sweep read_plan(const JsonValue& root) {
+LoadSweep read_plan(const JsonValue& root) {
     require_known_version(root.member("version"), shard_format_version);
-    Sweep plan{.setting = root.member("setting").text(),
-               .seeds = root.member("seeds").whole_number(most_seeds),
-               .cycle_nanoseconds = root.member("cycle_ns").number_between(0, largest_measure),
-               .flit_bytes = root.member("flit_bytes").number_between(0, largest_measure),
-               .scripted = root.member("scripted").truth()};
+    LoadSweep plan{.setting = root.member("setting").text(),
+                   .seeds = root.member("seeds").whole_number(most_seeds),
+                   .cycle_nanoseconds = root.member("cycle_ns").number_between(0, largest_measure),
+                   .flit_bytes = root.member("flit_bytes").number_between(0, largest_measure),
+                   .scripted = root.member("scripted").truth()};
     for (const JsonValue& name : root.member("routings").items())
         plan.routings.push_back(name.text());
     for (const JsonValue& load : root.member("loads").items())
@@ -31,7 +31,7 @@ Sweep read_plan(const JsonValue& root) {
 
 }  // namespace
 
-void write_shard(std::ostream& output, const Sweep& sweep) {
+void write_shard(std::ostream& output, const LoadSweep& sweep) {
     nlohmann::ordered_json stored{{"version", shard_format_version},
                                   {"setting", sweep.setting},
                                   {"routings", sweep.routings},
@@ -51,10 +51,10 @@ void write_shard(std::ostream& output, const Sweep& sweep) {
     output << stored.dump(1, ' ', true, nlohmann::ordered_json::error_handler_t::replace) << '\n';
 }
 
-void merge_shard(const JsonValue& root, Sweep& sweep) {
-    const Sweep plan = read_plan(root);
+void merge_shard(const JsonValue& root, LoadSweep& sweep) {
+    const LoadSweep plan = read_plan(root);
     if (sweep.routings.empty()) sweep = plan;
-    const auto key = [](const Sweep& some) {
+    const auto key = [](const LoadSweep& some) {
         return std::tie(some.setting, some.routings, some.loads, some.seeds);
     };
     if (key(plan) != key(sweep))

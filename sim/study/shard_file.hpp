@@ -8,9 +8,9 @@
 namespace ibweave {
 
 /// The plan of `sweep`, and those results that it has.
-void write_shard(std::ostream& output, const Sweep& sweep);
+void write_shard(std::ostream& output, const LoadSweep& sweep);
 
 /// Adds a shard to `sweep`, which may be empty. Throws InputError, also for one of another sweep.
-void merge_shard(const JsonValue& root, Sweep& sweep);
+void merge_shard(const JsonValue& root, LoadSweep& sweep);
 
 }  // namespace ibweave

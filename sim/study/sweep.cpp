@@ -10,7 +10,7 @@
 
 namespace ibweave {
 
-std::vector<SweepPoint> points_of(const Sweep& sweep) {
+std::vector<SweepPoint> points_of(const LoadSweep& sweep) {
     if (sweep.results.size() < sweep.run_count())
         throw InputError("{} of the sweep's {} runs are in none of these shards",
                          sweep.run_count() - sweep.results.size(), sweep.run_count());
@@ -25,7 +25,7 @@ std::vector<SweepPoint> points_of(const Sweep& sweep) {
     return points;
 }
 
-void write_csv(std::ostream& output, const Sweep& sweep) {
+void write_csv(std::ostream& output, const LoadSweep& sweep) {
     output << "routing,load,deadlock";
     for (const auto& [name, field] : measure_names) output << ',' << name << ',' << name << "_ci95";
     output << '\n';
@@ -39,7 +39,7 @@ void write_csv(std::ostream& output, const Sweep& sweep) {
     }
 }
 
-std::vector<Plot> plots_of(const Sweep& sweep) {
+std::vector<Plot> plots_of(const LoadSweep& sweep) {
     const char* offered = "Load, flits for each source and cycle";
     std::vector<Plot> plots{{"Mean latency", offered, "Cycles", true},
                             {"Throughput", offered, "Flits for each host and cycle"}};

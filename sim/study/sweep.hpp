@@ -11,7 +11,7 @@
 namespace ibweave {
 
 /// Each routing at each load with each seed, and the results so far.
-struct Sweep {
+struct LoadSweep {
     std::string setting;  ///< All else that decides the results, to tell sweeps apart.
     std::vector<std::string> routings;
     std::vector<double> loads;
@@ -34,9 +34,9 @@ struct SweepPoint {
 };
 
 /// Throws InputError if a run is missing.
-std::vector<SweepPoint> points_of(const Sweep& sweep);
+std::vector<SweepPoint> points_of(const LoadSweep& sweep);
 
-void write_csv(std::ostream& output, const Sweep& sweep);
-std::vector<Plot> plots_of(const Sweep& sweep);
+void write_csv(std::ostream& output, const LoadSweep& sweep);
+std::vector<Plot> plots_of(const LoadSweep& sweep);
 
 }  // namespace ibweave

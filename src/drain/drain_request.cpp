@@ -12,13 +12,12 @@ bool has_part(const SnapshotView& view, const Fabric& fabric, LinkIndex part) {
 }  // namespace
 
 DrainRequest::DrainRequest(const Fabric& fabric, const LidMap& lids,
-                           std::span<const std::string> names, const RoutingState* state)
+                           std::span<const std::string> names, const SnapshotView* usable)
     : fabric_(&fabric), drains_(find_drains(fabric, lids, names)), is_new_(drains_.size()) {
-    if (state == nullptr || drains_.empty()) return;
-    const SnapshotView in_service(state->installed, fabric);
+    if (usable == nullptr) return;
     for (std::size_t index = 0; index < drains_.size(); ++index)
         is_new_[index] =
-            drains_[index].link != no_index && has_part(in_service, fabric, drains_[index].link);
+            drains_[index].link != no_index && has_part(*usable, fabric, drains_[index].link);
 }
 
 Exclusion DrainRequest::decide(const PoorCables& poor) {
@@ -32,7 +31,11 @@ Exclusion DrainRequest::decide(const PoorCables& poor) {
     return exclude(*fabric_, in_order, poor);
 }
 
-void DrainRequest::keep_waiting(const std::map<std::string, std::string>& waited, bool is_calm) {
+void DrainRequest::keep_waiting(std::span<const Drain> earlier, bool is_calm) {
+    std::map<std::string, std::string> waited;
+    for (const Drain& drain : earlier) {
+        if (drain.state == Drain::State::Waiting) waited[drain.name] = drain.cause;
+    }
     for (std::size_t index = 0; index < drains_.size(); ++index)
         is_calm = is_calm && (!is_new_[index] || waited.contains(drains_[index].name));
     for (std::size_t index = 0; !is_calm && index < drains_.size(); ++index) {
@@ -53,21 +56,21 @@ bool DrainRequest::postpone_new_ones(const std::string& cause) {
     return found;
 }
 
-std::vector<std::string> drains_behind(const RoutingState& state) {
+std::vector<std::string> drains_behind(const UnicastState& state) {
     std::vector<std::string> names;
     if (!state.whole) return names;
-    std::map<Guid, const LftSnapshot::Switch*> in_service;
-    for (const LftSnapshot::Switch& node : state.installed.switches) in_service[node.guid] = &node;
+    std::map<Guid, const LftSnapshot::Switch*> usable;
+    for (const LftSnapshot::Switch& node : state.installed.switches) usable[node.guid] = &node;
     const std::vector<LftSnapshot::Switch>& switches = state.whole->lfts.switches;
     for (const LftSnapshot::Switch& node : switches) {
-        if (!in_service.contains(node.guid)) {
+        if (!usable.contains(node.guid)) {
             names.push_back(drain_name({node.guid, management_port}));
             continue;
         }
-        const std::vector<LftSnapshot::Cable>& used = in_service[node.guid]->cables;
+        const std::vector<LftSnapshot::Cable>& used = usable[node.guid]->cables;
         for (const LftSnapshot::Cable& cable : node.cables) {
             const CableEnd far{switches[cable.peer].guid, cable.peer_port};
-            if (CableEnd(node.guid, cable.port) < far && in_service.contains(far.first) &&
+            if (CableEnd(node.guid, cable.port) < far && usable.contains(far.first) &&
                 std::ranges::count(used, cable.port, &LftSnapshot::Cable::port) == 0)
                 names.push_back(drain_name({node.guid, cable.port}));
         }

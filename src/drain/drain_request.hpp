@@ -8,15 +8,16 @@ namespace ibweave {
 /// The drains of one sweep. Those that the installed tables keep already go before new ones.
 class DrainRequest {
 public:
-    /// `state` is null if no earlier tables are known. `fabric` must outlive the request.
+    /// `usable` shows the parts that the installed tables use, and is null if none are known.
+    /// `fabric` must outlive the request.
     DrainRequest(const Fabric& fabric, const LidMap& lids, std::span<const std::string> names,
-                 const RoutingState* state);
+                 const SnapshotView* usable);
 
     Exclusion decide(const PoorCables& poor);
 
-    /// Those that have `waited`, by name, go on waiting for the same cause. They are tried again
-    /// only in a sweep that has no other new drain, and that `is_calm`.
-    void keep_waiting(const std::map<std::string, std::string>& waited, bool is_calm);
+    /// Those that have waited among the `earlier` go on waiting for the same cause. They are tried
+    /// again only in a sweep that has no other new drain, and that `is_calm`.
+    void keep_waiting(std::span<const Drain> earlier, bool is_calm);
 
     /// Makes the new drains wait. False if there are none.
     bool postpone_new_ones(const std::string& cause);
@@ -30,6 +31,6 @@ private:
 };
 
 /// The names of the parts that the state's tables keep free of traffic.
-std::vector<std::string> drains_behind(const RoutingState& state);
+std::vector<std::string> drains_behind(const UnicastState& state);
 
 }  // namespace ibweave

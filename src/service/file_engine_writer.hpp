@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <functional>
 
+#include "control/rollout.hpp"
 #include "live/subnet_scan.hpp"
-#include "subnet/driver.hpp"
 
 namespace ibweave {
 
@@ -19,23 +19,29 @@ struct FileEngine {
 /// Sleeps, and returns false at once if the service is to stop.
 using Pause = std::function<bool(std::chrono::milliseconds)>;
 
-/// Has the SM load one stage after another, and reads each back from the switches. All that it
-/// refers to must outlive it.
-struct FileEngineWriter {
-    /// `held` are the LFTs that the driver's stages start from. Throws Error if a stage is not
-    /// confirmed. The switches then hold a mix of that and the one before, which is proven.
-    void write_stages(Lfts held) const;
+/// Has the SM load one stage after another, and reads each back from the switches. It throws Error,
+/// with the cause, for one that is not confirmed.
+class FileEngineWriter : public SwitchWriter {
+public:
+    /// `read` are the LFTs that the stages start from. All else must outlive the writer.
+    FileEngineWriter(const FileEngine& sm, const SubnetScan& scan, const Sweep& sweep,
+                     const Lfts& read, std::chrono::milliseconds stage_pause, const Pause& pause);
 
+    bool write_at_once(bool has_changes) override;
+    bool write(const Stage& stage) override;
+
+private:
     void write_file(const Lfts& lfts) const;
-    void load(const Lfts& before, const Lfts& after) const;
-    void await_block(const Lfts& lfts, SwitchIndex at, unsigned block,
+    void load(Lfts next);
+    void await_block(SwitchIndex at, unsigned block,
                      std::chrono::steady_clock::time_point deadline) const;
 
-    const FileEngine& sm;
-    const SubnetScan& scan;
-    const SubnetDriver& subnet;
-    std::chrono::milliseconds stage_pause;
-    const Pause& pause;
+    const FileEngine& sm_;
+    const SubnetScan& scan_;
+    const Sweep& sweep_;
+    Lfts loaded_;
+    std::chrono::milliseconds stage_pause_;
+    const Pause& pause_;
 };
 
 }  // namespace ibweave

@@ -16,28 +16,34 @@ constexpr std::chrono::milliseconds time_for_the_sm{500};
 /// The LFTs are read at least this often, in case that something else has written them.
 constexpr std::chrono::minutes time_between_readings{5};
 
-Settings for_another_sm(Settings settings) {
-    settings.replace_unsuited_engine = true;
-    return settings;
-}
-
-HeldTables read_tables(const SubnetScan& scan, const Fabric& fabric) {
-    HeldTables held{.lfts = scan.read_unicast(fabric, scan.highest_routed_lid()),
+ReadTables read_tables(const SubnetScan& scan, const Fabric& fabric) {
+    ReadTables read{.lfts = scan.read_unicast(fabric, scan.highest_routed_lid()),
                     .mfts = scan.read_multicast(fabric),
                     .are_trees_fixed = true};
-    for (Lid lid = no_lid; lid <= held.lfts.highest_lid(); lid = lid + 1) {
+    for (Lid lid = no_lid; lid <= read.lfts.highest_lid(); lid = lid + 1) {
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-            Port& port = held.lfts.column(lid)[at];
+            Port& port = read.lfts.column(lid)[at];
             if (lid == no_lid || number(port) >= fabric.links_of(at).size()) port = no_port;
         }
     }
-    for (const Link& link : fabric.links()) held.active_links.push_back(link.leads_to_switch());
-    return held;
+    for (const Link& link : fabric.links()) read.active_links.push_back(link.leads_to_switch());
+    return read;
 }
 
-bool has_same_lids(const Fabric& one, const Fabric& other) {
+bool are_alike(const Fabric& one, const Fabric& other) {
     const auto lids = [](const Endpoint& port) { return std::pair(port.lid, port.lmc); };
-    return std::ranges::equal(one.endpoints(), other.endpoints(), {}, lids, lids);
+    return differences(one, other).empty() &&
+           std::ranges::equal(one.endpoints(), other.endpoints(), {}, lids, lids);
+}
+
+/// Nothing if the LFTs are sound beside those trees.
+std::optional<std::string> find_fault(const Sweep& sweep, const Lfts& lfts, const Mfts& trees) {
+    for (const Fault& fault :
+         check_tables(sweep.fabric(), {sweep.lids(), lfts}, trees, sweep.scene().request.workers)) {
+        if (fault.kind != FaultKind::MissingLid)
+            return fmt::format("a fault, {}: {}", to_string(fault.kind), fault.example);
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -45,32 +51,26 @@ bool has_same_lids(const Fabric& one, const Fabric& other) {
 Service::Service(ServiceOptions options, const Log& log, Pause pause)
     : options_(std::move(options)),
       pause_(std::move(pause)),
-      board_(options_.cache_directory, "service"),
-      log_([this, log](Notice notice, const std::string& text) {
-          log(notice, text);
-          board_.note(notice, text);
-      }),
-      subnet_(for_another_sm(options_.routing.settings), log_),
-      state_(options_.cache_directory, subnet_, log_),
-      supervisor_(subnet_, options_.routing, state_, board_, log_) {
-    state_.load(std::nullopt);
-    board_.update([&](Status& status) {
+      supervisor_(options_.cache_directory, "service", log) {
+    options_.routing.settings.replace_unsuited_engine = true;
+    supervisor_.take_charge(supervisor_.load_state(std::nullopt));
+    supervisor_.board().update([&](Status& status) {
         show_options(options_.routing, status);
         status.options["lfts-file"] = escape(options_.sm.lfts_file.string());
     });
-    board_.publish(std::nullopt);
+    supervisor_.cache().publish_as(std::nullopt);
+    supervisor_.cache().require_published();
 }
 
 void Service::run() {
-    sweeps_.mark_as_read(options_.watched_file);
+    WatchedFile sweeps(options_.watched_file);
     do {
-        const bool has_swept = sweeps_.poll();
+        const bool has_swept = sweeps.poll();
         const bool is_due =
             supervisor_.has_a_file_changed() || supervisor_.has_a_hold_ended() || has_swept;
         if (is_due || Clock::now() >= next_scan_) look(is_due);
     } while (pause_(time_between_polls));
-    board_.set_state(Status::State::Stopped);
-    publish();
+    supervisor_.give_up(Status::State::Stopped);
 }
 
 void Service::look(bool is_due) {
@@ -81,8 +81,7 @@ void Service::look(bool is_due) {
         std::optional<Fabric> fabric = scan_fabric(scan);
         if (!fabric) {
             wait = time_for_the_sm;
-        } else if (is_due || !differences(subnet_.fabric(), *fabric).empty() ||
-                   !has_same_lids(subnet_.fabric(), *fabric)) {
+        } else if (is_due || !are_alike(*supervisor_.controller().last_survey()->fabric, *fabric)) {
             if (!route(scan, std::move(*fabric))) wait = time_for_the_sm;
         } else {
             is_settled_ = true;
@@ -92,7 +91,6 @@ void Service::look(bool is_due) {
                 fmt::format("refused to route: {}", error.what()));
     }
     next_scan_ = Clock::now() + wait;
-    publish();
 }
 
 /// Only its Active links. Nothing if others have just come up, which the SM is about to activate.
@@ -112,60 +110,48 @@ std::optional<Fabric> Service::scan_fabric(const SubnetScan& scan) {
 }
 
 bool Service::route(const SubnetScan& scan, Fabric fabric) {
-    const std::optional held = read_tables(scan, fabric);
+    const LiveOptions& options = options_.routing;
+    supervisor_.follow_files(options);
+    const Survey& survey =
+        supervisor_.controller().survey(std::move(fabric), Workers(options.settings.threads));
+    const Observation observation{survey, find_owners(*survey.fabric),
+                                  read_tables(scan, *survey.fabric)};
     next_reading_ = Clock::now() + time_between_readings;
-    LidMap lids = find_owners(fabric);
-    supervisor_.route(std::move(fabric), std::move(lids), held, {}, {});
-    std::string fault;
-    const bool is_sound = is_sound_with(subnet_.unicast().lfts, *held->mfts, &fault);
-    // An SM that is rewriting its trees shows a mix of the old and the new.
-    if (!is_sound && pause_(time_for_the_sm) &&
-        scan.read_multicast(subnet_.fabric()) != *held->mfts)
-        return false;
-    if (!is_sound && is_sound_with(held->lfts, *held->mfts))
-        throw RoutingError("the LFTs are sound now, but with the SM's trees the next would have {}",
-                           fault);
+    const Lfts& read = observation.tables->lfts;
+    const Mfts& trees = *observation.tables->mfts;
 
-    const std::vector<StageFigures> stages = figures_of(subnet_.stages());
-    if (!stages.empty()) log_(Notice::Information, describe_rewrites(*subnet_.transition()));
-    try {
-        FileEngineWriter{options_.sm, scan, subnet_, options_.routing.stage_pause, pause_}
-            .write_stages(held->lfts);
-    } catch (const Error& error) {
-        give_up(Status::State::Unfinished, Notice::StagesUnfinished,
-                fmt::format("the change stops at a proven stage: {}", error.what()));
-        return true;
-    }
-    if (!stages.empty()) log_(Notice::Information, "written in " + describe_stages(stages));
-    if (!is_sound)
-        log_(Notice::ForeignTreesUnsound, "with the SM's trees, the tables have " + fault);
-    state_.save();
-    supervisor_.confirm(is_sound ? Status::State::InCharge : Status::State::Unsound, *held->mfts);
-    supervisor_.advise();
+    Proposal proposal = supervisor_.propose(observation, {}, options);
+    const auto fault = find_fault(*proposal.sweep, proposal.sweep->unicast().lfts, trees);
+    // An SM that is rewriting its trees shows a mix of the old and the new.
+    if (fault && pause_(time_for_the_sm) && scan.read_multicast(*survey.fabric) != trees)
+        return false;
+    if (fault && !find_fault(*proposal.sweep, read, trees))
+        throw RoutingError("the LFTs are sound now, but with the SM's trees the next would have {}",
+                           *fault);
+
+    Rollout& rollout = supervisor_.commit(std::move(proposal));
+    if (!write(scan, rollout, read)) return true;
+    if (fault) log_(Notice::ForeignTreesUnsound, "with the SM's trees, the tables have " + *fault);
+    supervisor_.confirm(rollout, fault ? Status::State::Unsound : Status::State::InCharge, &trees);
     return is_settled_ = true;
 }
 
-bool Service::is_sound_with(const Lfts& lfts, const Mfts& trees, std::string* fault) const {
-    Faults faults =
-        check_tables(subnet_.fabric(), {subnet_.lids(), lfts}, trees, subnet_.request().workers);
-    std::erase_if(faults, [](const Fault& some) { return some.kind == FaultKind::MissingLid; });
-    if (fault != nullptr && !faults.empty())
-        *fault =
-            fmt::format("a fault, {}: {}", to_string(faults.front().kind), faults.front().example);
-    return faults.empty();
+bool Service::write(const SubnetScan& scan, Rollout& rollout, const Lfts& read) {
+    try {
+        FileEngineWriter writer(options_.sm, scan, rollout.sweep(), read,
+                                options_.routing.stage_pause, pause_);
+        return rollout.advance(writer, NewLinks::Active);
+    } catch (const Error& error) {
+        supervisor_.save_state();
+        give_up(Status::State::Unfinished, Notice::StagesUnfinished,
+                fmt::format("the change stops at a proven stage: {}", error.what()));
+        return false;
+    }
 }
 
 void Service::give_up(Status::State state, Notice notice, const std::string& text) {
     log_(notice, text);
     supervisor_.give_up(state);
-}
-
-void Service::publish() {
-    try {
-        board_.publish(std::nullopt);
-    } catch (const InputError& error) {
-        log_(Notice::StatusNotSaved, fmt::format("the status is not saved: {}", error.what()));
-    }
 }
 
 }  // namespace ibweave

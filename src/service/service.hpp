@@ -1,7 +1,7 @@
 #pragma once
 
+#include "control/supervisor.hpp"
 #include "fabric/site_lists.hpp"
-#include "operation/supervisor.hpp"
 #include "service/file_engine_writer.hpp"
 
 namespace ibweave {
@@ -34,18 +34,13 @@ private:
     std::optional<Fabric> scan_fabric(const SubnetScan& scan);
     /// False if it has to wait for the SM.
     bool route(const SubnetScan& scan, Fabric fabric);
-    bool is_sound_with(const Lfts& lfts, const Mfts& trees, std::string* fault = nullptr) const;
+    bool write(const SubnetScan& scan, Rollout& rollout, const Lfts& read);
     void give_up(Status::State state, Notice notice, const std::string& text);
-    void publish();
 
     ServiceOptions options_;
     Pause pause_;
-    StatusBoard board_;
-    Log log_;
-    SubnetDriver subnet_;
-    StateKeeper state_;
     Supervisor supervisor_;
-    WatchedFile sweeps_;
+    const Log& log_ = supervisor_.log();
     CableEnds inactive_ends_;  ///< As of the last scan.
     bool is_settled_ = false;  ///< The last look has left nothing to do.
     Clock::time_point next_scan_;

@@ -21,8 +21,9 @@ int usable_processors() {
 
 }  // namespace
 
-Workers::Workers(unsigned count)
-    : count_(count > 0 ? count : std::min(usable_processors(), most_threads_by_default)) {}
+Workers::Workers(unsigned count, std::stop_token stop)
+    : count_(count > 0 ? count : std::min(usable_processors(), most_threads_by_default)),
+      stop_(std::move(stop)) {}
 
 void Workers::for_each(std::size_t items,
                        const std::function<void(std::size_t, unsigned)>& task) const {
@@ -33,7 +34,10 @@ void Workers::for_each(std::size_t items,
     const auto threads = static_cast<unsigned>(std::clamp<std::size_t>(items, 1, count_));
     pool.run(threads - 1, [&](unsigned worker) {
         try {
-            for (std::size_t item = next++; item < items; item = next++) task(item, worker);
+            for (std::size_t item = next++; item < items; item = next++) {
+                stop_if_cancelled();
+                task(item, worker);
+            }
         } catch (...) {
             next = items;
             if (!has_failed.exchange(true)) failure = std::current_exception();

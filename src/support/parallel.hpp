@@ -2,19 +2,28 @@
 
 #include <cstddef>
 #include <functional>
+#include <stop_token>
 
 namespace ibweave {
 
 /// The alignment for a worker's scratch object, so that no two threads write to one cache line.
 inline constexpr std::size_t cache_line = 64;
 
+/// Ends work that is no longer wanted. It is no std::exception, so nothing takes it for a failure.
+struct Cancelled {};
+
 /// Shares out loops among at most a fixed number of threads. A loop within a loop runs in one.
 class Workers {
 public:
     /// Zero asks for one thread for each processor, up to a number past which routing gains little.
-    explicit Workers(unsigned count = 0);
+    /// Once `stop` is requested, a loop throws Cancelled.
+    explicit Workers(unsigned count = 0, std::stop_token stop = {});
 
     unsigned count() const { return count_; }
+
+    void stop_if_cancelled() const {
+        if (stop_.stop_requested()) throw Cancelled{};
+    }
 
     /// Calls `task(item, worker)` for every item below `items`, in no particular order. No two
     /// calls with the same `worker` overlap, so it can index scratch space. If a task throws, no
@@ -27,6 +36,7 @@ public:
 
 private:
     unsigned count_;
+    std::stop_token stop_;
 };
 
 }  // namespace ibweave

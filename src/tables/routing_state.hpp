@@ -31,6 +31,8 @@ struct StoredTree {
     bool operator==(const StoredTree&) const = default;
 };
 
+using StoredTrees = std::map<Lid, StoredTree>;
+
 /// What the switches hold, with the parts that are out of service and the routes for jobs.
 struct WholeTables {
     LftSnapshot lfts;
@@ -39,20 +41,19 @@ struct WholeTables {
     bool operator==(const WholeTables&) const = default;
 };
 
-/// All that the next sweep needs to know of one, in the same process or in another. Only `whole`
-/// knows of parts that are out of service, and of routes that were moved for jobs.
-struct RoutingState {
+/// All that the next sweep needs to know of the LFTs. Only `whole` knows of parts that are out of
+/// service, and of routes that were moved for jobs.
+struct UnicastState {
     std::string engine_asked;  ///< Tables outlive a restart only if the operator's choice does.
     std::string engine;        ///< The one that made the tables.
     LftSnapshot installed;
 
     /// What repairs depart from and return to: the routes of the last fresh routing, with those of
     /// the parts that are absent now. Nothing while that equals `installed`.
-    std::optional<LftSnapshot> plan;
-    PeakLoad planned_load;
+    std::optional<LftSnapshot> home;
+    PeakLoad home_load;
     bool uses_lateral_links = false;
 
-    std::map<Lid, StoredTree> trees;
     unsigned vls_asked = 1;
     VlSnapshot vls;
 
@@ -64,7 +65,14 @@ struct RoutingState {
 
     const LftSnapshot& in_switches() const { return whole ? whole->lfts : installed; }
     const VlSnapshot& vls_in_switches() const { return whole ? whole->vls : vls; }
-    const LftSnapshot& planned() const { return plan ? *plan : installed; }
+    const LftSnapshot& home_routes() const { return home ? *home : installed; }
+    bool operator==(const UnicastState&) const = default;
+};
+
+/// What one process leaves to the next.
+struct RoutingState : UnicastState {
+    StoredTrees trees;
+
     bool operator==(const RoutingState&) const = default;
 };
 

@@ -16,6 +16,8 @@ struct PeakLoad {
     /// A peak that is good enough: the least possible, or the load of a host's own cable if more.
     double floor = 0;
 
+    /// An engine that does not balance leaves both figures open.
+    bool is_known() const { return peak > 0; }
     bool operator==(const PeakLoad&) const = default;
 };
 
@@ -34,12 +36,12 @@ struct UnicastRouting {
     /// engine ties paths to sources.
     std::vector<SwitchIndex> own_root;
 
-    PeakLoad load;  ///< Zero if the engine does not balance.
+    PeakLoad load;
     bool uses_lateral_links = false;
     Descents descents = Descents::All;
 
     /// The same routes and those of hosts yet to come, if the engine has left room for them.
-    std::optional<LftSnapshot> plan;
+    std::optional<LftSnapshot> home;
 
     VlAssignment vls;
 

@@ -30,24 +30,20 @@ Topology Topology::carried_to(const Fabric& later) const {
 }
 
 const SwitchGraph& Topology::graph(Links links) const {
-    if (links == Links::WithoutLateral && has_lateral_links()) return **results_->fewer_links;
-    if (!results_->all_links) results_->all_links.emplace(*fabric_);
-    return *results_->all_links;
+    if (links == Links::WithoutLateral && has_lateral_links()) return *fewer_links();
+    return results_->all_links.get([&] { return SwitchGraph(*fabric_); });
 }
 
-bool Topology::has_lateral_links() const {
-    if (!results_->fewer_links)
-        results_->fewer_links.emplace(without_lateral_links(*fabric_, graph()));
-    return results_->fewer_links->has_value();
+const std::optional<SwitchGraph>& Topology::fewer_links() const {
+    return results_->fewer_links.get([&] { return without_lateral_links(*fabric_, graph()); });
 }
 
 const Hierarchy& Topology::hierarchy(Order order, Links links) const {
     if (links == Links::WithoutLateral && !has_lateral_links()) links = Links::All;
-    std::optional<Hierarchy>& found = results_->hierarchies[number(order)][number(links)];
-    if (!found)
-        found = order == Order::Tree ? find_hierarchy(*fabric_, graph(links), workers_)
-                                     : peeled_hierarchy(*fabric_, graph(links));
-    return *found;
+    return results_->hierarchies[number(order)][number(links)].get([&] {
+        return order == Order::Tree ? find_hierarchy(*fabric_, graph(links), workers_)
+                                    : peeled_hierarchy(*fabric_, graph(links));
+    });
 }
 
 std::optional<Embedding> Topology::grid(const std::optional<GridRecord>& known) const {
@@ -59,8 +55,7 @@ std::optional<Embedding> Topology::grid(const std::optional<GridRecord>& known) 
         }
         if (auto whole = complete_embedding(graph(), std::move(partial))) return whole;
     }
-    if (!results_->grid) results_->grid.emplace(recognise_grid(graph()));
-    return *results_->grid;
+    return results_->grid.get([&] { return recognise_grid(graph()); });
 }
 
 }  // namespace ibweave

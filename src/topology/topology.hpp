@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "fabric/grid.hpp"
+#include "support/lazy.hpp"
 #include "topology/updown/hierarchy.hpp"
 
 namespace ibweave {
@@ -15,11 +16,12 @@ enum class Links : std::uint8_t { All, WithoutLateral };
 enum class Order : std::uint8_t { Tree, Peeled };
 
 /// What LID assignment and the engines need to know of the cabling. Each part is worked out when it
-/// is first asked for, and copies share the results. Not thread-safe, even where const.
+/// is first asked for, and copies share the results. Any thread may ask.
 class Topology {
 public:
     /// `fabric` must outlive the topology.
-    Topology(const Fabric& fabric, const Workers& workers) : fabric_(&fabric), workers_(workers) {}
+    Topology(const Fabric& fabric, Workers workers)
+        : fabric_(&fabric), workers_(std::move(workers)) {}
 
     /// That of a later fabric. It keeps the results if nothing that they rest on has changed.
     Topology carried_to(const Fabric& later) const;
@@ -29,7 +31,7 @@ public:
     const Hierarchy& hierarchy(Order order = Order::Tree,
                                Links links = Links::WithoutLateral) const;
 
-    bool has_lateral_links() const;
+    bool has_lateral_links() const { return fewer_links().has_value(); }
 
     /// The torus, mesh or hypercube that the switches form, if any. They keep the places that are
     /// `known`, if the cabling still fits those.
@@ -37,11 +39,13 @@ public:
 
 private:
     struct Results {
-        std::optional<SwitchGraph> all_links;
-        std::optional<std::optional<SwitchGraph>> fewer_links;
-        std::array<std::array<std::optional<Hierarchy>, 2>, 2> hierarchies;
-        std::optional<std::optional<Embedding>> grid;
+        Lazy<SwitchGraph> all_links;
+        Lazy<std::optional<SwitchGraph>> fewer_links;
+        std::array<std::array<Lazy<Hierarchy>, 2>, 2> hierarchies;
+        Lazy<std::optional<Embedding>> grid;
     };
+
+    const std::optional<SwitchGraph>& fewer_links() const;
 
     const Fabric* fabric_;
     Workers workers_;

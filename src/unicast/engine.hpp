@@ -42,7 +42,7 @@ struct LidLayout {
     unsigned lmc = 0;
 };
 
-/// A way to compute LFTs. An engine has no state, and only proposes: the driver verifies each
+/// A way to compute LFTs. An engine has no state, and only proposes: the chain verifies each
 /// result, and goes on to the next engine if one fails. Only route() has to be written.
 class Engine {
 public:
@@ -51,7 +51,9 @@ public:
         std::string_view fallback = "plain";  ///< Stands in if this one fails. Empty for none.
         bool routes_any_fabric = true;
         bool follows_site_lists = false;
-        bool follows_jobs = false;       ///< Its routes may be moved for jobs and storage.
+        bool follows_jobs = false;  ///< Its routes may be moved for jobs and storage.
+        bool has_fixed_routes =
+            false;  ///< They follow from the cabling, so no other engine can keep them.
         bool needs_lid_offsets = false;  ///< Traffic spreads only if sources use path selection.
     };
 
@@ -62,21 +64,21 @@ public:
 
     const Traits& traits() const { return traits_; }
     std::string_view name() const { return traits_.name; }
-    bool has_made(const RoutingState& state) const { return state.engine == name(); }
+    bool has_made(const UnicastState& state) const { return state.engine == name(); }
 
     /// Routes afresh. Throws RoutingError if the engine does not suit the fabric.
     virtual UnicastRouting route(const Request& request) const = 0;
 
     /// Whether `auto` should choose this engine. The state is null in a fresh routing.
     virtual Suitability suitability(const Request& /*request*/,
-                                    const RoutingState* /*state*/) const {
+                                    const UnicastState* /*state*/) const {
         return {false};
     }
 
     /// Nothing if the state is of no use to the engine, which then routes afresh. The arguments
     /// outlive the result.
     virtual std::optional<Repairs> repairs(const Request& /*request*/,
-                                           const RoutingState& /*state*/) const {
+                                           const UnicastState& /*state*/) const {
         return std::nullopt;
     }
 
@@ -84,7 +86,7 @@ public:
     /// The arguments outlive the result.
     virtual std::unique_ptr<PreparedRepair> prepare_repair(const Request& /*request*/,
                                                            const UnicastRouting& /*routing*/,
-                                                           const RoutingState& /*state*/) const {
+                                                           const UnicastState& /*state*/) const {
         return nullptr;
     }
 

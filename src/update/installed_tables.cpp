@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "update/delivery.hpp"
-#include "update/lft_stages.hpp"
 
 namespace ibweave {
 
@@ -11,49 +10,45 @@ namespace {
 
 /// That engine has then replaced the SL-to-VL tables too. Repairs that a state has missed change
 /// far fewer entries.
-bool are_of_another_engine(const Fabric& fabric, const Lfts& held, const Lfts& remembered) {
+bool are_of_another_engine(const Fabric& fabric, const Lfts& read, const Lfts& remembered) {
     const std::uint64_t entries =
         std::uint64_t{fabric.switch_count()} * number(remembered.highest_lid());
-    return 10 * count_rewrites(fabric, remembered, held).rerouted > entries;
+    return 10 * count_rewrites(fabric, remembered, read).rerouted > entries;
 }
 
 }  // namespace
 
-InstalledTables::InstalledTables(const Fabric& fabric, const RoutingState* state,
-                                 const HeldTables* held)
-    : fabric_(fabric), state_(state), held_(held) {
+InstalledTables::InstalledTables(const Fabric& fabric, const UnicastState* state,
+                                 const StoredTrees& trees, const ReadTables* read)
+    : fabric_(fabric), read_(read) {
     if (state != nullptr) {
         view_.emplace(state->in_switches(), fabric);
         vls_ = vls_on(fabric, state->vls_in_switches());
-        if (held != nullptr && vls_.count > 1 &&
-            are_of_another_engine(fabric, held->lfts, view_->lfts()))
+        if (read != nullptr && vls_.count > 1 &&
+            are_of_another_engine(fabric, read->lfts, view_->lfts()))
             vls_ = {};
     }
-    find_trees();
-    has_inactive_links_ = held == nullptr
-                              ? recabling().added
-                              : std::ranges::count(held->active_links, true) <
+    find_trees(trees);
+    has_inactive_links_ = read == nullptr
+                              ? view_->change().added
+                              : std::ranges::count(read->active_links, true) <
                                     std::ranges::count_if(fabric_.links(), &Link::leads_to_switch);
 }
 
-void InstalledTables::find_trees() {
-    if (state_ != nullptr) {
-        for (const auto& [lid, stored] : state_->trees)
-            trees_[lid] = {tree_on(fabric_, stored.installed), stored.sl};
-    }
-    if (held_ == nullptr || !held_->mfts) return;
-    std::erase_if(trees_, [&](const auto& known) { return !held_->mfts->contains(known.first); });
-    for (const auto& [lid, tree] : *held_->mfts) trees_[lid].tree = tree;
+void InstalledTables::find_trees(const StoredTrees& stored) {
+    for (const auto& [lid, tree] : stored)
+        trees_[lid] = {tree_on(fabric_, tree.installed), tree.sl};
+    if (read_ == nullptr || !read_->mfts) return;
+    std::erase_if(trees_, [&](const auto& known) { return !read_->mfts->contains(known.first); });
+    for (const auto& [lid, tree] : *read_->mfts) trees_[lid].tree = tree;
 }
 
 const std::vector<bool>& InstalledTables::active_links() const {
-    return held_ != nullptr ? held_->active_links : view_->known_links();
+    return read_ != nullptr ? read_->active_links : view_->known_links();
 }
 
-const Lfts& InstalledTables::lfts(const Workers& workers) {
-    if (held_ != nullptr) return held_->lfts;
-    if (!lfts_) lfts_ = view_->lfts(workers);
-    return *lfts_;
+const Lfts& InstalledTables::lfts(const Workers& workers) const {
+    return read_ != nullptr ? read_->lfts : lfts_.get([&] { return view_->lfts(workers); });
 }
 
 /// No packet crosses a new link, or comes from a new switch, before the new VLs are in force.
@@ -72,7 +67,7 @@ VlAssignment InstalledTables::vls_beside(const VlAssignment& wanted) const {
 }
 
 Update InstalledTables::update_to(const LidMap& lids, const UnicastRouting& routing,
-                                  const Revision* revision, const Workers& workers) {
+                                  const Revision* revision, const Workers& workers) const {
     Update update{{.sls = count_changed_sls(routing.vls)},
                   {fabric_, active_links(), vls_beside(routing.vls), routing.vls}};
     Rewrites& rewrites = update.transition.rewrites;
@@ -83,13 +78,14 @@ Update InstalledTables::update_to(const LidMap& lids, const UnicastRouting& rout
         rewrites = count_rewrites(fabric_, lfts(workers), routing.lfts);
         update.graph.add_unicast(lids, lfts(workers), routing.lfts, workers);
     }
-    for (const auto& [lid, held] : trees_) update.graph.add_tree(held.tree, {}, held.sl);
+    for (const auto& [lid, old] : trees_) update.graph.add_tree(old.tree, {}, old.sl);
     update.transition.at_once = update.graph.safety();
     return update;
 }
 
 void InstalledTables::plan(Update& update, const LidMap& lids, const UnicastRouting& routing,
-                           Need need, const Workers& workers) {
+                           Need need, const Workers& workers,
+                           const StagePlanner& plan_stages) const {
     if (update.is_planned) return;
     const Rewrites& rewrites = update.transition.rewrites;
     const TransitionSafety safety = update.transition.at_once;
@@ -99,7 +95,7 @@ void InstalledTables::plan(Update& update, const LidMap& lids, const UnicastRout
                            lids,         lfts(workers),
                            routing.lfts, vls,
                            routing.vls,  trees_,
-                           workers,      held_ != nullptr && held_->are_trees_fixed};
+                           workers,      read_ != nullptr && read_->are_trees_fixed};
     };
     const bool must_deliver =
         rewrites.rerouted > 0 && (need == Need::Delivery || has_inactive_links_);
@@ -107,7 +103,7 @@ void InstalledTables::plan(Update& update, const LidMap& lids, const UnicastRout
                         !(must_deliver && drops_packets(change())) &&
                         is_safe_once_active(lids, routing, workers);
     if (!update.is_at_once)
-        update.stages = plan_lft_stages(change());
+        update.stages = plan_stages(change());
     else if (rewrites.entries > 0)
         update.stages.push_back(
             {.figures = {
@@ -120,7 +116,7 @@ bool InstalledTables::is_safe_once_active(const LidMap& lids, const UnicastRouti
                                           const Workers& workers) const {
     if (!has_inactive_links_ || trees_.empty()) return true;
     auto graph = TransitionGraph::settled(fabric_, lids, routing.lfts, routing.vls, workers);
-    for (const auto& [lid, held] : trees_) graph.add_tree(held.tree, {}, held.sl);
+    for (const auto& [lid, old] : trees_) graph.add_tree(old.tree, {}, old.sl);
     return graph.safety() != TransitionSafety::Unsafe;
 }
 
@@ -137,8 +133,7 @@ std::uint64_t InstalledTables::count_changed_sls(const VlAssignment& vls) const 
 }
 
 Transition transition_with_trees(const Fabric& fabric, const Update& update,
-                                 const std::map<Lid, StoredTree>& before,
-                                 const std::map<Lid, StoredTree>& after) {
+                                 const StoredTrees& before, const StoredTrees& after) {
     Transition transition = update.transition;
     TransitionGraph graph = update.graph;
     for (const auto& [lid, old] : before) {

@@ -2,7 +2,9 @@
 
 #include <optional>
 
+#include "support/lazy.hpp"
 #include "tables/routing_state.hpp"
+#include "update/lft_stages.hpp"
 #include "update/transition.hpp"
 
 namespace ibweave {
@@ -20,7 +22,7 @@ struct Update {
 };
 
 /// What was read from the switches of a fabric.
-struct HeldTables {
+struct ReadTables {
     Lfts lfts;                       ///< Each entry is a port that the switch has, or no_port.
     std::vector<bool> active_links;  ///< By link: whether it is a cable that carries data.
     std::optional<Mfts> mfts;        ///< Without them, the trees are taken to be the state's.
@@ -31,48 +33,44 @@ struct HeldTables {
 /// may be null. All that it is given must outlive it.
 class InstalledTables {
 public:
-    InstalledTables(const Fabric& fabric, const RoutingState* state, const HeldTables* held);
-
-    /// How the cables differ from those that the state's switches had.
-    CablingChange recabling() const { return view_ ? view_->change() : CablingChange{}; }
+    InstalledTables(const Fabric& fabric, const UnicastState* state, const StoredTrees& trees,
+                    const ReadTables* read);
 
     bool has_inactive_links() const { return has_inactive_links_; }
     const TreesOnSls& trees() const { return trees_; }
-    const Lfts& lfts(const Workers& workers);
+    const Lfts& lfts(const Workers& workers) const;
 
     /// With a `revision`, only the entries in it are looked at. It must not be given if LFTs were
     /// read.
     Update update_to(const LidMap& lids, const UnicastRouting& routing, const Revision* revision,
-                     const Workers& workers);
+                     const Workers& workers) const;
 
     /// What decides on a change that is free of loops in one stage, but could drop packets there.
     enum class Need : std::uint8_t { Speed, Delivery };
 
     /// Gives the update its stages, which can take far longer than the routing.
     void plan(Update& update, const LidMap& lids, const UnicastRouting& routing, Need need,
-              const Workers& workers);
+              const Workers& workers, const StagePlanner& plan_stages) const;
 
 private:
     const std::vector<bool>& active_links() const;
-    void find_trees();
+    void find_trees(const StoredTrees& stored);
     VlAssignment vls_beside(const VlAssignment& wanted) const;
     bool is_safe_once_active(const LidMap& lids, const UnicastRouting& routing,
                              const Workers& workers) const;
     std::uint64_t count_changed_sls(const VlAssignment& vls) const;
 
     const Fabric& fabric_;
-    const RoutingState* state_;
-    const HeldTables* held_;
+    const ReadTables* read_;
     std::optional<SnapshotView> view_;
     VlAssignment vls_;
     TreesOnSls trees_;
     bool has_inactive_links_ = false;
-    std::optional<Lfts> lfts_;  ///< Made when first needed.
+    Lazy<Lfts> lfts_;
 };
 
 /// The whole transition, in which the multicast trees change too. Its stages are left open.
 Transition transition_with_trees(const Fabric& fabric, const Update& update,
-                                 const std::map<Lid, StoredTree>& before,
-                                 const std::map<Lid, StoredTree>& after);
+                                 const StoredTrees& before, const StoredTrees& after);
 
 }  // namespace ibweave

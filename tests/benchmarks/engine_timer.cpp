@@ -68,7 +68,7 @@ bool loops_between_hosts(const Fabric& fabric, const LidMap& lids, const Lfts& t
 
 /// The fields of `Measured` from `fault` to `bandwidth`.
 std::string judge_tables() {
-    const Fabric fabric = read_live_fabric(sm->subn, Workers(), log_nothing).value().fabric;
+    const Fabric fabric = read_live_fabric(sm->subn, {}, Workers(), log_nothing).value().fabric;
     const LidMap lids = read_live_lids(sm->subn, fabric);
     Lfts tables(fabric.switch_count(), lids.highest());
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {

@@ -6,11 +6,11 @@
 #include <filesystem>
 
 #include "benchmarks/median.hpp"
+#include "control/offline_subnet.hpp"
 #include "formats/text/line_reader.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/scheduler.hpp"
 #include "network/table_routing.hpp"
-#include "subnet/driver.hpp"
 #include "support/stopwatch.hpp"
 #include "topology/generate/recipe.hpp"
 #include "traffic/patterns.hpp"
@@ -22,7 +22,7 @@ namespace {
 
 constexpr unsigned steps_to_scatter = 400;
 
-double simulated_ring_pace(const SubnetDriver& subnet, std::shared_ptr<const JobList> jobs) {
+double simulated_ring_pace(const OfflineSubnet& subnet, std::shared_ptr<const JobList> jobs) {
     const Fabric& fabric = subnet.fabric();
     const TableRouting routing(fabric, {subnet.lids(), subnet.unicast().lfts}, 1);
     const Parameters parameters{.ignore_speeds = true};
@@ -38,7 +38,7 @@ void compare_paces(const std::string& name, const Fabric& fabric) {
     scheduler.run(steps_to_scatter);
     fmt::print("| {} |", name);
     for (const auto& jobs : {std::shared_ptr<const JobList>(), scheduler.jobs()}) {
-        SubnetDriver subnet({.jobs = jobs}, log_nothing);
+        OfflineSubnet subnet({.jobs = jobs}, log_nothing);
         subnet.sweep(fabric);
         const auto [ring, all_to_all] = pace_under(subnet, *scheduler.jobs());
         fmt::print(" {:.2f} | {:.2f} | {:.2f} |", all_to_all, ring,
@@ -47,7 +47,7 @@ void compare_paces(const std::string& name, const Fabric& fabric) {
     fmt::print("\n");
 }
 
-double time_sweep(SubnetDriver& subnet, Fabric fabric) {
+double time_sweep(OfflineSubnet& subnet, Fabric fabric) {
     Stopwatch stopwatch;
     subnet.sweep(std::move(fabric));
     return stopwatch.lap();
@@ -56,7 +56,7 @@ double time_sweep(SubnetDriver& subnet, Fabric fabric) {
 void time_starts(const std::string& name, const Fabric& fabric) {
     Scheduler scheduler(fabric, 1);
     scheduler.run(steps_to_scatter);
-    SubnetDriver subnet({.jobs = scheduler.jobs()}, log_nothing);
+    OfflineSubnet subnet({.jobs = scheduler.jobs()}, log_nothing);
     subnet.sweep(fabric);
     std::vector<double> starts;
     std::vector<double> fresh;
@@ -65,14 +65,14 @@ void time_starts(const std::string& name, const Fabric& fabric) {
         scheduler.start(64);
         JobList before = *scheduler.jobs();
         before.jobs.pop_back();
-        subnet.set_jobs(std::make_shared<const JobList>(before));
+        subnet.intent.settings.jobs = std::make_shared<const JobList>(before);
         subnet.sweep(fabric);
-        subnet.prepare_for_faults();
-        subnet.set_jobs(scheduler.jobs());
+        subnet.prepare();
+        subnet.intent.settings.jobs = scheduler.jobs();
         starts.push_back(time_sweep(subnet, fabric));
-        SubnetDriver other({}, log_nothing);
+        OfflineSubnet other({}, log_nothing);
         fresh.push_back(time_sweep(other, fabric));
-        SubnetDriver third({.jobs = scheduler.jobs()}, log_nothing);
+        OfflineSubnet third({.jobs = scheduler.jobs()}, log_nothing);
         fresh_with_jobs.push_back(time_sweep(third, fabric));
     }
     fmt::print(
@@ -85,8 +85,8 @@ void time_starts(const std::string& name, const Fabric& fabric) {
 /// in one piece, and so are the easiest, as the figure without jobs shows.
 void follow_a_long_run(const Fabric& fabric) {
     Scheduler scheduler(fabric, 1);
-    SubnetDriver subnet({}, log_nothing);
-    SubnetDriver plain({}, log_nothing);
+    OfflineSubnet subnet({}, log_nothing);
+    OfflineSubnet plain({}, log_nothing);
     plain.sweep(fabric);
     unsigned step = 0;
     for (const unsigned last : {200, 400, 1000, 2000, 4000, 6000, 8000, 10'000}) {
@@ -94,7 +94,7 @@ void follow_a_long_run(const Fabric& fabric) {
         std::array<double, 3> means{};
         for (; step < last; ++step) {
             scheduler.step();
-            subnet.set_jobs(scheduler.jobs());
+            subnet.intent.settings.jobs = scheduler.jobs();
             subnet.sweep(fabric);
             const auto [ring, all_to_all] = pace_under(subnet, *scheduler.jobs());
             means[0] += ring / (last - first);

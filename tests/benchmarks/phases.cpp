@@ -8,7 +8,7 @@
 
 #include "formats/topology/topology_file.hpp"
 #include "harness/fabrics.hpp"
-#include "subnet/addressing.hpp"
+#include "plan/addressing.hpp"
 #include "topology/generate/damage.hpp"
 #include "topology/generate/fat_tree.hpp"
 #include "unicast/tree/tree_engine.hpp"
@@ -71,11 +71,11 @@ void verify(benchmark::State& state) {
 void groups(benchmark::State& state) {
     const Subject subject(state);
     const std::vector<Group> requested = testing::random_groups(subject.fabric, 4096, 64);
-    SubnetDriver subnet({}, log_nothing);
+    OfflineSubnet subnet({}, log_nothing);
     while (state.KeepRunning()) {
         state.PauseTiming();
-        subnet.resume({});
-        subnet.route_unicast(subject.fabric, subject.lids);
+        subnet.controller.resume({});
+        testing::route_unicast(subnet, subject.fabric, subject.lids);
         state.ResumeTiming();
         subnet.route_groups(requested);
     }
@@ -86,32 +86,32 @@ enum class Start : std::uint8_t { Prepared, FromMemory, Afresh };
 /// A sweep after one cable is pulled, verification included. Each time it is another cable.
 void sweep_after_a_fault(benchmark::State& state, Start start) {
     const Subject subject(state);
-    SubnetDriver subnet({}, log_nothing);
+    OfflineSubnet subnet({}, log_nothing);
     const Inventory parts = inventory_of(subject.fabric);
     for (std::uint64_t seed = 1; state.KeepRunning(); ++seed) {
         state.PauseTiming();
         Fabric degraded(degrade(parts, {.dead_links = 1, .seed = seed}));
-        subnet.resume({});
+        subnet.controller.resume({});
         if (start != Start::Afresh) {
-            subnet.route_unicast(subject.fabric, subject.lids);
-            subnet.state();
+            testing::route_unicast(subnet, subject.fabric, subject.lids);
+            subnet.last().state();
         }
-        if (start == Start::Prepared) subnet.prepare_for_faults();
+        if (start == Start::Prepared) subnet.prepare();
         state.ResumeTiming();
-        subnet.route_unicast(std::move(degraded), subject.lids);
+        testing::route_unicast(subnet, std::move(degraded), subject.lids);
     }
 }
 
 /// What the plugin does for that once the subnet is up.
 void prepare(benchmark::State& state) {
     const Subject subject(state);
-    SubnetDriver subnet({}, log_nothing);
+    OfflineSubnet subnet({}, log_nothing);
     while (state.KeepRunning()) {
         state.PauseTiming();
-        subnet.route_unicast(subject.fabric, subject.lids);
-        subnet.state();
+        testing::route_unicast(subnet, subject.fabric, subject.lids);
+        subnet.last().state();
         state.ResumeTiming();
-        subnet.prepare_for_faults();
+        subnet.prepare();
     }
 }
 

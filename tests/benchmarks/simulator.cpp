@@ -2,9 +2,9 @@
 
 #include <benchmark/benchmark.h>
 
+#include "control/offline_subnet.hpp"
 #include "harness/fabrics.hpp"
 #include "network/table_routing.hpp"
-#include "subnet/driver.hpp"
 #include "theses/collective/planner.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"

@@ -71,7 +71,7 @@ private:
     }
 
     /// The tables are verified once more, from nothing.
-    static bool is_sound(SubnetDriver& subnet) {
+    static bool is_sound(OfflineSubnet& subnet) {
         const TableSet tables{subnet.lids(), subnet.unicast().lfts, subnet.mfts(), subnet.groups(),
                               subnet.unicast().vls};
         return check_tables(subnet.fabric(), tables, {}, Workers(1)).empty();

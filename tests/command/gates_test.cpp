@@ -3,8 +3,8 @@
 #include <regex>
 
 #include "command/fixture.hpp"
+#include "control/cache_files.hpp"
 #include "harness/text.hpp"
-#include "operation/status_board.hpp"
 
 namespace ibweave::testing {
 
@@ -89,12 +89,10 @@ TEST_F(Gates, OfASharedCacheTheMastersTablesAreRead) {
               cache_file_name("state", Guid{2}))
             .status,
         0);
-    StatusBoard standby(scratch.path() / "cache", "plugin");
-    StatusBoard master(scratch.path() / "cache", "plugin");
-    standby.set_state(Status::State::Standby);
-    standby.publish(Guid{1});
-    master.set_state(Status::State::InCharge);
-    master.publish(Guid{2});
+    StatusFile standby(scratch.path() / "cache");
+    StatusFile master(scratch.path() / "cache");
+    standby.write({.state = Status::State::Standby, .writer = "plugin"}, Guid{1});
+    master.write({.state = Status::State::InCharge, .writer = "plugin"}, Guid{2});
     const auto balance_in = [&](const char* directory) {
         return json_of({"check", "whole.topo", "--tables", directory})["balance"];
     };

@@ -90,7 +90,7 @@ std::vector<Reader> json_readers() {
                 read_schedule(input, "input", torus.fabric, Embedding{Grid({{5, true}})});
             },
             [](std::istream& input) {
-                Sweep sweep;
+                LoadSweep sweep;
                 merge_shard(JsonDocument(input, "input").root(), sweep);
             },
             [](std::istream& input) {

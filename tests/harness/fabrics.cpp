@@ -8,7 +8,7 @@
 
 #include "formats/topology/ibnetdiscover.hpp"
 #include "harness/property.hpp"
-#include "subnet/addressing.hpp"
+#include "plan/addressing.hpp"
 #include "support/sequences.hpp"
 #include "topology/generate/graphs.hpp"
 
@@ -176,14 +176,31 @@ Request request_for(const Fabric& fabric, const LidMap& lids, const Workers& wor
     return {{fabric, lids, Demand::uniform(fabric), ignore_speeds, workers}};
 }
 
-std::unique_ptr<SubnetDriver> routed(Inventory inventory, const Settings& settings) {
-    auto subnet = std::make_unique<SubnetDriver>(settings, fail_on_log);
+std::unique_ptr<OfflineSubnet> routed(Inventory inventory, const Settings& settings) {
+    auto subnet = std::make_unique<OfflineSubnet>(settings, fail_on_log);
     subnet->sweep(Fabric(std::move(inventory)));
     return subnet;
 }
 
-HeldTables held_in(const Fabric& fabric, Lfts lfts) {
-    HeldTables held{std::move(lfts)};
+Rollout& route_unicast(OfflineSubnet& subnet, Fabric fabric, LidMap lids,
+                       std::optional<ReadTables> tables) {
+    const Workers workers(subnet.intent.settings.threads);
+    return subnet.route_lfts(
+        {subnet.controller.survey(std::move(fabric), workers), std::move(lids), std::move(tables)});
+}
+
+MulticastTree route_group(OfflineSubnet& subnet, const Group& group) {
+    TreeTable& trees = subnet.controller.rollout()->trees();
+    MulticastTree installed = trees.route(group.lid, {{}, [&](Lid) { return group; }, false});
+    if (!trees.has_postponed_trees()) return installed;
+    for (const Stage& stage : trees.finish().stages) {
+        if (stage.trees.contains(group.lid)) installed = stage.trees.at(group.lid);
+    }
+    return installed;
+}
+
+ReadTables read_from(const Fabric& fabric, Lfts lfts) {
+    ReadTables held{std::move(lfts)};
     for (const Link& link : fabric.links()) held.active_links.push_back(link.leads_to_switch());
     return held;
 }

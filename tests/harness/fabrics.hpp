@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "subnet/driver.hpp"
+#include "control/offline_subnet.hpp"
 #include "topology/generate/damage.hpp"
 #include "topology/generate/fat_tree.hpp"
 
@@ -31,7 +31,7 @@ SwitchIndex switch_named(const Fabric& fabric, std::string_view description);
 std::vector<EndpointIndex> hosts_of(const Fabric& fabric);
 
 /// What an SM reads from switches that hold `lfts`, with all cables Active.
-HeldTables held_in(const Fabric& fabric, Lfts lfts);
+ReadTables read_from(const Fabric& fabric, Lfts lfts);
 
 /// Seeded groups of hosts that all send, with no LIDs yet.
 std::vector<Group> random_groups(const Fabric& fabric, unsigned count, unsigned size);
@@ -59,6 +59,13 @@ Request request_for(const Fabric& fabric, const LidMap& lids, const Workers& wor
                     bool ignore_speeds = false);
 
 /// Addresses and routes the fabric. Falling back to another method fails the test.
-std::unique_ptr<SubnetDriver> routed(Inventory inventory, const Settings& settings = {});
+std::unique_ptr<OfflineSubnet> routed(Inventory inventory, const Settings& settings = {});
+
+/// A sweep's LFTs alone, for LIDs that are given.
+Rollout& route_unicast(OfflineSubnet& subnet, Fabric fabric, LidMap lids,
+                       std::optional<ReadTables> tables = {});
+
+/// The tree that the switches have in the end, after OpenSM has asked for this one group.
+MulticastTree route_group(OfflineSubnet& subnet, const Group& group);
 
 }  // namespace ibweave::testing

@@ -41,7 +41,7 @@ struct History {
     const Lfts& tables() { return emulator.subnet().unicast().lfts; }
 
     bool is_sound() {
-        const SubnetDriver& subnet = emulator.subnet();
+        const OfflineSubnet& subnet = emulator.subnet();
         PlainJudge judge(subnet.fabric(), subnet.unicast().vls);
         judge.send_unicast(subnet.lids(), tables());
         Mfts trees = subnet.mfts();

@@ -19,7 +19,7 @@ inline Installed after_stage(Installed tables, const Stage& stage) {
 }
 
 /// Paths to a switch that is new have never had another SL.
-inline VlAssignment vls_in_use(const SubnetDriver& subnet, const RoutingState& earlier) {
+inline VlAssignment vls_in_use(const OfflineSubnet& subnet, const RoutingState& earlier) {
     const SnapshotView view(earlier.in_switches(), subnet.fabric());
     VlAssignment vls = vls_on(subnet.fabric(), earlier.vls_in_switches());
     for (SwitchIndex one = 0; vls.count > 1 && one < subnet.fabric().switch_count(); ++one) {
@@ -40,7 +40,7 @@ struct Findings {
 
 /// Writes the last sweep's stages over the tables of `earlier`. None may loop, and they must end in
 /// the driver's tables.
-inline Findings judge_stages(const SubnetDriver& subnet, const RoutingState& earlier) {
+inline Findings judge_stages(const OfflineSubnet& subnet, const RoutingState& earlier) {
     const Fabric& fabric = subnet.fabric();
     const SnapshotView view(earlier.in_switches(), fabric);
     const Lfts first = view.lfts();
@@ -53,10 +53,10 @@ inline Findings judge_stages(const SubnetDriver& subnet, const RoutingState& ear
                                        vls_in_use(subnet, earlier)};
     const StageJudge after_activation{
         .fabric = fabric, .lids = subnet.lids(), .vls = subnet.unicast().vls};
-    Findings findings{.stages = subnet.stages().size()};
-    for (const Stage& stage : subnet.stages()) {
+    Findings findings{.stages = subnet.rollout().stages().size()};
+    for (const Stage& stage : subnet.rollout().stages()) {
         Installed next = after_stage(now, stage);
-        if (subnet.chosen().update->is_at_once) next.lfts = last.lfts;
+        if (subnet.rollout().update()->is_at_once) next.lfts = last.lfts;
         const StageJudge& judge =
             stage.figures.after_activation ? after_activation : before_activation;
         EXPECT_FALSE(judge.can_loop(now, next));
@@ -75,7 +75,7 @@ inline Findings judge_stages(const SubnetDriver& subnet, const RoutingState& ear
 inline Findings play_and_judge(History& history, const EventBatch& batch) {
     const RoutingState earlier = history.emulator.subnet().state();
     history.play(batch);
-    if (2 * switches_on_both(earlier.planned(), history.emulator.subnet().fabric()) <
+    if (2 * switches_on_both(earlier.home_routes(), history.emulator.subnet().fabric()) <
         history.emulator.subnet().fabric().switch_count()) {
         discard_case();
         return {};

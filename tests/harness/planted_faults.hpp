@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "subnet/driver.hpp"
+#include "control/offline_subnet.hpp"
 
 namespace ibweave::testing {
 
@@ -33,7 +33,7 @@ public:
     }
 
     std::optional<Repairs> repairs(const Request& request,
-                                   const RoutingState& state) const override {
+                                   const UnicastState& state) const override {
         if (spoilt_ == Spoilt::ThrowsWhenRepairing) throw std::logic_error("planted");
         const std::optional<Repairs> sound = sound_.repairs(request, state);
         if (!sound || spoilt_ == Spoilt::ThrowsIfAPortIsEmpty) return std::nullopt;
@@ -41,7 +41,7 @@ public:
             .cautious = [&request, repair = sound->cautious] { return spoil(repair(), request); }};
     }
 
-    Suitability suitability(const Request& request, const RoutingState* state) const override {
+    Suitability suitability(const Request& request, const UnicastState* state) const override {
         if (spoilt_ == Spoilt::ThrowsWhenJudging) throw std::logic_error("planted");
         return sound_.suitability(request, state);
     }

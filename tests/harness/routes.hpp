@@ -2,19 +2,19 @@
 
 #include <fmt/format.h>
 
-#include "subnet/driver.hpp"
+#include "control/offline_subnet.hpp"
 #include "verify/trace.hpp"
 
 namespace ibweave::testing {
 
 /// The ports that a packet leaves by, the last switch's included.
-inline std::vector<LinkIndex> path_of(const SubnetDriver& subnet, EndpointIndex source, Lid lid) {
+inline std::vector<LinkIndex> path_of(const OfflineSubnet& subnet, EndpointIndex source, Lid lid) {
     const SwitchIndex from = subnet.fabric().endpoints()[source].attached_switch;
     return trace_route(subnet.fabric(), subnet.lids(), subnet.unicast().lfts, from, lid).links;
 }
 
 /// The same by the LID that path selection gives the source.
-inline std::vector<LinkIndex> selected_path(const SubnetDriver& subnet, EndpointIndex source,
+inline std::vector<LinkIndex> selected_path(const OfflineSubnet& subnet, EndpointIndex source,
                                             EndpointIndex destination) {
     return path_of(subnet, source,
                    select_lid(subnet.unicast().path_selection, subnet.lids(), source, destination));

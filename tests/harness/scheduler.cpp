@@ -54,9 +54,10 @@ std::string jobs_file_of(const JobList& list) {
     return file.dump();
 }
 
-std::pair<double, double> pace_under(const SubnetDriver& subnet, const JobList& list) {
-    const std::vector<Job> jobs = find_jobs(subnet.request().fabric, list);
-    const auto paces = measure_jobs(subnet.request(), subnet.chosen().in_service().lfts, jobs);
+std::pair<double, double> pace_under(const OfflineSubnet& subnet, const JobList& list) {
+    const std::vector<Job> jobs = find_jobs(subnet.last().scene().request.fabric, list);
+    const auto paces =
+        measure_jobs(subnet.last().scene().request, subnet.last().lfts().usable->lfts, jobs);
     return {mean_pace(jobs, paces, &JobPace::flows), mean_pace(jobs, paces, &JobPace::all_to_all)};
 }
 

@@ -4,8 +4,8 @@
 #include <random>
 #include <set>
 
+#include "control/offline_subnet.hpp"
 #include "demand/job_list.hpp"
-#include "subnet/driver.hpp"
 
 namespace ibweave::testing {
 
@@ -34,7 +34,7 @@ private:
 };
 
 /// Of the rings, and of the all-to-alls.
-std::pair<double, double> pace_under(const SubnetDriver& subnet, const JobList& list);
+std::pair<double, double> pace_under(const OfflineSubnet& subnet, const JobList& list);
 
 /// The text of a jobs file, with only the names and the nodes.
 std::string jobs_file_of(const JobList& list);

@@ -89,7 +89,7 @@ TEST_F(Surviving, AHundredCableEventsGiveTheEmulatorsTables) {
         ASSERT_EQ(emulator.play(emulated, {event}).failure, "");
         live->set_cable(whole, event.link, event.kind == Event::Kind::LinkUp);
         live->sweep();
-        const SubnetDriver& expected = emulator.subnet();
+        const OfflineSubnet& expected = emulator.subnet();
         ASSERT_TRUE(eventually(
             [&] {
                 return live->read_unicast(expected.fabric()).lfts == expected.unicast().lfts &&

@@ -1,5 +1,6 @@
 // The plugin with planted faults. The variable SPOIL holds the numbers of a Spoilt, of the tree
-// builders and of the group, and then the names of the engines.
+// builders and of the group, and then the names of the engines. No stages can be planned while the
+// file `stages-fail` exists.
 
 #include <fstream>
 #include <sstream>
@@ -21,7 +22,12 @@ ibweave::Algorithms spoilt_algorithms() {
     for (std::string name; words >> name;)
         spoilt[name] = static_cast<ibweave::testing::Spoilt>(how);
     static const PlantedFaults faults(spoilt, tree_builders, static_cast<ibweave::Lid>(group));
-    return faults.algorithms;
+    ibweave::Algorithms algorithms = faults.algorithms;
+    algorithms.plan_stages = [](const ibweave::TableChange& change) {
+        if (std::ifstream("stages-fail")) throw std::logic_error("planted");
+        return ibweave::plan_lft_stages(change);
+    };
+    return algorithms;
 }
 
 /// The file `unhealthy` lists GUIDs and ports, which are marked as OpenSM marks those that send too

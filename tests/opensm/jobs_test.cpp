@@ -2,12 +2,12 @@
 
 #include <csignal>
 
+#include "control/watched_file.hpp"
 #include "demand/nodes.hpp"
 #include "harness/scheduler.hpp"
 #include "opensm/private_slurm.hpp"
 #include "opensm/status_fixture.hpp"
 #include "opensm/wire_fixture.hpp"
-#include "operation/watched_file.hpp"
 
 namespace ibweave::testing {
 

@@ -165,6 +165,19 @@ TEST_F(UnderTheFileEngine, AnSmThatDoesNotLoadTheFileIsFoundOut) {
     EXPECT_THAT(log(), HasSubstr("does not hold the entries of"));
 }
 
+TEST_F(UnderTheFileEngine, AStateThatCannotBeSavedIsNoRefusal) {
+    start_sm({"mport", "4", "2"});
+    std::filesystem::create_directory(path_of("ibweave.state"));
+    launch(reload_command());
+    ASSERT_TRUE(eventually([&] { return occurrences(log(), "[IBW2") > 0; })) << log();
+    ASSERT_THAT(log(), HasSubstr("[IBW232]"));
+    ASSERT_TRUE(reaches_state(home, "in_charge")) << log();
+    toggle_and_wait(cables.back());
+    expect_sound();
+    EXPECT_TRUE(reaches_state(home, "in_charge"));
+    EXPECT_THAT(log(), Not(HasSubstr("refused to route")));
+}
+
 TEST_F(UnderTheFileEngine, TheSmsTreesAreCheckedBesideTheLfts) {
     start_sm({"torus", "5,5"}, 6);
     launch(reload_command());

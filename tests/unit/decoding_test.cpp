@@ -1,6 +1,6 @@
+#include "control/options.hpp"
 #include "fabric/rate.hpp"
 #include "harness/expectations.hpp"
-#include "operation/options.hpp"
 
 namespace ibweave::testing {
 

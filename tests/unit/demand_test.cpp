@@ -8,7 +8,7 @@ namespace ibweave::testing {
 
 namespace {
 
-Request among(const SubnetDriver& subnet, std::span<const EndpointIndex> hosts) {
+Request among(const OfflineSubnet& subnet, std::span<const EndpointIndex> hosts) {
     return {{subnet.fabric(), subnet.lids(), Demand::uniform_among(subnet.fabric(), hosts)}};
 }
 

@@ -14,7 +14,7 @@ namespace {
 using Kind = Event::Kind;
 
 /// The links that the routes between hosts take, and the multicast trees.
-std::set<LinkIndex> links_with_traffic(const SubnetDriver& subnet) {
+std::set<LinkIndex> links_with_traffic(const OfflineSubnet& subnet) {
     const Fabric& fabric = subnet.fabric();
     std::set<LinkIndex> used;
     for (const EndpointIndex to : hosts_of(fabric)) {
@@ -31,10 +31,10 @@ std::set<LinkIndex> links_with_traffic(const SubnetDriver& subnet) {
     return used;
 }
 
-void expect_drained_parts_idle(const SubnetDriver& subnet) {
+void expect_drained_parts_idle(const OfflineSubnet& subnet) {
     const Fabric& fabric = subnet.fabric();
     const std::set<LinkIndex> used = links_with_traffic(subnet);
-    for (const Drain& drain : subnet.drains()) {
+    for (const Drain& drain : subnet.last().drains()) {
         if (drain.state != Drain::State::Drained) continue;
         const Link& part = fabric.links()[drain.link];
         const auto passes = [&](LinkIndex link) {
@@ -70,10 +70,10 @@ Event return_of(const Fabric& fabric, LinkIndex part) {
 }
 
 std::vector<Drain> drains_for(Inventory inventory, std::vector<std::string> names) {
-    SubnetDriver subnet({}, fail_on_log);
-    subnet.ask_for_drains(std::move(names));
+    OfflineSubnet subnet({}, fail_on_log);
+    subnet.intent.drains = std::move(names);
     subnet.sweep(Fabric(std::move(inventory)));
-    return subnet.drains();
+    return subnet.last().drains();
 }
 
 }  // namespace
@@ -99,7 +99,8 @@ TEST(Drain, DropsNoPacketAndLeavesThePartIdleAmongAnyOtherEvents) {
             }
             EXPECT_TRUE(history.is_sound());
             expect_drained_parts_idle(history.emulator.subnet());
-            for (const Drain& drain : history.emulator.subnet().drains()) ++seen[drain.state];
+            for (const Drain& drain : history.emulator.subnet().last().drains())
+                ++seen[drain.state];
         }
     });
     if (runs_all_cases()) {
@@ -113,11 +114,11 @@ TEST(Drain, EachPartOfATreeCanBePulledWithNoChangeForHostsAndGetsItsRoutesBack) 
         const Fabric fabric(generate_fabric(shape));
         for (const LinkIndex part : parts_without_hosts(fabric)) {
             History history(inventory_of(fabric), 2);
-            const SubnetDriver& subnet = history.emulator.subnet();
+            const OfflineSubnet& subnet = history.emulator.subnet();
             const Lfts first = history.tables();
             EXPECT_FALSE(play_and_judge(history, {{Kind::Drain, part}}).drops);
-            ASSERT_EQ(subnet.drains().at(0).state, Drain::State::Drained)
-                << subnet.drains()[0].part;
+            ASSERT_EQ(subnet.last().drains().at(0).state, Drain::State::Drained)
+                << subnet.last().drains()[0].part;
             expect_drained_parts_idle(subnet);
 
             const RoutingState drained = history.emulator.subnet().state();
@@ -145,7 +146,7 @@ TEST(Drain, OnSeveralVlsIsSoundAndBlanksNothing) {
             EXPECT_EQ(play_and_judge(history, {{Kind::Drain, parts[index]}}).blanked, 0U);
             EXPECT_TRUE(history.is_sound());
             expect_drained_parts_idle(history.emulator.subnet());
-            drained += is_done(history.emulator.subnet().drains().at(0)) ? 1 : 0;
+            drained += is_done(history.emulator.subnet().last().drains().at(0)) ? 1 : 0;
         }
         EXPECT_GT(drained, 0U) << to_string(shape);
     }
@@ -198,7 +199,7 @@ TEST(Drain, SwitchesBehindDrainedOnesKeepTheirLids) {
         plane.push_back(
             {Kind::Drain, port_zero_of(history.fabric, switch_named(history.fabric, name))});
     EXPECT_FALSE(play_and_judge(history, plane).drops);
-    EXPECT_EQ(history.emulator.subnet().request().fabric.switch_count(), 14U);
+    EXPECT_EQ(history.emulator.subnet().last().scene().request.fabric.switch_count(), 14U);
     EXPECT_TRUE(history.is_sound());
 }
 
@@ -223,20 +224,20 @@ TEST(Drain, OutlivesARestartWithOrWithoutTheState) {
     History history(mport(8, 3), 0);
     const LinkIndex cable = cables_between_switches(history.fabric).front();
     history.play({{Kind::Drain, port_zero_of(history.fabric, 70)}, {Kind::Drain, cable}});
-    SubnetDriver& first = history.emulator.subnet();
+    OfflineSubnet& first = history.emulator.subnet();
     std::stringstream file;
-    write_state(file, first.state());
+    write_state(file, first.state(), first.state().trees);
     const RoutingState stored = read_state(file, "state").state;
     EXPECT_TRUE(stored == first.state());
     ASSERT_EQ(drains_behind(stored).size(), 2U);
 
-    const HeldTables held = held_in(history.fabric, history.tables());
+    const ReadTables held = read_from(history.fabric, history.tables());
     for (const bool has_state : {true, false}) {
-        SubnetDriver second({}, log_nothing);
-        if (has_state) second.resume({.state = stored});
-        second.ask_for_drains(drains_behind(stored));
-        second.route_unicast(history.fabric, first.lids(), held);
-        EXPECT_EQ(second.transition()->rewrites.entries, 0U) << has_state;
+        OfflineSubnet second({}, log_nothing);
+        if (has_state) second.controller.resume(epoch_of(stored));
+        second.intent.drains = drains_behind(stored);
+        route_unicast(second, history.fabric, first.lids(), held);
+        EXPECT_EQ(second.rollout().transition()->rewrites.entries, 0U) << has_state;
     }
 }
 
@@ -260,7 +261,7 @@ TEST(Replacement, ASwitchWithANewGuidInheritsTheOldOnesRoutes) {
         const LidMap lids = history.emulator.subnet().lids();
         if (draw(0, 1) == 1) history.play({{Kind::SwitchDown, port_zero_of(old, at)}});
         if (waits(history.emulator.sweep({replaced}, {}, old))) return discard_case();
-        const SubnetDriver& subnet = history.emulator.subnet();
+        const OfflineSubnet& subnet = history.emulator.subnet();
         EXPECT_TRUE(history.is_sound());
         std::size_t changed = 0;
         for (SwitchIndex each = 0; each < old.switch_count(); ++each) {
@@ -277,11 +278,13 @@ TEST(Replacement, ASwitchWithANewGuidInheritsTheOldOnesRoutes) {
 
 TEST(Drain, CannotCountOnACableThatIsNotActive) {
     const Fabric fabric(mport(4, 2));
-    SubnetDriver subnet({}, fail_on_log);
-    subnet.avoid({.stuck = {{fabric.switches().front().guid, Port{3}}}});
-    subnet.ask_for_drains({"L1-00000:4"});
-    subnet.sweep(fabric);
-    EXPECT_THAT(subnet.drains().at(0).cause, HasSubstr("cut off 2 hosts"));
+    OfflineSubnet subnet({}, fail_on_log);
+    subnet.intent.drains = {"L1-00000:4"};
+    subnet.route_lfts({{fabric, Workers()},
+                       fresh_lids(fabric),
+                       {},
+                       {.stuck = {{fabric.switches().front().guid, Port{3}}}}});
+    EXPECT_THAT(subnet.last().drains().at(0).cause, HasSubstr("cut off 2 hosts"));
 }
 
 TEST(Drain, ThatWaitsHoldsUpNoOtherAndIsNotReleasedByAFault) {

@@ -12,7 +12,7 @@ namespace ibweave::testing {
 
 namespace {
 
-MulticastLoad load_of(const SubnetDriver& subnet, const std::vector<RoutedGroup>& groups) {
+MulticastLoad load_of(const OfflineSubnet& subnet, const std::vector<RoutedGroup>& groups) {
     return measure_multicast(subnet.fabric(), subnet.mfts(), groups_by_tree(groups), false);
 }
 
@@ -23,7 +23,7 @@ Group group_of(const Fabric& fabric, std::vector<EndpointIndex> hosts,
 }
 
 /// The links that each sender's packet crosses.
-std::map<EndpointIndex, std::set<LinkIndex>> links_crossed(const SubnetDriver& subnet,
+std::map<EndpointIndex, std::set<LinkIndex>> links_crossed(const OfflineSubnet& subnet,
                                                            const RoutedGroup& routed) {
     std::map<EndpointIndex, std::set<LinkIndex>> links;
     const Mfts tables = subnet.mfts();
@@ -59,11 +59,11 @@ TEST(GroupBalance, HoldsWhenMembersJoinOneByOneAndIsRestoredByARebalance) {
         for (std::size_t turn = 0; turn < 32; ++turn) {
             growing.receivers.push_back(group.receivers[(turn * 13 + routed.size()) % 32]);
             growing.senders = growing.receivers = as_member_list(growing.receivers);
-            subnet->multicast_router().route(growing);
+            route_group(*subnet, growing);
         }
     }
     EXPECT_LE(load_of(*subnet, routed).most_trees, 20U);
-    subnet->multicast_router().rebalance(groups);
+    subnet->controller.rollout()->trees().router().rebalance(groups);
     EXPECT_LE(load_of(*subnet, routed).most_trees, 11U);
 }
 

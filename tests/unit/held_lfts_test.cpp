@@ -32,18 +32,19 @@ bool keeps_to(const Ranks& ranks, const Fabric& fabric, const Lfts& lfts) {
 /// A master that has repaired its LFTs round a lost cable, and a standby that is about to follow.
 class Standby : public ::testing::Test {
 protected:
-    Standby() { master->route_unicast(degraded, master->lids()); }
+    Standby() { route_unicast(*master, degraded, master->lids()); }
 
     std::uint64_t entries_changed_by_takeover() {
-        standby.route_unicast(degraded, master->lids(), held_in(degraded, master->unicast().lfts));
-        return standby.transition().value().rewrites.entries;
+        route_unicast(standby, degraded, master->lids(),
+                      read_from(degraded, master->unicast().lfts));
+        return standby.rollout().transition().value().rewrites.entries;
     }
 
     Inventory whole = mport(8, 3, {.scramble = true});
     Fabric degraded{degrade(whole, {.dead_links = 1})};
-    std::unique_ptr<SubnetDriver> master = routed(whole);
+    std::unique_ptr<OfflineSubnet> master = routed(whole);
     Lfts first_lfts = master->unicast().lfts;
-    SubnetDriver standby{{}, log_nothing};
+    OfflineSubnet standby{{}, log_nothing};
 };
 
 }  // namespace
@@ -68,7 +69,7 @@ TEST(HeldRanks, ShortestPathsRoundARingKeepToNone) {
     EXPECT_EQ(ranks_behind(subnet->fabric(), subnet->unicast().lfts, indices(7U)), std::nullopt);
 }
 
-TEST(HeldTables, AnyContentIsCountedAndReplacedAsOnAColdStart) {
+TEST(ReadTables, AnyContentIsCountedAndReplacedAsOnAColdStart) {
     check_property(100, [] {
         const Settings settings{.vls = draw(1U, 3U)};
         const auto cold = routed(draw_fabric(), settings);
@@ -79,11 +80,11 @@ TEST(HeldTables, AnyContentIsCountedAndReplacedAsOnAColdStart) {
             for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
                 noise.column(lid)[at] = static_cast<Port>(random() % fabric.links_of(at).size());
         }
-        SubnetDriver warm(settings, log_nothing);
-        warm.route_unicast(fabric, cold->lids(), held_in(fabric, noise));
+        OfflineSubnet warm(settings, log_nothing);
+        route_unicast(warm, fabric, cold->lids(), read_from(fabric, noise));
         // On a few switches, noise can happen to be good LFTs.
         EXPECT_TRUE(warm.unicast().lfts == cold->unicast().lfts || fabric.switch_count() < 5);
-        EXPECT_EQ(warm.transition().value().rewrites.entries,
+        EXPECT_EQ(warm.rollout().transition().value().rewrites.entries,
                   count_differences(noise, warm.unicast().lfts));
     });
 }
@@ -93,17 +94,17 @@ TEST_F(Standby, WithNoStateChangesNoEntry) {
 }
 
 TEST_F(Standby, WithAnOldStateChangesNoneAndStillReturnsToThePlan) {
-    standby.resume({.state = routed(whole)->state()});
-    master->route_unicast(Fabric(degrade(whole, {.dead_links = 3})), master->lids());
+    standby.controller.resume(epoch_of(routed(whole)->state()));
+    route_unicast(*master, Fabric(degrade(whole, {.dead_links = 3})), master->lids());
     degraded = master->fabric();
     EXPECT_EQ(entries_changed_by_takeover(), 0U);
-    standby.route_unicast(Fabric(whole), master->lids());
+    route_unicast(standby, Fabric(whole), master->lids());
     EXPECT_TRUE(standby.unicast().lfts == first_lfts);
 }
 
 TEST_F(Standby, DoesNotReturnToAPlanThatARebalanceHasReplaced) {
-    standby.resume({.state = master->state()});
-    master->route_unicast(Fabric(whole), master->lids());
+    standby.controller.resume(epoch_of(master->state()));
+    route_unicast(*master, Fabric(whole), master->lids());
     Lfts rebalanced = first_lfts;
     // Two hosts of one leaf trade their routes, which is as good a plan.
     const std::vector<EndpointIndex> hosts = hosts_of(master->fabric());
@@ -113,9 +114,9 @@ TEST_F(Standby, DoesNotReturnToAPlanThatARebalanceHasReplaced) {
     std::ranges::swap_ranges(rebalanced.column(one), rebalanced.column(other));
     std::swap(rebalanced.column(one)[leaf], rebalanced.column(other)[leaf]);
 
-    standby.route_unicast(Fabric(whole), master->lids(), held_in(master->fabric(), rebalanced));
-    standby.route_unicast(degraded, master->lids());
-    standby.route_unicast(Fabric(whole), master->lids());
+    route_unicast(standby, Fabric(whole), master->lids(), read_from(master->fabric(), rebalanced));
+    route_unicast(standby, degraded, master->lids());
+    route_unicast(standby, Fabric(whole), master->lids());
     EXPECT_TRUE(standby.unicast().lfts == rebalanced);
 }
 
@@ -123,24 +124,24 @@ TEST_F(Standby, RepairsEntriesThatLeadNowhereOrToAnotherPort) {
     Lfts held = master->unicast().lfts;
     std::ranges::swap_ranges(held.column(Lid{3}), held.column(Lid{90}));
     const Fabric later(degrade(whole, {.dead_links = 2}));
-    standby.route_unicast(later, master->lids(), held_in(later, held));
-    EXPECT_TRUE(standby.chosen().repaired);
+    route_unicast(standby, later, master->lids(), read_from(later, held));
+    EXPECT_TRUE(standby.last().lfts().repaired);
     PlainJudge judge(later);
     judge.send_unicast(standby.lids(), standby.unicast().lfts);
     EXPECT_TRUE(judge.finds_all_sound());
 }
 
 TEST_F(Standby, ThatIsAskedToRebalanceDoesSo) {
-    standby.ask_for_rebalance();
+    standby.intent.rebalance = true;
     EXPECT_GT(entries_changed_by_takeover(), 0U);
-    EXPECT_FALSE(standby.chosen().repaired);
+    EXPECT_FALSE(standby.last().lfts().repaired);
 }
 
-TEST(HeldTables, SoundOnesThatAreBadlyBalancedAreNotKept) {
+TEST(ReadTables, SoundOnesThatAreBadlyBalancedAreNotKept) {
     const auto plain = routed(mport(8, 3), {.engine = "plain"});
-    SubnetDriver next({}, log_nothing);
-    next.route_unicast(plain->fabric(), plain->lids(),
-                       held_in(plain->fabric(), plain->unicast().lfts));
+    OfflineSubnet next({}, log_nothing);
+    route_unicast(next, plain->fabric(), plain->lids(),
+                  read_from(plain->fabric(), plain->unicast().lfts));
     EXPECT_TRUE(next.unicast().lfts == routed(mport(8, 3))->unicast().lfts);
 }
 

@@ -23,7 +23,7 @@ Settings with_jobs(JobList list) {
     return {.jobs = std::make_shared<const JobList>(std::move(list))};
 }
 
-void expect_only_lids_of(std::span<const JobEntry> jobs, const SubnetDriver& subnet,
+void expect_only_lids_of(std::span<const JobEntry> jobs, const OfflineSubnet& subnet,
                          const Lfts& before) {
     std::set<std::string_view> nodes;
     for (const JobEntry& job : jobs) nodes.insert(job.nodes.begin(), job.nodes.end());
@@ -34,7 +34,7 @@ void expect_only_lids_of(std::span<const JobEntry> jobs, const SubnetDriver& sub
     }
 }
 
-std::vector<LinkIndex> cables_from(const SubnetDriver& subnet, EndpointIndex from,
+std::vector<LinkIndex> cables_from(const OfflineSubnet& subnet, EndpointIndex from,
                                    EndpointIndex to) {
     std::vector<LinkIndex> path = path_of(subnet, from, subnet.lids().block(to).base);
     path.pop_back();
@@ -42,7 +42,7 @@ std::vector<LinkIndex> cables_from(const SubnetDriver& subnet, EndpointIndex fro
 }
 
 /// The twin of measure_jobs for all-to-alls: it follows each pair by itself.
-std::vector<double> plain_paces(const SubnetDriver& subnet, std::span<const Job> jobs) {
+std::vector<double> plain_paces(const OfflineSubnet& subnet, std::span<const Job> jobs) {
     std::map<LinkIndex, double> loads;
     std::vector<std::set<LinkIndex>> links;
     for (const Job& job : jobs) {
@@ -74,7 +74,7 @@ Inventory with_names(Inventory inventory) {
 }
 
 /// The most of these pairs on one link.
-std::size_t most_on_a_link(const SubnetDriver& subnet, std::span<const EndpointIndex> senders,
+std::size_t most_on_a_link(const OfflineSubnet& subnet, std::span<const EndpointIndex> senders,
                            std::span<const EndpointIndex> receivers) {
     std::map<LinkIndex, std::size_t> pairs;
     std::size_t most = 0;
@@ -104,8 +104,10 @@ TEST(JobRoutes, AreSoundOnAnyFabricAndMoveOnlyTheJobsOwnLids) {
         EXPECT_TRUE(judge.finds_all_sound());
         expect_only_lids_of(list.jobs, *subnet, plain);
 
-        const auto paces = measure_jobs(subnet->request(), subnet->unicast().lfts, subnet->jobs());
-        const std::vector<double> expected = plain_paces(*subnet, subnet->jobs());
+        const auto paces = measure_jobs(subnet->last().scene().request, subnet->unicast().lfts,
+                                        subnet->last().scene().traffic.jobs);
+        const std::vector<double> expected =
+            plain_paces(*subnet, subnet->last().scene().traffic.jobs);
         for (std::size_t job = 0; job < paces.size(); ++job)
             EXPECT_NEAR(paces[job].all_to_all.share, expected[job], 1e-3);
     });
@@ -143,7 +145,8 @@ TEST(JobRoutes, KeepOffASlowCableAndGiveTheHeavierJobTheFreeOne) {
         JobList weighted = list;
         weighted.jobs[heavy].weight = 4;
         const auto subnet = routed(with_names(inventory), with_jobs(weighted));
-        const auto paces = measure_jobs(subnet->request(), subnet->unicast().lfts, subnet->jobs());
+        const auto paces = measure_jobs(subnet->last().scene().request, subnet->unicast().lfts,
+                                        subnet->last().scene().traffic.jobs);
         for (std::size_t job = 0; job < 3; ++job)
             EXPECT_EQ(paces[job].flows.share, job == heavy ? 1 : 0.5) << heavy;
     }
@@ -178,26 +181,26 @@ TEST(LiveJobs, AStartOrAnEndMovesOnlyThatJobsLidsAndDropsNothing) {
     std::uint64_t moved = 0;
     check_property(30, [&] {
         History history(draw_small_shape(), 2, {.vls = draw(1U, 2U)});
-        SubnetDriver& subnet = history.emulator.subnet();
+        OfflineSubnet& subnet = history.emulator.subnet();
         const Lfts first = history.tables();
         Scheduler scheduler(history.fabric, draw(0, 1000));
         for (int step = 0; step < 25; ++step) {
             const auto earlier = scheduler.jobs();
             scheduler.step();
             const Lfts before = history.tables();
-            if (draw(0, 1) == 0) subnet.prepare_for_faults();
-            subnet.set_jobs(scheduler.jobs());
+            if (draw(0, 1) == 0) subnet.prepare();
+            subnet.intent.settings.jobs = scheduler.jobs();
             const Findings findings = play_and_judge(history, {});
             EXPECT_TRUE(findings.blanked == 0 && !findings.drops);
             std::vector<JobEntry> news;
             const auto by_number = [](const JobEntry& job) { return std::stoi(job.name); };
-            std::ranges::set_symmetric_difference(earlier->jobs, subnet.settings().jobs->jobs,
+            std::ranges::set_symmetric_difference(earlier->jobs, subnet.intent.settings.jobs->jobs,
                                                   std::back_inserter(news), {}, by_number,
                                                   by_number);
             expect_only_lids_of(news, subnet, before);
             moved += count_differences(before, history.tables());
         }
-        subnet.set_jobs(std::make_shared<const JobList>());
+        subnet.intent.settings.jobs = std::make_shared<const JobList>();
         history.play({});
         EXPECT_TRUE(history.tables() == first);
     });
@@ -208,15 +211,15 @@ TEST(LiveJobs, AStartOrAnEndMovesOnlyThatJobsLidsAndDropsNothing) {
 TEST(LiveJobs, StaySoundAmongFaultsAndDrains) {
     check_property(40, [] {
         History history(draw_small_shape(), 2);
-        SubnetDriver& subnet = history.emulator.subnet();
+        OfflineSubnet& subnet = history.emulator.subnet();
         Scheduler scheduler(history.fabric, draw(0, 1000));
         const std::vector<LinkIndex> cables = cables_between_switches(history.fabric);
         const std::vector<EventBatch> batches = draw_history(history.emulated);
         if (!leaves_a_switch(history.emulated, batches)) return discard_case();
         for (EventBatch batch : batches) {
             scheduler.run(draw(0U, 6U));
-            if (draw(0, 1) == 0) subnet.prepare_for_faults();
-            subnet.set_jobs(scheduler.jobs());
+            if (draw(0, 1) == 0) subnet.prepare();
+            subnet.intent.settings.jobs = scheduler.jobs();
             if (draw(0, 3) == 0)
                 batch.push_back(
                     {Event::Kind::Drain, cables[draw<std::size_t>(0, cables.size() - 1)]});
@@ -225,7 +228,7 @@ TEST(LiveJobs, StaySoundAmongFaultsAndDrains) {
             for (const Job& job : find_jobs(subnet.fabric(), *scheduler.jobs())) {
                 for (const Flow& flow : job.flows) {
                     for (const LinkIndex link : cables_from(subnet, flow.source, flow.destination))
-                        EXPECT_TRUE(subnet.is_in_service(link));
+                        EXPECT_TRUE(subnet.last().scene().usable.has_cable(link));
                 }
             }
         }
@@ -263,7 +266,7 @@ TEST(LiveJobs, RegainTheirPaceWhenPartsReturnAndLeaveASlowCable) {
 
 TEST(LiveJobs, GetTheirRoutesWhenTheirNodesHaveBooted) {
     const JobList list = *scattered_jobs(mport(16, 2), 1);
-    SubnetDriver subnet(with_jobs(list), log_nothing);
+    OfflineSubnet subnet(with_jobs(list), log_nothing);
     Inventory booting = mport(16, 2);
     for (Endpoint& port : booting.endpoints) port.description = "MT4123 ConnectX6";
     subnet.sweep(Fabric(booting));

@@ -4,13 +4,13 @@
 
 #include <sstream>
 
+#include "control/jobs_source.hpp"
 #include "formats/text/line_reader.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/processes.hpp"
 #include "harness/sites.hpp"
 #include "jobs/slurm_topology.hpp"
-#include "operation/jobs_source.hpp"
 #include "support/errors.hpp"
 #include "topology/generate/recipe.hpp"
 
@@ -129,24 +129,38 @@ TEST(Rails, TwoSwappedAdaptersAreFound) {
 
 TEST(JobsSource, CallsForASweepOnlyIfTablesCanTell) {
     const Scratch scratch;
-    StatusBoard board(scratch.path(), "test");
+    const std::string path = scratch.path() / "jobs";
+    StatusBoard board("test");
     std::vector<Notice> notices;
     JobsSource source(board, [&](Notice notice, const std::string&) { notices.push_back(notice); });
-    const auto fabric = std::make_shared<const Fabric>(mport(8, 2));
     const auto calls_after = [&](const std::string& text) {
-        scratch.write("jobs", text);
-        return source.calls_for_a_sweep() || source.calls_for_a_sweep();
+        scratch.write("next", text);
+        std::filesystem::rename(scratch.path() / "next", path);
+        bool calls = false;
+        EXPECT_TRUE(eventually([&] {
+            calls = source.calls_for_a_sweep();
+            return calls || board.status().jobs_time == stamp_of(path).changed;
+        }));
+        return calls;
+    };
+    const auto list_in_force = [&] {
+        Intent intent;
+        std::vector<std::string> causes;
+        source.apply(intent, causes);
+        return intent.settings.jobs;
     };
     const std::string wide = R"({"jobs": [{"name": "1", "nodes": "node000[03-04]"})";
     scratch.write("jobs", wide + "]}");
-    const JobList good = *source.reload(scratch.path() / "jobs");
-    source.confirm(fabric);
+    source.follow(path);
+    ASSERT_TRUE(eventually([&] { return list_in_force() != nullptr; }));
+    source.confirm(std::make_shared<const Fabric>(mport(8, 2)));
     EXPECT_FALSE(calls_after(wide + R"(, {"nodes": "node000[08-11]"}]})"));
-    EXPECT_TRUE(calls_after(wide + R"(, {"nodes": "node000[8-12]"}]})"));
     EXPECT_TRUE(calls_after("{}"));
+    EXPECT_TRUE(calls_after(wide + R"(, {"nodes": "node000[8-12]"}]})"));
+    const JobList good = *list_in_force();
     EXPECT_TRUE(calls_after(wide));
-    EXPECT_EQ(*source.reload(scratch.path() / "jobs"), good);
-    EXPECT_THAT(notices, ElementsAre(Notice::JobsRefused));
+    EXPECT_EQ(*list_in_force(), good);
+    EXPECT_EQ(notices.back(), Notice::JobsRefused);
 }
 
 TEST(SlurmTopology, JoinsTheSwitchesAboveTheSameLeaves) {

@@ -1,7 +1,7 @@
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
-#include "subnet/addressing.hpp"
+#include "plan/addressing.hpp"
 #include "support/errors.hpp"
 
 namespace ibweave::testing {

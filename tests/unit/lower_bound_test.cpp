@@ -56,7 +56,8 @@ TEST(LowerBound, IsMetOrExceededByEveryEngineOnAnyFabric) {
         const std::array engines{"tree", "general", "plain"};
         const auto subnet =
             routed(draw_fabric(), {.engine = engines.at(draw(0, 2)), .vls = draw(1U, 3U)});
-        const Balance balance = measure_balance(subnet->request(), subnet->unicast().lfts);
+        const Balance balance =
+            measure_balance(subnet->last().scene().request, subnet->unicast().lfts);
         EXPECT_LE(balance.lower_bound, balance.most_routes);
         EXPECT_LE(balance.load_lower_bound, balance.highest_load * 1.000'001);
     });

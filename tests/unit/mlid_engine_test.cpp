@@ -23,7 +23,7 @@ std::string as_in_the_paper(const Fabric& fabric, const std::vector<LinkIndex>& 
     return text;
 }
 
-void expect_one_source_on_each_link_up(const SubnetDriver& subnet) {
+void expect_one_source_on_each_link_up(const OfflineSubnet& subnet) {
     std::map<LinkIndex, std::set<EndpointIndex>> sources;
     const std::vector<EndpointIndex> hosts = hosts_of(subnet.fabric());
     for (const EndpointIndex source : hosts) {
@@ -96,7 +96,9 @@ TEST(MlidEngine, RecognisesTheTreeWithoutNamesOrPortOrder) {
 
 TEST(MlidEngine, AtLmcZeroIsDModK) {
     const auto subnet = routed(mport(6, 3), with_lmc(0, "mlid"));
-    EXPECT_EQ(measure_traffic(subnet->request(), subnet->unicast().lfts).shift_worst_link, 1U);
+    EXPECT_EQ(
+        measure_traffic(subnet->last().scene().request, subnet->unicast().lfts).shift_worst_link,
+        1U);
 }
 
 TEST(MlidEngine, IsSoundAtEveryLmc) {

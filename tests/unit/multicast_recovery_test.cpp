@@ -2,7 +2,8 @@
 #include <set>
 
 #include "harness/history.hpp"
-#include "subnet/addressing.hpp"
+#include "harness/live_groups.hpp"
+#include "plan/addressing.hpp"
 #include "support/sequences.hpp"
 
 namespace ibweave::testing {
@@ -66,27 +67,27 @@ public:
     }
 
     void rebalance() {
-        subnet_.ask_for_rebalance();
+        subnet_.intent.rebalance = true;
         sweep();
     }
 
     void sweep() {
         log.clear();
         const Fabric found(split_into_subnets(emulated_.discovery().inventory).front());
-        std::map<Lid, Group> by_lid;
         std::vector<Group> groups;
         for (const Group& group : emulated_.groups())
-            by_lid[group.lid] = groups.emplace_back(carry_over(group, whole, found));
-        subnet_.route_unicast(found, subnet_.assign_lids(found, subnet_.records(), false).lids);
+            groups.push_back(carry_over(group, whole, found));
         if (one_by_one_) {
-            const GroupTable table{[&](Lid lid) { return by_lid.contains(lid); },
-                                   [&](Lid lid) { return by_lid.at(lid); }};
-            for (const Group& group : groups) subnet_.route_group(group.lid, table);
+            const Assignment given =
+                address_fabric({found, Workers(1)}, records_, settings_, log_nothing);
+            records_ = given.records;
+            InstalledMfts installed;
+            installed.sweep(route_unicast(subnet_, found, given.lids), groups);
+            EXPECT_TRUE(installed.mfts == subnet_.mfts());
         } else {
-            subnet_.route_groups(groups);
+            subnet_.sweep(found, [&](const Fabric&, const LidMap&) { return groups; });
         }
-        subnet_.finish_trees();
-        subnet_.advise_on_balance();
+        subnet_.advise();
         EXPECT_THAT(log, Each(Not(HasSubstr("tree of group"))));
     }
 
@@ -99,7 +100,7 @@ public:
     }
     Mfts trees() const { return subnet_.mfts(); }
     const std::vector<std::uint32_t>& rank() const { return subnet_.unicast().rank; }
-    Transition transition() const { return subnet_.transition().value(); }
+    Transition transition() const { return subnet_.rollout().transition().value(); }
 
     Fabric whole;
     std::vector<std::string> log;
@@ -108,7 +109,8 @@ private:
     Settings settings_{.threads = 1};
     EmulatedFabric emulated_;
     bool one_by_one_;
-    SubnetDriver subnet_;
+    LidRecords records_;
+    OfflineSubnet subnet_;
 };
 
 LinkIndex first_uplink(const Fabric& fabric, SwitchIndex leaf, const MulticastTree& tree) {

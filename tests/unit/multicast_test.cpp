@@ -40,15 +40,15 @@ TEST(Multicast, OneSenderGetsThePublishedUnion) {
     const Fabric& fabric = subnet->fabric();
     const Group group{.receivers = by_pid(fabric, {0, 2, 8, 9, 15}),
                       .senders = by_pid(fabric, {3})};
-    EXPECT_EQ(labelled(fabric, subnet->multicast_router().route(group)), published_union());
+    EXPECT_EQ(labelled(fabric, route_group(*subnet, group)), published_union());
 }
 
 TEST(Multicast, SeveralSendersGetOneTwoWayTree) {
     const auto subnet = routed(mport(4, 2), {.engine = "mlid"});
     const std::vector<EndpointIndex> members = by_pid(subnet->fabric(), {0, 3});
     const Masks published{{"<0,1>", {1, 3}}, {"<0,0>", {1, 2}}, {"<1,1>", {2, 3}}};
-    EXPECT_EQ(labelled(subnet->fabric(), subnet->multicast_router().route(
-                                             {.receivers = members, .senders = members})),
+    EXPECT_EQ(labelled(subnet->fabric(),
+                       route_group(*subnet, {.receivers = members, .senders = members})),
               published);
 }
 
@@ -72,7 +72,7 @@ TEST(Multicast, UnderTheMlidEngineOneSendersTreeIsTheUnionOfItsUnicastPaths) {
         }
         sort_and_drop_repeats(group.receivers);
         sort_and_drop_repeats(paths);
-        EXPECT_TRUE(subnet->multicast_router().route(group) == paths);
+        EXPECT_TRUE(route_group(*subnet, group) == paths);
     });
 }
 
@@ -84,7 +84,7 @@ TEST(Multicast, DeliversOnceWithNoCreditLoopOnAnyFabric) {
         judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         for (unsigned index = 0; index < 8; ++index) {
             const Group group = draw_group(subnet->fabric(), first_multicast_lid + index);
-            judge.send_multicast(group, subnet->multicast_router().route(group));
+            judge.send_multicast(group, route_group(*subnet, group));
             judge.send_multicast(group, plain_tree(subnet->fabric(), SwitchGraph(subnet->fabric()),
                                                    subnet->unicast().rank, group));
         }
@@ -96,7 +96,7 @@ TEST(Multicast, AGroupWithinASubtreeStaysThere) {
     const auto subnet = routed(mport(8, 3));
     const auto ports_used = [&](const std::vector<EndpointIndex>& pids) {
         const std::vector<EndpointIndex> members = by_pid(subnet->fabric(), pids);
-        return subnet->multicast_router().route({.receivers = members, .senders = members}).size();
+        return route_group(*subnet, {.receivers = members, .senders = members}).size();
     };
     EXPECT_EQ(ports_used({}), 0U);
     EXPECT_EQ(ports_used({5}), 0U);
@@ -108,13 +108,14 @@ TEST(Multicast, ADroppedGroupFreesItsLinks) {
     const auto subnet = routed(mport(4, 2));
     const std::vector<EndpointIndex> all = hosts_of(subnet->fabric());
     const auto route = [&](unsigned index) {
-        return subnet->multicast_router().route(
-            {.lid = first_multicast_lid + index, .receivers = all, .senders = all});
+        return route_group(*subnet,
+                           {.lid = first_multicast_lid + index, .receivers = all, .senders = all});
     };
     const MulticastTree first = route(0);
     const MulticastTree second = route(1);
     EXPECT_FALSE(first == second);
-    subnet->multicast_router().drop_unless([](Lid lid) { return lid != first_multicast_lid + 1; });
+    subnet->controller.rollout()->trees().router().drop_unless(
+        [](Lid lid) { return lid != first_multicast_lid + 1; });
     EXPECT_TRUE(route(2) == second);
 }
 
@@ -136,7 +137,7 @@ TEST(Grafting, ThousandsOfJoinsAndLeavesLeaveTheOthersPathsAlone) {
             std::ranges::sort(group.receivers);
             if (!one_sender) group.senders = group.receivers;
 
-            const MulticastTree& tree = subnet->multicast_router().route(group);
+            const MulticastTree& tree = route_group(*subnet, group);
             judge.send_multicast(group, tree);
             Paths after = paths_through(fabric, group, tree);
             for (const auto& [pair, path] : before)
@@ -157,7 +158,7 @@ TEST(Grafting, MembersThatJoinOneByOneGetShortestPathsOnAWholeTree) {
                 hosts[draw<std::size_t>(0, joins < 3 ? 8 : hosts.size() - 1)]);
             group.senders = group.receivers = as_member_list(group.receivers);
             for (const auto& [pair, path] :
-                 paths_through(subnet->fabric(), group, subnet->multicast_router().route(group))) {
+                 paths_through(subnet->fabric(), group, route_group(*subnet, group))) {
                 ASSERT_EQ(
                     path.size(),
                     path_of(*subnet, pair.first, subnet->lids().block(pair.second).base).size());
@@ -172,23 +173,23 @@ TEST(Grafting, ASweepKeepsTheTreesThatAreStillWhole) {
     const std::vector<EndpointIndex> all = hosts_of(subnet->fabric());
     const Group first{.lid = Lid{0xC001}, .receivers = all, .senders = all};
     const Group second{.lid = Lid{0xC002}, .receivers = all, .senders = all};
-    subnet->multicast_router().route(first);
-    const MulticastTree kept = subnet->multicast_router().route(second);
+    route_group(*subnet, first);
+    const MulticastTree kept = route_group(*subnet, second);
     const Mfts before = subnet->mfts();
 
     // Routed afresh in this order, the groups would swap their roots.
-    subnet->route_unicast(Fabric(inventory), subnet->lids());
+    route_unicast(*subnet, Fabric(inventory), subnet->lids());
     EXPECT_THAT(subnet->mfts(), IsEmpty());
-    subnet->multicast_router().route(second);
-    subnet->multicast_router().route(first);
+    route_group(*subnet, second);
+    route_group(*subnet, first);
     EXPECT_TRUE(subnet->mfts() == before);
 
     std::erase_if(inventory.cables, [](const Cable& cable) {
         return cable.one_end.owner == 3 && cable.other_end.owner == 4;
     });
-    subnet->route_unicast(Fabric(inventory), subnet->lids());
-    EXPECT_FALSE(subnet->multicast_router().route(first) == before.at(first.lid));
-    EXPECT_TRUE(subnet->multicast_router().route(second) == kept);
+    route_unicast(*subnet, Fabric(inventory), subnet->lids());
+    EXPECT_FALSE(route_group(*subnet, first) == before.at(first.lid));
+    EXPECT_TRUE(route_group(*subnet, second) == kept);
 }
 
 }  // namespace ibweave::testing

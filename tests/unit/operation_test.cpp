@@ -2,13 +2,13 @@
 
 #include <sstream>
 
+#include "control/supervisor.hpp"
 #include "formats/config/opensm_conf.hpp"
 #include "formats/config/policy_edit.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/processes.hpp"
 #include "harness/text.hpp"
-#include "operation/supervisor.hpp"
 #include "support/errors.hpp"
 
 namespace ibweave::testing {
@@ -27,7 +27,7 @@ protected:
     }
 
     long hold() const {
-        const auto held = damper.held(now);
+        const auto held = damper.damped(now);
         return held.empty()
                    ? 0
                    : std::chrono::round<seconds>(held.begin()->second.release - now).count();
@@ -43,8 +43,8 @@ protected:
 
 TEST_F(FlappingCable, IsTrustedOnceAndThenHeldLongerEachTime) {
     for (const long expected : {0, 5, 10, 15}) EXPECT_EQ(flap(seconds(1)), expected);
-    EXPECT_EQ(damper.held(now + seconds(14)).size(), 1U);
-    EXPECT_THAT(damper.held(now + seconds(15)), IsEmpty());
+    EXPECT_EQ(damper.damped(now + seconds(14)).size(), 1U);
+    EXPECT_THAT(damper.damped(now + seconds(15)), IsEmpty());
     EXPECT_EQ(flap(seconds(15 + 59)), 20);
     EXPECT_EQ(flap(seconds(20 + 61)), 0);
     for (int flaps = 0; flaps < 1000; ++flaps) flap(seconds(1));
@@ -63,11 +63,12 @@ TEST_F(FlappingCable, CountsEvenIfNoSweepSawItDown) {
 TEST(PoorCables, AreUsedOnlyIfHostsNeedThem) {
     const Fabric fabric(mport(4, 2));
     const auto uplinks_in_service = [&](const CableEnds& poor) {
-        SubnetDriver subnet({}, fail_on_log);
-        subnet.avoid({poor});
+        OfflineSubnet subnet({}, fail_on_log);
+        subnet.intent.damped = poor;
         subnet.sweep(fabric);
-        return std::ranges::count_if(cables_between_switches(fabric),
-                                     [&](LinkIndex cable) { return subnet.is_in_service(cable); });
+        return std::ranges::count_if(cables_between_switches(fabric), [&](LinkIndex cable) {
+            return subnet.last().scene().usable.has_cable(cable);
+        });
     };
     const Guid leaf = fabric.switches().front().guid;
     EXPECT_EQ(uplinks_in_service({{leaf, Port{3}}}), 7);
@@ -98,12 +99,10 @@ TEST(StatusFile, TheSampleOpensWhole) {
 }
 
 TEST(StatusBoard, KeepsEachMessageWhileItHolds) {
-    const Scratch scratch;
-    StatusBoard board(scratch.path(), "plugin");
+    StatusBoard board("plugin");
     const auto codes_after_sweep = [&](bool has_changed) {
         board.end_sweep(has_changed);
-        board.publish(Guid{1});
-        Status status = look_up_status(scratch.path());
+        const Status status = board.status();
         std::vector<std::uint64_t> codes;
         for (const auto* list : {&status.advice, &status.errors}) {
             for (const Status::Message& message : *list) codes.push_back(message.code);
@@ -118,17 +117,17 @@ TEST(StatusBoard, KeepsEachMessageWhileItHolds) {
     EXPECT_THAT(codes_after_sweep(true), ElementsAre(203));
 }
 
-TEST(StatusBoard, AStandbyInItsMastersDirectoryTakesTheFileOnlyWhenThatIsGone) {
+TEST(StatusFile, AStandbyInItsMastersDirectoryTakesTheFileOnlyWhenThatIsGone) {
     const Scratch scratch;
-    std::optional<StatusBoard> master(std::in_place, scratch.path(), "first");
-    StatusBoard standby(scratch.path(), "second");
-    master->publish(Guid{1});
-    standby.publish(Guid{2});
+    std::optional<StatusFile> master(std::in_place, scratch.path());
+    StatusFile standby(scratch.path());
+    master->write({.writer = "first"}, Guid{1});
+    standby.write({.writer = "second"}, Guid{2});
     EXPECT_EQ(look_up_status(scratch.path()).writer, "first");
     EXPECT_EQ(look_up_status(scratch.path(), Guid{2}).writer, "second");
     master.reset();
     EXPECT_EQ(look_up_status(scratch.path()).state, Status::State::Killed);
-    standby.publish(Guid{2});
+    standby.write({.writer = "second"}, Guid{2});
     EXPECT_EQ(look_up_status(scratch.path()).writer, "second");
     EXPECT_EQ(look_up_status(scratch.path(), Guid{2}).writer, "second");
     EXPECT_EQ(look_up_status(scratch.path(), Guid{1}).state, Status::State::Unknown);
@@ -159,17 +158,12 @@ TEST(PolicyEdit, KeepsAllElseAndLeavesABadFileAlone) {
     EXPECT_EQ(scratch.read("policy"), "{\n\"drain\": 1}");
 }
 
-TEST(StatusBoard, AMasterGoesBeforeAStandbyWhichPromisesNothing) {
+TEST(StatusFile, AMasterGoesBeforeAStandbyWhichPromisesNothing) {
     const Scratch scratch;
-    StatusBoard first(scratch.path(), "first");
-    StatusBoard second(scratch.path(), "second");
-    for (StatusBoard* board : {&first, &second}) {
-        board->set_state(Status::State::InCharge);
-        board->update([](Status& status) { status.drains = {{"spine", "drained"}}; });
-    }
-    first.set_state(Status::State::Standby);
-    first.publish(Guid{1});
-    second.publish(Guid{2});
+    StatusFile first(scratch.path());
+    StatusFile second(scratch.path());
+    first.write({.state = Status::State::Standby, .drains = {{"spine", "drained"}}}, Guid{1});
+    second.write({.state = Status::State::InCharge, .drains = {{"spine", "drained"}}}, Guid{2});
     EXPECT_EQ(look_up_status(scratch.path()).drains.size(), 1U);
     EXPECT_EQ(look_up_status(scratch.path(), Guid{1}).drains.size(), 0U);
 }

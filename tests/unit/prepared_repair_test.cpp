@@ -30,16 +30,16 @@ struct PreparedAndNot {
         : lids(fresh_lids(fabric, settings)),
           prepared(settings, [this](Notice, const std::string& line) { log += line; }),
           plain(settings, log_nothing) {
-        prepared.route_unicast(fabric, lids);
+        route_unicast(prepared, fabric, lids);
     }
 
     /// Returns whether the prepared repair was taken.
     bool sweep(const Fabric& fabric) {
-        prepared.prepare_for_faults();
-        plain.resume({.state = prepared.state()});
+        prepared.prepare();
+        plain.controller.resume(epoch_of(prepared.state()));
         log.clear();
-        prepared.route_unicast(fabric, lids);
-        plain.route_unicast(fabric, lids);
+        route_unicast(prepared, fabric, lids);
+        route_unicast(plain, fabric, lids);
         EXPECT_THAT(log, Not(HasSubstr("prepared repair is passed over")));
         return log.find("repair was prepared") != std::string::npos;
     }
@@ -49,15 +49,15 @@ struct PreparedAndNot {
         EXPECT_EQ(prepared.unicast().load, plain.unicast().load);
         EXPECT_TRUE(lids.lmc() == 0 || prepared.unicast().path_selection.position ==
                                            plain.unicast().path_selection.position);
-        EXPECT_EQ(describe_rewrites(*prepared.transition()),
-                  describe_rewrites(*plain.transition()));
-        EXPECT_EQ(prepared.transition()->at_once, plain.transition()->at_once);
+        EXPECT_EQ(describe_rewrites(*prepared.rollout().transition()),
+                  describe_rewrites(*plain.rollout().transition()));
+        EXPECT_EQ(prepared.rollout().transition()->at_once, plain.rollout().transition()->at_once);
     }
 
     std::string log;
     LidMap lids;
-    SubnetDriver prepared;
-    SubnetDriver plain;
+    OfflineSubnet prepared;
+    OfflineSubnet plain;
 };
 
 }  // namespace
@@ -84,10 +84,9 @@ TEST(PreparedRepair, EqualsTheOneFromMemoryOnAnyFabric) {
         PlainJudge judge(*degraded);
         judge.send_unicast(both.lids, both.prepared.unicast().lfts);
         const Group group = draw_group(*degraded, first_multicast_lid);
-        judge.send_multicast(group, both.prepared.multicast_router().route(group));
+        judge.send_multicast(group, route_group(both.prepared, group));
         EXPECT_TRUE(judge.finds_all_sound());
-        EXPECT_EQ(both.prepared.multicast_router().route(group),
-                  both.plain.multicast_router().route(group));
+        EXPECT_EQ(route_group(both.prepared, group), route_group(both.plain, group));
         both.expect_the_same();
     });
 }
@@ -156,15 +155,15 @@ TEST(Revision, FindsPlantedFaultsAndMixesAsTheFullChecksDo) {
     std::map<TransitionSafety, unsigned> verdicts;
     check_property(500, [&] {
         const Workers workers(2);
-        const std::unique_ptr<SubnetDriver> subnet = routed(draw_fabric());
+        const std::unique_ptr<OfflineSubnet> subnet = routed(draw_fabric());
         const LidMap& lids = subnet->lids();
         const std::optional<Fabric> degraded = without_some_cables(subnet->fabric(), draw(0U, 2U));
         if (!degraded) return discard_case();
         const VerifiedBaseline baseline(subnet->fabric(), lids, subnet->unicast().lfts, workers);
         const std::vector<LinkIndex> lost = baseline.links_lost(*degraded, lids).value();
-        SubnetDriver repairer({}, log_nothing);
-        repairer.resume({.state = subnet->state()});
-        repairer.route_unicast(*degraded, lids);
+        OfflineSubnet repairer({}, log_nothing);
+        repairer.controller.resume(epoch_of(subnet->state()));
+        route_unicast(repairer, *degraded, lids);
         Lfts later = draw(0, 4) > 0 ? repairer.unicast().lfts : baseline.lfts;
         for (int changes = draw(0, 4); changes > 0; --changes) {
             const SwitchIndex at = draw(0U, degraded->switch_count() - 1);

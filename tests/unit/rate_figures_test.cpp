@@ -89,7 +89,7 @@ TEST(FiguresByRate, FailuresAreRankedAlikeThoughOneMovesTheMedian) {
     add_cable(parts, 0, 1, rate_of_100);
     History history(parts);
     const std::vector<Event> failures = single_failures(history.fabric);
-    SubnetDriver& subnet = history.emulator.subnet();
+    OfflineSubnet& subnet = history.emulator.subnet();
     const std::vector<Step> steps =
         try_failures({history.fabric, {}, std::nullopt, {subnet.records(), subnet.state()}},
                      std::span(failures).last(2), [](std::size_t, std::size_t) {});

@@ -15,12 +15,12 @@ namespace ibweave::testing {
 
 namespace {
 
-Quality quality_now(const SubnetDriver& subnet) {
-    return measure_quality(subnet.request(), subnet.unicast().lfts);
+Quality quality_now(const OfflineSubnet& subnet) {
+    return measure_quality(subnet.last().scene().request, subnet.unicast().lfts);
 }
 
 Step sweep_to(Emulator& emulator, const Inventory& inventory, bool rebalances = false) {
-    if (rebalances) emulator.subnet().ask_for_rebalance();
+    if (rebalances) emulator.subnet().intent.rebalance = true;
     return emulator.sweep({inventory}, {}, Fabric(inventory));
 }
 
@@ -89,8 +89,8 @@ TEST(Recovery, ARebalanceIsAdvisedWhenItIsClearlyBetterAndIsNeverWorse) {
         if (!leaves_a_switch(history.emulated, batches)) continue;
         for (const EventBatch& batch : std::span(batches).first(batches.size() - 1)) {
             const Step step = history.play(batch);
-            const SubnetDriver& subnet = history.emulator.subnet();
-            if (step.transition.value().rewrites.entries == 0 || !subnet.chosen().repaired ||
+            const OfflineSubnet& subnet = history.emulator.subnet();
+            if (step.transition.value().rewrites.entries == 0 || !subnet.last().lfts().repaired ||
                 step.peak_load <= subnet.fabric().host_count())
                 continue;
             const double fresh = quality_now(*routed(inventory_of(subnet.fabric()))).peak_load;
@@ -140,11 +140,11 @@ TEST(Recovery, TablesAtTheBoundThatLackBandwidthAreRebalancedOnAdvice) {
         UnicastRouting route(const Request& request) const override {
             return route_general(request, Effort::FirstDraft);
         }
-        Suitability suitability(const Request&, const RoutingState*) const override {
+        Suitability suitability(const Request&, const UnicastState*) const override {
             return {true};
         }
     } const first_draft;
-    SubnetDriver earlier({}, fail_on_log, {{&first_draft}});
+    OfflineSubnet earlier({}, fail_on_log, {}, {{&first_draft}});
     earlier.sweep(Fabric(islands));
     Emulator emulator({}, std::nullopt, {.state = earlier.state()});
     const Step kept = sweep_to(emulator, islands);

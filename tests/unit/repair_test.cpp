@@ -22,7 +22,7 @@ using Kind = Event::Kind;
 
 std::string stored(const RoutingState& state) {
     std::ostringstream bytes;
-    write_state(bytes, state, 7);
+    write_state(bytes, state, state.trees, 7);
     return bytes.str();
 }
 
@@ -154,8 +154,9 @@ TEST(Repair, HostsThatBootOneByOneEndAsIfRoutedTogether) {
             step = emulator.sweep(discovery, {}, fresh.fabric);
             ASSERT_EQ(step.transition.value_or(Transition{}).rewrites.rerouted, 0U);
         }
-        const auto worst_shift = [](const SubnetDriver& subnet) {
-            return measure_traffic(subnet.request(), subnet.unicast().lfts).shift_worst_link;
+        const auto worst_shift = [](const OfflineSubnet& subnet) {
+            return measure_traffic(subnet.last().scene().request, subnet.unicast().lfts)
+                .shift_worst_link;
         };
         EXPECT_EQ(step.most_routes, fresh.first.most_routes);
         EXPECT_EQ(worst_shift(emulator.subnet()), worst_shift(fresh.emulator.subnet()));
@@ -171,9 +172,11 @@ TEST(Repair, SoDoHostsThatBootInWaves) {
             step = emulator.sweep({running}, {}, Fabric(running));
             EXPECT_EQ(step.transition.value_or(Transition{}).rewrites.rerouted, 0U);
         }
-        const SubnetDriver& subnet = emulator.subnet();
+        const OfflineSubnet& subnet = emulator.subnet();
         EXPECT_EQ(step.most_routes, step.lower_bound) << first_wave;
-        EXPECT_EQ(measure_traffic(subnet.request(), subnet.unicast().lfts).shift_worst_link, 1U);
+        EXPECT_EQ(
+            measure_traffic(subnet.last().scene().request, subnet.unicast().lfts).shift_worst_link,
+            1U);
     }
 }
 
@@ -209,12 +212,13 @@ TEST(Repair, ASlowCableIsRelievedInATreePlannedForMoreHosts) {
 TEST(Repair, ASpoiltOneGivesWayToAFreshRouting) {
     const PlantedFaults faults({{"tree", Spoilt::Repairs}});
     std::vector<std::string> log;
-    SubnetDriver subnet(
-        {}, [&](Notice, const std::string& line) { log.push_back(line); }, faults.algorithms);
+    OfflineSubnet subnet(
+        {}, [&](Notice, const std::string& line) { log.push_back(line); }, PreviousRun{},
+        faults.algorithms);
     const Fabric fabric(mport(4, 3));
-    for (int sweep = 0; sweep < 2; ++sweep) subnet.route_unicast(fabric, fresh_lids(fabric));
+    for (int sweep = 0; sweep < 2; ++sweep) route_unicast(subnet, fabric, fresh_lids(fabric));
     EXPECT_THAT(log, ElementsAre(HasSubstr("a repair is passed over")));
-    EXPECT_FALSE(subnet.chosen().repaired);
+    EXPECT_FALSE(subnet.last().lfts().repaired);
     EXPECT_TRUE(subnet.unicast().lfts == routed(mport(4, 3))->unicast().lfts);
 }
 
@@ -241,7 +245,7 @@ TEST(Repair, OnlyTheTreesOnALostCableChangeAndTheyReturn) {
 TEST(TransitionGraph, AgreesWithItsPlainTwin) {
     std::map<TransitionSafety, unsigned> verdicts;
     check_property(300, [&] {
-        const std::unique_ptr<SubnetDriver> subnet = routed(draw_fabric());
+        const std::unique_ptr<OfflineSubnet> subnet = routed(draw_fabric());
         const Fabric& fabric = subnet->fabric();
         const Lfts& after = subnet->unicast().lfts;
         Lfts before = after;
@@ -265,7 +269,7 @@ TEST(TransitionGraph, TakesNoHostsPortForASwitchs) {
     for (const unsigned port : {1, 67, 130, 254}) {
         Inventory parts = ring(4);
         for (Endpoint& host : parts.endpoints) host.node_port = static_cast<Port>(port);
-        const std::unique_ptr<SubnetDriver> subnet = routed(parts);
+        const std::unique_ptr<OfflineSubnet> subnet = routed(parts);
         const Fabric& fabric = subnet->fabric();
         Lfts one_way = subnet->unicast().lfts;
         for (Lid lid{1}; lid <= one_way.highest_lid(); lid = lid + 1) {
@@ -336,7 +340,8 @@ TEST(State, EveryVersionIsWrittenAgainAsTheLatestWithNothingLost) {
                                      "version-1-torus", "version-2", "version-3"}) {
         const std::string old = sample(folder + "/ibweave.state");
         std::ostringstream rewritten;
-        write_state(rewritten, restored(old).state, restored(old).rebalance);
+        write_state(rewritten, restored(old).state, restored(old).state.trees,
+                    restored(old).rebalance);
         const auto without_version_and_checksum = [](const std::string& bytes) {
             return bytes.substr(0, bytes.rfind("crc32")).substr(bytes.find(','));
         };

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "control/offline_subnet.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
@@ -9,7 +10,6 @@
 #include "network/network.hpp"
 #include "network/table_routing.hpp"
 #include "study/sweep.hpp"
-#include "subnet/driver.hpp"
 #include "support/errors.hpp"
 #include "topology/generate/graphs.hpp"
 #include "traffic/patterns.hpp"
@@ -285,9 +285,9 @@ TEST(Statistics, GiveStudentsInterval) {
 }
 
 TEST(SweepOutputs, KeepNamesAsText) {
-    const Sweep sweep{.routings = {"=1+1", " @a", "\t=\",\n", "<b>&\x01\xff\xEF\xBF\xBE"},
-                      .loads = {0.5},
-                      .results = {{0, {}}, {1, {}}, {2, {}}, {3, {}}}};
+    const LoadSweep sweep{.routings = {"=1+1", " @a", "\t=\",\n", "<b>&\x01\xff\xEF\xBF\xBE"},
+                          .loads = {0.5},
+                          .results = {{0, {}}, {1, {}}, {2, {}}, {3, {}}}};
     std::ostringstream csv;
     write_csv(csv, sweep);
     for (const std::string cell :

@@ -13,10 +13,11 @@ namespace ibweave::testing {
 namespace {
 
 struct SiteFigures {
-    SiteFigures(const SubnetDriver& subnet, const Lfts& tables)
-        : balance(measure_balance(subnet.request(), tables)),
-          bandwidth(sample_bandwidth(subnet.request(), tables)) {}
-    explicit SiteFigures(const SubnetDriver& subnet) : SiteFigures(subnet, subnet.unicast().lfts) {}
+    SiteFigures(const OfflineSubnet& subnet, const Lfts& tables)
+        : balance(measure_balance(subnet.last().scene().request, tables)),
+          bandwidth(sample_bandwidth(subnet.last().scene().request, tables)) {}
+    explicit SiteFigures(const OfflineSubnet& subnet)
+        : SiteFigures(subnet, subnet.unicast().lfts) {}
 
     double above_bound() const { return balance.highest_load / balance.load_lower_bound; }
 
@@ -60,16 +61,17 @@ TEST(SiteBalance, EmptyPortsCostTheRunningHostsNothing) {
 
 TEST(SiteBalance, AnUnevenRingLeavesDimensionOrderAndKeepsItsEngine) {
     History history(generate_fabric({"ring", {"3,3,1,1", "1"}}));
-    EXPECT_EQ(history.emulator.subnet().engine().name(), "general");
+    EXPECT_EQ(history.emulator.subnet().last().lfts().engine->name(), "general");
     EXPECT_LE(history.first.most_routes, 10U);
     EXPECT_EQ(history.change({}).rewrites.entries, 0U);
-    EXPECT_EQ(routed(generate_fabric({"hypercube", {"4", "2"}}))->engine().name(), "dor");
+    EXPECT_EQ(routed(generate_fabric({"hypercube", {"4", "2"}}))->last().lfts().engine->name(),
+              "dor");
 }
 
 /// Flows between the islands are throttled by the one cable whatever else they meet.
 TEST(SiteBalance, FlowsWithinAnIslandAreKeptApartFromThoseThatLeaveIt) {
     const auto subnet = routed(generate_fabric({"islands", {"2", "1", "cores", "8,6", "1,6"}}));
-    const Request& request = subnet->request();
+    const Request& request = subnet->last().scene().request;
     const SiteFigures by_loads(*subnet, route_general(request, Effort::FirstDraft).lfts);
     EXPECT_EQ(SiteFigures(*subnet).balance.most_routes, 48U * 48);
     EXPECT_GT(SiteFigures(*subnet).bandwidth, 1.1 * by_loads.bandwidth);
@@ -96,7 +98,7 @@ TEST(SiteBalance, NoOtherEngineWinsOnSeededSites) {
         EXPECT_TRUE(judge.finds_all_sound());
 
         const SiteFigures ours(*subnet);
-        const Request& request = subnet->request();
+        const Request& request = subnet->last().scene().request;
         for (const UnicastRouting& other :
              {route_tree(request, Effort::FirstDraft), route_general(request, Effort::FirstDraft),
               plain_engine().route(request)}) {

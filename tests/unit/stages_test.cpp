@@ -146,10 +146,10 @@ TEST(Stages, VlsInTheStateCountOnlyWhileTheSwitchesHoldItsRoutes) {
     const auto on_four = routed(grid({5, 6}, true), {.vls = 4});
     const Fabric& fabric = on_four->fabric();
     const auto stages_from = [&](const Lfts& held) {
-        SubnetDriver subnet({.vls = 4}, log_nothing);
-        subnet.resume({.state = on_four->state()});
-        subnet.route_unicast(fabric, on_four->lids(), held_in(fabric, held));
-        return figures_of(subnet.stages());
+        OfflineSubnet subnet({.vls = 4}, log_nothing);
+        subnet.controller.resume(epoch_of(on_four->state()));
+        route_unicast(subnet, fabric, on_four->lids(), read_from(fabric, held));
+        return figures_of(subnet.rollout().stages());
     };
     EXPECT_THAT(stages_from(on_four->unicast().lfts), IsEmpty());
     EXPECT_THAT(
@@ -188,13 +188,13 @@ TEST(ChannelOrder, TakesATurnExactlyIfItClosesNoCycle) {
 }
 
 TEST(Stages, OtherUsableVlsChangeNothingInATreeThatUsesOne) {
-    SubnetDriver subnet({.vls = 4}, fail_on_log);
+    OfflineSubnet subnet({.vls = 4}, fail_on_log);
     subnet.sweep(Fabric(mport(8, 3)));
     subnet.sweep(Fabric(mport(8, 3, {.dead_links = 3})));
     for (const unsigned usable : {1U, 4U}) {
-        subnet.limit_vls(usable);
+        subnet.intent.settings.vls = usable;
         subnet.sweep(Fabric(mport(8, 3, {.dead_links = 3})));
-        EXPECT_THAT(subnet.stages(), IsEmpty());
+        EXPECT_THAT(subnet.rollout().stages(), IsEmpty());
     }
 }
 

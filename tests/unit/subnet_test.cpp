@@ -15,7 +15,7 @@ protected:
                std::size_t spoilt_tree_builders = 0, const Inventory& inventory = mport(4, 3)) {
         log.clear();
         subnet.emplace(
-            settings, [&](Notice, const std::string& line) { log.push_back(line); },
+            settings, [&](Notice, const std::string& line) { log.push_back(line); }, PreviousRun{},
             faults.emplace(spoilt, spoilt_tree_builders).algorithms);
         subnet->sweep(Fabric(inventory));
     }
@@ -28,14 +28,14 @@ protected:
 
     std::vector<std::string> log;
     std::optional<PlantedFaults> faults;
-    std::optional<SubnetDriver> subnet;
+    std::optional<OfflineSubnet> subnet;
 };
 
 }  // namespace
 
 TEST_F(Fallback, FaultyTablesGiveWayToThePlainEngine) {
     sweep({}, {{"tree", Spoilt::Lfts}});
-    EXPECT_EQ(subnet->engine().name(), "plain");
+    EXPECT_EQ(subnet->last().lfts().engine->name(), "plain");
     EXPECT_TRUE(subnet->unicast().lfts == routed(mport(4, 3), {.engine = "plain"})->unicast().lfts);
     EXPECT_THAT(log,
                 ElementsAre(HasSubstr("engine tree is passed over: the verifier found dead_end")));
@@ -46,7 +46,7 @@ TEST_F(Fallback, AutoGoesDownTheWholeChain) {
     PlantedFaults::ByEngine spoilt;
     for (const std::string& engine : chain) {
         sweep({}, spoilt, 0, grid({9, 9}, false));
-        EXPECT_EQ(subnet->engine().name(), engine);
+        EXPECT_EQ(subnet->last().lfts().engine->name(), engine);
         EXPECT_EQ(log.size(), spoilt.size());
         EXPECT_THAT(log, Each(HasSubstr("is passed over: the verifier found")));
         PlainJudge judge(subnet->fabric());
@@ -70,7 +70,7 @@ TEST(Registry, EveryEngineHasItsOwnNameAndEndsInPlain) {
 
 TEST_F(Fallback, SoDoesAnEngineThatThrows) {
     sweep({}, {{"tree", Spoilt::Throws}});
-    EXPECT_EQ(subnet->engine().name(), "plain");
+    EXPECT_EQ(subnet->last().lfts().engine->name(), "plain");
     EXPECT_THAT(log, ElementsAre(HasSubstr("engine tree is passed over: it ran out of memory")));
 }
 
@@ -79,7 +79,7 @@ TEST_F(Fallback, RefusalIsTheLastResort) {
                     sweep({}, {{"tree", Spoilt::Lfts}, {"plain", Spoilt::Lfts}});
                 }),
                 HasSubstr("no engine"));
-    EXPECT_FALSE(subnet->routed());
+    EXPECT_EQ(subnet->controller.rollout(), nullptr);
     EXPECT_EQ(log.size(), 2U);
 }
 
@@ -90,7 +90,7 @@ TEST_F(Fallback, AnUnsuitedEngineIsReplacedOnlyOnRequest) {
                 HasSubstr("not an m-port n-tree"));
     settings.replace_unsuited_engine = true;
     sweep(settings, {}, 0, degraded);
-    EXPECT_EQ(subnet->engine().name(), "tree");
+    EXPECT_EQ(subnet->last().lfts().engine->name(), "tree");
     EXPECT_THAT(log, ElementsAre(HasSubstr("engine mlid is passed over: the fabric is not")));
 }
 
@@ -103,24 +103,24 @@ TEST_F(Fallback, APortWithoutALidDoesNotStopTheOthers) {
         log.clear();
         subnet.emplace(Settings{.engine = engine},
                        [&](Notice, const std::string& line) { log.push_back(line); });
-        subnet->route_unicast(fabric, {blocks, 0});
-        EXPECT_EQ(subnet->engine().name(), engine);
+        route_unicast(*subnet, fabric, {blocks, 0});
+        EXPECT_EQ(subnet->last().lfts().engine->name(), engine);
         EXPECT_THAT(log, ElementsAre(HasSubstr("ports that cannot be reached: 2")));
     }
 }
 
 TEST_F(Fallback, AFaultyTreeGivesWayToAPlainOne) {
     sweep({}, {}, 1);
-    EXPECT_TRUE(subnet->multicast_router().route(everyone()) ==
-                plain_tree(subnet->fabric(), SwitchGraph(subnet->fabric()), subnet->unicast().rank,
-                           everyone()));
+    EXPECT_TRUE(route_group(*subnet, everyone()) == plain_tree(subnet->fabric(),
+                                                               SwitchGraph(subnet->fabric()),
+                                                               subnet->unicast().rank, everyone()));
     EXPECT_THAT(
         log, ElementsAre(HasSubstr("the balanced tree of group \"all\" (0xc000) is passed over")));
 }
 
 TEST_F(Fallback, ARefusedGroupHasNoTree) {
     sweep({}, {}, 2);
-    EXPECT_THAT(thrown<RoutingError>([&] { subnet->multicast_router().route(everyone()); }),
+    EXPECT_THAT(thrown<RoutingError>([&] { route_group(*subnet, everyone()); }),
                 HasSubstr("has no tree"));
     EXPECT_THAT(subnet->mfts(), IsEmpty());
 }

@@ -203,8 +203,8 @@ TEST(TableFiles, WhatIsWrittenReadsBackTheSame) {
         const auto subnet = routed(inventory, with_lmc(draw(0U, 2U)));
         const Fabric& fabric = subnet->fabric();
         const Group group = draw_group(fabric, first_multicast_lid + 7);
-        if (subnet->multicast_router().route(group).empty())
-            subnet->multicast_router().drop_unless([](Lid) { return false; });
+        if (route_group(*subnet, group).empty())
+            subnet->controller.rollout()->trees().router().drop_unless([](Lid) { return false; });
 
         const LftDump dump = parse(written(write_lft_dump, fabric, subnet->lids(),
                                            subnet->unicast().lfts, draw(0, 1) == 1),

@@ -16,12 +16,12 @@ namespace ibweave::testing {
 
 namespace {
 
-Balance balance_of(const SubnetDriver& subnet) {
-    return measure_balance(subnet.request(), subnet.unicast().lfts);
+Balance balance_of(const OfflineSubnet& subnet) {
+    return measure_balance(subnet.last().scene().request, subnet.unicast().lfts);
 }
 
-unsigned worst_shift(const SubnetDriver& subnet) {
-    return measure_traffic(subnet.request(), subnet.unicast().lfts).shift_worst_link;
+unsigned worst_shift(const OfflineSubnet& subnet) {
+    return measure_traffic(subnet.last().scene().request, subnet.unicast().lfts).shift_worst_link;
 }
 
 double excess_over_bound(const Inventory& inventory) {
@@ -47,7 +47,7 @@ Inventory with_records_shuffled(Inventory inventory, std::mt19937_64 random) {
 }
 
 /// How many of the links between switches on a pair's paths, one for each LID, are used twice.
-std::size_t links_shared(const SubnetDriver& subnet, EndpointIndex source,
+std::size_t links_shared(const OfflineSubnet& subnet, EndpointIndex source,
                          EndpointIndex destination) {
     const LidBlock block = subnet.lids().block(destination);
     std::vector<LinkIndex> links;
@@ -74,8 +74,8 @@ TEST(Engines, AreSoundOnAnyFabric) {
 TEST(Engines, RouteAFabricWithNoHosts) {
     Inventory inventory = ring(5);
     inventory.endpoints.clear();
-    EXPECT_EQ(routed(inventory)->engine().name(), "general");
-    EXPECT_EQ(routed(inventory, {.engine = "tree"})->engine().name(), "tree");
+    EXPECT_EQ(routed(inventory)->last().lfts().engine->name(), "general");
+    EXPECT_EQ(routed(inventory, {.engine = "tree"})->last().lfts().engine->name(), "tree");
     EXPECT_EQ(routed(bare_switches(1))->unicast().lfts.entry(0, Lid{1}), management_port);
 }
 

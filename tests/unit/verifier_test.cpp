@@ -57,7 +57,7 @@ protected:
 
     void SetUp() override { ASSERT_THAT(unicast_findings(), IsEmpty()); }
 
-    std::unique_ptr<SubnetDriver> subnet = routed(mport(4, 2));
+    std::unique_ptr<OfflineSubnet> subnet = routed(mport(4, 2));
     std::vector<EndpointIndex> hosts = hosts_of(subnet->fabric());
     Lfts tables = subnet->unicast().lfts;
     Proof proof = proof_for(subnet->lids());
@@ -223,7 +223,7 @@ TEST(Verifier, AgreesWithItsTwinOnDamagedTrees) {
         const auto subnet = routed(draw_fabric());
         const Fabric& fabric = subnet->fabric();
         const Group group = draw_group(fabric, first_multicast_lid);
-        MulticastTree tree = subnet->multicast_router().route(group);
+        MulticastTree tree = route_group(*subnet, group);
         for (int count = draw(0, 5); count > 0 && !tree.empty(); --count) {
             const auto place = tree.begin() + draw<std::ptrdiff_t>(0, std::ssize(tree) - 1);
             const SwitchPort other{
@@ -235,7 +235,7 @@ TEST(Verifier, AgreesWithItsTwinOnDamagedTrees) {
         PlainJudge judge(fabric);
         judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         judge.send_multicast(group, tree);
-        const Faults faults = verify_group(subnet->chosen().proof, group, tree).faults;
+        const Faults faults = verify_group(subnet->last().lfts().proof, group, tree).faults;
         EXPECT_EQ(faults.empty(), judge.finds_all_sound());
         EXPECT_EQ(count_of(faults, FaultKind::MulticastDuplicate) > 0, judge.duplicated > 0);
         EXPECT_EQ(count_of(faults, FaultKind::MulticastLoss), judge.lost);
@@ -251,7 +251,8 @@ TEST(Balance, CountsTheRoutesThatItsTwinCounts) {
         const auto subnet = routed(draw_fabric(), with_lmc(1));
         PlainJudge judge(subnet->fabric());
         judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
-        const Balance balance = measure_balance(subnet->request(), subnet->unicast().lfts);
+        const Balance balance =
+            measure_balance(subnet->last().scene().request, subnet->unicast().lfts);
         for (LinkIndex link = 0; link < subnet->fabric().link_count(); ++link)
             EXPECT_EQ(balance.routes_on_link[link], judge.host_routes[link]);
         EXPECT_LE(balance.lower_bound, balance.most_routes);
@@ -263,7 +264,8 @@ TEST(Balance, TwoLeavesOnOneCableHaveTheFiguresWorkedOutByHand) {
     add_cable(inventory, 0, 1);
     for (const SwitchIndex at : {0, 0, 1, 1}) add_endpoint(inventory, at);
     const auto subnet = routed(inventory);
-    const TrafficFigures traffic = measure_traffic(subnet->request(), subnet->unicast().lfts);
+    const TrafficFigures traffic =
+        measure_traffic(subnet->last().scene().request, subnet->unicast().lfts);
     // In 4 of the 24 permutations all flows cross and get half; in the others none shares a link.
     EXPECT_NEAR(traffic.random_bandwidth, 1 - 4.0 / 24 / 2, 0.02);
     EXPECT_EQ(traffic.shift_worst_link, 2U);

@@ -15,7 +15,7 @@ namespace ibweave::testing {
 
 namespace {
 
-Balance figures_of(const SubnetDriver& subnet) {
+Balance figures_of(const OfflineSubnet& subnet) {
     return measure_balance(request_for(subnet.fabric(), subnet.lids(), Workers(1), true),
                            subnet.unicast().lfts);
 }
@@ -96,7 +96,7 @@ TEST(DimensionOrder, NeedsItsVlsOnFiveButNotOnFour) {
     EXPECT_THAT(faults_on(torus.routing.vls), IsEmpty());
     EXPECT_EQ(faults_on({}).at(0).kind, FaultKind::CreditLoop);
     const auto four = routed(grid({4, 4, 4}, true));
-    EXPECT_TRUE(four->engine().name() == "dor" && four->unicast().vls.count == 1);
+    EXPECT_TRUE(four->last().lfts().engine->name() == "dor" && four->unicast().vls.count == 1);
     EXPECT_EQ(figures_of(*four).most_hops, 6U);
 }
 
@@ -119,8 +119,8 @@ TEST(DimensionOrder, GoesRoundAnyOneFaultWithNoLevelChanged) {
         for (const Event& fault : faults) {
             for (const EventBatch& batch : {history.emulated.restoration(), EventBatch{fault}}) {
                 EXPECT_EQ(history.change(batch).sls, 0U);
-                ASSERT_EQ(history.emulator.subnet().engine().name(), "dor")
-                    << history.emulator.subnet().chosen().reason;
+                ASSERT_EQ(history.emulator.subnet().last().lfts().engine->name(), "dor")
+                    << history.emulator.subnet().last().lfts().reason;
             }
             ASSERT_TRUE(history.is_sound());
         }
@@ -134,7 +134,8 @@ TEST(DimensionOrder, GivesWayWhereItCannotHoldAndComesBackWithARebalance) {
     const VlAssignment first = history.emulator.subnet().unicast().vls;
     const auto warning = [&](const EventBatch& batch) {
         const Step step = history.play(batch);
-        EXPECT_TRUE(history.emulator.subnet().engine().name() == "general" && history.is_sound());
+        EXPECT_TRUE(history.emulator.subnet().last().lfts().engine->name() == "general" &&
+                    history.is_sound());
         EXPECT_THAT(history.play(history.emulated.restoration()).warnings,
                     Contains(HasSubstr("wait for a rebalance")));
         history.play({{Event::Kind::Rebalance}});
@@ -166,7 +167,7 @@ TEST(DimensionOrder, OneSendersTreeOnAMeshIsTheUnionOfItsUnicastPaths) {
                 ports.insert(
                     {subnet->fabric().links()[link].owner, subnet->fabric().links()[link].port});
         }
-        EXPECT_TRUE(std::ranges::equal(subnet->multicast_router().route(group), ports));
+        EXPECT_TRUE(std::ranges::equal(route_group(*subnet, group), ports));
     }
 }
 
@@ -181,7 +182,7 @@ TEST(Vls, AnyHistoryOfAnyGridIsSound) {
         for (const EventBatch& batch : batches) {
             history.play(batch);
             ASSERT_TRUE(history.is_sound());
-            ASSERT_NE(history.emulator.subnet().engine().name(), "plain");
+            ASSERT_NE(history.emulator.subnet().last().lfts().engine->name(), "plain");
         }
     });
 }
@@ -254,7 +255,7 @@ TEST(Vls, TheVerifierAgreesWithItsTwinOnDamagedLevelsAndMaps) {
             any(any(any(vls.maps))) = static_cast<Vl>(draw(0U, vls.count - 1));
         }
         Group group = draw_group(subnet->fabric(), first_multicast_lid);
-        const MulticastTree tree = subnet->multicast_router().route(group);
+        const MulticastTree tree = route_group(*subnet, group);
         group.sl = draw(0U, 15U);
 
         const Proof proof =
@@ -275,11 +276,11 @@ TEST(Vls, TheVerifierAgreesWithItsTwinOnDamagedLevelsAndMaps) {
 TEST(Vls, AGroupIsJudgedOnItsOwnSl) {
     const auto subnet = routed(ring(5), {.vls = 2});
     Group everyone{.receivers = hosts_of(subnet->fabric()), .senders = hosts_of(subnet->fabric())};
-    const MulticastTree tree = subnet->multicast_router().route(everyone);
+    const MulticastTree tree = route_group(*subnet, everyone);
 
     for (unsigned sl = 0; sl <= path_sl(1); ++sl) {
         everyone.sl = sl;
-        EXPECT_EQ(verify_group(subnet->chosen().proof, everyone, tree).faults.empty(),
+        EXPECT_EQ(verify_group(subnet->last().lfts().proof, everyone, tree).faults.empty(),
                   sl <= last_plain_sl)
             << sl;
     }

@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "formats/config/policy_edit.hpp"
-#include "subnet/groups/job_groups.hpp"
+#include "plan/groups/job_groups.hpp"
 #include "tools/common/live_arguments.hpp"
 #include "tools/common/output.hpp"
 

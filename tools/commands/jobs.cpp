@@ -6,8 +6,8 @@
 #include <sstream>
 #include <thread>
 
+#include "control/watched_file.hpp"
 #include "formats/text/output_directory.hpp"
-#include "operation/watched_file.hpp"
 #include "tools/common/live_arguments.hpp"
 
 namespace ibweave {

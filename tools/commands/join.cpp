@@ -1,7 +1,7 @@
 #include <infiniband/verbs.h>
 
 #include "live/sa_client.hpp"
-#include "subnet/groups/job_groups.hpp"
+#include "plan/groups/job_groups.hpp"
 #include "tools/common/live_arguments.hpp"
 #include "tools/common/output.hpp"
 

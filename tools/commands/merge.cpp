@@ -15,7 +15,7 @@ struct MergeOptions {
 };
 
 ExitCode merge(const MergeOptions& options) {
-    Sweep sweep;
+    LoadSweep sweep;
     FailureRanking ranking;
     for (const std::string& file : options.shards) {
         read_file(file, [&](std::istream& input, const std::string& name) {

@@ -3,10 +3,10 @@
 #include <cstdio>
 #include <sstream>
 
+#include "control/options.hpp"
 #include "formats/config/opensm_conf.hpp"
 #include "formats/config/policy_file.hpp"
 #include "formats/text/line_reader.hpp"
-#include "operation/options.hpp"
 #include "tools/common/arguments.hpp"
 
 namespace ibweave {

@@ -79,7 +79,8 @@ public:
 
 private:
     void check_gates(const Step& step) {
-        const std::shared_ptr<const Fabric> now = emulator_.subnet().last_fabric();
+        const std::optional<Survey>& survey = emulator_.subnet().controller.last_survey();
+        const std::shared_ptr<const Fabric> now = survey ? survey->fabric : nullptr;
         const std::shared_ptr<const Fabric> before = std::exchange(last_fabric_, now);
         if (options_.fail_on.empty() || !now) return;
         for (const std::string& gate : gates_tripped_by(step, before ? *before : *now, *now)) {

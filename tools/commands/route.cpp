@@ -1,5 +1,5 @@
+#include "control/offline_subnet.hpp"
 #include "drain/sharp.hpp"
-#include "subnet/driver.hpp"
 #include "support/stopwatch.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/common/inputs.hpp"
@@ -27,33 +27,34 @@ struct RouteOptions {
     bool json = false;
 };
 
-Assessment assess(const SubnetDriver& subnet) {
-    Assessment assessment{subnet.request()};
+Assessment assess(const OfflineSubnet& subnet) {
+    const Sweep& sweep = subnet.last();
+    Assessment assessment{sweep.scene().request};
     assessment.vls = subnet.unicast().vls.count;
     assessment.routed_by = &subnet;
-    assessment.jobs.assign(subnet.jobs().begin(), subnet.jobs().end());
-    assessment.transition = subnet.transition();
-    measure(assessment, subnet.chosen().in_service().lfts, subnet.mfts_in_service(),
-            subnet.groups_in_service());
+    assessment.jobs = sweep.scene().traffic.jobs;
+    assessment.transition = subnet.rollout().transition();
+    measure(assessment, sweep.lfts().usable->lfts, subnet.rollout().trees().usable_mfts(),
+            subnet.usable_groups());
     warn_of_slow_links(assessment);
-    if (subnet.engine().traits().needs_lid_offsets && subnet.lids().lmc() > 0) {
+    if (sweep.lfts().engine->traits().needs_lid_offsets && subnet.lids().lmc() > 0) {
         assessment.warnings.push_back(fmt::format(
             "the figures are for base LIDs, which the {} engine sends up the same way; traffic "
             "spreads only if each source uses its own LID offset",
-            subnet.engine().name()));
+            sweep.lfts().engine->name()));
     }
     return assessment;
 }
 
 /// Tables that still use a part must not pass for those of its drain.
-void require_drained(const SubnetDriver& subnet) {
-    for (const Drain& drain : subnet.drains()) {
+void require_drained(const OfflineSubnet& subnet) {
+    for (const Drain& drain : subnet.last().drains()) {
         if (!is_done(drain)) throw RoutingError(describe(drain));
     }
 }
 
-void warn_of_sharp_trees(const SubnetDriver& subnet, const Log& log) {
-    for (const Drain& drain : subnet.drains()) {
+void warn_of_sharp_trees(const OfflineSubnet& subnet, const Log& log) {
+    for (const Drain& drain : subnet.last().drains()) {
         if (const std::string warning = sharp_warning(subnet.fabric(), drain); !warning.empty())
             log(Notice::SharpTreesStay, warning);
     }
@@ -76,10 +77,9 @@ ExitCode route(const RouteOptions& options) {
     // As in a live subnet, an engine that suited the fabric before a fault hands over to the next.
     settings.replace_unsuited_engine =
         previous.state && previous.state->engine_asked == settings.engine;
-    SubnetDriver subnet(settings, log);
-    subnet.resume(std::move(previous));
-    if (options.rebalance) subnet.ask_for_rebalance();
-    subnet.ask_for_drains(options.drains);
+    OfflineSubnet subnet(settings, log, std::move(previous));
+    subnet.intent.rebalance = options.rebalance;
+    subnet.intent.drains = options.drains;
     double parsing_groups = 0;
     const auto read_groups = [&](const Fabric& swept, const LidMap& lids) {
         Stopwatch reading;
@@ -91,9 +91,9 @@ ExitCode route(const RouteOptions& options) {
     subnet.sweep(std::move(fabric), read_groups, {options.mft_size, !options.no_merge});
     require_drained(subnet);
     warn_of_sharp_trees(subnet, log);
-    const double routing = stopwatch.lap() - parsing_groups - subnet.verify_seconds();
+    const double routing = stopwatch.lap() - parsing_groups - subnet.rollout().verify_seconds();
 
-    subnet.advise_on_balance();
+    subnet.advise();
     Assessment assessment = assess(subnet);
     const double measuring = stopwatch.lap();
     if (!options.out.empty())
@@ -106,7 +106,7 @@ ExitCode route(const RouteOptions& options) {
     assessment.warnings.insert(assessment.warnings.begin(), warnings.begin(), warnings.end());
     assessment.seconds = {{"parse", parsing + parsing_groups},
                           {"route", routing},
-                          {"verify", subnet.verify_seconds()},
+                          {"verify", subnet.rollout().verify_seconds()},
                           {"measure", measuring},
                           {"write", stopwatch.lap()}};
     if (options.json)

@@ -167,8 +167,8 @@ public:
         }
     }
 
-    Sweep empty_sweep() const {
-        Sweep sweep{
+    LoadSweep empty_sweep() const {
+        LoadSweep sweep{
             .setting = setting_of(inputs_),
             .loads = options_.loads,
             .seeds = options_.seeds,
@@ -180,7 +180,7 @@ public:
         return sweep;
     }
 
-    RunResult run(const Sweep& sweep, std::size_t index) const {
+    RunResult run(const LoadSweep& sweep, std::size_t index) const {
         const ComparedRouting& compared = routings_[sweep.routing_of(index)];
         RunPlan plan = options_.plan;
         plan.load = sweep.load_of(index);
@@ -223,7 +223,7 @@ private:
 };
 
 void run_all(const Study& study, std::span<const std::size_t> runs, unsigned threads,
-             Sweep& sweep) {
+             LoadSweep& sweep) {
     ProgressBar bar;
     std::mutex recording;
     Workers(threads).for_each(runs.size(), [&](std::size_t item, unsigned) {
@@ -234,7 +234,7 @@ void run_all(const Study& study, std::span<const std::size_t> runs, unsigned thr
     });
 }
 
-void warn_of_late_failures(std::span<const Failure> failures, const Sweep& sweep) {
+void warn_of_late_failures(std::span<const Failure> failures, const LoadSweep& sweep) {
     Time end = never;
     for (const auto& [run, result] : sweep.results) end = std::min(end, result.end);
     const auto late =
@@ -250,7 +250,7 @@ ExitCode run_simulations(const SimulateOptions& options) {
     std::ranges::for_each(options.loads, require_possible_load);
     const SimulationInputs inputs(options);
     const Study study(inputs);
-    Sweep sweep = study.empty_sweep();
+    LoadSweep sweep = study.empty_sweep();
     run_all(study, items_of_shard(options.shard, sweep.run_count()), options.settings.threads,
             sweep);
     warn_of_late_failures(inputs.failures, sweep);

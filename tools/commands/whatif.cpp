@@ -147,7 +147,7 @@ RankedFailure describe_failure(const EmulatedFabric& emulated, const SiteRoutes&
 /// The state has the cabling, the LFTs and the settings that made them.
 std::string setting_of(const RoutedSubnet& subnet, const SiteRoutes& site) {
     std::ostringstream state;
-    write_state(state, *subnet.routing.state);
+    write_state(state, *subnet.routing.state, {});
     return fmt::format("{:x} {} {} {:x}", std::hash<std::string_view>{}(state.view()),
                        subnet.settings.ignore_speeds, number(subnet.sm.value_or(Guid{})),
                        site.hash());
@@ -204,9 +204,9 @@ ExitCode whatif(const WhatifOptions& options) {
         return is_done_well && !trips_a_gate(options, after) ? ExitCode::Sound : ExitCode::Faulty;
     }
 
-    SubnetDriver& routed = emulator.subnet();
+    OfflineSubnet& routed = emulator.subnet();
     RoutedSubnet subnet{inputs.fabric,
-                        routed.settings(),
+                        routed.intent.settings,
                         inputs.sm,
                         {routed.records(), routed.state()},
                         options.start.json || !options.shard.empty()};

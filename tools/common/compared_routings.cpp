@@ -6,13 +6,13 @@
 #include <mutex>
 #include <set>
 
+#include "control/offline_subnet.hpp"
 #include "emulator/part_names.hpp"
 #include "network/grid_routing.hpp"
 #include "network/range_multicast.hpp"
 #include "network/spare_hardware.hpp"
 #include "network/table_routing.hpp"
-#include "subnet/addressing.hpp"
-#include "subnet/driver.hpp"
+#include "plan/addressing.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tools/common/output.hpp"

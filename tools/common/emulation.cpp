@@ -7,7 +7,7 @@
 
 #include "formats/text/port_names.hpp"
 #include "formats/text/scanner.hpp"
-#include "subnet/addressing.hpp"
+#include "plan/addressing.hpp"
 #include "support/text.hpp"
 #include "tools/report/assessment_output.hpp"
 

@@ -6,7 +6,7 @@
 #include "fabric/fabric.hpp"
 #include "fabric/site_lists.hpp"
 #include "formats/tables/tables_json.hpp"
-#include "subnet/addressing.hpp"
+#include "plan/addressing.hpp"
 #include "tables/routing_state.hpp"
 #include "tables/table_set.hpp"
 

@@ -1,6 +1,6 @@
 #include "tools/common/policy_editor.hpp"
 
-#include "operation/watched_file.hpp"
+#include "control/watched_file.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tools/report/status_output.hpp"

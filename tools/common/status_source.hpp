@@ -4,7 +4,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "operation/status_board.hpp"
+#include "control/cache_files.hpp"
+#include "control/status_board.hpp"
 
 namespace ibweave {
 

@@ -11,11 +11,11 @@ namespace ibweave {
 
 namespace {
 
-double gigabits(const Sweep& sweep, double flits_in_a_cycle) {
+double gigabits(const LoadSweep& sweep, double flits_in_a_cycle) {
     return flits_in_a_cycle * sweep.flit_bytes * 8 / sweep.cycle_nanoseconds;
 }
 
-Json point_json(const Sweep& sweep, const SweepPoint& point) {
+Json point_json(const LoadSweep& sweep, const SweepPoint& point) {
     const auto& [mean, margin, deadlock] = point.summary;
     Json object{{"routing", point.routing},
                 {"load", sweep.scripted ? Json() : Json(point.load)},
@@ -34,7 +34,7 @@ Json point_json(const Sweep& sweep, const SweepPoint& point) {
     return object;
 }
 
-void print_points(const Sweep& sweep, std::span<const SweepPoint> points) {
+void print_points(const LoadSweep& sweep, std::span<const SweepPoint> points) {
     constexpr const char* row = "{:>9} {:>15} {:>7} {:>17} {:>10} {:>9} {:>8}  {}\n";
     std::cout << fmt::format(
                      "Throughput is in flits for each host and cycle, and latency in cycles of "
@@ -65,7 +65,7 @@ void print_points(const Sweep& sweep, std::span<const SweepPoint> points) {
 
 }  // namespace
 
-ExitCode show_sweep(const Sweep& sweep, const SweepOutput& output) {
+ExitCode show_sweep(const LoadSweep& sweep, const SweepOutput& output) {
     const std::vector<SweepPoint> points = points_of(sweep);
     if (!output.csv.empty())
         write_to(output.csv, [&](std::ostream& out) { write_csv(out, sweep); });

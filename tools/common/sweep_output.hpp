@@ -13,6 +13,6 @@ struct SweepOutput {
 };
 
 /// Prints a whole sweep and writes its files. Faulty if some run has deadlocked.
-ExitCode show_sweep(const Sweep& sweep, const SweepOutput& output);
+ExitCode show_sweep(const LoadSweep& sweep, const SweepOutput& output);
 
 }  // namespace ibweave

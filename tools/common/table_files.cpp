@@ -20,9 +20,9 @@ std::string stage_file_name(std::size_t stage) {
 }
 
 /// The LFTs after each stage that changes some, but for the last.
-std::vector<OutputFile> stage_files(const SubnetDriver& subnet, bool compact) {
+std::vector<OutputFile> stage_files(const OfflineSubnet& subnet, bool compact) {
     std::vector<const Stage*> stages;
-    for (const Stage& stage : subnet.stages()) {
+    for (const Stage& stage : subnet.rollout().stages()) {
         if (!stage.entries.empty()) stages.push_back(&stage);
     }
     std::vector<OutputFile> files;
@@ -47,10 +47,11 @@ void remove_stage_files(const std::filesystem::path& directory, std::size_t firs
 
 }  // namespace
 
-void write_tables(const std::string& directory, TableFileChoices choices, SubnetDriver& subnet) {
+void write_tables(const std::string& directory, TableFileChoices choices,
+                  const OfflineSubnet& subnet) {
     const Fabric& fabric = subnet.fabric();
     const UnicastRouting& unicast = subnet.unicast();
-    const RunRecord record{std::string(subnet.engine().name()),
+    const RunRecord record{std::string(subnet.last().lfts().engine->name()),
                            subnet.lids().lmc(),
                            inverse_permutation(unicast.rank),
                            unicast.path_selection,
@@ -64,7 +65,9 @@ void write_tables(const std::string& directory, TableFileChoices choices, Subnet
         {guid2lid_name, [&](std::ostream& out) { write_guid2lid(out, subnet.records()); }},
         {mcfdbs_name, [&](std::ostream& out) { write_mcfdbs(out, fabric, subnet.mfts()); }},
         {tables_json_name, [&](std::ostream& out) { write_tables_json(out, fabric, record); }},
-        {state_file_name, [&](std::ostream& out) { write_state(out, subnet.state()); }}};
+        {state_file_name, [&](std::ostream& out) {
+             write_state(out, *subnet.last().state(), subnet.rollout().trees().stored());
+         }}};
     if (choices.with_fabric)
         files.push_back(
             {"fabric.topo", [&](std::ostream& out) { write_ibnetdiscover(out, fabric); }});

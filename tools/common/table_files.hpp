@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "subnet/driver.hpp"
+#include "control/offline_subnet.hpp"
 
 namespace ibweave {
 
@@ -15,6 +15,7 @@ struct TableFileChoices {
 };
 
 /// Writes all that route --out does, atomically. Throws InputError.
-void write_tables(const std::string& directory, TableFileChoices choices, SubnetDriver& subnet);
+void write_tables(const std::string& directory, TableFileChoices choices,
+                  const OfflineSubnet& subnet);
 
 }  // namespace ibweave

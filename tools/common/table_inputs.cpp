@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "control/cache_files.hpp"
+#include "control/status_board.hpp"
 #include "formats/state/state_file.hpp"
 #include "formats/tables/guid2lid.hpp"
 #include "formats/tables/lft_dump.hpp"
@@ -10,7 +12,6 @@
 #include "formats/text/line_reader.hpp"
 #include "formats/text/output_directory.hpp"
 #include "multicast/lid_sharing.hpp"
-#include "operation/status_board.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tools/common/inputs.hpp"

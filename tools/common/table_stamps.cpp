@@ -14,10 +14,10 @@
 #include <fstream>
 #include <thread>
 
+#include "control/watched_file.hpp"
 #include "formats/state/state_file.hpp"
 #include "formats/tables/guid2lid.hpp"
 #include "formats/tables/lft_dump.hpp"
-#include "operation/watched_file.hpp"
 #include "support/errors.hpp"
 
 namespace ibweave {

@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "control/offline_subnet.hpp"
 #include "jobs/job_pace.hpp"
 #include "metrics/balance.hpp"
 #include "metrics/multicast_load.hpp"
 #include "metrics/traffic.hpp"
-#include "subnet/driver.hpp"
 #include "tables/routed_groups.hpp"
 #include "update/transition.hpp"
 #include "verify/fault.hpp"
@@ -34,7 +34,7 @@ struct Assessment : LoadModel {
     std::vector<JobPace> paces;  ///< By job, unless none has a node in the fabric.
 
     // From route only.
-    const SubnetDriver* routed_by = nullptr;
+    const OfflineSubnet* routed_by = nullptr;
     std::optional<Transition> transition;
     std::vector<std::pair<std::string, double>> seconds;
 };

@@ -74,9 +74,10 @@ void print_subject(const Assessment& assessment) {
     print_size(fabric);
     std::string lids = fmt::format("LMC {}, highest LID {}", assessment.lids.lmc(),
                                    number(assessment.lids.highest()));
-    if (const SubnetDriver* subnet = assessment.routed_by) {
-        print_row("Topology", subnet->describe_topology());
-        print_row("Engine", "{}: {}", subnet->engine().name(), subnet->chosen().reason);
+    if (const OfflineSubnet* subnet = assessment.routed_by) {
+        print_row("Topology", subnet->last().describe_topology());
+        print_row("Engine", "{}: {}", subnet->last().lfts().engine->name(),
+                  subnet->last().lfts().reason);
         const Assignment& given = subnet->assignment();
         lids += fmt::format("; ports kept {}, moved {}, new {}", given.kept, given.moved,
                             subnet->fabric().endpoint_count() - given.kept - given.moved);
@@ -168,13 +169,13 @@ Json assessment_json(const Assessment& assessment) {
                                     {"between_hosts", fault.between_hosts},
                                     {"switches", switches}});
     }
-    if (const SubnetDriver* subnet = assessment.routed_by) {
-        object["topology"] = subnet->describe_topology();
-        object["engine"] = subnet->engine().name();
-        object["engine_reason"] = subnet->chosen().reason;
+    if (const OfflineSubnet* subnet = assessment.routed_by) {
+        object["topology"] = subnet->last().describe_topology();
+        object["engine"] = subnet->last().lfts().engine->name();
+        object["engine_reason"] = subnet->last().lfts().reason;
         object["lids_kept"] = subnet->assignment().kept;
         object["lids_moved"] = subnet->assignment().moved;
-        object["drains"] = drains_json(subnet->drains());
+        object["drains"] = drains_json(subnet->last().drains());
     }
     if (assessment.transition)
         object["change"] = transition_json(*assessment.transition, Writing::AtOnce);
@@ -204,7 +205,7 @@ void print_assessment(const Assessment& assessment, const Assessment* ours) {
                       "without the stages, this loop could form: " + assessment.transition->loop);
     }
     if (assessment.routed_by != nullptr) {
-        for (const Drain& drain : assessment.routed_by->drains())
+        for (const Drain& drain : assessment.routed_by->last().drains())
             print_row("Drain", describe(drain));
     }
     print_figures(assessment);

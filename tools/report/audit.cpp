@@ -1,8 +1,8 @@
 #include "tools/report/audit.hpp"
 
 #include "audit/fault_reach.hpp"
+#include "control/offline_subnet.hpp"
 #include "lids/lmc_choice.hpp"
-#include "subnet/driver.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tools/common/output.hpp"

@@ -9,9 +9,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "control/cache_files.hpp"
+#include "control/status_board.hpp"
 #include "drain/drain.hpp"
 #include "fabric/identifiers.hpp"
-#include "operation/status_board.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {

@@ -66,7 +66,7 @@ ExitCode cubecast(const CubecastOptions& options) {
     };
 
     // Every sender first gets an ordinary tree, which it keeps if the verifier refuses the other.
-    SubnetDriver subnet(options.settings, log_as_warning);
+    OfflineSubnet subnet(options.settings, log_as_warning);
     subnet.sweep(fabric, read_groups, {.may_merge = false});
     const std::vector<Group> parts = parts_by_sender(subnet.groups());
     std::map<Lid, unsigned> trees_on;
@@ -74,7 +74,7 @@ ExitCode cubecast(const CubecastOptions& options) {
     std::vector<unsigned> adopted;
     for (const Group& part : parts) {
         if (trees_on[part.lid] == 1 &&
-            subnet.multicast_router().adopt(
+            subnet.controller.rollout()->trees().router().adopt(
                 part, masks_of(fabric, *cube,
                                multicast_on_cube(fabric, *cube, options.method, part), part)))
             adopted.push_back(number(part.lid));

@@ -1,5 +1,5 @@
+#include "control/offline_subnet.hpp"
 #include "formats/text/line_reader.hpp"
-#include "subnet/driver.hpp"
 #include "support/errors.hpp"
 #include "theses/collective/schedule_chooser.hpp"
 #include "theses/collective/schedule_file.hpp"

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
+#include "control/offline_subnet.hpp"
 #include "network/table_routing.hpp"
-#include "subnet/driver.hpp"
 #include "theses/experiments/stock_tree.hpp"
 #include "topology/generate/fat_tree.hpp"
 #include "topology/host_distances.hpp"

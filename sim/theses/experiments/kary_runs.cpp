@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "control/offline_subnet.hpp"
 #include "network/range_multicast.hpp"
 #include "network/spare_hardware.hpp"
 #include "network/table_routing.hpp"
-#include "subnet/driver.hpp"
 #include "topology/generate/fat_tree.hpp"
 #include "traffic/patterns.hpp"
 

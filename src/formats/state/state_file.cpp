@@ -69,14 +69,14 @@ OrderedJson stored_form(const GridRecord& record) {
     return stored;
 }
 
-OrderedJson stored_form(const RoutingState& state) {
+OrderedJson stored_form(const UnicastState& state, const StoredTrees& trees) {
     OrderedJson stored{{"version", state_format_version},
                        {"engine_asked", state.engine_asked},
                        {"lanes_asked", state.vls_asked},
                        {"engine", state.engine},
                        {"lateral_links", state.uses_lateral_links},
-                       {"planned_peak", state.planned_load.peak},
-                       {"planned_floor", state.planned_load.floor},
+                       {"planned_peak", state.home_load.peak},
+                       {"planned_floor", state.home_load.floor},
                        {"installed", nullptr},
                        {"trees", OrderedJson::array()}};
     // An ordered object copies all its members whenever it grows.
@@ -84,12 +84,12 @@ OrderedJson stored_form(const RoutingState& state) {
     stored["installed"] = stored_form(state.installed);
     if (state.vls.count > 1) stored["lanes"] = stored_vls(state.vls);
     if (state.grid) stored["grid"] = stored_form(*state.grid);
-    if (state.plan) stored["plan"] = stored_form(*state.plan);
+    if (state.home) stored["plan"] = stored_form(*state.home);
     if (state.whole) stored["whole"] = stored_form(state.whole->lfts);
     if (state.whole && state.whole->vls.count > 1)
         stored["whole_lanes"] = stored_vls(state.whole->vls);
     for (const JobId job : state.jobs) stored["jobs"].push_back(number(job));
-    for (const auto& [lid, tree] : state.trees) {
+    for (const auto& [lid, tree] : trees) {
         stored["trees"].push_back({{"mlid", number(lid)},
                                    {"weight", tree.weight},
                                    {"sl", tree.sl},
@@ -192,18 +192,17 @@ StoredState read_state(std::istream& input, const std::string& file_name) {
     const JsonValue root = document.root();
     require_known_version(root.member("version"), state_format_version);
 
-    StoredState state{
-        {.engine_asked = root.member("engine_asked").text(),
-         .engine = root.member("engine").text(),
-         .installed = read_snapshot(root.member("installed"), input, checksum),
-         .planned_load = {root.member("planned_peak").number_between(0, largest_load),
-                          root.member("planned_floor").number_between(0, largest_load)},
-         .uses_lateral_links = root.member("lateral_links").truth(),
-         .vls_asked = read_small<unsigned>(root.member("lanes_asked"), most_vls)}};
+    StoredState state{{{.engine_asked = root.member("engine_asked").text(),
+                        .engine = root.member("engine").text(),
+                        .installed = read_snapshot(root.member("installed"), input, checksum),
+                        .home_load = {root.member("planned_peak").number_between(0, largest_load),
+                                      root.member("planned_floor").number_between(0, largest_load)},
+                        .uses_lateral_links = root.member("lateral_links").truth(),
+                        .vls_asked = read_small<unsigned>(root.member("lanes_asked"), most_vls)}}};
     if (const auto vls = root.optional_member("lanes")) state.state.vls = read_vls(*vls);
     if (const auto grid = root.optional_member("grid")) state.state.grid = read_grid(*grid);
     if (const auto plan = root.optional_member("plan"))
-        state.state.plan = read_snapshot(*plan, input, checksum);
+        state.state.home = read_snapshot(*plan, input, checksum);
     if (const auto whole = root.optional_member("whole")) {
         const auto vls = root.optional_member("whole_lanes");
         state.state.whole = {read_snapshot(*whole, input, checksum),
@@ -226,9 +225,9 @@ StoredState read_state(std::istream& input, const std::string& file_name) {
     return state;
 }
 
-void write_state(std::ostream& output, const RoutingState& state,
+void write_state(std::ostream& output, const UnicastState& state, const StoredTrees& trees,
                  std::optional<std::uint64_t> rebalance) {
-    OrderedJson stored = stored_form(state);
+    OrderedJson stored = stored_form(state, trees);
     if (rebalance) stored["rebalance"] = *rebalance;
     const std::string first_line = stored.dump();
     Checksum checksum;
@@ -242,7 +241,7 @@ void write_state(std::ostream& output, const RoutingState& state,
         }
     };
     write_entries(state.installed);
-    if (state.plan) write_entries(*state.plan);
+    if (state.home) write_entries(*state.home);
     if (state.whole) write_entries(state.whole->lfts);
     output << checksum.last_line();
 }

@@ -16,7 +16,7 @@ struct StoredState {
 /// Throws InputError if the file is damaged in any way.
 StoredState read_state(std::istream& input, const std::string& file_name);
 
-void write_state(std::ostream& output, const RoutingState& state,
+void write_state(std::ostream& output, const UnicastState& state, const StoredTrees& trees,
                  std::optional<std::uint64_t> rebalance = std::nullopt);
 
 }  // namespace ibweave

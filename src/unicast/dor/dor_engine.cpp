@@ -39,19 +39,20 @@ public:
         : Engine({.name = "dor",
                   .fallback = "general",
                   .routes_any_fabric = false,
-                  .follows_jobs = true}) {}
+                  .follows_jobs = true,
+                  .has_fixed_routes = true}) {}
 
     UnicastRouting route(const Request& request) const override {
         return route_on_grid(request, {});
     }
 
     std::optional<Repairs> repairs(const Request& request,
-                                   const RoutingState& state) const override {
+                                   const UnicastState& state) const override {
         if (!state.grid) return std::nullopt;
         return Repairs{.cautious = [&] { return route_on_grid(request, state.grid); }};
     }
 
-    Suitability suitability(const Request& request, const RoutingState* state) const override {
+    Suitability suitability(const Request& request, const UnicastState* state) const override {
         const Fabric& fabric = request.fabric;
         const bool is_running = state != nullptr;
         if (is_running ? !state->grid && !general_engine().has_made(*state)

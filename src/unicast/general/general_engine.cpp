@@ -41,17 +41,17 @@ public:
     UnicastRouting route(const Request& request) const override { return route_general(request); }
 
     std::optional<Repairs> repairs(const Request& request,
-                                   const RoutingState& state) const override {
-        if (state.planned().switches.front().further_ranks.empty())
+                                   const UnicastState& state) const override {
+        if (state.home_routes().switches.front().further_ranks.empty())
             return UpDownEngine::repairs(request, state);
         Repairs repairs{.cautious = [&] { return repair_layers(request, state, state.installed); }};
         if (SnapshotView(state.installed, request.fabric).change().better())
-            repairs.thorough = {[&] { return repair_layers(request, state, state.planned()); }};
+            repairs.thorough = {[&] { return repair_layers(request, state, state.home_routes()); }};
         return repairs;
     }
 
     /// A running fabric changes engines only to and from dimension order.
-    Suitability suitability(const Request& request, const RoutingState* state) const override {
+    Suitability suitability(const Request& request, const UnicastState* state) const override {
         if (state != nullptr && dor_engine().has_made(*state)) return {true};
         if (state != nullptr && !plain_engine().has_made(*state))
             return has_made(*state) ? Suitability{true, "the earlier tables are that engine's"}

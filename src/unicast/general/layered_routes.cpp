@@ -343,7 +343,7 @@ private:
 
 }  // namespace
 
-UnicastRouting repair_layers(const Request& request, const RoutingState& state,
+UnicastRouting repair_layers(const Request& request, const UnicastState& state,
                              const LftSnapshot& start) {
     const Fabric& fabric = request.fabric;
     const SnapshotView snapshot(start, fabric);

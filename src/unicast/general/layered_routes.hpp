@@ -13,7 +13,7 @@ namespace ibweave {
 std::optional<UnicastRouting> route_in_layers(const UpDownContext& updown, const Request& request);
 
 /// `state` must be of such routes.
-UnicastRouting repair_layers(const Request& request, const RoutingState& state,
+UnicastRouting repair_layers(const Request& request, const UnicastState& state,
                              const LftSnapshot& start);
 
 }  // namespace ibweave

@@ -95,7 +95,7 @@ public:
         return route_plain(request.fabric, request.lids);
     }
     Suitability suitability(const Request& /*request*/,
-                            const RoutingState* /*state*/) const override {
+                            const UnicastState* /*state*/) const override {
         return {true};
     }
 };

@@ -30,8 +30,8 @@ std::vector<SwitchIndex> owners_of(const Fabric& fabric, std::span<const LinkInd
 
 std::unique_ptr<PreparedRepair> PreparedRepair::after(RepairContext context,
                                                       const UnicastRouting& routing) {
-    if (routing.descents != Descents::All || context.plan.descents() != Descents::All ||
-        repair_ranks(context.graph, context.plan.ranks(), context.hierarchy.depth) !=
+    if (routing.descents != Descents::All || context.home.descents() != Descents::All ||
+        repair_ranks(context.graph, context.home.ranks(), context.hierarchy.depth) !=
             std::vector(1, routing.rank))
         return nullptr;
     return std::make_unique<PreparedRepair>(PreparedRepair(std::move(context), routing));

@@ -58,9 +58,9 @@ void settle_loose_entries(const UpDownContext& updown, const Replacements& repla
 }
 
 double ceiling_for(const RepairContext& context, PeakLoad load) {
-    const PeakLoad planned = context.state.planned_load;
-    if (planned.peak == 0) return std::numeric_limits<double>::infinity();
-    if (context.plan.change().better()) return overload_beside_new_cables * load.floor;
+    const PeakLoad planned = context.state.home_load;
+    if (!planned.is_known()) return std::numeric_limits<double>::infinity();
+    if (context.home.change().better()) return overload_beside_new_cables * load.floor;
     // The plan may be for more hosts than are running.
     return overload *
            std::max(load.floor, planned.peak * std::min(1.0, load.floor / planned.floor));
@@ -68,12 +68,12 @@ double ceiling_for(const RepairContext& context, PeakLoad load) {
 
 }  // namespace
 
-RepairContext::RepairContext(Request asked, const RoutingState& previous, Order ordering)
+RepairContext::RepairContext(Request asked, const UnicastState& previous, Order ordering)
     : request(std::move(asked)),
       state(previous),
       order(ordering),
       installed(state.installed, request.fabric),
-      plan(state.planned(), request.fabric),
+      home(state.home_routes(), request.fabric),
       graph(request.topology.graph(links())),
       hierarchy(request.topology.hierarchy(order, links())),
       path_selection(select_by_separation(request.fabric, hierarchy.host_switches)),
@@ -90,9 +90,9 @@ UpDownContext RepairContext::updown_under(const Ranks& rank, Descents descents) 
 UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
                                      std::optional<KnownStart> known) const {
     const Workers& workers = request.workers;
-    const bool plan_first = reach != Reach::None && installed.change().better();
-    const SnapshotView& first = plan_first ? plan : installed;
-    const SnapshotView& second = plan_first ? installed : plan;
+    const bool home_first = reach != Reach::None && installed.change().better();
+    const SnapshotView& first = home_first ? home : installed;
+    const SnapshotView& second = home_first ? installed : home;
     Lfts lfts = known ? std::move(known->copy) : first.lfts_for(request.lids, workers);
 
     const auto suspects = [&](SwitchIndex target) -> std::span<const SwitchIndex> {
@@ -101,7 +101,7 @@ UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
         return has_its_old_steps ? known->cable_ends : all_switches;
     };
     const Replacements replacements = repair_entries(
-        updown, request.lids, {installed, state.plan ? &second : nullptr}, suspects, lfts, workers);
+        updown, request.lids, {installed, state.home ? &second : nullptr}, suspects, lfts, workers);
 
     Loads loads = known ? std::move(known->loads) : count_loads(updown, lfts, workers);
     if (known) {

@@ -23,7 +23,7 @@ struct KnownStart {
 
 /// What all repairs of one change have in common. `state` must outlive it.
 struct RepairContext {
-    RepairContext(Request asked, const RoutingState& previous, Order ordering);
+    RepairContext(Request asked, const UnicastState& previous, Order ordering);
 
     Links links() const { return state.uses_lateral_links ? Links::All : Links::WithoutLateral; }
     UpDownContext updown_under(const Ranks& rank, Descents descents) const;
@@ -33,10 +33,10 @@ struct RepairContext {
                           std::optional<KnownStart> known = {}) const;
 
     Request request;
-    const RoutingState& state;
+    const UnicastState& state;
     Order order;
     SnapshotView installed;
-    SnapshotView plan;
+    SnapshotView home;
     const SwitchGraph& graph;
     const Hierarchy& hierarchy;
     PathSelection path_selection;

@@ -27,7 +27,7 @@ std::optional<Ranks> with_new_switches_last(const RepairContext& context) {
 
 /// The last resort's LFTs are not worth keeping, and those in dimension order keep to no rank.
 std::optional<Repairs> UpDownEngine::repairs(const Request& request,
-                                             const RoutingState& state) const {
+                                             const UnicastState& state) const {
     if (plain_engine().has_made(state) || dor_engine().has_made(state) || state.vls.count > 1)
         return std::nullopt;
     return up_down_repairs(request, state, order_);
@@ -35,12 +35,12 @@ std::optional<Repairs> UpDownEngine::repairs(const Request& request,
 
 std::unique_ptr<PreparedRepair> UpDownEngine::prepare_repair(const Request& request,
                                                              const UnicastRouting& routing,
-                                                             const RoutingState& state) const {
+                                                             const UnicastState& state) const {
     if (!routing.further_ranks.empty() || routing.vls.count > 1) return nullptr;
     return PreparedRepair::after({request, state, order_}, routing);
 }
 
-Repairs up_down_repairs(const Request& request, const RoutingState& state, Order order) {
+Repairs up_down_repairs(const Request& request, const UnicastState& state, Order order) {
     const auto context = std::make_shared<const RepairContext>(request, state, order);
     const auto turns_near = [&](const SnapshotView& snapshot) {
         std::vector<Turns> found;
@@ -58,7 +58,7 @@ Repairs up_down_repairs(const Request& request, const RoutingState& state, Order
     if (!context->installed.change().any()) return repairs;
 
     // Only the plan's own order leads back to the plan. The others compete if that is broken.
-    std::vector<Turns> rivals = turns_near(context->plan);
+    std::vector<Turns> rivals = turns_near(context->home);
     const Turns near_plan = rivals.front();
     const Ranks& fresh = context->hierarchy.rank;
     if (rivals.size() > 1) rivals.insert(rivals.end(), {near_installed, {fresh, Descents::All}});
@@ -74,12 +74,12 @@ Repairs up_down_repairs(const Request& request, const RoutingState& state, Order
 
     if (!state.uses_lateral_links && !context->installed.change().removed)
         repairs.with_lateral_links = [context] {
-            RoutingState wider = context->state;
+            UnicastState wider = context->state;
             wider.uses_lateral_links = true;
             return up_down_repairs(context->request, wider, context->order).cautious();
         };
 
-    if (context->plan.change().better())
+    if (context->home.change().better())
         repairs.further = {under(near_plan, Reach::Any),
                            under({fresh, Descents::Needed}, Reach::Any)};
     else if (near_plan.second == Descents::All)

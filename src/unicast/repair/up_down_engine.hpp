@@ -11,10 +11,10 @@ public:
     UpDownEngine(const Traits& traits, Order order) : Engine(traits), order_(order) {}
 
     std::optional<Repairs> repairs(const Request& request,
-                                   const RoutingState& state) const override;
+                                   const UnicastState& state) const override;
     std::unique_ptr<PreparedRepair> prepare_repair(const Request& request,
                                                    const UnicastRouting& routing,
-                                                   const RoutingState& state) const override;
+                                                   const UnicastState& state) const override;
 
 private:
     Order order_;
@@ -22,6 +22,6 @@ private:
 
 /// If the cables between switches are as in `state`, these change no entry of a port that has
 /// stayed. `state`, and all that `request` refers to, must outlive them.
-Repairs up_down_repairs(const Request& request, const RoutingState& state, Order order);
+Repairs up_down_repairs(const Request& request, const UnicastState& state, Order order);
 
 }  // namespace ibweave

@@ -40,12 +40,12 @@ std::optional<UnicastRouting> route_as_it_will_be(const Request& request) {
     const Request for_all{
         {*booted, *all_lids, Demand::uniform(*booted), request.ignore_speeds, request.workers}};
     const UnicastRouting full = draft_by_levels(for_all).finish(for_all);
-    RoutingState state{.installed = snapshot_of(*booted, *all_lids, full.lfts, full.rank),
-                       .planned_load = full.load,
+    UnicastState state{.installed = snapshot_of(*booted, *all_lids, full.lfts, full.rank),
+                       .home_load = full.load,
                        .uses_lateral_links = full.uses_lateral_links};
     UnicastRouting routing = up_down_repairs(request, state, Order::Tree).cautious();
     if (routing.load.peak > routing.load.floor) return std::nullopt;
-    routing.plan = std::move(state.installed);
+    routing.home = std::move(state.installed);
     routing.load = full.load;
     return routing;
 }
@@ -57,7 +57,7 @@ public:
                        Order::Tree) {}
 
     UnicastRouting route(const Request& request) const override { return route_tree(request); }
-    Suitability suitability(const Request& /*request*/, const RoutingState* state) const override {
+    Suitability suitability(const Request& /*request*/, const UnicastState* state) const override {
         return {true,
                 state != nullptr && has_made(*state) ? "the earlier tables are that engine's" : ""};
     }

@@ -1,0 +1,112 @@
+#include "control/cache_files.hpp"
+
+#include <fcntl.h>
+
+#include <cstring>
+#include <sstream>
+
+#include "control/status_board.hpp"
+#include "formats/text/line_reader.hpp"
+#include "formats/text/output_directory.hpp"
+#include "formats/text/scanner.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace ibweave {
+
+namespace {
+
+std::filesystem::path lock_path(const std::filesystem::path& directory, const std::string& name) {
+    return directory / ("." + name + ".lock");
+}
+
+/// Unlike flock(), this kind of lock can be seen without being taken.
+struct flock whole_file_lock() {
+    return {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+}
+
+bool is_locked(const std::filesystem::path& path) {
+    OpenFile file;
+    if (!file.open(path, O_RDONLY) && errno != ENOENT)
+        throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
+    struct flock holder = whole_file_lock();
+    return fcntl(file.descriptor(), F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+}
+
+Status read_status_in(const std::filesystem::path& directory, const std::string& name) {
+    std::error_code error;
+    if (!std::filesystem::exists(directory / name, error) && !error)
+        return {.state = Status::State::Unknown};
+    // In this order, a writer that stops meanwhile is not taken for killed.
+    const bool is_alive = is_locked(lock_path(directory, name));
+    Status status = read_file(directory / name, read_status);
+    if (!is_alive && status.state != Status::State::Stopped) status.state = Status::State::Killed;
+    withdraw_promises(status);
+    return status;
+}
+
+}  // namespace
+
+std::string cache_file_name(std::string_view extension, std::optional<Guid> sm_port) {
+    return fmt::format("ibweave{}.{}", sm_port ? "-" + to_string(*sm_port) : "", extension);
+}
+
+void StatusFile::write(Status status, std::optional<Guid> sm_port) {
+    status.sm_port = sm_port ? to_string(*sm_port) : "";
+    std::ostringstream text;
+    write_status(text, status);
+    const std::string name = claim_file(sm_port);
+    if (text.str() == written_ && std::filesystem::exists(directory_ / name)) return;
+    write_file(directory_, {name, [&](std::ostream& out) { out << text.str(); }});
+    written_ = text.str();
+}
+
+/// An SM that has a state file of its own has such a status too. A standby that shares its master's
+/// directory has one until it takes over.
+std::string StatusFile::claim_file(std::optional<Guid> sm_port) {
+    const bool has_own_state =
+        std::filesystem::exists(directory_ / cache_file_name("state", sm_port));
+    if ((has_own_state || !try_claim(cache_file_name("status"))) &&
+        !try_claim(cache_file_name("status", sm_port)))
+        throw InputError("cannot lock {}: {}",
+                         lock_path(directory_, cache_file_name("status")).string(),
+                         std::strerror(errno));
+    return name_;
+}
+
+bool StatusFile::try_claim(const std::string& name) {
+    if (name == name_ && std::filesystem::exists(lock_path(directory_, name))) return true;
+    auto file = std::make_unique<OpenFile>();
+    struct flock wanted = whole_file_lock();
+    if (!file->open(lock_path(directory_, name), O_CREAT | O_RDWR) ||
+        fcntl(file->descriptor(), F_OFD_SETLK, &wanted) != 0)
+        return false;
+    std::error_code ignored;
+    if (!name_.empty()) std::filesystem::remove(directory_ / name_, ignored);
+    lock_ = std::move(file);
+    name_ = name;
+    written_.clear();
+    return true;
+}
+
+Status look_up_status(const std::filesystem::path& directory, std::optional<Guid> sm_port) {
+    Status first = read_status_in(directory, cache_file_name("status"));
+    if (sm_port && first.sm_port != to_string(*sm_port))
+        return read_status_in(directory, cache_file_name("status", sm_port));
+    if (sm_port || first.state != Status::State::Standby) return first;
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(directory)) {
+        if (file.extension() != ".status" || !file.filename().string().starts_with("ibweave-0x"))
+            continue;
+        Status other = read_status_in(directory, file.filename());
+        if (other.state == Status::State::InCharge) return other;
+    }
+    return first;
+}
+
+std::filesystem::path state_file_of(const std::filesystem::path& directory, const Status& status) {
+    const std::filesystem::path own =
+        directory / cache_file_name("state", Guid{as_integer(status.sm_port).value_or(0)});
+    return exists(own) ? own : directory / cache_file_name("state");
+}
+
+}  // namespace ibweave

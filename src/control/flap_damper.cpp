@@ -1,0 +1,64 @@
+// Idea. A cable flaps if it is lost soon after it came. Its first return is therefore trusted, and
+// each later one only after a longer time.
+//
+// Invariant. Only cables that came or went lately have a record.
+//
+// Cost. One look at each link of both fabrics.
+
+#include "control/flap_damper.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// Calls `visit(lower end, link)` for the cables of `one` that `other` lacks, or that have bounced.
+template <typename Visit>
+void for_each_not_in(const Fabric& one, const Fabric& other, const CableEnds& bounced,
+                     Visit visit) {
+    for (SwitchIndex at = 0; at < one.switch_count(); ++at) {
+        const Guid guid = one.switches()[at].guid;
+        const std::optional<SwitchIndex> twin = other.find_switch(guid);
+        for (const Link& link : one.links_of(at)) {
+            if (!link.leads_to_switch()) continue;
+            const CableEnd near{guid, link.port};
+            const bool is_in_both = twin && other.link_at(*twin, link.port).leads_to_switch();
+            if (is_in_both && !bounced.contains(near)) continue;
+            if (near < CableEnd{one.switches()[link.peer_switch].guid, link.peer_port})
+                visit(near, one.link_index(at, link.port));
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<FlapDamper::Record> FlapDamper::observe(const Fabric& before, const Fabric& after,
+                                                    const CableEnds& bounced,
+                                                    std::chrono::seconds step, Time now) {
+    const auto hold_of = [&](const Record& record) {
+        return std::min<std::chrono::seconds>(record.flaps * step, longest_hold);
+    };
+    std::erase_if(records_, [&](const auto& known) {
+        return step.count() == 0 || now > known.second.changed + hold_of(known.second) + calm_time;
+    });
+    for_each_not_in(before, after, bounced, [&](CableEnd end, LinkIndex) {
+        if (const auto known = records_.find(end); known != records_.end())
+            known->second = {known->second.name, known->second.flaps + 1, false, now};
+    });
+    std::vector<Record> newly_held;
+    for_each_not_in(after, before, bounced, [&](CableEnd end, LinkIndex link) {
+        Record& record = records_[end];
+        record = {cable_name(after, link), record.flaps, true, now, now + hold_of(record)};
+        if (record.release > now) newly_held.push_back(record);
+    });
+    return newly_held;
+}
+
+std::map<CableEnd, FlapDamper::Record> FlapDamper::damped(Time now) const {
+    std::map<CableEnd, Record> found = records_;
+    std::erase_if(found, [&](const auto& known) {
+        return !known.second.is_up || known.second.release <= now;
+    });
+    return found;
+}
+
+}  // namespace ibweave

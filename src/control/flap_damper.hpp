@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+
+#include "fabric/cable_ends.hpp"
+
+namespace ibweave {
+
+/// Holds cables that keep failing out of service. It reads no clock.
+class FlapDamper {
+public:
+    using Time = std::chrono::steady_clock::time_point;
+
+    /// A cable that has kept its state for this long beyond its hold starts with a clean record.
+    static constexpr std::chrono::seconds calm_time{60};
+    static constexpr std::chrono::seconds longest_hold{3600};
+
+    struct Record {
+        std::string name;  ///< Of both ends, safe to print.
+        unsigned flaps = 0;
+        bool is_up = true;
+        Time changed;
+        Time release;
+    };
+
+    /// `bounced` are cables of both fabrics that have been down in between. Each flap adds `step`
+    /// to the time for which a cable is held after its return. Returns those whose hold has just
+    /// begun.
+    std::vector<Record> observe(const Fabric& before, const Fabric& after, const CableEnds& bounced,
+                                std::chrono::seconds step, Time now);
+
+    /// By their lower ends.
+    std::map<CableEnd, Record> damped(Time now) const;
+
+private:
+    std::map<CableEnd, Record> records_;
+};
+
+}  // namespace ibweave

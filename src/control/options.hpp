@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "formats/state/status_file.hpp"
+#include "plan/settings.hpp"
+#include "support/log.hpp"
+
+namespace ibweave {
+
+/// For the packets in flight between two stages.
+inline constexpr std::chrono::milliseconds shortest_stage_pause{5};
+inline constexpr std::chrono::milliseconds longest_stage_pause{10'000};
+
+inline constexpr std::chrono::seconds longest_flap_hold{3600};
+
+/// The options of the plugin, most of which the service has too.
+struct LiveOptions {
+    Settings settings;
+    std::string policy_file;
+    std::string jobs_file;
+    std::chrono::milliseconds stage_pause = shortest_stage_pause;
+    std::chrono::seconds flap_hold{5};  ///< For each flap of a cable.
+    bool steer_paths = false;
+    std::optional<std::uint8_t> multicast_sl;
+};
+
+/// Reads the `ibweave.` words of event_plugin_options. A bad one is logged and skipped, since a
+/// subnet that is routed by default settings is better than one that is not routed.
+LiveOptions parse_plugin_options(const std::string& text, const Log& log);
+
+/// The options that differ, each as `ibweave.KEY=VALUE` and safe to print.
+struct Reloaded {
+    std::vector<std::string> taken;
+    std::vector<std::string>
+        left;  ///< They would move LIDs, rewrite all tables or set other hooks.
+};
+
+Reloaded reload_options(LiveOptions& options, const LiveOptions& fresh);
+
+void show_options(const LiveOptions& options, Status& status);
+
+}  // namespace ibweave

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "control/followed_file.hpp"
+#include "control/status_board.hpp"
+#include "formats/config/policy_file.hpp"
+#include "formats/state/state_file.hpp"
+#include "plan/inputs.hpp"
+
+namespace ibweave {
+
+/// The operator's policy, as far as it is in force.
+class PolicySource {
+public:
+    /// `board` must outlive it.
+    PolicySource(StatusBoard& board, Log log) : board_(board), log_(std::move(log)) {}
+
+    void follow(const std::string& path);
+
+    /// What an earlier SM had in force counts until a good file says otherwise. A bad one at the
+    /// start must not send traffic back to a part that someone is about to pull.
+    void resume(const StoredState& stored);
+
+    /// Puts the latest reading in force and into the `intent`, and adds what is new to `causes`.
+    void apply(Intent& intent, std::vector<std::string>& causes);
+    void note_rebalance_as_done() { is_rebalance_due_ = false; }
+
+    /// True once for each change of the file. Any thread may ask.
+    bool calls_for_a_sweep() { return file_.take_news().has_value(); }
+
+    const Policy& policy() const { return policy_; }
+    FileStamp stamp() const { return stamp_; }
+
+    /// The policy's number, to be stored with the state.
+    std::uint64_t rebalance() const { return rebalance_.value_or(0); }
+
+private:
+    void put_in_force(const Policy& fresh, std::vector<std::string>& causes);
+
+    StatusBoard& board_;
+    Log log_;
+    std::string path_;
+    FollowedFile<Policy> file_{read_policy};
+    FileStamp stamp_;
+    Policy policy_;
+    std::optional<std::vector<std::string>> stored_drains_{
+        std::in_place};  ///< Until a file is good.
+    std::optional<std::uint64_t> rebalance_;
+    bool is_rebalance_due_ = false;
+};
+
+}  // namespace ibweave

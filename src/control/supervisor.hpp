@@ -1,0 +1,70 @@
+#pragma once
+
+#include "control/cable_watch.hpp"
+#include "control/cache.hpp"
+#include "control/chores.hpp"
+#include "control/jobs_source.hpp"
+#include "control/options.hpp"
+#include "control/policy_source.hpp"
+#include "control/reporter.hpp"
+
+namespace ibweave {
+
+/// The controller on a live subnet, for the plugin and the service alike. This makes the intent
+/// from the policy, the jobs and the cables that flap, and keeps the log, the status and the state.
+/// Only follow_files() and load_state() wait for a file, so all else may run under OpenSM's lock.
+class Supervisor {
+public:
+    /// `sink` gets the log, from any thread. `writer` is the name in the status.
+    Supervisor(const std::filesystem::path& directory, std::string writer, const Log& sink,
+               Algorithms algorithms = {});
+
+    /// Each waits a little for a fresh reading.
+    void follow_files(const LiveOptions& options);
+    std::optional<StoredState> load_state(std::optional<Guid> sm_port) {
+        return cache_.load(sm_port);
+    }
+
+    /// Starts anew from what an earlier SM has stored.
+    void take_charge(std::optional<StoredState> stored);
+
+    /// Cables that have `bounced` were down since the last observation. Throws Refusal.
+    Proposal propose(const Observation& observation, const CableEnds& bounced,
+                     const LiveOptions& options);
+    Rollout& commit(Proposal proposal);
+
+    /// Ends a sweep whose stages the switches have all confirmed, beside another SM's trees if
+    /// given.
+    void confirm(const Rollout& rollout, Status::State state = Status::State::InCharge,
+                 const Mfts* foreign_trees = nullptr);
+
+    /// Ends any other sweep, and also the SM's run.
+    void give_up(Status::State state);
+    void save_state();
+
+    // Each of these two calls for a sweep. It is true once for each cause, and any thread may ask.
+    bool has_a_file_changed() { return policy_.calls_for_a_sweep() || jobs_.calls_for_a_sweep(); }
+    bool has_a_hold_ended() { return cables_.has_a_hold_ended(); }
+
+    const Log& log() const { return log_; }  ///< It files its warnings on the board too.
+    StatusBoard& board() { return *board_; }
+    Cache& cache() { return cache_; }
+    Controller& controller() { return controller_; }
+    const Policy& policy() const { return policy_.policy(); }
+
+private:
+    Log filing_log(const Log& sink, StatusBoard::About about) const;
+    void show(std::function<void()> change_the_board);
+
+    std::shared_ptr<StatusBoard> board_;
+    Log log_;
+    Controller controller_;
+    Cache cache_;
+    PolicySource policy_;
+    JobsSource jobs_;
+    CableWatch cables_;
+    Reporter reporter_;
+    Chores chores_;  ///< Last, as it uses the others.
+};
+
+}  // namespace ibweave

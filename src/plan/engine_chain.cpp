@@ -1,0 +1,163 @@
+#include "plan/engine_chain.hpp"
+
+#include <fmt/ranges.h>
+#include <algorithm>
+
+#include "metrics/quality.hpp"
+#include "plan/repair_choice.hpp"
+
+namespace ibweave {
+
+namespace {
+
+Engines engines_of(const Task& task) {
+    return engines_to_try(task.settings.engine, task.algorithms.engines);
+}
+
+void mark_as_repair(const Start& start, Candidate& candidate) {
+    const Engine& engine = *candidate.engine;
+    const bool is_fixed = engine.traits().has_fixed_routes;
+    candidate.repaired = !is_fixed || engine.has_made(*start.state);
+    // Cables that the home routes never knew are given routes, which are home from now on.
+    candidate.keeps_home = !is_fixed && !start.delta.from_home.better();
+}
+
+std::optional<Candidate> run_prepared_repair(const Prover& prover, HeadStart head_start) {
+    Preparation& prepared = *head_start.preparation;
+    prover.remarks.notices.emplace_back(Notice::Information,
+                                        "only cables are lost, and their repair was prepared");
+    return prover.prove(
+        *prepared.sweep->lfts().engine, "a prepared repair",
+        [&] { return std::move(prepared.repair).run(prover.task.request, head_start.lost); },
+        {&prepared.baseline, head_start.lost});
+}
+
+/// The result has its stages.
+std::optional<Candidate> repair_by(const Prover& prover, const Engine& engine,
+                                   HeadStart& head_start) {
+    const auto attempt = [&](Faults&) {
+        std::optional<Candidate> best;
+        if (!head_start.lost.empty() && head_start.preparation->sweep->lfts().engine == &engine)
+            best = run_prepared_repair(prover, std::exchange(head_start, {}));
+        best = choose_repair(prover, engine, std::move(best));
+        if (!best) return best;
+        prover.disturbance(*best);
+        mark_as_repair(prover.start, *best);
+        if (prover.is_forced()) best->disturbance_avoided = 0;
+        return best;
+    };
+    return prover.unless_it_fails("a repair", attempt).value_or(std::nullopt);
+}
+
+/// With a `head_start`, each engine may try a repair first.
+std::optional<Candidate> first_sound(const Prover& prover, std::span<const Engine* const> engines,
+                                     HeadStart* head_start, std::vector<std::string> reasons = {}) {
+    const UnicastState* state = head_start != nullptr ? prover.start.state : nullptr;
+    for (const Engine* engine : engines) {
+        const std::string name = fmt::format("engine {}", engine->name());
+        if (prover.task.settings.engine == auto_engine) {
+            const auto verdict = prover.unless_it_fails(
+                name, [&](Faults&) { return engine->suitability(prover.task.request, state); });
+            if (verdict && !verdict->reason.empty()) reasons.push_back(verdict->reason);
+            if (!verdict || !verdict->suits) continue;
+        }
+        std::optional<Candidate> candidate;
+        if (state != nullptr) candidate = repair_by(prover, *engine, *head_start);
+        if (!candidate) candidate = prover.route_by(*engine);
+        if (candidate) {
+            candidate->reason =
+                reasons.empty() ? "it was asked for" : fmt::format("{}", fmt::join(reasons, "; "));
+            return candidate;
+        }
+        reasons = {name + " was passed over"};
+    }
+    return std::nullopt;
+}
+
+Candidate first_of_all(const Prover& prover, HeadStart* head_start) {
+    if (auto found = first_sound(prover, engines_of(prover.task), head_start))
+        return std::move(*found);
+    throw RoutingError(prover.remarks.objection == out_of_memory
+                           ? "no engine gave tables: out of memory"
+                           : "no engine gave tables that the verifier accepts");
+}
+
+std::optional<Candidate> reuse_last(const Prover& prover, const HeadStart& head_start) {
+    const ProvenLfts& last = *head_start.last;
+    const Preparation* prepared = head_start.preparation.get();
+    std::optional<Candidate> same = prover.prove(
+        *last.engine, "the last routing", [&] { return *last.own; },
+        {prepared != nullptr ? &prepared->baseline : nullptr, {}, last.paths_for_jobs});
+    if (!same) return same;
+    same->reason = last.reason;
+    mark_as_repair(prover.start, *same);
+    return same;
+}
+
+/// The repair by the engine that made the installed LFTs, if it blanks no entry.
+std::optional<Candidate> stay_with_engine(const Prover& prover, const Engine& successor) {
+    const UnicastState* state = prover.start.state;
+    const Engines engines = engines_of(prover.task);
+    const auto maker = std::ranges::find(engines, state->engine, &Engine::name);
+    if (maker == engines.end() || *maker == &successor) return std::nullopt;
+    const auto judge = [&](Faults&) {
+        return (*maker)->suitability(prover.task.request, state).suits;
+    };
+    if (!prover.unless_it_fails("a repair", judge).value_or(false)) return std::nullopt;
+    HeadStart none;
+    std::optional<Candidate> kept = repair_by(prover, **maker, none);
+    if (!kept || prover.disturbance(*kept) > 0) return std::nullopt;
+    kept->reason =
+        fmt::format("engine {} could take over only by blanking entries", successor.name());
+    return kept;
+}
+
+}  // namespace
+
+Candidate route_afresh(const Prover& prover) {
+    return first_of_all(prover, nullptr);
+}
+
+Candidate repair(const Prover& prover, HeadStart head_start) {
+    if (head_start.last != nullptr) {
+        if (auto same = reuse_last(prover, head_start))
+            return with_stages(prover, std::move(*same));
+    }
+    Candidate best = with_stages(prover, first_of_all(prover, &head_start));
+    const std::uint64_t disturbance = prover.disturbance(best);
+    if (disturbance == 0 || prover.is_forced()) return best;
+    std::optional<Candidate> kept = stay_with_engine(prover, *best.engine);
+    if (!kept) return best;
+    kept->disturbance_avoided = disturbance;
+    return std::move(*kept);
+}
+
+Candidate rebalance(const Prover& prover) {
+    HeadStart none;
+    Candidate fresh = route_afresh(prover);
+    Candidate repaired = first_of_all(prover, &none);
+    const Quality offered = measure_quality(prover.task.request, fresh.own->lfts);
+    const Quality kept = measure_quality(prover.task.request, repaired.own->lfts);
+    if (!repaired.repaired || !offered.is_worse_than(kept)) return fresh;
+    prover.remarks.notices.emplace_back(
+        Notice::RebalanceDeclined,
+        fmt::format("the unicast tables are not rebalanced, as fresh ones would be worse: a load "
+                    "of {:.0f} on the busiest link against {:.0f}, and a bandwidth of {:.3f} "
+                    "against {:.3f}",
+                    offered.peak_load, kept.peak_load, offered.bandwidth, kept.bandwidth));
+    return repaired;
+}
+
+Candidate with_stages(const Prover& prover, Candidate candidate) {
+    const std::string name = fmt::format("engine {}", candidate.engine->name());
+    if (prover.unless_it_fails(name, [&](Faults&) { return prover.disturbance(candidate); }))
+        return candidate;
+    const Engines engines = engines_of(prover.task);
+    std::optional<Candidate> next =
+        first_sound(prover, {std::ranges::find(engines, candidate.engine) + 1, engines.end()},
+                    nullptr, {name + " was passed over"});
+    if (!next) throw NoSafeWay("no engine gave tables that proven stages lead to");
+    return with_stages(prover, std::move(*next));
+}
+
+}  // namespace ibweave

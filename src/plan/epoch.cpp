@@ -1,0 +1,97 @@
+#include "plan/epoch.hpp"
+
+#include "topology/recognise/classification.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// A switch that has come takes over the place of one that is absent.
+std::optional<GridRecord> next_grid(const Fabric& fabric, const UnicastRouting& routing,
+                                    std::optional<GridRecord> earlier) {
+    if (!routing.embedding) return earlier;
+    GridRecord record{routing.embedding->grid};
+    std::vector<bool> taken(record.grid.size());
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
+        taken[record.places[fabric.switches()[at].guid] = routing.embedding->places[at]] = true;
+    if (!earlier || earlier->grid != record.grid) return record;
+    std::erase_if(earlier->places, [&](const auto& known) { return taken[known.second]; });
+    record.places.merge(earlier->places);
+    return record;
+}
+
+PoorCables cables_to_avoid(PoorCables poor, CableEnds damped) {
+    poor.unreliable.merge(damped);
+    return poor;
+}
+
+UnicastState next_state(const Scene& scene, const ProvenLfts& lfts, Legacy& legacy) {
+    const Request& request = scene.request;
+    const UnicastRouting& own = *lfts.own;
+    UnicastState next{.engine_asked = scene.settings.engine,
+                      .engine = std::string(lfts.engine->name()),
+                      .installed = snapshot_of(request.fabric, request.lids, own.lfts, own.rank,
+                                               own.further_ranks),
+                      .home_load = legacy.repaired ? legacy.repaired->home_load : own.load,
+                      .uses_lateral_links = own.uses_lateral_links,
+                      .vls_asked = request.vls,
+                      .vls = record_of(request.fabric, own.vls),
+                      .grid = next_grid(request.fabric, own, legacy.grid)};
+    next.installed.descents = own.descents;
+    if (const UnicastRouting& all = *lfts.whole; &all != &own)
+        next.whole = {snapshot_of(*scene.fabric, scene.lids, all.lfts, all.rank),
+                      record_of(*scene.fabric, all.vls)};
+    for (const Job& job : scene.traffic.jobs) next.jobs.insert({job.id, job.id_with_ports});
+
+    next.home = legacy.repaired ? legacy.repaired->home_routes() : std::move(legacy.home);
+    if (legacy.repaired) {
+        add_missing_columns(*next.home, next.installed);
+        if (next.home == next.installed) next.home.reset();
+    }
+    legacy.repaired.reset();
+    return next;
+}
+
+}  // namespace
+
+Scene::Scene(const Observation& observation, const Intent& intent, DrainRequest asked)
+    : settings(intent.settings),
+      fabric(observation.survey.fabric),
+      lids(observation.lids),
+      drains(std::move(asked)),
+      usable(*fabric, lids, drains.decide(cables_to_avoid(observation.poor, intent.damped))),
+      request{{usable.fabric(), usable.lids(), Demand::uniform(usable.fabric()),
+               settings.ignore_speeds, Workers(settings.threads)},
+              usable.is_whole() ? observation.survey.topology
+                                : Topology(usable.fabric(), Workers(settings.threads)),
+              settings.vls},
+      traffic(usable.fabric(), settings.jobs.get()) {}
+
+const std::shared_ptr<const UnicastState>& Sweep::state() const {
+    return state_.get(
+        [&] { return std::make_shared<const UnicastState>(next_state(*scene_, lfts_, legacy_)); });
+}
+
+std::string Sweep::describe_topology() const {
+    return describe(scene_->request.topology, legacy_.grid);
+}
+
+Epoch epoch_of(std::optional<RoutingState> state) {
+    if (!state) return {};
+    StoredTrees trees = std::move(state->trees);
+    return {nullptr, std::make_shared<const UnicastState>(std::move(*state)), std::move(trees)};
+}
+
+std::unique_ptr<Preparation> prepare_for_faults(std::shared_ptr<const Sweep> sweep) {
+    if (!sweep->scene().usable.is_whole()) return nullptr;
+    const Request& request = sweep->scene().request;
+    const ProvenLfts& lfts = sweep->lfts();
+    const auto repair = lfts.engine->prepare_repair(request, *lfts.own, *sweep->state());
+    if (!repair) return nullptr;
+    return std::make_unique<Preparation>(
+        Preparation{std::move(sweep),
+                    {request.fabric, request.lids, lfts.whole->lfts, request.workers},
+                    std::move(*repair)});
+}
+
+}  // namespace ibweave

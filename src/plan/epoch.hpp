@@ -1,0 +1,96 @@
+#pragma once
+
+#include "drain/drain_request.hpp"
+#include "drain/usable_fabric.hpp"
+#include "jobs/job_routing.hpp"
+#include "plan/inputs.hpp"
+#include "verify/verified_baseline.hpp"
+
+namespace ibweave {
+
+/// What one sweep has to route. Its members refer to each other, so it never moves.
+struct Scene {
+    Scene(const Observation& observation, const Intent& intent, DrainRequest asked);
+    Scene(const Scene&) = delete;
+    Scene& operator=(const Scene&) = delete;
+
+    Settings settings;
+    std::shared_ptr<const Fabric> fabric;
+    LidMap lids;
+    DrainRequest drains;
+    UsableFabric usable;
+
+    // In the usable fabric.
+    Request request;
+    KnownTraffic traffic;
+};
+
+/// LFTs that the verifier has passed, in three layers. One that adds nothing is the one before.
+struct ProvenLfts {
+    SharedRouting own;     ///< The engine's, for the usable fabric. Repairs start from these.
+    SharedRouting usable;  ///< With the routes for jobs and storage.
+    SharedRouting whole;   ///< With the parts that are out of service. The switches get these.
+    Proof proof;           ///< Of `usable`.
+    std::shared_ptr<const UpDownPaths> paths_for_jobs;  ///< Kept for the next job that starts.
+    const Engine* engine = nullptr;
+    std::string reason;  ///< Why that engine.
+    bool repaired = false;
+};
+
+/// What a sweep's state takes over from before.
+struct Legacy {
+    std::optional<GridRecord> grid;
+    std::optional<LftSnapshot> home;  ///< The engine's, if it left room for more hosts.
+    std::shared_ptr<const UnicastState> repaired;  ///< Null unless its home routes still hold.
+};
+
+/// All that one sweep has worked out for unicast. It never changes, so threads can share it.
+class Sweep {
+public:
+    Sweep(std::unique_ptr<const Scene> scene, ProvenLfts lfts, Legacy legacy)
+        : scene_(std::move(scene)), lfts_(std::move(lfts)), legacy_(std::move(legacy)) {}
+
+    const Scene& scene() const { return *scene_; }
+    const ProvenLfts& lfts() const { return lfts_; }
+
+    // What the switches get.
+    const Fabric& fabric() const { return *scene_->fabric; }
+    const LidMap& lids() const { return scene_->lids; }
+    const UnicastRouting& unicast() const { return *lfts_.whole; }
+    const std::vector<Drain>& drains() const { return scene_->drains.drains(); }
+
+    /// It takes a copy of the LFTs, which a repair should not wait for, so it is made on demand.
+    const std::shared_ptr<const UnicastState>& state() const;
+
+    std::string describe_topology() const;
+
+private:
+    std::unique_ptr<const Scene> scene_;
+    ProvenLfts lfts_;
+    mutable Legacy legacy_;  ///< Its tables go into `state_`.
+    Lazy<std::shared_ptr<const UnicastState>> state_;
+};
+
+/// All that a sweep starts from: the last one of this process, or what another process has left, or
+/// for a cold subnet nothing.
+struct Epoch {
+    std::shared_ptr<const Sweep> sweep;
+    std::shared_ptr<const UnicastState> resumed;
+    StoredTrees trees;
+
+    std::shared_ptr<const UnicastState> state() const { return sweep ? sweep->state() : resumed; }
+};
+
+Epoch epoch_of(std::optional<RoutingState> state);
+
+/// Most of the work of the sweep after `sweep`, should that find only that cables are lost.
+struct Preparation {
+    std::shared_ptr<const Sweep> sweep;
+    VerifiedBaseline baseline;
+    PreparedRepair repair;
+};
+
+/// Null if the engine cannot prepare, or parts are out of service.
+std::unique_ptr<Preparation> prepare_for_faults(std::shared_ptr<const Sweep> sweep);
+
+}  // namespace ibweave

@@ -1,0 +1,102 @@
+#include "plan/groups/tree_table.hpp"
+
+#include "support/stopwatch.hpp"
+
+namespace ibweave {
+
+namespace {
+
+MftUpdate begin_update(const Sweep& sweep, TreeStart& start, const Update* lft_update) {
+    const MftUpdate::Context context{sweep.fabric(), sweep.lids(), sweep.unicast(),
+                                     sweep.scene().request.workers};
+    if (!start.installed) return MftUpdate(context);
+    return {context, std::move(*start.installed),
+            start.may_change_with_lfts ? &lft_update->graph : nullptr};
+}
+
+}  // namespace
+
+TreeTable::TreeTable(const Sweep& sweep, TreeStart start, const Update* lft_update,
+                     const std::vector<TreeBuilder>& builders, Log log)
+    : sweep_(sweep),
+      usable_(sweep.scene().usable),
+      start_(std::move(start)),
+      builders_(builders),
+      log_(std::move(log)),
+      update_(begin_update(sweep, start_, lft_update)) {}
+
+MulticastRouter& TreeTable::router() {
+    if (router_) return *router_;
+    const ProvenLfts& lfts = sweep_.lfts();
+    return router_.emplace(
+        MulticastRouter::Context{sweep_.scene().request, *lfts.own, lfts.proof, builders_, log_},
+        start_.inherited, start_.recabling);
+}
+
+std::vector<RoutedGroup> TreeTable::route_all(std::span<const Group> groups,
+                                              std::vector<RoutedGroup> earlier, MftLimit limit) {
+    const bool is_a_rebalance = std::exchange(start_.rebalance, false);
+    if (groups.empty() && start_.inherited.empty() && !router_) return {};
+    if (is_a_rebalance) router().start_afresh();
+    std::vector<Group> served;
+    for (const Group& group : groups) served.push_back(usable_.restrict_group(group));
+    for (RoutedGroup& group : earlier) group = usable_.restrict_group(std::move(group));
+    std::vector<RoutedGroup> routed = fit(served, earlier, limit);
+    for (RoutedGroup& group : routed) group = usable_.extend(std::move(group));
+    if (start_.installed) {
+        for (const auto& [lid, kept] : router().trees())
+            update_.offer(lid, usable_.extend(kept.tree), kept.sl);
+    }
+    return routed;
+}
+
+std::vector<RoutedGroup> TreeTable::fit(std::span<const Group> groups,
+                                        std::span<const RoutedGroup> earlier, MftLimit limit) {
+    try {
+        return fit_groups(router(), groups, limit, earlier);
+    } catch (const RoutingError& error) {
+        if (earlier.empty()) throw;
+        log_(Notice::OfflineWarning,
+             fmt::format("multicast LIDs are given out afresh, since {}", error.what()));
+    }
+    router().start_afresh();
+    return fit_groups(router(), groups, limit, {});
+}
+
+const MulticastTree& TreeTable::route(Lid lid, const GroupTable& table) {
+    // OpenSM clears a deleted group's MFT entries without calling the engine.
+    if (table.may_have_lost_groups) {
+        router().drop_unless(table.has);
+        update_.forget_unless(table.has);
+    }
+    if (std::exchange(start_.rebalance, false)) {
+        Stopwatch stopwatch;
+        std::vector<Group> groups;
+        for (Lid each = first_multicast_lid; each <= last_multicast_lid; each = each + 1) {
+            if (table.has(each)) groups.push_back(usable_.restrict_group(table.read(each)));
+        }
+        router().rebalance(groups);
+        log_(Notice::Information,
+             fmt::format("rebalanced {} groups in {:.3f} s", groups.size(), stopwatch.lap()));
+    }
+    const Group group = usable_.restrict_group(table.read(lid));
+    return update_.offer(lid, usable_.extend(router().route(group)), group.sl);
+}
+
+Mfts TreeTable::mfts() const {
+    Mfts trees = usable_mfts();
+    for (auto& [lid, tree] : trees) tree = usable_.extend(std::move(tree));
+    return trees;
+}
+
+Transition TreeTable::transition_beside(const Update& lft_update) const {
+    return router_ ? transition_with_trees(sweep_.fabric(), lft_update, start_.inherited, stored())
+                   : transition_with_trees(sweep_.fabric(), lft_update, {}, {});
+}
+
+void TreeTable::add_to(Review& review) const {
+    if (router_) review.groups = router_->groups_to_advise_on();
+    if (!review.groups.empty()) review.trees = router_->mfts();
+}
+
+}  // namespace ibweave

@@ -1,0 +1,46 @@
+// What a sweep is planned from, beside the epoch.
+
+#pragma once
+
+#include "drain/exclusion.hpp"
+#include "plan/groups/multicast_router.hpp"
+#include "plan/settings.hpp"
+#include "update/installed_tables.hpp"
+
+namespace ibweave {
+
+/// A fabric and what is worked out about its cabling. Copies share both.
+struct Survey {
+    Survey(Fabric found, const Workers& workers, const Survey* earlier = nullptr)
+        : fabric(std::make_shared<const Fabric>(std::move(found))),
+          topology(earlier != nullptr ? earlier->topology.carried_to(*fabric)
+                                      : Topology(*fabric, workers)) {}
+
+    std::shared_ptr<const Fabric> fabric;
+    Topology topology;
+};
+
+/// What is so.
+struct Observation {
+    Survey survey;
+    LidMap lids;                       ///< Those that the ports really have.
+    std::optional<ReadTables> tables;  ///< Without them, the switches hold the epoch's.
+    PoorCables poor;
+};
+
+/// What is wanted.
+struct Intent {
+    Settings settings;
+    std::vector<std::string> drains;  ///< The switches and cables that are to be free of traffic.
+    CableEnds damped;                 ///< Cables to keep off, unless hosts need them.
+    bool rebalance = false;
+};
+
+/// The ways to route, best first. Tests put faulty ones in their place.
+struct Algorithms {
+    Engines engines = all_engines();
+    std::vector<TreeBuilder> tree_builders = standard_tree_builders();
+    StagePlanner plan_stages = plan_lft_stages;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,252 @@
+// From an epoch, an observation and an intent to the next tables.
+//
+// Idea. The earlier state is first fitted to the fabric. LFTs are then found for the fabric without
+// its drained parts: repaired if there is a state, and else fresh. If new drains turn out to need
+// blank entries, that draft is dropped, and one is made in which they wait.
+//
+// Invariant. Nothing outside the proposal changes, so no failure has anything to undo.
+//
+// Cost. One search of the engines, or two if drains have to wait.
+
+#include "plan/plan.hpp"
+
+#include "fabric/differences.hpp"
+#include "plan/adoption.hpp"
+#include "plan/engine_chain.hpp"
+#include "plan/replacement.hpp"
+
+namespace ibweave {
+
+namespace {
+
+bool are_routed_alike(const Request& one, const Request& other) {
+    return one.lids == other.lids && differences(one.fabric, other.fabric).empty() &&
+           std::ranges::equal(one.fabric.switches(), other.fabric.switches(), {}, &Switch::guid,
+                              &Switch::guid);
+}
+
+/// The epoch as far as it applies to this fabric.
+struct Past {
+    Past(Epoch epoch, const Observation& observation, Notices& notices)
+        : sweep(epoch.sweep),
+          is_first(!sweep),
+          state(epoch.state()),
+          trees(std::move(epoch.trees)) {
+        if (state) fit_to(*observation.survey.fabric, notices);
+        // A first routing of a cold subnet has no transition.
+        if (observation.tables && (state || observation.tables->lfts.highest_lid() != no_lid))
+            read = &*observation.tables;
+    }
+
+    void fit_to(const Fabric& fabric, Notices& notices) {
+        if (auto next = inherit_places(*state, trees, fabric, notices))
+            state = std::make_shared<const UnicastState>(std::move(*next));
+        const SwitchIndex known = std::max(switches_on_both(state->home_routes(), fabric),
+                                           switches_on_both(state->in_switches(), fabric));
+        if (2 * known >= fabric.switch_count()) return;
+        notices.emplace_back(
+            Notice::StateOfOtherFabric,
+            "routing afresh, as the earlier tables know fewer than half of the switches");
+        sweep.reset();
+        state.reset();
+        trees.clear();
+    }
+
+    bool suits(const Settings& settings) const {
+        return state->engine_asked == settings.engine && state->vls_asked == settings.vls;
+    }
+
+    std::shared_ptr<const Sweep> sweep;
+    bool is_first;
+    std::shared_ptr<const UnicastState> state;
+    StoredTrees trees;
+    const ReadTables* read = nullptr;
+};
+
+DrainRequest drains_for(const Past& past, const Observation& observation, const Intent& intent) {
+    const Fabric& fabric = *observation.survey.fabric;
+    if (!past.state || intent.drains.empty())
+        return {fabric, observation.lids, intent.drains, nullptr};
+    const SnapshotView usable(past.state->installed, fabric);
+    DrainRequest drains(fabric, observation.lids, intent.drains, &usable);
+    if (past.sweep && !intent.rebalance)
+        drains.keep_waiting(past.sweep->drains(), !usable.change().removed);
+    return drains;
+}
+
+HeadStart head_start_for(const Past& past, const Scene& scene,
+                         std::unique_ptr<Preparation> prepared) {
+    if (!past.sweep) return {};
+    const Request& request = scene.request;
+    const bool applies = prepared && prepared->sweep == past.sweep && past.read == nullptr &&
+                         scene.usable.is_whole();
+    if (scene.settings.jobs && are_routed_alike(past.sweep->scene().request, request))
+        return {&past.sweep->lfts(), applies ? std::move(prepared) : nullptr};
+    if (!applies) return {};
+    auto lost = prepared->baseline.links_lost(request.fabric, request.lids);
+    if (!lost || lost->empty() || !prepared->repair.suits(request.topology, *lost)) return {};
+    return {nullptr, std::move(prepared), std::move(*lost)};
+}
+
+Candidate choose_lfts(const Past& past, const Intent& intent, HeadStart head_start,
+                      const Prover& prover) {
+    if (!past.state) return route_afresh(prover);
+    if (!past.suits(intent.settings)) {
+        Candidate fresh = route_afresh(prover);
+        const bool has_no_use_for_vls = past.state->engine_asked == intent.settings.engine &&
+                                        fresh.own->vls.count == 1 && past.state->vls.count == 1;
+        if (intent.rebalance || !has_no_use_for_vls) {
+            prover.remarks.notices.emplace_back(Notice::StateForOtherOptions,
+                                                "routing afresh, as the earlier tables were made "
+                                                "for another engine or number of VLs");
+            return fresh;
+        }
+    }
+    if (intent.rebalance) return rebalance(prover);
+    return repair({prover.task, prover.start, prover.remarks, true}, std::move(head_start));
+}
+
+std::optional<Adoption> adopt_if_ours(const Past& past, const Intent& intent, const Prover& prover,
+                                      const Candidate& proposed) {
+    const bool is_change_asked_for =
+        intent.rebalance || (past.state && !past.suits(intent.settings));
+    if (!past.is_first || past.read == nullptr || is_change_asked_for ||
+        proposed.update->transition.rewrites.rerouted == 0)
+        return std::nullopt;
+    Notices& notices = prover.remarks.notices;
+    try {
+        auto adoption = adopt_read_lfts(prover.task, prover.start, *past.read, proposed);
+        if (adoption)
+            notices.emplace_back(Notice::Information,
+                                 "the switches' LFTs pass for ibweave's own, so those are kept");
+        return adoption;
+    } catch (const std::exception& error) {
+        notices.emplace_back(
+            Notice::EnginePassedOver,
+            fmt::format("a repair of the switches' LFTs is passed over: {}", error.what()));
+        return std::nullopt;
+    }
+}
+
+void remark_on_choice(const Past& past, const Candidate& chosen, Notices& notices) {
+    if (const auto& amiss = chosen.ports_without_lids)
+        notices.emplace_back(
+            Notice::PortsUnreachable,
+            fmt::format("ports that cannot be reached: {}; {}", amiss->count, amiss->example));
+    const auto has_fixed_the_routes = [&](const Engine* engine) {
+        return engine->traits().has_fixed_routes && engine->has_made(*past.state);
+    };
+    if (past.state && !chosen.engine->has_made(*past.state) &&
+        std::ranges::any_of(all_engines(), has_fixed_the_routes))
+        notices.emplace_back(
+            Notice::EngineTakesOver,
+            fmt::format("engine {} takes over: {}", chosen.engine->name(), chosen.reason));
+    if (chosen.disturbance_avoided > 0)
+        notices.emplace_back(
+            Notice::RoutesWait,
+            fmt::format("some routes wait for a rebalance, as they could move only "
+                        "by blanking {} entries",
+                        chosen.disturbance_avoided));
+}
+
+void remark_on_jobs(const Past& past, const Scene& scene, Notices& notices) {
+    const Fabric& fabric = *scene.fabric;
+    if (scene.settings.jobs &&
+        (!past.sweep || past.sweep->fabric().host_count() != fabric.host_count())) {
+        for (const MisplacedAdapter& adapter : find_adapters_on_wrong_rails(fabric, Nodes(fabric)))
+            notices.emplace_back(Notice::WrongRail, "on the wrong rail: " + adapter.text);
+    }
+    const auto& unknown = scene.traffic.unknown_storage;
+    if (unknown && (!past.sweep || past.sweep->scene().traffic.unknown_storage != unknown))
+        notices.emplace_back(Notice::JobNodesMissing, *unknown);
+    for (const Job& job : scene.traffic.jobs) {
+        if (past.state && past.state->jobs.contains(job.id_with_ports)) continue;
+        for (const std::string& warning : job.warnings)
+            notices.emplace_back(Notice::JobNodesMissing, warning);
+    }
+}
+
+TreeStart tree_start(const Past& past, const Start& start, const Candidate& chosen,
+                     const Intent& intent) {
+    TreeStart trees{.inherited = past.trees, .rebalance = intent.rebalance};
+    if (start.delta.usable.any())
+        trees.recabling = {start.delta.known_links, intent.settings.keep_trees};
+    if (!start.installed || (past.read != nullptr && past.read->are_trees_fixed)) return trees;
+    trees.installed = start.installed->trees();
+    if (const std::vector<Stage>& stages = chosen.update->stages; !stages.empty()) {
+        for (const auto& [lid, cut] : stages.front().trees) trees.installed->at(lid).tree = cut;
+    }
+    trees.may_change_with_lfts =
+        chosen.update->is_at_once && !start.installed->has_inactive_links();
+    return trees;
+}
+
+/// A proposal whose notices are in the remarks, and the entries that it blanks with nothing to
+/// force that.
+std::pair<Proposal, std::uint64_t> draft(const Past& before, std::unique_ptr<const Scene> scene,
+                                         const Intent& intent, const Algorithms& algorithms,
+                                         std::unique_ptr<Preparation> preparation,
+                                         Remarks& remarks) {
+    const Task task{scene->request, scene->usable, scene->traffic, scene->settings, algorithms};
+    const Start start(scene->usable, before.state.get(), before.trees, before.read);
+    HeadStart head_start = head_start_for(before, *scene, std::move(preparation));
+    const bool only_jobs_differ = head_start.last != nullptr;
+    const Prover prover{task, start, remarks};
+    Candidate chosen = choose_lfts(before, intent, std::move(head_start), prover);
+    const bool is_forced = chosen.is_forced;
+
+    std::optional<Past> adopted;
+    if (std::optional<Adoption> adoption = adopt_if_ours(before, intent, prover, chosen)) {
+        adopted.emplace(before).state = std::move(adoption->state);
+        adopted->trees = std::move(adoption->trees);
+        chosen = std::move(adoption->kept);
+    }
+    const Past& past = adopted ? *adopted : before;
+    chosen = with_stages(prover, std::move(chosen));
+    remark_on_choice(before, chosen, remarks.notices);
+    remark_on_jobs(past, *scene, remarks.notices);
+
+    const bool has_changed =
+        start.delta.usable.any() || !chosen.update || chosen.entries_changed() > 0;
+    Proposal proposal{.trees = tree_start(past, start, chosen, intent),
+                      .occasion = {past.is_first, has_changed && (!only_jobs_differ || is_forced),
+                                   chosen.home.has_value()}};
+    proposal.update = std::move(chosen.update);
+    Legacy legacy{past.state ? past.state->grid : std::nullopt, std::move(chosen.home),
+                  chosen.keeps_home ? past.state : nullptr};
+    proposal.sweep =
+        std::make_shared<const Sweep>(std::move(scene), std::move(chosen), std::move(legacy));
+    const std::uint64_t blanked =
+        is_forced ? 0 : total_of(figures_of(proposal.update->stages)).blanked;
+    return {std::move(proposal), blanked};
+}
+
+}  // namespace
+
+Proposal plan(Epoch now, const Observation& observation, const Intent& intent,
+              const Algorithms& algorithms, std::unique_ptr<Preparation> preparation) {
+    Notices first_notices;
+    const Past past(std::move(now), observation, first_notices);
+    DrainRequest drains = drains_for(past, observation, intent);
+    while (true) {
+        Remarks remarks{first_notices};
+        try {
+            auto [proposal, blanked] =
+                draft(past, std::make_unique<const Scene>(observation, intent, drains), intent,
+                      algorithms, std::exchange(preparation, nullptr), remarks);
+            drains = proposal.sweep->scene().drains;
+            if (blanked > 0 &&
+                drains.postpone_new_ones(fmt::format("it would blank {} entries", blanked)))
+                continue;
+            proposal.notices = std::move(remarks.notices);
+            proposal.verify_seconds = remarks.verify_seconds;
+            return std::move(proposal);
+        } catch (const NoSafeWay& cause) {
+            throw Refusal(cause, std::move(remarks.notices), true);
+        } catch (const RoutingError& cause) {
+            throw Refusal(cause, std::move(remarks.notices), false);
+        }
+    }
+}
+
+}  // namespace ibweave

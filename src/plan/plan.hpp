@@ -1,0 +1,48 @@
+#pragma once
+
+#include "plan/epoch.hpp"
+#include "support/errors.hpp"
+
+namespace ibweave {
+
+/// Why a sweep's LFTs may deserve advice.
+struct Occasion {
+    bool is_first = false;      ///< Of this process, or since it has taken charge again.
+    bool has_changed = false;   ///< The cabling has, or entries have for another cause than jobs.
+    bool awaits_hosts = false;  ///< The engine has balanced them for more hosts than there are.
+};
+
+/// What the multicast trees of a sweep start from.
+struct TreeStart {
+    StoredTrees inherited;
+    std::optional<MulticastRouter::Recabling> recabling;
+    std::optional<TreesOnSls> installed;  ///< Nothing if none are known, or they are another SM's.
+    bool may_change_with_lfts = false;
+    bool rebalance = false;
+};
+
+/// A next sweep and the way to it. To drop it is to have rehearsed.
+struct Proposal {
+    std::shared_ptr<const Sweep> sweep;
+    std::optional<Update> update;  ///< With its stages. Nothing if no earlier tables are known.
+    TreeStart trees;
+    Occasion occasion;
+    Notices notices;  ///< Among them is each algorithm that had to be given up on.
+    double verify_seconds = 0;
+};
+
+/// There is no proposal. The notices say what was tried.
+struct Refusal : RoutingError {
+    Refusal(const RoutingError& cause, Notices said, bool had_sound_lfts)
+        : RoutingError(cause), notices(std::move(said)), lacks_only_stages(had_sound_lfts) {}
+
+    Notices notices;
+    bool lacks_only_stages;
+};
+
+/// It changes nothing, reads no file and logs nothing. All that it proposes has passed the
+/// verifier. A `preparation` for the epoch's sweep only saves time. Throws Refusal.
+Proposal plan(Epoch now, const Observation& observation, const Intent& intent,
+              const Algorithms& algorithms = {}, std::unique_ptr<Preparation> preparation = {});
+
+}  // namespace ibweave

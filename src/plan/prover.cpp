@@ -1,0 +1,153 @@
+#include "plan/prover.hpp"
+
+#include <algorithm>
+
+#include "multicast/hanging_tree.hpp"
+#include "support/stopwatch.hpp"
+
+namespace ibweave {
+
+namespace {
+
+/// Both ends of one cable from each switch to its parent.
+MulticastTree whole_multicast_tree(const Fabric& fabric, std::span<const SwitchIndex> parents) {
+    MulticastTree tree;
+    for (SwitchIndex at = 0; at < parents.size(); ++at) {
+        if (parents[at] == no_index) continue;
+        const Link& up = *std::ranges::find(fabric.links_of(at), parents[at], &Link::peer_switch);
+        tree.insert(tree.end(), {{at, up.port}, {up.peer_switch, up.peer_port}});
+    }
+    std::ranges::sort(tree);
+    return tree;
+}
+
+/// No engine can give a port its LIDs, and one such port must not stop all the others.
+std::optional<Fault> take_out_missing_lids(Faults& faults) {
+    const auto amiss = std::ranges::find(faults, FaultKind::MissingLid, &Fault::kind);
+    if (amiss == faults.end()) return std::nullopt;
+    Fault fault = std::move(*amiss);
+    faults.erase(amiss);
+    return fault;
+}
+
+/// The turns of the tree that all groups have to lie in are claimed now, so that no group's tree
+/// can later stand in its way.
+Faults claim_shared_tree(const Fabric& fabric, std::span<const SwitchIndex> parents, Proof& proof) {
+    TreeProof shared =
+        verify_tree(proof, first_multicast_lid, whole_multicast_tree(fabric, parents));
+    proof.dependencies.add(shared.turns);
+    return std::move(shared.faults);
+}
+
+/// Jobs that are new to the state may have their routes all the same, from an SM that has failed.
+SharedRouting move_for_jobs(const Prover& prover, const Engine& engine, SharedRouting own,
+                            std::shared_ptr<const UpDownPaths>& paths) {
+    const auto& [task, start, remarks, is_a_repair] = prover;
+    if (!task.traffic.matters() || !engine.traits().follows_jobs) return own;
+    const std::set<JobId> none;
+    std::optional<Lfts> restricted;
+    std::optional<PlacedJobs> placed;
+    if (start.installed && (is_a_repair || start.state == nullptr)) {
+        const Lfts& all = start.installed->lfts(task.request.workers);
+        restricted = task.usable.restrict(all);
+        placed.emplace(PlacedJobs{
+            restricted ? *restricted : all,
+            start.state != nullptr && engine.has_made(*start.state) ? start.state->jobs : none,
+            start.delta.has_new_capacity()});
+    }
+    LegalSteps steps(task.request, *own, paths);
+    paths = steps.paths();
+    return std::make_shared<const UnicastRouting>(
+        UnicastRouting{.lfts = route_known_traffic(task.request, steps, own->lfts, task.traffic,
+                                                   placed ? &*placed : nullptr),
+                       .rank = own->rank,
+                       .path_selection = own->path_selection,
+                       .vls = own->vls,
+                       .multicast_parent = own->multicast_parent});
+}
+
+/// Completes a candidate that has its first two layers and their proof.
+Faults find_the_way(const Task& task, const Start& start, const Revision* revision,
+                    Candidate& candidate) {
+    const Request& request = task.request;
+    const LidMap& lids = task.usable.whole_lids();
+    const UnicastRouting& whole = *(candidate.whole = task.usable.extend(candidate.usable));
+    if (candidate.whole != candidate.usable) {
+        Faults faults =
+            verify_lfts(task.usable.whole(), lids, whole.lfts, whole.vls, request.workers).faults;
+        take_out_missing_lids(faults);
+        if (!faults.empty()) return faults;
+    }
+    if (start.installed)
+        candidate.update = start.installed->update_to(lids, whole, revision, request.workers);
+    if (start.delta.usable.any())
+        candidate.trees_displaced = std::ranges::count_if(start.trees, [&](const auto& stored) {
+            return turns_from_down_to_up(request.fabric, candidate.own->rank,
+                                         tree_on(request.fabric, stored.second.home));
+        });
+    return {};
+}
+
+}  // namespace
+
+Start::Start(const UsableFabric& usable, const UnicastState* earlier,
+             const StoredTrees& earlier_trees, const ReadTables* read)
+    : state(earlier), trees(earlier_trees), delta(state, usable) {
+    if (state != nullptr || read != nullptr) installed.emplace(usable.whole(), state, trees, read);
+}
+
+std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& name,
+                                       const Repairs::Repair& build,
+                                       const Shortcut& shortcut) const {
+    const Request& request = task.request;
+    return unless_it_fails(name, [&](Faults& faults) {
+        UnicastRouting routing = build();
+        std::optional<LftSnapshot> home = std::exchange(routing.home, std::nullopt);
+        const auto own = std::make_shared<const UnicastRouting>(std::move(routing));
+        std::shared_ptr<const UpDownPaths> paths = shortcut.paths_for_jobs;
+        const SharedRouting usable = move_for_jobs(*this, engine, own, paths);
+
+        Stopwatch stopwatch;
+        std::unique_ptr<const Revision> revision;
+        if (shortcut.baseline != nullptr)
+            revision = std::make_unique<const Revision>(
+                shortcut.baseline->revision(usable->lfts, shortcut.lost, request.workers));
+        Candidate candidate{{own, usable, nullptr,
+                             verify_lfts(request.fabric, request.lids, usable->lfts, usable->vls,
+                                         request.workers, revision.get()),
+                             std::move(paths), &engine},
+                            std::move(home)};
+        candidate.is_forced = is_forced();
+        candidate.ports_without_lids = take_out_missing_lids(candidate.proof.faults);
+        faults = candidate.proof.faults;
+        if (faults.empty() && !own->multicast_parent.empty())
+            faults = claim_shared_tree(request.fabric, own->multicast_parent, candidate.proof);
+        if (faults.empty()) faults = find_the_way(task, start, revision.get(), candidate);
+        remarks.verify_seconds += stopwatch.lap();
+        return candidate;
+    });
+}
+
+std::optional<Candidate> Prover::prove_repair(const Engine& engine,
+                                              const Repairs::Repair& build) const {
+    return prove(engine, "a repair", build, {});
+}
+
+std::optional<Candidate> Prover::route_by(const Engine& engine) const {
+    return prove(engine, fmt::format("engine {}", engine.name()),
+                 [&] { return engine.route(task.request); }, {});
+}
+
+std::uint64_t Prover::disturbance(Candidate& candidate) const {
+    if (!candidate.update) return 0;
+    using Need = InstalledTables::Need;
+    Stopwatch stopwatch;
+    start.installed->plan(*candidate.update, task.usable.whole_lids(), *candidate.whole,
+                          is_forced() ? Need::Speed : Need::Delivery, task.request.workers,
+                          task.algorithms.plan_stages);
+    remarks.verify_seconds += stopwatch.lap();
+    const StageFigures total = total_of(figures_of(candidate.update->stages));
+    return total.blanked + (task.settings.keep_trees ? total.trees_cut : 0);
+}
+
+}  // namespace ibweave

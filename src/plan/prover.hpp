@@ -1,0 +1,94 @@
+#pragma once
+
+#include "plan/attempt.hpp"
+#include "plan/delta.hpp"
+#include "plan/epoch.hpp"
+
+namespace ibweave {
+
+/// LFTs that could take the place of the installed ones.
+struct Candidate : ProvenLfts {
+    std::optional<LftSnapshot> home;  ///< The engine's, if it has left room for more hosts.
+    std::optional<Update> update;     ///< Nothing if no earlier tables are known.
+    std::optional<Fault> ports_without_lids;
+    std::size_t trees_displaced = 0;        ///< Multicast trees whose home these ranks forbid.
+    std::uint64_t disturbance_avoided = 0;  ///< Of the better LFTs that have to wait, if any do.
+    bool is_forced = false;                 ///< Its stages may blank entries.
+    bool keeps_home = false;                ///< The state's home routes still hold.
+
+    std::uint64_t entries_changed() const { return update->transition.rewrites.entries; }
+};
+
+/// What a search for LFTs is for. All of it must outlive the search.
+struct Task {
+    const Request& request;
+    const UsableFabric& usable;
+    const KnownTraffic& traffic;
+    const Settings& settings;
+    const Algorithms& algorithms;
+};
+
+/// The earlier tables that a search starts from. The arguments must outlive it, and may be null.
+struct Start {
+    Start(const UsableFabric& usable, const UnicastState* earlier, const StoredTrees& earlier_trees,
+          const ReadTables* read);
+
+    const UnicastState* state;
+    const StoredTrees& trees;
+    Delta delta;
+    std::optional<InstalledTables> installed;  ///< Nothing for a cold subnet.
+};
+
+/// What a search has to tell, beside its result.
+struct Remarks {
+    Notices notices;
+    double verify_seconds = 0;
+    std::string objection;  ///< To the last attempt that failed.
+};
+
+/// Turns an engine's routings into candidates: it adds the routes for jobs and for the parts that
+/// are out of service, has all verified, and finds the way there from the installed tables.
+struct Prover {
+    /// Work that need not be done again.
+    struct Shortcut {
+        const VerifiedBaseline* baseline = nullptr;
+        std::span<const LinkIndex> lost;  ///< Since the baseline.
+        std::shared_ptr<const UpDownPaths> paths_for_jobs;
+    };
+
+    /// Nothing, and a notice, if `build` throws or its result has a fault.
+    std::optional<Candidate> prove(const Engine& engine, const std::string& name,
+                                   const Repairs::Repair& build, const Shortcut& shortcut) const;
+    std::optional<Candidate> prove_repair(const Engine& engine, const Repairs::Repair& build) const;
+    std::optional<Candidate> route_by(const Engine& engine) const;
+
+    /// Plans the candidate's stages, which is slow the first time. Returns the LFT entries that
+    /// they blank, and the trees that they cut if those are to be kept.
+    std::uint64_t disturbance(Candidate& candidate) const;
+
+    /// Whether a lost cable or the operator allows the result to blank entries.
+    bool is_forced() const { return !is_a_repair || start.delta.has_lost_cables; }
+
+    /// Nothing, and a notice, if the attempt throws or notes a fault.
+    template <typename Attempt>
+    std::optional<std::invoke_result_t<Attempt, Faults&>> unless_it_fails(const std::string& name,
+                                                                          Attempt attempt) const {
+        try {
+            if (auto result = keep_if_sound(attempt, remarks.objection)) return result;
+        } catch (const RoutingError& unsuited) {
+            if (task.settings.engine != auto_engine && !task.settings.replace_unsuited_engine)
+                throw;
+            remarks.objection = unsuited.what();
+        }
+        remarks.notices.emplace_back(Notice::EnginePassedOver,
+                                     fmt::format("{} is passed over: {}", name, remarks.objection));
+        return std::nullopt;
+    }
+
+    const Task& task;
+    const Start& start;
+    Remarks& remarks;
+    bool is_a_repair = false;  ///< Or else the operator has asked for new tables.
+};
+
+}  // namespace ibweave
