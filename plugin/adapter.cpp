@@ -113,7 +113,7 @@ public:
         };
     }
 
-    /// All files are read here, where OpenSM's lock is free.
+    /// Files are waited for here, where OpenSM's lock is free.
     void after_discovery() {
         if (engine_ == nullptr) {
             if (!std::exchange(said_idle_, true))
@@ -130,15 +130,15 @@ public:
         }
         attempt(Notice::GuidFileIgnored, "the files are not read", [&] {
             supervisor_.follow_files(options());
-            supervisor_.board().forget(Notice::GuidFileIgnored);
-            site_ = read_site_lists(opensm_.subn.opt, log_);
+            site_.follow();
         });
         const bool is_new =
             !std::exchange(state_loaded_, true) || opensm_.subn.coming_out_of_standby != 0;
         attempt(Notice::LftsUnread, "the tables could not be read",
                 [&] { sweeper_.read_switches(is_new); });
         attempt(Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM", [&] {
-            lids_.run(supervisor_.controller(), site_, Workers(options().settings.threads));
+            lids_.run(supervisor_.controller(), site_.lists(log_nothing),
+                      Workers(options().settings.threads));
         });
         if (!is_new) return;
         std::optional<StoredState> stored;
@@ -211,6 +211,8 @@ private:
     void ask_for_due_sweep() {
         const bool needs_discovery = supervisor_.has_a_hold_ended();
         if (!needs_discovery && !supervisor_.has_a_file_changed()) return;
+        // A rebalance is often asked for just after one of these has changed.
+        site_.refresh();
         const ExclusiveLock lock(opensm_);
         if (needs_discovery) opensm_.subn.force_heavy_sweep = TRUE;
         signal_reroute(opensm_);
@@ -259,33 +261,23 @@ private:
         }
         if (hidden_fallback_ != nullptr) engine_->next = std::exchange(hidden_fallback_, nullptr);
         bool goes_on = false;
-        bool has_sound_lfts = false;
-        const bool has_no_error = attempt(Notice::RefusedToRoute, "refused to route",
-                                          [&] { goes_on = route_and_begin(has_sound_lfts); });
+        bool has_no_lfts = false;
+        const bool has_no_error = attempt(Notice::RefusedToRoute, "refused to route", [&] {
+            try {
+                goes_on = sweeper_.route(site_, *engine_);
+            } catch (const Refusal& refusal) {
+                has_no_lfts = !refusal.lacks_only_stages;
+                throw;
+            }
+        });
         if (goes_on) return true;
+        // Another engine would write its LFTs with no stages at all, so it is the last resort.
         const bool has_fallback =
             opensm_.no_fallback_routing_engine == 0 || engine_->next != nullptr;
-        attempt(Notice::RefusedToRoute, "the last tables do not serve", [&] {
-            // Another engine would write its own LFTs with no stages at all.
-            has_no_error || has_sound_lfts || !has_fallback ? stop_the_sweep()
-                                                            : leave_to_fallback();
-        });
+        attempt(Notice::RefusedToRoute, "the last tables do not serve",
+                [&] { has_no_lfts&& has_fallback ? leave_to_fallback() : stop_the_sweep(); });
         give_up(has_no_error ? Status::State::Unfinished : Status::State::Refusing);
         return false;
-    }
-
-    bool route_and_begin(bool& has_sound_lfts) {
-        try {
-            Rollout* rollout = sweeper_.route(site_);
-            if (rollout == nullptr) return false;
-            has_sound_lfts = true;
-            // The SA answers between stages, and asks only this engine for SLs.
-            opensm_.routing_engine_used = engine_;
-            return sweeper_.begin(*rollout);
-        } catch (const Refusal& refusal) {
-            has_sound_lfts = refusal.lacks_only_stages;
-            throw;
-        }
     }
 
     /// The switches keep their tables. The SA has to answer from those, joins have to reach this
@@ -310,7 +302,7 @@ private:
     Supervisor supervisor_;
     const Log& log_ = supervisor_.log();
     Configuration configuration_;
-    SiteLists site_;
+    SiteFiles site_{opensm_.subn.opt};
     LidStep lids_;
     VlStep vls_;
     Sweeper sweeper_;

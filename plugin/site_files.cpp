@@ -1,29 +1,37 @@
 #include "plugin/site_files.hpp"
 
-#include "formats/config/guid_list.hpp"
-#include "support/errors.hpp"
-
-#include <fmt/format.h>
 #include <unistd.h>
 
 namespace ibweave {
 
-SiteLists read_site_lists(const osm_subn_opt_t& options, const Log& log) {
-    const auto load = [&](const char* setting, const char* path) -> GuidList {
-        try {
-            return load_guid_list(path != nullptr ? path : "");
-        } catch (const InputError& error) {
-            log(Notice::GuidFileIgnored, fmt::format("{} is ignored: {}", setting, error.what()));
-            return {};
-        }
-    };
-    return {.roots = load("root_guid_file", options.root_guid_file),
-            .compute_nodes = load("cn_guid_file", options.cn_guid_file),
-            .io_nodes = load("io_guid_file", options.io_guid_file),
-            .routed_first = load("guid_routing_order_file", options.guid_routing_order_file)};
+SiteFiles::SiteFiles(const osm_subn_opt_t& options)
+    : options_(options),
+      files_{{{"root_guid_file", options.root_guid_file, &SiteLists::roots},
+              {"cn_guid_file", options.cn_guid_file, &SiteLists::compute_nodes},
+              {"io_guid_file", options.io_guid_file, &SiteLists::io_nodes},
+              {"guid_routing_order_file", options.guid_routing_order_file,
+               &SiteLists::routed_first}}} {}
+
+void SiteFiles::follow() {
+    for (GuidFile& each : files_) each.file.follow(each.path != nullptr ? each.path : "");
+    has_torus_config_ =
+        options_.torus_conf_file != nullptr && access(options_.torus_conf_file, F_OK) == 0;
 }
 
-void report_site_files(const osm_subn_opt_t& options, const Engine& engine, const Log& log) {
+SiteLists SiteFiles::lists(const Log& log) {
+    SiteLists lists;
+    for (GuidFile& each : files_) {
+        const auto [content, stamp, error] = each.file.take();
+        if (!error.empty())
+            log(Notice::GuidFileIgnored, fmt::format("{} is ignored: {}", each.setting, error));
+        else if (content)
+            lists.*each.list = *content;
+    }
+    return lists;
+}
+
+void SiteFiles::report(const Engine& engine, const Log& log) const {
+    const osm_subn_opt_t& options = options_;
     struct Setting {
         const char* name;
         bool is_set;
@@ -38,8 +46,7 @@ void report_site_files(const osm_subn_opt_t& options, const Engine& engine, cons
              {"hop_weights_file", options.hop_weights_file != nullptr},
              {"lfts_file", options.lfts_file != nullptr},
              {"lid_matrix_dump_file", options.lid_matrix_dump_file != nullptr},
-             {"torus_config",
-              options.torus_conf_file != nullptr && access(options.torus_conf_file, F_OK) == 0},
+             {"torus_config", has_torus_config_},
              {"max_reverse_hops", options.max_reverse_hops != 0},
              {"scatter_ports", options.scatter_ports != 0},
              {"port_shifting", options.port_shifting != 0}}) {
@@ -51,10 +58,8 @@ void report_site_files(const osm_subn_opt_t& options, const Engine& engine, cons
             log(Notice::SettingIgnored,
                 fmt::format("{} is ignored by engine {}", setting.name, engine.name()));
     }
-    for (const auto& [name, file] :
-         {std::pair{"io_guid_file", options.io_guid_file},
-          {"guid_routing_order_file", options.guid_routing_order_file}}) {
-        if (file == nullptr) continue;
+    for (const auto& [name, path, list, file] : std::span(files_).last(2)) {
+        if (path == nullptr) continue;
         if (engine.traits().follows_jobs)
             log(Notice::Information,
                 fmt::format("the ports in {} are balanced as storage, unless they are most hosts",

@@ -3,7 +3,6 @@
 #include "plugin/lft_blocks.hpp"
 #include "plugin/live_groups.hpp"
 #include "plugin/mft_blocks.hpp"
-#include "plugin/site_files.hpp"
 
 namespace ibweave {
 
@@ -26,37 +25,42 @@ Sweeper::Sweeper(osm_opensm_t& opensm, Supervisor& supervisor, const LiveOptions
 void Sweeper::read_switches(bool is_new_master) {
     under_way_.reset();
     if (is_new_master) sweeps_unfinished_ = 0;
-    is_all_read_ = observer_.read_switches(is_new_master);
+    observer_.read_switches(is_new_master);
 }
 
-Rollout* Sweeper::route(const SiteLists& site) {
+bool Sweeper::route(SiteFiles& site, osm_routing_engine_t& engine) {
     under_way_.reset();
-    if (!is_all_read_ && sweeps_unfinished_ > 0) {
+    // It is not known whether a switch has taken the last stage.
+    if (!observer_.is_all_read && sweeps_unfinished_ > 0) {
         report_unfinished();
-        return nullptr;
+        return false;
     }
     Stopwatch stopwatch;
     LiveOptions options = options_;
     options.settings.vls = vls_.usable_vls();
-    const Workers workers(options.settings.threads);
-    const auto [observation, bounced] = observer_.observe(supervisor_.controller(), site, workers);
-    Proposal proposal = supervisor_.propose(observation, bounced, options);
+    const Observer::Seen seen = observer_.observe(supervisor_.controller(), site.lists(log_),
+                                                  Workers(options.settings.threads));
+    observer_.is_epoch_confirmed = false;
+    Proposal proposal = supervisor_.propose(seen.observation, seen.bounced, options);
     const Sweep& sweep = *proposal.sweep;
-    const Engine& engine = *sweep.lfts().engine;
-    install_lfts(opensm_.subn, sweep.fabric(), sweep.unicast().lfts, workers);
-    if (observation.tables) release_unowned_mlids(opensm_.sm, observation.tables->mfts.value());
+    install_lfts(opensm_.subn, sweep.fabric(), sweep.unicast().lfts, sweep.scene().request.workers);
+    if (const auto& read = seen.observation.tables)
+        release_unowned_mlids(opensm_.sm, read->mfts.value());
+    const Engine& chosen = *sweep.lfts().engine;
     log_(Notice::Information,
          fmt::format(
              "engine {} routed {} switches and {} host ports at LMC {}, verified, in {:.3f} s",
-             engine.name(), sweep.fabric().switch_count(), sweep.fabric().host_count(),
+             chosen.name(), sweep.fabric().switch_count(), sweep.fabric().host_count(),
              sweep.lids().lmc(), stopwatch.lap()));
-    if (std::exchange(last_engine_, &engine) != &engine)
-        report_site_files(opensm_.subn.opt, engine, log_);
+    if (std::exchange(last_engine_, &chosen) != &chosen) site.report(chosen, log_);
     group_policy_.reset();
-    return &supervisor_.commit(std::move(proposal));
+    Rollout& rollout = supervisor_.commit(std::move(proposal));
+    // The SA answers between stages, and asks only this engine for SLs.
+    opensm_.routing_engine_used = &engine;
+    return begin(rollout, seen.has_inactive_links);
 }
 
-bool Sweeper::begin(Rollout& rollout) {
+bool Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
     StageWriter writer(opensm_, rollout, options_.stage_pause, last_write_, log_);
     if (!rollout.advance(writer, NewLinks::Waiting)) {
         report_unfinished();
@@ -64,7 +68,8 @@ bool Sweeper::begin(Rollout& rollout) {
     }
     if (!rollout.stages().empty()) writer.await_packets_in_flight();
     vls_.report_replaced_settings();
-    under_way_.emplace(UnderWay{rollout, std::move(writer), vls_.show_due_vls()});
+    under_way_.emplace(
+        UnderWay{rollout, std::move(writer), has_inactive_links, vls_.show_due_vls()});
     return true;
 }
 
@@ -87,18 +92,18 @@ void Sweeper::route_group(Lid lid) {
     install_tree(opensm_.subn, sweep.fabric(), lid, rollout->trees().route(lid, groups));
     osm_log(&opensm_.log, OSM_LOG_VERBOSE, "ibweave: group %#06x routed, verified\n", number(lid));
     if (under_way_ || !rollout->trees().has_postponed_trees()) return;
-    observer_.trust_epoch(false);
+    observer_.is_epoch_confirmed = false;
     signal_reroute(opensm_);
 }
 
 void Sweeper::finish() {
-    observer_.trust_epoch(false);
+    observer_.is_epoch_confirmed = false;
     std::optional<UnderWay> sweep = std::move(under_way_);
     under_way_.reset();
     // OpenSM does not call the hook if it finds no switch.
     if (!sweep || !write_the_rest(*sweep)) {
         if (sweep) report_unfinished();
-        supervisor_.save_state();
+
         supervisor_.give_up(Status::State::Unfinished);
         return;
     }
@@ -110,7 +115,7 @@ void Sweeper::finish() {
     }
     // OpenSM reports SUBNET_UP after a sweep with errors too.
     const bool had_errors = opensm_.subn.subnet_initialization_error != 0;
-    observer_.trust_epoch(!had_errors);
+    observer_.is_epoch_confirmed = !had_errors;
     if (had_errors)
         log_(Notice::SweepHadErrors,
              "the sweep had errors, so the next one starts from what the switches hold");
@@ -119,7 +124,7 @@ void Sweeper::finish() {
 
 bool Sweeper::write_the_rest(UnderWay& sweep) {
     const ExclusiveLock lock(opensm_);
-    const bool links_are_as_routed = observer_.note_stuck_links();
+    const bool links_are_as_routed = !sweep.has_inactive_links || observer_.note_stuck_links();
     if (!sweep.writer.confirm_opensms_writes()) return false;
     if (!links_are_as_routed && sweep.rollout.has_stages_left()) return false;
     return sweep.rollout.advance(sweep.writer, NewLinks::Active) && links_are_as_routed;

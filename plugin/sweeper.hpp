@@ -3,6 +3,7 @@
 #include "control/supervisor.hpp"
 #include "plan/groups/group_policy.hpp"
 #include "plugin/observer.hpp"
+#include "plugin/site_files.hpp"
 #include "plugin/stage_writer.hpp"
 #include "plugin/vl_step.hpp"
 
@@ -15,14 +16,9 @@ public:
     /// The arguments must outlive it.
     Sweeper(osm_opensm_t& opensm, Supervisor& supervisor, const LiveOptions& options, VlStep& vls);
 
-    // These three need OpenSM's lock.
-
-    /// Routes, fills `new_lft` and commits. Null while it is not known whether a switch has taken
-    /// the last stage. Throws, and leaves `new_lft` and the epoch alone, if there are no tables.
-    Rollout* route(const SiteLists& site);
-
-    /// Writes the stages that come before OpenSM's own writes. False if the sweep has to stop.
-    bool begin(Rollout& rollout);
+    /// Routes, and writes the stages that come before OpenSM's own writes. False if the sweep has
+    /// to stop. Like the next, it needs OpenSM's lock.
+    bool route(SiteFiles& site, osm_routing_engine_t& engine);
     void route_group(Lid lid);
 
     // The others take it.
@@ -40,9 +36,11 @@ private:
     struct UnderWay {
         Rollout& rollout;
         StageWriter writer;
+        bool has_inactive_links;
         VlStep::RunningVls running_vls;
     };
 
+    bool begin(Rollout& rollout, bool has_inactive_links);
     bool write_the_rest(UnderWay& sweep);
     void report_unfinished();
 
@@ -56,7 +54,7 @@ private:
     std::optional<GroupPolicy> group_policy_;  ///< For the fabric of the last commit.
     const Engine* last_engine_ = nullptr;
     StageWriter::Clock::time_point last_write_;
-    bool is_all_read_ = true;
+
     unsigned sweeps_unfinished_ = 0;
 };
 

@@ -78,7 +78,7 @@ Limit limit_of_switches(const osm_subn_t& live, unsigned asked) {
 
 Limit find_limit(const osm_subn_t& live, unsigned asked) {
     if (live.opt.qos == 0) return {1, "qos is not TRUE"};
-    // OpenSM reads the policy only after it has routed.
+    // OpenSM reads the policy only after it has routed, and under the same lock.
     if (live.opt.qos_policy_file != nullptr && std::filesystem::exists(live.opt.qos_policy_file))
         return {1, "the QoS policy sets SLs of its own"};
     Limit limit = limit_of_switches(live, asked);

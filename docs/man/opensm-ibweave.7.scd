@@ -121,7 +121,7 @@ that a change needs a restart.
 	These names are used, and switches are ordered by them.
 
 Only the tree engine seeks a top, and the log names each file that the engine in
-use ignores. The files are read at every heavy sweep. But a repair keeps the
+use ignores. The files are read whenever they change. But a repair keeps the
 order of the switches that it finds, so ask for a rebalance after you have
 changed one. A file that cannot be read is an error in the log, and routing goes
 on without it.
@@ -157,15 +157,17 @@ and a warning lists them.
 The plugin gives OpenSM no LFTs and no multicast tree that the verifier has not
 passed. A port without a LID is the one fault that it lets through, with
 IBW212, so that the other ports are still routed. If an engine does not suit the
-fabric, stops with an error or gives faulty LFTs, it is passed over for the
-next. mlid is followed by tree, dor by general, and plain comes last. So a
-fabric under mlid that loses a cable is routed by tree until the cable is back.
+fabric, stops with an error, or gives LFTs that are faulty or that no proven
+stages lead to, it is passed over for the next. mlid is followed by tree, dor by
+general, and plain comes last. So a fabric under mlid that loses a cable is
+routed by tree until the cable is back.
 
 If all engines fail, the plugin refuses to route. With no_fallback, OpenSM then
 leaves the tables and ports as they are, and tries again. The SA goes on
 answering from the last good tables, and joins are routed on them. OpenSM logs
 "ibweave tables configured" in that case too, after the error. Without
-no_fallback, OpenSM installs minhop's tables, which can have credit loops.
+no_fallback, OpenSM installs minhop's tables, which can have credit loops. If
+only the stages are lacking, the last good tables stay in either case.
 
 Routes leave a link that OpenSM calls unhealthy, unless hosts need it. Such a
 link stays Active, so it is treated like a drained one.
@@ -330,13 +332,14 @@ meaning in all later releases, so it is the best thing for an alert to match.
 	That file, or another list of GUIDs, cannot be read.
 
 *IBW205* "the last good policy stays in force"
-	The policy file's line and fault follow.
+	The policy file's line and fault follow, or that it is a pipe or takes too
+	long to read.
 
 *IBW206* "path queries are not steered"
 	The SA answers PathRecord queries as it would without the plugin.
 
 *IBW207* "the last good jobs stay in force"
-	The jobs file's line and fault follow.
+	The cause follows, as for the policy.
 
 *IBW211* "LIDs are left to OpenSM: ... LMC 5 would fit"
 	OpenSM numbers the ports itself, at its own lmc, and routing goes on.
@@ -355,8 +358,8 @@ meaning in all later releases, so it is the best thing for an alert to match.
 	A plainer tree is tried.
 
 *IBW223* "refused to route"
-	No engine gave sound LFTs, or the line ends in out of memory. See WHEN
-	SOMETHING FAILS.
+	No engine gave sound LFTs with proven stages, or the line ends in out of
+	memory. See WHEN SOMETHING FAILS.
 
 *IBW224* "refused to route a group"
 	That group has no routes.
@@ -377,7 +380,7 @@ meaning in all later releases, so it is the best thing for an alert to match.
 	It could not be prepared, as for want of memory.
 
 *IBW235* "the status is not saved"
-	*ibweave status* shows an old status, or none.
+	*ibweave status* says stalled, or finds no status.
 
 # FILES
 

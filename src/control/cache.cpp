@@ -31,6 +31,7 @@ struct Cache::Writer {
         const std::optional<State> state = std::exchange(due_state, std::nullopt);
         const auto port = sm_port;
         lock.unlock();
+        if (state) status_file.mark_as_behind();
         if (state) write(*state);
         if (port) write(std::move(status), *port);
     }
@@ -102,6 +103,7 @@ void Cache::choose_file(std::optional<Guid> sm_port) {
 }
 
 std::optional<StoredState> Cache::load(std::optional<Guid> sm_port) {
+    if (!state_name_.empty()) poller_.await_round(longest_write);
     choose_file(sm_port);
     const std::string path = directory_ / state_name_;
     try {
@@ -117,6 +119,10 @@ std::optional<StoredState> Cache::load(std::optional<Guid> sm_port) {
 
 void Cache::save(Epoch epoch, std::uint64_t rebalance) {
     if (state_name_.empty()) return;
+    if (poller_.is_slower_than(longest_write))
+        log_(Notice::StateNotSaved,
+             fmt::format("the state is not saved: a write to {} has taken over {} s",
+                         quote(directory_.string()), longest_write.count()));
     const std::scoped_lock lock(writer_->mutex);
     writer_->due_state = {directory_ / state_name_, std::move(epoch), rebalance};
     poller_.wake();

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <sstream>
+#include <thread>
 
 #include "control/status_board.hpp"
 #include "formats/text/line_reader.hpp"
@@ -20,17 +21,40 @@ std::filesystem::path lock_path(const std::filesystem::path& directory, const st
     return directory / ("." + name + ".lock");
 }
 
-/// Unlike flock(), this kind of lock can be seen without being taken.
-struct flock whole_file_lock() {
-    return {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+/// A write may take this long before the status counts as out of date.
+constexpr std::chrono::seconds readers_patience{5};
+
+// A lock of this kind can be seen without being taken, and changed with no write to the disk.
+constexpr short up_to_date = F_WRLCK;
+constexpr short behind = F_RDLCK;
+
+bool set_lock(const OpenFile& file, short type) {
+    struct flock lock {
+        .l_type = type, .l_whence = SEEK_SET
+    };
+    return fcntl(file.descriptor(), F_OFD_SETLK, &lock) == 0;
 }
 
-bool is_locked(const std::filesystem::path& path) {
+short lock_on(const std::filesystem::path& path) {
     OpenFile file;
     if (!file.open(path, O_RDONLY) && errno != ENOENT)
         throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
-    struct flock holder = whole_file_lock();
-    return fcntl(file.descriptor(), F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+    struct flock holder {
+        .l_type = F_WRLCK, .l_whence = SEEK_SET
+    };
+    return fcntl(file.descriptor(), F_OFD_GETLK, &holder) == 0 ? holder.l_type : short{F_UNLCK};
+}
+
+/// A writer that is busy all the time shows by new files that it keeps up.
+short await_writer(const std::filesystem::path& directory, const std::string& name) {
+    const auto deadline = std::chrono::steady_clock::now() + readers_patience;
+    for (const FileVersion first = version_of(directory / name);
+         version_of(directory / name) == first;) {
+        const short lock = lock_on(lock_path(directory, name));
+        if (lock != behind || std::chrono::steady_clock::now() > deadline) return lock;
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+    return up_to_date;
 }
 
 Status read_status_in(const std::filesystem::path& directory, const std::string& name) {
@@ -38,9 +62,11 @@ Status read_status_in(const std::filesystem::path& directory, const std::string&
     if (!std::filesystem::exists(directory / name, error) && !error)
         return {.state = Status::State::Unknown};
     // In this order, a writer that stops meanwhile is not taken for killed.
-    const bool is_alive = is_locked(lock_path(directory, name));
+    const short lock = await_writer(directory, name);
     Status status = read_file(directory / name, read_status);
-    if (!is_alive && status.state != Status::State::Stopped) status.state = Status::State::Killed;
+    if (lock == behind) status.state = Status::State::Stalled;
+    if (lock == F_UNLCK && status.state != Status::State::Stopped)
+        status.state = Status::State::Killed;
     withdraw_promises(status);
     return status;
 }
@@ -56,9 +82,16 @@ void StatusFile::write(Status status, std::optional<Guid> sm_port) {
     std::ostringstream text;
     write_status(text, status);
     const std::string name = claim_file(sm_port);
-    if (text.str() == written_ && std::filesystem::exists(directory_ / name)) return;
-    write_file(directory_, {name, [&](std::ostream& out) { out << text.str(); }});
-    written_ = text.str();
+    if (text.str() != written_ || !std::filesystem::exists(directory_ / name)) {
+        mark_as_behind();
+        write_file(directory_, {name, [&](std::ostream& out) { out << text.str(); }});
+        written_ = text.str();
+    }
+    set_lock(*lock_, up_to_date);
+}
+
+void StatusFile::mark_as_behind() const {
+    if (lock_) set_lock(*lock_, behind);
 }
 
 /// An SM that has a state file of its own has such a status too. A standby that shares its master's
@@ -77,9 +110,8 @@ std::string StatusFile::claim_file(std::optional<Guid> sm_port) {
 bool StatusFile::try_claim(const std::string& name) {
     if (name == name_ && std::filesystem::exists(lock_path(directory_, name))) return true;
     auto file = std::make_unique<OpenFile>();
-    struct flock wanted = whole_file_lock();
-    if (!file->open(lock_path(directory_, name), O_CREAT | O_RDWR) ||
-        fcntl(file->descriptor(), F_OFD_SETLK, &wanted) != 0)
+
+    if (!file->open(lock_path(directory_, name), O_CREAT | O_RDWR) || !set_lock(*file, up_to_date))
         return false;
     std::error_code ignored;
     if (!name_.empty()) std::filesystem::remove(directory_ / name_, ignored);

@@ -22,6 +22,9 @@ public:
     /// Unless the file has it already. Throws InputError.
     void write(Status status, std::optional<Guid> sm_port);
 
+    /// Until a write succeeds, readers wait for it, and then find the writer stalled.
+    void mark_as_behind() const;
+
 private:
     std::string claim_file(std::optional<Guid> sm_port);
     bool try_claim(const std::string& name);
@@ -32,8 +35,8 @@ private:
     std::string written_;
 };
 
-/// What the file says, corrected if it is missing or its writer has died. With no port, a
-/// master goes before a standby that shares its directory. Throws InputError.
+/// What the file says, corrected if it is missing or its writer has died or stalled. With no port,
+/// a master goes before a standby that shares its directory. Throws InputError.
 Status look_up_status(const std::filesystem::path& directory, std::optional<Guid> sm_port = {});
 
 /// Where the writer of that status keeps its state. The file need not exist.

@@ -8,43 +8,41 @@
 namespace ibweave {
 
 /// Does on a thread of its own what can wait until the tables are out. Nobody waits for it but its
-/// destructor, which gives up all that is optional.
+/// destructor, and it keeps only the work for the latest sweep.
 class Chores {
 public:
     /// `controller` must outlive it.
-    Chores(Controller& controller, Log log);
+    Chores(Controller& controller, Log log)
+        : controller_(controller), log_(std::move(log)), poller_([this] { run(); }) {}
     Chores(const Chores&) = delete;
     Chores& operator=(const Chores&) = delete;
-    ~Chores();
+    ~Chores() { cancel(); }
 
-    /// Chores are done in turn. If one throws, that is logged as its `consequence`.
-    void post(Notice failure, const char* consequence, std::function<void()> chore);
+    /// Calls `report`, prepares for faults if asked to, and gives advice: on this review, or else
+    /// on an earlier one that was cancelled and still holds.
+    void post(std::function<void()> report, Review review, bool prepares);
 
-    // These two are optional.
-    void prepare(std::shared_ptr<const Sweep> sweep);
-
-    /// Advice that was cancelled is given now, unless this review outdates it.
-    void advise(Review review);
-
-    /// Ends the optional work that has been posted, for the processors are needed.
-    void cancel() { std::exchange(stop_, {}).request_stop(); }
+    /// Gives up all but the report, for the processors are needed.
+    void cancel() { stop_.request_stop(); }
 
 private:
-    struct Chore {
-        Notice failure;
-        const char* consequence;
-        std::function<void()> run;
+    struct Work {
+        std::function<void()> report;
+        std::shared_ptr<const Sweep> to_prepare;
+        std::shared_ptr<const Review> review;
+        std::stop_token stop;
     };
 
-    void run_all();
+    void run();
+    void attempt(Notice failure, const char* consequence, const std::function<void()>& chore) const;
 
     Controller& controller_;
     Log log_;
     std::stop_source stop_;
-    std::optional<Review> owed_;  ///< Only the thread uses it.
-    std::mutex mutex_;
-    std::vector<Chore> queue_;
-    std::optional<Poller> poller_;
+    std::mutex mutex_;  ///< For the next two.
+    std::optional<Work> next_;
+    std::shared_ptr<const Review> owed_;
+    Poller poller_;
 };
 
 }  // namespace ibweave

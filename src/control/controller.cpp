@@ -2,6 +2,21 @@
 
 namespace ibweave {
 
+namespace {
+
+Proposal logged(const Log& log, const std::function<Proposal()>& make_plan) {
+    try {
+        Proposal proposal = make_plan();
+        for (const auto& [notice, line] : proposal.notices) log(notice, line);
+        return proposal;
+    } catch (const Refusal& refusal) {
+        for (const auto& [notice, line] : refusal.notices) log(notice, line);
+        throw;
+    }
+}
+
+}  // namespace
+
 void Controller::resume(Epoch epoch) {
     resumed_ = std::move(epoch);
     rollout_.reset();
@@ -12,7 +27,8 @@ const Survey& Controller::survey(Fabric fabric, const Workers& workers) {
 }
 
 Proposal Controller::propose(const Observation& observation, const Intent& intent) {
-    return plan_and_log(observation, intent, exchange(nullptr), log_);
+    return logged(
+        log_, [&] { return plan(epoch(), observation, intent, algorithms_, exchange(nullptr)); });
 }
 
 Proposal Controller::rehearse(const Observation& observation, const Intent& intent,
@@ -20,19 +36,8 @@ Proposal Controller::rehearse(const Observation& observation, const Intent& inte
     std::shared_lock lock(preparation_mutex_);
     auto copy = preparation_ ? std::make_unique<Preparation>(*preparation_) : nullptr;
     lock.unlock();
-    return plan_and_log(observation, intent, std::move(copy), log);
-}
-
-Proposal Controller::plan_and_log(const Observation& observation, const Intent& intent,
-                                  std::unique_ptr<Preparation> preparation, const Log& log) const {
-    try {
-        Proposal proposal = plan(epoch(), observation, intent, algorithms_, std::move(preparation));
-        for (const auto& [notice, line] : proposal.notices) log(notice, line);
-        return proposal;
-    } catch (const Refusal& refusal) {
-        for (const auto& [notice, line] : refusal.notices) log(notice, line);
-        throw;
-    }
+    return logged(log,
+                  [&] { return plan(epoch(), observation, intent, algorithms_, std::move(copy)); });
 }
 
 Rollout& Controller::commit(Proposal proposal) {

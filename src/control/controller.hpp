@@ -42,8 +42,6 @@ public:
     const Algorithms& algorithms() const { return algorithms_; }
 
 private:
-    Proposal plan_and_log(const Observation& observation, const Intent& intent,
-                          std::unique_ptr<Preparation> preparation, const Log& log) const;
     std::unique_ptr<Preparation> exchange(std::unique_ptr<Preparation> preparation);
 
     Log log_;

@@ -44,13 +44,13 @@ std::vector<FlapDamper::Record> FlapDamper::observe(const Fabric& before, const 
         if (const auto known = records_.find(end); known != records_.end())
             known->second = {known->second.name, known->second.flaps + 1, false, now};
     });
-    std::vector<Record> newly_held;
+    std::vector<Record> newly_damped;
     for_each_not_in(after, before, bounced, [&](CableEnd end, LinkIndex link) {
         Record& record = records_[end];
         record = {cable_name(after, link), record.flaps, true, now, now + hold_of(record)};
-        if (record.release > now) newly_held.push_back(record);
+        if (record.release > now) newly_damped.push_back(record);
     });
-    return newly_held;
+    return newly_damped;
 }
 
 std::map<CableEnd, FlapDamper::Record> FlapDamper::damped(Time now) const {

@@ -8,7 +8,7 @@
 
 namespace ibweave {
 
-/// Holds cables that keep failing out of service. It reads no clock.
+/// Keeps routes off cables that keep failing. It reads no clock.
 class FlapDamper {
 public:
     using Time = std::chrono::steady_clock::time_point;
@@ -26,7 +26,7 @@ public:
     };
 
     /// `bounced` are cables of both fabrics that have been down in between. Each flap adds `step`
-    /// to the time for which a cable is held after its return. Returns those whose hold has just
+    /// to the time for which a cable is damped after its return. Returns those whose hold has just
     /// begun.
     std::vector<Record> observe(const Fabric& before, const Fabric& after, const CableEnds& bounced,
                                 std::chrono::seconds step, Time now);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <mutex>
 
@@ -24,17 +25,23 @@ public:
         std::string error;  ///< Why `content` is not what the file has now.
     };
 
-    explicit FollowedFile(Reader reader)
-        : poller_([shared = shared_, reader] { shared->read_if_due(reader); }, short_wait) {}
+    explicit FollowedFile(Reader reader) : reader_(reader) {}
 
-    /// Has the file at `path` read now, and waits a little for that. An empty path names no file.
+    /// Turns to the file at `path`, and refreshes that. An empty path names no file.
     void follow(const std::string& path) {
-        std::unique_lock lock(shared_->mutex);
-        shared_->path = path;
-        shared_->is_asked = true;
-        const bool has_content = shared_->latest.content != nullptr;
+        std::unique_lock lock(mutex_);
+        if (path != path_) start_on(path);
         lock.unlock();
-        if (!path.empty()) poller_.await_round(has_content ? short_wait : hang);
+        refresh();
+    }
+
+    /// Has the file read now, and waits a little for that.
+    void refresh() {
+        std::unique_lock lock(mutex_);
+        shelf_->is_asked = true;
+        const std::shared_ptr<Poller> poller = poller_;
+        lock.unlock();
+        if (poller) poller->await_round(take().content ? short_wait : hang);
         take();
     }
 
@@ -51,48 +58,60 @@ private:
     static constexpr Poller::Patience short_wait{500};
     static constexpr Poller::Patience hang{2000};
 
-    struct Shared {
-        void read_if_due(Reader reader) {
-            std::unique_lock lock(mutex);
-            const bool is_due = std::exchange(is_asked, false);
-            const std::string wanted = path;
-            Reading next{wanted.empty() ? nullptr : latest.content};
-            lock.unlock();
-            if (is_due) file = WatchedFile(wanted);
-            if (!is_due && !file.poll()) return;
-            next.stamp = file.stamp();
-            try {
-                // It could never be read again, and the wait for its writer would outlast it.
-                if (std::filesystem::is_fifo(file.path()))
-                    throw InputError("{}: is a pipe, not a file", file.path());
-                next.content = std::make_shared<const Content>(read_file(file.path(), reader));
-            } catch (const std::exception& error) {
-                next.error = error.what();
-            }
-            lock.lock();
-            latest = std::move(next);
-        }
-
-        WatchedFile file;  ///< Only the thread uses it.
+    /// All that the thread shares, as that may outlive the rest.
+    struct Shelf {
+        std::atomic<bool> is_asked = false;
         std::mutex mutex;
-        std::string path;
-        bool is_asked = false;
-        Reading latest{.error = "the file has not been read yet"};
+        Reading latest;
     };
 
+    /// Each path has its own thread, since that of the last may hang for ever.
+    void start_on(const std::string& path) {
+        const auto last = std::exchange(shelf_, std::make_shared<Shelf>());
+        path_ = path;
+        poller_.reset();
+        if (path.empty()) return;
+        const std::scoped_lock lock(last->mutex);
+        shelf_->latest = {last->latest.content, {}, escape(path) + ": it has not been read yet"};
+        const auto round = [shelf = shelf_, reader = reader_, path,
+                            file = WatchedFile()]() mutable {
+            const bool is_asked = shelf->is_asked.exchange(false);
+            if (is_asked) file = WatchedFile(path);
+            if (is_asked || file.poll()) read(file, reader, *shelf);
+        };
+        poller_ = std::make_shared<Poller>(round, short_wait);
+    }
+
+    static void read(const WatchedFile& file, Reader reader, Shelf& shelf) {
+        Reading next{shelf.latest.content, file.stamp()};
+        try {
+            // It could never be read again, and the wait for its writer would outlast it.
+            if (std::filesystem::is_fifo(file.path()))
+                throw InputError("{}: is a pipe, not a file", file.path());
+            next.content = std::make_shared<const Content>(read_file(file.path(), reader));
+        } catch (const std::exception& error) {
+            next.error = error.what();
+        }
+        const std::scoped_lock lock(shelf.mutex);
+        shelf.latest = std::move(next);
+    }
+
     std::pair<Reading, bool> hand_out() {
-        const bool hangs = poller_.has_taken_longer_than(hang);
-        const std::scoped_lock lock(shared_->mutex);
-        Reading reading = shared_->latest;
-        if (hangs) reading.error = escape(shared_->path) + ": reading it does not come to an end";
-        if (shared_->path.empty()) reading = {};
+        const std::scoped_lock lock(mutex_);
+        const std::scoped_lock shelf_lock(shelf_->mutex);
+        Reading reading = shelf_->latest;
+        if (poller_ && poller_->is_slower_than(hang))
+            reading.error = escape(path_) + ": reading it takes too long";
         const std::pair seen(reading.stamp, reading.error);
         return {std::move(reading), std::exchange(seen_, seen) != seen};
     }
 
-    std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
+    Reader reader_;
+    std::mutex mutex_;  ///< For the members below.
+    std::string path_;
+    std::shared_ptr<Shelf> shelf_ = std::make_shared<Shelf>();
+    std::shared_ptr<Poller> poller_;
     std::pair<FileStamp, std::string> seen_;
-    Poller poller_;
 };
 
 }  // namespace ibweave

@@ -17,9 +17,8 @@ void PolicySource::apply(Intent& intent, std::vector<std::string>& causes) {
     const auto [content, stamp, error] = file_.take();
     stamp_ = stamp;
     board_.forget(Notice::PolicyRefused);
-    if (error.empty())
-        put_in_force(content ? *content : Policy{}, causes);
-    else
+    if (content || error.empty()) put_in_force(content ? *content : Policy{}, causes);
+    if (!error.empty())
         log_(Notice::PolicyRefused, "the last good policy stays in force: " + error);
     intent.drains = stored_drains_.value_or(policy_.drains);
     intent.rebalance = is_rebalance_due_;

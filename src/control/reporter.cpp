@@ -36,19 +36,18 @@ Status::Change describe_change(const Rollout& rollout, std::span<const std::stri
 
 }  // namespace
 
-Status::Tables Report::measure_tables() const {
-    const Balance balance = measure_balance(sweep->scene().request, sweep->lfts().usable->lfts);
-    return {std::string(sweep->lfts().engine->name()), sweep->fabric().switch_count(),
-            sweep->fabric().host_count(), balance.most_routes, balance.lower_bound};
+Status::Tables describe_tables(const Sweep& sweep) {
+    const Balance balance = measure_balance(sweep.scene().request, sweep.lfts().usable->lfts);
+    return {std::string(sweep.lfts().engine->name()), sweep.fabric().switch_count(),
+            sweep.fabric().host_count(), balance.most_routes, balance.lower_bound};
 }
 
-std::vector<Status::Job> Report::measure_jobs() const {
+std::vector<Status::Job> describe_jobs(const Sweep& sweep) {
     std::vector<Status::Job> described;
-    const std::span<const Job> jobs = sweep->scene().traffic.jobs;
+    const std::span<const Job> jobs = sweep.scene().traffic.jobs;
     if (jobs.empty()) return described;
-    const Request& request = sweep->scene().request;
-    const std::vector<JobPace> paces =
-        ibweave::measure_jobs(request, sweep->lfts().usable->lfts, jobs);
+    const Request& request = sweep.scene().request;
+    const std::vector<JobPace> paces = measure_jobs(request, sweep.lfts().usable->lfts, jobs);
     for (std::size_t index = 0; index < jobs.size(); ++index) {
         const auto& [flows, all_to_all, links] = paces[index];
         if (jobs[index].spans_switches)
@@ -80,17 +79,18 @@ void Reporter::note_commit(const Rollout& rollout) {
         log_(Notice::Information, describe_rewrites(*transition));
 }
 
-Report Reporter::note_success(const Rollout& rollout, const Mfts& foreign_trees) {
+Status Reporter::note_success(const Rollout& rollout, const Mfts& foreign_trees) {
     const std::vector<StageFigures> stages = figures_of(rollout.stages());
     if (!stages.empty())
         log_(total_of(stages).safety == TransitionSafety::Unsafe ? Notice::UnsafeTransition
                                                                  : Notice::Information,
              "written in " + describe_stages(stages));
     const std::vector<std::string> causes = std::exchange(causes_, {});
-    Report report{rollout.shared_sweep()};
-    if (!rollout.update() || !stages.empty())
-        report.change = describe_change(rollout, causes, stopwatch_.lap());
-    report.is_news = report.change || !causes.empty();
+    if (rollout.changes_tables()) {
+        last_change_ = describe_change(rollout, causes, stopwatch_.lap());
+        ++changes_;
+    }
+    Status report{.changes = changes_, .last_change = last_change_};
 
     const Fabric& fabric = rollout.sweep().fabric();
     std::vector<Drain> drains = rollout.sweep().drains();

@@ -37,6 +37,7 @@ public:
 
     /// False if the writer gets all LFTs at once.
     bool is_staged() const { return !stages().empty() && !update_->is_at_once; }
+    bool changes_tables() const { return !update_ || !stages().empty(); }
     std::span<const Stage> stages() const;
 
     /// Nothing if no earlier tables were known.

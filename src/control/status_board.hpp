@@ -40,7 +40,7 @@ private:
     std::vector<Entry> entries_;
 };
 
-/// Only whoever routes can say that a part is out of service.
+/// Only whoever routes can say that a part is free of traffic.
 void withdraw_promises(Status& status);
 
 std::uint64_t seconds_since_1970();

@@ -30,7 +30,7 @@ void Supervisor::take_charge(std::optional<StoredState> stored) {
     if (stored) policy_.resume(*stored);
     controller_.resume(stored ? epoch_of(std::move(stored->state)) : Epoch{});
     cables_.forget_fabric();
-    reporter_.note_start({"taking charge"});
+    reporter_.note_takeover();
 }
 
 Proposal Supervisor::propose(const Observation& observation, const CableEnds& bounced,
@@ -54,49 +54,48 @@ Rollout& Supervisor::commit(Proposal proposal) {
 
 void Supervisor::confirm(const Rollout& rollout, Status::State state, const Mfts* foreign_trees) {
     save_state();
-    Report report =
+    Status report =
         reporter_.note_success(rollout, foreign_trees != nullptr ? *foreign_trees : Mfts{});
-    board_->end_sweep(report.change.has_value());
-    show([this, state, report = std::move(report), policy_time = policy_.stamp().changed,
-          jobs_time = jobs_.confirm(rollout.sweep().scene().fabric),
-          damped = cables_.describe_damped(rollout.sweep())] {
-        const auto tables = report.is_news ? std::optional(report.measure_tables()) : std::nullopt;
-        const std::vector<Status::Job> jobs = report.measure_jobs();
-        board_->update([&](Status& status) {
-            status.state = state;
-            status.policy_time = policy_time;
-            status.jobs_time = std::max(status.jobs_time, jobs_time);
-            if (tables) status.tables = tables;
-            if (report.change) status.last_change = report.change;
-            status.changes += report.change ? 1 : 0;
-            status.drains = report.drains;
-            status.damped = damped;
-            status.jobs = jobs;
-        });
-    });
+    report.state = state;
+    report.policy_time = policy_.stamp().changed;
+    report.jobs_time = jobs_.confirm(rollout.sweep().scene().fabric);
+    report.damped = cables_.describe_damped(rollout.sweep());
+    board_->end_sweep(rollout.changes_tables());
     // Under another SM each sweep starts from tables that were read, for which nothing is prepared.
-    if (foreign_trees == nullptr) chores_.prepare(rollout.shared_sweep());
-    chores_.advise(rollout.review());
+    chores_.post(std::bind_front(&Supervisor::show, this, std::move(report), rollout.shared_sweep(),
+                                 failures_.load()),
+                 rollout.review(), foreign_trees == nullptr);
+}
+
+/// A later sweep may have failed while the tables were being measured.
+void Supervisor::show(const Status& report, const std::shared_ptr<const Sweep>& sweep,
+                      std::uint64_t failures) {
+    const Status::Tables tables = describe_tables(*sweep);
+    const std::vector<Status::Job> jobs = describe_jobs(*sweep);
+    board_->update([&](Status& status) {
+        if (failures == failures_) status.state = report.state;
+        status.policy_time = report.policy_time;
+        status.jobs_time = std::max(status.jobs_time, report.jobs_time);
+        status.changes = report.changes;
+        status.last_change = report.last_change;
+        status.tables = tables;
+        status.drains = report.drains;
+        status.damped = report.damped;
+        status.jobs = jobs;
+    });
+    cache_.publish_now();
 }
 
 void Supervisor::give_up(Status::State state) {
-    chores_.cancel();
-    reporter_.note_failure();
+    ++failures_;
+    if (state == Status::State::Unfinished) save_state();
     if (state != Status::State::Stopped) board_->end_sweep(false);
-    show([this, state] { board_->set_state(state); });
+    board_->set_state(state);
+    reporter_.note_failure();
 }
 
 void Supervisor::save_state() {
     if (controller_.rollout() != nullptr) cache_.save(controller_.epoch(), policy_.rebalance());
-}
-
-/// As a chore, so that the end of one sweep cannot overtake that of the one before.
-void Supervisor::show(std::function<void()> change_the_board) {
-    chores_.post(Notice::StatusNotSaved, "the status is out of date",
-                 [this, change = std::move(change_the_board)] {
-                     change();
-                     cache_.publish_now();
-                 });
 }
 
 }  // namespace ibweave

@@ -54,7 +54,8 @@ public:
 
 private:
     Log filing_log(const Log& sink, StatusBoard::About about) const;
-    void show(std::function<void()> change_the_board);
+    void show(const Status& report, const std::shared_ptr<const Sweep>& sweep,
+              std::uint64_t failures);
 
     std::shared_ptr<StatusBoard> board_;
     Log log_;
@@ -64,6 +65,7 @@ private:
     JobsSource jobs_;
     CableWatch cables_;
     Reporter reporter_;
+    std::atomic<std::uint64_t> failures_ = 0;
     Chores chores_;  ///< Last, as it uses the others.
 };
 

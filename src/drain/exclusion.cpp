@@ -1,10 +1,10 @@
 // Decides which parts leave the service.
 //
 // Idea. The switches fall into pieces, joined by the cables that may still be used. The piece with
-// the most hosts stays in service. A drain is taken only if that piece keeps all hosts, if need be
+// the most hosts stays usable. A drain is taken only if that piece keeps all hosts, if need be
 // with the help of poor cables.
 //
-// Invariant. The switches in service are connected, and have all the hosts.
+// Invariant. The usable switches are connected, and have all the hosts.
 //
 // Cost. A pass over the links, and one for each drain if some drain has to be refused.
 

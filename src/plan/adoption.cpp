@@ -14,7 +14,7 @@
 
 #include "metrics/quality.hpp"
 #include "plan/engine_chain.hpp"
-#include "update/held_ranks.hpp"
+#include "update/ranks_behind.hpp"
 
 namespace ibweave {
 
@@ -90,11 +90,13 @@ bool is_worth_keeping(const Request& request, const Candidate& kept, const Candi
 
 }  // namespace
 
-std::optional<Adoption> adopt_read_lfts(const Task& task, const Start& start,
-                                        const ReadTables& read, const Candidate& proposed) {
-    const std::optional<Lfts> restricted = task.usable.restrict(read.lfts);
+std::optional<Adoption> adopt_read_lfts(const Prover& prover, const ReadTables& read,
+                                        const Candidate& proposed) {
+    const Scene& scene = prover.scene;
+    const Start& start = prover.start;
+    const std::optional<Lfts> restricted = scene.usable.restrict(read.lfts);
     std::optional<UnicastState> state =
-        state_behind(restricted ? *restricted : read.lfts, task.request, proposed);
+        state_behind(restricted ? *restricted : read.lfts, scene.request, proposed);
     if (!state) return std::nullopt;
     const bool inherits = start.state != nullptr && proposed.repaired;
     if (inherits) inherit(*state, start);
@@ -103,18 +105,18 @@ std::optional<Adoption> adopt_read_lfts(const Task& task, const Start& start,
         const auto guess = std::make_shared<UnicastState>(*state);
         guess->installed.descents = descents;
         if (!guess->home) guess->home = guess->installed;
-        add_lost_cables(guess->installed, task.request.fabric);
-        Remarks unheard;
-        return Adoption{
-            guess, trees,
-            repair({task, Start(task.usable, guess.get(), trees, &read), unheard, true})};
+        add_lost_cables(guess->installed, scene.request.fabric);
+        Remarks unheard{log_nothing};
+        return Adoption{guess, trees,
+                        repair({scene, prover.algorithms,
+                                Start(scene.usable, guess.get(), trees, &read), unheard, true})};
     };
     Adoption best = repair_under(Descents::All);
     if (best.kept.entries_changed() > 0) {
         Adoption other = repair_under(Descents::Needed);
         if (other.kept.entries_changed() < best.kept.entries_changed()) best = std::move(other);
     }
-    if (!is_worth_keeping(task.request, best.kept, proposed)) return std::nullopt;
+    if (!is_worth_keeping(scene.request, best.kept, proposed)) return std::nullopt;
     return best;
 }
 

@@ -11,8 +11,8 @@ struct Adoption {
 };
 
 /// Nothing unless the LFTs that were read are worth keeping. `proposed` is what would be installed
-/// otherwise, coming from `start`.
-std::optional<Adoption> adopt_read_lfts(const Task& task, const Start& start,
-                                        const ReadTables& read, const Candidate& proposed);
+/// otherwise.
+std::optional<Adoption> adopt_read_lfts(const Prover& prover, const ReadTables& read,
+                                        const Candidate& proposed);
 
 }  // namespace ibweave

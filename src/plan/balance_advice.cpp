@@ -7,7 +7,7 @@
 #include "metrics/lower_bound.hpp"
 #include "metrics/multicast_load.hpp"
 #include "metrics/quality.hpp"
-#include "plan/engine_chain.hpp"
+
 #include "unicast/dor/dimension_order.hpp"
 
 namespace ibweave {
@@ -32,15 +32,14 @@ std::optional<double> bound_below(double enough, const LoadModel& model) {
 constexpr double share_worth_a_rebalance = 0.1;
 constexpr double groups_worth_a_rebalance = 3;
 
-Lfts fresh_lfts(const Request& request, Settings settings, const Algorithms& algorithms) {
-    settings.replace_unsuited_engine = true;
-    const UsableFabric all(request.fabric, request.lids);
-    Remarks unheard;
-    return route_afresh(
-               {{request, all, KnownTraffic(request.fabric, nullptr), settings, algorithms},
-                Start(all, nullptr, {}, nullptr),
-                unheard})
-        .own->lfts;
+/// The engine's own, for the usable fabric.
+Lfts fresh_lfts(const Sweep& sweep, const Algorithms& algorithms, const std::stop_token& stop) {
+    const Scene& scene = sweep.scene();
+    Intent intent{.settings = scene.settings, .stop = stop};
+    intent.settings.replace_unsuited_engine = true;
+    intent.settings.jobs = nullptr;
+    const Survey usable({scene.fabric, &scene.request.fabric}, scene.request.topology);
+    return plan({}, {usable, scene.request.lids}, intent, algorithms).sweep->lfts().own->lfts;
 }
 
 /// Returns whether it has warned. LFTs near the bound are spared the fresh routing, unless they
@@ -91,8 +90,8 @@ void warn_if_sls_are_at_risk(const UnicastRouting& routing, const Log& log) {
                     routing.vls.count, needed));
 }
 
-void advise_on_lfts(const Review& review, const Request& request, const Algorithms& algorithms,
-                    const Log& log) {
+void advise_on_lfts(const Review& review, const Request& request,
+                    const std::function<Lfts()>& afresh, const Log& log) {
     const auto [is_first, has_changed, awaits_hosts] = review.occasion;
     const ProvenLfts& lfts = review.sweep->lfts();
     const PeakLoad load = lfts.own->load;
@@ -100,9 +99,6 @@ void advise_on_lfts(const Review& review, const Request& request, const Algorith
     if (is_new) warn_if_sls_are_at_risk(*lfts.own, log);
     if (!load.is_known() || awaits_hosts) return;
     if (!is_new && (!has_changed || load.peak <= request.demand.host_count())) return;
-    const auto afresh = [&] {
-        return fresh_lfts(request, review.sweep->scene().settings, algorithms);
-    };
     if (lfts.repaired && advise_rebalance(request, *lfts.own, is_first, afresh, log)) return;
     if (is_new) warn_if_far_above_bound(request, load.peak, log);
 }
@@ -136,7 +132,8 @@ void advise(const Review& review, const Algorithms& algorithms, const Log& log,
     request.workers = Workers(request.workers.count(), stop);
     request.workers.stop_if_cancelled();
     const ProvenLfts& lfts = review.sweep->lfts();
-    advise_on_lfts(review, request, algorithms, log);
+    advise_on_lfts(
+        review, request, [&] { return fresh_lfts(*review.sweep, algorithms, stop); }, log);
     advise_on_trees({request, *lfts.own, lfts.proof, algorithms.tree_builders, log}, review.groups,
                     review.trees);
 }

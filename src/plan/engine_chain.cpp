@@ -10,8 +10,8 @@ namespace ibweave {
 
 namespace {
 
-Engines engines_of(const Task& task) {
-    return engines_to_try(task.settings.engine, task.algorithms.engines);
+Engines engines_of(const Prover& prover) {
+    return engines_to_try(prover.scene.settings.engine, prover.algorithms.engines);
 }
 
 void mark_as_repair(const Start& start, Candidate& candidate) {
@@ -24,11 +24,10 @@ void mark_as_repair(const Start& start, Candidate& candidate) {
 
 std::optional<Candidate> run_prepared_repair(const Prover& prover, HeadStart head_start) {
     Preparation& prepared = *head_start.preparation;
-    prover.remarks.notices.emplace_back(Notice::Information,
-                                        "only cables are lost, and their repair was prepared");
+    prover.remarks.log(Notice::Information, "only cables are lost, and their repair was prepared");
     return prover.prove(
         *prepared.sweep->lfts().engine, "a prepared repair",
-        [&] { return std::move(prepared.repair).run(prover.task.request, head_start.lost); },
+        [&] { return std::move(prepared.repair).run(prover.scene.request, head_start.lost); },
         {&prepared.baseline, head_start.lost});
 }
 
@@ -55,9 +54,9 @@ std::optional<Candidate> first_sound(const Prover& prover, std::span<const Engin
     const UnicastState* state = head_start != nullptr ? prover.start.state : nullptr;
     for (const Engine* engine : engines) {
         const std::string name = fmt::format("engine {}", engine->name());
-        if (prover.task.settings.engine == auto_engine) {
+        if (prover.scene.settings.engine == auto_engine) {
             const auto verdict = prover.unless_it_fails(
-                name, [&](Faults&) { return engine->suitability(prover.task.request, state); });
+                name, [&](Faults&) { return engine->suitability(prover.scene.request, state); });
             if (verdict && !verdict->reason.empty()) reasons.push_back(verdict->reason);
             if (!verdict || !verdict->suits) continue;
         }
@@ -75,8 +74,7 @@ std::optional<Candidate> first_sound(const Prover& prover, std::span<const Engin
 }
 
 Candidate first_of_all(const Prover& prover, HeadStart* head_start) {
-    if (auto found = first_sound(prover, engines_of(prover.task), head_start))
-        return std::move(*found);
+    if (auto found = first_sound(prover, engines_of(prover), head_start)) return std::move(*found);
     throw RoutingError(prover.remarks.objection == out_of_memory
                            ? "no engine gave tables: out of memory"
                            : "no engine gave tables that the verifier accepts");
@@ -97,11 +95,11 @@ std::optional<Candidate> reuse_last(const Prover& prover, const HeadStart& head_
 /// The repair by the engine that made the installed LFTs, if it blanks no entry.
 std::optional<Candidate> stay_with_engine(const Prover& prover, const Engine& successor) {
     const UnicastState* state = prover.start.state;
-    const Engines engines = engines_of(prover.task);
+    const Engines engines = engines_of(prover);
     const auto maker = std::ranges::find(engines, state->engine, &Engine::name);
     if (maker == engines.end() || *maker == &successor) return std::nullopt;
     const auto judge = [&](Faults&) {
-        return (*maker)->suitability(prover.task.request, state).suits;
+        return (*maker)->suitability(prover.scene.request, state).suits;
     };
     if (!prover.unless_it_fails("a repair", judge).value_or(false)) return std::nullopt;
     HeadStart none;
@@ -136,10 +134,10 @@ Candidate rebalance(const Prover& prover) {
     HeadStart none;
     Candidate fresh = route_afresh(prover);
     Candidate repaired = first_of_all(prover, &none);
-    const Quality offered = measure_quality(prover.task.request, fresh.own->lfts);
-    const Quality kept = measure_quality(prover.task.request, repaired.own->lfts);
+    const Quality offered = measure_quality(prover.scene.request, fresh.own->lfts);
+    const Quality kept = measure_quality(prover.scene.request, repaired.own->lfts);
     if (!repaired.repaired || !offered.is_worse_than(kept)) return fresh;
-    prover.remarks.notices.emplace_back(
+    prover.remarks.log(
         Notice::RebalanceDeclined,
         fmt::format("the unicast tables are not rebalanced, as fresh ones would be worse: a load "
                     "of {:.0f} on the busiest link against {:.0f}, and a bandwidth of {:.3f} "
@@ -152,7 +150,7 @@ Candidate with_stages(const Prover& prover, Candidate candidate) {
     const std::string name = fmt::format("engine {}", candidate.engine->name());
     if (prover.unless_it_fails(name, [&](Faults&) { return prover.disturbance(candidate); }))
         return candidate;
-    const Engines engines = engines_of(prover.task);
+    const Engines engines = engines_of(prover);
     std::optional<Candidate> next =
         first_sound(prover, {std::ranges::find(engines, candidate.engine) + 1, engines.end()},
                     nullptr, {name + " was passed over"});

@@ -61,7 +61,7 @@ Scene::Scene(const Observation& observation, const Intent& intent, DrainRequest 
       drains(std::move(asked)),
       usable(*fabric, lids, drains.decide(cables_to_avoid(observation.poor, intent.damped))),
       request{{usable.fabric(), usable.lids(), Demand::uniform(usable.fabric()),
-               settings.ignore_speeds, Workers(settings.threads)},
+               settings.ignore_speeds, Workers(settings.threads, intent.stop)},
               usable.is_whole() ? observation.survey.topology
                                 : Topology(usable.fabric(), Workers(settings.threads)),
               settings.vls},

@@ -29,7 +29,7 @@ struct Scene {
 struct ProvenLfts {
     SharedRouting own;     ///< The engine's, for the usable fabric. Repairs start from these.
     SharedRouting usable;  ///< With the routes for jobs and storage.
-    SharedRouting whole;   ///< With the parts that are out of service. The switches get these.
+    SharedRouting whole;   ///< With the excluded parts. The switches get these.
     Proof proof;           ///< Of `usable`.
     std::shared_ptr<const UpDownPaths> paths_for_jobs;  ///< Kept for the next job that starts.
     const Engine* engine = nullptr;
@@ -90,7 +90,7 @@ struct Preparation {
     PreparedRepair repair;
 };
 
-/// Null if the engine cannot prepare, or parts are out of service.
+/// Null if the engine cannot prepare, or parts are excluded.
 std::unique_ptr<Preparation> prepare_for_faults(std::shared_ptr<const Sweep> sweep);
 
 }  // namespace ibweave

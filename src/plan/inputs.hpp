@@ -11,6 +11,8 @@ namespace ibweave {
 
 /// A fabric and what is worked out about its cabling. Copies share both.
 struct Survey {
+    Survey(std::shared_ptr<const Fabric> known, Topology its_topology)
+        : fabric(std::move(known)), topology(std::move(its_topology)) {}
     Survey(Fabric found, const Workers& workers, const Survey* earlier = nullptr)
         : fabric(std::make_shared<const Fabric>(std::move(found))),
           topology(earlier != nullptr ? earlier->topology.carried_to(*fabric)
@@ -34,6 +36,7 @@ struct Intent {
     std::vector<std::string> drains;  ///< The switches and cables that are to be free of traffic.
     CableEnds damped;                 ///< Cables to keep off, unless hosts need them.
     bool rebalance = false;
+    std::stop_token stop;  ///< Once this is requested, planning throws Cancelled.
 };
 
 /// The ways to route, best first. Tests put faulty ones in their place.

@@ -27,25 +27,24 @@ bool are_routed_alike(const Request& one, const Request& other) {
 
 /// The epoch as far as it applies to this fabric.
 struct Past {
-    Past(Epoch epoch, const Observation& observation, Notices& notices)
+    Past(Epoch epoch, const Observation& observation, const Log& log)
         : sweep(epoch.sweep),
           is_first(!sweep),
           state(epoch.state()),
           trees(std::move(epoch.trees)) {
-        if (state) fit_to(*observation.survey.fabric, notices);
+        if (state) fit_to(*observation.survey.fabric, log);
         // A first routing of a cold subnet has no transition.
         if (observation.tables && (state || observation.tables->lfts.highest_lid() != no_lid))
             read = &*observation.tables;
     }
 
-    void fit_to(const Fabric& fabric, Notices& notices) {
-        if (auto next = inherit_places(*state, trees, fabric, notices))
+    void fit_to(const Fabric& fabric, const Log& log) {
+        if (auto next = inherit_places(*state, trees, fabric, log))
             state = std::make_shared<const UnicastState>(std::move(*next));
         const SwitchIndex known = std::max(switches_on_both(state->home_routes(), fabric),
                                            switches_on_both(state->in_switches(), fabric));
         if (2 * known >= fabric.switch_count()) return;
-        notices.emplace_back(
-            Notice::StateOfOtherFabric,
+        log(Notice::StateOfOtherFabric,
             "routing afresh, as the earlier tables know fewer than half of the switches");
         sweep.reset();
         state.reset();
@@ -96,14 +95,15 @@ Candidate choose_lfts(const Past& past, const Intent& intent, HeadStart head_sta
         const bool has_no_use_for_vls = past.state->engine_asked == intent.settings.engine &&
                                         fresh.own->vls.count == 1 && past.state->vls.count == 1;
         if (intent.rebalance || !has_no_use_for_vls) {
-            prover.remarks.notices.emplace_back(Notice::StateForOtherOptions,
-                                                "routing afresh, as the earlier tables were made "
-                                                "for another engine or number of VLs");
+            prover.remarks.log(Notice::StateForOtherOptions,
+                               "routing afresh, as the earlier tables were made "
+                               "for another engine or number of VLs");
             return fresh;
         }
     }
     if (intent.rebalance) return rebalance(prover);
-    return repair({prover.task, prover.start, prover.remarks, true}, std::move(head_start));
+    return repair({prover.scene, prover.algorithms, prover.start, prover.remarks, true},
+                  std::move(head_start));
 }
 
 std::optional<Adoption> adopt_if_ours(const Past& past, const Intent& intent, const Prover& prover,
@@ -113,56 +113,51 @@ std::optional<Adoption> adopt_if_ours(const Past& past, const Intent& intent, co
     if (!past.is_first || past.read == nullptr || is_change_asked_for ||
         proposed.update->transition.rewrites.rerouted == 0)
         return std::nullopt;
-    Notices& notices = prover.remarks.notices;
+    const Log& log = prover.remarks.log;
     try {
-        auto adoption = adopt_read_lfts(prover.task, prover.start, *past.read, proposed);
+        auto adoption = adopt_read_lfts(prover, *past.read, proposed);
         if (adoption)
-            notices.emplace_back(Notice::Information,
-                                 "the switches' LFTs pass for ibweave's own, so those are kept");
+            log(Notice::Information,
+                "the switches' LFTs pass for ibweave's own, so those are kept");
         return adoption;
     } catch (const std::exception& error) {
-        notices.emplace_back(
-            Notice::EnginePassedOver,
+        log(Notice::EnginePassedOver,
             fmt::format("a repair of the switches' LFTs is passed over: {}", error.what()));
         return std::nullopt;
     }
 }
 
-void remark_on_choice(const Past& past, const Candidate& chosen, Notices& notices) {
+void remark_on_choice(const Past& past, const Candidate& chosen, const Log& log) {
     if (const auto& amiss = chosen.ports_without_lids)
-        notices.emplace_back(
-            Notice::PortsUnreachable,
+        log(Notice::PortsUnreachable,
             fmt::format("ports that cannot be reached: {}; {}", amiss->count, amiss->example));
     const auto has_fixed_the_routes = [&](const Engine* engine) {
         return engine->traits().has_fixed_routes && engine->has_made(*past.state);
     };
     if (past.state && !chosen.engine->has_made(*past.state) &&
         std::ranges::any_of(all_engines(), has_fixed_the_routes))
-        notices.emplace_back(
-            Notice::EngineTakesOver,
+        log(Notice::EngineTakesOver,
             fmt::format("engine {} takes over: {}", chosen.engine->name(), chosen.reason));
     if (chosen.disturbance_avoided > 0)
-        notices.emplace_back(
-            Notice::RoutesWait,
+        log(Notice::RoutesWait,
             fmt::format("some routes wait for a rebalance, as they could move only "
                         "by blanking {} entries",
                         chosen.disturbance_avoided));
 }
 
-void remark_on_jobs(const Past& past, const Scene& scene, Notices& notices) {
+void remark_on_jobs(const Past& past, const Scene& scene, const Log& log) {
     const Fabric& fabric = *scene.fabric;
     if (scene.settings.jobs &&
         (!past.sweep || past.sweep->fabric().host_count() != fabric.host_count())) {
         for (const MisplacedAdapter& adapter : find_adapters_on_wrong_rails(fabric, Nodes(fabric)))
-            notices.emplace_back(Notice::WrongRail, "on the wrong rail: " + adapter.text);
+            log(Notice::WrongRail, "on the wrong rail: " + adapter.text);
     }
     const auto& unknown = scene.traffic.unknown_storage;
     if (unknown && (!past.sweep || past.sweep->scene().traffic.unknown_storage != unknown))
-        notices.emplace_back(Notice::JobNodesMissing, *unknown);
+        log(Notice::JobNodesMissing, *unknown);
     for (const Job& job : scene.traffic.jobs) {
         if (past.state && past.state->jobs.contains(job.id_with_ports)) continue;
-        for (const std::string& warning : job.warnings)
-            notices.emplace_back(Notice::JobNodesMissing, warning);
+        for (const std::string& warning : job.warnings) log(Notice::JobNodesMissing, warning);
     }
 }
 
@@ -181,17 +176,19 @@ TreeStart tree_start(const Past& past, const Start& start, const Candidate& chos
     return trees;
 }
 
-/// A proposal whose notices are in the remarks, and the entries that it blanks with nothing to
-/// force that.
-std::pair<Proposal, std::uint64_t> draft(const Past& before, std::unique_ptr<const Scene> scene,
-                                         const Intent& intent, const Algorithms& algorithms,
-                                         std::unique_ptr<Preparation> preparation,
-                                         Remarks& remarks) {
-    const Task task{scene->request, scene->usable, scene->traffic, scene->settings, algorithms};
+struct Draft {
+    Proposal proposal;
+    std::uint64_t blanked_unforced;  ///< Entries, with no lost cable or request to excuse them.
+};
+
+Draft draft(const Past& before, std::unique_ptr<const Scene> scene, const Intent& intent,
+            const Algorithms& algorithms, std::unique_ptr<Preparation> preparation,
+            const Log& log) {
     const Start start(scene->usable, before.state.get(), before.trees, before.read);
+    Remarks remarks{log};
+    const Prover prover{*scene, algorithms, start, remarks};
     HeadStart head_start = head_start_for(before, *scene, std::move(preparation));
     const bool only_jobs_differ = head_start.last != nullptr;
-    const Prover prover{task, start, remarks};
     Candidate chosen = choose_lfts(before, intent, std::move(head_start), prover);
     const bool is_forced = chosen.is_forced;
 
@@ -203,21 +200,22 @@ std::pair<Proposal, std::uint64_t> draft(const Past& before, std::unique_ptr<con
     }
     const Past& past = adopted ? *adopted : before;
     chosen = with_stages(prover, std::move(chosen));
-    remark_on_choice(before, chosen, remarks.notices);
-    remark_on_jobs(past, *scene, remarks.notices);
+    remark_on_choice(before, chosen, log);
+    remark_on_jobs(past, *scene, log);
 
     const bool has_changed =
         start.delta.usable.any() || !chosen.update || chosen.entries_changed() > 0;
+    const std::uint64_t blanked =
+        is_forced ? 0 : total_of(figures_of(chosen.update->stages)).blanked;
     Proposal proposal{.trees = tree_start(past, start, chosen, intent),
                       .occasion = {past.is_first, has_changed && (!only_jobs_differ || is_forced),
-                                   chosen.home.has_value()}};
+                                   chosen.home.has_value()},
+                      .verify_seconds = remarks.verify_seconds};
     proposal.update = std::move(chosen.update);
     Legacy legacy{past.state ? past.state->grid : std::nullopt, std::move(chosen.home),
                   chosen.keeps_home ? past.state : nullptr};
     proposal.sweep =
         std::make_shared<const Sweep>(std::move(scene), std::move(chosen), std::move(legacy));
-    const std::uint64_t blanked =
-        is_forced ? 0 : total_of(figures_of(proposal.update->stages)).blanked;
     return {std::move(proposal), blanked};
 }
 
@@ -225,27 +223,27 @@ std::pair<Proposal, std::uint64_t> draft(const Past& before, std::unique_ptr<con
 
 Proposal plan(Epoch now, const Observation& observation, const Intent& intent,
               const Algorithms& algorithms, std::unique_ptr<Preparation> preparation) {
-    Notices first_notices;
-    const Past past(std::move(now), observation, first_notices);
-    DrainRequest drains = drains_for(past, observation, intent);
-    while (true) {
-        Remarks remarks{first_notices};
-        try {
-            auto [proposal, blanked] =
-                draft(past, std::make_unique<const Scene>(observation, intent, drains), intent,
-                      algorithms, std::exchange(preparation, nullptr), remarks);
-            drains = proposal.sweep->scene().drains;
-            if (blanked > 0 &&
-                drains.postpone_new_ones(fmt::format("it would blank {} entries", blanked)))
-                continue;
-            proposal.notices = std::move(remarks.notices);
-            proposal.verify_seconds = remarks.verify_seconds;
-            return std::move(proposal);
-        } catch (const NoSafeWay& cause) {
-            throw Refusal(cause, std::move(remarks.notices), true);
-        } catch (const RoutingError& cause) {
-            throw Refusal(cause, std::move(remarks.notices), false);
-        }
+    Notices notices;
+    const Log log = [&](Notice notice, const std::string& line) {
+        notices.emplace_back(notice, line);
+    };
+    const Past past(std::move(now), observation, log);
+    const std::size_t said_of_the_past = notices.size();
+    const auto draft_with = [&](const DrainRequest& drains) {
+        notices.resize(said_of_the_past);
+        return draft(past, std::make_unique<const Scene>(observation, intent, drains), intent,
+                     algorithms, std::exchange(preparation, nullptr), log);
+    };
+    try {
+        auto [first, blanked] = draft_with(drains_for(past, observation, intent));
+        DrainRequest drains = first.sweep->scene().drains;
+        const bool do_drains_wait = blanked > 0 && drains.postpone_new_ones(fmt::format(
+                                                       "it would blank {} entries", blanked));
+        Proposal proposal = do_drains_wait ? draft_with(drains).proposal : std::move(first);
+        proposal.notices = std::move(notices);
+        return proposal;
+    } catch (const RoutingError& cause) {
+        throw Refusal(cause, std::move(notices), dynamic_cast<const NoSafeWay*>(&cause) != nullptr);
     }
 }
 

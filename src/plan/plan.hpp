@@ -21,23 +21,26 @@ struct TreeStart {
     bool rebalance = false;
 };
 
+using Notices = std::vector<std::pair<Notice, std::string>>;
+
 /// A next sweep and the way to it. To drop it is to have rehearsed.
 struct Proposal {
     std::shared_ptr<const Sweep> sweep;
     std::optional<Update> update;  ///< With its stages. Nothing if no earlier tables are known.
     TreeStart trees;
     Occasion occasion;
-    Notices notices;  ///< Among them is each algorithm that had to be given up on.
+
     double verify_seconds = 0;
+    Notices notices;  ///< For the log. Among them is each algorithm that had to be given up on.
 };
 
-/// There is no proposal. The notices say what was tried.
+/// There is no proposal.
 struct Refusal : RoutingError {
     Refusal(const RoutingError& cause, Notices said, bool had_sound_lfts)
         : RoutingError(cause), notices(std::move(said)), lacks_only_stages(had_sound_lfts) {}
 
     Notices notices;
-    bool lacks_only_stages;
+    bool lacks_only_stages;  ///< There are sound LFTs, but no proven way to them.
 };
 
 /// It changes nothing, reads no file and logs nothing. All that it proposes has passed the

@@ -42,23 +42,23 @@ Faults claim_shared_tree(const Fabric& fabric, std::span<const SwitchIndex> pare
 /// Jobs that are new to the state may have their routes all the same, from an SM that has failed.
 SharedRouting move_for_jobs(const Prover& prover, const Engine& engine, SharedRouting own,
                             std::shared_ptr<const UpDownPaths>& paths) {
-    const auto& [task, start, remarks, is_a_repair] = prover;
-    if (!task.traffic.matters() || !engine.traits().follows_jobs) return own;
+    const auto& [scene, algorithms, start, remarks, is_a_repair] = prover;
+    if (!scene.traffic.matters() || !engine.traits().follows_jobs) return own;
     const std::set<JobId> none;
     std::optional<Lfts> restricted;
     std::optional<PlacedJobs> placed;
     if (start.installed && (is_a_repair || start.state == nullptr)) {
-        const Lfts& all = start.installed->lfts(task.request.workers);
-        restricted = task.usable.restrict(all);
+        const Lfts& all = start.installed->lfts(scene.request.workers);
+        restricted = scene.usable.restrict(all);
         placed.emplace(PlacedJobs{
             restricted ? *restricted : all,
             start.state != nullptr && engine.has_made(*start.state) ? start.state->jobs : none,
             start.delta.has_new_capacity()});
     }
-    LegalSteps steps(task.request, *own, paths);
+    LegalSteps steps(scene.request, *own, paths);
     paths = steps.paths();
     return std::make_shared<const UnicastRouting>(
-        UnicastRouting{.lfts = route_known_traffic(task.request, steps, own->lfts, task.traffic,
+        UnicastRouting{.lfts = route_known_traffic(scene.request, steps, own->lfts, scene.traffic,
                                                    placed ? &*placed : nullptr),
                        .rank = own->rank,
                        .path_selection = own->path_selection,
@@ -67,14 +67,14 @@ SharedRouting move_for_jobs(const Prover& prover, const Engine& engine, SharedRo
 }
 
 /// Completes a candidate that has its first two layers and their proof.
-Faults find_the_way(const Task& task, const Start& start, const Revision* revision,
+Faults find_the_way(const Scene& scene, const Start& start, const Revision* revision,
                     Candidate& candidate) {
-    const Request& request = task.request;
-    const LidMap& lids = task.usable.whole_lids();
-    const UnicastRouting& whole = *(candidate.whole = task.usable.extend(candidate.usable));
+    const Request& request = scene.request;
+    const LidMap& lids = scene.usable.whole_lids();
+    const UnicastRouting& whole = *(candidate.whole = scene.usable.extend(candidate.usable));
     if (candidate.whole != candidate.usable) {
         Faults faults =
-            verify_lfts(task.usable.whole(), lids, whole.lfts, whole.vls, request.workers).faults;
+            verify_lfts(scene.usable.whole(), lids, whole.lfts, whole.vls, request.workers).faults;
         take_out_missing_lids(faults);
         if (!faults.empty()) return faults;
     }
@@ -99,7 +99,7 @@ Start::Start(const UsableFabric& usable, const UnicastState* earlier,
 std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& name,
                                        const Repairs::Repair& build,
                                        const Shortcut& shortcut) const {
-    const Request& request = task.request;
+    const Request& request = scene.request;
     return unless_it_fails(name, [&](Faults& faults) {
         UnicastRouting routing = build();
         std::optional<LftSnapshot> home = std::exchange(routing.home, std::nullopt);
@@ -122,7 +122,7 @@ std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& 
         faults = candidate.proof.faults;
         if (faults.empty() && !own->multicast_parent.empty())
             faults = claim_shared_tree(request.fabric, own->multicast_parent, candidate.proof);
-        if (faults.empty()) faults = find_the_way(task, start, revision.get(), candidate);
+        if (faults.empty()) faults = find_the_way(scene, start, revision.get(), candidate);
         remarks.verify_seconds += stopwatch.lap();
         return candidate;
     });
@@ -135,19 +135,19 @@ std::optional<Candidate> Prover::prove_repair(const Engine& engine,
 
 std::optional<Candidate> Prover::route_by(const Engine& engine) const {
     return prove(engine, fmt::format("engine {}", engine.name()),
-                 [&] { return engine.route(task.request); }, {});
+                 [&] { return engine.route(scene.request); }, {});
 }
 
 std::uint64_t Prover::disturbance(Candidate& candidate) const {
     if (!candidate.update) return 0;
     using Need = InstalledTables::Need;
     Stopwatch stopwatch;
-    start.installed->plan(*candidate.update, task.usable.whole_lids(), *candidate.whole,
-                          is_forced() ? Need::Speed : Need::Delivery, task.request.workers,
-                          task.algorithms.plan_stages);
+    start.installed->plan(*candidate.update, scene.usable.whole_lids(), *candidate.whole,
+                          is_forced() ? Need::Speed : Need::Delivery, scene.request.workers,
+                          algorithms.plan_stages);
     remarks.verify_seconds += stopwatch.lap();
     const StageFigures total = total_of(figures_of(candidate.update->stages));
-    return total.blanked + (task.settings.keep_trees ? total.trees_cut : 0);
+    return total.blanked + (scene.settings.keep_trees ? total.trees_cut : 0);
 }
 
 }  // namespace ibweave

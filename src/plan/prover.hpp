@@ -19,15 +19,6 @@ struct Candidate : ProvenLfts {
     std::uint64_t entries_changed() const { return update->transition.rewrites.entries; }
 };
 
-/// What a search for LFTs is for. All of it must outlive the search.
-struct Task {
-    const Request& request;
-    const UsableFabric& usable;
-    const KnownTraffic& traffic;
-    const Settings& settings;
-    const Algorithms& algorithms;
-};
-
 /// The earlier tables that a search starts from. The arguments must outlive it, and may be null.
 struct Start {
     Start(const UsableFabric& usable, const UnicastState* earlier, const StoredTrees& earlier_trees,
@@ -41,13 +32,13 @@ struct Start {
 
 /// What a search has to tell, beside its result.
 struct Remarks {
-    Notices notices;
+    Log log;
     double verify_seconds = 0;
     std::string objection;  ///< To the last attempt that failed.
 };
 
-/// Turns an engine's routings into candidates: it adds the routes for jobs and for the parts that
-/// are out of service, has all verified, and finds the way there from the installed tables.
+/// Turns an engine's routings into candidates: it adds the routes for jobs and for excluded parts,
+/// has all verified, and finds the way there from the installed tables.
 struct Prover {
     /// Work that need not be done again.
     struct Shortcut {
@@ -76,16 +67,17 @@ struct Prover {
         try {
             if (auto result = keep_if_sound(attempt, remarks.objection)) return result;
         } catch (const RoutingError& unsuited) {
-            if (task.settings.engine != auto_engine && !task.settings.replace_unsuited_engine)
+            if (scene.settings.engine != auto_engine && !scene.settings.replace_unsuited_engine)
                 throw;
             remarks.objection = unsuited.what();
         }
-        remarks.notices.emplace_back(Notice::EnginePassedOver,
-                                     fmt::format("{} is passed over: {}", name, remarks.objection));
+        remarks.log(Notice::EnginePassedOver,
+                    fmt::format("{} is passed over: {}", name, remarks.objection));
         return std::nullopt;
     }
 
-    const Task& task;
+    const Scene& scene;
+    const Algorithms& algorithms;
     const Start& start;
     Remarks& remarks;
     bool is_a_repair = false;  ///< Or else the operator has asked for new tables.

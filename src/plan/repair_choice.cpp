@@ -40,7 +40,7 @@ struct RepairChoice {
 
     const Prover& prover;
     const Engine& engine;
-    const Request& request = prover.task.request;
+    const Request& request = prover.scene.request;
     const UnicastState& state = *prover.start.state;
 };
 

@@ -54,7 +54,7 @@ void hand_over(UnicastState& state, StoredTrees& trees, LftSnapshot::Row row, Gu
 }  // namespace
 
 std::optional<UnicastState> inherit_places(const UnicastState& state, StoredTrees& trees,
-                                           const Fabric& fabric, Notices& notices) {
+                                           const Fabric& fabric, const Log& log) {
     std::optional<UnicastState> next;
     if (switches_on_both(state.home_routes(), fabric) == fabric.switch_count()) return next;
     Rows rows;
@@ -67,8 +67,7 @@ std::optional<UnicastState> inherit_places(const UnicastState& state, StoredTree
             const LftSnapshot& home = (next ? *next : state).home_routes();
             const LftSnapshot::Row row = predecessor_of(at, fabric, home, rows);
             if (row == no_index) continue;
-            notices.emplace_back(
-                Notice::Information,
+            log(Notice::Information,
                 fmt::format("switch {} takes the place of {}", switch_name(fabric, at),
                             to_string(home.switches[row].guid)));
             hand_over(next ? *next : next.emplace(state), trees, row, guid);

@@ -9,6 +9,6 @@ namespace ibweave {
 /// and in the homes of the `trees`. The installed tables stay, as the new switch holds none of
 /// them. Nothing if no switch is replaced.
 std::optional<UnicastState> inherit_places(const UnicastState& state, StoredTrees& trees,
-                                           const Fabric& fabric, Notices& notices);
+                                           const Fabric& fabric, const Log& log);
 
 }  // namespace ibweave

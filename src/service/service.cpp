@@ -130,23 +130,18 @@ bool Service::route(const SubnetScan& scan, Fabric fabric) {
                            *fault);
 
     Rollout& rollout = supervisor_.commit(std::move(proposal));
-    if (!write(scan, rollout, read)) return true;
+    try {
+        FileEngineWriter writer(options_.sm, scan, rollout.sweep(), read, options.stage_pause,
+                                pause_);
+        rollout.advance(writer, NewLinks::Active);
+    } catch (const Error& error) {
+        give_up(Status::State::Unfinished, Notice::StagesUnfinished,
+                fmt::format("the change stops at a proven stage: {}", error.what()));
+        return true;
+    }
     if (fault) log_(Notice::ForeignTreesUnsound, "with the SM's trees, the tables have " + *fault);
     supervisor_.confirm(rollout, fault ? Status::State::Unsound : Status::State::InCharge, &trees);
     return is_settled_ = true;
-}
-
-bool Service::write(const SubnetScan& scan, Rollout& rollout, const Lfts& read) {
-    try {
-        FileEngineWriter writer(options_.sm, scan, rollout.sweep(), read,
-                                options_.routing.stage_pause, pause_);
-        return rollout.advance(writer, NewLinks::Active);
-    } catch (const Error& error) {
-        supervisor_.save_state();
-        give_up(Status::State::Unfinished, Notice::StagesUnfinished,
-                fmt::format("the change stops at a proven stage: {}", error.what()));
-        return false;
-    }
 }
 
 void Service::give_up(Status::State state, Notice notice, const std::string& text) {

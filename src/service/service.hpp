@@ -34,7 +34,7 @@ private:
     std::optional<Fabric> scan_fabric(const SubnetScan& scan);
     /// False if it has to wait for the SM.
     bool route(const SubnetScan& scan, Fabric fabric);
-    bool write(const SubnetScan& scan, Rollout& rollout, const Lfts& read);
+
     void give_up(Status::State state, Notice notice, const std::string& text);
 
     ServiceOptions options_;

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <vector>
 
 namespace ibweave {
 
@@ -76,9 +75,6 @@ constexpr bool is_error(Notice notice) {
 
 /// Takes one line, safe to print.
 using Log = std::function<void(Notice, const std::string&)>;
-
-/// Lines that are yet to be logged.
-using Notices = std::vector<std::pair<Notice, std::string>>;
 
 inline void log_nothing(Notice /*notice*/, const std::string& /*line*/) {}
 

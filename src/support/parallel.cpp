@@ -2,7 +2,9 @@
 
 #include <sched.h>
 #include <algorithm>
+#include <atomic>
 #include <exception>
+#include <utility>
 
 #include "support/thread_pool.hpp"
 
@@ -27,12 +29,16 @@ Workers::Workers(unsigned count, std::stop_token stop)
 
 void Workers::for_each(std::size_t items,
                        const std::function<void(std::size_t, unsigned)>& task) const {
-    static ThreadPool pool;
+    // A repair must not find its helpers busy with the work of another thread.
+    thread_local ThreadPool pool;
+    thread_local bool is_within_a_loop = false;
     std::atomic<std::size_t> next = 0;
     std::atomic<bool> has_failed = false;
     std::exception_ptr failure;
-    const auto threads = static_cast<unsigned>(std::clamp<std::size_t>(items, 1, count_));
+    const auto threads =
+        static_cast<unsigned>(std::clamp<std::size_t>(items, 1, is_within_a_loop ? 1 : count_));
     pool.run(threads - 1, [&](unsigned worker) {
+        const bool was_within = std::exchange(is_within_a_loop, is_within_a_loop || threads > 1);
         try {
             for (std::size_t item = next++; item < items; item = next++) {
                 stop_if_cancelled();
@@ -42,6 +48,7 @@ void Workers::for_each(std::size_t items,
             next = items;
             if (!has_failed.exchange(true)) failure = std::current_exception();
         }
+        is_within_a_loop = was_within;
     });
     if (failure) std::rethrow_exception(failure);
 }

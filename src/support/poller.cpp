@@ -16,8 +16,13 @@ struct Poller::Rounds {
             ++begun;
             last_begun = Clock::now();
             lock.unlock();
-            round();
+            try {
+                round();
+            } catch (const std::exception&) {
+                // Memory has run out, and would for a report too.
+            }
             lock.lock();
+            last_took = Clock::now() - last_begun;
             ++ended;
             changed.notify_all();
         }
@@ -37,6 +42,7 @@ struct Poller::Rounds {
     std::uint64_t begun = 0;
     std::uint64_t ended = 0;
     Clock::time_point last_begun;
+    Clock::duration last_took{};
     bool is_over = false;
 };
 
@@ -67,9 +73,9 @@ void Poller::await_round(Patience patience) {
     rounds_->await(lock, rounds_->wanted, patience);
 }
 
-bool Poller::has_taken_longer_than(Patience patience) const {
+bool Poller::is_slower_than(Patience patience) const {
     const std::scoped_lock lock(rounds_->mutex);
-    return rounds_->deadline(patience) <= Rounds::Clock::now();
+    return rounds_->last_took >= patience || rounds_->deadline(patience) <= Rounds::Clock::now();
 }
 
 }  // namespace ibweave

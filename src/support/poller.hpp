@@ -14,9 +14,9 @@ class Poller {
 public:
     using Patience = std::chrono::milliseconds;
 
-    /// `round` must not throw. With `patience`, a round that takes longer than that when the poller
-    /// is destroyed is left to itself, as one on a hung mount has to be. It must then own all that
-    /// it touches.
+    /// A round that throws is simply followed by the next. With `patience`, a round that takes
+    /// longer than that when the poller is destroyed is left to itself, as one on a hung mount has
+    /// to be. It must then own all that it touches.
     explicit Poller(std::function<void()> round, std::optional<Patience> patience = {});
     Poller(const Poller&) = delete;
     Poller& operator=(const Poller&) = delete;
@@ -28,7 +28,8 @@ public:
     /// the patience, so one that hangs is waited for only once.
     void await_round(Patience patience);
 
-    bool has_taken_longer_than(Patience patience) const;
+    /// Whether the present round or the last has taken that long.
+    bool is_slower_than(Patience patience) const;
 
 private:
     struct Rounds;

@@ -3,7 +3,7 @@
 namespace ibweave {
 
 void ThreadPool::run(unsigned helpers, const std::function<void(unsigned)>& work) {
-    if (helpers == 0 || in_use_.exchange(true)) {
+    if (helpers == 0) {
         work(0);
         return;
     }
@@ -19,7 +19,6 @@ void ThreadPool::run(unsigned helpers, const std::function<void(unsigned)>& work
     lock.lock();
     helpers_wanted_ = 0;
     helpers_done_.wait(lock, [&] { return helpers_running_ == 0; });
-    in_use_ = false;
 }
 
 void ThreadPool::grow_to(unsigned count) {

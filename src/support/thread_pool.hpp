@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -14,7 +13,7 @@ namespace ibweave {
 class ThreadPool {
 public:
     /// Calls `work(0)` in this thread. While that lasts, up to `helpers` other threads join in,
-    /// each with another number from 1 to `helpers`. None does if the pool is in use already.
+    /// each with another number from 1 to `helpers`. Only one thread may use the pool.
     /// Returns when all calls have. `work` must not throw.
     void run(unsigned helpers, const std::function<void(unsigned)>& work);
 
@@ -22,7 +21,6 @@ private:
     void grow_to(unsigned count);
     void serve(const std::stop_token& stop);
 
-    std::atomic<bool> in_use_ = false;
     std::mutex mutex_;
     std::condition_variable_any work_posted_;
     std::condition_variable helpers_done_;

@@ -33,7 +33,7 @@ struct StoredTree {
 
 using StoredTrees = std::map<Lid, StoredTree>;
 
-/// What the switches hold, with the parts that are out of service and the routes for jobs.
+/// What the switches hold, with the excluded parts and the routes for jobs.
 struct WholeTables {
     LftSnapshot lfts;
     VlSnapshot vls;

@@ -58,10 +58,10 @@ std::vector<Conflict> find_conflicts(const Fabric& fabric, const TurnSet& tolera
 
 void cut_trees(const Fabric& fabric, ChannelOrder order, const TransitionGraph& graph,
                TreesOnSls& trees) {
-    for (auto& [lid, held] : trees) {
-        for (const Turn turn : graph.turns_of_tree(held.tree, {}, held.sl)) {
+    for (auto& [lid, old] : trees) {
+        for (const Turn turn : graph.turns_of_tree(old.tree, {}, old.sl)) {
             if (!order.try_turn(turn))
-                std::erase(held.tree, SwitchPort{fabric.links()[turn.in].peer_switch, turn.out});
+                std::erase(old.tree, SwitchPort{fabric.links()[turn.in].peer_switch, turn.out});
             order.keep();
         }
     }

@@ -84,7 +84,7 @@ private:
     }
 
     TransitionGraph with_trees(TransitionGraph graph) const {
-        for (const auto& [lid, held] : trees_) graph.add_tree(held.tree, {}, held.sl);
+        for (const auto& [lid, old] : trees_) graph.add_tree(old.tree, {}, old.sl);
         return graph;
     }
 
@@ -213,8 +213,8 @@ private:
     Mfts changed_trees() const {
         Mfts changed;
         if (change_.are_trees_fixed) return changed;
-        for (const auto& [lid, held] : trees_) {
-            if (!has_begun_ && held.tree != change_.trees.at(lid).tree) changed[lid] = held.tree;
+        for (const auto& [lid, old] : trees_) {
+            if (!has_begun_ && old.tree != change_.trees.at(lid).tree) changed[lid] = old.tree;
         }
         return changed;
     }

@@ -39,7 +39,7 @@ struct Findings {
 };
 
 /// Writes the last sweep's stages over the tables of `earlier`. None may loop, and they must end in
-/// the driver's tables.
+/// the sweep's tables.
 inline Findings judge_stages(const OfflineSubnet& subnet, const RoutingState& earlier) {
     const Fabric& fabric = subnet.fabric();
     const SnapshotView view(earlier.in_switches(), fabric);

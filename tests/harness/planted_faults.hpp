@@ -57,8 +57,8 @@ private:
 };
 
 /// The standard algorithms with some engines spoilt, and the first few tree builders, whose trees
-/// then lack their last port, for all groups or for `only_group`. It must outlive the driver that
-/// is given them.
+/// then lack their last port, for all groups or for `only_group`. It must outlive the controller
+/// that is given them.
 struct PlantedFaults {
     using ByEngine = std::map<std::string, Spoilt>;
 

@@ -162,6 +162,9 @@ TEST_F(Stalled, ADiskThatHangsDelaysOnlyTheStateAndTheStatus) {
     ASSERT_NO_FATAL_FAILURE(lose_a_cable_of(5));
     ASSERT_TRUE(fsync_comes_to_wait());
     ASSERT_NO_FATAL_FAILURE(lose_a_cable_of(6));
+    const nlohmann::json meanwhile = status();
+    EXPECT_EQ(meanwhile["state"], "stalled");
+    EXPECT_TRUE(meanwhile["drains"].empty());
 
     const Lfts without_jobs = on_switches().lfts;
     publish("jobs.json", R"({"jobs": [{"nodes": "node000[00,04]"}, {"nodes": "node000[01,08]"},

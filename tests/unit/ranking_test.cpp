@@ -17,9 +17,9 @@ auto figures_of_step(const Step& step) {
 
 void expect_failures_as_if_alone(const Inventory& inventory, const Settings& settings) {
     History history(inventory, 0, settings);
-    OfflineSubnet& driver = history.emulator.subnet();
+    OfflineSubnet& routed = history.emulator.subnet();
     const RoutedSubnet subnet{
-        history.fabric, driver.intent.settings, std::nullopt, {driver.records(), driver.state()}};
+        history.fabric, routed.intent.settings, std::nullopt, {routed.records(), routed.state()}};
     std::vector<Event> failures = single_failures(history.fabric);
     std::mt19937_64 random(failures.size());
     shuffle_repeatably(failures, random);

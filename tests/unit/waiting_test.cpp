@@ -13,8 +13,8 @@ namespace {
 
 std::atomic<bool> mount_hangs = false;
 
-std::string read_word(std::istream& input, const std::string& /*file_name*/) {
-    mount_hangs.wait(true);
+std::string read_word(std::istream& input, const std::string& file_name) {
+    if (file_name.ends_with("file")) mount_hangs.wait(true);
     std::string word;
     input >> word;
     return word;
@@ -64,6 +64,20 @@ TEST(FollowedFile, OneOnAMountThatHangsKeepsItsLastContentAndSaysSo) {
         const auto news = file.take_news();
         return news && news->error.empty() && *news->content == "second";
     }));
+}
+
+TEST(FollowedFile, OneThatHangsCanBeLeftForAnother) {
+    const Scratch scratch;
+    FollowedFile<std::string> file(read_word);
+    mount_hangs = true;
+    for (const char* name : {"file", "other"}) {
+        scratch.write(name, name);
+        file.follow(scratch.path() / name);
+    }
+    EXPECT_TRUE(eventually([&] { return file.take().error.empty(); }));
+    EXPECT_EQ(*file.take().content, "other");
+    mount_hangs = false;
+    mount_hangs.notify_all();
 }
 
 TEST(Poller, ARoundThatHangsIsLeftBehind) {

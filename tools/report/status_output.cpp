@@ -110,6 +110,7 @@ std::string describe_state(const StatusReport& report) {
         "NOT IN CHARGE: refusing to route since {0}; the switches keep older tables",
         "NOT IN CHARGE: a change is unfinished since {0}",
         "NOT SOUND since {0}, together with the SM's multicast trees",
+        "NOT KNOWN: it runs, but cannot bring its status in {1} up to date; see its log",
         "NOT IN CHARGE: stopped at {0}; an SM that runs now has not loaded ibweave",
         "NOT IN CHARGE: it was killed or has crashed; an SM that runs now has not loaded ibweave",
         "NOT IN CHARGE: {1} has no status, so ibweave has not been loaded or cannot write there"};

@@ -13,9 +13,9 @@ namespace {
 
 constexpr unsigned status_format_version = 1;
 
-constexpr std::array<std::string_view, 11> state_names{
-    "in_charge",  "starting", "standby", "idle",   "replaced", "refusing",
-    "unfinished", "unsound",  "stopped", "killed", "unknown"};
+constexpr std::array<std::string_view, 12> state_names{
+    "in_charge",  "starting", "standby", "idle",    "replaced", "refusing",
+    "unfinished", "unsound",  "stalled", "stopped", "killed",   "unknown"};
 
 nlohmann::ordered_json messages_json(const std::vector<Status::Message>& messages) {
     auto list = nlohmann::ordered_json::array();

@@ -23,8 +23,9 @@ struct Status {
         Refusing,    ///< The switches keep older tables.
         Unfinished,  ///< A change has stopped between two stages.
         Unsound,     ///< Together with another SM's multicast trees.
+        Stalled,     ///< Its file cannot be brought up to date.
         Stopped,
-        Killed,  ///< These two are found by whoever reads the file.
+        Killed,  ///< Stalled and these two are found by whoever reads the file.
         Unknown
     };
     struct Change {

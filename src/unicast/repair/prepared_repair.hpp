@@ -11,7 +11,7 @@ namespace ibweave {
 class PreparedRepair {
 public:
     /// `routing` is what the context's state has installed, and must outlive the result. That is
-    /// null while the plan's order of the switches is broken, and under Descents::Needed, where a
+    /// null while the home order of the switches is broken, and under Descents::Needed, where a
     /// lost cable can bind switches anywhere.
     static std::unique_ptr<PreparedRepair> after(RepairContext context,
                                                  const UnicastRouting& routing);

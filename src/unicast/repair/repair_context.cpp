@@ -1,7 +1,7 @@
 // Repairs up*/down* LFTs after the fabric has changed.
 //
 // Idea. Each installed entry that is no longer an allowed step is replaced, and the loads are
-// evened out. When a part has come back, the plan goes first: the LFTs of a fabric that is whole
+// evened out. When a part has come back, home goes first: the LFTs of a fabric that is whole
 // again are thus exactly those it started with, however many faults lay between.
 //
 // Invariant. As in a fresh routing, every entry is an allowed step under one order of the switches.
@@ -26,7 +26,7 @@ namespace {
 /// A link counts as overloaded from this far above what is to be expected.
 constexpr double overload = 1.1;
 
-/// The plan has no routes on a cable that it never knew, so others must be pushed there.
+/// No home route takes a cable that came later, so others must be pushed there.
 constexpr double overload_beside_new_cables = 1.02;
 
 /// Calls `visit(target, replacement)` for the LIDs whose routes count as load.
@@ -61,7 +61,7 @@ double ceiling_for(const RepairContext& context, PeakLoad load) {
     const PeakLoad planned = context.state.home_load;
     if (!planned.is_known()) return std::numeric_limits<double>::infinity();
     if (context.home.change().better()) return overload_beside_new_cables * load.floor;
-    // The plan may be for more hosts than are running.
+    // The home routes may be for more hosts than are running.
     return overload *
            std::max(load.floor, planned.peak * std::min(1.0, load.floor / planned.floor));
 }

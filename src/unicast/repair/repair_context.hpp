@@ -9,7 +9,7 @@ namespace ibweave {
 /// Which routes a repair moves, beside those that it must.
 enum class Reach : std::uint8_t {
     None,
-    Overloads,  ///< Those on links well above both the plan's peak and what the cabling forces.
+    Overloads,  ///< Those on links well above both the peak at home and what the cabling forces.
     Any,        ///< All that gain by it.
 };
 

@@ -57,7 +57,7 @@ Repairs up_down_repairs(const Request& request, const UnicastState& state, Order
     Repairs repairs{.cautious = under(near_installed, Reach::None)};
     if (!context->installed.change().any()) return repairs;
 
-    // Only the plan's own order leads back to the plan. The others compete if that is broken.
+    // Only the home routes' own order leads back to them. The others compete if that is broken.
     std::vector<Turns> rivals = turns_near(context->home);
     const Turns near_plan = rivals.front();
     const Ranks& fresh = context->hierarchy.rank;

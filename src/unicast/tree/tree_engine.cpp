@@ -2,7 +2,7 @@
 //
 // Idea. Its first draft follows the levels of a tree. A tree whose hosts are mostly still switched
 // off is routed as it will be, so that each host finds its routes planned when it comes, and no
-// other route has to make way. If the empty ports may well stay empty, that plan must cost the
+// other route has to make way. If the empty ports may well stay empty, that room must cost the
 // running hosts nothing.
 
 #include "unicast/tree/tree_engine.hpp"

@@ -8,7 +8,7 @@
 #include "harness/property.hpp"
 #include "harness/routes.hpp"
 #include "support/sequences.hpp"
-#include "update/held_ranks.hpp"
+#include "update/ranks_behind.hpp"
 
 namespace ibweave::testing {
 
@@ -49,7 +49,7 @@ protected:
 
 }  // namespace
 
-TEST(HeldRanks, AreFoundForAllUpDownLftsWhateverOrderIsPreferred) {
+TEST(RanksBehind, AreFoundForAllUpDownLftsWhateverOrderIsPreferred) {
     check_property(200, [] {
         const auto subnet = routed(draw_fabric(), {.engine = draw(0, 1) == 0 ? "tree" : "general"});
         const Fabric& fabric = subnet->fabric();
@@ -64,7 +64,7 @@ TEST(HeldRanks, AreFoundForAllUpDownLftsWhateverOrderIsPreferred) {
     });
 }
 
-TEST(HeldRanks, ShortestPathsRoundARingKeepToNone) {
+TEST(RanksBehind, ShortestPathsRoundARingKeepToNone) {
     const auto subnet = routed(grid({7}, true), {.engine = "dor", .vls = 2});
     EXPECT_EQ(ranks_behind(subnet->fabric(), subnet->unicast().lfts, indices(7U)), std::nullopt);
 }

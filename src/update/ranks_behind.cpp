@@ -9,7 +9,7 @@
 //
 // Cost. One look at each entry, and one at each pair of a cable and the next.
 
-#include "update/held_ranks.hpp"
+#include "update/ranks_behind.hpp"
 
 #include <bitset>
 #include <queue>
