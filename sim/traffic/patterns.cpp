@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "demand/jobs.hpp"
 #include "support/errors.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {
@@ -44,6 +44,11 @@ public:
         if (from != to)
             workload.sources.push_back(
                 {.source = hosts[from], .destination = hosts[to], .flits = request.message_flits});
+    }
+
+    void add_shift(std::size_t distance) {
+        for (std::size_t from = 0; from < hosts.size(); ++from)
+            add_flow(from, (from + distance) % hosts.size());
     }
 
     void add_group(std::vector<EndpointIndex> senders, std::vector<EndpointIndex> receivers) {
@@ -101,18 +106,14 @@ private:
 
 /// Sattolo's shuffle, which leaves no host to itself.
 void permutation(Draft& draft) {
-    std::vector<std::size_t> to(draft.hosts.size());
-    std::iota(to.begin(), to.end(), 0);
+    std::vector to = indices(draft.hosts.size());
     for (std::size_t last = to.size() - 1; last > 0; --last)
         std::swap(to[last], to[draft.random() % last]);
     for (std::size_t from = 0; from < to.size(); ++from) draft.add_flow(from, to[from]);
 }
 
 void shift(Draft& draft) {
-    const std::size_t count = draft.hosts.size();
-    const std::size_t distance = draft.number(0, 1, count - 1);
-    for (std::size_t from = 0; from < count; ++from)
-        draft.add_flow(from, (from + distance) % count);
+    draft.add_shift(draft.number(0, 1, draft.hosts.size() - 1));
 }
 
 void transpose(Draft& draft) {
@@ -127,15 +128,12 @@ void transpose(Draft& draft) {
 void adjacent(Draft& draft) {
     const std::size_t count = draft.hosts.size();
     const std::size_t size = draft.number(0, 1, count - 1, 1);
+    if (size == 1) return draft.add_shift(1);
     for (std::size_t from = 0; from < count; ++from) {
         std::vector<EndpointIndex> next;
         for (std::size_t step = 1; step <= size; ++step)
             next.push_back(draft.hosts[(from + step) % count]);
-        if (size == 1) {
-            draft.add_flow(from, (from + 1) % count);
-        } else {
-            draft.add_group({draft.hosts[from]}, std::move(next));
-        }
+        draft.add_group({draft.hosts[from]}, std::move(next));
     }
 }
 
@@ -164,10 +162,7 @@ void given_groups(Draft& draft) {
 void all_to_all(Draft& draft) {
     const std::size_t count = draft.hosts.size();
     draft.count_pairs(count * count);
-    for (std::size_t distance = 1; distance < count; ++distance) {
-        for (std::size_t from = 0; from < count; ++from)
-            draft.add_flow(from, (from + distance) % count);
-    }
+    for (std::size_t distance = 1; distance < count; ++distance) draft.add_shift(distance);
 }
 
 using Receivers = std::map<EndpointIndex, std::vector<EndpointIndex>>;
