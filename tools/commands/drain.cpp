@@ -10,32 +10,19 @@ struct DrainOptions {
     PolicyTarget policy;
 };
 
-std::vector<std::string> names_in(const DrainOptions& options) {
-    std::vector<std::string> names;
-    names.reserve(options.parts.size());
-    for (const std::string& part : options.parts) names.emplace_back(trimmed(part));
-    return names;
-}
-
-std::optional<Status> change_drains(const PolicyEditor& editor,
-                                    const std::function<void(std::vector<std::string>&)>& change) {
-    edit_drains(editor.file(), change);
-    return editor.await_sweep();
-}
-
 ExitCode drain(const DrainOptions& options) {
     const PolicyEditor editor(options.policy);
     std::vector<std::string> added;
-    const std::optional<Status> status =
-        change_drains(editor, [&](std::vector<std::string>& drains) {
-            for (const std::string& name : names_in(options)) {
-                if (!has_word(drains, name)) drains.push_back(added.emplace_back(name));
-            }
-        });
+    edit_drains(editor.file(), [&](std::vector<std::string>& drains) {
+        for (const std::string& name : options.parts) {
+            if (!has_word(drains, name)) drains.push_back(added.emplace_back(name));
+        }
+    });
+    const std::optional<Status> status = editor.await_sweep();
     if (!status) return ExitCode::Sound;
     bool are_all_drained = true;
     std::vector<std::string> refused;
-    for (const std::string& name : names_in(options)) {
+    for (const std::string& name : options.parts) {
         const auto found = std::ranges::find(status->drains, name, &Status::Drain::name);
         if (found == status->drains.end())
             throw RoutingError("{} is not among the drains in force; see ibweave status",
@@ -46,26 +33,28 @@ ExitCode drain(const DrainOptions& options) {
         if (found->state == "refused" && has_word(added, name)) refused.push_back(name);
     }
     // Left in the policy, it could take effect on some later day.
-    if (!refused.empty())
-        change_drains(editor, [&](std::vector<std::string>& drains) {
+    if (!refused.empty()) {
+        edit_drains(editor.file(), [&](std::vector<std::string>& drains) {
             std::erase_if(drains, [&](const std::string& name) { return has_word(refused, name); });
         });
+        editor.await_sweep();
+    }
     return are_all_drained ? ExitCode::Sound : ExitCode::Faulty;
 }
 
 ExitCode undrain(const DrainOptions& options) {
     std::vector<std::string> ended;
     const PolicyEditor editor(options.policy);
-    const std::optional<Status> status =
-        change_drains(editor, [&](std::vector<std::string>& drains) {
-            for (const std::string& name : names_in(options)) {
-                if (std::erase(drains, name) > 0)
-                    ended.push_back(name);
-                else
-                    print_warning("the policy has no drain " + quote(name));
-            }
-            if (ended.empty()) throw InputError("spell the parts as the policy does");
-        });
+    edit_drains(editor.file(), [&](std::vector<std::string>& drains) {
+        for (const std::string& name : options.parts) {
+            if (std::erase(drains, name) > 0)
+                ended.push_back(name);
+            else
+                print_warning("the policy has no drain " + quote(name));
+        }
+        if (ended.empty()) throw InputError("spell the parts as the policy does");
+    });
+    const std::optional<Status> status = editor.await_sweep();
     if (!status) return ExitCode::Sound;
     for (const std::string& name : ended) print("the drain of {} has ended\n", quote(name));
     for (const auto& [code, text] : status->advice) print_warning(text);
@@ -74,7 +63,9 @@ ExitCode undrain(const DrainOptions& options) {
 
 void add_drain_options(const std::pair<CLI::App&, DrainOptions&>& added) {
     auto& [command, options] = added;
-    command.add_option("PART", options.parts, "A switch, or a cable as SWITCH:PORT")->required();
+    command.add_option("PART", options.parts, "A switch, or a cable as SWITCH:PORT")
+        ->transform([](const std::string& part) { return std::string(trimmed(part)); })
+        ->required();
     add_policy_target(command, options.policy);
 }
 
