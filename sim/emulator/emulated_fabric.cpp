@@ -14,10 +14,6 @@ LinkIndex EmulatedFabric::cable_of(LinkIndex link) const {
     return whole_.links()[link].leads_to_switch() ? std::min(link, whole_.reverse(link)) : link;
 }
 
-bool EmulatedFabric::is_down(SwitchIndex at) const {
-    return down_.contains(whole_.link_index(at, management_port));
-}
-
 void EmulatedFabric::apply(const Event& event) {
     using enum Event::Kind;
     if (event.kind == LinkDown || event.kind == SwitchDown) down_.insert(cable_of(event.link));
@@ -41,7 +37,7 @@ Discovery EmulatedFabric::discovery() const {
     Inventory& inventory = discovery.inventory;
     std::vector<SwitchIndex> place(whole_.switch_count(), no_index);
     for (SwitchIndex at = 0; at < whole_.switch_count(); ++at) {
-        if (is_down(at)) continue;
+        if (down_.contains(whole_.link_index(at, management_port))) continue;
         place[at] = static_cast<SwitchIndex>(inventory.switches.size());
         inventory.switches.push_back(whole_.switches()[at]);
     }
@@ -54,7 +50,7 @@ Discovery EmulatedFabric::discovery() const {
             Endpoint port = whole_.endpoints()[link.peer_endpoint];
             port.attached_switch = place[link.owner];
             port.rate = rate;
-            (is_down(link.owner) ? discovery.stranded : inventory.endpoints)
+            (place[link.owner] == no_index ? discovery.stranded : inventory.endpoints)
                 .push_back(std::move(port));
         } else if (link.leads_to_switch() && place[link.owner] != no_index &&
                    place[link.peer_switch] != no_index) {

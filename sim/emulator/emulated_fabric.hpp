@@ -2,10 +2,7 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <set>
-#include <span>
-#include <string>
 #include <vector>
 
 #include "fabric/fabric.hpp"
@@ -33,8 +30,6 @@ struct Event {
     LinkIndex link = no_index;
     Rate rate;
     std::size_t group = 0;
-
-    bool operator==(const Event&) const = default;
 };
 
 /// The events between two sweeps.
@@ -65,7 +60,6 @@ public:
 private:
     /// One link for both ends of a cable.
     LinkIndex cable_of(LinkIndex link) const;
-    bool is_down(SwitchIndex at) const;
     void set_membership(const Event& event, bool member);
 
     const Fabric& whole_;

@@ -14,9 +14,9 @@ LinkIndex PartNames::find_switch(std::string_view name) const {
 }
 
 std::vector<LinkIndex> PartNames::find_hosts(std::string_view list) const {
-    std::vector<LinkIndex> links;
-    for (const EndpointIndex port : ports_.find_all(list)) {
-        if (fabric_.links()[links.emplace_back(fabric_.link_to(port))].port == management_port)
+    std::vector<LinkIndex> links = find_members(list);
+    for (const LinkIndex link : links) {
+        if (fabric_.links()[link].port == management_port)
             throw InputError(quote(list) + " is a switch, not a host");
     }
     return links;

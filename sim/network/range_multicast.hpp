@@ -11,8 +11,6 @@ struct RangeSend {
     unsigned from;
     unsigned first;
     unsigned count;
-
-    bool operator==(const RangeSend&) const = default;
 };
 
 /// The runs of `destinations`, longest first. In each step, every host that has the message sends

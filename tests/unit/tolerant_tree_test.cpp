@@ -390,9 +390,10 @@ TEST(TolerantTree, MulticastFirstOvertakesUnicastButDoesNotStarveIt) {
 }
 
 TEST(TolerantTree, HwmSendsToTheLongestRunsFirst) {
+    using ::testing::FieldsAre;
     EXPECT_THAT(split_into_ranges(0, {2, 3, 4, 7, 9, 10, 14}),
-                ElementsAre(RangeSend{0, 2, 3}, RangeSend{0, 9, 2}, RangeSend{2, 7, 1},
-                            RangeSend{3, 14, 1}));
+                ElementsAre(FieldsAre(0, 2, 3), FieldsAre(0, 9, 2), FieldsAre(2, 7, 1),
+                            FieldsAre(3, 14, 1)));
     const KaryTree tree(3, 3);
     const Workload workload = make_workload(tree.fabric, {"multicast:11", 4}, {}, 1);
     for (const bool one_root : {false, true})

@@ -9,7 +9,7 @@ namespace ibweave {
 Json jobs_json(const Assessment& assessment);
 
 /// The mean pace, and the slowest jobs. `ours` are other tables for the same jobs, or null.
-void print_jobs(const Assessment& assessment, const Assessment* ours = nullptr);
+void print_jobs(const Assessment& assessment, const Assessment* ours);
 
 /// A line for each pattern of one job, safe to print.
 std::vector<std::string> describe_job(const Assessment& assessment, std::size_t job,

@@ -23,10 +23,6 @@ constexpr unsigned longest_path = 4;
 
 using Edge = std::pair<Node, Node>;
 
-Edge edge_between(Node one, Node other) {
-    return {std::min(one, other), std::max(one, other)};
-}
-
 /// The root is node 0. Its second child lies beyond `relay`.
 struct DoubleRootedTree {
     std::set<Edge> edges{{0, 1}, {0, 2}, {2, 3}};
@@ -40,7 +36,7 @@ struct DoubleRootedTree {
                    (std::popcount(node & (child | relay)) == 1 ? node ^ child ^ relay : node);
         };
         for (const auto& [one, other] : std::set(edges))
-            edges.insert(edge_between(copy(one), copy(other)));
+            edges.insert(std::minmax(copy(one), copy(other)));
         edges.erase({0, child});
         edges.erase({size, size + relay});
         for (const Node node : {Node{0}, child, relay}) edges.insert({node, node + size});
@@ -159,7 +155,7 @@ private:
              ++index) {
             const Node last = paths[index].back();
             for (const Node next : cube_.graph[last]) {
-                if (used_.contains(edge_between(last, next)) ||
+                if (used_.contains(std::minmax(last, next)) ||
                     (next != to && health_[next] == Health::Dead) || !seen.insert(next).second)
                     continue;
                 paths.push_back(paths[index]);
@@ -172,8 +168,8 @@ private:
 
     void mark(const std::vector<Node>& path, bool used) {
         for (std::size_t hop = 1; hop < path.size(); ++hop) {
-            used_.erase(edge_between(path[hop - 1], path[hop]));
-            if (used) used_.insert(edge_between(path[hop - 1], path[hop]));
+            used_.erase(std::minmax(path[hop - 1], path[hop]));
+            if (used) used_.insert(std::minmax(path[hop - 1], path[hop]));
         }
     }
 
