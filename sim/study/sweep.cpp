@@ -6,7 +6,6 @@
 
 #include "formats/text/csv.hpp"
 #include "support/errors.hpp"
-#include "support/text.hpp"
 
 namespace ibweave {
 

@@ -3,7 +3,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "demand/job_list.hpp"
 #include "traffic/workload.hpp"

@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "control/watched_file.hpp"
-#include "formats/text/output_directory.hpp"
 #include "tools/common/live_arguments.hpp"
 
 namespace ibweave {

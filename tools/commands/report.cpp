@@ -1,11 +1,7 @@
 #include "page_template.hpp"
-#include "support/errors.hpp"
-#include "support/text.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/report/audit.hpp"
 #include "tools/report/page_data.hpp"
-
-#include <filesystem>
 
 namespace ibweave {
 

@@ -8,7 +8,6 @@
 
 #include "formats/config/jobs_file.hpp"
 #include "formats/text/line_reader.hpp"
-#include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tables/vl_assignment.hpp"
 #include "tools/common/emulation.hpp"

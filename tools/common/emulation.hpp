@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "emulator/emulator.hpp"
 #include "fabric/site_lists.hpp"

@@ -6,6 +6,7 @@
 #include "formats/config/guid_list.hpp"
 #include "formats/config/jobs_file.hpp"
 #include "formats/text/line_reader.hpp"
+#include "formats/text/port_names.hpp"
 #include "formats/text/scanner.hpp"
 #include "formats/topology/plan_file.hpp"
 #include "formats/topology/topology_file.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "fabric/cabling_plan.hpp"
 #include "fabric/fabric.hpp"
 #include "fabric/site_lists.hpp"

@@ -1,6 +1,5 @@
 #include "tools/common/output.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 #include <algorithm>
 #include <array>

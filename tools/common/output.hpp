@@ -8,7 +8,6 @@
 #include <string>
 
 #include "drain/drain.hpp"
-#include "plan/settings.hpp"
 #include "support/log.hpp"
 #include "support/stopwatch.hpp"
 #include "update/transition.hpp"

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "control/cache_files.hpp"
-#include "control/status_board.hpp"
 
 namespace ibweave {
 

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "control/cache_files.hpp"
-#include "control/status_board.hpp"
 #include "formats/state/state_file.hpp"
 #include "formats/tables/guid2lid.hpp"
 #include "formats/tables/lft_dump.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "audit/cabling.hpp"
 #include "fabric/link_slowness.hpp"
 #include "support/text.hpp"
 #include "verify/trace.hpp"

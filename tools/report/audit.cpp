@@ -5,7 +5,6 @@
 #include "lids/lmc_choice.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
-#include "tools/common/output.hpp"
 #include "verify/multicast_check.hpp"
 #include "verify/verifier.hpp"
 

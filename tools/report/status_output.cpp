@@ -9,7 +9,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "control/cache_files.hpp"
 #include "control/status_board.hpp"
 #include "drain/drain.hpp"
 #include "fabric/identifiers.hpp"

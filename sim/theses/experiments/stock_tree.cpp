@@ -10,7 +10,6 @@
 #include <endian.h>
 
 #include "topology/host_distances.hpp"
-#include "topology/updown/hierarchy.hpp"
 
 namespace ibweave {
 

@@ -9,7 +9,6 @@
 #include <bit>
 
 #include "network/grid_routing.hpp"
-#include "support/sequences.hpp"
 #include "theses/experiments/whole_grid.hpp"
 #include "traffic/patterns.hpp"
 #include "traffic/run.hpp"

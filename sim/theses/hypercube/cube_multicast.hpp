@@ -4,7 +4,6 @@
 #include "theses/hypercube/labelling.hpp"
 
 #include <array>
-#include <span>
 #include <string_view>
 #include <utility>
 
