@@ -274,8 +274,12 @@ private:
         // Another engine would write its LFTs with no stages at all, so it is the last resort.
         const bool has_fallback =
             opensm_.no_fallback_routing_engine == 0 || engine_->next != nullptr;
-        attempt(Notice::RefusedToRoute, "the last tables do not serve",
-                [&] { has_no_lfts&& has_fallback ? leave_to_fallback() : stop_the_sweep(); });
+        attempt(Notice::RefusedToRoute, "the last tables do not serve", [&] {
+            if (has_no_lfts && has_fallback)
+                leave_to_fallback();
+            else
+                stop_the_sweep();
+        });
         give_up(has_no_error ? Status::State::Unfinished : Status::State::Refusing);
         return false;
     }

@@ -33,7 +33,7 @@ public:
     void publish_as(std::optional<Guid> sm_port);
     void publish_now() { poller_.wake(); }
 
-    /// The same, but it waits, and throws InputError if the status cannot be written.
+    /// Waits for the status to be written, and throws InputError if it cannot be.
     void require_published();
 
 private:

@@ -42,8 +42,7 @@ private:
     FollowedFile<Policy> file_{read_policy};
     FileStamp stamp_;
     Policy policy_;
-    std::optional<std::vector<std::string>> stored_drains_{
-        std::in_place};  ///< Until a file is good.
+    std::optional<std::vector<std::string>> stored_drains_{std::in_place};
     std::optional<std::uint64_t> rebalance_;
     bool is_rebalance_due_ = false;
 };

@@ -19,7 +19,6 @@ public:
     Supervisor(const std::filesystem::path& directory, std::string writer, const Log& sink,
                Algorithms algorithms = {});
 
-    /// Each waits a little for a fresh reading.
     void follow_files(const LiveOptions& options);
     std::optional<StoredState> load_state(std::optional<Guid> sm_port) {
         return cache_.load(sm_port);
@@ -33,8 +32,7 @@ public:
                      const LiveOptions& options);
     Rollout& commit(Proposal proposal);
 
-    /// Ends a sweep whose stages the switches have all confirmed, beside another SM's trees if
-    /// given.
+    /// Ends a sweep whose stages are all confirmed. `foreign_trees` are those of another SM.
     void confirm(const Rollout& rollout, Status::State state = Status::State::InCharge,
                  const Mfts* foreign_trees = nullptr);
 
