@@ -32,7 +32,7 @@ public:
             std::ranges::reverse(walked);
             for (const SwitchIndex next : walked)
                 visits_[next].hops = visits_[std::exchange(at, next)].hops + 1;
-            visits_[source].routes = model.demand.hosts_on(source);
+            visits_[source].routes = model.fabric.hosts_on(source);
             most_hops = std::max(most_hops, visits_[source].hops);
         }
         for (auto at = nearest_first_.rbegin(); at != nearest_first_.rend(); ++at) {
@@ -69,7 +69,7 @@ Tally tally_routes(const LoadModel& model, const Lfts& lfts) {
     model.workers.for_each(fabric.endpoint_count(), [&](std::size_t index, unsigned worker) {
         const auto host = static_cast<EndpointIndex>(index);
         const Lid lid = model.lids.block(host).base;
-        if (!model.demand.includes(host) || lid == no_lid) return;
+        if (!model.fabric.endpoints()[host].carries_traffic() || lid == no_lid) return;
         tallies[worker].add(model, sources, peer, lfts.column(lid),
                             fabric.endpoints()[host].attached_switch);
     });
@@ -106,7 +106,7 @@ void add_lower_bounds(const LoadModel& model, Balance& balance) {
 }
 
 Balance balance_of(const LoadModel& model, std::vector<std::uint64_t> routes_on_link) {
-    const auto& [fabric, lids, demand, ignore_speeds, workers] = model;
+    const auto& [fabric, lids, ignore_speeds, workers] = model;
     const std::vector<float> slowness = link_slowness(fabric, ignore_speeds);
     Balance balance{.routes_on_link = std::move(routes_on_link)};
     double hops = 0;
@@ -124,7 +124,7 @@ Balance balance_of(const LoadModel& model, std::vector<std::uint64_t> routes_on_
     if (const LinkIndex busiest = balance.busiest_link; busiest != no_index)
         balance.highest_load =
             static_cast<double>(balance.routes_on_link[busiest]) * slowness[busiest];
-    if (hops > 0) balance.mean_hops = hops / demand.host_count() / (demand.host_count() - 1);
+    if (hops > 0) balance.mean_hops = hops / fabric.host_count() / (fabric.host_count() - 1);
     return balance;
 }
 

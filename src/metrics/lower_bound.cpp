@@ -34,9 +34,8 @@ constexpr int smoothing_rounds = 24;
 
 class BoundFinder {
 public:
-    BoundFinder(const Fabric& fabric, const Demand& demand, std::span<const float> slowness)
+    BoundFinder(const Fabric& fabric, std::span<const float> slowness)
         : fabric_(fabric),
-          demand_(demand),
           graph_(fabric),
           slowness_(slowness),
           capacity_(graph_.link_count()),
@@ -68,8 +67,8 @@ private:
     /// Each cable first gets the lots that fit its even share, and the rest go where they hurt
     /// least.
     double by_whole_lots(SwitchIndex at) const {
-        const double lot = demand_.hosts_on(at);
-        const double lots = demand_.host_count() - lot;
+        const double lot = fabric_.hosts_on(at);
+        const double lots = fabric_.host_count() - lot;
         if (lot == 0 || lots == 0) return 0;
         std::vector<std::pair<double, double>>
             cables;  // The load after one more lot, and its step.
@@ -99,7 +98,7 @@ private:
         DisjointSets sets(parts.size());
         double bound = 0;
         for (const SwitchIndex at : order) {
-            Part part{static_cast<double>(demand_.hosts_on(at)), switch_capacity_[at]};
+            Part part{static_cast<double>(fabric_.hosts_on(at)), switch_capacity_[at]};
             for (const Bundle& bundle : graph_.neighbours(at)) {
                 if (!added[bundle.peer]) continue;
                 part.cut -= 2 * capacity_[bundle.first];
@@ -109,7 +108,7 @@ private:
             }
             added[at] = true;
             parts[sets.leader(at)] = part;
-            if (const double routes = part.hosts * (demand_.host_count() - part.hosts); routes > 0)
+            if (const double routes = part.hosts * (fabric_.host_count() - part.hosts); routes > 0)
                 bound = std::max(bound, routes / part.cut);
         }
         return bound;
@@ -132,16 +131,14 @@ private:
 
     /// In a tree of many levels the cuts say as much, and sooner.
     double by_distances(const Workers& workers) const {
-        const std::vector<SwitchIndex> ends = switches_with_hosts(fabric_);
-        if (2 * ends.size() < fabric_.switch_count()) return 0;
+        if (2 * switches_with_hosts(fabric_).size() < fabric_.switch_count()) return 0;
         std::vector<unsigned> hosts(fabric_.switch_count());
-        for (const SwitchIndex at : ends) hosts[at] = demand_.hosts_on(at);
+        for (SwitchIndex at = 0; at < hosts.size(); ++at) hosts[at] = fabric_.hosts_on(at);
         return static_cast<double>(total_distance(graph_, hosts, workers)) /
                std::accumulate(switch_capacity_.begin(), switch_capacity_.end(), 0.0);
     }
 
     const Fabric& fabric_;
-    const Demand& demand_;
     SwitchGraph graph_;
     std::span<const float> slowness_;
     std::vector<double> capacity_;         ///< By a bundle's `first`.
@@ -152,7 +149,7 @@ private:
 
 double least_peak_load(const LoadModel& model, std::span<const float> slowness, double enough) {
     if (model.fabric.switch_count() == 1) return 0;
-    return BoundFinder(model.fabric, model.demand, slowness).highest(model.workers, enough);
+    return BoundFinder(model.fabric, slowness).highest(model.workers, enough);
 }
 
 }  // namespace ibweave

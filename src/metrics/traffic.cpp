@@ -114,10 +114,10 @@ private:
 
 std::vector<Terminal> terminals(const LoadModel& model, const Lfts& lfts,
                                 std::span<const EndpointIndex> ports) {
-    const auto& [fabric, lids, demand, ignore_speeds, workers] = model;
+    const auto& [fabric, lids, ignore_speeds, workers] = model;
     std::vector<Terminal> hosts;
     for (const EndpointIndex port : ports) {
-        if (demand.includes(port) && lids.block(port).size > 0)
+        if (fabric.endpoints()[port].carries_traffic() && lids.block(port).size > 0)
             hosts.push_back({fabric.endpoints()[port].attached_switch,
                              fabric.links()[fabric.link_to(port)].gigabits,
                              lfts.column(lids.block(port).base).data()});

@@ -48,7 +48,7 @@ bool advise_rebalance(const Request& request, const UnicastRouting& routing, boo
                       const std::function<Lfts()>& route_afresh, const Log& log) {
     const double peak = routing.load.peak;
     const bool may_lack_bandwidth =
-        are_inherited && peak > throttling_load * request.demand.host_count();
+        are_inherited && peak > throttling_load * request.fabric.host_count();
     if (!may_lack_bandwidth && !bound_below(peak / clearly_more, request)) return false;
 
     const Quality now = measure_quality(request, routing.lfts);
@@ -68,7 +68,7 @@ bool advise_rebalance(const Request& request, const UnicastRouting& routing, boo
 
 void warn_if_far_above_bound(const Request& request, double peak, const Log& log) {
     // Below this, no link is busier than a host's own cable.
-    if (peak <= request.demand.host_count()) return;
+    if (peak <= request.fabric.host_count()) return;
     const std::optional<double> bound = bound_below(peak / far_above_bound, request);
     if (!bound) return;
     const bool vls_may_help = request.vls == 1 && !has_mixed_rates(request.fabric);
@@ -98,7 +98,7 @@ void advise_on_lfts(const Review& review, const Request& request,
     const bool is_new = is_first || !lfts.repaired;
     if (is_new) warn_if_sls_are_at_risk(*lfts.own, log);
     if (!load.is_known() || awaits_hosts) return;
-    if (!is_new && (!has_changed || load.peak <= request.demand.host_count())) return;
+    if (!is_new && (!has_changed || load.peak <= request.fabric.host_count())) return;
     if (lfts.repaired && advise_rebalance(request, *lfts.own, is_first, afresh, log)) return;
     if (is_new) warn_if_far_above_bound(request, load.peak, log);
 }

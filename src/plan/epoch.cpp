@@ -60,8 +60,8 @@ Scene::Scene(const Observation& observation, const Intent& intent, DrainRequest 
       lids(observation.lids),
       drains(std::move(asked)),
       usable(*fabric, lids, drains.decide(cables_to_avoid(observation.poor, intent.damped))),
-      request{{usable.fabric(), usable.lids(), Demand::uniform(usable.fabric()),
-               settings.ignore_speeds, Workers(settings.threads, intent.stop)},
+      request{{usable.fabric(), usable.lids(), settings.ignore_speeds,
+               Workers(settings.threads, intent.stop)},
               usable.is_whole() ? observation.survey.topology
                                 : Topology(usable.fabric(), Workers(settings.threads)),
               settings.vls},

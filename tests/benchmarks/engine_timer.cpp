@@ -76,7 +76,7 @@ std::string judge_tables() {
         for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1)
             tables.column(lid)[at] = Port{row[number(lid)]};
     }
-    const LoadModel model{fabric, lids, Demand::uniform(fabric), true};
+    const LoadModel model{fabric, lids, true};
     const Faults faults = verify_lfts(fabric, lids, tables, {}, Workers()).faults;
     const std::string_view fault = faults.empty() ? "none" : to_string(faults.front().kind);
     if (!all_hosts_reach_each_other(fabric, lids, tables)) return fmt::format("{} 0", fault);

@@ -173,7 +173,7 @@ LidMap fresh_lids(const Fabric& fabric, const Settings& settings) {
 
 Request request_for(const Fabric& fabric, const LidMap& lids, const Workers& workers,
                     bool ignore_speeds) {
-    return {{fabric, lids, Demand::uniform(fabric), ignore_speeds, workers}};
+    return {{fabric, lids, ignore_speeds, workers}};
 }
 
 std::unique_ptr<OfflineSubnet> routed(Inventory inventory, const Settings& settings) {

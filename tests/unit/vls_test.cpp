@@ -24,8 +24,8 @@ Balance figures_of(const OfflineSubnet& subnet) {
 struct PublishedTorus {
     Fabric fabric{grid({5, 5, 5}, true)};
     LidMap lids = fresh_lids(fabric);
-    UnicastRouting routing = route_dimension_order(
-        {{fabric, lids, Demand::uniform(fabric)}, {fabric, Workers(1)}, 2}, embedding());
+    UnicastRouting routing =
+        route_dimension_order({{fabric, lids}, {fabric, Workers(1)}, 2}, embedding());
 
     static Embedding embedding() {
         Embedding whole{Grid({{5, true}, {5, true}, {5, true}})};

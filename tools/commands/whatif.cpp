@@ -63,9 +63,8 @@ public:
         if (!all_hosts_reach_each_other(fabric, tables.lids, tables.unicast))
             throw RoutingError(
                 "under these LFTs some hosts do not reach each other even now; see ibweave check");
-        on_link_ = measure_balance({fabric, tables.lids, Demand::uniform(fabric), true, workers},
-                                   tables.unicast)
-                       .routes_on_link;
+        on_link_ =
+            measure_balance({fabric, tables.lids, true, workers}, tables.unicast).routes_on_link;
     }
 
     bool are_known() const { return !on_link_.empty(); }

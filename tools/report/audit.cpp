@@ -117,8 +117,7 @@ void require_other_than_inputs(const std::string& out, const CheckOptions& optio
 
 AssessedTables::AssessedTables(const Fabric& fabric, TableSet given, const CheckOptions& options)
     : tables(std::move(given)),
-      assessment{{fabric, tables.lids, Demand::uniform(fabric), options.ignore_speeds,
-                  Workers(options.threads)}} {
+      assessment{{fabric, tables.lids, options.ignore_speeds, Workers(options.threads)}} {
     assessment.vls = tables.vls.count;
     KnownTraffic traffic(fabric, options.jobs.get());
     assessment.jobs = std::move(traffic.jobs);

@@ -75,7 +75,7 @@ public:
 
     bool balance(const Workers& workers) {
         const bool regular = !route_open_entries(workers) && leaves_are_equally_full();
-        const double one_destination = updown_.demand.host_count();
+        const double one_destination = updown_.fabric.host_count();
         const double bound = least_possible_peak(updown_);
         if (regular && peak() <= one_destination) return true;
         reroute_while_it_pays(workers);
@@ -166,7 +166,7 @@ private:
         double saved = 0;
         for (std::size_t sample = 0; sample < destinations_sampled; ++sample)
             saved += open(destinations_[sampler_() % destinations_.size()]).reconsider_all();
-        const double hosts = updown_.demand.host_count();
+        const double hosts = updown_.fabric.host_count();
         const double steps = hosts * static_cast<double>(updown_.graph.link_count());
         const double gain = saved / (destinations_sampled * hosts * hosts);
         return gain > std::clamp(steps * gain_due_per_step, least_gain_due, most_gain_due);

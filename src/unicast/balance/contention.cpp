@@ -61,12 +61,12 @@ public:
           fabric_(updown.fabric),
           lfts_(lfts),
           ceiling_(static_cast<float>(ceiling)),
-          chance_(1 / static_cast<float>(updown_.demand.host_count())),
+          chance_(1 / static_cast<float>(fabric_.host_count())),
           links_(fabric_.link_count()),
           own_(fabric_.switch_count()),
           contention_(own_.size()),
           steps_(own_.size()),
-          weights_(own_.size() * updown_.demand.host_count()) {
+          weights_(own_.size() * fabric_.host_count()) {
         for (const Link& link : fabric_.links()) {
             first_turn_.push_back(turns_.size());
             if (link.leads_to_switch())
@@ -124,7 +124,7 @@ private:
     void trace() {
         std::ranges::fill(own_, Stream{});
         for (auto at = upstream_.rbegin(); at != upstream_.rend(); ++at) {
-            own_[*at].add({1, weight_[*at]}, static_cast<float>(updown_.demand.hosts_on(*at)));
+            own_[*at].add({1, weight_[*at]}, static_cast<float>(fabric_.hosts_on(*at)));
             own_[updown_.peer[link_from(*at)]].add(own_[*at], 1);
         }
     }
@@ -219,7 +219,7 @@ private:
 
     void look_around(SwitchIndex at) {
         feeders_.clear();
-        const auto hosts = static_cast<float>(updown_.demand.hosts_on(at));
+        const auto hosts = static_cast<float>(fabric_.hosts_on(at));
         if (own_[at].routes > hosts) list_feeders(at);
         neighbours_ = {};
         starting_weight_ = hosts * weight_[at];

@@ -68,7 +68,7 @@ private:
                 !children_of[child.at].children.empty() ||
                 updown.hierarchy.rank[child.at] < updown.hierarchy.rank[parent])
                 return;
-            run.hosts += static_cast<std::int32_t>(updown.demand.hosts_on(child.at));
+            run.hosts += static_cast<std::int32_t>(updown.fabric.hosts_on(child.at));
             below.up_ports.push_back(child.up);
         }
         const auto [known, fresh] = numbers_.try_emplace({run.first, run.size}, runs.size());
@@ -114,7 +114,7 @@ private:
     enum class Mark : std::uint8_t { Apart, Joined, Settled };
 
     std::int32_t hosts_on(SwitchIndex at) const {
-        return static_cast<std::int32_t>(updown_.demand.hosts_on(at));
+        return static_cast<std::int32_t>(updown_.fabric.hosts_on(at));
     }
 
     void gather(const Target& target, AllowedSteps allowed, const MainPath& path) {
@@ -133,7 +133,7 @@ private:
             if (level > 0) passages_.emplace_back(at, joined);
         }
         for (const SwitchIndex at : contested_) take_turns(allowed, at, path.back().turn);
-        if (std::cmp_less(joined, updown_.demand.host_count())) leave_the_rest_open();
+        if (std::cmp_less(joined, updown_.fabric.host_count())) leave_the_rest_open();
         count_routes(target);
     }
 

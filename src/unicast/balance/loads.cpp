@@ -19,7 +19,7 @@ void add_loads_of_all(const UpDownContext& updown, const Target& target, const L
     const auto upstream = order.of(target);
     for (auto next = upstream.rbegin(); next != upstream.rend(); ++next) {
         const SwitchIndex at = *next;
-        const auto own = static_cast<std::int32_t>(updown.demand.hosts_on(at));
+        const auto own = static_cast<std::int32_t>(updown.fabric.hosts_on(at));
         const LinkIndex first = updown.fabric.link_index(at, management_port);
         for (std::size_t host = 0; host < width; ++host) {
             const std::int32_t passing = flow[at * width + host] + own;
@@ -47,7 +47,7 @@ void trace_flow(const UpDownContext& updown, std::span<const SwitchIndex> upstre
                 std::span<const Port> column, std::span<std::int32_t> flow) {
     std::ranges::fill(flow, 0);
     for (auto at = upstream.rbegin(); at != upstream.rend(); ++at) {
-        const auto passing = flow[*at] + static_cast<std::int32_t>(updown.demand.hosts_on(*at));
+        const auto passing = flow[*at] + static_cast<std::int32_t>(updown.fabric.hosts_on(*at));
         if (passing == 0 || column[*at] == no_port) continue;
         flow[*at] = passing;
         flow[updown.peer[updown.fabric.link_index(*at, column[*at])]] += passing;
@@ -72,13 +72,13 @@ Loads count_loads(const UpDownContext& updown, const Lfts& lfts, const Workers& 
     return std::move(loads[0]);
 }
 
-std::int32_t routes_up_to(const Fabric& fabric, const Demand& demand, std::span<const Port> column,
+std::int32_t routes_up_to(const Fabric& fabric, std::span<const Port> column,
                           std::span<const SwitchIndex> changed, SwitchIndex at) {
-    auto routes = static_cast<std::int32_t>(demand.hosts_on(at));
+    auto routes = static_cast<std::int32_t>(fabric.hosts_on(at));
     for (const Link& link : fabric.links_of(at)) {
         if (link.leads_to_switch() && column[link.peer_switch] == link.peer_port &&
             !std::ranges::binary_search(changed, link.peer_switch))
-            routes += routes_up_to(fabric, demand, column, changed, link.peer_switch);
+            routes += routes_up_to(fabric, column, changed, link.peer_switch);
     }
     return routes;
 }
@@ -87,7 +87,7 @@ std::int32_t routes_up_to(const Fabric& fabric, const Demand& demand, std::span<
 void move_loads(const LoadModel& model, std::span<const Port> before, std::span<const Port> after,
                 std::span<const SwitchIndex> changed, Loads& loads) {
     for (const SwitchIndex at : changed) {
-        const std::int32_t routes = routes_up_to(model.fabric, model.demand, before, changed, at);
+        const std::int32_t routes = routes_up_to(model.fabric, before, changed, at);
         add_along(model.fabric, before, at, -routes, loads);
         add_along(model.fabric, after, at, routes, loads);
     }
@@ -97,7 +97,7 @@ void move_loads(const LoadModel& model, const Lfts& before, const Lfts& after, L
     std::vector<SwitchIndex> changed;
     for (EndpointIndex host = 0; host < model.fabric.endpoint_count(); ++host) {
         const Lid lid = model.lids.block(host).base;
-        if (!model.demand.includes(host) || lid == no_lid) continue;
+        if (!model.fabric.endpoints()[host].carries_traffic() || lid == no_lid) continue;
         changed.clear();
         for_each_difference(before.column(lid), after.column(lid),
                             [&](SwitchIndex at) { changed.push_back(at); });
@@ -111,8 +111,8 @@ double even_load(const UpDownContext& updown, SwitchIndex at) {
         for (const LinkIndex link : updown.graph.links(bundle))
             capacity += 1 / updown.slowness[link];
     }
-    const double hosts = updown.demand.hosts_on(at);
-    return capacity > 0 ? hosts * (updown.demand.host_count() - hosts) / capacity : 0;
+    const double hosts = updown.fabric.hosts_on(at);
+    return capacity > 0 ? hosts * (updown.fabric.host_count() - hosts) / capacity : 0;
 }
 
 double least_possible_peak(const UpDownContext& updown) {
@@ -130,7 +130,7 @@ double highest_load(const UpDownContext& updown, const Loads& loads) {
 }
 
 double load_floor(const UpDownContext& updown) {
-    return std::max<double>(least_possible_peak(updown), updown.demand.host_count());
+    return std::max<double>(least_possible_peak(updown), updown.fabric.host_count());
 }
 
 }  // namespace ibweave

@@ -21,7 +21,7 @@ void add_loads(const UpDownContext& updown, std::span<const SwitchIndex> upstrea
 
 /// The routes to one LID that get to `at` without passing one of the `changed` switches, which are
 /// sorted. It looks only upstream of `at`.
-std::int32_t routes_up_to(const Fabric& fabric, const Demand& demand, std::span<const Port> column,
+std::int32_t routes_up_to(const Fabric& fabric, std::span<const Port> column,
                           std::span<const SwitchIndex> changed, SwitchIndex at);
 
 /// Follows a change of one LID's entries at the `changed` switches, which are sorted. The model has

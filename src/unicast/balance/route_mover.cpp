@@ -81,7 +81,7 @@ void RouteMover::route_open_entries() {
     // Nearest first, so that no search meets a switch that has hosts and no entry.
     for (const SwitchIndex at : upstream_) {
         if (column_[at] != no_port) continue;
-        const auto routes = static_cast<std::int32_t>(updown_.demand.hosts_on(at));
+        const auto routes = static_cast<std::int32_t>(updown_.fabric.hosts_on(at));
         count_neighbours(at);
         column_[at] = updown_.fabric.links()[cheapest_way(at, routes, {}).link].port;
         shift(at, routes);
@@ -164,14 +164,14 @@ inline std::span<const Hop> RouteMover::steps_from(SwitchIndex at) {
 void RouteMover::count_neighbours(SwitchIndex at) {
     first_link_ = updown_.fabric.link_index(at, management_port);
     neighbours_ = {};
-    if (updown_.demand.hosts_on(at) == 0) return;
+    if (updown_.fabric.hosts_on(at) == 0) return;
     for (const Lid other : target_->base_lids) {
         if (other != lid_) ++neighbours_[number(lfts_.column(other)[at])];
     }
 }
 
 inline double RouteMover::crowding(const Step& step) const {
-    return chance_of_meeting_a_neighbour * updown_.demand.host_count() *
+    return chance_of_meeting_a_neighbour * updown_.fabric.host_count() *
            neighbours_[step.link - first_link_] * step.slowness;
 }
 

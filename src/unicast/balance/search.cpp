@@ -96,7 +96,7 @@ class DraftSearch {
 public:
     DraftSearch(Draft first, const Request& request)
         : request_(request),
-          size_(request.demand.host_count() *
+          size_(request.fabric.host_count() *
                 static_cast<double>(first.updown->graph.link_count())),
           tolerance_(tolerance_for(size_)),
           bound_(bound_for(first)) {
@@ -132,7 +132,7 @@ private:
 
     bool is_settled(const Draft& draft) const {
         const double peak = draft.peak();
-        const double one_destination = request_.demand.host_count();
+        const double one_destination = request_.fabric.host_count();
         if (peak > tolerance_.above_bound * bound_) return false;
         if (peak <= tolerance_.above_host_cable * one_destination) return true;
         // With fewer hosts than uplinks, even a regular tree leaves a choice of which to use.

@@ -65,7 +65,7 @@ public:
         : loads(updown.fabric.link_count()), updown_(updown), lfts_(lfts) {
         for (SwitchIndex at = 0; at < lfts.switch_count(); ++at)
             switches_.push_back({updown.fabric.link_index(at, management_port),
-                                 static_cast<std::int32_t>(updown.demand.hosts_on(at))});
+                                 static_cast<std::int32_t>(updown.fabric.hosts_on(at))});
     }
 
     void spread(const Approach& approach, bool is_routed) {

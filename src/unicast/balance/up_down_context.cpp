@@ -32,11 +32,11 @@ std::vector<SwitchIndex> upstream_of(const UpDownContext& updown, SwitchIndex ta
 }
 
 std::vector<Lid> base_lids_on(const LoadModel& model, SwitchIndex at) {
-    const auto& [fabric, lids, demand, ignore_speeds, workers] = model;
+    const auto& [fabric, lids, ignore_speeds, workers] = model;
     std::vector<Lid> found;
     for (EndpointIndex endpoint = fabric.management_endpoint(at);
          endpoint < fabric.end_of_endpoints(at); ++endpoint) {
-        if (demand.includes(endpoint) && lids.block(endpoint).size > 0)
+        if (fabric.endpoints()[endpoint].carries_traffic() && lids.block(endpoint).size > 0)
             found.push_back(lids.block(endpoint).base);
     }
     return found;
@@ -64,7 +64,6 @@ void list_hops(UpDownContext& updown) {
 UpDownContext::UpDownContext(const LoadModel& model, SwitchGraph cables, Hierarchy levels,
                              Descents descents)
     : fabric(model.fabric),
-      demand(model.demand),
       graph(std::move(cables)),
       hierarchy(std::move(levels)),
       paths(fabric, graph, hierarchy.rank, model.workers, descents),
@@ -80,7 +79,6 @@ UpDownContext::UpDownContext(const LoadModel& model, SwitchGraph cables, Hierarc
 UpDownContext::UpDownContext(UpDownContext&& earlier, const LoadModel& later,
                              std::span<const SwitchIndex> cable_ends)
     : fabric(later.fabric),
-      demand(later.demand),
       graph(earlier.graph.remainder_in(fabric)),
       hierarchy(std::move(earlier.hierarchy)),
       paths(std::move(earlier.paths)),

@@ -12,10 +12,10 @@ namespace ibweave {
 /// A switch with hosts, as a destination.
 struct Target {
     SwitchIndex at = no_index;
-    std::vector<Lid> base_lids;  ///< Of its hosts in the demand, in port order.
+    std::vector<Lid> base_lids;  ///< Of its hosts, in port order.
 };
 
-/// One order of the switches, the up*/down* steps that it allows, and the demand to be routed over
+/// One order of the switches, the up*/down* steps that it allows, and the hosts to be routed over
 /// them. Balancing and repair read it, and only choose among those steps.
 struct UpDownContext {
     UpDownContext(const LoadModel& model, SwitchGraph cables, Hierarchy levels,
@@ -31,7 +31,6 @@ struct UpDownContext {
     }
 
     const Fabric& fabric;
-    Demand demand;
     SwitchGraph graph;
     Hierarchy hierarchy;
     UpDownPaths paths;

@@ -104,7 +104,7 @@ public:
             const AllowedSteps allowed = updown_.paths.allowed(target.at);
             for (const SwitchIndex at : updown_.hierarchy.host_switches) {
                 const std::int64_t routes =
-                    std::ssize(target.base_lids) * updown_.demand.hosts_on(at);
+                    std::ssize(target.base_lids) * updown_.fabric.hosts_on(at);
                 saved += routes * (std::int64_t{allowed.distance(at)} - way(at, target.at).length);
             }
         }
@@ -304,7 +304,7 @@ private:
         longest_ = std::max<unsigned>(longest_, chosen.length);
         // Switches count for a little, so that hosts that are yet to come find balanced routes.
         const auto weight = [&](SwitchIndex at) {
-            return static_cast<float>(updown_.demand.hosts_on(at)) + 0.125F;
+            return static_cast<float>(updown_.fabric.hosts_on(at)) + 0.125F;
         };
         const float routes = weight(from) * weight(target);
         for (SwitchIndex at = from; at != target; at = next(at, way(at, target).step))

@@ -45,16 +45,15 @@ void settle_loose_entries(const UpDownContext& updown, const Replacements& repla
     RouteMover mover(updown, lfts, loads);
     mover.keep_idle_entries();
     mover.set_ceiling(ceiling);
-    for_each_loaded(updown, replacements,
-                    [&](const Target& target, const Replacement& replacement) {
-                        const auto carries_routes = [&](SwitchIndex at) {
-                            return routes_up_to(updown.fabric, updown.demand,
-                                                lfts.column(replacement.lid), {}, at) > 0;
-                        };
-                        if (std::ranges::none_of(replacement.loose, carries_routes)) return;
-                        mover.open(target, replacement.lid);
-                        mover.reconsider_only(replacement.loose);
-                    });
+    for_each_loaded(
+        updown, replacements, [&](const Target& target, const Replacement& replacement) {
+            const auto carries_routes = [&](SwitchIndex at) {
+                return routes_up_to(updown.fabric, lfts.column(replacement.lid), {}, at) > 0;
+            };
+            if (std::ranges::none_of(replacement.loose, carries_routes)) return;
+            mover.open(target, replacement.lid);
+            mover.reconsider_only(replacement.loose);
+        });
 }
 
 double ceiling_for(const RepairContext& context, PeakLoad load) {

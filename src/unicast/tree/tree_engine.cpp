@@ -37,8 +37,7 @@ std::optional<UnicastRouting> route_as_it_will_be(const Request& request) {
     const std::optional<LidMap> all_lids =
         booted ? packed_lids(*booted, request.lids.lmc()) : std::nullopt;
     if (!all_lids) return std::nullopt;
-    const Request for_all{
-        {*booted, *all_lids, Demand::uniform(*booted), request.ignore_speeds, request.workers}};
+    const Request for_all{{*booted, *all_lids, request.ignore_speeds, request.workers}};
     const UnicastRouting full = draft_by_levels(for_all).finish(for_all);
     UnicastState state{.installed = snapshot_of(*booted, *all_lids, full.lfts, full.rank),
                        .home_load = full.load,
