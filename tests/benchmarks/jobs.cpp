@@ -10,6 +10,7 @@
 #include "formats/text/line_reader.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/scheduler.hpp"
+#include "harness/sites.hpp"
 #include "network/table_routing.hpp"
 #include "support/stopwatch.hpp"
 #include "topology/generate/recipe.hpp"
@@ -113,7 +114,7 @@ void run(std::span<char*> dumps) {
          {Recipe{"mport", {"36", "2"}, "4xEDR", false, 0, {.dead_links = 13, .dead_hosts = 20}},
           Recipe{"mport", {"16", "3"}}, Recipe{"fattree", {"24,12,8", "1,12,4", "1,1,3"}},
           Recipe{"dragonfly", {"8", "4", "4"}}, Recipe{"torus", {"8,8,8", "2"}}})
-        fabrics.emplace_back("`" + to_string(recipe) + "`", generate_fabric(recipe));
+        fabrics.emplace_back("`" + command_for(recipe) + "`", generate_fabric(recipe));
     for (const std::filesystem::path dump : dumps)
         fabrics.emplace_back(dump.stem(), read_file(dump, read_topology));
     fmt::print(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/multicasts.hpp"
+#include "harness/sites.hpp"
 #include "study/statistics.hpp"
 #include "theses/collective/schedule_chooser.hpp"
 #include "topology/generate/recipe.hpp"
@@ -51,7 +52,7 @@ void print_gains() {
         const Fabric fabric(generate_fabric(recipe));
         ScheduleChooser chooser(fabric, {});
         chooser.use_tables(fresh_tables(fabric, {}, {}, log_nothing));
-        fmt::print("| `{}` |", to_string(recipe));
+        fmt::print("| `{}` |", command_for(recipe));
         for (const MulticastLoad& load : multicast_loads)
             fmt::print(" {} |", gain_under(load, fabric, chooser));
         fmt::print("\n");

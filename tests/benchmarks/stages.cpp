@@ -10,6 +10,7 @@
 #include "emulator/emulator.hpp"
 #include "emulator/soak.hpp"
 #include "harness/fabrics.hpp"
+#include "harness/sites.hpp"
 #include "topology/generate/recipe.hpp"
 
 namespace ibweave::testing {
@@ -128,7 +129,7 @@ int run(std::size_t events) {
                                recipe.damage.seed = seed + 1;
                                soak.play(recipe, seed + 1);
                            });
-        soak.print_rows(to_string(shape));
+        soak.print_rows(command_for(shape));
         std::fflush(stdout);
         steps += soak.steps;
         failures += soak.failures;

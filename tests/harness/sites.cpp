@@ -12,7 +12,6 @@
 #include <random>
 
 #include "support/errors.hpp"
-#include "topology/generate/recipe.hpp"
 
 namespace ibweave::testing {
 
@@ -215,6 +214,23 @@ bool has_hosts_apart(const Inventory& inventory) {
 
 }  // namespace
 
+std::string command_for(const Recipe& recipe) {
+    const Recipe usual;
+    std::string words = fmt::format("{} {}", recipe.shape, fmt::join(recipe.sizes, " "));
+    const auto add = [&](std::string_view option, const auto& value, const auto& otherwise) {
+        if (value != otherwise) words += fmt::format(" {} {}", option, value);
+    };
+    if (recipe.half_filled) words += " --half-filled";
+    add("--ports", recipe.ports, usual.ports);
+    add("--dead-links", recipe.damage.dead_links, usual.damage.dead_links);
+    add("--dead-switches", recipe.damage.dead_switches, usual.damage.dead_switches);
+    add("--dead-hosts", recipe.damage.dead_hosts, usual.damage.dead_hosts);
+    if (recipe.damage.scramble) words += " --scramble";
+    add("--seed", recipe.damage.seed, usual.damage.seed);
+    add("--rate", recipe.rate, usual.rate);
+    return words;
+}
+
 SiteFabric draw_site(std::uint64_t seed, unsigned most_hosts) {
     constexpr unsigned most_attempts = 1000;
     const SiteFamily& family = site_families[seed % site_families.size()];
@@ -226,7 +242,7 @@ SiteFabric draw_site(std::uint64_t seed, unsigned most_hosts) {
         recipe.damage.dead_links = draw_dead_links(random, *cabled);
         const auto hosts = static_cast<unsigned>(cabled->endpoints.size());
         recipe.damage.dead_hosts = random.one_in(4) ? random.between(0, hosts / 10) : 0;
-        SiteFabric site{family.name, to_string(recipe), generate_fabric(recipe)};
+        SiteFabric site{family.name, command_for(recipe), generate_fabric(recipe)};
         if (has_hosts_apart(site.inventory)) return site;
     }
     throw std::invalid_argument(

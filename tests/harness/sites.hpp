@@ -4,9 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "fabric/inventory.hpp"
+#include "topology/generate/recipe.hpp"
 
 namespace ibweave::testing {
+
+/// The arguments that make `ibweave generate` follow the recipe, with spaces between them.
+std::string command_for(const Recipe& recipe);
 
 struct SiteFabric {
     std::string_view family;  ///< Such as "director" or "3-level tree".

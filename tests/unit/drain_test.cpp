@@ -5,6 +5,7 @@
 #include "formats/state/state_file.hpp"
 #include "harness/judged_history.hpp"
 #include "harness/routes.hpp"
+#include "harness/sites.hpp"
 #include "harness/text.hpp"
 
 namespace ibweave::testing {
@@ -148,7 +149,7 @@ TEST(Drain, OnSeveralVlsIsSoundAndBlanksNothing) {
             expect_drained_parts_idle(history.emulator.subnet());
             drained += is_done(history.emulator.subnet().last().drains().at(0)) ? 1 : 0;
         }
-        EXPECT_GT(drained, 0U) << to_string(shape);
+        EXPECT_GT(drained, 0U) << command_for(shape);
     }
 }
 

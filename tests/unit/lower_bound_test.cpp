@@ -4,6 +4,7 @@
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
+#include "harness/sites.hpp"
 #include "metrics/balance.hpp"
 #include "topology/generate/recipe.hpp"
 
@@ -41,7 +42,7 @@ TEST(LowerBound, FindsTheCutBetweenIslands) {
             const Recipe islands{.shape = "islands",
                                  .sizes = {"2", "4", joint, "4,4,4", "1,4,4"},
                                  .damage = {.scramble = true, .seed = seed}};
-            EXPECT_EQ(bound_of(generate_fabric(islands)), 64 * 64 / 4) << to_string(islands);
+            EXPECT_EQ(bound_of(generate_fabric(islands)), 64 * 64 / 4) << command_for(islands);
         }
     }
 }

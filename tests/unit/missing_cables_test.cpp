@@ -7,6 +7,7 @@
 #include "formats/topology/plan_file.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
+#include "harness/sites.hpp"
 #include "harness/text.hpp"
 #include "support/errors.hpp"
 #include "topology/generate/recipe.hpp"
@@ -51,7 +52,7 @@ void expect_lost_cables_found(const Recipe& recipe, std::size_t count) {
         if (recipe.shape != "mport" || recipe.damage.scramble) continue;
         EXPECT_EQ(whole.links()[flaw.link].peer_switch, flaw.peer) << flaw.text;
     }
-    EXPECT_TRUE(found == expected) << to_string(damaged) << ": " << found.size() << " found";
+    EXPECT_TRUE(found == expected) << command_for(damaged) << ": " << found.size() << " found";
 }
 
 SwitchPort& upper_end(Inventory& inventory, std::string_view lower, std::string_view upper) {
@@ -125,7 +126,7 @@ TEST(MissingCables, AreNotSeenInFabricsThatWereBuiltUneven) {
           Recipe{"dragonfly+", {"4", "4", "2", "2"}}}) {
         for (const FlawKind kind : {FlawKind::MissingCable, FlawKind::SwappedUplinks})
             EXPECT_EQ(flaws_of_kind(kind, Fabric(generate_fabric(recipe))).size(), 0U)
-                << to_string(recipe);
+                << command_for(recipe);
     }
 }
 

@@ -164,7 +164,7 @@ TEST(Recovery, AnyFabricThatIsWholeAgainHasItsFirstTablesOrSaysThatRoutesWait) {
                                                        {{"ring", {"3,3,1,1", "2"}}, 1},
                                                        {{"sparse", {"17", "8", "7", "4"}}, 1}};
     for (const auto& [recipe, count] : vls) {
-        SCOPED_TRACE(to_string(recipe));
+        SCOPED_TRACE(command_for(recipe));
         History history(generate_fabric(recipe), 0, {.vls = count});
         const Lfts first = history.tables();
         const std::vector<LinkIndex> cables = cables_between_switches(history.fabric);

@@ -36,8 +36,8 @@ TEST(SiteBalance, DirectorsAndSparseSpinesAreNearTheBound) {
         {{.shape = "mport", .sizes = {"36", "2"}, .damage = {.dead_links = 130, .seed = 2}}, 0.50}};
     for (const auto& [recipe, bandwidth] : bandwidths) {
         const SiteFigures figures(*routed(generate_fabric(recipe)));
-        EXPECT_LT(figures.above_bound(), 1.15) << to_string(recipe);
-        EXPECT_GT(figures.bandwidth, bandwidth) << to_string(recipe);
+        EXPECT_LT(figures.above_bound(), 1.15) << command_for(recipe);
+        EXPECT_GT(figures.bandwidth, bandwidth) << command_for(recipe);
     }
 }
 

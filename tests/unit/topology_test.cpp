@@ -3,6 +3,7 @@
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/property.hpp"
+#include "harness/sites.hpp"
 #include "support/errors.hpp"
 #include "topology/generate/recipe.hpp"
 #include "topology/recognise/lateral_links.hpp"
@@ -145,7 +146,7 @@ TEST(Hierarchy, PutsTheSwitchesWithHostsBelowDirectorsAndSparseSpines) {
             for (const Link& link : fabric.links_of(leaf)) {
                 ASSERT_TRUE(!link.leads_to_switch() ||
                             hierarchy.depth[leaf] > hierarchy.depth[link.peer_switch])
-                    << to_string(recipe);
+                    << command_for(recipe);
             }
         }
         EXPECT_GE(filled_leaves(fabric, SwitchGraph(fabric)).size(), 24U);

@@ -1,7 +1,6 @@
 #include "topology/generate/recipe.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -239,23 +238,6 @@ Inventory generate_fabric(const Recipe& recipe) {
     if (recipe.half_filled) half_fill_racks(inventory, ~recipe.damage.seed);
     add_empty_ports(inventory, recipe.ports);
     return degrade(std::move(inventory), recipe.damage);
-}
-
-std::string to_string(const Recipe& recipe) {
-    const Recipe usual;
-    std::string words = fmt::format("{} {}", recipe.shape, fmt::join(recipe.sizes, " "));
-    const auto add = [&](std::string_view option, const auto& value, const auto& otherwise) {
-        if (value != otherwise) words += fmt::format(" {} {}", option, value);
-    };
-    if (recipe.half_filled) words += " --half-filled";
-    add("--ports", recipe.ports, usual.ports);
-    add("--dead-links", recipe.damage.dead_links, usual.damage.dead_links);
-    add("--dead-switches", recipe.damage.dead_switches, usual.damage.dead_switches);
-    add("--dead-hosts", recipe.damage.dead_hosts, usual.damage.dead_hosts);
-    if (recipe.damage.scramble) words += " --scramble";
-    add("--seed", recipe.damage.seed, usual.damage.seed);
-    add("--rate", recipe.rate, usual.rate);
-    return words;
 }
 
 }  // namespace ibweave

@@ -24,7 +24,4 @@ std::string list_shapes();
 /// Throws InputError if the recipe makes no fabric, or too large a one.
 Inventory generate_fabric(const Recipe& recipe);
 
-/// The arguments that make `ibweave generate` follow the recipe, with spaces between them.
-std::string to_string(const Recipe& recipe);
-
 }  // namespace ibweave
