@@ -166,9 +166,8 @@ private:
     }
 
     void find_hosts_on(const std::vector<bool>& spines) {
-        for (EndpointIndex index = 0; index < fabric_.endpoint_count(); ++index) {
-            const Endpoint& port = fabric_.endpoints()[index];
-            if (port.carries_traffic() && spines[port.attached_switch])
+        for (const EndpointIndex index : hosts_of(fabric_)) {
+            if (spines[fabric_.endpoints()[index].attached_switch])
                 note(FlawKind::HostOnSpine, fabric_.link_to(index),
                      fmt::format("{} is on {}, above the leaves", endpoint_name(fabric_, index),
                                  link_name(fabric_, fabric_.link_to(index))));

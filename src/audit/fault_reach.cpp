@@ -1,5 +1,6 @@
 #include "audit/fault_reach.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "verify/transition_graph.hpp"
@@ -18,11 +19,8 @@ bool can_hosts_loop(const Fabric& fabric, const TableSet& tables, const Workers&
 }
 
 std::uint64_t count_hosts_without_lids(const Fabric& fabric, const LidMap& lids) {
-    std::uint64_t count = 0;
-    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
-        count += !lids.block(port).is_valid() && fabric.endpoints()[port].carries_traffic() ? 1 : 0;
-    }
-    return count;
+    return std::ranges::count_if(hosts_of(fabric),
+                                 [&](EndpointIndex host) { return !lids.block(host).is_valid(); });
 }
 
 }  // namespace

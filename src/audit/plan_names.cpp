@@ -75,9 +75,8 @@ PlanNames::PlanNames(const Fabric& fabric) : fabric_(fabric) {
         if (chip.device != trimmed(node.description))
             switches_.emplace(std::tuple(as_key(node.description), 0, 0), at);
     }
-    for (EndpointIndex index = 0; index < fabric.endpoint_count(); ++index) {
+    for (const EndpointIndex index : hosts_of(fabric)) {
         const Endpoint& port = fabric.endpoints()[index];
-        if (!port.carries_traffic()) continue;
         hosts_[as_key(port.description)].push_back(fabric.link_to(index));
         hosts_[to_string(port.guid)].push_back(fabric.link_to(index));
     }
@@ -141,10 +140,8 @@ PlannedEnd PlanNames::far_end(LinkIndex link) const {
 
 bool PlanNames::belongs_in_a_plan(LinkIndex link) const {
     const Link& cable = fabric_.links()[link];
-    if (cable.leads_to_endpoint())
-        return fabric_.endpoints()[cable.peer_endpoint].carries_traffic();
-    return cable.leads_to_switch() &&
-           !(chips_[cable.owner].is_in_a_chassis &&
+    if (!cable.leads_to_switch()) return fabric_.leads_to_host(cable);
+    return !(chips_[cable.owner].is_in_a_chassis &&
              chips_[cable.owner].device == chips_[cable.peer_switch].device);
 }
 

@@ -139,11 +139,8 @@ std::vector<Job> find_jobs(const Fabric& fabric, const JobList& list) {
     return list.jobs.empty() ? std::vector<Job>() : jobs_on(fabric, Nodes(fabric), list);
 }
 
-KnownTraffic::KnownTraffic(const Fabric& fabric, const JobList* list) {
-    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
-        if (fabric.endpoints()[port].stores && fabric.endpoints()[port].carries_traffic())
-            storage.push_back(port);
-    }
+KnownTraffic::KnownTraffic(const Fabric& fabric, const JobList* list) : storage(hosts_of(fabric)) {
+    std::erase_if(storage, [&](EndpointIndex port) { return !fabric.endpoints()[port].stores; });
     if (2 * storage.size() > fabric.host_count()) storage.clear();
     if (list != nullptr && !(list->jobs.empty() && list->storage.empty())) {
         const Nodes nodes(fabric);

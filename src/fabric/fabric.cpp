@@ -190,11 +190,16 @@ std::vector<LinkIndex> cables_between_switches(const Fabric& fabric) {
     return cables;
 }
 
-std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric) {
+std::vector<EndpointIndex> hosts_of(const Fabric& fabric) {
     std::vector<EndpointIndex> hosts;
     for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
         if (fabric.endpoints()[port].carries_traffic()) hosts.push_back(port);
     }
+    return hosts;
+}
+
+std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric) {
+    std::vector<EndpointIndex> hosts = hosts_of(fabric);
     const auto name = [&](EndpointIndex host) {
         return fabric.endpoints()[host].description.c_str();
     };

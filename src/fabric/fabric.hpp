@@ -83,6 +83,10 @@ public:
     unsigned hosts_on(SwitchIndex owner) const { return hosts_on_[owner]; }
     unsigned host_count() const { return host_count_; }
 
+    bool leads_to_host(const Link& link) const {
+        return link.leads_to_endpoint() && endpoints_[link.peer_endpoint].carries_traffic();
+    }
+
     std::optional<SwitchIndex> find_switch(Guid node_guid) const {
         return switch_by_guid_.find(node_guid);
     }
@@ -113,7 +117,10 @@ Inventory inventory_of(const Fabric& fabric);
 /// One end of each cable between switches.
 std::vector<LinkIndex> cables_between_switches(const Fabric& fabric);
 
-/// The endpoints that carry traffic, by description. Numbers compare as numbers.
+/// The endpoints that carry traffic.
+std::vector<EndpointIndex> hosts_of(const Fabric& fabric);
+
+/// The same by description. Numbers compare as numbers.
 std::vector<EndpointIndex> hosts_by_name(const Fabric& fabric);
 
 /// Names for messages, safe to print: `"leaf-3" (0x0002c90200400030)`, then ` port 7` for a link.

@@ -43,9 +43,8 @@ bool has_mixed_rates(const Fabric& fabric) {
     });
     if (known == fabric.links().end()) return false;
     return std::ranges::any_of(fabric.links(), [&](const Link& link) {
-        const bool to_host =
-            link.leads_to_endpoint() && fabric.endpoints()[link.peer_endpoint].carries_traffic();
-        return (link.leads_to_switch() || to_host) && link.gigabits != known->gigabits;
+        return (link.leads_to_switch() || fabric.leads_to_host(link)) &&
+               link.gigabits != known->gigabits;
     });
 }
 

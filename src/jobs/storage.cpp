@@ -66,18 +66,16 @@ private:
 };
 
 Job traffic_from(const Fabric& fabric, std::span<const EndpointIndex> storage) {
-    Job job{.exchanges = {{.senders = {storage.begin(), storage.end()}}},
-            .spans_switches = true,
-            .keeps_fair_routes = true};
+    Job job{
+        .exchanges = {{.senders = {storage.begin(), storage.end()}, .receivers = hosts_of(fabric)}},
+        .spans_switches = true,
+        .keeps_fair_routes = true};
     std::vector<bool> stores(fabric.endpoint_count());
     for (const EndpointIndex port : storage) {
         stores[port] = true;
         job.gigabits = std::max(job.gigabits, fabric.links()[fabric.link_to(port)].gigabits);
     }
-    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
-        if (fabric.endpoints()[port].carries_traffic() && !stores[port])
-            job.exchanges[0].receivers.push_back(port);
-    }
+    std::erase_if(job.exchanges[0].receivers, [&](EndpointIndex port) { return stores[port]; });
     return job;
 }
 

@@ -117,7 +117,7 @@ std::vector<Terminal> terminals(const LoadModel& model, const Lfts& lfts,
     const auto& [fabric, lids, ignore_speeds, workers] = model;
     std::vector<Terminal> hosts;
     for (const EndpointIndex port : ports) {
-        if (fabric.endpoints()[port].carries_traffic() && lids.block(port).size > 0)
+        if (lids.block(port).size > 0)
             hosts.push_back({fabric.endpoints()[port].attached_switch,
                              fabric.links()[fabric.link_to(port)].gigabits,
                              lfts.column(lids.block(port).base).data()});
@@ -171,8 +171,7 @@ TrafficFigures measure_traffic(const LoadModel& model, const Lfts& lfts) {
 }
 
 double sample_bandwidth(const LoadModel& model, const Lfts& lfts) {
-    std::vector ports = indices(model.fabric.endpoint_count());
-    const std::vector<Terminal> hosts = terminals(model, lfts, ports);
+    const std::vector<Terminal> hosts = terminals(model, lfts, hosts_of(model.fabric));
     if (hosts.size() < 2) return 1;
     const std::size_t permutations =
         std::min(flows_per_sample / hosts.size() + 1, most_permutations);

@@ -30,8 +30,7 @@ Route trace_route(const Fabric& fabric, const LidMap& lids, const Lfts& lfts, Sw
 }
 
 bool all_hosts_reach_each_other(const Fabric& fabric, const LidMap& lids, const Lfts& lfts) {
-    for (EndpointIndex host = 0; host < fabric.endpoint_count(); ++host) {
-        if (!fabric.endpoints()[host].carries_traffic()) continue;
+    for (const EndpointIndex host : hosts_of(fabric)) {
         if (lids.block(host).size == 0) return false;
         for (SwitchIndex from = 0; from < fabric.switch_count(); ++from) {
             if (fabric.hosts_on(from) > 0 &&

@@ -100,14 +100,6 @@ SwitchIndex switch_named(const Fabric& fabric, std::string_view description) {
     return static_cast<SwitchIndex>(found - fabric.switches().begin());
 }
 
-std::vector<EndpointIndex> hosts_of(const Fabric& fabric) {
-    std::vector<EndpointIndex> hosts;
-    for (EndpointIndex index = 0; index < fabric.endpoint_count(); ++index) {
-        if (fabric.endpoints()[index].carries_traffic()) hosts.push_back(index);
-    }
-    return hosts;
-}
-
 std::vector<Group> random_groups(const Fabric& fabric, unsigned count, unsigned size) {
     std::vector<EndpointIndex> hosts = hosts_of(fabric);
     std::mt19937_64 random(1);

@@ -28,7 +28,6 @@ void add_aggregator(Inventory& inventory, std::string_view switch_description);
 std::string dump_of(const Fabric& fabric);
 
 SwitchIndex switch_named(const Fabric& fabric, std::string_view description);
-std::vector<EndpointIndex> hosts_of(const Fabric& fabric);
 
 /// What an SM reads from switches that hold `lfts`, with all cables Active.
 ReadTables read_from(const Fabric& fabric, Lfts lfts);

@@ -54,13 +54,8 @@ public:
 
 private:
     std::vector<EndpointIndex> read_ports(const JsonValue& list) const {
+        if (list.is_text() && list.text() == "all") return hosts_of(fabric_);
         std::vector<EndpointIndex> ports;
-        if (list.is_text() && list.text() == "all") {
-            for (EndpointIndex index = 0; index < fabric_.endpoint_count(); ++index) {
-                if (fabric_.endpoints()[index].carries_traffic()) ports.push_back(index);
-            }
-            return ports;
-        }
         for (const JsonValue& item : list.is_text() ? std::vector{list} : list.items()) {
             const std::string name = item.text_or_number();
             try {

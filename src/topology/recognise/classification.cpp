@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "topology/host_distances.hpp"
 #include "topology/recognise/lateral_links.hpp"
 
 namespace ibweave {
@@ -11,9 +12,7 @@ namespace {
 /// In a tree of two spines, hosts on one of them are enough for is_direct.
 bool is_clearly_direct(const Topology& topology) {
     const Fabric& fabric = topology.fabric();
-    bool all_have_hosts = true;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
-        all_have_hosts = all_have_hosts && fabric.hosts_on(at) > 0;
+    const bool all_have_hosts = switches_with_hosts(fabric).size() == fabric.switch_count();
     return is_direct(fabric) && (all_have_hosts || !has_levels(topology.graph()));
 }
 
@@ -40,10 +39,7 @@ std::string describe_grid(const SwitchGraph& graph, const Embedding& embedding) 
 
 bool is_a_tiny_tree(const Fabric& fabric) {
     constexpr SwitchIndex square = 4;
-    SwitchIndex with_hosts = 0;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
-        with_hosts += fabric.hosts_on(at) > 0 ? 1 : 0;
-    return fabric.switch_count() <= square && with_hosts <= 2;
+    return fabric.switch_count() <= square && switches_with_hosts(fabric).size() <= 2;
 }
 
 bool is_direct(const Fabric& fabric) {

@@ -158,8 +158,7 @@ private:
         for (const Link& link : fabric_.links_of(at)) {
             if (link.leads_to_switch() && link.peer_switch != at) {
                 read_cable(link);
-            } else if (link.leads_to_endpoint() &&
-                       fabric_.endpoints()[link.peer_endpoint].carries_traffic()) {
+            } else if (fabric_.leads_to_host(link)) {
                 tree_.hosts[std::size_t{place.subtree} * child_count(at) + place.down.size()] =
                     link.peer_endpoint;
                 place.down.push_back(link.port);

@@ -95,9 +95,9 @@ void move_loads(const LoadModel& model, std::span<const Port> before, std::span<
 
 void move_loads(const LoadModel& model, const Lfts& before, const Lfts& after, Loads& loads) {
     std::vector<SwitchIndex> changed;
-    for (EndpointIndex host = 0; host < model.fabric.endpoint_count(); ++host) {
+    for (const EndpointIndex host : hosts_of(model.fabric)) {
         const Lid lid = model.lids.block(host).base;
-        if (!model.fabric.endpoints()[host].carries_traffic() || lid == no_lid) continue;
+        if (lid == no_lid) continue;
         changed.clear();
         for_each_difference(before.column(lid), after.column(lid),
                             [&](SwitchIndex at) { changed.push_back(at); });
