@@ -20,17 +20,13 @@ bool comes_first(const Switch& one, const Switch& other) {
 }
 
 void sort_switches(Inventory& inventory) {
-    std::vector order = indices(inventory.switches.size());
-    std::ranges::stable_sort(order, comes_first, [&](SwitchIndex at) -> const Switch& {
-        return inventory.switches[at];
-    });
-    std::vector<SwitchIndex> new_index(order.size());
+    const std::vector order =
+        sorted_indices(inventory.switches.size(), comes_first,
+                       [&](SwitchIndex at) -> const Switch& { return inventory.switches[at]; });
+    const std::vector<SwitchIndex> new_index = inverse_permutation(order);
     std::vector<Switch> sorted;
     sorted.reserve(order.size());
-    for (const SwitchIndex old_index : order) {
-        new_index[old_index] = static_cast<SwitchIndex>(sorted.size());
-        sorted.push_back(std::move(inventory.switches[old_index]));
-    }
+    for (const SwitchIndex at : order) sorted.push_back(std::move(inventory.switches[at]));
     inventory.switches = std::move(sorted);
     for (Endpoint& endpoint : inventory.endpoints)
         endpoint.attached_switch = new_index.at(endpoint.attached_switch);

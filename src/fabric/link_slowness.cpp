@@ -66,28 +66,23 @@ std::optional<float> reference_gigabits(const Fabric& fabric, bool ignore_speeds
 }
 
 std::vector<LinkIndex> find_slow_links(const Fabric& fabric) {
-    std::vector<LinkIndex> slow;
-    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
+    std::vector<LinkIndex> slow = cables_between_switches(fabric);
+    std::erase_if(slow, [&](LinkIndex index) {
         const Link& link = fabric.links()[index];
-        if (link.leads_to_switch() && link.owner < link.peer_switch &&
-            most_cables_are_faster(fabric, link.owner, link.gigabits) &&
-            most_cables_are_faster(fabric, link.peer_switch, link.gigabits)) {
-            slow.push_back(index);
-        }
-    }
+        return link.owner == link.peer_switch ||
+               !most_cables_are_faster(fabric, link.owner, link.gigabits) ||
+               !most_cables_are_faster(fabric, link.peer_switch, link.gigabits);
+    });
     return slow;
 }
 
 std::optional<std::string> unknown_rates_warning(const Fabric& fabric) {
-    std::vector<LinkIndex> unknown;
-    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
-        const Link& link = fabric.links()[index];
-        if (link.leads_to_switch() && !link.rate.known()) unknown.push_back(index);
-    }
+    std::vector<LinkIndex> unknown = cables_between_switches(fabric);
+    std::erase_if(unknown, [&](LinkIndex link) { return fabric.links()[link].rate.known(); });
     if (unknown.empty()) return std::nullopt;
     return fmt::format(
         "cables of unknown rate are taken to be as fast as those around them: {}, the first at {}",
-        unknown.size() / 2, link_name(fabric, unknown.front()));
+        unknown.size(), link_name(fabric, unknown.front()));
 }
 
 std::string describe_slow_link(const Fabric& fabric, LinkIndex link) {

@@ -10,6 +10,10 @@ void rename(const GuidList& names, Guid guid, std::string& description) {
         description = found->second;
 }
 
+bool is_listed(const Switch& node, const GuidList& list) {
+    return list.contains(node.guid) || list.contains(node.port_guid);
+}
+
 bool is_listed(const Endpoint& port, const GuidList& list) {
     return list.contains(port.guid) || list.contains(port.node_guid);
 }
@@ -19,8 +23,7 @@ bool is_listed(const Endpoint& port, const GuidList& list) {
 std::vector<std::string> apply_site_lists(const SiteLists& lists, Inventory& inventory) {
     for (Switch& node : inventory.switches) {
         rename(lists.names, node.guid, node.description);
-        node.is_named_root =
-            lists.roots.contains(node.guid) || lists.roots.contains(node.port_guid);
+        node.is_named_root = is_listed(node, lists.roots);
     }
     for (Endpoint& port : inventory.endpoints) {
         rename(lists.names, port.node_guid, port.description);
@@ -32,12 +35,9 @@ std::vector<std::string> apply_site_lists(const SiteLists& lists, Inventory& inv
     }
     std::vector<std::string> warnings;
     const auto warn_if_unmatched = [&](const GuidList& list, const std::string& name) {
-        const auto has_switch = [&](const Switch& node) {
-            return list.contains(node.guid) || list.contains(node.port_guid);
-        };
-        const auto has_port = [&](const Endpoint& port) { return is_listed(port, list); };
-        if (!list.empty() && std::ranges::none_of(inventory.switches, has_switch) &&
-            std::ranges::none_of(inventory.endpoints, has_port))
+        const auto is_in_it = [&](const auto& part) { return is_listed(part, list); };
+        if (!list.empty() && std::ranges::none_of(inventory.switches, is_in_it) &&
+            std::ranges::none_of(inventory.endpoints, is_in_it))
             warnings.push_back("the list of " + name +
                                " is ignored, as the fabric has none of its GUIDs");
     };

@@ -21,13 +21,6 @@ namespace ibweave {
 
 namespace {
 
-TurnSet collect_turns_of_hosts(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
-                               const Workers& workers) {
-    TransitionGraph unchanged(fabric, std::vector(fabric.link_count(), true));
-    unchanged.add_unicast(lids, lfts, lfts, workers);
-    return unchanged.turns_of_hosts();
-}
-
 bool same_parts(const Fabric& one, const Fabric& other) {
     const auto switch_as_routed = [](const Switch& node) {
         return std::pair(node.guid, node.port_count);
@@ -97,7 +90,7 @@ VerifiedBaseline::VerifiedBaseline(const Fabric& routed, const LidMap& addresses
       lids(addresses),
       lfts(proven),
       turns(collect_turns(fabric, lids, lfts, workers).value()),
-      turns_of_hosts(collect_turns_of_hosts(fabric, lids, lfts, workers)) {}
+      turns_of_hosts(TransitionGraph::settled(fabric, lids, lfts, {}, workers).turns_of_hosts()) {}
 
 std::optional<std::vector<LinkIndex>> VerifiedBaseline::links_lost(const Fabric& later,
                                                                    const LidMap& later_lids) const {

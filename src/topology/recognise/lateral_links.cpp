@@ -13,6 +13,7 @@
 #include "topology/recognise/lateral_links.hpp"
 
 #include "support/disjoint_sets.hpp"
+#include "topology/host_distances.hpp"
 
 namespace ibweave {
 
@@ -28,16 +29,10 @@ bool on_one_side(const Colours& colours, SwitchIndex one, SwitchIndex other) {
 }
 
 Colours alternating_colours(const SwitchGraph& graph) {
+    const Layers layers(graph, {0});
     Colours colours(graph.switch_count(), 0);
-    colours[0] = 1;
-    std::vector<SwitchIndex> queue{0};
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-        for (const Bundle& bundle : graph.neighbours(queue[next])) {
-            if (colours[bundle.peer] != 0) continue;
-            colours[bundle.peer] = -colours[queue[next]];
-            queue.push_back(bundle.peer);
-        }
-    }
+    for (const SwitchIndex at : layers.nearest_first)
+        colours[at] = layers.distance[at] % 2 == 0 ? 1 : -1;
     return colours;
 }
 

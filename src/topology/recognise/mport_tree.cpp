@@ -17,7 +17,7 @@
 #include <set>
 
 #include "support/errors.hpp"
-#include "topology/switch_graph.hpp"
+#include "topology/host_distances.hpp"
 
 namespace ibweave {
 
@@ -58,18 +58,11 @@ private:
     }
 
     void find_heights() {
-        for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at) {
-            tree_.places[at].height = fabric_.hosts_on(at) > 0 ? 0 : no_index;
-            if (height(at) == 0) bottom_up_.push_back(at);
-        }
+        const Layers layers(graph_, switches_with_hosts(fabric_));
+        bottom_up_ = layers.nearest_first;
         if (bottom_up_.empty()) refuse("it has no hosts");
-        for (std::size_t next = 0; next < bottom_up_.size(); ++next) {
-            for (const Bundle& bundle : graph_.neighbours(bottom_up_[next])) {
-                if (height(bundle.peer) != no_index) continue;
-                tree_.places[bundle.peer].height = height(bottom_up_[next]) + 1;
-                bottom_up_.push_back(bundle.peer);
-            }
-        }
+        for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at)
+            tree_.places[at].height = layers.distance[at];
         tree_.levels = height(bottom_up_.back()) + 1;
     }
 

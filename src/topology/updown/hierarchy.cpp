@@ -51,10 +51,9 @@ std::vector<SwitchIndex> sort_by_score(const Fabric& fabric, const HostDistances
             score[at] += distance * distance * weights[target];
         }
     }
-    std::vector order = sorted_indices(fabric.switch_count(), {}, [&](SwitchIndex at) {
+    return sorted_indices(fabric.switch_count(), {}, [&](SwitchIndex at) {
         return std::pair(!fabric.switches()[at].is_named_root, score[at]);
     });
-    return order;
 }
 
 std::vector<SwitchIndex> sort_by_height(const Fabric& fabric, const SwitchGraph& graph,

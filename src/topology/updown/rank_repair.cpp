@@ -37,11 +37,9 @@ std::vector<SwitchIndex> wanted_order(const SwitchGraph& graph, std::span<const 
                 place[*at] = std::min(place[*at], place[bundle.peer]);
         }
     }
-    std::vector order = indices(old.size());
-    std::ranges::sort(order, {}, [&](SwitchIndex at) {
+    return sorted_indices(old.size(), {}, [&](SwitchIndex at) {
         return std::tuple(place[at], old[at] != no_index, depth[at]);
     });
-    return order;
 }
 
 class Reordering {
