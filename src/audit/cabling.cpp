@@ -23,14 +23,14 @@ public:
     CablingAuditor(const Fabric& fabric, std::vector<unsigned> levels)
         : fabric_(fabric), audit_{std::move(levels)} {}
 
-    CablingAudit run(bool is_tree) && {
+    CablingAudit run(const SwitchGraph& graph, bool is_tree) && {
         find_invalid_lids();
         find_slow_cables();
         find_slow_hosts();
         for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at) find_ports_without_peer(at);
         find_level_cables(is_tree);
         if (is_tree) {
-            const std::vector<bool> spines = find_spines();
+            const std::vector<bool> spines = above_hosts(fabric_, graph, audit_.levels);
             find_hosts_on(spines);
             find_short_leaves(spines);
         }
@@ -147,20 +147,6 @@ private:
         }
     }
 
-    /// By switch: whether some switch below it has hosts.
-    std::vector<bool> find_spines() const {
-        std::vector bottom_up = indices(fabric_.switch_count());
-        std::ranges::sort(bottom_up, std::greater{}, [&](SwitchIndex at) { return level(at); });
-        std::vector<bool> spines(fabric_.switch_count());
-        for (const SwitchIndex at : bottom_up) {
-            if (!spines[at] && fabric_.hosts_on(at) == 0) continue;
-            for (const Link& link : fabric_.links_of(at)) {
-                if (leads_up(link)) spines[link.peer_switch] = true;
-            }
-        }
-        return spines;
-    }
-
     bool leads_up(const Link& link) const {
         return link.leads_to_switch() && level(link.peer_switch) < level(link.owner);
     }
@@ -206,7 +192,7 @@ CablingAudit audit_cabling(const Fabric& fabric, const Workers& workers, const C
     const bool is_tree = fabric.switch_count() > 2 && is_meant_so;
     CablingAudit audit = CablingAuditor(fabric, find_levels(topology.graph(Links::WithoutLateral),
                                                             topology.hierarchy()))
-                             .run(is_tree);
+                             .run(topology.graph(), is_tree);
     const auto add = [&](const std::vector<Flaw>& flaws) {
         audit.flaws.insert(audit.flaws.end(), flaws.begin(), flaws.end());
     };

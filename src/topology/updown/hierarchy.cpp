@@ -75,20 +75,6 @@ std::vector<std::uint32_t> choose_depths(const Fabric& fabric, const SwitchGraph
     return transit.share_forbidden(counted) < transit.share_forbidden(scored) ? counted : scored;
 }
 
-/// By switch: whether some switch below it has hosts.
-std::vector<bool> above_hosts(const Fabric& fabric, const SwitchGraph& graph,
-                              std::span<const SwitchIndex> top_down,
-                              std::span<const std::uint32_t> depth) {
-    std::vector<bool> above(fabric.switch_count());
-    for (auto at = top_down.rbegin(); at != top_down.rend(); ++at) {
-        if (!above[*at] && fabric.hosts_on(*at) == 0) continue;
-        for (const Bundle& bundle : graph.neighbours(*at)) {
-            if (depth[bundle.peer] < depth[*at]) above[bundle.peer] = true;
-        }
-    }
-    return above;
-}
-
 /// Always going on to the nearest leaf left finishes each subtree before it enters another.
 std::vector<SwitchIndex> in_position_order(std::span<const SwitchIndex> host_switches,
                                            const HostDistances& distances,
@@ -130,16 +116,28 @@ std::vector<SwitchIndex> filled_leaves(const Fabric& fabric, const SwitchGraph& 
     return leaves;
 }
 
+std::vector<bool> above_hosts(const Fabric& fabric, const SwitchGraph& graph,
+                              std::span<const std::uint32_t> depth) {
+    std::vector<bool> above(fabric.switch_count());
+    const auto depth_of = [&](SwitchIndex at) { return depth[at]; };
+    for (const SwitchIndex at : sorted_indices(depth.size(), std::greater{}, depth_of)) {
+        if (!above[at] && fabric.hosts_on(at) == 0) continue;
+        for (const Bundle& bundle : graph.neighbours(at)) {
+            if (depth[bundle.peer] < depth[at]) above[bundle.peer] = true;
+        }
+    }
+    return above;
+}
+
 Hierarchy find_hierarchy(const Fabric& fabric, const SwitchGraph& graph, const Workers& workers) {
     const std::vector<SwitchIndex> host_switches = switches_with_hosts(fabric);
     const HostDistances distances(graph, host_switches, workers);
 
     Hierarchy hierarchy;
     hierarchy.depth = choose_depths(fabric, graph, sort_by_score(fabric, distances, host_switches));
-    const std::vector<SwitchIndex> top_down = inverse_permutation(hierarchy.depth);
     hierarchy.rank = rank_switches(fabric, graph, hierarchy.depth);
-    hierarchy.host_switches = in_position_order(
-        host_switches, distances, above_hosts(fabric, graph, top_down, hierarchy.depth));
+    hierarchy.host_switches =
+        in_position_order(host_switches, distances, above_hosts(fabric, graph, hierarchy.depth));
     return hierarchy;
 }
 

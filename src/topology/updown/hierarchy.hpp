@@ -25,6 +25,10 @@ struct Hierarchy {
 /// hosts, and their side of the graph has over a quarter of all hosts.
 std::vector<SwitchIndex> filled_leaves(const Fabric& fabric, const SwitchGraph& graph);
 
+/// By switch: whether some switch below it has hosts. Of two neighbours, the deeper one is below.
+std::vector<bool> above_hosts(const Fabric& fabric, const SwitchGraph& graph,
+                              std::span<const std::uint32_t> depth);
+
 Hierarchy find_hierarchy(const Fabric& fabric, const SwitchGraph& graph, const Workers& workers);
 
 /// By switch: the fewest cables between it and a top switch, which is one without a parent.
