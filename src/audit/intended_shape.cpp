@@ -34,14 +34,6 @@ constexpr std::size_t most_that_may_all_be_hit = 4;
 
 using SwitchPair = std::pair<SwitchIndex, SwitchIndex>;
 
-std::span<const LinkIndex> links_between(const SwitchGraph& graph, SwitchIndex from,
-                                         SwitchIndex to) {
-    const auto bundles = graph.neighbours(from);
-    const auto found = std::ranges::lower_bound(bundles, to, {}, &Bundle::peer);
-    return found != bundles.end() && found->peer == to ? graph.links(*found)
-                                                       : std::span<const LinkIndex>();
-}
-
 /// Which ports the cables of one role have.
 class PortTally {
 public:
@@ -92,7 +84,7 @@ public:
 
 private:
     int count(SwitchIndex one, SwitchIndex other) const {
-        return static_cast<int>(links_between(graph_, one, other).size());
+        return static_cast<int>(graph_.links_between(one, other).size());
     }
 
     /// A switch is in two of them, as a lower and as an upper one.
@@ -186,9 +178,9 @@ private:
         PortTally up;
         PortTally down;
         for (const SwitchIndex lower : block.lower)
-            up.add(fabric_, links_between(graph_, lower, deviation.other));
+            up.add(fabric_, graph_.links_between(lower, deviation.other));
         for (const SwitchIndex upper : block.upper)
-            down.add(fabric_, links_between(graph_, upper, deviation.one));
+            down.add(fabric_, graph_.links_between(upper, deviation.one));
         deviation.ports = up.free_on(fabric_, deviation.one);
         deviation.other_ports = down.free_on(fabric_, deviation.other);
         return deviation;
@@ -235,13 +227,13 @@ std::vector<Deviation> deviations_from_a_grid(const Fabric& fabric, const Embedd
         PortTally forward;
         PortTally backward;
         for (const auto& [one, other] : pairs) {
-            ++counts[static_cast<int>(links_between(graph, one, other).size())];
-            forward.add(fabric, links_between(graph, one, other));
-            backward.add(fabric, links_between(graph, other, one));
+            ++counts[static_cast<int>(graph.links_between(one, other).size())];
+            forward.add(fabric, graph.links_between(one, other));
+            backward.add(fabric, graph.links_between(other, one));
         }
         for (const auto& [one, other] : pairs) {
             const int surplus =
-                static_cast<int>(links_between(graph, one, other).size()) - commonest(counts);
+                static_cast<int>(graph.links_between(one, other).size()) - commonest(counts);
             if (surplus < 0)
                 found.push_back({one, other, surplus, forward.free_on(fabric, one),
                                  backward.free_on(fabric, other)});

@@ -189,8 +189,7 @@ std::optional<SwitchTree> TreePlanner::copy_tree(const Group& group) const {
     SwitchTree tree;
     for (const auto& [child, parent] : lines_->copy_tree(switch_of(group.senders.front()))) {
         // Of parallel cables, the choice must not change when the members do.
-        const auto links = grid_cables_->links(
-            *std::ranges::find(grid_cables_->neighbours(child), parent, &Bundle::peer));
+        const auto links = grid_cables_->links_between(child, parent);
         tree.push_back(
             links[number(fabric_.endpoints()[group.senders.front()].attached_port) % links.size()]);
         reached[child] = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <vector>
@@ -41,6 +42,14 @@ public:
     /// In port order.
     std::span<const LinkIndex> links(const Bundle& bundle) const {
         return {links_.data() + bundle.first, bundle.count};
+    }
+
+    /// The same to one switch; none unless it is a neighbour.
+    std::span<const LinkIndex> links_between(SwitchIndex from, SwitchIndex to) const {
+        const auto bundles = neighbours(from);
+        const auto found = std::ranges::lower_bound(bundles, to, {}, &Bundle::peer);
+        if (found == bundles.end() || found->peer != to) return {};
+        return links(*found);
     }
 
     bool operator==(const SwitchGraph&) const = default;

@@ -28,15 +28,12 @@ constexpr std::size_t most_axes = 14;
 /// Twice the axis, plus one if it points backwards.
 using Direction = std::uint32_t;
 
-bool are_adjacent(const SwitchGraph& graph, SwitchIndex one, SwitchIndex other) {
-    return std::ranges::binary_search(graph.neighbours(one), other, {}, &Bundle::peer);
-}
-
 /// The switch opposite `corner` in a square with `one` and `other`, or no_index.
 SwitchIndex far_corner(const SwitchGraph& graph, SwitchIndex corner, SwitchIndex one,
                        SwitchIndex other) {
     for (const Bundle& bundle : graph.neighbours(one)) {
-        if (bundle.peer != corner && are_adjacent(graph, other, bundle.peer)) return bundle.peer;
+        if (bundle.peer != corner && !graph.links_between(other, bundle.peer).empty())
+            return bundle.peer;
     }
     return no_index;
 }
