@@ -32,23 +32,15 @@ ChannelOrder::ChannelOrder(const Fabric& fabric, TurnSet turns)
     sort_channels();
 }
 
-template <typename Visit>
-void ChannelOrder::for_each_successor(ChannelIndex from, Visit visit) const {
-    const auto vl = static_cast<Vl>(from / fabric_.link_count());
-    turns_.for_each_after(from % fabric_.link_count(), vl, [&](Turn turn) {
-        if (const ChannelIndex next = channel_after(fabric_, turn); next != no_index) visit(next);
-    });
-}
-
 void ChannelOrder::sort_channels() {
     std::vector<std::uint32_t> predecessors(is_found_.size());
     for (ChannelIndex each = 0; each < predecessors.size(); ++each)
-        for_each_successor(each, [&](ChannelIndex next) { ++predecessors[next]; });
+        for_each_successor(fabric_, turns_, each, [&](ChannelIndex next) { ++predecessors[next]; });
     for (ChannelIndex each = 0; each < predecessors.size(); ++each) {
         if (predecessors[each] == 0) order_.push_back(each);
     }
     for (std::size_t done = 0; done < order_.size(); ++done) {
-        for_each_successor(order_[done], [&](ChannelIndex next) {
+        for_each_successor(fabric_, turns_, order_[done], [&](ChannelIndex next) {
             if (--predecessors[next] == 0) order_.push_back(next);
         });
     }
@@ -95,7 +87,7 @@ bool ChannelOrder::search(ChannelIndex start, ChannelIndex target) {
     found_.assign(1, start);
     is_found_[start] = true;
     for (std::size_t done = 0; done < found_.size() && !is_found_[target]; ++done) {
-        for_each_successor(found_[done], [&](ChannelIndex next) {
+        for_each_successor(fabric_, turns_, found_[done], [&](ChannelIndex next) {
             --steps_left_;
             if (place_[next] > place_[target] || is_found_[next]) return;
             is_found_[next] = true;

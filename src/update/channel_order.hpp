@@ -23,9 +23,6 @@ public:
     void take_back();
 
 private:
-    template <typename Visit>
-    void for_each_successor(ChannelIndex from, Visit visit) const;
-
     void sort_channels();
     bool put_behind(ChannelIndex from, ChannelIndex to);
     bool search(ChannelIndex start, ChannelIndex target);

@@ -182,10 +182,8 @@ Cycle Dependencies::shortest_cycle_through(ChannelIndex start) const {
     std::vector<ChannelIndex> queue{start};
     for (std::size_t done = 0; reached_from[start] == no_index; ++done) {
         const ChannelIndex channel = queue[done];
-        const auto vl = static_cast<Vl>(channel / fabric_->link_count());
-        turns_.for_each_after(channel % fabric_->link_count(), vl, [&](Turn turn) {
-            const ChannelIndex next = channel_after(*fabric_, turn);
-            if (next == no_index || reached_from[next] != no_index) return;
+        for_each_successor(*fabric_, turns_, channel, [&](ChannelIndex next) {
+            if (reached_from[next] != no_index) return;
             reached_from[next] = channel;
             queue.push_back(next);
         });

@@ -23,6 +23,16 @@ inline ChannelIndex channel_after(const Fabric& fabric, Turn turn) {
                : no_index;
 }
 
+/// Calls `visit(channel)` for each channel that `turns` lead to from `from`.
+template <typename Visit>
+void for_each_successor(const Fabric& fabric, const TurnSet& turns, ChannelIndex from,
+                        Visit visit) {
+    const auto vl = static_cast<Vl>(from / fabric.link_count());
+    turns.for_each_after(from % fabric.link_count(), vl, [&](Turn turn) {
+        if (const ChannelIndex next = channel_after(fabric, turn); next != no_index) visit(next);
+    });
+}
+
 /// Channels of which each waits for credits from the next, and the last from the first.
 using Cycle = std::vector<ChannelIndex>;
 
