@@ -33,6 +33,13 @@ protected:
         return *value;
     }
 
+    /// A description may itself hold quotes, so it runs from the first quote to the last.
+    std::string_view quoted_in(std::string_view text) const {
+        const std::size_t opening = text.find('"');
+        if (opening == text.rfind('"')) missing("the description in quotes");
+        return text.substr(opening + 1, text.rfind('"') - opening - 1);
+    }
+
     Port valid_port(std::uint64_t port, unsigned count = number(last_port)) const {
         if (port == 0 || port > count)
             lines_.fail("port {} is not among ports 1 to {}", port, count);

@@ -22,8 +22,7 @@ namespace ibweave {
 
 namespace {
 
-/// What follows the '#' of a record. A description may itself hold quotes, so it runs from the
-/// first quote to the last.
+/// What follows the '#' of a record.
 struct Remark {
     Scanner before;
     std::string_view description;
@@ -136,11 +135,8 @@ private:
 
     Remark read_remark(Scanner line) const {
         const std::string_view text = line.take("#") ? line.rest() : "";
-        const std::size_t opening = text.find('"');
-        const std::size_t closing = text.rfind('"');
-        if (opening == closing) missing("the description in quotes");
-        return {Scanner(text.substr(0, opening)), text.substr(opening + 1, closing - opening - 1),
-                Scanner(text.substr(closing + 1))};
+        return {Scanner(text.substr(0, text.find('"'))), quoted_in(text),
+                Scanner(text.substr(text.rfind('"') + 1))};
     }
 
     /// Some dumps have their LIDs blanked out, or say -1.

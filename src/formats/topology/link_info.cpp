@@ -152,12 +152,6 @@ private:
         end.port = valid_port(require(text.decimal(), "the port's number"));
     }
 
-    std::string_view quoted_in(std::string_view text) const {
-        const std::size_t opening = text.find('"');
-        if (opening == text.rfind('"')) missing("the description in quotes");
-        return text.substr(opening + 1, text.rfind('"') - opening - 1);
-    }
-
     const LinkEnd& far_end_of(const Sighting& seen) const {
         const auto back = sightings_.find({key_of(seen.far), key_of(seen.near)});
         if (back == sightings_.end())

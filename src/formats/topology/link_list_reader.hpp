@@ -6,18 +6,18 @@
 
 namespace ibweave {
 
+/// From "SW", "CA" or "RT".
+inline std::optional<NodeType> take_type(Scanner& line) {
+    if (line.take("SW")) return NodeType::Switch;
+    if (line.take("CA")) return NodeType::Adapter;
+    if (line.take("RT") || line.take("Rt")) return NodeType::Router;
+    return std::nullopt;
+}
+
 /// What the readers of lists of links share.
 class LinkListReader : protected FieldReader {
 protected:
     using FieldReader::FieldReader;
-
-    /// From "SW", "CA" or "RT".
-    static std::optional<NodeType> take_type(Scanner& line) {
-        if (line.take("SW")) return NodeType::Switch;
-        if (line.take("CA")) return NodeType::Adapter;
-        if (line.take("RT") || line.take("Rt")) return NodeType::Router;
-        return std::nullopt;
-    }
 
     /// From "4X" and the signalling rate of one lane in Gb/s, such as "25.78125", or "FDR10".
     static Rate rate_of(std::string_view width, std::string_view signalling) {

@@ -13,11 +13,9 @@ class PortReportReader : LinkListReader {
 public:
     explicit PortReportReader(LineReader& lines) : LinkListReader(lines) {}
 
-    static bool begins_record(Scanner line) { return take_type(line) && line.decimal(); }
-
     std::vector<NodeRecord> run() && {
         while (const auto line = lines_.next()) {
-            if (begins_record(Scanner(*line))) read_line(Scanner(*line));
+            if (is_port_report(*line)) read_line(Scanner(*line));
         }
         return std::move(list_).records();
     }
@@ -67,7 +65,8 @@ private:
 }  // namespace
 
 bool is_port_report(std::string_view line) {
-    return PortReportReader::begins_record(Scanner(line));
+    Scanner text(line);
+    return take_type(text) && text.decimal();
 }
 
 std::vector<NodeRecord> read_port_report(LineReader& lines) {

@@ -17,11 +17,9 @@ class SubnetListReader : LinkListReader {
 public:
     explicit SubnetListReader(LineReader& lines) : LinkListReader(lines) {}
 
-    static bool begins_record(Scanner line) { return line.take("{") && take_type(line); }
-
     std::vector<NodeRecord> run() && {
         while (const auto line = lines_.next()) {
-            if (begins_record(Scanner(*line))) read_line(Scanner(*line));
+            if (is_subnet_list(*line)) read_line(Scanner(*line));
         }
         list_.mirror_if_one_sided();
         return std::move(list_).records();
@@ -73,7 +71,8 @@ private:
 }  // namespace
 
 bool is_subnet_list(std::string_view line) {
-    return SubnetListReader::begins_record(Scanner(line));
+    Scanner text(line);
+    return text.take("{") && take_type(text);
 }
 
 std::vector<NodeRecord> read_subnet_list(LineReader& lines) {
