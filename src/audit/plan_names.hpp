@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "fabric/cabling_plan.hpp"
 #include "fabric/fabric.hpp"

@@ -11,8 +11,6 @@
 
 #include "drain/usable_fabric.hpp"
 
-#include <algorithm>
-
 namespace ibweave {
 
 namespace {

@@ -12,8 +12,6 @@ struct Difference {
     /// switch_, cable_ or host_, then down, up or rate; or renamed.
     std::string_view kind;
     std::string part;  ///< Safe to print.
-
-    bool operator==(const Difference&) const = default;
 };
 
 /// Such as `cable down: ...`.

@@ -11,7 +11,6 @@
 
 #pragma once
 
-#include <limits>
 #include <stdexcept>
 
 #include "jobs/legal_steps.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "demand/jobs.hpp"
 #include "metrics/load_model.hpp"
 #include "tables/lfts.hpp"

@@ -2,7 +2,6 @@
 
 #include <cstring>
 #include <span>
-#include <vector>
 
 #include "fabric/identifiers.hpp"
 #include "support/large_array.hpp"

@@ -7,7 +7,6 @@
 #include "support/parallel.hpp"
 #include "tables/lfts.hpp"
 #include "tables/lid_map.hpp"
-#include "tables/mfts.hpp"
 #include "tables/vl_assignment.hpp"
 #include "verify/turn_set.hpp"
 

@@ -8,7 +8,6 @@
 #include "formats/text/json_fields.hpp"
 #include "formats/text/scanner.hpp"
 #include "support/errors.hpp"
-#include "support/text.hpp"
 
 namespace ibweave {
 

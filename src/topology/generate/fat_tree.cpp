@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "fabric/fabric.hpp"
 #include "support/errors.hpp"
 #include "topology/generate/inventory_builder.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "fabric/grid.hpp"
 #include "topology/switch_graph.hpp"

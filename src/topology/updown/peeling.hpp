@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "topology/updown/hierarchy.hpp"
 #include "topology/updown/transit_traffic.hpp"
 

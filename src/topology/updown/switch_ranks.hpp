@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "topology/switch_graph.hpp"
 
 namespace ibweave {

@@ -3,7 +3,6 @@
 #include "tables/lft_snapshot.hpp"
 #include "unicast/balance/up_down_context.hpp"
 
-#include <algorithm>
 #include <span>
 #include <vector>
 
