@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/errors.hpp"
 #include "topology/generate/inventory_builder.hpp"

@@ -12,6 +12,7 @@
 #include "topology/recognise/lateral_links.hpp"
 #include "unicast/balance/balancing.hpp"
 #include "unicast/general/layered_routes.hpp"
+#include "unicast/registry.hpp"
 #include "unicast/repair/up_down_engine.hpp"
 #include "unicast/tree/tree_engine.hpp"
 

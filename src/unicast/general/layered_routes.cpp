@@ -27,6 +27,7 @@
 #include "tables/path_selection.hpp"
 #include "topology/updown/peeling.hpp"
 #include "topology/updown/rank_repair.hpp"
+#include "unicast/balance/loads.hpp"
 #include "unicast/switch_routes.hpp"
 
 namespace ibweave {

@@ -5,6 +5,7 @@
 
 #include "support/sequences.hpp"
 #include "topology/updown/rank_repair.hpp"
+#include "unicast/registry.hpp"
 
 namespace ibweave {
 
