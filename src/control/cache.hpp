@@ -32,6 +32,7 @@ public:
     /// Starts to show the board, as that of this SM.
     void publish_as(std::optional<Guid> sm_port);
     void publish_now() { poller_.wake(); }
+    void await_writes(Poller::Patience patience) { poller_.await_round(patience); }
 
     /// Waits for the status to be written, and throws InputError if it cannot be.
     void require_published();

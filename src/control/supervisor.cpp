@@ -70,6 +70,8 @@ void Supervisor::confirm(const Rollout& rollout, Status::State state, const Mfts
 /// A later sweep may have failed while the tables were being measured.
 void Supervisor::show(const Status& report, const std::shared_ptr<const Sweep>& sweep,
                       std::uint64_t failures) {
+    // Joins come just now, and should not have to compete with both threads.
+    cache_.await_writes(std::chrono::seconds(1));
     const Status::Tables tables = describe_tables(*sweep);
     const std::vector<Status::Job> jobs = describe_jobs(*sweep);
     board_->update([&](Status& status) {
