@@ -1,5 +1,8 @@
 // The parts of running a subnet that need no SM: damping, options, and the status and policy files.
 
+#include <sys/resource.h>
+
+#include <csignal>
 #include <sstream>
 
 #include "control/supervisor.hpp"
@@ -131,6 +134,26 @@ TEST(StatusFile, AStandbyInItsMastersDirectoryTakesTheFileOnlyWhenThatIsGone) {
     EXPECT_EQ(look_up_status(scratch.path()).writer, "second");
     EXPECT_EQ(look_up_status(scratch.path(), Guid{2}).writer, "second");
     EXPECT_EQ(look_up_status(scratch.path(), Guid{1}).state, Status::State::Unknown);
+}
+
+TEST(StatusFile, OneThatAFullDiskKeepsOutOfDatePromisesNothing) {
+    const Scratch scratch;
+    StatusFile file(scratch.path());
+    const Status undrained{.state = Status::State::InCharge};
+    file.write({.state = Status::State::InCharge, .drains = {{"spine", "drained"}}}, Guid{1});
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit no_room{0, usual.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &no_room);
+    const std::string error = thrown<InputError>([&] { file.write(undrained, Guid{1}); });
+    setrlimit(RLIMIT_FSIZE, &usual);
+    EXPECT_THAT(error, HasSubstr("cannot write"));
+    const Status meanwhile = look_up_status(scratch.path());
+    EXPECT_EQ(meanwhile.state, Status::State::Stalled);
+    EXPECT_THAT(meanwhile.drains, IsEmpty());
+    file.write(undrained, Guid{1});
+    EXPECT_EQ(look_up_status(scratch.path()).state, Status::State::InCharge);
 }
 
 TEST(PolicyEdit, KeepsAllElseAndLeavesABadFileAlone) {
