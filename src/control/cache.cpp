@@ -105,6 +105,7 @@ void Cache::choose_file(std::optional<Guid> sm_port) {
 std::optional<StoredState> Cache::load(std::optional<Guid> sm_port) {
     if (!state_name_.empty()) poller_.await_round(longest_write);
     choose_file(sm_port);
+    publish_as(sm_port);
     const std::string path = directory_ / state_name_;
     try {
         StoredState stored = read_file(path, read_state);

@@ -29,7 +29,7 @@ public:
 
     // Any thread may call these.
 
-    /// Starts to show the board, as that of this SM.
+    /// Shows the board as that of this SM, as a load does too.
     void publish_as(std::optional<Guid> sm_port);
     void publish_now() { poller_.wake(); }
     void await_writes(Poller::Patience patience) { poller_.await_round(patience); }

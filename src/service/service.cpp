@@ -53,12 +53,12 @@ Service::Service(ServiceOptions options, const Log& log, Pause pause)
       pause_(std::move(pause)),
       supervisor_(options_.cache_directory, "service", log) {
     options_.routing.settings.replace_unsuited_engine = true;
-    supervisor_.take_charge(supervisor_.load_state(std::nullopt));
+
     supervisor_.board().update([&](Status& status) {
         show_options(options_.routing, status);
         status.options["lfts-file"] = escape(options_.sm.lfts_file.string());
     });
-    supervisor_.cache().publish_as(std::nullopt);
+    supervisor_.take_charge(supervisor_.load_state(std::nullopt));
     supervisor_.cache().require_published();
 }
 

@@ -16,6 +16,7 @@ protected:
         setup = recorded(
             {.options = options + " ibweave.policy=" + (policy.path() / "policy.json").string()});
         start(shape, setup);
+        ASSERT_TRUE(reaches_state(live->scratch(), "in_charge"));
     }
 
     Outcome operate(const Words& command) const { return ask(live->scratch(), command); }
