@@ -93,7 +93,7 @@ TEST_F(WithJobs, TheirRoutesOutliveABadFileARestartAndTheLossOfTheState) {
     live->await_log("[IBW207]");
     settle();
     EXPECT_TRUE(on_switches().lfts == with_jobs);
-    EXPECT_EQ(status()["errors"][0]["code"], 207);
+    EXPECT_TRUE(comes_to_show(live->scratch(), "/errors/0/code", 207));
     publish_and_wait(*scheduler.jobs());
     EXPECT_THAT(status()["errors"], IsEmpty());
 
@@ -106,6 +106,7 @@ TEST_F(WithJobs, TheirRoutesOutliveABadFileARestartAndTheLossOfTheState) {
     std::filesystem::remove(live->scratch().path() / "ibweave.state");
     live->start_sm_and_wait(setup);
     settle();
+    ASSERT_TRUE(reaches_state(live->scratch(), "in_charge"));
     const auto taken_over = status()["jobs"];
     ASSERT_EQ(taken_over.size(), paces.size());
     for (std::size_t job = 0; job < paces.size(); ++job) {

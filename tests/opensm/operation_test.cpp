@@ -44,7 +44,7 @@ TEST_F(InService, ASpineIsDrainedPulledAndPutBackWithNoPacketDropped) {
         const Installed before = *installed;
         live->change("Unlink " + name_of(spine));
         settle();
-        EXPECT_EQ(status()["drains"][0]["state"], "absent");
+        EXPECT_TRUE(comes_to_show(live->scratch(), "/drains/0/state", "absent"));
         const Installed pulled = on_switches();
         for (const EndpointIndex host : hosts_of(*whole)) {
             const Lid lid = whole->endpoints()[host].lid;
@@ -102,9 +102,9 @@ TEST_F(InService, ALinkThatFlapsTwentyTimesChangesTheTablesThreeTimes) {
         toggle(cables[5]);
         settle();
     }
-    EXPECT_EQ(status()["changes"], changes + 3);
+    EXPECT_TRUE(comes_to_show(live->scratch(), "/changes", changes + 3));
     EXPECT_EQ(live->times_logged("written in"), written + 3);
-    EXPECT_EQ(status()["damped"][0]["flaps"], 19);
+    EXPECT_TRUE(comes_to_show(live->scratch(), "/damped/0/flaps", 19));
     for (const char* event : {"cable down: ", "cable up: "})
         EXPECT_EQ(live->times_logged(event + cable_name(*whole, cables[5])), 20U);
     expect_sound();
@@ -131,16 +131,18 @@ TEST_F(InService, OptionsAreReloadedOrSaidToNeedARestart) {
                                              "ibweave.vls=2 ibweave.policy=policy.json\n");
     settle();
     EXPECT_EQ(live->times_logged("a restart is needed for ibweave.vls=2 [IBW153]"), 1U);
-    EXPECT_EQ(status()["options"]["stage-pause"], "7");
-    EXPECT_EQ(status()["options"]["vls"], "1");
-    EXPECT_EQ(status()["drains"][0]["state"], "drained");
-    EXPECT_EQ(status()["advice"][0]["code"], 153);
+    EXPECT_TRUE(comes_to_show(live->scratch(), "/options/stage-pause", "7"));
+    EXPECT_TRUE(comes_to_show(live->scratch(), "/options/vls", "1"));
+    EXPECT_TRUE(comes_to_show(live->scratch(), "/drains/0/state", "drained"));
+    EXPECT_TRUE(comes_to_show(live->scratch(), "/advice/0/code", 153));
     for (const char* line : {"event_plugin_options ibweave.polcy=policy.json\n", ""}) {
         live->scratch().write("opensm.conf", conf + line);
         settle();
-        EXPECT_EQ(status()["drains"][0]["state"], "drained") << line;
+        EXPECT_TRUE(comes_to_show(live->scratch(), "/drains/0/state", "drained")) << line;
     }
-    EXPECT_THAT(status()["advice"][0]["text"], HasSubstr("needed for ibweave.policy="));
+    EXPECT_TRUE(eventually([&] {
+        return status()["advice"].dump().find("needed for ibweave.policy=") != std::string::npos;
+    }));
 }
 
 TEST_F(InOpenSm, TheLogSaysWhichQosSettingsAreOverridden) {

@@ -36,12 +36,9 @@ protected:
         for (const char* name : {state_file_name, "ibweave.json"}) to.write(name, from.read(name));
     }
 
-    /// The state is saved after the status has said that the drain is done.
-    static bool saves_a_drain(const Scratch& home) {
-        return eventually([&] {
-            std::istringstream file(home.read(state_file_name));
-            return !file.str().empty() && !drains_behind(read_state(file, "state").state).empty();
-        });
+    static bool has_saved_a_drain(const Scratch& home) {
+        std::istringstream file(home.read(state_file_name));
+        return !drains_behind(read_state(file, "state").state).empty();
     }
 
     /// An SM that finds one of a higher priority hands over, and does not end its sweep.
@@ -86,7 +83,7 @@ TEST_F(InProduction, AStandbyWithCopiesKeepsTheDrainsTheJobsAndEveryEntry) {
     ASSERT_TRUE(reaches_state(home, "standby"));
 
     ASSERT_EQ(ask(live->scratch(), {"drain", "L2-00001"}).status, 0);
-    ASSERT_TRUE(saves_a_drain(live->scratch()));
+    ASSERT_TRUE(has_saved_a_drain(live->scratch()));
     copy_for_failover(live->scratch(), home);
     const LftDump before = lfts_on_switches();
     EXPECT_EQ(live->stop_sm_unseen_by(*standby), 0);

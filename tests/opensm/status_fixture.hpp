@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
 #include "harness/processes.hpp"
@@ -14,6 +15,17 @@ inline Outcome ask(const Scratch& home, Words command) {
 
 inline nlohmann::json status_in(const Scratch& home) {
     return nlohmann::json::parse(ask(home, {"status", "--json"}).output);
+}
+
+/// The status follows a sweep on a thread of its own. `place` is a JSON pointer.
+inline ::testing::AssertionResult comes_to_show(const Scratch& home, const std::string& place,
+                                                const nlohmann::json& value) {
+    nlohmann::json status;
+    if (eventually([&] {
+            return (status = status_in(home))[nlohmann::json::json_pointer(place)] == value;
+        }))
+        return ::testing::AssertionSuccess();
+    return ::testing::AssertionFailure() << status;
 }
 
 /// Whether the status comes to have that state, with the exit code that goes with it.
