@@ -31,25 +31,24 @@ SiteLists SiteFiles::lists(const Log& log) {
 }
 
 void SiteFiles::report(const Engine& engine, const Log& log) const {
-    const osm_subn_opt_t& options = options_;
     struct Setting {
         const char* name;
         bool is_set;
         bool finds_the_top = false;
     };
     for (const Setting& setting : std::initializer_list<Setting>{
-             {"root_guid_file", options.root_guid_file != nullptr, true},
-             {"cn_guid_file", options.cn_guid_file != nullptr, true},
-             {"ids_guid_file", options.ids_guid_file != nullptr},
-             {"port_search_ordering_file", options.port_search_ordering_file != nullptr},
-             {"port_prof_ignore_file", options.port_prof_ignore_file != nullptr},
-             {"hop_weights_file", options.hop_weights_file != nullptr},
-             {"lfts_file", options.lfts_file != nullptr},
-             {"lid_matrix_dump_file", options.lid_matrix_dump_file != nullptr},
+             {"root_guid_file", options_.root_guid_file != nullptr, true},
+             {"cn_guid_file", options_.cn_guid_file != nullptr, true},
+             {"ids_guid_file", options_.ids_guid_file != nullptr},
+             {"port_search_ordering_file", options_.port_search_ordering_file != nullptr},
+             {"port_prof_ignore_file", options_.port_prof_ignore_file != nullptr},
+             {"hop_weights_file", options_.hop_weights_file != nullptr},
+             {"lfts_file", options_.lfts_file != nullptr},
+             {"lid_matrix_dump_file", options_.lid_matrix_dump_file != nullptr},
              {"torus_config", has_torus_config_},
-             {"max_reverse_hops", options.max_reverse_hops != 0},
-             {"scatter_ports", options.scatter_ports != 0},
-             {"port_shifting", options.port_shifting != 0}}) {
+             {"max_reverse_hops", options_.max_reverse_hops != 0},
+             {"scatter_ports", options_.scatter_ports != 0},
+             {"port_shifting", options_.port_shifting != 0}}) {
         if (!setting.is_set) continue;
         if (setting.finds_the_top && engine.traits().follows_site_lists)
             log(Notice::Information,

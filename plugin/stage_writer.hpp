@@ -19,8 +19,7 @@ public:
     StageWriter(osm_opensm_t& opensm, const Rollout& rollout, std::chrono::milliseconds pause,
                 Clock::time_point& last_write, Log log);
 
-    /// This is left to OpenSM.
-    bool write_at_once(bool /*has_changes*/) override { return true; }
+    /// What is written at once is left to OpenSM.
     bool write(const Stage& stage) override;
 
     /// Sends again what the switches have not confirmed of OpenSM's own writes. False if that

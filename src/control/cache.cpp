@@ -31,8 +31,10 @@ struct Cache::Writer {
         const std::optional<State> state = std::exchange(due_state, std::nullopt);
         const auto port = sm_port;
         lock.unlock();
-        if (state) status_file.mark_as_behind();
-        if (state) write(*state);
+        if (state) {
+            status_file.mark_as_behind();
+            write(*state);
+        }
         if (port) write(std::move(status), *port);
     }
 

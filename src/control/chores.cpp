@@ -5,10 +5,10 @@ namespace ibweave {
 void Chores::post(std::function<void()> report, Review review, bool prepares) {
     std::exchange(stop_, {}).request_stop();
     const std::scoped_lock lock(mutex_);
-    next_ = {std::move(report), prepares ? review.sweep : nullptr, owed_, stop_.get_token()};
+    next_ = {std::move(report), prepares ? review.sweep : nullptr, stop_.get_token()};
     if (review.is_news()) {
         review.occasion.is_first |= owed_ && owed_->occasion.is_first;
-        next_->review = owed_ = std::make_shared<const Review>(std::move(review));
+        owed_ = std::make_shared<const Review>(std::move(review));
     }
     poller_.wake();
 }
@@ -16,22 +16,22 @@ void Chores::post(std::function<void()> report, Review review, bool prepares) {
 void Chores::run() {
     std::unique_lock lock(mutex_);
     const std::optional<Work> work = std::exchange(next_, std::nullopt);
-    const bool is_review_owed = work && owed_ && work->review == owed_;
+    const std::shared_ptr<const Review> review = owed_;
     lock.unlock();
     if (!work) return;
     attempt(Notice::StatusNotSaved, "the status is out of date", work->report);
     if (work->to_prepare && !work->stop.stop_requested())
         attempt(Notice::RepairNotPrepared, "the next repair will be slow",
                 [&] { controller_.keep(prepare_for_faults(work->to_prepare)); });
-    if (!is_review_owed) return;
+    if (!review) return;
     try {
         attempt(Notice::BalanceNotJudged, "the balance is not judged",
-                [&] { advise(*work->review, controller_.algorithms(), log_, work->stop); });
+                [&] { advise(*review, controller_.algorithms(), log_, work->stop); });
     } catch (const Cancelled&) {
         return;
     }
     lock.lock();
-    if (owed_ == work->review) owed_.reset();
+    if (owed_ == review) owed_.reset();
 }
 
 void Chores::attempt(Notice failure, const char* consequence,

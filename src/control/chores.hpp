@@ -29,7 +29,6 @@ private:
     struct Work {
         std::function<void()> report;
         std::shared_ptr<const Sweep> to_prepare;
-        std::shared_ptr<const Review> review;
         std::stop_token stop;
     };
 

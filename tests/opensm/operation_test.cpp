@@ -135,13 +135,17 @@ TEST_F(InService, OptionsAreReloadedOrSaidToNeedARestart) {
     EXPECT_TRUE(comes_to_show(live->scratch(), "/options/vls", "1"));
     EXPECT_TRUE(comes_to_show(live->scratch(), "/drains/0/state", "drained"));
     EXPECT_TRUE(comes_to_show(live->scratch(), "/advice/0/code", 153));
+    // The status may still be that of the sweep before, but the log is not.
+    const auto written = live->times_logged("written in");
     for (const char* line : {"event_plugin_options ibweave.polcy=policy.json\n", ""}) {
         live->scratch().write("opensm.conf", conf + line);
         settle();
         EXPECT_TRUE(comes_to_show(live->scratch(), "/drains/0/state", "drained")) << line;
+        EXPECT_EQ(live->times_logged("written in"), written) << line;
     }
     EXPECT_TRUE(eventually([&] {
-        return status()["advice"].dump().find("needed for ibweave.policy=") != std::string::npos;
+        return status()["advice"][0]["text"].dump().find("needed for ibweave.policy=") !=
+               std::string::npos;
     }));
 }
 

@@ -132,7 +132,9 @@ TEST(JobsSource, CallsForASweepOnlyIfTablesCanTell) {
     const std::string path = scratch.path() / "jobs";
     StatusBoard board("test");
     std::vector<Notice> notices;
-    JobsSource source(board, [&](Notice notice, const std::string&) { notices.push_back(notice); });
+    JobsSource source(board, [&](Notice notice, const std::string&) {
+        if (notice != Notice::Information) notices.push_back(notice);
+    });
     const auto calls_after = [&](const std::string& text) {
         scratch.write("next", text);
         std::filesystem::rename(scratch.path() / "next", path);
@@ -160,7 +162,7 @@ TEST(JobsSource, CallsForASweepOnlyIfTablesCanTell) {
     const JobList good = *list_in_force();
     EXPECT_TRUE(calls_after(wide));
     EXPECT_EQ(*list_in_force(), good);
-    EXPECT_EQ(notices.back(), Notice::JobsRefused);
+    EXPECT_THAT(notices, ElementsAre(Notice::JobsRefused));
 }
 
 TEST(SlurmTopology, JoinsTheSwitchesAboveTheSameLeaves) {
