@@ -20,6 +20,24 @@ Fabric parse_fabric(const std::string& dump) {
     return Fabric(read_topology(input, "the simulated fabric"));
 }
 
+void describe_cabling(const Fabric& fabric, WireControl& wire) {
+    std::map<Guid, WireControl::NodeNumber> numbers;
+    const auto node = [&](Guid guid) {
+        const auto found = numbers.emplace(guid, numbers.size() + 1).first->second;
+        wire.nodes[found].guid = number(guid);
+        return found;
+    };
+    for (const Link& link : fabric.links()) {
+        const auto owner = node(fabric.switches()[link.owner].guid);
+        WireControl::NodeNumber& peer = wire.nodes[owner].peers[number(link.port)];
+        if (link.leads_to_switch()) peer = node(fabric.switches()[link.peer_switch].guid);
+        if (!link.leads_to_endpoint() || link.port == management_port) continue;
+        const Endpoint& endpoint = fabric.endpoints()[link.peer_endpoint];
+        peer = node(endpoint.node_guid);
+        wire.nodes[peer].peers[number(endpoint.node_port)] = owner;
+    }
+}
+
 }  // namespace
 
 std::string plugin_directory() {
@@ -28,8 +46,11 @@ std::string plugin_directory() {
 }
 
 SimulatedSubnet::SimulatedSubnet(const std::string& dump)
-    : socket_name_(scratch_.path().filename()) {
+    : socket_name_(scratch_.path().filename()),
+      wire_(WireControl::map((scratch_.path() / "wire-control").c_str())) {
     const Fabric fabric = parse_fabric(dump);
+    describe_cabling(fabric, *wire_);
+    seed_losses(1);
     scratch_.write("fabric.topo", dump);
     mkfifo((scratch_.path() / "console").c_str(), 0600);
     const auto room = [](unsigned count) { return std::to_string(3 * count); };
@@ -64,6 +85,7 @@ std::unique_ptr<Process> SimulatedSubnet::launch_sm(const Scratch& home,
     Words variables = environment();
     variables.insert(variables.end(), {"OSM_CACHE_DIR=" + directory, "OSM_TMP_DIR=" + directory,
                                        "LD_LIBRARY_PATH=" + setup.library_path});
+    variables.push_back("WIRE_CONTROL=" + (scratch_.path() / "wire-control").string());
     variables.insert(variables.end(), setup.environment.begin(), setup.environment.end());
     // A sanitizer's library has to be loaded before all others, and ibsim-run mangles such a list.
     const char* start =
@@ -124,6 +146,13 @@ void SimulatedSubnet::set_cable(const Fabric& fabric, LinkIndex cable, bool is_u
     const Link& link = fabric.links()[cable];
     change(fmt::format("{} \"S-{:016x}\"[{}]", is_up ? "ReLink" : "Unlink",
                        number(fabric.switches()[link.owner].guid), number(link.port)));
+}
+
+void SimulatedSubnet::make_sick(Guid node_guid, Sickness sickness) {
+    const WireControl::NodeNumber node = wire_->find(number(node_guid));
+    if (node == 0) throw std::invalid_argument("no node has the GUID " + to_string(node_guid));
+    sickness.onset += wire_->lft_writes;
+    wire_->nodes[node].sickness = sickness;
 }
 
 void SimulatedSubnet::sweep(int limit_seconds) {

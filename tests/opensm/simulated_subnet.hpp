@@ -5,12 +5,16 @@
 
 #include "formats/tables/lft_dump.hpp"
 #include "harness/processes.hpp"
+#include "opensm/wire_control.hpp"
 #include "tables/mfts.hpp"
 
 namespace ibweave::testing {
 
 /// That of this build, unless IBWEAVE_TEST_PLUGIN_DIR names one that is built with a sanitizer.
 std::string plugin_directory();
+
+/// How long the kernel waits for an answer under OpenSM's default settings.
+inline constexpr std::chrono::milliseconds hardware_timeout{800};
 
 struct SmSetup {
     std::string options;  ///< For event_plugin_options. Flaps are not damped unless they say so.
@@ -49,6 +53,12 @@ public:
     void change(const std::string& command);
     void set_cable(const Fabric& fabric, LinkIndex cable, bool is_up);
 
+    /// These count for every SM that has the wire recorder preloaded and SIM_HOST set, at once.
+    /// The delay also holds for what ibsim loses, as over a dead cable.
+    void make_sick(Guid node_guid, Sickness sickness);
+    void delay_losses(std::chrono::milliseconds delay) { wire_->loss_delay = delay; }
+    void seed_losses(unsigned seed) { wire_->random.seed(seed); }
+
     /// Asks for a heavy sweep, and waits until the subnet is up again.
     void sweep(int limit_seconds = 180);
 
@@ -74,6 +84,7 @@ private:
 
     Scratch scratch_;
     std::string socket_name_;
+    WireControl::Mapping wire_;
     std::optional<Process> simulator_;
     std::unique_ptr<Process> sm_;
 };

@@ -1,7 +1,5 @@
 #include "opensm/wire.hpp"
 
-#include "opensm/wire_record.hpp"
-
 namespace ibweave::testing {
 
 namespace {
@@ -38,30 +36,27 @@ void write_mft_block(const umad_smp& smp, SwitchIndex at, Mfts& mfts) {
     std::erase_if(mfts, [](const auto& entry) { return entry.second.empty(); });
 }
 
-std::uint32_t id_of(const WireRecord& packet) {
-    return static_cast<std::uint32_t>(be64toh(packet.smp.tid));
-}
-
 bool holds_lft_block(const umad_smp& smp, SwitchIndex at, const Lfts& lfts) {
     Lfts written = lfts;
     write_lft_block(smp, at, written);
     return written == lfts;
 }
 
-/// ibsim drops a packet on its way to the switch, and not the answer. It also discards what is
-/// still queued from a client that has died, so a write with no answer may or may not have arrived.
+/// ibsim discards what is still queued from a client that has died, so a write with no answer may
+/// or may not have arrived.
 std::set<std::uint32_t> lost_writes(std::span<const WireRecord> packets, const Fabric& fabric,
                                     SwitchIndex sm, const Lfts& end) {
     std::set<std::uint32_t> lost;
     std::set<std::uint32_t> answered;
     for (const WireRecord& packet : packets) {
-        if (!packet.is_sent) (packet.has_timed_out ? lost : answered).insert(id_of(packet));
+        if (packet.is_void) lost.insert(id_of(packet.smp));
+        if (!packet.is_sent) answered.insert(id_of(packet.smp));
     }
     for (const WireRecord& packet : packets) {
-        if (lost.contains(id_of(packet)) || answered.contains(id_of(packet))) continue;
+        if (lost.contains(id_of(packet.smp)) || answered.contains(id_of(packet.smp))) continue;
         if (packet.is_about_an_lft() &&
             !holds_lft_block(packet.smp, destination_of(packet.smp, fabric, sm), end))
-            lost.insert(id_of(packet));
+            lost.insert(id_of(packet.smp));
     }
     return lost;
 }
@@ -77,21 +72,35 @@ std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fa
     std::chrono::steady_clock::time_point last_answer;
     for (const WireRecord& packet : packets) {
         const umad_smp& smp = packet.smp;
-        if (lost.contains(id_of(packet))) continue;
+        if (lost.contains(id_of(packet.smp))) continue;
         if (!packet.is_sent) {
-            if (unanswered.erase(id_of(packet)) > 0) last_answer = packet.time;
+            if (unanswered.erase(id_of(packet.smp)) > 0) last_answer = packet.time;
             continue;
         }
         if (unanswered.empty() && packet.time - last_answer >= std::chrono::milliseconds(5))
             tables.push_back(tables.back());
         const SwitchIndex at = destination_of(smp, fabric, sm);
-        unanswered.insert(id_of(packet));
+        unanswered.insert(id_of(packet.smp));
         if (packet.is_about_an_lft())
             write_lft_block(smp, at, tables.back().lfts);
         else
             write_mft_block(smp, at, tables.back().mfts);
     }
     return tables;
+}
+
+std::vector<WireRecord> applied_writes_in(const std::string& recording) {
+    std::map<std::uint32_t, WireRecord> sent;
+    std::vector<WireRecord> applied;
+    for (const WireRecord& packet : packets_in(recording)) {
+        if (packet.is_sent) {
+            sent[id_of(packet.smp)] = packet;
+        } else if (const auto write = sent.extract(id_of(packet.smp)); write && !packet.is_void) {
+            applied.push_back(write.mapped());
+            applied.back().time = packet.time;
+        }
+    }
+    return applied;
 }
 
 }  // namespace ibweave::testing

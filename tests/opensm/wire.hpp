@@ -3,6 +3,7 @@
 #include <string>
 
 #include "harness/stage_judge.hpp"
+#include "opensm/wire_record.hpp"
 
 namespace ibweave::testing {
 
@@ -12,5 +13,8 @@ namespace ibweave::testing {
 /// switches hold now, which tells whether a write that was never answered has arrived.
 std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fabric& fabric,
                                           SwitchIndex sm, Installed start, const Lfts& end);
+
+/// The writes that took effect, in order, each with the time by which it had.
+std::vector<WireRecord> applied_writes_in(const std::string& recording);
 
 }  // namespace ibweave::testing

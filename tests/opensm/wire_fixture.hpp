@@ -61,6 +61,17 @@ protected:
         live->set_cable(*whole, cable, returns);
     }
 
+    void make_sick(SwitchIndex at, Sickness sickness) {
+        live->make_sick(whole->switches()[at].guid, sickness);
+    }
+
+    void heal(SwitchIndex at) { make_sick(at, {}); }
+
+    /// Since the wire was last forgotten or judged.
+    std::vector<WireRecord> applied_writes() const {
+        return applied_writes_in(live->scratch().read("wire"));
+    }
+
     /// No stage since the last call may loop.
     Writes judge_writes() {
         const LidMap lids = find_owners(*whole);

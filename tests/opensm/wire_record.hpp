@@ -10,11 +10,19 @@
 
 namespace ibweave::testing {
 
-/// One packet between opensm and a switch.
+/// ibsim uses the upper half of a transaction ID for itself.
+inline std::uint32_t id_of(const umad_smp& smp) {
+    return static_cast<std::uint32_t>(be64toh(smp.tid));
+}
+
+/// One packet between opensm and a switch. A loss bears the time when it happened, which may be
+/// long before opensm hears of it.
 struct WireRecord {
     std::chrono::steady_clock::time_point time;
     bool is_sent = false;
     bool has_timed_out = false;
+    bool is_void = false;         ///< The request is known to have no effect on the switch.
+    std::uint64_t node_guid = 0;  ///< Of the switch, if the SM was started with SIM_HOST.
     umad_smp smp{};
 
     bool is_about_an_lft() const { return be16toh(smp.attr_id) == UMAD_SM_ATTR_LINEAR_FT; }
