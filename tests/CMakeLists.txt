@@ -49,5 +49,6 @@ add_dependencies(browser ibweave)
 
 if(IBWEAVE_PLUGIN)
     add_subdirectory(opensm)
+    add_subdirectory(opensm/chaos)
 endif()
 add_subdirectory(benchmarks)

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "topology/host_distances.hpp"
-
 namespace ibweave::testing {
 
 namespace {
@@ -28,8 +26,7 @@ bool always_arrives(const StageJudge& judge, std::span<const Lfts* const> versio
 
 bool StageJudge::can_loop(const Installed& before, const Installed& after) const {
     PlainJudge judge(fabric, vls);
-    judge.send_during_transition(before.lfts, after.lfts, switches_with_hosts(fabric), active,
-                                 &lids);
+    judge.send_during_transition(before.lfts, after.lfts, sources, active, &lids);
     Mfts earlier = before.mfts;
     for (const auto& [lid, tree] : after.mfts)
         judge.flood_during_transition(earlier[lid], tree, active);
@@ -40,7 +37,7 @@ bool StageJudge::can_loop(const Installed& before, const Installed& after) const
 bool StageJudge::can_drop(const Lfts& before, const Lfts& after) const {
     for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1) {
         if (lids.owner(lid) == no_index) continue;
-        for (const SwitchIndex source : switches_with_hosts(fabric)) {
+        for (const SwitchIndex source : sources) {
             if (always_arrives(*this, std::array{&before}, lid, {source}) &&
                 !always_arrives(*this, std::array{&before, &after}, lid, {source}))
                 return true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/plain_judge.hpp"
+#include "topology/host_distances.hpp"
 
 namespace ibweave::testing {
 
@@ -21,6 +22,7 @@ struct StageJudge {
     const LidMap& lids;
     std::vector<bool> active = std::vector(fabric.link_count(), true);
     VlAssignment vls;
+    std::vector<SwitchIndex> sources = switches_with_hosts(fabric);
 };
 
 /// The entries that lose their port between `before` and `after`, but have one in `last`.

@@ -46,17 +46,17 @@ std::string plugin_directory() {
 }
 
 SimulatedSubnet::SimulatedSubnet(const std::string& dump)
-    : socket_name_(scratch_.path().filename()),
+    : fabric_(parse_fabric(dump)),
+      socket_name_(scratch_.path().filename()),
       wire_(WireControl::map((scratch_.path() / "wire-control").c_str())) {
-    const Fabric fabric = parse_fabric(dump);
-    describe_cabling(fabric, *wire_);
+    describe_cabling(fabric_, *wire_);
     seed_losses(1);
     scratch_.write("fabric.topo", dump);
     mkfifo((scratch_.path() / "console").c_str(), 0600);
     const auto room = [](unsigned count) { return std::to_string(3 * count); };
     simulator_.emplace(
-        Words{"stdbuf", "-oL", "ibsim", "-s", "-L", "49152", "-N", room(fabric.endpoint_count()),
-              "-S", room(fabric.switch_count()), "-P", room(fabric.link_count()), "fabric.topo"},
+        Words{"stdbuf", "-oL", "ibsim", "-s", "-L", "49152", "-N", room(fabric_.endpoint_count()),
+              "-S", room(fabric_.switch_count()), "-P", room(fabric_.link_count()), "fabric.topo"},
         Process::Setup{scratch_.path(), environment(), "console", "ibsim.out", "ibsim.err"});
     const auto ready = [&] {
         return occurrences(scratch_.read("ibsim.out"), "Network simulator ready") > 0;
@@ -67,8 +67,11 @@ SimulatedSubnet::SimulatedSubnet(const std::string& dump)
 }
 
 Words SimulatedSubnet::environment() const {
-    return {"IBSIM_SOCKNAME=" + socket_name_,
-            fmt::format("PATH={}:/usr/sbin", std::getenv("PATH"))};
+    Words variables{"IBSIM_SOCKNAME=" + socket_name_,
+                    fmt::format("PATH={}:/usr/sbin", std::getenv("PATH"))};
+    if (clients_host_)
+        variables.push_back(fmt::format("SIM_HOST=H-{:016x}", number(*clients_host_)));
+    return variables;
 }
 
 std::unique_ptr<Process> SimulatedSubnet::launch_sm(const Scratch& home,
@@ -153,6 +156,19 @@ void SimulatedSubnet::make_sick(Guid node_guid, Sickness sickness) {
     if (node == 0) throw std::invalid_argument("no node has the GUID " + to_string(node_guid));
     sickness.onset += wire_->lft_writes;
     wire_->nodes[node].sickness = sickness;
+}
+
+void SimulatedSubnet::kill_sm_at_lft_write(unsigned count) {
+    wire_->fatal_lft_write = count == 0 ? 0 : wire_->lft_writes + count;
+}
+
+void SimulatedSubnet::disconnect(pid_t program) {
+    const std::size_t earlier = scratch_.read("ibsim.out").size();
+    change("Attached");
+    const std::string list = scratch_.read("ibsim.out").substr(earlier);
+    // The line begins "Client 3: pid 4711", and a client's number has one digit.
+    const std::size_t colon = list.find(fmt::format(": pid {} ", program));
+    if (colon != std::string::npos) change(fmt::format("X {}", list[colon - 1]));
 }
 
 void SimulatedSubnet::sweep(int limit_seconds) {

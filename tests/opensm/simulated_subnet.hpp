@@ -33,6 +33,8 @@ public:
     explicit SimulatedSubnet(const std::string& dump);
 
     const Scratch& scratch() const { return scratch_; }
+    const Fabric& fabric() const { return fabric_; }  ///< As in the dump.
+    pid_t simulator_id() const { return simulator_->id(); }
 
     /// Starts with an empty log.
     void start_sm(const SmSetup& setup);
@@ -59,6 +61,15 @@ public:
     void delay_losses(std::chrono::milliseconds delay) { wire_->loss_delay = delay; }
     void seed_losses(unsigned seed) { wire_->random.seed(seed); }
 
+    /// The SM is killed just before the `count`-th LFT write from now, or with 0 not at all.
+    void kill_sm_at_lft_write(unsigned count);
+
+    /// ibsim has room for ten programs, and does not notice by itself that one was killed.
+    void disconnect(pid_t program);
+
+    /// Instead of the dump's first node.
+    void attach_clients_to(Guid host) { clients_host_ = host; }
+
     /// Asks for a heavy sweep, and waits until the subnet is up again.
     void sweep(int limit_seconds = 180);
 
@@ -82,6 +93,8 @@ public:
 private:
     Words environment() const;
 
+    Fabric fabric_;
+    std::optional<Guid> clients_host_;
     Scratch scratch_;
     std::string socket_name_;
     WireControl::Mapping wire_;

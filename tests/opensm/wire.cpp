@@ -63,6 +63,13 @@ std::set<std::uint32_t> lost_writes(std::span<const WireRecord> packets, const F
 
 }  // namespace
 
+void write_block(const WireRecord& write, SwitchIndex at, Installed& tables) {
+    if (write.is_about_an_lft())
+        write_lft_block(write.smp, at, tables.lfts);
+    else
+        write_mft_block(write.smp, at, tables.mfts);
+}
+
 std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fabric& fabric,
                                           SwitchIndex sm, Installed start, const Lfts& end) {
     const std::vector<WireRecord> packets = packets_in(recording);
@@ -77,14 +84,11 @@ std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fa
             if (unanswered.erase(id_of(packet.smp)) > 0) last_answer = packet.time;
             continue;
         }
-        if (unanswered.empty() && packet.time - last_answer >= std::chrono::milliseconds(5))
+        if (unanswered.empty() && packet.time - last_answer >= stage_pause)
             tables.push_back(tables.back());
         const SwitchIndex at = destination_of(smp, fabric, sm);
         unanswered.insert(id_of(packet.smp));
-        if (packet.is_about_an_lft())
-            write_lft_block(smp, at, tables.back().lfts);
-        else
-            write_mft_block(smp, at, tables.back().mfts);
+        write_block(packet, at, tables.back());
     }
     return tables;
 }

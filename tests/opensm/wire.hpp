@@ -7,6 +7,11 @@
 
 namespace ibweave::testing {
 
+/// The least that the plugin waits between two stages.
+inline constexpr std::chrono::milliseconds stage_pause{5};
+
+void write_block(const WireRecord& write, SwitchIndex at, Installed& tables);
+
 /// Plays what the wire recorder has written over the tables `start`, and returns the tables before
 /// and after each stage. A stage ends when all its writes are answered and none follows for 5 ms.
 /// The writes' directed routes begin at `sm`, and follow the cables of `fabric`. `end` is what the

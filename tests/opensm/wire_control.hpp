@@ -50,6 +50,7 @@ struct WireControl {
     }
 
     std::atomic<std::uint32_t> lft_writes;
+    std::atomic<std::uint32_t> fatal_lft_write;  ///< A value of `lft_writes`, or 0.
     std::atomic<std::chrono::milliseconds> loss_delay;
     std::minstd_rand random;
     std::array<NodeNumber, 0x10000> owner_of_lid;  ///< As the SMs' packets reveal it.

@@ -25,6 +25,9 @@ struct WireRecord {
     std::uint64_t node_guid = 0;  ///< Of the switch, if the SM was started with SIM_HOST.
     umad_smp smp{};
 
+    bool is_an_answer() const {
+        return !is_sent && (has_timed_out || smp.method == UMAD_METHOD_GET_RESP);
+    }
     bool is_about_an_lft() const { return be16toh(smp.attr_id) == UMAD_SM_ATTR_LINEAR_FT; }
     bool is_about_a_table() const {
         return smp.mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE &&

@@ -14,6 +14,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include "wire_record.hpp"
 #include "wire_sickness.hpp"
@@ -102,11 +103,20 @@ void record(WireRecord packet) {
     close(file);
 }
 
+/// ibsim discards what a dead client has queued, so this waits until the recording is complete.
+void die() {
+    for (;; std::this_thread::yield()) {
+        const std::scoped_lock lock(state().mutex);
+        if (state().open_requests.empty()) raise(SIGKILL);
+    }
+}
+
 Request open_request(void* umad) {
     Request request{smp_in(umad)};
     if (!state().wire || !is_an_smp(request.smp) ||
         (request.smp.method != UMAD_METHOD_GET && request.smp.method != UMAD_METHOD_SET))
         return request;
+    if (state().wire->is_fatal(request.smp)) die();
     const std::scoped_lock lock(state().mutex);
     request.fate = state().wire->fate_of(request.smp, remote_lid(umad));
     return state().open_requests[ibweave::testing::id_of(request.smp)] = request;
@@ -116,7 +126,6 @@ std::optional<Request> close_request(void* umad) {
     const umad_smp& smp = smp_in(umad);
     if (!is_an_smp(smp) || (umad_status(umad) == 0 && smp.method != UMAD_METHOD_GET_RESP))
         return std::nullopt;
-    const std::scoped_lock lock(state().mutex);
     const auto entry = state().open_requests.extract(ibweave::testing::id_of(smp));
     return entry ? std::optional(entry.mapped()) : std::nullopt;
 }
@@ -136,6 +145,7 @@ void spoil_answer(void* umad, const Request& request) {
 
 /// Returns whether opensm gets the packet now.
 bool admit(int agent, void* umad) {
+    const std::scoped_lock lock(state().mutex);
     std::optional<SickWire>& wire = state().wire;
     const umad_smp& smp = smp_in(umad);
     if (wire && is_an_smp(smp) && smp.method == UMAD_METHOD_TRAP &&

@@ -22,9 +22,12 @@ public:
 
     std::chrono::milliseconds loss_delay() const { return control_->loss_delay; }
 
+    bool is_fatal(const umad_smp& request) const {
+        return writes_an_lft(request) && control_->lft_writes + 1 == control_->fatal_lft_write;
+    }
+
     Fate fate_of(const umad_smp& request, std::uint16_t lid) {
-        if (request.method == UMAD_METHOD_SET && be16toh(request.attr_id) == Sickness::lft)
-            ++control_->lft_writes;
+        if (writes_an_lft(request)) ++control_->lft_writes;
         const Route route = is_directed(request) ? follow(request) : route_to(lid);
         return {control_->nodes[route.end].guid,
                 route.is_cut ? Effect::Silent : effect_on(request, sickness_of(route.end))};
@@ -45,6 +48,10 @@ private:
         NodeNumber end = 0;
         bool is_cut = false;
     };
+
+    static bool writes_an_lft(const umad_smp& smp) {
+        return smp.method == UMAD_METHOD_SET && be16toh(smp.attr_id) == Sickness::lft;
+    }
 
     static bool is_directed(const umad_smp& smp) {
         return smp.mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE;

@@ -1,0 +1,188 @@
+#include "opensm/chaos/hardware.hpp"
+
+#include "opensm/wire.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+Lid lid_at(const umad_smp& smp, std::size_t offset) {
+    return static_cast<Lid>(smp.data[offset] << 8 | smp.data[offset + 1]);
+}
+
+Lid linear_fdb_top_in(const umad_smp& switch_info) {
+    return lid_at(switch_info, 6);
+}
+
+Lid lid_in(const umad_smp& port_info) {
+    return lid_at(port_info, 16);
+}
+
+/// Empty if the Set leaves the port's state as it is.
+std::optional<bool> makes_active(const umad_smp& smp) {
+    constexpr unsigned active = 4;
+    const unsigned state = smp.data[32] & 0xf;
+    if (be16toh(smp.attr_id) != UMAD_SM_ATTR_PORT_INFO || state == 0) return std::nullopt;
+    return state == active;
+}
+
+std::string describe_change(const Fabric& fabric, const Installed& before, Installed after) {
+    std::string text;
+    for (Lid lid{1}; lid <= after.lfts.highest_lid(); lid = lid + 1) {
+        for_each_difference(before.lfts.column(lid), after.lfts.column(lid), [&](SwitchIndex at) {
+            text +=
+                fmt::format(" {}[{}]:{}>{}", fabric.switches()[at].description, number(lid),
+                            number(before.lfts.entry(at, lid)), number(after.lfts.entry(at, lid)));
+        });
+    }
+    for (const auto& [lid, tree] : before.mfts) after.mfts.try_emplace(lid);
+    for (const auto& [lid, tree] : after.mfts) {
+        if (!before.mfts.contains(lid) || before.mfts.at(lid) != tree)
+            text.insert(0, fmt::format(" tree {:#x}", number(lid)));
+    }
+    return text.empty() ? " only the Active links" : text.substr(0, 1000);
+}
+
+std::string describe_loop(const StageJudge& judge, const Installed& before,
+                          const Installed& after) {
+    return fmt::format(
+        "a stage can loop ({}, {}); it changes{}",
+        judge.can_loop(after, after) ? "and so can its end" : "but not its end",
+        judge.can_loop({before.lfts}, {after.lfts}) ? "by unicast alone" : "with multicast",
+        describe_change(judge.fabric, before, after));
+}
+
+}  // namespace
+
+Hardware::Hardware(const Fabric& fabric)
+    : fabric_(fabric),
+      written_{Lfts(fabric.switch_count(), static_cast<Lid>(2 * fabric.endpoint_count()))},
+      tops_(fabric.switch_count()),
+      lids_(fabric.endpoint_count()),
+      is_port_active_(fabric.link_count()),
+      is_host_active_(fabric.endpoint_count()),
+      before_stage_(written_),
+      active_before_stage_(fabric.link_count()) {
+    for (const Link& link : fabric.links())
+        plugged_.push_back(link.leads_to_switch() || fabric.leads_to_host(link));
+}
+
+std::vector<bool> Hardware::active() const {
+    std::vector<bool> active(fabric_.link_count());
+    for (LinkIndex index = 0; index < fabric_.link_count(); ++index) {
+        const Link& link = fabric_.links()[index];
+        active[index] = plugged_[index] && is_port_active_[index] &&
+                        (link.leads_to_switch() ? is_port_active_[fabric_.reverse(index)]
+                                                : is_host_active_[link.peer_endpoint]);
+    }
+    return active;
+}
+
+std::size_t Hardware::count_active_ports(SwitchIndex at) const {
+    return std::ranges::count_if(fabric_.links_of(at), [&](const Link& link) {
+        return link.port != management_port && is_port_active_[fabric_.link_index(at, link.port)];
+    });
+}
+
+Installed Hardware::tables() const {
+    Installed tables = written_;
+    for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at) {
+        for (Lid lid = tops_[at] + 1; lid <= tables.lfts.highest_lid(); lid = lid + 1)
+            tables.lfts.column(lid)[at] = no_port;
+    }
+    return tables;
+}
+
+void Hardware::set_plugged(LinkIndex link, bool is_plugged) {
+    const Link& end = fabric_.links()[link];
+    for (const LinkIndex port : {link, end.leads_to_switch() ? fabric_.reverse(link) : link}) {
+        plugged_[port] = is_plugged;
+        is_port_active_[port] = active_before_stage_[port] = false;
+    }
+    if (end.leads_to_endpoint()) is_host_active_[end.peer_endpoint] = false;
+}
+
+void Hardware::reboot(SwitchIndex at) {
+    tops_[at] = no_lid;
+    for (Lid lid{1}; lid <= written_.lfts.highest_lid(); lid = lid + 1)
+        written_.lfts.column(lid)[at] = no_port;
+    for (auto& [lid, tree] : written_.mfts)
+        std::erase_if(tree, [&](SwitchPort output) { return output.owner == at; });
+    before_stage_ = tables();
+}
+
+/// Idea: writes belong to one stage until all are answered and the wire has rested for the pause.
+/// A link that becomes Active meets only the tables as they are by then.
+std::optional<std::string> Hardware::play(std::span<const WireRecord> packets) {
+    std::optional<std::string> loop;
+    const auto end = [&] {
+        if (auto found = end_stage(); !loop) loop = std::move(found);
+    };
+    std::map<std::uint32_t, const WireRecord*> unanswered;
+    std::chrono::steady_clock::time_point last_write;
+    bool activates = false;
+    for (const WireRecord& packet : packets) {
+        if (packet.is_sent) {
+            if (packet.smp.method != UMAD_METHOD_SET || packet.is_void) continue;
+            const bool was_activating = std::exchange(
+                activates, packet.is_about_a_table()
+                               ? false
+                               : activates || makes_active(packet.smp).value_or(false));
+            const bool has_rested = unanswered.empty() && packet.time - last_write >= stage_pause;
+            if (activates != was_activating || (packet.is_about_a_table() && has_rested)) end();
+            unanswered[id_of(packet.smp)] = &packet;
+        } else if (packet.is_an_answer()) {
+            const auto write = unanswered.extract(id_of(packet.smp));
+            if (!write || packet.is_void) continue;
+            apply(*write.mapped());
+            if (packet.is_about_a_table()) last_write = packet.time;
+        }
+    }
+    end();
+    return loop;
+}
+
+void Hardware::apply(const WireRecord& write) {
+    const unsigned attribute = be16toh(write.smp.attr_id);
+    const std::optional<SwitchIndex> at = fabric_.find_switch(Guid{write.node_guid});
+    if (attribute == UMAD_SM_ATTR_PORT_INFO && !at) set_host_port(Guid{write.node_guid}, write.smp);
+    if (!at) return;
+    if (attribute == UMAD_SM_ATTR_PORT_INFO) set_switch_port(*at, write.smp);
+    if (attribute == UMAD_SM_ATTR_SWITCH_INFO) tops_[*at] = linear_fdb_top_in(write.smp);
+    if (write.is_about_a_table()) write_block(write, *at, written_);
+}
+
+void Hardware::set_switch_port(SwitchIndex at, const umad_smp& smp) {
+    const auto port = static_cast<Port>(be32toh(smp.attr_mod));
+    if (const auto is_active = makes_active(smp))
+        is_port_active_[fabric_.link_index(at, port)] = *is_active;
+}
+
+void Hardware::set_host_port(Guid node_guid, const umad_smp& smp) {
+    for (const EndpointIndex host : hosts_of(fabric_)) {
+        if (fabric_.endpoints()[host].node_guid != node_guid) continue;
+        lids_[host] = lid_in(smp);
+        if (const auto is_active = makes_active(smp)) is_host_active_[host] = *is_active;
+    }
+}
+
+std::optional<std::string> Hardware::end_stage() {
+    const Installed before = std::exchange(before_stage_, tables());
+    const Installed& after = before_stage_;
+    const std::vector<bool> were_active = std::exchange(active_before_stage_, active());
+    if (before.lfts == after.lfts && before.mfts == after.mfts &&
+        were_active == active_before_stage_)
+        return std::nullopt;
+    ++stages_judged_;
+    const LidMap no_lids(std::vector<LidBlock>(fabric_.endpoint_count()), 0);
+    StageJudge judge{.fabric = fabric_, .lids = no_lids, .active = active_before_stage_};
+    std::erase_if(judge.sources, [&](SwitchIndex at) {
+        return std::ranges::none_of(fabric_.links_of(at), [&](const Link& link) {
+            return fabric_.leads_to_host(link) && judge.active[fabric_.link_index(at, link.port)];
+        });
+    });
+    if (!judge.can_loop(before, after)) return std::nullopt;
+    return describe_loop(judge, before, after);
+}
+
+}  // namespace ibweave::testing
