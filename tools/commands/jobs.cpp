@@ -22,11 +22,12 @@ struct JobsOptions {
     StatusSource source;
 };
 
-/// It asks for no job's name, which is the user's own text.
+/// It asks for no job's name, which is the user's own text. In a federation, other clusters' jobs
+/// would be listed too, and their nodes may have the same names.
 std::string ask_squeue(std::chrono::seconds timeout) {
     const std::string command = fmt::format(
-        "exec timeout --foreground -k 1 {} squeue --noheader --all --states=running,configuring "
-        "--format='%A %N'",
+        "exec timeout --foreground -k 1 {} squeue --noheader --all --local "
+        "--states=running,configuring --format='%A %N'",
         timeout.count());
     FILE* pipe = popen(command.c_str(), "r");
     if (pipe == nullptr) throw RoutingError("cannot run squeue: {}", std::strerror(errno));
