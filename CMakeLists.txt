@@ -91,6 +91,10 @@ add_subdirectory(docs/man)
 install(FILES systemd/ibweave.service systemd/ibweave-metrics.service systemd/ibweave-metrics.timer
               systemd/ibweave-jobs.service
         DESTINATION ${SYSTEMD_UNIT_DIR})
+# Debian runs OpenSM from a template, with an instance for each port.
+foreach(unit opensm opensm@)
+    install(FILES systemd/ibweave-preflight.conf DESTINATION ${SYSTEMD_UNIT_DIR}/${unit}.service.d)
+endforeach()
 if(IBWEAVE_PLUGIN)
     add_subdirectory(plugin)
 endif()

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <cstring>
 #include <iostream>
-#include <numeric>
 
+#include "support/edit_distance.hpp"
 #include "tools/common/arguments.hpp"
 
 namespace ibweave {
@@ -27,23 +27,7 @@ void add_all(Commands& commands) {
          add_cubecast_command, add_embed_command, add_reproduce_command});
 }
 
-/// The letters to insert, delete or replace to turn one word into the other.
-std::size_t edit_distance(std::string_view one, std::string_view other) {
-    std::vector<std::size_t> row(other.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : one) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t at = 0; at < other.size(); ++at) {
-            const std::size_t replaced = diagonal + (letter == other[at] ? 0 : 1);
-            diagonal =
-                std::exchange(row[at + 1], std::min({replaced, row[at] + 1, row[at + 1] + 1}));
-        }
-    }
-    return row.back();
-}
-
 void require_command(const std::string& word, const Commands& commands) {
-    constexpr std::size_t most_typos = 2;
     if (commands.actions.contains(word)) return;
     const auto distance = [&](const auto& command) { return edit_distance(word, command.first); };
     const auto& nearest = *std::ranges::min_element(commands.actions, {}, distance);

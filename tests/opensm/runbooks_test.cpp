@@ -14,17 +14,19 @@ namespace {
 
 class InProduction : public InOpenSm {
 protected:
+    static std::string conf_in(const Scratch& home) {
+        const std::string directory = home.path().string() + "/";
+        return replaced(
+            replaced(project_file("examples/production/opensm.conf"), "/etc/opensm/", directory),
+            "/var/lib/ibweave-jobs/", directory);
+    }
+
     /// Puts the example's files into `home`. The harness's own lines load no plugin.
     static SmSetup install(const Scratch& home) {
-        const std::string directory = home.path().string() + "/";
-        const std::string conf = project_file("examples/production/opensm.conf");
         home.write("ibweave.json", project_file("examples/production/ibweave.json"));
         home.write("jobs.json", R"({"jobs": [{"nodes": "node000[00,04]"},
                                              {"nodes": "node000[01,08]"}]})");
-        return {.extra = replaced(replaced(conf, "/etc/opensm/", directory),
-                                  "/var/lib/ibweave-jobs/", directory),
-                .engine = "minhop",
-                .plugins = "(null)"};
+        return {.extra = conf_in(home), .engine = "minhop", .plugins = "(null)"};
     }
 
     void start() {
@@ -62,7 +64,8 @@ protected:
 TEST_F(InProduction, TheExampleHasDrainsAndJobsAtOnce) {
     simulate({"mport", "8", "2"});
     start();
-    const Outcome preflight = live->try_client({IBWEAVE_COMMAND, "preflight", "-F", "opensm.conf"},
+    live->scratch().write("example.conf", conf_in(live->scratch()));
+    const Outcome preflight = live->try_client({IBWEAVE_COMMAND, "preflight", "-F", "example.conf"},
                                                {"LD_LIBRARY_PATH=" IBWEAVE_PLUGIN_DIR});
     EXPECT_THAT(preflight.output, HasSubstr("are good")) << preflight.errors;
     const Outcome drained = ask(live->scratch(), {"drain", "L2-00001"});

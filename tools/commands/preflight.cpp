@@ -6,7 +6,9 @@
 #include "control/options.hpp"
 #include "formats/config/opensm_conf.hpp"
 #include "formats/config/policy_file.hpp"
+#include "formats/tables/guid2lid.hpp"
 #include "formats/text/line_reader.hpp"
+#include "support/edit_distance.hpp"
 #include "tools/common/arguments.hpp"
 
 namespace ibweave {
@@ -14,17 +16,27 @@ namespace ibweave {
 namespace {
 
 struct PreflightOptions {
-    std::string conf = "/etc/opensm/opensm.conf";
+    std::string conf = default_opensm_conf();
     std::string opensm = "/usr/sbin/opensm";
     std::string engines;
 };
 
 using Problems = std::vector<std::string>;
 
-bool lists_ibweave(std::string list) {
+using Names = std::vector<std::string>;
+
+constexpr std::array<std::string_view, 12> stock_engines{
+    "minhop", "updn", "dnup",   "file", "ftree",      "lash",
+    "dor",    "nue",  "dfsssp", "sssp", "torus-2QoS", "no_fallback"};
+
+Names names_in(std::string list) {
     std::ranges::replace(list, ',', ' ');
     std::istringstream words(list);
-    return std::count(std::istream_iterator<std::string>(words), {}, "ibweave") > 0;
+    return {std::istream_iterator<std::string>(words), {}};
+}
+
+bool has(const auto& names, std::string_view name) {
+    return std::ranges::count(names, name) > 0;
 }
 
 /// With --version, OpenSM opens no port. The loader still binds each of the library's symbols to
@@ -43,7 +55,8 @@ std::vector<std::string> lines_of_trial_load(const std::string& opensm) {
     return lines;
 }
 
-void check_library(const std::string& opensm, Problems& problems) {
+/// Nothing if the library loads.
+std::optional<std::string> find_library_fault(const std::string& opensm) {
     constexpr std::string_view answer = "ibweave fits ";
     const std::vector<std::string> lines = lines_of_trial_load(opensm);
     const auto line_with = [&](std::string_view start) {
@@ -54,49 +67,139 @@ void check_library(const std::string& opensm, Problems& problems) {
     const std::string fitted = line_with(answer).erase(0, answer.size());
     const std::string version = line_with("OpenSM ");
     if (fitted.empty() || version.empty())
-        problems.push_back(fmt::format("libibweave.so does not load in {}: {}", quote(opensm),
-                                       lines.empty() ? "it has crashed" : escape(lines.front())));
-    else if (fitted != version)
-        problems.push_back(fmt::format("libibweave.so is built for {}, and this is {}; rebuild it",
-                                       escape(fitted), escape(version)));
+        return fmt::format("libibweave.so does not load in {}: {}", quote(opensm),
+                           lines.empty() ? "it has crashed" : escape(lines.front()));
+    if (fitted != version)
+        return fmt::format("libibweave.so is built for {}, and this is {}; rebuild it",
+                           escape(fitted), escape(version));
+    return std::nullopt;
 }
 
-void check_options(const std::string& text, Problems& problems) {
-    const LiveOptions options = parse_plugin_options(
-        text, [&](Notice, const std::string& message) { problems.push_back(message); });
+/// A vendor's SM or another plugin may have engines of any name, and a rollback to those must go
+/// through. But an SM that can load ibweave is a stock one.
+void check_engines(const Names& engines, const Names& plugins, const std::string& opensm,
+                   Problems& problems) {
+    const auto is_stock = [](const std::string& name) { return has(stock_engines, name); };
+    const bool has_no_other_plugin = plugins == Names{"ibweave"};
+    const bool needs_ibweave =
+        has(engines, "ibweave") ||
+        (has(engines, "no_fallback") && std::ranges::count_if(engines, is_stock) == 1);
+    for (const std::string& name : engines) {
+        if (name == "ibweave" || is_stock(name)) continue;
+        if (edit_distance(in_lower_case(name), "ibweave") <= most_typos)
+            problems.push_back(
+                fmt::format("routing_engine names {}; did you mean ibweave?", quote(name)));
+        else if (needs_ibweave && has_no_other_plugin && !find_library_fault(opensm))
+            problems.push_back(
+                fmt::format("routing_engine names {}, which OpenSM does not have", quote(name)));
+    }
+}
+
+/// `opensm --create-config` writes a line with no value, which may stay.
+void check_for_lost_options(const std::vector<OpenSmSetting>& settings, const std::string& file,
+                            Problems& problems) {
+    const OpenSmSetting* earlier = nullptr;
+    for (const OpenSmSetting& setting : settings) {
+        if (setting.key != "event_plugin_options") continue;
+        if (earlier != nullptr && !earlier->value.empty())
+            problems.push_back(
+                fmt::format("{}:{}: event_plugin_options is repeated, so OpenSM drops line {}; put "
+                            "all options on one line",
+                            file, setting.line, earlier->line));
+        earlier = &setting;
+    }
+}
+
+void check_files(const LiveOptions& options, Problems& problems) {
     try {
         if (!options.policy_file.empty()) read_file(options.policy_file, read_policy);
     } catch (const InputError& error) {
         problems.push_back(fmt::format("the policy is refused: {}", error.what()));
     }
     try {
-        // The scheduler may not have written it yet.
-        if (std::filesystem::exists(options.jobs_file)) read_file(options.jobs_file, read_jobs);
+        if (!options.jobs_file.empty()) read_file(options.jobs_file, read_jobs);
     } catch (const InputError& error) {
-        print_warning(fmt::format("the jobs are refused: {}", error.what()));
+        // The scheduler will soon replace a bad file, but nothing mends a wrong name.
+        if (std::error_code ignored; std::filesystem::exists(options.jobs_file, ignored))
+            print_warning(fmt::format("the jobs are refused: {}", error.what()));
+        else
+            problems.push_back(fmt::format(
+                "the jobs file {} is missing; start ibweave-jobs, or correct ibweave.jobs",
+                quote(options.jobs_file)));
     }
+}
+
+/// The records do not tell a switch from a host at LMC 0, so this can be too many.
+std::size_t count_ports_that_cannot_grow(const LidRecords& records, unsigned lmc) {
+    std::map<Lid, unsigned> sizes;
+    unsigned largest = 0;
+    for (const auto& [guid, block] : records)
+        largest = std::max(largest, sizes[block.base] = block.size);
+    const unsigned wanted = 1U << lmc;
+    return std::ranges::count_if(sizes, [&](const auto& block) {
+        const auto [base, size] = block;
+        const auto next = sizes.upper_bound(base);
+        return size == largest && size < wanted &&
+               (!LidBlock{base, wanted}.is_valid() ||
+                (next != sizes.end() && number(next->first) < number(base) + wanted));
+    });
+}
+
+void warn_of_moving_lids(const Settings& settings, OpenSmConf& conf) {
+    const char* named = std::getenv("OSM_CACHE_DIR");
+    const std::filesystem::path cache =
+        named != nullptr && *named != 0 ? named : "/var/cache/opensm";
+    LidRecords records;
+    try {
+        records = read_file(cache / guid2lid_name, read_guid2lid);
+    } catch (const InputError&) {
+        return;  // No SM has run here, or OpenSM will drop the file too.
+    }
+    const auto their_lmc = static_cast<unsigned>(
+        std::min<std::uint64_t>(as_integer(conf["lmc"]).value_or(0), largest_lmc));
+    // ibweave.lmc=auto keeps the LMC that is in use.
+    const unsigned lmc =
+        settings.lmc.kind == LmcRequest::Kind::Unchanged ? their_lmc : settings.lmc.value;
+    if (settings.renumber || conf["reassign_lids"] == "TRUE")
+        print_warning(fmt::format("{} moves the ports' LIDs, which breaks their connections",
+                                  settings.renumber ? "ibweave.renumber" : "reassign_lids"));
+    else if (const std::size_t count = count_ports_that_cannot_grow(records, lmc); count > 0)
+        print_warning(fmt::format(
+            "LMC {} moves the LIDs of up to {} of {} ports, which breaks their connections", lmc,
+            count, records.size()));
+}
+
+void check_plugin(const PreflightOptions& options, const std::vector<OpenSmSetting>& settings,
+                  Problems& problems) {
+    OpenSmConf conf = in_force(settings);
+    if (!has(names_in(conf["event_plugin_name"]), "ibweave"))
+        problems.emplace_back("routing_engine names ibweave, but event_plugin_name does not");
+    if (const auto fault = find_library_fault(options.opensm)) problems.push_back(*fault);
+    check_for_lost_options(settings, options.conf, problems);
+    const LiveOptions live = parse_plugin_options(
+        conf["event_plugin_options"],
+        [&](Notice, const std::string& message) { problems.push_back(message); });
+    check_files(live, problems);
+    warn_of_moving_lids(live.settings, conf);
 }
 
 ExitCode preflight(const PreflightOptions& options) {
     // OpenSM runs without one too.
     const bool has_none =
         options.conf == PreflightOptions().conf && !std::filesystem::exists(options.conf);
-    OpenSmConf conf = has_none ? OpenSmConf() : read_file(options.conf, read_opensm_conf);
-    const bool is_loaded = lists_ibweave(conf["event_plugin_name"]);
-    const bool is_named =
-        lists_ibweave(options.engines.empty() ? conf["routing_engine"] : options.engines);
-    if (!is_named) {
-        print("routing_engine does not name ibweave, so there is nothing to check\n");
-        return ExitCode::Sound;
-    }
+    const std::vector<OpenSmSetting> settings =
+        has_none ? std::vector<OpenSmSetting>() : read_file(options.conf, read_opensm_settings);
+    OpenSmConf conf = in_force(settings);
+    const Names engines =
+        names_in(options.engines.empty() ? conf["routing_engine"] : options.engines);
     Problems problems;
-    if (!is_loaded)
-        problems.emplace_back("routing_engine names ibweave, but event_plugin_name does not");
-    check_library(options.opensm, problems);
-    check_options(conf["event_plugin_options"], problems);
+    check_engines(engines, names_in(conf["event_plugin_name"]), options.opensm, problems);
+    const bool is_named = has(engines, "ibweave");
+    if (is_named) check_plugin(options, settings, problems);
     for (const std::string& problem : problems) print_error(problem, false);
     if (!problems.empty()) return ExitCode::Faulty;
-    print("the library loads, and its options and policy are good\n");
+    print("{}\n", is_named ? "the library loads, and its options and policy are good"
+                           : "routing_engine does not name ibweave, so there is nothing to check");
     return ExitCode::Sound;
 }
 

@@ -6,8 +6,13 @@
 
 namespace ibweave {
 
-OpenSmConf read_opensm_conf(std::istream& input, const std::string& /*file_name*/) {
-    OpenSmConf conf;
+OpenSmConf read_opensm_conf(std::istream& input, const std::string& file_name) {
+    return in_force(read_opensm_settings(input, file_name));
+}
+
+std::vector<OpenSmSetting> read_opensm_settings(std::istream& input,
+                                                const std::string& /*file_name*/) {
+    std::vector<OpenSmSetting> settings;
     for (std::string line; std::getline(input, line);) {
         Scanner words(trimmed(std::string_view(line).substr(0, line.find('#'))));
         const std::string key(words.word());
@@ -15,12 +20,26 @@ OpenSmConf read_opensm_conf(std::istream& input, const std::string& /*file_name*
         if (value.size() > 1 && value.front() == value.back() &&
             (value.front() == '"' || value.front() == '\''))
             value = value.substr(1, value.size() - 2);
-        if (value.empty() || value == "(null)")
-            conf.erase(key);
-        else
-            conf[key] = value;
+        settings.push_back({settings.size() + 1, key, std::string(value == "(null)" ? "" : value)});
     }
+    return settings;
+}
+
+OpenSmConf in_force(const std::vector<OpenSmSetting>& settings) {
+    OpenSmConf conf;
+    for (const OpenSmSetting& setting : settings) conf[setting.key] = setting.value;
+    std::erase_if(conf, [](const auto& setting) { return setting.second.empty(); });
     return conf;
+}
+
+std::string default_opensm_conf(const std::filesystem::path& root) {
+    const std::filesystem::path usual = "/etc/opensm/opensm.conf";
+    const std::filesystem::path fedoras = "/etc/rdma/opensm.conf";
+    const auto is_there = [&](const std::filesystem::path& file) {
+        std::error_code ignored;
+        return exists(root / file.relative_path(), ignored);
+    };
+    return !is_there(usual) && is_there(fedoras) ? fedoras : usual;
 }
 
 }  // namespace ibweave
