@@ -139,13 +139,14 @@ its host.
 
 ## discover
 
-*ibweave discover* [_port options_] [*--out* _file_] [*--lfts* _file_] [*--mcfdbs* _file_]
+*ibweave discover* [_port options_] [*--out* _file_] [*--lfts* _file_] [*--mcfdbs* _file_] [*--lfts-file* _file_]
 
 Reads the subnet by directed routes, and writes it in the format of
 *ibnetdiscover*(8). *--lfts* and *--mcfdbs* save the switches' LFTs and MFTs
-too. It exits with 1 if it cannot reach a subnet. If a node behind a live link
-does not answer, it writes what it has found, names the ports that lead to the
-gap, and exits with 1.
+too. *--lfts-file* saves the LFTs by port GUID, as *serve* does, so that OpenSM's
+file engine can load them whichever ports are there. It exits with 1 if it cannot
+reach a subnet. If a node behind a live link does not answer, it writes what it
+has found, names the ports that lead to the gap, and exits with 1.
 
 ## check
 
@@ -266,14 +267,20 @@ well they need nothing to be running.
 *ibweave preflight* [*-F*|*--config* _opensm.conf_] [*-R*|*--routing-engine* _list_] [*--opensm* _program_]
 
 Loads the plugin into an OpenSM that only prints its version and opens no port,
-and reads the plugin's options and policy. It exits with 1 if anything is wrong.
-If routing_engine, or *-R* in its place, does not name ibweave, it checks
-nothing more and exits with 0, so a broken plugin does not block a rollback. The
-defaults are /etc/opensm/opensm.conf and /usr/sbin/opensm.
+and reads the plugin's options, policy and jobs. It exits with 1 if any of that
+fails, if routing_engine has a misspelt name, if a second event_plugin_options
+line drops the first, or if the jobs file is missing. It warns if the LMC would
+move LIDs that guid2lid has on record. If routing_engine, or *-R* in its place,
+names another engine, it exits with 0, so a broken plugin does not block a
+rollback.
+
+The defaults are /etc/opensm/opensm.conf, or /etc/rdma/opensm.conf if only that
+exists, and /usr/sbin/opensm. The units opensm and opensm@ run this before each
+start.
 
 ## serve
 
-*ibweave serve* *--lfts-file* _file_ *--reload* _command_ [_port options_] [_option_...]
+*ibweave serve* *--lfts-file* _file_ [_port options_] [_option_...]
 
 Keeps the LFTs for an SM's file engine up to date. It logs to standard error,
 with the codes of *opensm-ibweave*(7).
@@ -282,7 +289,9 @@ with the codes of *opensm-ibweave*(7).
 	The SM's lfts_file.
 
 *--reload* _command_
-	A shell command that makes the SM sweep, and so load that file.
+	A shell command that makes the SM sweep, and so load that file. By default a
+	SIGHUP goes to the opensm of this host whose command line or configuration
+	names that file, and no other port than the master's.
 
 *--watch* _file_
 	Scan as soon as this file changes. OpenSM writes opensm-subnet.lst into its
@@ -292,7 +301,8 @@ with the codes of *opensm-ibweave*(7).
 	Scan this often in any case. The default is 10.
 
 *--load-timeout* _seconds_
-	Give a stage up if the switches do not hold it by then. The default is 60.
+	Give up if the SM has not read the file by then, or the switches do not hold
+	the stage. The default is 60.
 
 *--cache* _directory_
 	Keep the state and the status here. The default is /var/lib/ibweave.
@@ -301,21 +311,20 @@ with the codes of *opensm-ibweave*(7).
 	These act as the plugin's options of the same names. The name map and the
 	GUID lists are given as for a _fabric_.
 
-The unit ibweave.service sets the first three to
-/var/lib/ibweave/opensm-lfts.dump, "pkill -HUP -x opensm" and
-/var/log/opensm-subnet.lst. To change them, set LFTS_FILE, RELOAD or WATCH in
-/etc/default/ibweave or /etc/sysconfig/ibweave. Further options go into OPTIONS
-there.
+The unit ibweave.service sets *--lfts-file* to /var/lib/ibweave/opensm-lfts.dump
+and *--watch* to /var/log/opensm-subnet.lst. To change them or *--reload*, set
+LFTS_FILE, WATCH or RELOAD in /etc/default/ibweave or /etc/sysconfig/ibweave.
+Further options go into OPTIONS there.
 
 ## jobs
 
 *ibweave jobs* *--slurm* *--out* _file_ [*--timeout* _seconds_] [*--follow* [*--interval* _seconds_] | *--wait* _seconds_ [_cache options_]]
 
-Replaces the jobs in the file with those that *squeue*(1) lists, and keeps its
-storage. It exits with 1 if there is no answer within the timeout, by default 20
-seconds. With *--follow* it asks again at each interval, by default 2 seconds,
-and outlasts such failures. With *--wait* it exits with 1 unless the routes are
-in force by then.
+Replaces the jobs in the file with those that *squeue*(1) lists for the local
+cluster, and keeps its storage. It exits with 1 if there is no answer within the
+timeout, by default 20 seconds. With *--follow* it asks again at each interval, by
+default 2 seconds, and outlasts such failures. With *--wait* it exits with 1
+unless the routes are in force by then.
 
 ## topology
 

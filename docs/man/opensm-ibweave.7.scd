@@ -18,7 +18,7 @@ forwarding tables (LFTs and MFTs), and proves them sound before any reaches a
 switch. It is tested under ibsim, and has not run on hardware. It is in the package
 opensm-ibweave.
 
-Installing it changes nothing. To use it, put the lines above into
+Installing it changes no route. To use it, put the lines above into
 /etc/opensm/opensm.conf and restart OpenSM. Run *ibweave preflight* before the
 restart, and *ibweave status* after it. A complete configuration is in
 /usr/share/doc/ibweave/examples/production.
@@ -315,6 +315,9 @@ meaning in all later releases, so it is the best thing for an alert to match.
 *IBW154* "switch ... has a SHARP aggregation node"
 	The part is drained of ibweave's routes, but not of SHARP's trees. Make sure
 	that no job's tree uses it before you pull it.
+
+*IBW161* "with use_ucast_cache the SM does not load the file at a SIGHUP"
+	Only *ibweave serve* says this. Set use_ucast_cache FALSE, and restart the SM.
 
 ## Errors
 

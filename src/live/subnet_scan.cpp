@@ -30,18 +30,6 @@ void free_stale_agents(Access access) {
     umad_close_port(port);
 }
 
-ibmad_port* open_port(Access access) {
-    std::array<int, 2> classes{IB_SMI_CLASS, IB_SMI_DIRECT_CLASS};
-    ibmad_port* port = mad_rpc_open_port(access.adapter.data(), static_cast<int>(access.port),
-                                         classes.data(), classes.size());
-    if (port == nullptr) refuse_locked_port(access);
-    smp_mkey_set(port, access.management_key);
-    mad_rpc_set_timeout(port, static_cast<int>(access.timeout_ms));
-    // libibmad counts the first try too.
-    mad_rpc_set_retries(port, static_cast<int>(access.retries) + 1);
-    return port;
-}
-
 PortInfo port_info_of(const ibnd_port_t& port) {
     return std::to_array(port.info);
 }
@@ -98,14 +86,50 @@ unsigned switch_field(ibnd_fabric_t& found, const Switch& node, MAD_FIELDS field
     return mad_get_field(ibnd_find_node_guid(&found, number(node.guid))->switchinfo, 0, field);
 }
 
+/// How many multicast LIDs a switch forwards.
+unsigned mft_size(ibnd_fabric_t& found, const Switch& node) {
+    const unsigned room =
+        std::min(multicast_lid_count, switch_field(found, node, IB_SW_MCAST_FDB_CAP_F));
+    // A top of 0 means that the switch has none, and one below the first LID an empty table.
+    const unsigned end = switch_field(found, node, IB_SW_MCAST_FDB_TOP_F) + 1;
+    return end >= number(first_multicast_lid) ? std::min(room, end - number(first_multicast_lid))
+                                              : room;
+}
+
+/// `size` is that of the switch's table.
+void add_masks(SwitchIndex at, std::uint32_t modifier, const SmpData& block, unsigned size,
+               Mfts& tables) {
+    const unsigned first_port = (modifier >> position_shift) * ports_in_a_mask;
+    const unsigned first = modifier % (1U << position_shift) * masks_in_a_block;
+    for (unsigned slot = 0; slot < masks_in_a_block && first + slot < size; ++slot) {
+        const auto bytes = std::span(block).subspan(std::size_t{2} * slot);
+        for (unsigned mask = bytes[0] << 8 | bytes[1]; mask != 0; mask &= mask - 1)
+            tables[first_multicast_lid + (first + slot)].push_back(
+                {at, static_cast<Port>(first_port + std::countr_zero(mask))});
+    }
+}
+
+/// To a switch, or on through one of its ports. An adapter's own path may lead to another of its
+/// ports.
+DirectedRoute route_to(const ibnd_node_t& node, Port onward = Port{0}) {
+    const ib_dr_path_t& path = node.path_portid.drpath;
+    DirectedRoute route;
+    for (const std::uint8_t port : std::span(path.p + 1, path.cnt)) route.push_back(Port{port});
+    if (onward != Port{0}) route.push_back(onward);
+    return route;
+}
+
+DirectedRoute route_to(ibnd_fabric_t& found, const Switch& node, Port onward = Port{0}) {
+    return route_to(*ibnd_find_node_guid(&found, number(node.guid)), onward);
+}
+
 }  // namespace
 
-SubnetScan::SubnetScan(const Access& access)
-    : port_(nullptr, mad_rpc_close_port), found_(nullptr, ibnd_destroy_fabric) {
+SubnetScan::SubnetScan(const Access& access) : found_(nullptr, ibnd_destroy_fabric) {
     Access local = find_port(access);
     free_stale_agents(local);
     // libibnetdisc does not say why it fails, and under ibsim it needs the port to itself.
-    mad_rpc_close_port(open_port(local));
+    std::make_unique<SmpPort>(local).reset();
     ibnd_config_t configuration{.timeout_ms = local.timeout_ms,
                                 .retries = local.retries,
                                 .flags = IBND_CONFIG_MLX_EPI,
@@ -115,7 +139,7 @@ SubnetScan::SubnetScan(const Access& access)
     if (!found_ || found_->nodes == nullptr)
         throw RoutingError(
             "the subnet does not answer; if it has an M_Key, give that with --m-key");
-    port_.reset(open_port(local));
+    port_ = std::make_unique<SmpPort>(local);
 }
 
 CableEnds SubnetScan::inactive_ends() const {
@@ -163,43 +187,63 @@ std::vector<std::string> SubnetScan::unanswered_ports() const {
     return ports;
 }
 
-SubnetScan::Block SubnetScan::query(const Switch& node, unsigned attribute,
-                                    unsigned modifier) const {
-    Block block{};
-    ib_portid_t path = ibnd_find_node_guid(found_.get(), number(node.guid))->path_portid;
-    if (smp_query_via(block.data(), &path, attribute, modifier, 0, port_.get()) == nullptr)
-        throw RoutingError("{} ({}) does not give its tables; try again when the subnet is calm",
-                           quote(node.description), to_string(node.guid));
-    return block;
+std::vector<SmpData> SubnetScan::read_table(const Fabric& fabric, std::uint16_t attribute,
+                                            std::span<const TableBlock> blocks) const {
+    std::vector<SmpGet> requests;
+    for (const auto [at, modifier] : blocks)
+        requests.push_back({route_to(*found_, fabric.switches()[at]), attribute, modifier});
+    std::vector<SmpData> held;
+    for (const std::optional<SmpData>& answer : port_->get(requests)) {
+        if (!answer)
+            throw RoutingError("{} does not give its tables; try again when the subnet is calm",
+                               switch_name(fabric, blocks[held.size()].at));
+        held.push_back(*answer);
+    }
+    return held;
 }
 
-SubnetScan::Block SubnetScan::read_lft_block(const Switch& node, unsigned block) const {
-    return query(node, IB_ATTR_LINEARFORWTBL, block);
+std::vector<SmpData> SubnetScan::read_lft_blocks(const Fabric& fabric,
+                                                 std::span<const LftBlock> blocks) const {
+    std::vector<TableBlock> wanted;
+    for (const LftBlock block : blocks) wanted.push_back({block.at, block.index});
+    return read_table(fabric, IB_ATTR_LINEARFORWTBL, wanted);
 }
 
-bool SubnetScan::finds_a_master_sm() const {
+std::vector<EndpointIndex> SubnetScan::silent_among(
+    const Fabric& fabric, std::span<const EndpointIndex> endpoints) const {
+    std::vector<SmpGet> requests;
+    for (const EndpointIndex endpoint : endpoints) {
+        const Link& link = fabric.links()[fabric.link_to(endpoint)];
+        requests.push_back(
+            {route_to(*found_, fabric.switches()[link.owner], link.port), IB_ATTR_NODE_INFO});
+    }
+    const std::vector<std::optional<SmpData>> answers = port_->get(requests);
+    std::vector<EndpointIndex> silent;
+    for (std::size_t index = 0; index < endpoints.size(); ++index) {
+        if (!answers[index]) silent.push_back(endpoints[index]);
+    }
+    return silent;
+}
+
+std::optional<Guid> SubnetScan::find_master_sm() const {
     constexpr unsigned is_sm = 2;
     constexpr unsigned master = 3;
-    const auto is_master = [&](ibnd_port_t* port, ib_portid_t path) {
-        Block info{};
-        return port != nullptr && (mad_get_field(port->info, 0, IB_PORT_CAPMASK_F) & is_sm) != 0 &&
-               smp_query_via(info.data(), &path, IB_ATTR_SMINFO, 0, 0, port_.get()) != nullptr &&
-               mad_get_field(info.data(), 0, IB_SMINFO_STATE_F) == master;
+    std::vector<SmpGet> requests;
+    const auto ask = [&](ibnd_port_t* port, const ibnd_node_t& via, int onward) {
+        if (port != nullptr && (mad_get_field(port->info, 0, IB_PORT_CAPMASK_F) & is_sm) != 0)
+            requests.push_back({route_to(via, static_cast<Port>(onward)), IB_ATTR_SMINFO});
     };
-    bool found = false;
     for (ibnd_node_t* node = found_->switches; node != nullptr; node = node->type_next)
-        found = found || is_master(node->ports[0], node->path_portid);
-    // An adapter's own path may lead to another of its ports.
+        ask(node->ports[0], *node, 0);
     for_each_link_end(*found_, [&](ibnd_port_t& port) {
-        ib_portid_t path = port.node->path_portid;
-        if (found || port.node->type != IB_NODE_SWITCH ||
-            port.remoteport->node->type == IB_NODE_SWITCH ||
-            path.drpath.cnt + 1 >= IB_SUBNET_PATH_HOPS_MAX)
-            return;
-        path.drpath.p[++path.drpath.cnt] = static_cast<std::uint8_t>(port.portnum);
-        found = is_master(port.remoteport, path);
+        if (port.node->type == IB_NODE_SWITCH && port.remoteport->node->type != IB_NODE_SWITCH)
+            ask(port.remoteport, *port.node, port.portnum);
     });
-    return found;
+    for (std::optional<SmpData>& info : port_->get(requests)) {
+        if (info && mad_get_field(info->data(), 0, IB_SMINFO_STATE_F) == master)
+            return Guid{mad_get_field64(info->data(), 0, IB_SMINFO_GUID_F)};
+    }
+    return std::nullopt;
 }
 
 Lid SubnetScan::highest_routed_lid() const {
@@ -209,47 +253,47 @@ Lid SubnetScan::highest_routed_lid() const {
     return static_cast<Lid>(std::min(highest, number(last_unicast_lid)));
 }
 
+/// The switches take turns, so that they can answer side by side.
 Lfts SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const {
-    Lfts tables(fabric.switch_count(), highest);
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        const Switch& node = fabric.switches()[at];
-        const unsigned top =
-            std::min(number(highest), switch_field(*found_, node, IB_SW_LINEAR_FDB_TOP_F));
-        Block block{};
-        for (unsigned lid = 0; lid <= top; ++lid) {
-            if (lid % lft_block_size == 0) block = read_lft_block(node, lid / lft_block_size);
-            tables.column(static_cast<Lid>(lid))[at] = Port{block[lid % lft_block_size]};
+    std::vector<unsigned> tops;
+    std::vector<LftBlock> blocks;
+    for (const Switch& node : fabric.switches())
+        tops.push_back(
+            std::min(number(highest), switch_field(*found_, node, IB_SW_LINEAR_FDB_TOP_F)));
+    for (unsigned index = 0; index <= number(highest) / lft_block_size; ++index) {
+        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+            if (index <= tops[at] / lft_block_size) blocks.push_back({index, at});
         }
+    }
+    const std::vector<SmpData> held = read_lft_blocks(fabric, blocks);
+    Lfts tables(fabric.switch_count(), highest);
+    for (std::size_t read = 0; read < blocks.size(); ++read) {
+        const auto [index, at] = blocks[read];
+        const unsigned first = index * lft_block_size;
+        for (unsigned slot = 0; slot < lft_block_size && first + slot <= tops[at]; ++slot)
+            tables.column(static_cast<Lid>(first + slot))[at] = Port{held[read][slot]};
     }
     return tables;
 }
 
-void SubnetScan::read_masks(const Fabric& fabric, SwitchIndex at, Mfts& tables) const {
-    const Switch& node = fabric.switches()[at];
-    unsigned count =
-        std::min(multicast_lid_count, switch_field(*found_, node, IB_SW_MCAST_FDB_CAP_F));
-    // A top of 0 means that the switch has none, and one below the first LID an empty table.
-    if (const unsigned end = switch_field(*found_, node, IB_SW_MCAST_FDB_TOP_F) + 1;
-        end >= number(first_multicast_lid))
-        count = std::min(count, end - number(first_multicast_lid));
-    for (unsigned first = 0; first <= node.port_count; first += ports_in_a_mask) {
-        Block block{};
-        for (unsigned index = 0; index < count; ++index) {
-            const std::size_t slot = index % masks_in_a_block;
-            if (slot == 0)
-                block = query(node, IB_ATTR_MULTICASTFORWTBL,
-                              first / ports_in_a_mask << position_shift | index / masks_in_a_block);
-            for (unsigned mask = block[2 * slot] << 8 | block[2 * slot + 1]; mask != 0;
-                 mask &= mask - 1)
-                tables[first_multicast_lid + index].push_back(
-                    {at, static_cast<Port>(first + std::countr_zero(mask))});
+Mfts SubnetScan::read_multicast(const Fabric& fabric) const {
+    std::vector<unsigned> sizes;
+    std::vector<TableBlock> blocks;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        const Switch& node = fabric.switches()[at];
+        sizes.push_back(mft_size(*found_, node));
+        for (unsigned position = 0; position <= node.port_count / ports_in_a_mask; ++position) {
+            for (unsigned index = 0; index * masks_in_a_block < sizes[at]; ++index)
+                blocks.push_back({at, position << position_shift | index});
         }
     }
-}
-
-Mfts SubnetScan::read_multicast(const Fabric& fabric) const {
+    std::ranges::stable_sort(blocks, {}, &TableBlock::modifier);
+    const std::vector<SmpData> held = read_table(fabric, IB_ATTR_MULTICASTFORWTBL, blocks);
     Mfts tables;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) read_masks(fabric, at, tables);
+    for (std::size_t read = 0; read < blocks.size(); ++read)
+        add_masks(blocks[read].at, blocks[read].modifier, held[read], sizes[blocks[read].at],
+                  tables);
+    for (auto& [lid, tree] : tables) std::ranges::sort(tree);
     return tables;
 }
 

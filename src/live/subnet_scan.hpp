@@ -1,17 +1,23 @@
 #pragma once
 
 #include "fabric/cable_ends.hpp"
-#include "live/local_port.hpp"
+#include "live/smp_port.hpp"
 #include "tables/lfts.hpp"
 #include "tables/mfts.hpp"
 
-#include <array>
 #include <memory>
 
-struct ibmad_port;
 struct ibnd_fabric;
 
 namespace ibweave {
+
+/// The entries of one switch that one MAD reads.
+struct LftBlock {
+    unsigned index = 0;
+    SwitchIndex at = no_index;
+
+    auto operator<=>(const LftBlock&) const = default;
+};
 
 /// Reads a live subnet over directed routes, so it needs no SM. It sends only Get
 /// requests. All members throw RoutingError, saying what to do.
@@ -19,7 +25,6 @@ class SubnetScan {
 public:
     explicit SubnetScan(const Access& access);
 
-    using Block = std::array<std::uint8_t, 64>;
     enum class Links : std::uint8_t { All, Active };
 
     Inventory inventory(Links links = Links::All) const;
@@ -34,19 +39,29 @@ public:
     /// `fabric` must be made of that inventory.
     Lfts read_unicast(const Fabric& fabric, Lid highest) const;
     Mfts read_multicast(const Fabric& fabric) const;
-    Block read_lft_block(const Switch& node, unsigned block) const;
+    std::vector<SmpData> read_lft_blocks(const Fabric& fabric,
+                                         std::span<const LftBlock> blocks) const;
 
-    /// It asks each port that says that it has an SM.
-    bool finds_a_master_sm() const;
+    /// Those that no longer answer.
+    std::vector<EndpointIndex> silent_among(const Fabric& fabric,
+                                            std::span<const EndpointIndex> endpoints) const;
+
+    /// The master SM's port. It asks each port that says that it has an SM.
+    std::optional<Guid> find_master_sm() const;
 
     /// The highest LinearFDBTop.
     Lid highest_routed_lid() const;
 
 private:
-    Block query(const Switch& node, unsigned attribute, unsigned modifier) const;
-    void read_masks(const Fabric& fabric, SwitchIndex at, Mfts& tables) const;
+    struct TableBlock {
+        SwitchIndex at;
+        std::uint32_t modifier;
+    };
 
-    std::unique_ptr<ibmad_port, void (*)(ibmad_port*)> port_;
+    std::vector<SmpData> read_table(const Fabric& fabric, std::uint16_t attribute,
+                                    std::span<const TableBlock> blocks) const;
+
+    std::unique_ptr<SmpPort> port_;
     std::unique_ptr<ibnd_fabric, void (*)(ibnd_fabric*)> found_;
 };
 

@@ -1,13 +1,6 @@
 #include "service/file_engine_writer.hpp"
 
-#include <sys/wait.h>
-
-#include <fstream>
-#include <set>
-
-#include "formats/tables/lft_dump.hpp"
-#include "formats/text/output_directory.hpp"
-#include "formats/text/scanner.hpp"
+#include "service/read_watch.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -16,39 +9,51 @@ namespace ibweave {
 namespace {
 
 constexpr std::chrono::milliseconds time_between_reads{20};
+constexpr std::chrono::seconds time_between_roll_calls{1};
 
 void require_going_on(bool goes_on) {
     if (!goes_on) throw RoutingError("the service is told to stop");
 }
 
-/// Switches that are cut off from the SM go on forwarding, and it would clear them when they
-/// return. No route leads to them until the next change, so their old tables close no loop with the
-/// new.
-void copy_tables_of_absent_switches(std::ifstream earlier, const Fabric& fabric,
-                                    std::ostream& output) {
-    bool is_absent = false;
-    for (std::string line; std::getline(earlier, line);) {
-        if (Scanner heading(line); heading.take("Unicast lids") && heading.skip_past(" guid "))
-            is_absent = !fabric.find_switch(Guid{heading.hexadecimal().value_or(0)});
-        if (is_absent) output << line << '\n';
+/// In the order in which the SM writes them.
+std::vector<LftBlock> changed_blocks(const Lfts& before, const Lfts& after, Lid highest) {
+    const std::vector<Port> blank(after.switch_count(), no_port);
+    std::set<LftBlock> blocks;
+    for (Lid lid{1}; lid <= highest; lid = lid + 1) {
+        for_each_difference(before.column_or(lid, blank), after.column(lid), [&](SwitchIndex at) {
+            blocks.insert({number(lid) / lft_block_size, at});
+        });
     }
+    return {blocks.begin(), blocks.end()};
 }
 
 }  // namespace
 
-FileEngineWriter::FileEngineWriter(const FileEngine& sm, const SubnetScan& scan, const Sweep& sweep,
-                                   const Lfts& read, std::chrono::milliseconds stage_pause,
-                                   const Pause& pause)
+FileEngineWriter::FileEngineWriter(const FileEngine& sm, Guid sm_port, const SubnetScan& scan,
+                                   const Sweep& sweep, const Lfts& read,
+                                   std::chrono::milliseconds stage_pause, const Pause& pause)
     : sm_(sm),
+      sm_port_(sm_port),
       scan_(scan),
       sweep_(sweep),
       loaded_(read.up_to(std::max(read.highest_lid(), sweep.unicast().lfts.highest_lid()))),
       stage_pause_(stage_pause),
       pause_(pause) {}
 
+void FileEngineWriter::restate() {
+    sm_.write(sweep_.fabric(), sweep_.lids(), loaded_);
+    const ReadWatch watch(sm_.lfts_file);
+    sm_.reload(sm_port_);
+    for (const auto deadline = Clock::now() + sm_.load_timeout; !watch.has_been_read();) {
+        if (Clock::now() > deadline) refuse_unread_file();
+        require_going_on(pause_(time_between_reads));
+    }
+}
+
 /// The SM loads the file at each of its own sweeps too, so it is written even if nothing changes.
 bool FileEngineWriter::write_at_once(bool has_changes) {
-    has_changes ? load(sweep_.unicast().lfts) : write_file(sweep_.unicast().lfts);
+    const Lfts& lfts = sweep_.unicast().lfts;
+    has_changes ? load(lfts) : sm_.write(sweep_.fabric(), sweep_.lids(), lfts);
     return true;
 }
 
@@ -60,55 +65,74 @@ bool FileEngineWriter::write(const Stage& stage) {
     return true;
 }
 
-void FileEngineWriter::write_file(const Lfts& lfts) const {
-    const std::filesystem::path file = absolute(sm_.lfts_file);
-    const auto write = [&](std::ostream& output) {
-        write_lft_dump(output, sweep_.fabric(), sweep_.lids(), lfts, true);
-        copy_tables_of_absent_switches(std::ifstream(file), sweep_.fabric(), output);
-    };
-    ibweave::write_file(file.parent_path(), {file.filename(), write});
-}
-
 void FileEngineWriter::load(Lfts next) {
-    write_file(next);
+    sm_.write(sweep_.fabric(), sweep_.lids(), next);
     const Lfts before = std::exchange(loaded_, std::move(next));
-    if (const int result = std::system(sm_.reload_command.c_str()); result != 0)
-        throw RoutingError("the command {} has failed with status {}", quote(sm_.reload_command),
-                           WIFEXITED(result) ? WEXITSTATUS(result) : 128 + WTERMSIG(result));
-    const std::vector<Port> blank(loaded_.switch_count(), no_port);
-    std::set<std::pair<unsigned, SwitchIndex>> blocks;
-    for (Lid lid{1}; lid <= sweep_.lids().highest(); lid = lid + 1) {
-        for_each_difference(before.column_or(lid, blank), loaded_.column(lid), [&](SwitchIndex at) {
-            blocks.emplace(number(lid) / lft_block_size, at);
-        });
-    }
-    const auto deadline = std::chrono::steady_clock::now() + sm_.load_timeout;
-    for (const auto& [block, at] : blocks) await_block(at, block, deadline);
+    const ReadWatch watch(sm_.lfts_file);
+    sm_.reload(sm_port_);
+    await_blocks(changed_blocks(before, loaded_, sweep_.lids().highest()),
+                 [&] { return watch.has_been_read(); });
     require_going_on(pause_(stage_pause_));
 }
 
-/// The file has no line for a LID that nobody owns.
-void FileEngineWriter::await_block(SwitchIndex at, unsigned block,
-                                   std::chrono::steady_clock::time_point deadline) const {
-    const auto is_loaded = [&] {
-        Lid lid = static_cast<Lid>(block * lft_block_size);
-        for (const std::uint8_t port :
-             scan_.read_lft_block(sweep_.fabric().switches()[at], block)) {
-            if (sweep_.lids().owner(lid) != no_index && Port{port} != loaded_.entry(at, lid))
-                return false;
-            lid = lid + 1;
+/// While the SM sweeps, only the first block is asked for.
+void FileEngineWriter::await_blocks(std::vector<LftBlock> blocks,
+                                    const std::function<bool()>& is_file_read) {
+    const Fabric& fabric = sweep_.fabric();
+    const auto deadline = Clock::now() + sm_.load_timeout;
+    for (auto roll_call = Clock::now() + time_between_roll_calls; !blocks.empty();) {
+        const LftBlock first = blocks.front();
+        const std::vector<Lid> lids =
+            unloaded_lids(first, scan_.read_lft_blocks(fabric, {&first, 1}).front());
+        if (lids.empty()) {
+            const std::vector<SmpData> held = scan_.read_lft_blocks(fabric, blocks);
+            std::vector<LftBlock> left;
+            for (std::size_t index = 1; index < blocks.size(); ++index) {
+                if (!unloaded_lids(blocks[index], held[index]).empty())
+                    left.push_back(blocks[index]);
+            }
+            blocks = std::move(left);
+        } else if (Clock::now() > deadline) {
+            if (!is_file_read()) refuse_unread_file();
+            throw RoutingError("the SM has read {}, but after {} s {} does not hold its entries",
+                               quote(sm_.lfts_file.string()), sm_.load_timeout.count(),
+                               switch_name(fabric, first.at));
+        } else if (Clock::now() > roll_call) {
+            note_departures(lids);
+            roll_call = Clock::now() + time_between_roll_calls;
+        } else {
+            require_going_on(pause_(time_between_reads));
         }
-        return true;
-    };
-    while (!is_loaded()) {
-        if (std::chrono::steady_clock::now() > deadline)
-            throw RoutingError(
-                "after {} s, {} does not hold the entries of {}; the SM has to run the file "
-                "engine on that file",
-                sm_.load_timeout.count(), switch_name(sweep_.fabric(), at),
-                quote(sm_.lfts_file.string()));
-        require_going_on(pause_(time_between_reads));
     }
+}
+
+/// The file has no line for a LID that nobody owns.
+std::vector<Lid> FileEngineWriter::unloaded_lids(LftBlock block, const SmpData& held) const {
+    std::vector<Lid> lids;
+    for (unsigned slot = 0; slot < lft_block_size; ++slot) {
+        const auto lid = static_cast<Lid>(block.index * lft_block_size + slot);
+        const EndpointIndex owner = sweep_.lids().owner(lid);
+        const Port port{held[slot]};
+        if (owner != no_index && port != loaded_.entry(block.at, lid) &&
+            (port != no_port || !departed_.contains(owner)))
+            lids.push_back(lid);
+    }
+    return lids;
+}
+
+void FileEngineWriter::note_departures(std::span<const Lid> lids) {
+    std::vector<EndpointIndex> owners;
+    for (const Lid lid : lids) owners.push_back(sweep_.lids().owner(lid));
+    for (const EndpointIndex owner : scan_.silent_among(sweep_.fabric(), owners))
+        departed_.insert(owner);
+}
+
+void FileEngineWriter::refuse_unread_file() const {
+    throw RoutingError("after {} s the SM has not read {}: {}", sm_.load_timeout.count(),
+                       quote(sm_.lfts_file.string()),
+                       sm_.find_obstacle(sm_port_).value_or(
+                           "it has to be the master, with routing_engine file, that lfts_file and "
+                           "use_ucast_cache FALSE"));
 }
 
 }  // namespace ibweave

@@ -30,6 +30,28 @@ ReadTables read_tables(const SubnetScan& scan, const Fabric& fabric) {
     return read;
 }
 
+/// The SM clears the entries of a port that has gone. Others for a LID that nobody owns it has
+/// never written, and no file can make it. No path leads to such a LID, so they are left alone.
+void forget_stray_entries(Lfts& read, const LidMap& lids, const LidMap& earlier) {
+    for (Lid lid{1}; lid <= read.highest_lid(); lid = lid + 1) {
+        if (lids.owner(lid) == no_index && earlier.owner(lid) == no_index)
+            std::ranges::fill(read.column(lid), no_port);
+    }
+}
+
+/// Whether a switch has an entry that is not the SM's. One that has just come it writes whole.
+bool has_foreign_entries(const Sweep& sweep, const Lfts& read, const UnicastState& loaded) {
+    const SnapshotView view(loaded.in_switches(), sweep.fabric());
+    const Lfts sms_copy = view.lfts().up_to(read.highest_lid());
+    bool found = false;
+    for (Lid lid{1}; lid <= read.highest_lid(); lid = lid + 1) {
+        if (sweep.lids().owner(lid) == no_index) continue;
+        for_each_difference(read.column(lid), sms_copy.column(lid),
+                            [&](SwitchIndex at) { found |= view.row_of(at) != no_index; });
+    }
+    return found;
+}
+
 bool are_alike(const Fabric& one, const Fabric& other) {
     const auto lids = [](const Endpoint& port) { return std::pair(port.lid, port.lmc); };
     return differences(one, other).empty() &&
@@ -81,7 +103,8 @@ void Service::look(bool is_due) {
         std::optional<Fabric> fabric = scan_fabric(scan);
         if (!fabric) {
             wait = time_for_the_sm;
-        } else if (is_due || !are_alike(*supervisor_.controller().last_survey()->fabric, *fabric)) {
+        } else if (is_due || !loaded_lids_ ||
+                   !are_alike(*supervisor_.controller().last_survey()->fabric, *fabric)) {
             if (!route(scan, std::move(*fabric))) wait = time_for_the_sm;
         } else {
             is_settled_ = true;
@@ -98,7 +121,9 @@ std::optional<Fabric> Service::scan_fabric(const SubnetScan& scan) {
     if (const std::vector<std::string> silent = scan.unanswered_ports(); !silent.empty())
         throw RoutingError("the scan is not whole: {} ports give no answer, such as {}",
                            silent.size(), silent.front());
-    if (!scan.finds_a_master_sm()) throw RoutingError("no SM answers as the master");
+    const Guid master = scan.find_master_sm().value_or(Guid{});
+    if (std::exchange(sm_port_, master) != master) loaded_lids_.reset();
+    if (master == Guid{}) throw RoutingError("no SM answers as the master");
     const CableEnds earlier = std::exchange(inactive_ends_, scan.inactive_ends());
     if (!std::ranges::includes(earlier, inactive_ends_)) return std::nullopt;
     Inventory inventory = scan.inventory(SubnetScan::Links::Active);
@@ -114,8 +139,9 @@ bool Service::route(const SubnetScan& scan, Fabric fabric) {
     supervisor_.follow_files(options);
     const Survey& survey =
         supervisor_.controller().survey(std::move(fabric), Workers(options.settings.threads));
-    const Observation observation{survey, find_owners(*survey.fabric),
-                                  read_tables(scan, *survey.fabric)};
+    Observation observation{survey, find_owners(*survey.fabric), read_tables(scan, *survey.fabric)};
+    if (loaded_lids_)
+        forget_stray_entries(observation.tables->lfts, observation.lids, *loaded_lids_);
     next_reading_ = Clock::now() + time_between_readings;
     const Lfts& read = observation.tables->lfts;
     const Mfts& trees = *observation.tables->mfts;
@@ -129,19 +155,30 @@ bool Service::route(const SubnetScan& scan, Fabric fabric) {
         throw RoutingError("the LFTs are sound now, but with the SM's trees the next would have {}",
                            *fault);
 
+    FileEngineWriter writer(options_.sm, sm_port_, scan, *proposal.sweep, read, options.stage_pause,
+                            pause_);
+    prepare_sm(writer, *proposal.sweep, read);
     Rollout& rollout = supervisor_.commit(std::move(proposal));
     try {
-        FileEngineWriter writer(options_.sm, scan, rollout.sweep(), read, options.stage_pause,
-                                pause_);
         rollout.advance(writer, NewLinks::Active);
     } catch (const Error& error) {
         give_up(Status::State::Unfinished, Notice::StagesUnfinished,
                 fmt::format("the change stops at a proven stage: {}", error.what()));
         return true;
     }
+    loaded_lids_ = observation.lids;
     if (fault) log_(Notice::ForeignTreesUnsound, "with the SM's trees, the tables have " + *fault);
     supervisor_.confirm(rollout, fault ? Status::State::Unsound : Status::State::InCharge, &trees);
     return is_settled_ = true;
+}
+
+void Service::prepare_sm(FileEngineWriter& writer, const Sweep& sweep, const Lfts& read) {
+    if (std::exchange(loaded_lids_, std::nullopt) &&
+        !has_foreign_entries(sweep, read, *supervisor_.controller().epoch().state()))
+        return;
+    if (const auto obstacle = options_.sm.find_obstacle(sm_port_))
+        log_(Notice::SmCachesRoutes, *obstacle);
+    writer.restate();
 }
 
 void Service::give_up(Status::State state, Notice notice, const std::string& text) {

@@ -34,6 +34,8 @@ private:
     std::optional<Fabric> scan_fabric(const SubnetScan& scan);
     /// False if it has to wait for the SM.
     bool route(const SubnetScan& scan, Fabric fabric);
+    /// Makes sure that the SM reads the file, and will write all that the sweep changes.
+    void prepare_sm(FileEngineWriter& writer, const Sweep& sweep, const Lfts& read);
 
     void give_up(Status::State state, Notice notice, const std::string& text);
 
@@ -42,6 +44,9 @@ private:
     Supervisor supervisor_;
     const Log& log_ = supervisor_.log();
     CableEnds inactive_ends_;  ///< As of the last scan.
+    Guid sm_port_{};           ///< Likewise the master's.
+    /// Those of the file that this master has last loaded whole, if that is known.
+    std::optional<LidMap> loaded_lids_;
     bool is_settled_ = false;  ///< The last look has left nothing to do.
     Clock::time_point next_scan_;
     Clock::time_point next_reading_;

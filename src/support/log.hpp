@@ -46,6 +46,7 @@ enum class Notice : std::uint8_t {
     CableFlaps = 152,
     RestartNeeded = 153,
     SharpTreesStay = 154,
+    SmCachesRoutes = 161,
 
     OtherOpenSmBuild = 201,
     CannotStart = 202,

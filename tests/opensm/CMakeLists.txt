@@ -33,6 +33,8 @@ endforeach()
 add_library(wire_recorder MODULE wire_recorder.cpp)
 target_link_libraries(wire_recorder PRIVATE PkgConfig::umad ${CMAKE_DL_LIBS})
 add_library(hanging_disk MODULE hanging_disk.cpp)
+add_executable(set_lft_entry set_lft_entry.cpp)
+target_link_libraries(set_lft_entry PRIVATE PkgConfig::rdma)
 
 add_library(simulated_subnet STATIC simulated_subnet.cpp)
 target_link_libraries(simulated_subnet PUBLIC test_harness)
@@ -41,7 +43,7 @@ add_dependencies(simulated_subnet ibweave plugin)
 
 ibweave_test_program(opensm_test opensm opensm_test.cpp policy_test.cpp change_test.cpp vls_test.cpp
                      rollout_test.cpp failure_test.cpp stages_test.cpp wire.cpp wire_test.cpp
-                     operation_test.cpp status_test.cpp service_test.cpp jobs_test.cpp
+                     operation_test.cpp status_test.cpp service_test.cpp guard_test.cpp jobs_test.cpp
                      job_groups_test.cpp runbooks_test.cpp stalls_test.cpp)
 target_link_libraries(opensm_test PRIVATE simulated_subnet)
 target_compile_definitions(opensm_test PRIVATE
@@ -49,6 +51,7 @@ target_compile_definitions(opensm_test PRIVATE
     IBWEAVE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
     IBWEAVE_WIRE_RECORDER="$<TARGET_FILE:wire_recorder>"
     IBWEAVE_HANGING_DISK="$<TARGET_FILE:hanging_disk>"
+    IBWEAVE_SET_LFT_ENTRY="$<TARGET_FILE:set_lft_entry>"
     IBWEAVE_FAULTY_DIR="$<TARGET_FILE_DIR:faulty_plugin>"
     IBWEAVE_MISMATCHED_DIR="${CMAKE_CURRENT_BINARY_DIR}/mismatched")
-add_dependencies(opensm_test faulty_plugin wire_recorder hanging_disk)
+add_dependencies(opensm_test set_lft_entry faulty_plugin wire_recorder hanging_disk)

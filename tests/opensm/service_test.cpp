@@ -16,18 +16,24 @@ class UnderTheFileEngine : public OnTheWire {
 protected:
     /// As at a site, the file starts with the LFTs of the engine that ran before.
     void start_sm(const Words& shape, unsigned group_count = 0) {
-        start(shape, {.engine = "nue", .plugins = "(null)"}, 0);
-        live->client({IBWEAVE_COMMAND, "discover", "--lfts", path_of("lfts")});
+        start(shape, {.extra = settings, .engine = "nue", .plugins = "(null)"}, 0);
+        live->client({IBWEAVE_COMMAND, "discover", "--lfts-file", path_of("lfts")});
         live->stop_sm();
-        live->start_sm_and_wait(recorded(
-            {.extra = "lfts_file " + path_of("lfts"), .engine = "file", .plugins = "(null)"}));
+        start_file_engine();
         for (unsigned group = 1; group <= group_count; ++group)
             groups.push_back(request("join", *whole, group, every(3 + group, group, *whole)));
         settle();
         home.write("policy.json", "{}");
     }
 
-    void launch(const std::string& reload, const Words& further = {}) {
+    void start_file_engine() {
+        live->start_sm_and_wait(recorded({.extra = settings + "\nlfts_file " + path_of("lfts"),
+                                          .engine = "file",
+                                          .plugins = "(null)"}));
+    }
+
+    /// With no `reload`, as in the unit, the service finds the SM by its private lfts_file.
+    void launch(const std::string& reload = "", const Words& further = {}) {
         Words command{IBWEAVE_COMMAND, "serve", "--cache", home.path(), "--reload", reload};
         for (const char* word :
              {"--watch", "opensm-subnet.lst", "--flap-hold", "0", "--interval", "1"})
@@ -57,7 +63,7 @@ protected:
 
     void start_both(const Words& shape, unsigned group_count = 0) {
         start_sm(shape, group_count);
-        launch(reload_command());
+        launch();
         ASSERT_TRUE(reaches_state(home, "in_charge")) << log();
         forget_the_wire();
     }
@@ -68,11 +74,32 @@ protected:
         ASSERT_TRUE(eventually([&] { return status_in(home)["changes"] > changes; })) << log();
     }
 
+    void unplug(const Endpoint& port) {
+        live->change(fmt::format("Unlink \"H-{:016x}\"", number(port.node_guid)));
+    }
+
+    /// In the SM's own switch.
+    void write_behind_the_sm(Lid lid, Port port) {
+        ASSERT_EQ(live->try_client({IBWEAVE_SET_LFT_ENTRY, std::to_string(number(lid)),
+                                    std::to_string(number(port))},
+                                   {fmt::format("SIM_HOST=S-{:016x}", number(sm_switch))})
+                      .status,
+                  0);
+    }
+
+    /// A sweep of the SM makes the service read all tables.
+    void sweep_and_await_a_reading() {
+        const std::size_t readings = occurrences(log(), "repaired: ");
+        live->sweep();
+        ASSERT_TRUE(eventually([&] { return occurrences(log(), "repaired: ") > readings; }));
+    }
+
     std::string reload_command() { return fmt::format("kill -HUP {}", live->sm().id()); }
     std::string path_of(const char* name) const { return home.path() / name; }
     std::string log() const { return live->scratch().read("service.log"); }
 
     Scratch home;
+    std::string settings;  ///< Further lines of opensm.conf.
     std::unique_ptr<Process> service;
 };
 
@@ -161,8 +188,139 @@ TEST_F(UnderTheFileEngine, NothingIsWrittenFromAPartialScan) {
 TEST_F(UnderTheFileEngine, AnSmThatDoesNotLoadTheFileIsFoundOut) {
     start_sm({"torus", "5,5"});
     launch("true", {"--load-timeout", "1"});
-    ASSERT_TRUE(reaches_state(home, "unfinished"));
-    EXPECT_THAT(log(), HasSubstr("does not hold the entries of"));
+    ASSERT_TRUE(reaches_state(home, "refusing"));
+    EXPECT_THAT(log(), HasSubstr("the SM has not read"));
+}
+
+TEST_F(UnderTheFileEngine, AStageThatIsNotLoadedLeavesTheChangeUnfinished) {
+    start_sm({"mport", "8", "2"});
+    launch(fmt::format("test -e {} || {}", path_of("deaf"), reload_command()),
+           {"--load-timeout", "3"});
+    ASSERT_TRUE(reaches_state(home, "in_charge")) << log();
+    home.write("deaf", "");
+    home.write("policy.json", R"({"drain": ["L2-00000"]})");
+    ASSERT_TRUE(eventually([&] { return occurrences(log(), "stops at a proven stage") > 0; }));
+    std::filesystem::remove(path_of("deaf"));
+    EXPECT_TRUE(comes_to_show(home, "/drains/0/state", "drained"));
+}
+
+TEST_F(UnderTheFileEngine, TheUcastCacheIsNamedEvenIfNoEntryHasToChange) {
+    start_both({"mport", "4", "2"});
+    service.reset();
+    live->stop_sm();
+    settings = "use_ucast_cache TRUE";
+    start_file_engine();
+    launch("", {"--load-timeout", "1"});
+    ASSERT_TRUE(reaches_state(home, "refusing")) << log();
+    EXPECT_THAT(log(), AllOf(HasSubstr("set use_ucast_cache FALSE"), HasSubstr("[IBW161]"),
+                             Not(HasSubstr("routing_engine"))));
+    live->stop_sm();
+    settings.clear();
+    start_file_engine();
+    EXPECT_TRUE(reaches_state(home, "in_charge")) << log();
+}
+
+TEST_F(UnderTheFileEngine, TheSmRestartsWhileTheHostsWithTheHighestLidsAreOff) {
+    for (const std::string lmc : {"0", "2"}) {
+        settings = "lmc " + lmc;
+        start_both({"mport", "8", "3"});
+        service.reset();
+        live->stop_sm();
+        const std::vector<EndpointIndex> hosts = hosts_of(*whole);
+        for (const EndpointIndex host : hosts) {
+            if (whole->endpoints()[host].lid > Lid{40}) unplug(whole->endpoints()[host]);
+        }
+        // The switches' LIDs then come down too, and those of the other hosts change.
+        settings += "\nreassign_lids TRUE";
+        start_file_engine();
+        settle();
+        const Fabric left = live->discover();
+        ASSERT_LT(number(find_owners(left).highest()) / lft_block_size,
+                  number(find_owners(*whole).highest()) / lft_block_size);
+        EXPECT_THAT(live->log(), Not(HasSubstr("minhop")));
+        EXPECT_TRUE(tables_are_sound(left)) << lmc;
+        EXPECT_EQ(live->stop_sm(), 0);
+    }
+}
+
+TEST_F(UnderTheFileEngine, TheFileCanBeAudited) {
+    settings = "lmc 1";
+    start_both({"mport", "4", "2"});
+    std::istringstream file(home.read("lfts"));
+    EXPECT_EQ(count_differences(read_lft_dump(file, "lfts", *whole).lfts, installed->lfts), 0U);
+}
+
+TEST_F(UnderTheFileEngine, HostsThatGoDuringAStageDoNotHoldItUp) {
+    start_sm({"mport", "8", "2"});
+    launch(
+        fmt::format("if test -e {0}; then rm {0}; else {1}; fi", path_of("skip"), reload_command()),
+        {"--load-timeout", "86400"});
+    ASSERT_TRUE(reaches_state(home, "in_charge")) << log();
+    settle();
+    home.write("skip", "");
+    home.write("policy.json", R"({"drain": ["L2-00000"]})");
+    ASSERT_TRUE(eventually([&] { return !std::filesystem::exists(path_of("skip")); }));
+    live->sm().signal(SIGSTOP);
+    for (const EndpointIndex host : every(1, 24, *whole)) unplug(whole->endpoints()[host]);
+    live->sm().signal(SIGCONT);
+    EXPECT_TRUE(comes_to_show(home, "/drains/0/state", "drained")) << log();
+}
+
+TEST_F(UnderTheFileEngine, AStrayEntryForALidThatNobodyOwnsCausesNoReload) {
+    start_both({"mport", "4", "2"});
+    const Endpoint& gone = whole->endpoints()[hosts_of(*whole)[2]];
+    ASSERT_LT(gone.lid, find_owners(*whole).highest());
+    unplug(gone);
+    ASSERT_TRUE(comes_to_show(home, "/tables/host_ports", 7));
+    sweep_and_await_a_reading();
+    const int changes = status_in(home)["changes"];
+    write_behind_the_sm(gone.lid, Port{3});
+    for (int round = 0; round < 4; ++round) sweep_and_await_a_reading();
+    EXPECT_EQ(status_in(home)["changes"], changes) << log();
+    EXPECT_TRUE(reaches_state(home, "in_charge"));
+}
+
+TEST_F(UnderTheFileEngine, AnEntryThatAnotherHasWrittenIsPutRight) {
+    start_both({"mport", "4", "2"});
+    const int changes = status_in(home)["changes"];
+    write_behind_the_sm(whole->endpoints()[hosts_of(*whole).back()].lid, Port{1});
+    ASSERT_FALSE(tables_are_sound(*whole));
+    live->sweep();
+    EXPECT_TRUE(eventually([&] { return status_in(home)["changes"] > changes; })) << log();
+    expect_sound();
+    EXPECT_THAT(log(), Not(HasSubstr("[IBW128]")));
+}
+
+TEST_F(UnderTheFileEngine, TheSmsOfOtherSubnetsGetNoSignal) {
+    const std::string dump = generated({"mport", "4", "2"});
+    SimulatedSubnet with_other_file(dump);
+    SimulatedSubnet on_other_port(dump);
+    const Fabric fabric = on_other_port.discover();
+    with_other_file.start_sm_and_wait(
+        {.extra = "lfts_file opensm.conf", .engine = "updn", .plugins = "(null)"});
+    on_other_port.start_sm_and_wait(
+        {.extra = fmt::format("lfts_file {}\nguid {}", path_of("lfts"),
+                              to_string(fabric.endpoints()[hosts_of(fabric)[7]].guid)),
+         .engine = "updn",
+         .plugins = "(null)",
+         .environment = {"SIM_HOST=H-0200000000100070"}});
+    start_both({"mport", "8", "2"});
+    EXPECT_EQ(ask(home, {"drain", "L2-00000"}).status, 0);
+    for (SimulatedSubnet* other : {&with_other_file, &on_other_port}) {
+        other->sweep();
+        EXPECT_EQ(other->times_logged("SUBNET UP"), 2U);
+    }
+}
+
+TEST_F(UnderTheFileEngine, TablesAreReadSeveralBlocksAtATime) {
+    start_sm({"mport", "8", "2"});
+    live->client(with_record({IBWEAVE_COMMAND, "discover", "--lfts", "l"}));
+    int on_the_wire = 0;
+    int most = 0;
+    for (const WireRecord& packet : packets_in(live->scratch().read("sent"))) {
+        if (packet.is_about_an_lft()) most = std::max(most, on_the_wire += packet.is_sent ? 1 : -1);
+    }
+    EXPECT_EQ(most, 4);
 }
 
 TEST_F(UnderTheFileEngine, AStateThatCannotBeSavedIsNoRefusal) {
@@ -197,8 +355,9 @@ TEST_F(UnderTheFileEngine, APartThatTheSmsTreesPassIsNotCalledSafe) {
 
 TEST_F(UnderTheFileEngine, SwitchesThatAreCutOffKeepTheirTablesAndAMissingSmIsNoticed) {
     start_both({"mport", "4", "2"});
-    for (const LinkIndex cable : {cables[0], cables[1]}) toggle_and_wait(cable);
-    ASSERT_EQ(status_in(home)["tables"]["switches"], 1);
+    toggle_and_wait(cables[0]);
+    toggle(cables[1]);
+    ASSERT_TRUE(comes_to_show(home, "/tables/switches", 1));
     EXPECT_EQ(occurrences(home.read("lfts"), "Unicast lids"), 6U);
     live->stop_sm();
     EXPECT_TRUE(reaches_state(home, "refusing"));

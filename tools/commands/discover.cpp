@@ -14,6 +14,7 @@ struct DiscoverOptions {
     Access access;
     std::string out;
     std::string lfts;
+    std::string lfts_file;
     std::string mcfdbs;
 };
 
@@ -32,13 +33,17 @@ ExitCode discover(const DiscoverOptions& options) {
 
     // All is read before any file is replaced, so that the files are of one moment.
     const LidMap lids = find_owners(fabric);
-    const Lfts unicast =
-        options.lfts.empty() ? Lfts(0, no_lid) : scan.read_unicast(fabric, lids.highest());
+    const Lfts unicast = options.lfts.empty() && options.lfts_file.empty()
+                             ? Lfts(0, no_lid)
+                             : scan.read_unicast(fabric, lids.highest());
     const Mfts multicast = options.mcfdbs.empty() ? Mfts{} : scan.read_multicast(fabric);
 
     if (!options.lfts.empty())
         write_to(options.lfts,
                  [&](std::ostream& out) { write_lft_dump(out, fabric, lids, unicast, true); });
+    if (!options.lfts_file.empty())
+        write_to(options.lfts_file,
+                 [&](std::ostream& out) { write_lfts_file(out, fabric, lids, unicast); });
     if (!options.mcfdbs.empty())
         write_to(options.mcfdbs, [&](std::ostream& out) { write_mcfdbs(out, fabric, multicast); });
     if (options.out.empty())
@@ -57,6 +62,8 @@ void add_discover_command(Commands& commands) {
     add_text(command, "--out", options.out, "FILE", "For the topology. Default: standard output");
     add_text(command, "--lfts", options.lfts, "FILE", "Read the LFTs too, into this file");
     add_text(command, "--mcfdbs", options.mcfdbs, "FILE", "Likewise the MFTs");
+    add_text(command, "--lfts-file", options.lfts_file, "FILE",
+             "Write the LFTs for an SM's file engine to load");
 }
 
 }  // namespace ibweave

@@ -52,8 +52,11 @@ void add_serve_command(Commands& commands) {
     ServiceOptions& service = options.service;
     LiveOptions& routing = service.routing;
     add_text(command, "--lfts-file", options.lfts_file, "FILE", "The SM's lfts_file")->required();
-    add_text(command, "--reload", service.sm.reload_command, "COMMAND", "Has the SM load that file")
-        ->required();
+    // The unit passes an empty one, which add_text would refuse.
+    command
+        .add_option("--reload", service.sm.reload_command,
+                    "Has the SM load that file. Default: a SIGHUP to the opensm that names it")
+        ->type_name("COMMAND");
     add_text(command, "--watch", service.watched_file, "FILE",
              "Scan at once when this changes, such as opensm-subnet.lst");
     add_number(command, "--interval", service.interval, 1, 86'400,

@@ -63,6 +63,7 @@ private:
         std::uint64_t reached = 0;
         std::size_t conflict_line = 0;
         std::uint64_t conflict = 0;
+        bool is_by_port_guid = false;
     };
 
     void read_line(Scanner line) {
@@ -102,7 +103,8 @@ private:
     void start_table(Scanner line, std::string_view before_guid) {
         finish_table();
         in_multicast_table_ = false;
-        progress_ = {lines_.line_number()};
+        progress_ = {.first_line = lines_.line_number(),
+                     .is_by_port_guid = line.take(by_port_guid)};
         if (line.take("[") && line.integer() && line.take("-"))
             progress_.announced = line.integer().value_or(0);
         const auto own_lid =
@@ -122,11 +124,16 @@ private:
 
     void read_entry(Scanner line) {
         if (row_ == nullptr) lines_.fail("this entry comes before any \"Unicast lids\" heading");
-        const auto lid = line.hexadecimal();
+        auto lid = line.hexadecimal();
         if (line.take(":") && line.take("UNREACHABLE")) return;
         const auto port = line.decimal();
         if (!lid || !port || *port > number(no_port))
             lines_.fail("expected a LID and a port, such as 0x0005 001");
+        if (progress_.is_by_port_guid) {
+            const Lid base = base_lid_named_in(line);
+            if (base == no_lid) return;
+            *lid += number(base);
+        }
         if (*lid > number(last_unicast_lid)) lines_.fail("{:#x} is not a unicast LID", *lid);
         if (*lid >= row_->size()) row_->resize(*lid + 1, no_port);
         const Port earlier = std::exchange((*row_)[*lid], static_cast<Port>(*port));
@@ -137,6 +144,13 @@ private:
         progress_.reached = std::max(progress_.reached, *lid);
         if (owners_[*lid] == Guid{} && line.skip_past("portguid"))
             owners_[*lid] = Guid{line.hexadecimal().value_or(0)};
+    }
+
+    Lid base_lid_named_in(Scanner line) const {
+        const auto guid = line.take("portguid") ? line.hexadecimal() : std::nullopt;
+        if (!guid) lines_.fail("expected a portguid after the port");
+        const auto owner = fabric_.find_endpoint(Guid{*guid});
+        return owner ? fabric_.endpoints()[*owner].lid : no_lid;
     }
 
     LineReader& lines_;
@@ -179,16 +193,11 @@ std::string owner_comment(const Endpoint& owner) {
 /// digits of each port are rewritten.
 class TableText {
 public:
-    TableText(const Fabric& fabric, const LidMap& lids, bool name_owners) {
-        for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1) {
-            if (lids.owner(lid) == no_index) continue;
-            text_ += fmt::format("{:#06x} ", number(lid));
-            slots_.push_back({lid, static_cast<std::uint32_t>(text_.size())});
-            text_ += "000";
-            if (name_owners) text_ += owner_comment(fabric.endpoints()[lids.owner(lid)]);
-            text_ += '\n';
-        }
-        text_ += fmt::format("{} lids dumped\n", number(lids.highest()));
+    /// `before` and `after` stand around the port.
+    void add_line(Lid lid, std::string_view before, std::string_view after) {
+        text_.append(before).append(" ");
+        slots_.push_back({lid, static_cast<std::uint32_t>(text_.size())});
+        text_.append("000").append(after).append("\n");
     }
 
     const std::string& for_row(const std::uint8_t* row) {
@@ -228,6 +237,53 @@ private:
     std::vector<Slot> slots_;
 };
 
+TableText text_by_lid(const Fabric& fabric, const LidMap& lids, bool name_owners) {
+    TableText text;
+    for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1) {
+        if (const EndpointIndex owner = lids.owner(lid); owner != no_index)
+            text.add_line(lid, fmt::format("{:#06x}", number(lid)),
+                          name_owners ? owner_comment(fabric.endpoints()[owner]) : "");
+    }
+    return text;
+}
+
+/// An absent port's entries land on the LIDs from 0 on. So the owners of those come last.
+TableText text_by_port_guid(const Fabric& fabric, const LidMap& lids) {
+    TableText text;
+    for (unsigned value = number(lids.highest()); value > 0; --value) {
+        const auto lid = static_cast<Lid>(value);
+        if (const EndpointIndex owner = lids.owner(lid); owner != no_index)
+            text.add_line(lid, fmt::format("{:#x}", value - number(lids.block(owner).base)),
+                          fmt::format(" portguid {:#x}", number(fabric.endpoints()[owner].guid)));
+    }
+    return text;
+}
+
+/// Calls `visit(switch, row)` for each switch in turn.
+template <typename Visit>
+void for_each_row(const Lfts& tables, Visit visit) {
+    const std::size_t row_size = std::size_t{number(tables.highest_lid())} + 1;
+    std::vector<std::uint8_t> storage(rows_at_once * row_size);
+    std::vector<std::uint8_t*> rows;
+    for (SwitchIndex row = 0; row < rows_at_once; ++row) rows.push_back(&storage[row * row_size]);
+
+    for (SwitchIndex at = 0; at < tables.switch_count(); ++at) {
+        if (at % rows_at_once == 0) {
+            tables.copy_rows(
+                at, std::span(rows).first(std::min(rows_at_once, tables.switch_count() - at)));
+        }
+        visit(at, rows[at % rows_at_once]);
+    }
+}
+
+std::string lft_heading(const Fabric& fabric, const LidMap& lids, SwitchIndex at,
+                        std::string_view range) {
+    const Switch& owner = fabric.switches()[at];
+    return fmt::format("Unicast lids {} of switch Lid {} guid {} ('{}'):\n", range,
+                       number(lids.block(fabric.management_endpoint(at)).base),
+                       to_string(owner.guid), dumped_description(owner.description));
+}
+
 }  // namespace
 
 LftDump read_lft_dump(std::istream& input, const std::string& file_name, const Fabric& fabric,
@@ -245,25 +301,22 @@ LftDump read_lft_dump(std::istream& input, const std::string& file_name, const F
 
 void write_lft_dump(std::ostream& output, const Fabric& fabric, const LidMap& lids,
                     const Lfts& tables, bool compact) {
-    TableText with_owners(fabric, lids, true);
-    TableText bare(fabric, lids, false);
-    const std::size_t row_size = std::size_t{number(tables.highest_lid())} + 1;
-    std::vector<std::uint8_t> storage(rows_at_once * row_size);
-    std::vector<std::uint8_t*> rows;
-    for (SwitchIndex row = 0; row < rows_at_once; ++row) rows.push_back(&storage[row * row_size]);
+    TableText with_owners = text_by_lid(fabric, lids, true);
+    TableText bare = text_by_lid(fabric, lids, false);
+    const unsigned highest = number(lids.highest());
+    for_each_row(tables, [&](SwitchIndex at, const std::uint8_t* row) {
+        output << lft_heading(fabric, lids, at, fmt::format("[0-{}]", highest))
+               << (compact && at > 0 ? bare : with_owners).for_row(row)
+               << fmt::format("{} lids dumped\n", highest);
+    });
+}
 
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        if (at % rows_at_once == 0) {
-            tables.copy_rows(
-                at, std::span(rows).first(std::min(rows_at_once, fabric.switch_count() - at)));
-        }
-        const Switch& owner = fabric.switches()[at];
-        output << fmt::format("Unicast lids [0-{}] of switch Lid {} guid {} ('{}'):\n",
-                              number(lids.highest()),
-                              number(lids.block(fabric.management_endpoint(at)).base),
-                              to_string(owner.guid), dumped_description(owner.description))
-               << (compact && at > 0 ? bare : with_owners).for_row(rows[at % rows_at_once]);
-    }
+void write_lfts_file(std::ostream& output, const Fabric& fabric, const LidMap& lids,
+                     const Lfts& tables) {
+    TableText text = text_by_port_guid(fabric, lids);
+    for_each_row(tables, [&](SwitchIndex at, const std::uint8_t* row) {
+        output << lft_heading(fabric, lids, at, by_port_guid) << text.for_row(row);
+    });
 }
 
 }  // namespace ibweave
