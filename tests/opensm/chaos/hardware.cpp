@@ -1,5 +1,6 @@
 #include "opensm/chaos/hardware.hpp"
 
+#include "opensm/chaos/loop_witness.hpp"
 #include "opensm/wire.hpp"
 
 namespace ibweave::testing {
@@ -18,38 +19,12 @@ Lid lid_in(const umad_smp& port_info) {
     return lid_at(port_info, 16);
 }
 
-/// Empty if the Set leaves the port's state as it is.
-std::optional<bool> makes_active(const umad_smp& smp) {
-    constexpr unsigned active = 4;
-    const unsigned state = smp.data[32] & 0xf;
-    if (be16toh(smp.attr_id) != UMAD_SM_ATTR_PORT_INFO || state == 0) return std::nullopt;
-    return state == active;
-}
+enum class PortState : std::uint8_t { Unchanged, Down, Init, Armed, Active };
 
-std::string describe_change(const Fabric& fabric, const Installed& before, Installed after) {
-    std::string text;
-    for (Lid lid{1}; lid <= after.lfts.highest_lid(); lid = lid + 1) {
-        for_each_difference(before.lfts.column(lid), after.lfts.column(lid), [&](SwitchIndex at) {
-            text +=
-                fmt::format(" {}[{}]:{}>{}", fabric.switches()[at].description, number(lid),
-                            number(before.lfts.entry(at, lid)), number(after.lfts.entry(at, lid)));
-        });
-    }
-    for (const auto& [lid, tree] : before.mfts) after.mfts.try_emplace(lid);
-    for (const auto& [lid, tree] : after.mfts) {
-        if (!before.mfts.contains(lid) || before.mfts.at(lid) != tree)
-            text.insert(0, fmt::format(" tree {:#x}", number(lid)));
-    }
-    return text.empty() ? " only the Active links" : text.substr(0, 1000);
-}
-
-std::string describe_loop(const StageJudge& judge, const Installed& before,
-                          const Installed& after) {
-    return fmt::format(
-        "a stage can loop ({}, {}); it changes{}",
-        judge.can_loop(after, after) ? "and so can its end" : "but not its end",
-        judge.can_loop({before.lfts}, {after.lfts}) ? "by unicast alone" : "with multicast",
-        describe_change(judge.fabric, before, after));
+PortState state_set_by(const umad_smp& smp) {
+    return be16toh(smp.attr_id) == UMAD_SM_ATTR_PORT_INFO
+               ? static_cast<PortState>(smp.data[32] & 0xf)
+               : PortState::Unchanged;
 }
 
 }  // namespace
@@ -94,11 +69,15 @@ Installed Hardware::tables() const {
 }
 
 void Hardware::set_plugged(LinkIndex link, bool is_plugged) {
+    plugged_[link] = is_plugged;
+    if (fabric_.links()[link].leads_to_switch()) plugged_[fabric_.reverse(link)] = is_plugged;
+    retrain(link);
+}
+
+void Hardware::retrain(LinkIndex link) {
     const Link& end = fabric_.links()[link];
-    for (const LinkIndex port : {link, end.leads_to_switch() ? fabric_.reverse(link) : link}) {
-        plugged_[port] = is_plugged;
+    for (const LinkIndex port : {link, end.leads_to_switch() ? fabric_.reverse(link) : link})
         is_port_active_[port] = active_before_stage_[port] = false;
-    }
     if (end.leads_to_endpoint()) is_host_active_[end.peer_endpoint] = false;
 }
 
@@ -112,7 +91,7 @@ void Hardware::reboot(SwitchIndex at) {
 }
 
 /// Idea: writes belong to one stage until all are answered and the wire has rested for the pause.
-/// A link that becomes Active meets only the tables as they are by then.
+/// A port that changes its state meets only the tables as they are by then.
 std::optional<std::string> Hardware::play(std::span<const WireRecord> packets) {
     std::optional<std::string> loop;
     const auto end = [&] {
@@ -120,16 +99,16 @@ std::optional<std::string> Hardware::play(std::span<const WireRecord> packets) {
     };
     std::map<std::uint32_t, const WireRecord*> unanswered;
     std::chrono::steady_clock::time_point last_write;
-    bool activates = false;
+    bool sets_states = false;
     for (const WireRecord& packet : packets) {
         if (packet.is_sent) {
             if (packet.smp.method != UMAD_METHOD_SET || packet.is_void) continue;
-            const bool was_activating = std::exchange(
-                activates, packet.is_about_a_table()
-                               ? false
-                               : activates || makes_active(packet.smp).value_or(false));
             const bool has_rested = unanswered.empty() && packet.time - last_write >= stage_pause;
-            if (activates != was_activating || (packet.is_about_a_table() && has_rested)) end();
+            if (packet.is_about_a_table()) {
+                if (std::exchange(sets_states, false) || has_rested) end();
+            } else if (state_set_by(packet.smp) != PortState::Unchanged) {
+                if (!std::exchange(sets_states, true)) end();
+            }
             unanswered[id_of(packet.smp)] = &packet;
         } else if (packet.is_an_answer()) {
             const auto write = unanswered.extract(id_of(packet.smp));
@@ -154,15 +133,17 @@ void Hardware::apply(const WireRecord& write) {
 
 void Hardware::set_switch_port(SwitchIndex at, const umad_smp& smp) {
     const auto port = static_cast<Port>(be32toh(smp.attr_mod));
-    if (const auto is_active = makes_active(smp))
-        is_port_active_[fabric_.link_index(at, port)] = *is_active;
+    const LinkIndex link = fabric_.link_index(at, port);
+    if (state_set_by(smp) == PortState::Active) is_port_active_[link] = true;
+    if (state_set_by(smp) == PortState::Down) retrain(link);
 }
 
 void Hardware::set_host_port(Guid node_guid, const umad_smp& smp) {
     for (const EndpointIndex host : hosts_of(fabric_)) {
         if (fabric_.endpoints()[host].node_guid != node_guid) continue;
         lids_[host] = lid_in(smp);
-        if (const auto is_active = makes_active(smp)) is_host_active_[host] = *is_active;
+        if (state_set_by(smp) == PortState::Active) is_host_active_[host] = true;
+        if (state_set_by(smp) == PortState::Down) retrain(fabric_.link_to(host));
     }
 }
 

@@ -25,7 +25,6 @@ public:
 
     Lid lid_of(EndpointIndex host) const { return lids_[host]; }
 
-    /// Either way both ends cease to be Active.
     void set_plugged(LinkIndex link, bool is_plugged);
     void reboot(SwitchIndex at);
 
@@ -35,6 +34,8 @@ public:
     std::size_t stages_judged() const { return stages_judged_; }
 
 private:
+    /// Both ends cease to be Active.
+    void retrain(LinkIndex link);
     void apply(const WireRecord& write);
     void set_switch_port(SwitchIndex at, const umad_smp& smp);
     void set_host_port(Guid node_guid, const umad_smp& smp);

@@ -10,26 +10,47 @@ namespace {
 struct DataPlane {
     explicit DataPlane(const Hardware& real) : hardware(real) {}
 
-    bool delivers(EndpointIndex source, EndpointIndex destination) const {
-        if (!active[fabric.link_to(source)]) return false;
-        SwitchIndex at = fabric.endpoints()[source].attached_switch;
-        for (SwitchIndex hops = 0; hops < fabric.switch_count(); ++hops) {
-            const Link& link =
-                fabric.link_at(at, tables.lfts.entry(at, hardware.lid_of(destination)));
-            if (!link.is_cabled() || !active[fabric.link_index(at, link.port)]) return false;
-            if (!link.leads_to_switch()) return link.peer_endpoint == destination;
-            at = link.peer_switch;
+    bool carries(SwitchPort out) const {
+        return fabric.link_at(out.owner, out.port).is_cabled() &&
+               active[fabric.link_index(out.owner, out.port)];
+    }
+
+    /// The entries that a packet meets, until it arrives or is lost.
+    std::vector<SwitchPort> route(EndpointIndex source, EndpointIndex destination) const {
+        std::vector<SwitchPort> route;
+        for (SwitchIndex at = fabric.endpoints()[source].attached_switch;
+             at != no_index && route.size() < fabric.switch_count();) {
+            const SwitchPort out{at, tables.lfts.entry(at, hardware.lid_of(destination))};
+            route.push_back(out);
+            at = carries(out) ? fabric.link_at(at, out.port).peer_switch : no_index;
         }
-        return false;
+        return route;
+    }
+
+    bool delivers(EndpointIndex source, EndpointIndex destination) const {
+        const SwitchPort last = route(source, destination).back();
+        return active[fabric.link_to(source)] && carries(last) &&
+               fabric.link_at(last.owner, last.port).peer_endpoint == destination;
+    }
+
+    std::string describe_route(EndpointIndex source, EndpointIndex destination) const {
+        std::string text = fmt::format(
+            "{}{} to {} (LID {}) by", fabric.endpoints()[source].description,
+            active[fabric.link_to(source)] ? "" : " (not Active)",
+            fabric.endpoints()[destination].description, number(hardware.lid_of(destination)));
+        for (const SwitchPort out : route(source, destination))
+            text += fmt::format(" {}:{}{}", fabric.switches()[out.owner].description,
+                                number(out.port), carries(out) ? "" : " (not Active)");
+        return text;
     }
 
     /// The links that a packet takes which comes in by `in`.
     void flood(const MulticastTree& tree, SwitchPort in, std::set<LinkIndex>& taken) const {
         for (const SwitchPort out : tree) {
+            if (out.owner != in.owner || out == in || !carries(out)) continue;
             const Link& link = fabric.link_at(out.owner, out.port);
-            if (out.owner != in.owner || out == in || !link.is_cabled()) continue;
-            const LinkIndex index = fabric.link_index(out.owner, out.port);
-            if (active[index] && taken.insert(index).second && link.leads_to_switch())
+            if (taken.insert(fabric.link_index(out.owner, out.port)).second &&
+                link.leads_to_switch())
                 flood(tree, {link.peer_switch, link.peer_port}, taken);
         }
     }
@@ -39,7 +60,7 @@ struct DataPlane {
         std::size_t count = 0;
         for (const SwitchPort member : tree) {
             if (!fabric.leads_to_host(fabric.link_at(member.owner, member.port)) ||
-                !active[fabric.link_index(member.owner, member.port)])
+                !carries(member))
                 continue;
             std::set<LinkIndex> taken;
             flood(tree, member, taken);
@@ -56,20 +77,14 @@ struct DataPlane {
 };
 
 template <typename Predicate>
-std::optional<std::string> describe_pairs(const Hardware& hardware, Predicate is_wanted) {
-    const Fabric& fabric = hardware.fabric();
-    const auto name = [&](EndpointIndex host) {
-        return fmt::format("{} (LID {}) on {}", fabric.endpoints()[host].description,
-                           number(hardware.lid_of(host)),
-                           fabric.switches()[fabric.endpoints()[host].attached_switch].description);
-    };
-    const std::vector<EndpointIndex> hosts = hosts_of(fabric);
+std::optional<std::string> describe_pairs(const DataPlane& data, Predicate is_wanted) {
+    const std::vector<EndpointIndex> hosts = hosts_of(data.fabric);
     std::size_t count = 0;
     std::string first;
     for (const EndpointIndex source : hosts) {
         for (const EndpointIndex destination : hosts) {
             if (source != destination && is_wanted(source, destination) && count++ == 0)
-                first = name(source) + " to " + name(destination);
+                first = data.describe_route(source, destination);
         }
     }
     if (count == 0) return std::nullopt;
@@ -108,7 +123,7 @@ std::optional<std::string> find_unserved_pairs(const Hardware& hardware,
             islands[host] = *reach_from(hardware, leaf, others).begin();
     }
     const DataPlane data(hardware);
-    return describe_pairs(hardware, [&](EndpointIndex source, EndpointIndex destination) {
+    return describe_pairs(data, [&](EndpointIndex source, EndpointIndex destination) {
         return islands.contains(source) && islands.contains(destination) &&
                islands[source] == islands[destination] && !data.delivers(source, destination);
     });
@@ -124,7 +139,7 @@ std::optional<std::string> find_loss_without(const Hardware& hardware,
         if (pulled.count_deliveries(tree) != now.count_deliveries(tree))
             return fmt::format("the tree of group {:#x}", number(lid));
     }
-    return describe_pairs(hardware, [&](EndpointIndex source, EndpointIndex destination) {
+    return describe_pairs(now, [&](EndpointIndex source, EndpointIndex destination) {
         return now.delivers(source, destination) && !pulled.delivers(source, destination);
     });
 }
