@@ -1,6 +1,8 @@
 // Joins OpenSM's sweep to the supervisor. In each heavy sweep OpenSM calls, in this order:
+//   report_event(HEAVY_SWEEP_START)  note what the switches have left unconfirmed
 //   report_event(HEAVY_SWEEP_DONE)   discovery is over: read the options and state, choose the LIDs
 //   ucast_build_fwd_tables           the LIDs are set: route, prove, and write the first stages
+//   report_event(UCAST_ROUTING_DONE) confirm what OpenSM has written itself
 //   mcast_build_stree                for each multicast LID, and again at each join or leave
 //   report_event(SUBNET_UP)          the links are Active: write the other stages
 // A thread of its own watches the SM's state, the files and the flap holds, and asks OpenSM for the
@@ -17,7 +19,6 @@
 
 #include "plugin/configuration.hpp"
 #include "plugin/layout_guard.hpp"
-#include "plugin/lft_blocks.hpp"
 #include "plugin/lid_step.hpp"
 #include "plugin/path_steering.hpp"
 #include "plugin/site_files.hpp"
@@ -94,6 +95,7 @@ public:
     /// OpenSM calls this only if routing_engine names the engine.
     void set_up(osm_routing_engine_t& engine) {
         engine_ = &engine;
+        sweeper_.courier().listen();
         is_named_ = true;
         if (options().steer_paths)
             attempt(Notice::PathsNotSteered, "path queries are not steered",
@@ -111,6 +113,10 @@ public:
                        ? IB_SUCCESS
                        : IB_ERROR;
         };
+    }
+
+    void before_discovery() {
+        if (engine_ != nullptr && !is_mismatched_) sweeper_.start();
     }
 
     /// Files are waited for here, where OpenSM's lock is free.
@@ -148,7 +154,7 @@ public:
         supervisor_.take_charge(std::move(stored));
     }
 
-    void after_unicast() { sweeper_.show_running_vls(); }
+    void after_unicast() { sweeper_.confirm_unicast(); }
 
     /// The console's `reroute` runs the unicast hook alone, but the trees have to be proven beside
     /// the new LFTs. This is what a heavy sweep would do next.
@@ -164,11 +170,13 @@ public:
 
     void after_sweep() {
         if (engine_ == nullptr) return;
-        if (opensm_.routing_engine_used != engine_)
+        if (opensm_.routing_engine_used != engine_) {
+            sweeper_.forget();
             give_up(Status::State::Replaced);
-        else if (!attempt(Notice::StagesUnfinished, "the stages are not all written",
-                          [&] { sweeper_.finish(); }))
+        } else if (!attempt(Notice::StagesUnfinished, "the stages are not all written",
+                            [&] { sweeper_.finish(); })) {
             give_up(Status::State::Unfinished);
+        }
     }
 
     void stop() noexcept {
@@ -193,7 +201,9 @@ private:
                 return state == IB_SMINFO_STATE_MASTER;
             });
             if (sm_port() != Guid{}) supervisor_.cache().publish_as(sm_port());
-            if (is_master) ask_for_due_sweep();
+            if (!is_master) return;
+            sweeper_.watch();
+            ask_for_due_sweep();
         });
     }
 
@@ -245,7 +255,11 @@ private:
         };
         engine.update_sl2vl = [](void* context, osm_physp_t* port, std::uint8_t in,
                                  std::uint8_t out, ib_slvl_table_t* map) {
-            vls_of(context).map_sls(*port, Port{in}, Port{out}, *map);
+            auto& self = *static_cast<Adapter*>(context);
+            self.vls_.map_sls(*port, Port{in}, Port{out}, *map);
+            self.attempt(Notice::StagesUnfinished, "an SL-to-VL table is not checked", [&] {
+                self.vls_.note_map(*port, Port{in}, *map, self.sweeper_.courier().records);
+            });
         };
         engine.update_vlarb = [](void* context, osm_physp_t* port, std::uint8_t,
                                  ib_vl_arb_table_t* table, unsigned length, unsigned block) {
@@ -278,7 +292,7 @@ private:
             if (has_no_lfts && has_fallback)
                 leave_to_fallback();
             else
-                stop_the_sweep();
+                stop_the_sweep(has_no_error);
         });
         give_up(has_no_error ? Status::State::Unfinished : Status::State::Refusing);
         return false;
@@ -286,9 +300,9 @@ private:
 
     /// The switches keep their tables. The SA has to answer from those, joins have to reach this
     /// engine, and no other engine may step in.
-    void stop_the_sweep() {
-        install_read_lfts(opensm_.subn);
-        if (supervisor_.controller().rollout() == nullptr) return;
+    void stop_the_sweep(bool is_only_put_off) {
+        sweeper_.serve_last_lfts();
+        if (supervisor_.controller().rollout() == nullptr && !is_only_put_off) return;
         opensm_.routing_engine_used = engine_;
         opensm_.subn.subnet_initialization_error = TRUE;
         hidden_fallback_ = std::exchange(engine_->next, nullptr);
@@ -363,13 +377,17 @@ void destroy_adapter(void* adapter) noexcept {
 
 void report_event(void* adapter, osm_epi_event_id_t event, void* details) noexcept {
     auto& self = *static_cast<Adapter*>(adapter);
+    if (event == OSM_EVENT_ID_HEAVY_SWEEP_START)
+        self.attempt(Notice::LftsUnread, "the last writes are not checked",
+                     [&] { self.before_discovery(); });
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE)
         self.attempt(Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM",
                      [&] { self.after_discovery(); });
     if (event == OSM_EVENT_ID_SUBNET_UP)
         self.attempt(Notice::StateNotSaved, "the state is not saved", [&] { self.after_sweep(); });
     if (event != OSM_EVENT_ID_UCAST_ROUTING_DONE) return;
-    self.after_unicast();
+    self.attempt(Notice::StagesUnfinished, "the LFTs are not confirmed",
+                 [&] { self.after_unicast(); });
     if (reinterpret_cast<std::uintptr_t>(details) == UCAST_ROUTING_REROUTE)
         self.attempt(Notice::StateNotSaved, "the state is not saved",
                      [&] { self.after_reroute(); });

@@ -61,7 +61,8 @@ bool main_structure_has_our_size() {
 bool layout_matches(const osm_opensm_t& opensm) {
     return opensm.sm.p_log == &opensm.log && opensm.sm.p_lock == &opensm.lock &&
            opensm.sm.p_subn == &opensm.subn && opensm.sm.lid_mgr.p_subn == &opensm.subn &&
-           opensm.sa.p_subn == &opensm.subn;
+           opensm.sa.p_subn == &opensm.subn && opensm.sm.p_vl15 == &opensm.vl15 &&
+           opensm.vl15.p_stats == &opensm.stats;
 }
 
 const char* find_mismatched_structure(const osm_subn_t& subnet) {

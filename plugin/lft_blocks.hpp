@@ -1,43 +1,42 @@
+// The LFTs between the records, the tables of a sweep, and OpenSM's two copies: `new_lft`, from
+// which the SA answers, and `lft`, which tells OpenSM what to write. All of this needs its lock.
+
 #pragma once
 
 #include "fabric/fabric.hpp"
-#include "plugin/opensm.hpp"
-#include "support/log.hpp"
-#include "tables/lfts.hpp"
+#include "plugin/smp.hpp"
+#include "tables/read_tables.hpp"
 
 namespace ibweave {
 
-/// How often a block is sent or asked for. OpenSM repeats each of those packets too.
-inline constexpr int most_rounds = 4;
+/// A switch discards packets for any LID above this. It is 0 until an SM has set the switch up.
+unsigned top_of(const osm_switch_t& live);
 
-enum class LftBlocks : std::uint8_t {
-    All,         ///< At a start or a takeover.
-    Unconfirmed  ///< Those whose last write got no answer, and those of new switches.
-};
+/// Adds a Get for each block up to the top, or only for those that are unconfirmed if the LFT has
+/// been read.
+void ask_for_lft(const osm_switch_t& live, const SwitchRecord& record, Smps& queue);
 
-/// Has the switches send their LFTs, up to their LinearFDBTop, and waits for the answers. OpenSM
-/// files those in its own copy, which otherwise holds only what it has written itself. It takes
-/// OpenSM's lock. False if some block is still unknown.
-bool fetch_lfts(osm_opensm_t& opensm, LftBlocks blocks, const Log& log);
+/// Adds a Set for each block of `wanted` that the switch does not surely hold.
+void write_lft(const osm_switch_t& live, const SwitchRecord& record, const std::uint8_t* wanted,
+               Smps& queue);
 
-/// Whether a switch that is new to OpenSM has been set up before. It takes the lock too.
-bool has_unread_switches(osm_opensm_t& opensm);
+/// What the switches have confirmed. Each entry is a port that the switch has, or no_port.
+Lfts recorded_lfts(osm_subn_t& subnet, const SwitchRecords& records, const Fabric& fabric,
+                   const Workers& workers);
 
-// The others need the lock.
+std::vector<std::pair<Lid, Port>> unconfirmed_entries(const SwitchRecord& record,
+                                                      unsigned port_count);
 
-/// OpenSM's copy of the LFTs. Each entry is a port that the switch has, or no_port.
-Lfts copy_of_lfts(osm_subn_t& subnet, const Fabric& fabric, const Workers& workers);
-
-/// Fills `new_lft`, which OpenSM writes and the SA answers from. Throws RoutingError, having filled
-/// none, if a table is too short.
-void install_lfts(osm_subn_t& subnet, const Fabric& fabric, const Lfts& lfts,
+/// Fills `new_lft` as far as it has room. Throws RoutingError, having filled none, if that is not
+/// up to `highest`.
+void install_lfts(osm_subn_t& subnet, const Fabric& fabric, const Lfts& lfts, Lid highest,
                   const Workers& workers);
 
-/// Fills `new_lft` with OpenSM's copy.
-void install_read_lfts(osm_subn_t& subnet);
+/// Copies what the switch has confirmed into one of OpenSM's tables. Other blocks get `unknown`.
+void copy_recorded_lft(const osm_switch_t& live, const SwitchRecord& record, std::uint8_t* table,
+                       std::uint8_t unknown);
 
-/// Sends the blocks of `new_lft` that the switches have not confirmed, and says how many.
-std::size_t send_lft_blocks(osm_sm_t& sm);
-bool are_lfts_confirmed(osm_subn_t& subnet);
+/// Leaves OpenSM nothing to write.
+void take_lfts_for_written(osm_subn_t& subnet);
 
 }  // namespace ibweave

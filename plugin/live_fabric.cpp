@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <stdexcept>
 #include <unordered_map>
 
 #include "fabric/rate.hpp"
@@ -53,9 +52,17 @@ bool carries_data(const osm_physp_t& near) {
     return std::min(own, other) >= IB_LINK_ARMED && std::max(own, other) >= IB_LINK_ACTIVE;
 }
 
+/// A port whose PortInfo was lost may be in any state.
+bool may_be_active(osm_node_t& node, unsigned port) {
+    const osm_physp_t* own = osm_node_get_physp_ptr(&node, port);
+    return own == nullptr || node.physp_discovered[port] == 0 ||
+           osm_physp_get_port_state(own) >= IB_LINK_ARMED;
+}
+
 /// What one switch is cabled to.
 struct Neighbourhood {
     Inventory found;
+    std::vector<Port> ports_without_peer;
     CableEnds unhealthy;
     CableEnds inactive;
 };
@@ -71,7 +78,9 @@ public:
             parts[at] = links_of(static_cast<SwitchIndex>(at));
         });
         inventory_.endpoints.reserve(cl_qmap_count(&subnet.port_guid_tbl));
-        for (Neighbourhood& part : parts) {
+        for (SwitchIndex at = 0; at < parts.size(); ++at) {
+            Neighbourhood& part = parts[at];
+            inventory_.switches[at].ports_without_peer = std::move(part.ports_without_peer);
             std::ranges::move(part.found.endpoints, std::back_inserter(inventory_.endpoints));
             std::ranges::copy(part.found.cables, std::back_inserter(inventory_.cables));
             unhealthy.merge(part.unhealthy);
@@ -121,24 +130,29 @@ private:
         }
         Neighbourhood around;
         around.found.cables.reserve(port_count);
-        for (unsigned port = 1; port <= port_count; ++port)
-            add_link({at, static_cast<Port>(port)}, around);
+        for (unsigned port = 1; port <= port_count; ++port) {
+            if (!add_link({at, static_cast<Port>(port)}, around) &&
+                may_be_active(*nodes_[at], port))
+                around.ports_without_peer.push_back(static_cast<Port>(port));
+        }
         return around;
     }
 
-    void add_link(SwitchPort place, Neighbourhood& around) const {
+    /// False if the port has no peer.
+    bool add_link(SwitchPort place, Neighbourhood& around) const {
         const osm_physp_t* near = osm_node_get_physp_ptr(nodes_[place.owner], number(place.port));
         const osm_physp_t* far = near != nullptr ? near->p_remote_physp : nullptr;
-        if (far == nullptr || far->p_remote_physp != near) return;
+        if (far == nullptr || far->p_remote_physp != near) return false;
         if (far->p_node->sw == nullptr) {
-            if (osm_node_get_type(far->p_node) != IB_NODE_TYPE_SWITCH && is_present(*far))
-                around.found.endpoints.push_back(endpoint_of(*far, place, rate_of(*near)));
-            return;
+            if (osm_node_get_type(far->p_node) == IB_NODE_TYPE_SWITCH || !is_present(*far))
+                return false;
+            around.found.endpoints.push_back(endpoint_of(*far, place, rate_of(*near)));
+            return true;
         }
         const auto peer = index_.find(far->p_node);
-        if (peer == index_.end()) return;
+        if (peer == index_.end()) return false;
         const SwitchPort other_end{peer->second, Port{far->port_num}};
-        if (place >= other_end) return;
+        if (place >= other_end) return true;
         around.found.cables.push_back(
             {place, other_end, slower_known(rate_of(*near), rate_of(*far))});
         const std::initializer_list<CableEnd> ends{
@@ -146,6 +160,7 @@ private:
             {inventory_.switches[other_end.owner].guid, other_end.port}};
         if (osm_link_is_healthy(near) == 0) around.unhealthy.insert(ends);
         if (!carries_data(*near)) around.inactive.insert(ends);
+        return true;
     }
 
     static Endpoint endpoint_of(const osm_physp_t& port, SwitchPort place, Rate rate) {
@@ -171,9 +186,12 @@ private:
 }  // namespace
 
 std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const SiteLists& site,
-                                           const Workers& workers, const Log& log) {
+                                           const Workers& workers, const Log& log,
+                                           const Fabric* last) {
     LiveInventory live(subnet, workers);
     Inventory inventory = live.take();
+    SilentParts silent = last != nullptr ? add_silent_parts(inventory, *last) : SilentParts{};
+    const std::size_t switch_count = inventory.switches.size();
     for (const std::string& warning : apply_site_lists(site, inventory))
         log(Notice::GuidFileMatchesNothing, warning);
     std::vector<Inventory> pieces = split_into_subnets(std::move(inventory));
@@ -183,21 +201,23 @@ std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const SiteLists& 
     });
     Fabric fabric(std::move(own != pieces.end() ? *own : pieces.front()));
     if (pieces.size() > 1) {
-        log(Notice::SwitchesCutOff,
-            fmt::format("{} switches are cut off, and get no routes",
-                        cl_qmap_count(&subnet.sw_guid_tbl) - fabric.switch_count()));
+        log(Notice::SwitchesCutOff, fmt::format("{} switches are cut off, and get no routes",
+                                                switch_count - fabric.switch_count()));
     }
-    return LiveFabric{std::move(fabric), std::move(live.unhealthy), std::move(live.inactive)};
+    return LiveFabric{std::move(fabric), std::move(live.unhealthy), std::move(live.inactive),
+                      std::move(silent)};
 }
 
 std::vector<bool> read_active_links(osm_subn_t& subnet, const Fabric& fabric) {
     std::vector<bool> active;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        osm_node_t* node = live_switch(subnet, fabric.switches()[at].guid).p_node;
+        const osm_switch_t* live = find_live_switch(subnet, fabric.switches()[at].guid);
         for (const Link& link : fabric.links_of(at)) {
             const osm_physp_t* far =
-                far_switch_port(osm_node_get_physp_ptr(node, number(link.port)));
-            active.push_back(link.leads_to_switch() && far != nullptr && carries_data(*far));
+                live != nullptr
+                    ? far_switch_port(osm_node_get_physp_ptr(live->p_node, number(link.port)))
+                    : nullptr;
+            active.push_back(link.leads_to_switch() && (far == nullptr || carries_data(*far)));
         }
     }
     return active;
@@ -209,7 +229,7 @@ CableEnds read_inactive_ends(const osm_subn_t& subnet) {
         for (unsigned port = 1; port < osm_node_get_num_physp(live.p_node); ++port) {
             const osm_physp_t* far = far_switch_port(osm_node_get_physp_ptr(live.p_node, port));
             if (far != nullptr && !carries_data(*far))
-                ends.emplace(guid_of(osm_node_get_node_guid(live.p_node)), static_cast<Port>(port));
+                ends.emplace(guid_of(live), static_cast<Port>(port));
         }
     });
     return ends;
@@ -222,10 +242,15 @@ LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric) {
     for (const Endpoint& endpoint : fabric.endpoints()) {
         LidBlock& block = blocks.emplace_back(LidBlock{endpoint.lid, 0});
         const auto is_its_own = [&](Lid lid) {
+            if (lid == no_lid || lid > limit ||
+                number(lid) >= cl_ptr_vector_get_size(&subnet.port_lid_tbl))
+                return false;
             const osm_port_t* owner =
                 osm_get_port_by_lid_ho(&subnet, static_cast<std::uint16_t>(lid));
-            return lid != no_lid && lid <= limit && owner != nullptr &&
-                   guid_of(owner->guid) == endpoint.guid;
+            // A silent port keeps its LIDs for as long as nobody else is given them.
+            return owner != nullptr
+                       ? guid_of(owner->guid) == endpoint.guid
+                       : osm_get_port_by_guid(&subnet, cl_hton64(number(endpoint.guid))) == nullptr;
         };
         while (block.size < (1U << endpoint.lmc) && is_its_own(block.base + block.size))
             ++block.size;
@@ -237,11 +262,8 @@ osm_switch_t* find_live_switch(osm_subn_t& subnet, Guid guid) {
     return osm_get_switch_by_guid(&subnet, cl_hton64(number(guid)));
 }
 
-osm_switch_t& live_switch(osm_subn_t& subnet, Guid guid) {
-    osm_switch_t* found = find_live_switch(subnet, guid);
-    if (found == nullptr)
-        throw std::logic_error("switch " + to_string(guid) + " has gone since the last sweep");
-    return *found;
+bool is_discovered(const osm_switch_t& live) {
+    return live.p_node->discovery_count > 0 && live.p_node->physp_discovered[0] != 0;
 }
 
 }  // namespace ibweave

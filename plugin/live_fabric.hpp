@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "fabric/cable_ends.hpp"
+#include "fabric/silent_parts.hpp"
 #include "fabric/site_lists.hpp"
 #include "plugin/opensm.hpp"
 #include "support/log.hpp"
@@ -17,14 +17,18 @@ struct LiveFabric {
     // Both ends of cables between switches.
     CableEnds unhealthy;  ///< As OpenSM calls them.
     CableEnds inactive;
+
+    SilentParts silent;
 };
 
 /// The part of the fabric that OpenSM's own port can reach, as of the latest discovery; nothing if
-/// it has no switch. OpenSM's lock must be held.
+/// it has no switch. Ports that are Active with no peer lead where they did in the `last` fabric.
+/// OpenSM's lock must be held.
 std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const SiteLists& site,
-                                           const Workers& workers, const Log& log);
+                                           const Workers& workers, const Log& log,
+                                           const Fabric* last = nullptr);
 
-/// By link: whether it leads to a switch and carries data.
+/// By link: whether it leads to a switch and carries data, as a silent one is taken to.
 std::vector<bool> read_active_links(osm_subn_t& subnet, const Fabric& fabric);
 
 /// Of all cables between switches.
@@ -33,10 +37,14 @@ CableEnds read_inactive_ends(const osm_subn_t& subnet);
 /// The LIDs that OpenSM has given out, whether or not they are those that it was asked to give.
 LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric);
 
+inline Guid guid_of(const osm_switch_t& live) {
+    return Guid{cl_ntoh64(osm_node_get_node_guid(live.p_node))};
+}
+
+/// False for a switch that OpenSM is about to drop.
+bool is_discovered(const osm_switch_t& live);
+
 /// Null if OpenSM has no such switch.
 osm_switch_t* find_live_switch(osm_subn_t& subnet, Guid guid);
-
-/// Throws std::logic_error if OpenSM has no such switch.
-osm_switch_t& live_switch(osm_subn_t& subnet, Guid guid);
 
 }  // namespace ibweave

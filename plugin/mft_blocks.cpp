@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "plugin/live_fabric.hpp"
-#include "plugin/smp.hpp"
 #include "support/errors.hpp"
 
 namespace ibweave {
@@ -12,105 +11,124 @@ namespace ibweave {
 namespace {
 
 /// A block holds the masks of 32 MLIDs for the 16 ports at one position.
-using MftBlock = std::array<ib_net16_t, IB_MCAST_BLOCK_SIZE>;
+using Masks = std::array<ib_net16_t, IB_MCAST_BLOCK_SIZE>;
 
-unsigned attribute_modifier(unsigned block, unsigned position) {
-    return block | position << IB_MCAST_POSITION_SHIFT;
+BlockId mft_id(unsigned block, unsigned position) {
+    return {Attribute::Mft, block | position << IB_MCAST_POSITION_SHIFT};
 }
 
-/// Calls `visit(position, masks)`, unless the switch does not use the block.
+unsigned block_in(unsigned modifier) {
+    return modifier & IB_MCAST_BLOCK_ID_MASK_HO;
+}
+
+unsigned position_in(unsigned modifier) {
+    return modifier >> IB_MCAST_POSITION_SHIFT;
+}
+
+/// Calls `visit(modifier, masks)` for what the switch has confirmed, and for what it was sent.
 template <typename Visit>
-void for_each_position(osm_mcast_tbl_t& table, unsigned block, Visit visit) {
-    MftBlock masks{};
-    for (unsigned position = 0; position <= table.max_position; ++position) {
-        if (osm_mcast_tbl_get_block(&table, static_cast<std::int16_t>(block),
-                                    static_cast<std::uint8_t>(position), masks.data()) != 0)
-            visit(position, masks);
+void for_each_version(const SwitchRecord& record, Visit visit) {
+    for (const auto& [modifier, content] : record.mft)
+        visit(modifier, std::bit_cast<Masks>(content));
+    for (const auto& [id, content] : record.unconfirmed) {
+        if (id.attribute == Attribute::Mft) visit(id.modifier, std::bit_cast<Masks>(content));
     }
 }
 
-void ask_for_mft_block(osm_sm_t& sm, osm_switch_t& live, unsigned block) {
-    osm_mcast_tbl_t& table = live.mcast_tbl;
-    // A switch whose LinearFDBTop is 0 has not been set up.
-    if (live.p_node->discovery_count == 0 || live.switch_info.lin_top == 0 ||
-        block * IB_MCAST_BLOCK_SIZE >= table.num_entries)
-        return;
-    if (block * IB_MCAST_BLOCK_SIZE >= table.mft_depth &&
-        osm_mcast_tbl_realloc(&table, block * IB_MCAST_BLOCK_SIZE) != 0)
-        throw std::bad_alloc();
-    for (unsigned position = 0; position <= table.max_position; ++position)
-        send_smp(sm, live, IB_MAD_ATTR_MCAST_FWD_TBL, attribute_modifier(block, position));
-}
-
-/// OpenSM counts each block that it has heard of as in use, and would write it in every sweep.
-bool give_back_if_empty(osm_subn_t& subnet, unsigned block) {
-    bool is_empty = true;
-    for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [&](osm_switch_t& live) {
-        for_each_position(live.mcast_tbl, block, [&](unsigned, const MftBlock& masks) {
-            is_empty &= masks == MftBlock{};
-        });
-    });
-    if (!is_empty) return false;
-    for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [&](osm_switch_t& live) {
-        std::int16_t& last = live.mcast_tbl.max_block_in_use;
-        last = std::min(last, static_cast<std::int16_t>(block - 1));
-    });
-    return true;
-}
-
-void add_outputs(SwitchIndex at, unsigned block, unsigned position, const MftBlock& masks,
-                 Mfts& mfts) {
-    for (unsigned offset = 0; offset < masks.size(); ++offset) {
-        for (unsigned bits = cl_ntoh16(masks[offset]); bits != 0; bits &= bits - 1) {
-            mfts[first_multicast_lid + (block * IB_MCAST_BLOCK_SIZE + offset)].push_back(
-                {at, static_cast<Port>(position * IB_MCAST_MASK_SIZE + std::countr_zero(bits))});
-        }
+void add_outputs(const Fabric& fabric, SwitchIndex at, unsigned position, ib_net16_t mask,
+                 MulticastTree& tree) {
+    for (unsigned bits = cl_ntoh16(mask); bits != 0; bits &= bits - 1) {
+        const unsigned port = position * IB_MCAST_MASK_SIZE + std::countr_zero(bits);
+        if (port < fabric.links_of(at).size()) tree.push_back({at, static_cast<Port>(port)});
     }
+}
+
+/// OpenSM writes each block up to the last in use, and would take that for MulticastFDBTop.
+void keep_opensm_off(osm_switch_t& live) {
+    live.mcast_tbl.max_block_in_use = -1;
+    if (osm_physp_t* own = osm_node_get_physp_ptr(live.p_node, 0))
+        own->port_info.capability_mask &= ~IB_PORT_CAP_HAS_MCAST_FDB_TOP;
 }
 
 }  // namespace
 
-void fetch_mfts(osm_opensm_t& opensm) {
-    const ExclusiveLock lock(opensm);
-    int last_known = last_mft_block(opensm.subn);
-    for_each_in<osm_switch_t>(opensm.subn.sw_guid_tbl, [&](const osm_switch_t& live) {
-        if (const Lid top{cl_ntoh16(live.switch_info.mcast_top)};
-            top >= first_multicast_lid && top < last_multicast_lid)
-            last_known = std::max(last_known, static_cast<int>(mft_block_of(top)));
-    });
-    for (int block = 0; block <= static_cast<int>(mft_block_of(last_multicast_lid)); ++block) {
-        for_each_in<osm_switch_t>(opensm.subn.sw_guid_tbl, [&](osm_switch_t& live) {
-            ask_for_mft_block(opensm.sm, live, block);
-        });
-        if (!await_answers(opensm)) return;
-        if (block > last_known && give_back_if_empty(opensm.subn, block)) return;
-    }
-}
-
-int last_mft_block(const osm_subn_t& subnet) {
-    int last = -1;
-    for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [&](const osm_switch_t& live) {
-        last = std::max<int>(last, live.mcast_tbl.max_block_in_use);
+int last_mft_block(const osm_switch_t& live, const SwitchRecord& record) {
+    const Lid top{cl_ntoh16(live.switch_info.mcast_top)};
+    int last = top >= first_multicast_lid && top < last_multicast_lid
+                   ? static_cast<int>(mft_block_of(top))
+                   : -1;
+    for_each_version(record, [&](unsigned modifier, const Masks&) {
+        last = std::max(last, static_cast<int>(block_in(modifier)));
     });
     return last;
 }
 
-Mfts copy_of_mfts(osm_subn_t& subnet, const Fabric& fabric) {
-    Mfts mfts;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        osm_mcast_tbl_t& table = live_switch(subnet, fabric.switches()[at].guid).mcast_tbl;
-        for (int block = 0; block <= table.max_block_in_use; ++block) {
-            for_each_position(table, block, [&](unsigned position, const MftBlock& masks) {
-                add_outputs(at, block, position, masks, mfts);
-            });
+void ask_for_mft_block(const osm_switch_t& live, unsigned block, Smps& queue) {
+    if (block * IB_MCAST_BLOCK_SIZE >= live.mcast_tbl.num_entries) return;
+    for (unsigned position = 0; position <= live.mcast_tbl.max_position; ++position)
+        queue.push_back({&live, mft_id(block, position)});
+}
+
+void write_mft(osm_switch_t& live, const SwitchRecord& record, Smps& queue) {
+    osm_mcast_tbl_t& table = live.mcast_tbl;
+    for (std::int16_t block = 0; block <= table.max_block_in_use; ++block) {
+        for (std::uint8_t position = 0; position <= table.max_position; ++position) {
+            Masks masks{};
+            osm_mcast_tbl_get_block(&table, block, position, masks.data());
+            const BlockId id = mft_id(block, position);
+            const auto content = std::bit_cast<Block>(masks);
+            if (!record.surely_holds(id, content)) queue.push_back({&live, id, content});
         }
     }
-    for (auto& [lid, tree] : mfts) {
-        std::erase_if(tree, [&](SwitchPort output) {
-            return number(output.port) >= fabric.links_of(output.owner).size();
-        });
+}
+
+Mfts recorded_mfts(const SwitchRecords& records, const Fabric& fabric) {
+    Mfts mfts;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        const auto add = [&](unsigned modifier, const Masks& masks) {
+            const Lid first = first_multicast_lid + block_in(modifier) * IB_MCAST_BLOCK_SIZE;
+            for (unsigned offset = 0; offset < masks.size(); ++offset) {
+                if (masks[offset] != 0)
+                    add_outputs(fabric, at, position_in(modifier), masks[offset],
+                                mfts[first + offset]);
+            }
+        };
+        for_each_version(records.at(fabric.switches()[at].guid), add);
     }
+    for (auto& [lid, tree] : mfts) sort_and_drop_repeats(tree);
     return mfts;
+}
+
+MulticastTree recorded_tree(const SwitchRecords& records, const Fabric& fabric, Lid lid) {
+    MulticastTree tree;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        const auto record = records.find(fabric.switches()[at].guid);
+        if (record == records.end()) continue;
+        for (unsigned position = 0; position * IB_MCAST_MASK_SIZE < fabric.links_of(at).size();
+             ++position) {
+            const Block& content = *record->second.confirmed(mft_id(mft_block_of(lid), position));
+            add_outputs(fabric, at, position,
+                        std::bit_cast<Masks>(content)[mft_entry_of(lid) % IB_MCAST_BLOCK_SIZE],
+                        tree);
+        }
+    }
+    return tree;
+}
+
+void copy_recorded_mft(osm_switch_t& live, const SwitchRecord& record) {
+    osm_mcast_tbl_t& table = live.mcast_tbl;
+    for (unsigned entry = 0; entry < table.mft_depth; ++entry)
+        osm_mcast_tbl_clear_mlid(&table, static_cast<std::uint16_t>(first_multicast_lid + entry));
+    for_each_version(record, [&](unsigned modifier, const Masks& masks) {
+        const unsigned first = block_in(modifier) * IB_MCAST_BLOCK_SIZE;
+        if (first >= table.mft_depth && osm_mcast_tbl_realloc(&table, first) != 0)
+            throw std::bad_alloc();
+        for (unsigned offset = 0; offset < masks.size(); ++offset)
+            (*table.p_mask_tbl)[first + offset][position_in(modifier)] |= masks[offset];
+        table.max_block_in_use =
+            std::max(table.max_block_in_use, static_cast<std::int16_t>(block_in(modifier)));
+    });
+    if (record.ignores(Attribute::Mft)) keep_opensm_off(live);
 }
 
 void release_unowned_mlids(osm_sm_t& sm, const Mfts& read) {
@@ -119,13 +137,15 @@ void release_unowned_mlids(osm_sm_t& sm, const Mfts& read) {
     }
 }
 
-void install_tree(osm_subn_t& subnet, const Fabric& fabric, Lid lid, const MulticastTree& tree) {
+void install_tree(osm_subn_t& subnet, const SwitchRecords& records, const Fabric& fabric, Lid lid,
+                  const MulticastTree& tree) {
     const unsigned entry = mft_entry_of(lid);
     std::vector<osm_mcast_tbl_t*> tables(fabric.switch_count());
     for (const SwitchPort output : tree) {
         if (tables[output.owner] != nullptr) continue;
-        osm_switch_t* live = find_live_switch(subnet, fabric.switches()[output.owner].guid);
-        if (live == nullptr) continue;
+        const Guid guid = fabric.switches()[output.owner].guid;
+        osm_switch_t* live = find_live_switch(subnet, guid);
+        if (live == nullptr || records.at(guid).ignores(Attribute::Mft)) continue;
         osm_mcast_tbl_t& table = live->mcast_tbl;
         if (entry >= table.num_entries || entry >= table.mft_depth) {
             throw RoutingError("the MFT of {} has room for {} LIDs only",
@@ -143,15 +163,6 @@ void install_tree(osm_subn_t& subnet, const Fabric& fabric, Lid lid, const Multi
 void clear_tree(osm_subn_t& subnet, Lid lid) {
     for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [&](osm_switch_t& live) {
         osm_mcast_tbl_clear_mlid(&live.mcast_tbl, static_cast<std::uint16_t>(lid));
-    });
-}
-
-void send_mft_block(osm_sm_t& sm, unsigned block) {
-    for_each_in<osm_switch_t>(sm.p_subn->sw_guid_tbl, [&](osm_switch_t& live) {
-        for_each_position(live.mcast_tbl, block, [&](unsigned position, const MftBlock& masks) {
-            send_smp(sm, live, IB_MAD_ATTR_MCAST_FWD_TBL, attribute_modifier(block, position),
-                     std::as_bytes(std::span(masks)));
-        });
     });
 }
 

@@ -1,37 +1,42 @@
+// The MFTs between the records, the trees of a sweep, and OpenSM's copy, all of which it writes
+// after each change. All of this needs its lock.
+
 #pragma once
 
 #include "fabric/fabric.hpp"
-#include "plugin/opensm.hpp"
+#include "plugin/smp.hpp"
 #include "tables/mfts.hpp"
 
 namespace ibweave {
-
-/// Has the switches send their MFTs, up to their MulticastFDBTop and then to a block that is empty
-/// in all of them, and waits for the answers. It takes OpenSM's lock.
-void fetch_mfts(osm_opensm_t& opensm);
-
-// The others need the lock.
-
-/// OpenSM's copy of the MFTs.
-Mfts copy_of_mfts(osm_subn_t& subnet, const Fabric& fabric);
-
-/// Has OpenSM clear, with the sweep's other MFT entries, those of `read` that no group owns.
-void release_unowned_mlids(osm_sm_t& sm, const Mfts& read);
-
-/// Sets the masks in OpenSM's copy, which must be clear. Throws RoutingError, having set none, if a
-/// switch of the tree has no room for the LID. Switches that have gone are left out.
-void install_tree(osm_subn_t& subnet, const Fabric& fabric, Lid lid, const MulticastTree& tree);
-
-void clear_tree(osm_subn_t& subnet, Lid lid);
 
 inline unsigned mft_block_of(Lid lid) {
     return mft_entry_of(lid) / IB_MCAST_BLOCK_SIZE;
 }
 
-/// The last that any switch uses, or -1.
-int last_mft_block(const osm_subn_t& subnet);
+/// The last that the switch is known to use, by its record or its MulticastFDBTop, or -1.
+int last_mft_block(const osm_switch_t& live, const SwitchRecord& record);
 
-/// Sends that block of OpenSM's copy to each switch that uses it.
-void send_mft_block(osm_sm_t& sm, unsigned block);
+/// Adds the Gets for one block, if the switch has it.
+void ask_for_mft_block(const osm_switch_t& live, unsigned block, Smps& queue);
+
+/// Adds a Set for each part of OpenSM's copy that the switch does not surely hold.
+void write_mft(osm_switch_t& live, const SwitchRecord& record, Smps& queue);
+
+/// Every port that the switches may have in their masks, for all MLIDs or for one.
+Mfts recorded_mfts(const SwitchRecords& records, const Fabric& fabric);
+MulticastTree recorded_tree(const SwitchRecords& records, const Fabric& fabric, Lid lid);
+
+/// Makes OpenSM's copy that of the record. To a switch that ignores them it then writes no MFTs.
+void copy_recorded_mft(osm_switch_t& live, const SwitchRecord& record);
+
+/// Has OpenSM clear, with the sweep's other MFT entries, those of `read` that no group owns.
+void release_unowned_mlids(osm_sm_t& sm, const Mfts& read);
+
+/// Sets the masks in OpenSM's copy, which must be clear. Throws RoutingError, having set none, if a
+/// switch of the tree has no room for the LID. Switches that take no MFTs are left out.
+void install_tree(osm_subn_t& subnet, const SwitchRecords& records, const Fabric& fabric, Lid lid,
+                  const MulticastTree& tree);
+
+void clear_tree(osm_subn_t& subnet, Lid lid);
 
 }  // namespace ibweave

@@ -1,18 +1,42 @@
 #include "plugin/observer.hpp"
 
+#include <fmt/ranges.h>
+
 #include "fabric/link_slowness.hpp"
 #include "plugin/lft_blocks.hpp"
 #include "plugin/mft_blocks.hpp"
 
 namespace ibweave {
 
-void Observer::read_switches(bool is_new_master) {
-    if (is_new_master || has_unread_switches(opensm_)) is_epoch_confirmed = false;
-    is_all_read = true;
-    if (is_epoch_confirmed) return;
-    is_all_read =
-        fetch_lfts(opensm_, is_new_master ? LftBlocks::All : LftBlocks::Unconfirmed, log_);
-    if (opensm_.subn.opt.disable_multicast == 0) fetch_mfts(opensm_);
+namespace {
+
+/// For want of its own word, a switch holds what the state says, and knows its own ports.
+void guess_lft(const Fabric& fabric, const LidMap& lids, const Lfts* remembered, SwitchIndex at,
+               Lfts& lfts) {
+    for (Lid lid{1}; lid <= lfts.highest_lid(); lid = lid + 1) {
+        Port& entry = lfts.column(lid)[at];
+        if (entry == no_port && remembered != nullptr) entry = remembered->entry(at, lid);
+        const EndpointIndex owner = lids.owner(lid);
+        if (entry == no_port && owner != no_index &&
+            fabric.endpoints()[owner].attached_switch == at)
+            entry = fabric.endpoints()[owner].attached_port;
+    }
+}
+
+std::string describe_ailment(const SwitchRecord& record) {
+    std::vector<std::string_view> tables;
+    if (record.ignores(Attribute::Lft)) tables.emplace_back("LFT");
+    if (record.ignores(Attribute::Mft)) tables.emplace_back("MFT");
+    if (record.ignores(Attribute::Sl2Vl)) tables.emplace_back("SL-to-VL tables");
+    return fmt::format("does not confirm its {}", fmt::join(tables, " or its "));
+}
+
+}  // namespace
+
+void Observer::forget() {
+    records_.clear();
+    fabric_.reset();
+    is_epoch_confirmed = false;
 }
 
 bool Observer::note_stuck_links() {
@@ -29,20 +53,27 @@ bool Observer::note_stuck_links() {
 Observer::Seen Observer::observe(Controller& controller, const SiteLists& site,
                                  const Workers& workers) {
     osm_subn_t& subnet = opensm_.subn;
-
-    std::optional<LiveFabric> live = read_live_fabric(subnet, site, workers, log_);
+    std::optional<LiveFabric> live = read_live_fabric(subnet, site, workers, log_, fabric_.get());
     if (!live) throw RoutingError("no switch has answered");
     if (const auto warning = unknown_rates_warning(live->fabric))
         log_(Notice::UnknownRates, *warning);
     const Survey& survey = controller.survey(std::move(live->fabric), workers);
-    const Fabric& fabric = *survey.fabric;
-    Seen seen{{survey, read_live_lids(subnet, fabric), {}, {std::move(live->unhealthy)}}};
+    fabric_ = survey.fabric;
+    silent_ = std::move(live->silent);
+    std::erase_if(records_, [&](const auto& known) {
+        return !fabric_->find_switch(known.first) &&
+               find_live_switch(subnet, known.first) == nullptr;
+    });
+    Seen seen{{survey, read_live_lids(subnet, *fabric_), {}, {std::move(live->unhealthy)}}};
+    // The SA finds no path over a cable that OpenSM does not know.
+    seen.observation.poor.unreliable.insert(silent_.cables.begin(), silent_.cables.end());
     seen.has_inactive_links = !live->inactive.empty();
 
     // Without tables, the cables that carry data are taken to be those that the epoch knows.
-    if (!is_epoch_confirmed || seen.has_inactive_links)
-        seen.observation.tables = {copy_of_lfts(subnet, fabric, workers),
-                                   read_active_links(subnet, fabric), copy_of_mfts(subnet, fabric)};
+    const bool has_sick_switches = !find_sick_switches().empty();
+    if (std::exchange(had_sick_switches_, has_sick_switches) || has_sick_switches ||
+        !is_epoch_confirmed || seen.has_inactive_links)
+        seen.observation.tables = read_records(seen.observation.lids, controller.epoch(), workers);
     if (!seen.has_inactive_links) stuck_.clear();
     for (const CableEnd& end : live->inactive) {
         if (stuck_.contains(end))
@@ -51,6 +82,78 @@ Observer::Seen Observer::observe(Controller& controller, const SiteLists& site,
             seen.bounced.insert(end);
     }
     return seen;
+}
+
+std::vector<SickSwitch> Observer::find_sick_switches() const {
+    std::vector<SickSwitch> sick;
+    for (SwitchIndex at = 0; at < fabric_->switch_count(); ++at) {
+        const Switch& node = fabric_->switches()[at];
+        const SwitchRecord& record = records_.at(node.guid);
+        const bool answers = !silent_.switches.contains(node.guid);
+        if (answers && record.ignored.empty()) continue;
+        // With other SL-to-VL tables than ours, there is no telling where its packets wait.
+        sick.push_back({.at = at,
+                        .takes_lfts = answers && !record.ignores(Attribute::Lft),
+                        .takes_mfts = answers && !record.ignores(Attribute::Mft),
+                        .is_lft_known = !record.unread.contains(Attribute::Lft) &&
+                                        !record.ignores(Attribute::Sl2Vl),
+                        .is_mft_known = !record.unread.contains(Attribute::Mft),
+                        .unconfirmed = unconfirmed_entries(record, node.port_count)});
+    }
+    return sick;
+}
+
+ReadTables Observer::read_records(const LidMap& lids, const Epoch& epoch,
+                                  const Workers& workers) const {
+    const Fabric& fabric = *fabric_;
+    ReadTables read{.lfts = recorded_lfts(opensm_.subn, records_, fabric, workers),
+                    .active_links = read_active_links(opensm_.subn, fabric),
+                    .mfts = recorded_mfts(records_, fabric),
+                    .sick = find_sick_switches()};
+    std::optional<Lfts> remembered;
+    for (const SickSwitch& sick : read.sick) {
+        if (!records_.at(fabric.switches()[sick.at].guid).unread.contains(Attribute::Lft)) continue;
+        if (!remembered && epoch.state())
+            remembered = SnapshotView(epoch.state()->in_switches(), fabric).lfts(workers);
+        guess_lft(fabric, lids, remembered ? &*remembered : nullptr, sick.at, read.lfts);
+    }
+    for_each_in<osm_switch_t>(opensm_.subn.sw_guid_tbl, [&](osm_switch_t& live) {
+        const SwitchRecord& record = records_.at(guid_of(live));
+        // OpenSM writes all of a new switch anyway, and any block whose copy is zero.
+        if (!record.lft.empty() || live.need_update == 0)
+            copy_recorded_lft(live, record, live.lft, 0);
+        copy_recorded_mft(live, record);
+    });
+    return read;
+}
+
+void Observer::name_the_sick() const {
+    const Fabric& fabric = *fabric_;
+    for (const SickSwitch& sick : find_sick_switches()) {
+        const Guid guid = fabric.switches()[sick.at].guid;
+        log_(Notice::SwitchSick,
+             fmt::format(
+                 "switch {} {}, so routes go round it{}", switch_name(fabric, sick.at),
+                 silent_.switches.contains(guid) ? "does not answer, though its links are Active"
+                                                 : describe_ailment(records_.at(guid)),
+                 fabric.hosts_on(sick.at) > 0 ? ", and its hosts depend on the tables that it holds"
+                                              : ""));
+    }
+    for (const CableEnd& end : silent_.cables) {
+        const LinkIndex link = find_cable_end(fabric, end);
+        if (link != no_index && link < fabric.reverse(link))
+            log_(Notice::PartsSilent,
+                 fmt::format("cable {} was not discovered, though it may be Active, so routes go "
+                             "round it",
+                             cable_name(fabric, link)));
+    }
+    for (const Guid guid : silent_.ports) {
+        if (const auto port = fabric.find_endpoint(guid))
+            log_(Notice::PartsSilent,
+                 fmt::format("port {} does not answer, though its link is Active, and keeps its "
+                             "routes",
+                             endpoint_name(fabric, *port)));
+    }
 }
 
 }  // namespace ibweave

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "control/controller.hpp"
+#include "plugin/courier.hpp"
 #include "plugin/live_fabric.hpp"
 
 namespace ibweave {
 
-/// Makes observations from OpenSM's objects, and knows when the switches have to be read for that.
+/// Makes observations from OpenSM's objects and the switches' records. All members need OpenSM's
+/// lock.
 class Observer {
 public:
     struct Seen {
@@ -14,25 +16,34 @@ public:
         bool has_inactive_links = false;
     };
 
-    /// `opensm` must outlive it.
-    Observer(osm_opensm_t& opensm, Log log) : opensm_(opensm), log_(std::move(log)) {}
+    /// `opensm` and `records` must outlive it.
+    Observer(osm_opensm_t& opensm, SwitchRecords& records, Log log)
+        : opensm_(opensm), records_(records), log_(std::move(log)) {}
 
-    /// Fills OpenSM's copy of the tables, unless they are known. It takes OpenSM's lock, which the
-    /// other two need.
-    void read_switches(bool is_new_master);
+    /// Another SM or engine has been in charge.
+    void forget();
 
-    /// Throws RoutingError if there is no switch.
+    /// With tables, OpenSM's copy is made the same. Throws RoutingError if there is no switch.
     Seen observe(Controller& controller, const SiteLists& site, const Workers& workers);
+
+    /// Logs the parts of the last observation that do not answer.
+    void name_the_sick() const;
 
     /// Takes the links that are not Active for stuck. False if other links were stuck before.
     bool note_stuck_links();
 
     bool is_epoch_confirmed = false;  ///< The switches hold all of its tables.
-    bool is_all_read = true;          ///< Or else some have not answered.
 
 private:
+    std::vector<SickSwitch> find_sick_switches() const;
+    ReadTables read_records(const LidMap& lids, const Epoch& epoch, const Workers& workers) const;
+
     osm_opensm_t& opensm_;
+    SwitchRecords& records_;
     Log log_;
+    std::shared_ptr<const Fabric> fabric_;  ///< The last that was observed.
+    SilentParts silent_;
+    bool had_sick_switches_ = false;
     CableEnds stuck_;
 };
 

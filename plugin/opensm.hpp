@@ -17,6 +17,7 @@
 #undef delete
 
 #include <opensm/osm_db_pack.h>
+#include <opensm/osm_msgdef.h>
 #include <opensm/osm_multicast.h>
 #include <opensm/osm_partition.h>
 #include <opensm/osm_version.h>
@@ -24,6 +25,7 @@
 // OpenSM exports these, but installs no header for them.
 extern "C" {
 int osm_mcast_mgr_process(osm_sm_t* sm, boolean_t config_all);
+int osm_qos_setup(osm_opensm_t* opensm);
 int wait_for_pending_transactions(osm_stats_t* stats);
 }
 

@@ -1,7 +1,5 @@
 #include "plugin/path_steering.hpp"
 
-#include <opensm/osm_msgdef.h>
-
 #include <stdexcept>
 
 /// OpenSM exports its handler, but declares it in no header.

@@ -1,28 +1,160 @@
 #include "plugin/smp.hpp"
 
+#include <algorithm>
+
+#include "plugin/live_fabric.hpp"
+
+/// OpenSM exports its handlers, but declares them in no header.
+extern "C" {
+void osm_lft_rcv_process(void* sm, void* mad);
+void osm_mft_rcv_process(void* sm, void* mad);
+void osm_slvl_rcv_process(void* sm, void* mad);
+void osm_nd_rcv_process(void* sm, void* mad);
+}
+
 namespace ibweave {
 
-void send_smp(osm_sm_t& sm, const osm_switch_t& live, ib_net16_t attribute, unsigned modifier,
-              std::span<const std::byte> payload) {
-    osm_physp_t* port = osm_node_get_physp_ptr(live.p_node, 0);
-    if (port == nullptr) return;
-    const ib_net64_t guid = osm_node_get_node_guid(live.p_node);
-    const boolean_t is_a_set = payload.empty() ? FALSE : TRUE;
+namespace {
+
+/// The context of each of the four attributes begins with the node's GUID.
+Guid node_of(const osm_madw_t& mad) {
+    return Guid{cl_ntoh64(mad.context.nd_context.node_guid)};
+}
+
+BlockId id_of(const ib_smp_t& smp) {
+    return {static_cast<Attribute>(cl_ntoh16(smp.attr_id)), cl_ntoh32(smp.attr_mod)};
+}
+
+osm_madw_context_t context_of(const Smp& smp) {
+    const osm_node_t& node = *smp.to->p_node;
+    const ib_net64_t guid = osm_node_get_node_guid(&node);
+    const boolean_t is_a_set = smp.content ? TRUE : FALSE;
     osm_madw_context_t context{};
-    if (attribute == IB_MAD_ATTR_LIN_FWD_TBL)
-        context.lft_context = {guid, is_a_set};
-    else
+    if (smp.id.attribute == Attribute::Sl2Vl)
+        context.slvl_context = {guid, node.node_info.port_guid, is_a_set};
+    else if (smp.id.attribute == Attribute::Mft)
         context.mft_context = {guid, is_a_set};
+    else
+        context.lft_context = {guid, is_a_set};
+    return context;
+}
+
+bool is_accepted(const ib_smp_t& answer, const osm_subn_opt_t& options) {
+    return ib_smp_get_status(&answer) == 0 || (answer.attr_id == IB_MAD_ATTR_SLVL_TABLE &&
+                                               options.suppress_sl2vl_mad_status_errors != 0);
+}
+
+/// A switch may report an SL-to-VL table otherwise than it was set.
+bool is_as_sent(const Smp& smp, const Block& answer) {
+    return !smp.content || smp.id.attribute == Attribute::Sl2Vl || smp.content == answer;
+}
+
+}  // namespace
+
+void SmpWindow::listen() {
+    const auto step_in = [&](cl_disp_reg_handle_t& handle, cl_disp_msgid_t message,
+                             cl_pfn_msgrcv_cb_t handler) {
+        cl_disp_unregister(handle);
+        handle = cl_disp_register(&opensm_.disp, message, handler, this);
+    };
+    osm_sm_t& sm = opensm_.sm;
+    step_in(sm.lft_disp_h, OSM_MSG_MAD_LFT, take_answer<osm_lft_rcv_process>);
+    step_in(sm.mft_disp_h, OSM_MSG_MAD_MFT, take_answer<osm_mft_rcv_process>);
+    step_in(sm.slvl_disp_h, OSM_MSG_MAD_SLVL, take_answer<osm_slvl_rcv_process>);
+    step_in(sm.nd_disp_h, OSM_MSG_MAD_NODE_DESC, take_answer<osm_nd_rcv_process>);
+    // Another plugin may have taken numbers too.
+    timeout_message_ = std::max<cl_disp_msgid_t>(
+        OSM_MSG_MAX, static_cast<cl_disp_msgid_t>(cl_ptr_vector_get_size(&opensm_.disp.reg_vec)));
+    cl_disp_register(&opensm_.disp, timeout_message_, take_timeout, this);
+}
+
+Smps SmpWindow::send(Smps& queue) {
+    // No answer to one of OpenSM's own may be taken for ours.
+    if (!await_answers(opensm_)) return {};
+    queue_ = &queue;
+    fill();
+    await_answers(opensm_);
+    queue_ = nullptr;
+    std::ranges::move(std::exchange(in_flight_, {}), std::back_inserter(failed_));
+    return std::exchange(failed_, {});
+}
+
+template <void (*Handler)(void*, void*)>
+void SmpWindow::take_answer(void* self, void* mad) noexcept {
+    auto& window = *static_cast<SmpWindow*>(self);
+    if (window.file(*static_cast<osm_madw_t*>(mad), Reply::Answer))
+        Handler(&window.opensm_.sm, mad);
+}
+
+void SmpWindow::take_timeout(void* self, void* mad) noexcept {
+    static_cast<SmpWindow*>(self)->file(*static_cast<osm_madw_t*>(mad), Reply::Timeout);
+}
+
+/// False for the answer to one of our Gets, for which OpenSM's copy may have no room. The next SMP
+/// is posted before OpenSM retires this one, so the wire does not look idle in between.
+bool SmpWindow::file(const osm_madw_t& mad, Reply reply) {
+    const ExclusiveLock lock(opensm_);
+    const ib_smp_t& packet = *osm_madw_get_smp_ptr(&mad);
+    const Block content = block_of(packet.data);
+    const bool is_answered = reply == Reply::Answer && is_accepted(packet, opensm_.subn.opt);
+    const auto record = records_.find(node_of(mad));
+    if (is_answered && record != records_.end()) record->second.note_answer(id_of(packet), content);
+    if (packet.attr_id == IB_MAD_ATTR_MCAST_FWD_TBL) has_heard_of_mfts_ = true;
+
+    const auto ours = std::ranges::find_if(in_flight_, [&](const Smp& smp) {
+        return smp.id == id_of(packet) && guid_of(*smp.to) == node_of(mad);
+    });
+    if (ours == in_flight_.end()) return true;
+    const bool is_a_set = ours->content.has_value();
+    ours->is_lost = reply == Reply::Timeout;
+    if (!is_answered || !is_as_sent(*ours, content)) failed_.push_back(*ours);
+    in_flight_.erase(ours);
+    fill();
+    return is_a_set;
+}
+
+void SmpWindow::fill() {
+    const std::size_t size = std::clamp<std::size_t>(opensm_.subn.opt.max_wire_smps, 1, 64);
+    for (; failed_.empty() && !queue_->empty() && in_flight_.size() < size; queue_->pop_front()) {
+        Smp& smp = queue_->front();
+        if (smp.tries++ == 0) smp.first_sent = std::chrono::steady_clock::now();
+        if (smp.content) records_[guid_of(*smp.to)].note_sent(smp.id, *smp.content);
+        if (post(smp))
+            in_flight_.push_back(smp);
+        else
+            failed_.push_back(smp);
+    }
+}
+
+bool SmpWindow::post(const Smp& smp) {
+    osm_physp_t* port = osm_node_get_physp_ptr(smp.to->p_node, 0);
+    if (port == nullptr) return false;
+    const osm_madw_context_t context = context_of(smp);
     const osm_dr_path_t* path = osm_physp_get_dr_path_ptr(port);
     const ib_net64_t key = ib_port_info_get_m_key(&port->port_info);
-    const ib_api_status_t status =
-        payload.empty()
-            ? osm_req_get(&sm, path, attribute, cl_hton32(modifier), FALSE, key, 0,
-                          CL_DISP_MSGID_NONE, &context)
-            : osm_req_set(&sm, path, reinterpret_cast<const std::uint8_t*>(payload.data()),
-                          payload.size(), attribute, cl_hton32(modifier), FALSE, key, 0,
-                          CL_DISP_MSGID_NONE, &context);
-    if (status != IB_SUCCESS) sm.p_subn->subnet_initialization_error = TRUE;
+    const ib_net16_t attribute = cl_hton16(static_cast<std::uint8_t>(smp.id.attribute));
+    const ib_net32_t modifier = cl_hton32(smp.id.modifier);
+    return (smp.content
+                ? osm_req_set(&opensm_.sm, path, smp.content->data(), smp.content->size(),
+                              attribute, modifier, FALSE, key, 0, timeout_message_, &context)
+                : osm_req_get(&opensm_.sm, path, attribute, modifier, FALSE, key, 0,
+                              timeout_message_, &context)) == IB_SUCCESS;
+}
+
+void withdraw_opensms_writes(osm_opensm_t& opensm) {
+    cl_qlist_t& queue = opensm.vl15.rfifo;
+    cl_spinlock_acquire(&opensm.vl15.lock);
+    for (cl_list_item_t* item = cl_qlist_head(&queue); item != cl_qlist_end(&queue);) {
+        auto* mad = reinterpret_cast<osm_madw_t*>(std::exchange(item, cl_qlist_next(item)));
+        const ib_net16_t attribute = osm_madw_get_smp_ptr(mad)->attr_id;
+        if (mad->fail_msg != CL_DISP_MSGID_NONE ||
+            (attribute != IB_MAD_ATTR_LIN_FWD_TBL && attribute != IB_MAD_ATTR_MCAST_FWD_TBL))
+            continue;
+        cl_qlist_remove_item(&queue, &mad->list_item);
+        osm_mad_pool_put(&opensm.mad_pool, mad);
+        osm_stats_dec_qp0_outstanding(&opensm.stats);
+    }
+    cl_spinlock_release(&opensm.vl15.lock);
 }
 
 }  // namespace ibweave

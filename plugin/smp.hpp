@@ -1,15 +1,67 @@
 #pragma once
 
-#include <span>
+#include <atomic>
+#include <chrono>
+#include <deque>
 
 #include "plugin/opensm.hpp"
+#include "plugin/switch_record.hpp"
 
 namespace ibweave {
 
-/// Queues a Get for a block of the switch's LFT or MFT, or with a `payload` a Set. The answer lands
-/// in OpenSM's copy. One that cannot be sent counts as an error of the sweep, like one that is
-/// lost.
-void send_smp(osm_sm_t& sm, const osm_switch_t& live, ib_net16_t attribute, unsigned modifier,
-              std::span<const std::byte> payload = {});
+struct Smp {
+    const osm_switch_t* to = nullptr;
+    BlockId id;
+    std::optional<Block> content;  ///< Nothing for a Get.
+
+    unsigned tries = 0;
+    std::chrono::steady_clock::time_point first_sent;
+    bool is_lost = false;  ///< Or else its last try, if that failed, was refused.
+};
+
+using Smps = std::deque<Smp>;
+
+/// Sends SMPs through OpenSM, and files each answer about a table in the records, also those to
+/// OpenSM's own SMPs. No more are queued than fit on the wire, so that a loss holds up few.
+class SmpWindow {
+public:
+    /// The arguments must outlive it, and it must outlive OpenSM's dispatcher.
+    SmpWindow(osm_opensm_t& opensm, SwitchRecords& records) : opensm_(opensm), records_(records) {}
+    SmpWindow(const SmpWindow&) = delete;
+    SmpWindow& operator=(const SmpWindow&) = delete;
+
+    /// Steps in before OpenSM's handlers of the answers. Once, before the first sweep.
+    void listen();
+
+    /// Takes SMPs off `queue` until all are confirmed or one fails, and returns those that failed.
+    /// The caller has OpenSM's lock, which this gives up while it waits.
+    Smps send(Smps& queue);
+
+    /// True once after an answer about an MFT has come. Any thread may ask.
+    bool has_heard_of_mfts() { return has_heard_of_mfts_.exchange(false); }
+
+private:
+    enum class Reply : std::uint8_t { Answer, Timeout };
+
+    template <void (*Handler)(void*, void*)>
+    static void take_answer(void* self, void* mad) noexcept;
+    static void take_timeout(void* self, void* mad) noexcept;
+
+    bool file(const osm_madw_t& mad, Reply reply);
+    void fill();
+    bool post(const Smp& smp);
+
+    osm_opensm_t& opensm_;
+    SwitchRecords& records_;
+    cl_disp_msgid_t timeout_message_ = OSM_MSG_MAX;
+    Smps* queue_ = nullptr;
+    std::vector<Smp> in_flight_;
+    Smps failed_;
+    std::atomic<bool> has_heard_of_mfts_ = false;
+};
+
+/// Takes the writes of LFT and MFT blocks that OpenSM has queued itself off its queue. It needs no
+/// lock.
+void withdraw_opensms_writes(osm_opensm_t& opensm);
 
 }  // namespace ibweave

@@ -1,30 +1,41 @@
 #pragma once
 
 #include <chrono>
-#include <set>
 
 #include "control/rollout.hpp"
-#include "plugin/opensm.hpp"
+#include "plugin/courier.hpp"
 
 namespace ibweave {
 
-/// Writes one rollout through OpenSM, whose `new_lft` must have its final LFTs. Each stage waits
-/// for the packets in flight. All members need OpenSM's lock, and give it up while they wait.
+/// Writes one rollout. OpenSM's `new_lft` must have its final LFTs, and keeps them throughout, for
+/// the SA. Each stage waits for the packets in flight. All members need OpenSM's lock, and give it
+/// up while they wait.
 class StageWriter : public SwitchWriter {
 public:
     using Clock = std::chrono::steady_clock;
 
-    /// Takes `new_lft` back to before the stages. `last_write` is kept up to date, and must outlive
-    /// the writer like the first two.
-    StageWriter(osm_opensm_t& opensm, const Rollout& rollout, std::chrono::milliseconds pause,
-                Clock::time_point& last_write, Log log);
+    struct Pace {
+        std::chrono::milliseconds pause;
+        Clock::time_point& last_write;  ///< It is kept up to date.
+    };
 
-    /// What is written at once is left to OpenSM.
+    /// What the arguments refer to must outlive the writer. LFTs that can be written at once are
+    /// left to OpenSM, unless links `are_to_be_activated` after them, or some switch is sick.
+    StageWriter(osm_opensm_t& opensm, Courier& courier, const Rollout& rollout, Pace pace,
+                bool are_to_be_activated, Log log);
+
+    bool write_at_once(bool has_changes) override;
     bool write(const Stage& stage) override;
 
-    /// Sends again what the switches have not confirmed of OpenSM's own writes. False if that
-    /// fails.
-    bool confirm_opensms_writes();
+    bool leaves_lfts_to_opensm() const { return leaves_lfts_to_opensm_; }
+
+    /// Sends what the switches have not confirmed of these tables, whoever has written them. False,
+    /// like the two above, unless `outcome` is then Confirmed.
+    bool confirm(std::initializer_list<Attribute> tables);
+    Courier::Outcome outcome() const { return outcome_; }
+
+    /// Files what OpenSM has written of that table, or may have.
+    void note_opensms_writes(Attribute table);
 
     /// An answer says that the entry is set, but not that the packets routed by the old one have
     /// gone.
@@ -33,15 +44,19 @@ public:
 private:
     void set_entry(const EntryChange& entry, Port port);
     void set_trees(const Mfts& trees);
-    bool confirm();
+    Smps writes_due(std::initializer_list<Attribute> tables) const;
 
     osm_opensm_t& opensm_;
+    Courier& courier_;
     const Fabric& fabric_;
-    std::chrono::milliseconds pause_;
-    Clock::time_point& last_write_;
+    Pace pace_;
     Log log_;
-    std::vector<osm_switch_t*> switches_;
-    std::set<unsigned> unconfirmed_mft_blocks_;
+    bool leaves_lfts_to_opensm_;
+    std::vector<osm_switch_t*> switches_;  ///< Null for a silent one.
+
+    /// By switch: its LFT in the present stage. Empty if that is the final one in all stages.
+    std::vector<std::vector<std::uint8_t>> lfts_;
+    Courier::Outcome outcome_ = Courier::Outcome::Confirmed;
 };
 
 }  // namespace ibweave

@@ -3,13 +3,17 @@
 #include "plugin/lft_blocks.hpp"
 #include "plugin/live_groups.hpp"
 #include "plugin/mft_blocks.hpp"
+#include "plugin/table_reader.hpp"
 
 namespace ibweave {
 
 namespace {
 
 /// After so many in a row, OpenSM's own timer decides when to try again.
-constexpr unsigned most_sweeps_at_once = 3;
+constexpr unsigned most_sweeps_at_once = 4;
+
+/// So many in a row may give way to a new discovery.
+constexpr unsigned most_sweeps_interrupted = 2;
 
 }  // namespace
 
@@ -20,30 +24,68 @@ Sweeper::Sweeper(osm_opensm_t& opensm, Supervisor& supervisor, const LiveOptions
       options_(options),
       vls_(vls),
       log_(supervisor.log()),
-      observer_(opensm, log_) {}
+      courier_(opensm),
+      observer_(opensm, courier_.records, log_),
+      sick_bay_(opensm, courier_, log_),
+      joins_(opensm, courier_) {}
 
-void Sweeper::read_switches(bool is_new_master) {
+/// OpenSM goes from a reroute with errors straight to a discovery.
+void Sweeper::start() {
+    const ExclusiveLock lock(opensm_);
+    is_opensm_writing_ = false;
+    if (under_way_ && under_way_->writer.leaves_lfts_to_opensm())
+        under_way_->writer.note_opensms_writes(Attribute::Lft);
     under_way_.reset();
-    if (is_new_master) sweeps_unfinished_ = 0;
-    observer_.read_switches(is_new_master);
+    if (joins_.note_unconfirmed_writes()) observer_.is_epoch_confirmed = false;
 }
 
+void Sweeper::read_switches(bool is_new_master) {
+    const ExclusiveLock lock(opensm_);
+    if (is_new_master) {
+        sweeps_unfinished_ = 0;
+        observer_.forget();
+    }
+    courier_.is_insistent = sweeps_unfinished_ >= most_sweeps_interrupted;
+    if (read_tables(opensm_, courier_, log_)) observer_.is_epoch_confirmed = false;
+}
+
+void Sweeper::forget() {
+    const ExclusiveLock lock(opensm_);
+    observer_.forget();
+}
+
+/// Each round that finds a switch sick is followed by one that routes round it.
 bool Sweeper::route(SiteFiles& site, osm_routing_engine_t& engine) {
     under_way_.reset();
-    // It is not known whether a switch has taken the last stage.
-    if (!observer_.is_all_read && sweeps_unfinished_ > 0) {
-        report_unfinished();
-        return false;
+    has_new_lfts_ = false;
+    if (observer_.is_epoch_confirmed && joins_.note_unconfirmed_writes())
+        observer_.is_epoch_confirmed = false;
+    auto outcome = Courier::Outcome::SomeAreSick;
+    while (outcome == Courier::Outcome::SomeAreSick &&
+           are_tables_known(opensm_.subn, courier_.records)) {
+        Stopwatch stopwatch;
+        LiveOptions options = options_;
+        options.settings.vls = vls_.usable_vls();
+        const Observer::Seen seen = observer_.observe(supervisor_.controller(), site.lists(log_),
+                                                      Workers(options.settings.threads));
+        observer_.is_epoch_confirmed = false;
+        observer_.name_the_sick();
+        Rollout& rollout = plan(site, seen, options, stopwatch);
+        // The SA answers between stages, and asks only this engine for SLs.
+        opensm_.routing_engine_used = &engine;
+        outcome = begin(rollout, seen.has_inactive_links);
     }
-    Stopwatch stopwatch;
-    LiveOptions options = options_;
-    options.settings.vls = vls_.usable_vls();
-    const Observer::Seen seen = observer_.observe(supervisor_.controller(), site.lists(log_),
-                                                  Workers(options.settings.threads));
-    observer_.is_epoch_confirmed = false;
+    if (outcome != Courier::Outcome::Confirmed) report_unfinished(Courier::Outcome::Interrupted);
+    return outcome == Courier::Outcome::Confirmed;
+}
+
+Rollout& Sweeper::plan(SiteFiles& site, const Observer::Seen& seen, const LiveOptions& options,
+                       Stopwatch& stopwatch) {
     Proposal proposal = supervisor_.propose(seen.observation, seen.bounced, options);
     const Sweep& sweep = *proposal.sweep;
-    install_lfts(opensm_.subn, sweep.fabric(), sweep.unicast().lfts, sweep.scene().request.workers);
+    install_lfts(opensm_.subn, sweep.fabric(), sweep.unicast().lfts, sweep.lids().highest(),
+                 sweep.scene().request.workers);
+    has_new_lfts_ = true;
     if (const auto& read = seen.observation.tables)
         release_unowned_mlids(opensm_.sm, read->mfts.value());
     const Engine& chosen = *sweep.lfts().engine;
@@ -54,28 +96,62 @@ bool Sweeper::route(SiteFiles& site, osm_routing_engine_t& engine) {
              sweep.lids().lmc(), stopwatch.lap()));
     if (std::exchange(last_engine_, &chosen) != &chosen) site.report(chosen, log_);
     group_policy_.reset();
-    Rollout& rollout = supervisor_.commit(std::move(proposal));
-    // The SA answers between stages, and asks only this engine for SLs.
-    opensm_.routing_engine_used = &engine;
-    return begin(rollout, seen.has_inactive_links);
+    joins_.forget();
+    return supervisor_.commit(std::move(proposal));
 }
 
-bool Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
-    StageWriter writer(opensm_, rollout, options_.stage_pause, last_write_, log_);
-    if (!rollout.advance(writer, NewLinks::Waiting)) {
-        report_unfinished();
-        return false;
-    }
-    if (!rollout.stages().empty()) writer.await_packets_in_flight();
+Courier::Outcome Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
+    UnderWay sweep{
+        rollout,
+        {opensm_, courier_, rollout, {options_.stage_pause, last_write_}, has_inactive_links, log_},
+        has_inactive_links};
+    if (!rollout.advance(sweep.writer, NewLinks::Waiting)) return sweep.writer.outcome();
+    if (!rollout.stages().empty()) sweep.writer.await_packets_in_flight();
     vls_.report_replaced_settings();
-    under_way_.emplace(
-        UnderWay{rollout, std::move(writer), has_inactive_links, vls_.show_due_vls()});
+    sweep.running_vls = vls_.show_due_vls();
+    if (!sweep.writer.leaves_lfts_to_opensm() && !write_in_opensms_place(sweep)) {
+        VlStep::show_running_vls(sweep.running_vls);
+        return sweep.writer.outcome();
+    }
+    under_way_.emplace(std::move(sweep));
+    is_opensm_writing_ = true;
+    return Courier::Outcome::Confirmed;
+}
+
+/// Only in this hook can the sweep still be stopped before links become Active. And OpenSM would
+/// write the final LFTs, which the SA has to see, whatever stage is due.
+bool Sweeper::write_in_opensms_place(UnderWay& sweep) {
+    if (!sweep.writer.confirm({Attribute::Lft})) return false;
+    if (opensm_.subn.opt.qos != 0) {
+        const ReleasedLock released(opensm_);
+        osm_qos_setup(&opensm_);
+        wait_for_pending_transactions(&opensm_.stats);
+    }
+    if (!sweep.writer.confirm({Attribute::Sl2Vl})) return false;
+    take_lfts_for_written(opensm_.subn);
+    sweep.forced_writes.hide(opensm_.subn);
     return true;
 }
 
-void Sweeper::show_running_vls() {
+void Sweeper::serve_last_lfts() {
+    for_each_in<osm_switch_t>(opensm_.subn.sw_guid_tbl, [&](const osm_switch_t& live) {
+        if (!has_new_lfts_)
+            copy_recorded_lft(live, courier_.record_of(live), live.new_lft, OSM_NO_PATH);
+    });
+}
+
+void Sweeper::confirm_unicast() {
     const ExclusiveLock lock(opensm_);
-    if (under_way_) VlStep::show_running_vls(std::exchange(under_way_->running_vls, {}));
+    if (!under_way_) return;
+    VlStep::show_running_vls(std::exchange(under_way_->running_vls, {}));
+    under_way_->forced_writes.show();
+    StageWriter& writer = under_way_->writer;
+    if (!writer.leaves_lfts_to_opensm()) return;
+    writer.note_opensms_writes(Attribute::Lft);
+    // After a loss OpenSM's copy lacks the blocks that it was kept from writing again.
+    if (writer.confirm({Attribute::Lft, Attribute::Sl2Vl}) &&
+        opensm_.subn.subnet_initialization_error != 0)
+        take_lfts_for_written(opensm_.subn);
 }
 
 void Sweeper::route_group(Lid lid) {
@@ -89,53 +165,87 @@ void Sweeper::route_group(Lid lid) {
         group_policy_.emplace(supervisor_.policy().rules, sweep.fabric(), sweep.lids(), log_);
     GroupTable groups = live_groups(opensm_.subn, sweep.fabric(), *group_policy_);
     groups.may_have_lost_groups = may_have_lost_groups;
-    install_tree(opensm_.subn, sweep.fabric(), lid, rollout->trees().route(lid, groups));
+    const MulticastTree& tree = rollout->trees().route(lid, groups);
+    const std::optional<MulticastTree> in_the_way =
+        under_way_ ? std::nullopt : joins_.tree_in_the_way(sweep.fabric(), lid, tree);
+    install_tree(opensm_.subn, courier_.records, sweep.fabric(), lid, in_the_way.value_or(tree));
+    joins_.note_installed(lid, tree);
     osm_log(&opensm_.log, OSM_LOG_VERBOSE, "ibweave: group %#06x routed, verified\n", number(lid));
-    if (under_way_ || !rollout->trees().has_postponed_trees()) return;
+    if (under_way_ || !(in_the_way || rollout->trees().has_postponed_trees())) return;
     observer_.is_epoch_confirmed = false;
     signal_reroute(opensm_);
 }
 
 void Sweeper::finish() {
+    const ExclusiveLock lock(opensm_);
+    is_opensm_writing_ = false;
     observer_.is_epoch_confirmed = false;
     std::optional<UnderWay> sweep = std::move(under_way_);
     under_way_.reset();
     // OpenSM does not call the hook if it finds no switch.
     if (!sweep || !write_the_rest(*sweep)) {
-        if (sweep) report_unfinished();
-
+        if (sweep) report_unfinished(sweep->writer.outcome());
         supervisor_.give_up(Status::State::Unfinished);
         return;
     }
-    sweeps_unfinished_ = 0;
-    if (total_of(figures_of(sweep->rollout.stages())).after_activation) {
-        // OpenSM has made its dumps already, and sets MulticastFDBTop only when it writes MFTs.
-        osm_dump_all(&opensm_);
-        osm_sm_signal(&opensm_.sm, OSM_SIGNAL_IDLE_TIME_PROCESS_REQUEST);
-    }
-    // OpenSM reports SUBNET_UP after a sweep with errors too.
-    const bool had_errors = opensm_.subn.subnet_initialization_error != 0;
-    observer_.is_epoch_confirmed = !had_errors;
-    if (had_errors)
-        log_(Notice::SweepHadErrors,
-             "the sweep had errors, so the next one starts from what the switches hold");
-    supervisor_.confirm(sweep->rollout);
+    end_in_success(sweep->rollout);
+    if (!sick_bay_.hold_trials()) return;
+    opensm_.subn.force_heavy_sweep = TRUE;
+    osm_sm_signal(&opensm_.sm, OSM_SIGNAL_SWEEP);
 }
 
 bool Sweeper::write_the_rest(UnderWay& sweep) {
-    const ExclusiveLock lock(opensm_);
     const bool links_are_as_routed = !sweep.has_inactive_links || observer_.note_stuck_links();
-    if (!sweep.writer.confirm_opensms_writes()) return false;
+    sweep.writer.note_opensms_writes(Attribute::Mft);
+    if (!sweep.writer.confirm({Attribute::Mft})) return false;
     if (!links_are_as_routed && sweep.rollout.has_stages_left()) return false;
     return sweep.rollout.advance(sweep.writer, NewLinks::Active) && links_are_as_routed;
 }
 
-void Sweeper::report_unfinished() {
+void Sweeper::end_in_success(const Rollout& rollout) {
+    sweeps_unfinished_ = 0;
+    courier_.is_insistent = false;
+    // OpenSM reports SUBNET_UP after a sweep with errors too.
+    const bool had_errors = opensm_.subn.subnet_initialization_error != 0;
+    observer_.is_epoch_confirmed = !had_errors;
+    const ReleasedLock released(opensm_);
+    if (total_of(figures_of(rollout.stages())).after_activation) {
+        // OpenSM has made its dumps already, and sets MulticastFDBTop only when it writes MFTs.
+        osm_dump_all(&opensm_);
+        osm_sm_signal(&opensm_.sm, OSM_SIGNAL_IDLE_TIME_PROCESS_REQUEST);
+    }
+    if (had_errors)
+        log_(Notice::SweepHadErrors,
+             "the sweep had errors, so the next one starts from what the switches hold");
+    supervisor_.confirm(rollout);
+}
+
+/// A sweep that has found a sick switch has made headway, and is always followed at once.
+void Sweeper::report_unfinished(Courier::Outcome outcome) {
     log_(Notice::StagesUnfinished,
          "the change stops at a proven stage, and the next sweep goes on from what the switches "
          "hold");
     opensm_.subn.subnet_initialization_error = TRUE;
-    if (++sweeps_unfinished_ <= most_sweeps_at_once) osm_sm_signal(&opensm_.sm, OSM_SIGNAL_SWEEP);
+    if (outcome == Courier::Outcome::SomeAreSick || ++sweeps_unfinished_ <= most_sweeps_at_once)
+        osm_sm_signal(&opensm_.sm, OSM_SIGNAL_SWEEP);
+}
+
+/// OpenSM queues all its writes at once, and would wait for a timeout for each that follows a loss.
+void Sweeper::watch() {
+    if (is_opensm_writing_ && opensm_.subn.subnet_initialization_error != 0)
+        withdraw_opensms_writes(opensm_);
+    if (sick_bay_.is_a_trial_due()) {
+        const ExclusiveLock lock(opensm_);
+        signal_reroute(opensm_);
+    }
+    if (opensm_.stats.qp0_mads_outstanding != 0 || !courier_.has_heard_of_mfts()) return;
+    const ExclusiveLock lock(opensm_);
+    // Writes that have begun meanwhile will be heard of.
+    if (!observer_.is_epoch_confirmed || opensm_.stats.qp0_mads_outstanding != 0 ||
+        !joins_.note_unconfirmed_writes())
+        return;
+    observer_.is_epoch_confirmed = false;
+    signal_reroute(opensm_);
 }
 
 }  // namespace ibweave

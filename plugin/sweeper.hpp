@@ -2,7 +2,10 @@
 
 #include "control/supervisor.hpp"
 #include "plan/groups/group_policy.hpp"
+#include "plugin/forced_writes.hpp"
+#include "plugin/join_guard.hpp"
 #include "plugin/observer.hpp"
+#include "plugin/sick_bay.hpp"
 #include "plugin/site_files.hpp"
 #include "plugin/stage_writer.hpp"
 #include "plugin/vl_step.hpp"
@@ -10,26 +13,43 @@
 namespace ibweave {
 
 /// Observes and writes for the supervisor, in OpenSM's hooks. Only OpenSM's sweeping thread calls
-/// it.
+/// it, but for watch().
 class Sweeper {
 public:
     /// The arguments must outlive it.
     Sweeper(osm_opensm_t& opensm, Supervisor& supervisor, const LiveOptions& options, VlStep& vls);
 
+    Courier& courier() { return courier_; }
+
+    // These need OpenSM's lock.
+
     /// Routes, and writes the stages that come before OpenSM's own writes. False if the sweep has
-    /// to stop. Like the next, it needs OpenSM's lock.
+    /// to stop.
     bool route(SiteFiles& site, osm_routing_engine_t& engine);
     void route_group(Lid lid);
 
+    /// For a sweep that stops before it has new LFTs: the SA answers from those in the switches.
+    void serve_last_lfts();
+
     // The others take it.
 
-    /// Ends what an earlier sweep has left open, and reads the switches if their tables are not
-    /// known.
+    /// Before a discovery. It ends what an earlier sweep has left open.
+    void start();
+
+    /// After it. Reads the switches whose tables are not known.
     void read_switches(bool is_new_master);
-    void show_running_vls();
+
+    /// OpenSM has written the LFTs and the SL-to-VL tables.
+    void confirm_unicast();
 
     /// Writes the stages that are left, and ends the sweep.
     void finish();
+
+    /// Another engine has written the tables.
+    void forget();
+
+    /// Sees to OpenSM's own writes, and asks for the sweeps that they or sick switches need.
+    void watch();
 
 private:
     /// A sweep whose first stages are out. OpenSM's nodes and ports stay for as long as it lasts.
@@ -38,21 +58,31 @@ private:
         StageWriter writer;
         bool has_inactive_links;
         VlStep::RunningVls running_vls;
+        ForcedWrites forced_writes;
     };
 
-    bool begin(Rollout& rollout, bool has_inactive_links);
+    Rollout& plan(SiteFiles& site, const Observer::Seen& seen, const LiveOptions& options,
+                  Stopwatch& stopwatch);
+    Courier::Outcome begin(Rollout& rollout, bool has_inactive_links);
+    bool write_in_opensms_place(UnderWay& sweep);
     bool write_the_rest(UnderWay& sweep);
-    void report_unfinished();
+    void end_in_success(const Rollout& rollout);
+    void report_unfinished(Courier::Outcome outcome);
 
     osm_opensm_t& opensm_;
     Supervisor& supervisor_;
     const LiveOptions& options_;
     VlStep& vls_;
     const Log& log_;
+    Courier courier_;
     Observer observer_;
+    SickBay sick_bay_;
+    JoinGuard joins_;
     std::optional<UnderWay> under_way_;
-    std::optional<GroupPolicy> group_policy_;  ///< For the fabric of the last commit.
+    std::atomic<bool> is_opensm_writing_ = false;  ///< What it leaves out will be written later.
+    std::optional<GroupPolicy> group_policy_;      ///< For the fabric of the last commit.
     const Engine* last_engine_ = nullptr;
+    bool has_new_lfts_ = false;  ///< In OpenSM's `new_lft`, since the hook was last called.
     StageWriter::Clock::time_point last_write_;
 
     unsigned sweeps_unfinished_ = 0;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "plugin/live_fabric.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {
@@ -185,6 +186,25 @@ void VlStep::map_sls(const osm_physp_t& port, Port in, Port out,
             sweep().unicast().vls.vl(fabric.link_index(*at, in), fabric.link_index(*at, out), sl);
         ib_slvl_table_set(&map, sl, static_cast<std::uint8_t>(vl));
     }
+}
+
+void VlStep::note_map(const osm_physp_t& port, Port in, ib_slvl_table_t& map,
+                      SwitchRecords& records) const {
+    if (port.p_node->sw == nullptr) return;
+    SwitchRecord& record = records[guid_of(*port.p_node->sw)];
+    const ib_slvl_table_t& copy = *osm_physp_get_slvl_tbl(&port, static_cast<std::uint8_t>(in));
+    if (record.ignores(Attribute::Sl2Vl)) {
+        map = copy;
+        return;
+    }
+    for (std::uint8_t sl = 0; sl < sl_count; ++sl) {
+        if (const unsigned vl = ib_slvl_table_get(&map, sl); vl != IB_DROP_VL)
+            ib_slvl_table_set(&map, sl, static_cast<std::uint8_t>(vl % vl_modulus(port)));
+    }
+    const BlockId id{Attribute::Sl2Vl, number(in) << 8U | port.port_num};
+    if (port.need_update != 0 || live_.need_update != 0 || record.unconfirmed.contains(id) ||
+        !std::ranges::equal(map.raw_vl_by_sl, copy.raw_vl_by_sl))
+        record.note_sent(id, block_of(map.raw_vl_by_sl));
 }
 
 /// A VL with no weight would starve, and OpenSM's default gives VL 0 half of each link.

@@ -8,6 +8,7 @@
 #include "control/controller.hpp"
 #include "control/options.hpp"
 #include "plugin/opensm.hpp"
+#include "plugin/switch_record.hpp"
 
 namespace ibweave {
 
@@ -39,6 +40,11 @@ public:
 
     std::uint8_t path_sl(std::uint8_t sites_sl, Lid source, Lid destination) const noexcept;
     void map_sls(const osm_physp_t& port, Port in, Port out, ib_slvl_table_t& map) const noexcept;
+
+    /// Files the table as unconfirmed if OpenSM is going to send it. To a switch that ignores such
+    /// tables, OpenSM is left nothing new to send.
+    void note_map(const osm_physp_t& port, Port in, ib_slvl_table_t& map,
+                  SwitchRecords& records) const;
 
     /// `block` is numbered from 0, as OpenSM does.
     void arbitrate(const osm_physp_t& port, unsigned block,

@@ -4,7 +4,8 @@
 // the most hosts stays usable. A drain is taken only if that piece keeps all hosts, if need be
 // with the help of poor cables.
 //
-// Invariant. The usable switches are connected, and have all the hosts.
+// Invariant. The usable switches are connected. They have all the hosts, except those on or behind
+// a sick switch.
 //
 // Cost. A pass over the links, and one for each drain if some drain has to be refused.
 
@@ -25,8 +26,24 @@ constexpr std::size_t most_hosts_named = 64;
 
 class Excluder {
 public:
-    explicit Excluder(const Fabric& fabric)
-        : fabric_(fabric), cables_(cables_between_switches(fabric)), marks_(fabric.link_count()) {}
+    /// If all switches are sick, there is no way round them.
+    Excluder(const Fabric& fabric, std::span<const SwitchIndex> sick)
+        : fabric_(fabric),
+          cables_(cables_between_switches(fabric)),
+          marks_(fabric.link_count()),
+          is_served_(fabric.switch_count(), true) {
+        if (sick.empty() || sick.size() == fabric.switch_count()) return;
+        for (const SwitchIndex at : sick) mark(fabric.link_index(at, management_port), 1);
+        is_served_ = main_piece(pieces());
+    }
+
+    /// Whether only sick switches lead to some healthy one with hosts. Before any other mark.
+    bool has_stranded_hosts() const {
+        for (SwitchIndex at = 0; at < is_served_.size(); ++at) {
+            if (!is_served_[at] && !is_marked(at) && fabric_.hosts_on(at) > 0) return true;
+        }
+        return false;
+    }
 
     /// A part may be named twice, so the marks are counted.
     void mark(LinkIndex link, int step) {
@@ -108,8 +125,9 @@ private:
             const Endpoint& port = fabric_.endpoints()[host];
             const bool is_unplugged =
                 port.kind != EndpointKind::Management && marks_[fabric_.link_to(host)] > 0;
-            if (is_unplugged || (port.carries_traffic() && !piece[port.attached_switch]))
-                hosts.push_back(host);
+            const bool is_left_out =
+                is_served_[port.attached_switch] && !piece[port.attached_switch];
+            if (is_unplugged || (port.carries_traffic() && is_left_out)) hosts.push_back(host);
         }
         return hosts;
     }
@@ -117,7 +135,8 @@ private:
     const Fabric& fabric_;
     std::vector<LinkIndex> cables_;
     std::vector<EndpointIndex> lost_;
-    std::vector<int> marks_;  ///< By link. Port 0 stands for its switch.
+    std::vector<int> marks_;       ///< By link. Port 0 stands for its switch.
+    std::vector<bool> is_served_;  ///< By switch: whether the sick ones leave it usable.
 };
 
 std::vector<LinkIndex> links_at(const Fabric& fabric, const CableEnds& ends) {
@@ -138,15 +157,46 @@ void refuse_those_that_cut_off(Excluder& excluder, std::span<Drain* const> drain
     }
 }
 
+bool touches(const Fabric& fabric, LinkIndex link, LinkIndex part) {
+    const Link& used = fabric.links()[link];
+    const Link& named = fabric.links()[part];
+    if (named.port == management_port)
+        return used.owner == named.owner || used.peer_switch == named.owner;
+    return link == part || (used.leads_to_switch() && fabric.reverse(link) == part);
+}
+
+/// Returns the drains that are left.
+std::vector<Drain*> refuse_those_the_sick_need(const Fabric& fabric, std::span<Drain* const> drains,
+                                               const PoorCables& poor, bool has_stranded_hosts) {
+    std::vector<Drain*> left;
+    for (Drain* drain : drains) {
+        const auto pin = std::ranges::find_if(
+            poor.pinned, [&](LinkIndex link) { return touches(fabric, link, drain->link); });
+        if (pin == poor.pinned.end() && !has_stranded_hosts) {
+            left.push_back(drain);
+            continue;
+        }
+        drain->state = Drain::State::Refused;
+        drain->cause = has_stranded_hosts
+                           ? "some hosts are reached only through switches that do not answer"
+                           : fmt::format("switch {} does not answer, and its hosts still use it",
+                                         switch_name(fabric, fabric.links()[*pin].owner));
+    }
+    return left;
+}
+
 }  // namespace
 
 bool Exclusion::is_empty() const {
     return std::ranges::count(switches, true) + std::ranges::count(links, true) == 0;
 }
 
-Exclusion exclude(const Fabric& fabric, std::span<Drain* const> drains, const PoorCables& poor) {
-    if (drains.empty() && poor.unreliable.empty() && poor.stuck.empty()) return {};
-    Excluder excluder(fabric);
+Exclusion exclude(const Fabric& fabric, std::span<Drain* const> asked, const PoorCables& poor) {
+    if (asked.empty() && poor.unreliable.empty() && poor.stuck.empty() && poor.sick.empty())
+        return {};
+    Excluder excluder(fabric, poor.sick);
+    const std::vector<Drain*> drains =
+        refuse_those_the_sick_need(fabric, asked, poor, excluder.has_stranded_hosts());
     std::vector<LinkIndex> links = links_at(fabric, poor.stuck);
     for (const LinkIndex link : links) excluder.mark(link, 1);
     excluder.accept_losses();
@@ -154,7 +204,7 @@ Exclusion exclude(const Fabric& fabric, std::span<Drain* const> drains, const Po
     if (!excluder.objection().empty()) refuse_those_that_cut_off(excluder, drains);
     for (const LinkIndex link : links) excluder.mark(link, -1);
     // Hosts that have only stuck cables still get routes, which those cables may yet serve.
-    for (Drain* drain : excluder.parts_hosts() ? drains : std::span<Drain* const>()) {
+    for (Drain* drain : excluder.parts_hosts() ? drains : std::vector<Drain*>()) {
         if (drain->state != Drain::State::Drained) continue;
         drain->state = Drain::State::Refused;
         drain->cause = "it would cut off hosts whose cables are not Active yet";

@@ -13,14 +13,17 @@ struct Exclusion {
     bool is_empty() const;
 };
 
-/// Cables to keep off unless hosts need them, each by either end.
+/// Cables to keep off unless hosts need them, each by either end, and switches to keep off anyhow.
 struct PoorCables {
     CableEnds unreliable;
     CableEnds stuck;  ///< These are not Active, so no drain can count on them.
+
+    std::vector<SwitchIndex> sick;
+    std::vector<LinkIndex> pinned;  ///< By these they send hosts' packets, whatever is drained.
 };
 
-/// Takes the `drains` that count as drained in their order, and refuses each that would cut a host
-/// off.
-Exclusion exclude(const Fabric& fabric, std::span<Drain* const> drains, const PoorCables& poor);
+/// Takes the drains that are `asked` for in their order, and refuses each that would cut a host
+/// off, or that a sick switch keeps from coming true.
+Exclusion exclude(const Fabric& fabric, std::span<Drain* const> asked, const PoorCables& poor);
 
 }  // namespace ibweave

@@ -68,6 +68,17 @@ bool UsableFabric::has_cable(LinkIndex cable) const {
     return !rest_ || !(links[cable] || switches[link.owner] || switches[link.peer_switch]);
 }
 
+std::vector<LinkIndex> UsableFabric::doors_of(SwitchIndex at) const {
+    std::vector<LinkIndex> doors;
+    for (const Link& link : whole_.links_of(at)) {
+        const LinkIndex out = whole_.link_index(at, link.port);
+        if (rest_ && link.leads_to_switch() && has_switch(link.peer_switch) &&
+            !exclusion_.links[out])
+            doors.push_back(out);
+    }
+    return doors;
+}
+
 /// A cable that is excluded itself, and an anchor without a LID, are the last choice.
 void UsableFabric::hang_excluded_switches() {
     std::vector<SwitchIndex> reached = in_whole_;

@@ -26,6 +26,12 @@ public:
     /// Whether routes between hosts may take this cable of the whole.
     bool has_cable(LinkIndex cable) const;
 
+    bool has_switch(SwitchIndex at) const { return !rest_ || !exclusion_.switches[at]; }
+
+    /// The links from an excluded switch to usable ones, by cables that are not excluded
+    /// themselves.
+    std::vector<LinkIndex> doors_of(SwitchIndex at) const;
+
     /// Adds routes from and to the excluded switches. It has the LFTs, the ranks, the path
     /// selection and the VLs, and nothing that only an engine needs.
     SharedRouting extend(SharedRouting usable) const;

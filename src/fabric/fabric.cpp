@@ -84,6 +84,10 @@ Fabric Fabric::without_cable(LinkIndex cable) const {
     return rest;
 }
 
+bool Fabric::has_unknown_peer(SwitchPort place) const {
+    return std::ranges::count(switches_[place.owner].ports_without_peer, place.port) > 0;
+}
+
 Link& Fabric::free_link(SwitchPort place) {
     const bool exists = number(place.port) <= switches_[place.owner].port_count;
     Link* link = exists ? &links_[link_index(place.owner, place.port)] : nullptr;

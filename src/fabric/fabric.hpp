@@ -83,6 +83,13 @@ public:
     unsigned hosts_on(SwitchIndex owner) const { return hosts_on_[owner]; }
     unsigned host_count() const { return host_count_; }
 
+    /// Whether data can enter the fabric at that switch: from a host, or from an unknown peer.
+    bool takes_in_data(SwitchIndex owner) const {
+        return hosts_on_[owner] > 0 || !switches_[owner].ports_without_peer.empty();
+    }
+
+    bool has_unknown_peer(SwitchPort place) const;
+
     bool leads_to_host(const Link& link) const {
         return link.leads_to_endpoint() && endpoints_[link.peer_endpoint].carries_traffic();
     }

@@ -1,5 +1,6 @@
 #include "plan/epoch.hpp"
 
+#include "drain/sick_routes.hpp"
 #include "topology/recognise/classification.hpp"
 
 namespace ibweave {
@@ -20,8 +21,17 @@ std::optional<GridRecord> next_grid(const Fabric& fabric, const UnicastRouting& 
     return record;
 }
 
-PoorCables cables_to_avoid(PoorCables poor, CableEnds damped) {
+std::unique_ptr<const ReadTables> tables_if_sick(const std::optional<ReadTables>& read) {
+    return read && !read->sick.empty() ? std::make_unique<const ReadTables>(*read) : nullptr;
+}
+
+PoorCables parts_to_avoid(const Observation& observation, CableEnds damped) {
+    PoorCables poor = observation.poor;
     poor.unreliable.merge(damped);
+    if (!observation.tables) return poor;
+    for (const SickSwitch& sick : observation.tables->sick) poor.sick.push_back(sick.at);
+    poor.pinned =
+        links_pinned_by_the_sick(*observation.survey.fabric, observation.lids, *observation.tables);
     return poor;
 }
 
@@ -58,8 +68,9 @@ Scene::Scene(const Observation& observation, const Intent& intent, DrainRequest 
     : settings(intent.settings),
       fabric(observation.survey.fabric),
       lids(observation.lids),
+      read(tables_if_sick(observation.tables)),
       drains(std::move(asked)),
-      usable(*fabric, lids, drains.decide(cables_to_avoid(observation.poor, intent.damped))),
+      usable(*fabric, lids, drains.decide(parts_to_avoid(observation, intent.damped))),
       request{{usable.fabric(), usable.lids(), settings.ignore_speeds,
                Workers(settings.threads, intent.stop)},
               usable.is_whole() ? observation.survey.topology

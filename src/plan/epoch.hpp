@@ -17,6 +17,7 @@ struct Scene {
     Settings settings;
     std::shared_ptr<const Fabric> fabric;
     LidMap lids;
+    std::unique_ptr<const ReadTables> read;  ///< Null unless some switch is sick.
     DrainRequest drains;
     UsableFabric usable;
 

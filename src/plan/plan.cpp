@@ -34,8 +34,9 @@ struct Past {
           trees(std::move(epoch.trees)) {
         if (state) fit_to(*observation.survey.fabric, log);
         // A first routing of a cold subnet has no transition.
-        if (observation.tables && (state || observation.tables->lfts.highest_lid() != no_lid))
-            read = &*observation.tables;
+        const std::optional<ReadTables>& tables = observation.tables;
+        if (tables && (state || tables->lfts.highest_lid() != no_lid || !tables->sick.empty()))
+            read = &*tables;
     }
 
     void fit_to(const Fabric& fabric, const Log& log) {
@@ -161,6 +162,16 @@ void remark_on_jobs(const Past& past, const Scene& scene, const Log& log) {
     }
 }
 
+/// Once the LFTs are in place, such masks only begin or end a tree, and are part of no cycle.
+void leave_out_frozen_masks(std::span<const SickSwitch> sick, TreesOnSls& trees) {
+    for (auto& [lid, installed] : trees) {
+        std::erase_if(installed.tree, [&](SwitchPort output) {
+            const SickSwitch* owner = find_sick(sick, output.owner);
+            return owner != nullptr && !owner->takes_mfts;
+        });
+    }
+}
+
 TreeStart tree_start(const Past& past, const Start& start, const Candidate& chosen,
                      const Intent& intent) {
     TreeStart trees{.inherited = past.trees, .rebalance = intent.rebalance};
@@ -171,8 +182,10 @@ TreeStart tree_start(const Past& past, const Start& start, const Candidate& chos
     if (const std::vector<Stage>& stages = chosen.update->stages; !stages.empty()) {
         for (const auto& [lid, cut] : stages.front().trees) trees.installed->at(lid).tree = cut;
     }
+    const bool has_sick_switches = past.read != nullptr && !past.read->sick.empty();
+    if (has_sick_switches) leave_out_frozen_masks(past.read->sick, *trees.installed);
     trees.may_change_with_lfts =
-        chosen.update->is_at_once && !start.installed->has_inactive_links();
+        chosen.update->is_at_once && !start.installed->has_inactive_links() && !has_sick_switches;
     return trees;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "drain/sick_routes.hpp"
 #include "multicast/hanging_tree.hpp"
 #include "support/stopwatch.hpp"
 
@@ -66,20 +67,38 @@ SharedRouting move_for_jobs(const Prover& prover, const Engine& engine, SharedRo
                        .multicast_parent = own->multicast_parent});
 }
 
+/// No route is promised to the hosts of sick switches, so only loops are looked for.
+SharedRouting beside_the_sick(const Scene& scene, const UnicastRouting& extended) {
+    const Fabric& fabric = *scene.fabric;
+    for (const Transit transit : {Transit::WhereNeeded, Transit::None}) {
+        UnicastRouting fitted = fit_to_the_sick(scene.usable, *scene.read, extended, transit);
+        TransitionGraph graph(fabric, std::vector(fabric.link_count(), true), fitted.vls,
+                              fitted.vls);
+        graph.add_unicast(scene.lids, fitted.lfts, fitted.lfts, scene.request.workers,
+                          scene.read->sick);
+        if (graph.safety() != TransitionSafety::Unsafe)
+            return std::make_shared<const UnicastRouting>(std::move(fitted));
+    }
+    throw std::logic_error("its routes could loop with those of a switch that does not answer");
+}
+
 /// Completes a candidate that has its first two layers and their proof.
 Faults find_the_way(const Scene& scene, const Start& start, const Revision* revision,
                     Candidate& candidate) {
     const Request& request = scene.request;
     const LidMap& lids = scene.usable.whole_lids();
-    const UnicastRouting& whole = *(candidate.whole = scene.usable.extend(candidate.usable));
+    candidate.whole = scene.usable.extend(candidate.usable);
     if (candidate.whole != candidate.usable) {
+        const UnicastRouting& whole = *candidate.whole;
         Faults faults =
             verify_lfts(scene.usable.whole(), lids, whole.lfts, whole.vls, request.workers).faults;
         take_out_missing_lids(faults);
         if (!faults.empty()) return faults;
     }
+    if (scene.read) candidate.whole = beside_the_sick(scene, *candidate.whole);
     if (start.installed)
-        candidate.update = start.installed->update_to(lids, whole, revision, request.workers);
+        candidate.update =
+            start.installed->update_to(lids, *candidate.whole, revision, request.workers);
     if (start.delta.usable.any())
         candidate.trees_displaced = std::ranges::count_if(start.trees, [&](const auto& stored) {
             return turns_from_down_to_up(request.fabric, candidate.own->rank,

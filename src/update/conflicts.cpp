@@ -57,11 +57,11 @@ std::vector<Conflict> find_conflicts(const Fabric& fabric, const TurnSet& tolera
 }
 
 void cut_trees(const Fabric& fabric, ChannelOrder order, const TransitionGraph& graph,
-               TreesOnSls& trees) {
+               const std::vector<bool>& frozen, TreesOnSls& trees) {
     for (auto& [lid, old] : trees) {
         for (const Turn turn : graph.turns_of_tree(old.tree, {}, old.sl)) {
-            if (!order.try_turn(turn))
-                std::erase(old.tree, SwitchPort{fabric.links()[turn.in].peer_switch, turn.out});
+            const SwitchPort output{fabric.links()[turn.in].peer_switch, turn.out};
+            if (!order.try_turn(turn) && !frozen[output.owner]) std::erase(old.tree, output);
             order.keep();
         }
     }

@@ -23,8 +23,8 @@ std::vector<Conflict> find_conflicts(const Fabric& fabric, const TurnSet& tolera
                                      const Columns& columns, TurnTracer& tracer);
 
 /// Takes out of `trees` the ports by which they could close a cycle with the turns of `order`, or
-/// with each other. `graph` gives the trees their VLs.
+/// with each other. `graph` gives the trees their VLs. `frozen` switches keep theirs.
 void cut_trees(const Fabric& fabric, ChannelOrder order, const TransitionGraph& graph,
-               TreesOnSls& trees);
+               const std::vector<bool>& frozen, TreesOnSls& trees);
 
 }  // namespace ibweave

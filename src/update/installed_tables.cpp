@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "update/delivery.hpp"
+#include "update/sealing.hpp"
 
 namespace ibweave {
 
@@ -47,6 +48,20 @@ const std::vector<bool>& InstalledTables::active_links() const {
     return read_ != nullptr ? read_->active_links : view_->known_links();
 }
 
+std::span<const SickSwitch> InstalledTables::sick() const {
+    return read_ != nullptr ? read_->sick : std::span<const SickSwitch>();
+}
+
+/// The epoch's own tables lead to no unknown peer.
+bool InstalledTables::must_seal(const UnicastRouting& routing, const Workers& workers) const {
+    if (read_ == nullptr) return false;
+    const auto leaks = [&](const auto& old) {
+        return sealed(fabric_, sick(), old.second.tree) != old.second.tree;
+    };
+    return !entries_into_the_unknown(fabric_, sick(), lfts(workers), routing.lfts).empty() ||
+           (!read_->are_trees_fixed && std::ranges::any_of(trees_, leaks));
+}
+
 const Lfts& InstalledTables::lfts(const Workers& workers) const {
     return read_ != nullptr ? read_->lfts : lfts_.get([&] { return view_->lfts(workers); });
 }
@@ -76,7 +91,7 @@ Update InstalledTables::update_to(const LidMap& lids, const UnicastRouting& rout
         update.graph.add_revision(*revision, routing.lfts);
     } else {
         rewrites = count_rewrites(fabric_, lfts(workers), routing.lfts);
-        update.graph.add_unicast(lids, lfts(workers), routing.lfts, workers);
+        update.graph.add_unicast(lids, lfts(workers), routing.lfts, workers, sick());
     }
     for (const auto& [lid, old] : trees_) update.graph.add_tree(old.tree, {}, old.sl);
     update.transition.at_once = update.graph.safety();
@@ -95,11 +110,12 @@ void InstalledTables::plan(Update& update, const LidMap& lids, const UnicastRout
                            lids,         lfts(workers),
                            routing.lfts, vls,
                            routing.vls,  trees_,
-                           workers,      read_ != nullptr && read_->are_trees_fixed};
+                           workers,      read_ != nullptr && read_->are_trees_fixed,
+                           sick()};
     };
     const bool must_deliver =
         rewrites.rerouted > 0 && (need == Need::Delivery || has_inactive_links_);
-    update.is_at_once = safety != TransitionSafety::Unsafe &&
+    update.is_at_once = safety != TransitionSafety::Unsafe && !must_seal(routing, workers) &&
                         !(must_deliver && drops_packets(change())) &&
                         is_safe_once_active(lids, routing, workers);
     if (!update.is_at_once)
@@ -115,7 +131,9 @@ void InstalledTables::plan(Update& update, const LidMap& lids, const UnicastRout
 bool InstalledTables::is_safe_once_active(const LidMap& lids, const UnicastRouting& routing,
                                           const Workers& workers) const {
     if (!has_inactive_links_ || trees_.empty()) return true;
-    auto graph = TransitionGraph::settled(fabric_, lids, routing.lfts, routing.vls, workers);
+    TransitionGraph graph(fabric_, std::vector(fabric_.link_count(), true), routing.vls,
+                          routing.vls);
+    graph.add_unicast(lids, routing.lfts, routing.lfts, workers, sick());
     for (const auto& [lid, old] : trees_) graph.add_tree(old.tree, {}, old.sl);
     return graph.safety() != TransitionSafety::Unsafe;
 }

@@ -21,14 +21,6 @@ struct Update {
     bool is_planned = false;  ///< Until then, the two members above are not set.
 };
 
-/// What was read from the switches of a fabric.
-struct ReadTables {
-    Lfts lfts;                       ///< Each entry is a port that the switch has, or no_port.
-    std::vector<bool> active_links;  ///< By link: whether it is a cable that carries data.
-    std::optional<Mfts> mfts;        ///< Without them, the trees are taken to be the state's.
-    bool are_trees_fixed = false;    ///< They are another SM's.
-};
-
 /// The tables in the switches: those that were read, or else those of the state. One of the two
 /// may be null. All that it is given must outlive it.
 class InstalledTables {
@@ -54,6 +46,8 @@ public:
 
 private:
     const std::vector<bool>& active_links() const;
+    std::span<const SickSwitch> sick() const;
+    bool must_seal(const UnicastRouting& routing, const Workers& workers) const;
     void find_trees(const StoredTrees& stored);
     VlAssignment vls_beside(const VlAssignment& wanted) const;
     bool is_safe_once_active(const LidMap& lids, const UnicastRouting& routing,

@@ -12,6 +12,9 @@
 // Links that are not Active, and other SL-to-VL tables, split the stages in two. Those before
 // OpenSM's own writes only mend routes that are broken, or blank what must not meet those writes.
 //
+// A sick switch keeps what it holds, and the proof counts its unconfirmed entries in. What leads
+// into a table that is not known is removed first.
+//
 // Invariant. Each stage is proven by the verifier, which knows nothing of how it was chosen.
 //
 // Cost. For each stage, two of the verifier's passes, and a few steps for each entry of the LIDs
@@ -23,6 +26,7 @@
 #include <stdexcept>
 
 #include "update/route_moves.hpp"
+#include "update/sealing.hpp"
 #include "update/transition.hpp"
 
 namespace ibweave {
@@ -38,7 +42,11 @@ constexpr std::uint64_t most_entries_with_conflicts = 12'000'000;
 constexpr std::uint64_t most_blanks_to_blame_on_trees = 10'000;
 
 /// What stays, if installed trees and installed routes conflict with the wanted routes together.
-enum class Precedence : std::uint8_t { Trees, Routes };
+enum class Precedence : std::uint8_t {
+    Trees,
+    Routes,
+    Neither  ///< Every entry that changes is blanked first, which needs no search.
+};
 
 class LftStagePlanner {
 public:
@@ -48,6 +56,8 @@ public:
           fabric_(change.fabric),
           all_links_(fabric_.link_count(), true),
           blank_(fabric_.switch_count(), no_port),
+          frozen_lfts_(switches_unless(&SickSwitch::takes_lfts, change.sick, fabric_)),
+          frozen_mfts_(switches_unless(&SickSwitch::takes_mfts, change.sick, fabric_)),
           active_(&change.active),
           vls_{&change.installed_vls, &change.wanted_vls},
           now_(change.installed.up_to(
@@ -59,6 +69,7 @@ public:
     std::vector<Stage> run() && {
         for (Lid lid{1}; lid <= now_.highest_lid(); lid = lid + 1) pending_.push_back(lid);
         const bool has_new_links = forget_entries_for_inactive_links();
+        seal();
         const bool needs_other_vls = make_way();
         if (has_new_links && !needs_other_vls) {
             while (move_routes(RouteMoves::Scope::BrokenLids)) {
@@ -79,7 +90,7 @@ private:
     TransitionGraph graph_of(const Lfts& before, const Lfts& after,
                              const std::vector<bool>& active) const {
         TransitionGraph graph(fabric_, active, *vls_[0], *vls_[1]);
-        graph.add_unicast(change_.lids, before, after, change_.workers);
+        graph.add_unicast(change_.lids, before, after, change_.workers, change_.sick);
         return graph;
     }
 
@@ -100,11 +111,20 @@ private:
                 continue;
             found = true;
             for (const Lid lid : pending_) {
-                if (now_.entry(link.owner, lid) == link.port)
+                if (now_.entry(link.owner, lid) == link.port && !frozen_lfts_[link.owner])
                     now_.column(lid)[link.owner] = next_.column(lid)[link.owner] = no_port;
             }
         }
         return found;
+    }
+
+    void seal() {
+        for (const EntryChange& entry :
+             entries_into_the_unknown(fabric_, change_.sick, now_, change_.wanted))
+            blank(entry.at, entry.lid);
+        if (precedence_ == Precedence::Neither) blank_all_that_change();
+        if (change_.are_trees_fixed) return;
+        for (auto& [lid, old] : trees_) old.tree = sealed(fabric_, change_.sick, old.tree);
     }
 
     /// Removes what no order of writes can get past, and sets the goal. True if the wanted LFTs are
@@ -117,7 +137,7 @@ private:
             vls_ = {both[1], both[1]};
             target = graph_of(change_.wanted, change_.wanted, all_links_);
         }
-        cut_trees(fabric_, turns_before_trees(target), target, trees_);
+        cut_trees(fabric_, turns_before_trees(target), target, frozen_mfts_, trees_);
         const VlVersions later = std::exchange(vls_, both);
         break_installed_loops();
         vls_ = later;
@@ -130,7 +150,7 @@ private:
     }
 
     ChannelOrder turns_before_trees(const TransitionGraph& target) const {
-        if (precedence_ == Precedence::Trees) return {fabric_, target.turns_of_hosts()};
+        if (precedence_ != Precedence::Routes) return {fabric_, target.turns_of_hosts()};
         TurnTracer turns = tracer();
         return {fabric_,
                 tolerate_turns(fabric_, target.turns_of_hosts(), now_, pending_, turns).turns()};
@@ -140,7 +160,7 @@ private:
     void break_installed_loops() {
         if (has_cycle(fabric_, turns_in_use())) {
             const TransitionGraph empty(fabric_, all_links_, *vls_[0], *vls_[1]);
-            cut_trees(fabric_, {fabric_, empty.turns_of_hosts()}, empty, trees_);
+            cut_trees(fabric_, {fabric_, empty.turns_of_hosts()}, empty, frozen_mfts_, trees_);
             goal_ = with_trees(empty).turns_of_hosts();
             blank_conflicts();
         }
@@ -165,7 +185,7 @@ private:
                 ? RouteMoves::Limits{tolerate_turns(fabric_, goal_, now_, pending_, turns),
                                      ChannelOrder(fabric_, std::move(in_use))}
                 : RouteMoves::Limits{ChannelOrder(fabric_, std::move(together))};
-        RouteMoves moves(fabric_, std::move(limits), std::move(turns),
+        RouteMoves moves(fabric_, frozen_lfts_, std::move(limits), std::move(turns),
                          Delivery(fabric_, change_.lids, *active_));
         bool moved = false;
         for (const Lid lid : pending_)
@@ -183,13 +203,15 @@ private:
 
     void blank_as_last_resort() {
         blank_conflicts();
-        if (blanked_ == 0) {
-            for (const Lid lid : pending_)
-                for_each_difference(now_.column(lid), wanted(lid),
-                                    [&](SwitchIndex at) { blank(at, lid); });
-        }
+        if (blanked_ == 0) blank_all_that_change();
         if (blanked_ == 0) throw std::logic_error("no stage leads on to the wanted tables");
         end_stage(Kind::Removes);
+    }
+
+    void blank_all_that_change() {
+        for (const Lid lid : pending_)
+            for_each_difference(now_.column(lid), wanted(lid),
+                                [&](SwitchIndex at) { blank(at, lid); });
     }
 
     /// One entry of the second switch may end the conflicts of several neighbours.
@@ -207,7 +229,8 @@ private:
     }
 
     void blank(SwitchIndex at, Lid lid) {
-        if (std::exchange(next_.column(lid)[at], no_port) != no_port) ++blanked_;
+        if (!frozen_lfts_[at] && std::exchange(next_.column(lid)[at], no_port) != no_port)
+            ++blanked_;
     }
 
     Mfts changed_trees() const {
@@ -244,8 +267,16 @@ private:
         blanked_ = 0;
     }
 
+    /// A tree's branch over a link that is not Active carries nothing yet, like a route.
     TransitionSafety prove(const Lfts& before) const {
-        const TransitionGraph graph = with_trees(graph_of(before, next_, *active_));
+        TransitionGraph graph = graph_of(before, next_, *active_);
+        for (const auto& [lid, old] : trees_) {
+            MulticastTree carrying = old.tree;
+            std::erase_if(carrying, [&](SwitchPort output) {
+                return !(*active_)[fabric_.link_index(output.owner, output.port)];
+            });
+            graph.add_tree(carrying, {}, old.sl);
+        }
         const TransitionSafety safety = graph.safety();
         if (safety == TransitionSafety::Unsafe)
             throw std::logic_error("a stage could close the loop " + graph.describe_loop());
@@ -272,6 +303,8 @@ private:
     const Fabric& fabric_;
     std::vector<bool> all_links_;
     std::vector<Port> blank_;
+    std::vector<bool> frozen_lfts_;
+    std::vector<bool> frozen_mfts_;
     const std::vector<bool>* active_;
     VlVersions vls_;
     Lfts now_;   ///< After the stages so far.
@@ -287,9 +320,7 @@ private:
     bool is_after_activation_ = false;
 };
 
-}  // namespace
-
-std::vector<Stage> plan_lft_stages(const TableChange& change) {
+std::vector<Stage> stages_that_blank_least(const TableChange& change) {
     const auto blanked = [](const std::vector<Stage>& stages) {
         return total_of(figures_of(stages)).blanked;
     };
@@ -299,6 +330,18 @@ std::vector<Stage> plan_lft_stages(const TableChange& change) {
         return stages;
     std::vector<Stage> other = LftStagePlanner(change, Precedence::Routes).run();
     return blanked(other) < blanked(stages) ? std::move(other) : std::move(stages);
+}
+
+}  // namespace
+
+std::vector<Stage> plan_lft_stages(const TableChange& change) {
+    try {
+        return stages_that_blank_least(change);
+    } catch (const std::logic_error&) {
+        // The search follows only the confirmed entries of a sick switch, and may need its help.
+        if (change.sick.empty()) throw;
+        return LftStagePlanner(change, Precedence::Neither).run();
+    }
 }
 
 }  // namespace ibweave

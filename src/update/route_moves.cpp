@@ -13,8 +13,10 @@
 
 namespace ibweave {
 
-RouteMoves::RouteMoves(const Fabric& fabric, Limits limits, TurnTracer tracer, Delivery delivery)
+RouteMoves::RouteMoves(const Fabric& fabric, const std::vector<bool>& frozen, Limits limits,
+                       TurnTracer tracer, Delivery delivery)
     : fabric_(fabric),
+      frozen_(frozen),
       limits_(std::move(limits)),
       tracer_(std::move(tracer)),
       delivery_(std::move(delivery)) {}
@@ -53,7 +55,7 @@ bool RouteMoves::try_port(SwitchIndex at, Port port) {
 
 /// A route that does not arrive anyway needs none.
 bool RouteMoves::try_detour(SwitchIndex at) {
-    return delivery_.carries(at) &&
+    return !frozen_[at] && delivery_.carries(at) &&
            std::ranges::any_of(fabric_.links_of(at), [&](const Link& link) {
                return link.leads_to_switch() && link.port != before_[at] && try_port(at, link.port);
            });

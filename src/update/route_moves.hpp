@@ -17,8 +17,10 @@ public:
         std::optional<ChannelOrder> installed;
     };
 
-    /// What `tracer` and `delivery` refer to must outlive it.
-    RouteMoves(const Fabric& fabric, Limits limits, TurnTracer tracer, Delivery delivery);
+    /// `frozen` switches keep their entries. That list must outlive it, like what `tracer` and
+    /// `delivery` refer to.
+    RouteMoves(const Fabric& fabric, const std::vector<bool>& frozen, Limits limits,
+               TurnTracer tracer, Delivery delivery);
 
     enum class Scope : std::uint8_t { BrokenLids, AllLids };
 
@@ -31,6 +33,7 @@ private:
     bool try_detour(SwitchIndex at);
 
     const Fabric& fabric_;
+    const std::vector<bool>& frozen_;
     Limits limits_;
     TurnTracer tracer_;
     Delivery delivery_;

@@ -4,8 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "tables/lfts.hpp"
-#include "tables/mfts.hpp"
+#include "tables/read_tables.hpp"
 #include "verify/transition_graph.hpp"
 
 namespace ibweave {
@@ -66,6 +65,9 @@ struct TableChange {
 
     /// No stage then cuts a branch. One that loops with the wanted LFTs is left out of the proof.
     bool are_trees_fixed = false;
+
+    /// No stage writes a table that they do not take. Their wanted LFTs are then the installed.
+    std::span<const SickSwitch> sick;
 };
 
 }  // namespace ibweave

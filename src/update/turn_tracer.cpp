@@ -58,7 +58,7 @@ void TurnTracer::take_back() {
 }
 
 void TurnTracer::send_from_hosts(SwitchIndex at, Port port) {
-    if (fabric_.hosts_on(at) == 0 || !fabric_.link_at(at, port).leads_to_switch()) return;
+    if (!fabric_.takes_in_data(at) || !fabric_.link_at(at, port).leads_to_switch()) return;
     const LinkIndex out = fabric_.link_index(at, port);
     const EndpointIndex owner = lids_.owner(columns_.lid);
     // The SA gives no SL for a LID that nobody has.

@@ -66,7 +66,7 @@ public:
                 mark_changes(before[lid], after[lid], LidSet{1} << lid, changed_);
         }
         for (SwitchIndex at = 0; at < reached_.size(); ++at)
-            reached_[at] = fabric_.hosts_on(at) > 0 ? ~LidSet{0} : 0;
+            reached_[at] = fabric_.takes_in_data(at) ? ~LidSet{0} : 0;
         std::ranges::fill(done_, 0);
         while (spread()) {
         }
@@ -138,7 +138,7 @@ public:
         };
         for (const SwitchIndex at : revised.switches) {
             add_turns(at, versions, transition_.of_others_, [](SwitchIndex) {});
-            if (transition_.fabric_->hosts_on(at) > 0) reach(at);
+            if (transition_.fabric_->takes_in_data(at)) reach(at);
         }
         while (!waiting_.empty()) {
             const SwitchIndex at = waiting_.back();
@@ -190,12 +190,14 @@ TransitionGraph TransitionGraph::settled(const Fabric& fabric, const LidMap& lid
 }
 
 void TransitionGraph::add_unicast(const LidMap& lids, const Lfts& before, const Lfts& after,
-                                  const Workers& workers) {
+                                  const Workers& workers, std::span<const SickSwitch> sick) {
+    const std::optional<Lfts> unconfirmed = with_unconfirmed_entries(after, sick);
+    const Lfts& other = unconfirmed ? *unconfirmed : after;
     if (of_hosts_.vls() == 1) {
-        add_on_one_vl(before, after, workers);
+        add_on_one_vl(before, other, workers);
         return;
     }
-    const std::array versions{Version{&before, &vls_before_}, Version{&after, &vls_after_}};
+    const std::array versions{Version{&before, &vls_before_}, Version{&other, &vls_after_}};
     const VlTurns turns = collect_vl_turns(*fabric_, lids, versions, active_, workers);
     of_hosts_.insert_all(turns.of_hosts);
     of_others_.insert_all(turns.of_others);

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "support/parallel.hpp"
-#include "tables/lfts.hpp"
 #include "tables/lid_map.hpp"
-#include "tables/mfts.hpp"
+#include "tables/read_tables.hpp"
 #include "tables/vl_assignment.hpp"
 #include "verify/revision.hpp"
 #include "verify/turn_set.hpp"
@@ -31,9 +30,9 @@ public:
     static TransitionGraph settled(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
                                    const VlAssignment& vls, const Workers& workers);
 
-    /// `lids` go with `after`.
+    /// `lids` go with `after`. The unconfirmed entries of the `sick` count as theirs in `after`.
     void add_unicast(const LidMap& lids, const Lfts& before, const Lfts& after,
-                     const Workers& workers);
+                     const Workers& workers, std::span<const SickSwitch> sick = {});
     /// The same from the changes alone. Hosts' packets also count beyond a lost cable, where
     /// some may still be.
     void add_revision(const Revision& revision, const Lfts& after);

@@ -53,7 +53,7 @@ public:
         for (SwitchIndex at = 0; at < exits_.size(); ++at) find_exits(at, lid);
         for (const bool hosts : {true, false}) {
             for (SwitchIndex source = 0; source < exits_.size(); ++source) {
-                if ((fabric_.hosts_on(source) > 0) != hosts) continue;
+                if (fabric_.takes_in_data(source) != hosts) continue;
                 for (const VlAssignment* vls : vls_)
                     send(source, vls->sl(source, target), hosts ? turns.of_hosts : turns.of_others);
             }

@@ -1,0 +1,53 @@
+#include "plugin/switch_record.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+
+namespace ibweave {
+
+const Block* SwitchRecord::confirmed(BlockId id) const {
+    static constexpr Block empty{};
+    if (id.attribute == Attribute::Mft) {
+        const auto found = mft.find(id.modifier);
+        return found != mft.end() ? &found->second : &empty;
+    }
+    if (id.attribute != Attribute::Lft || id.modifier >= lft.size()) return nullptr;
+    const std::optional<Block>& known = lft[id.modifier];
+    return known ? &*known : nullptr;
+}
+
+bool SwitchRecord::surely_holds(BlockId id, std::span<const std::uint8_t> content) const {
+    const Block* known = confirmed(id);
+    return known != nullptr && std::memcmp(known->data(), content.data(), known->size()) == 0 &&
+           !unconfirmed.contains(id);
+}
+
+void SwitchRecord::note_sent(BlockId id, const Block& content) {
+    if (const Block* known = confirmed(id); known != nullptr && *known == content) return;
+    Block& doubt = unconfirmed[id];
+    if (id.attribute == Attribute::Mft)
+        std::ranges::transform(doubt, content, doubt.begin(), std::bit_or<std::uint8_t>());
+    else
+        doubt = content;
+}
+
+void SwitchRecord::note_answer(BlockId id, const Block& content) {
+    unconfirmed.erase(id);
+    if (id.attribute == Attribute::Lft) {
+        lft.resize(std::max<std::size_t>(lft.size(), id.modifier + 1));
+        lft[id.modifier] = content;
+    } else if (id.attribute == Attribute::Mft && content != Block{}) {
+        mft[id.modifier] = content;
+    } else if (id.attribute == Attribute::Mft) {
+        mft.erase(id.modifier);
+    }
+}
+
+Block block_of(std::span<const std::uint8_t> bytes) {
+    Block block{};
+    std::ranges::copy(bytes.first(std::min(bytes.size(), block.size())), block.begin());
+    return block;
+}
+
+}  // namespace ibweave
