@@ -235,6 +235,14 @@ CableEnds read_inactive_ends(const osm_subn_t& subnet) {
     return ends;
 }
 
+bool is_up_without_peer(osm_subn_t& subnet, CableEnd end) {
+    const osm_switch_t* live = find_live_switch(subnet, end.first);
+    const osm_physp_t* port =
+        live != nullptr ? osm_node_get_physp_ptr(live->p_node, number(end.second)) : nullptr;
+    return port != nullptr && port->p_remote_physp == nullptr &&
+           osm_physp_get_port_state(port) != IB_LINK_DOWN;
+}
+
 LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric) {
     std::vector<LidBlock> blocks;
     blocks.reserve(fabric.endpoint_count());

@@ -34,6 +34,8 @@ std::vector<bool> read_active_links(osm_subn_t& subnet, const Fabric& fabric);
 /// Of all cables between switches.
 CableEnds read_inactive_ends(const osm_subn_t& subnet);
 
+bool is_up_without_peer(osm_subn_t& subnet, CableEnd end);
+
 /// The LIDs that OpenSM has given out, whether or not they are those that it was asked to give.
 LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric);
 

@@ -23,6 +23,15 @@ void guess_lft(const Fabric& fabric, const LidMap& lids, const Lfts* remembered,
     }
 }
 
+CableEnds ends_towards(const Fabric& fabric, SwitchIndex at) {
+    CableEnds ends;
+    for (const Link& link : fabric.links_of(at)) {
+        if (link.leads_to_switch())
+            ends.emplace(fabric.switches()[link.peer_switch].guid, link.peer_port);
+    }
+    return ends;
+}
+
 std::string describe_ailment(const SwitchRecord& record) {
     std::vector<std::string_view> tables;
     if (record.ignores(Attribute::Lft)) tables.emplace_back("LFT");
@@ -127,32 +136,37 @@ ReadTables Observer::read_records(const LidMap& lids, const Epoch& epoch,
     return read;
 }
 
-void Observer::name_the_sick() const {
+void Observer::name_the_sick() {
     const Fabric& fabric = *fabric_;
     for (const SickSwitch& sick : find_sick_switches()) {
         const Guid guid = fabric.switches()[sick.at].guid;
-        log_(Notice::SwitchSick,
-             fmt::format(
-                 "switch {} {}, so routes go round it{}", switch_name(fabric, sick.at),
-                 silent_.switches.contains(guid) ? "does not answer, though its links are Active"
-                                                 : describe_ailment(records_.at(guid)),
-                 fabric.hosts_on(sick.at) > 0 ? ", and its hosts depend on the tables that it holds"
-                                              : ""));
+        if (silent_.switches.contains(guid))
+            unanswering_[guid] = {switch_name(fabric, sick.at), ends_towards(fabric, sick.at)};
+        else
+            log_(Notice::SwitchSick,
+                 fmt::format("switch {} {}, so routes go round it{}", switch_name(fabric, sick.at),
+                             describe_ailment(records_.at(guid)),
+                             fabric.hosts_on(sick.at) > 0
+                                 ? ", and its hosts depend on the tables that it holds"
+                                 : ""));
     }
+    std::erase_if(unanswering_, [&](const auto& known) {
+        const auto is_up = [&](CableEnd end) { return is_up_without_peer(opensm_.subn, end); };
+        return !silent_.switches.contains(known.first) &&
+               (fabric.find_switch(known.first) || std::ranges::none_of(known.second.ends, is_up));
+    });
+    for (const auto& [guid, node] : unanswering_)
+        log_(
+            Notice::SwitchSick,
+            fmt::format("switch {} does not answer, though its links are up, so routes go round it",
+                        node.name));
     for (const CableEnd& end : silent_.cables) {
         const LinkIndex link = find_cable_end(fabric, end);
         if (link != no_index && link < fabric.reverse(link))
-            log_(Notice::PartsSilent,
+            log_(Notice::CableSilent,
                  fmt::format("cable {} was not discovered, though it may be Active, so routes go "
                              "round it",
                              cable_name(fabric, link)));
-    }
-    for (const Guid guid : silent_.ports) {
-        if (const auto port = fabric.find_endpoint(guid))
-            log_(Notice::PartsSilent,
-                 fmt::format("port {} does not answer, though its link is Active, and keeps its "
-                             "routes",
-                             endpoint_name(fabric, *port)));
     }
 }
 

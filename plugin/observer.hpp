@@ -27,7 +27,7 @@ public:
     Seen observe(Controller& controller, const SiteLists& site, const Workers& workers);
 
     /// Logs the parts of the last observation that do not answer.
-    void name_the_sick() const;
+    void name_the_sick();
 
     /// Takes the links that are not Active for stuck. False if other links were stuck before.
     bool note_stuck_links();
@@ -35,6 +35,13 @@ public:
     bool is_epoch_confirmed = false;  ///< The switches hold all of its tables.
 
 private:
+    /// OpenSM takes the links of a silent switch out of Active, so it is in the fabric for one
+    /// sweep.
+    struct Unanswering {
+        std::string name;
+        CableEnds ends;  ///< Those of its neighbours.
+    };
+
     std::vector<SickSwitch> find_sick_switches() const;
     ReadTables read_records(const LidMap& lids, const Epoch& epoch, const Workers& workers) const;
 
@@ -43,6 +50,7 @@ private:
     Log log_;
     std::shared_ptr<const Fabric> fabric_;  ///< The last that was observed.
     SilentParts silent_;
+    std::map<Guid, Unanswering> unanswering_;
     bool had_sick_switches_ = false;
     CableEnds stuck_;
 };

@@ -141,20 +141,4 @@ bool SmpWindow::post(const Smp& smp) {
                               timeout_message_, &context)) == IB_SUCCESS;
 }
 
-void withdraw_opensms_writes(osm_opensm_t& opensm) {
-    cl_qlist_t& queue = opensm.vl15.rfifo;
-    cl_spinlock_acquire(&opensm.vl15.lock);
-    for (cl_list_item_t* item = cl_qlist_head(&queue); item != cl_qlist_end(&queue);) {
-        auto* mad = reinterpret_cast<osm_madw_t*>(std::exchange(item, cl_qlist_next(item)));
-        const ib_net16_t attribute = osm_madw_get_smp_ptr(mad)->attr_id;
-        if (mad->fail_msg != CL_DISP_MSGID_NONE ||
-            (attribute != IB_MAD_ATTR_LIN_FWD_TBL && attribute != IB_MAD_ATTR_MCAST_FWD_TBL))
-            continue;
-        cl_qlist_remove_item(&queue, &mad->list_item);
-        osm_mad_pool_put(&opensm.mad_pool, mad);
-        osm_stats_dec_qp0_outstanding(&opensm.stats);
-    }
-    cl_spinlock_release(&opensm.vl15.lock);
-}
-
 }  // namespace ibweave

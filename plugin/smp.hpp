@@ -60,8 +60,4 @@ private:
     std::atomic<bool> has_heard_of_mfts_ = false;
 };
 
-/// Takes the writes of LFT and MFT blocks that OpenSM has queued itself off its queue. It needs no
-/// lock.
-void withdraw_opensms_writes(osm_opensm_t& opensm);
-
 }  // namespace ibweave

@@ -55,6 +55,12 @@ bool StageWriter::confirm(std::initializer_list<Attribute> tables) {
 void StageWriter::note_opensms_writes(Attribute table) {
     pace_.last_write = Clock::now();
     courier_.take_for_sent(writes_due({table}));
+    // What was lost may have been a repetition, and OpenSM does not say whose.
+    if (opensm_.subn.subnet_initialization_error == 0) return;
+    for (const osm_switch_t* live : switches_) {
+        if (live != nullptr && (table == Attribute::Lft || live->mcast_tbl.max_block_in_use >= 0))
+            courier_.record_of(*live).doubt({table});
+    }
 }
 
 Smps StageWriter::writes_due(std::initializer_list<Attribute> tables) const {

@@ -27,12 +27,13 @@ Sweeper::Sweeper(osm_opensm_t& opensm, Supervisor& supervisor, const LiveOptions
       courier_(opensm),
       observer_(opensm, courier_.records, log_),
       sick_bay_(opensm, courier_, log_),
-      joins_(opensm, courier_) {}
+      joins_(opensm, courier_),
+      queue_watch_(opensm) {}
 
 /// OpenSM goes from a reroute with errors straight to a discovery.
 void Sweeper::start() {
     const ExclusiveLock lock(opensm_);
-    is_opensm_writing_ = false;
+    queue_watch_.end();
     if (under_way_ && under_way_->writer.leaves_lfts_to_opensm())
         under_way_->writer.note_opensms_writes(Attribute::Lft);
     under_way_.reset();
@@ -114,7 +115,9 @@ Courier::Outcome Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
         return sweep.writer.outcome();
     }
     under_way_.emplace(std::move(sweep));
-    is_opensm_writing_ = true;
+    // A port that always fails must not keep the others from becoming Active.
+    const bool is_calm = sweeps_unfinished_ == 0 && !had_errors_ && !has_errors();
+    queue_watch_.begin(is_calm ? QueueWatch::Scope::Sweep : QueueWatch::Scope::Tables);
     return Courier::Outcome::Confirmed;
 }
 
@@ -149,8 +152,7 @@ void Sweeper::confirm_unicast() {
     if (!writer.leaves_lfts_to_opensm()) return;
     writer.note_opensms_writes(Attribute::Lft);
     // After a loss OpenSM's copy lacks the blocks that it was kept from writing again.
-    if (writer.confirm({Attribute::Lft, Attribute::Sl2Vl}) &&
-        opensm_.subn.subnet_initialization_error != 0)
+    if (writer.confirm({Attribute::Lft, Attribute::Sl2Vl}) && has_errors())
         take_lfts_for_written(opensm_.subn);
 }
 
@@ -178,12 +180,12 @@ void Sweeper::route_group(Lid lid) {
 
 void Sweeper::finish() {
     const ExclusiveLock lock(opensm_);
-    is_opensm_writing_ = false;
+    const bool is_given_up = queue_watch_.end();
     observer_.is_epoch_confirmed = false;
     std::optional<UnderWay> sweep = std::move(under_way_);
     under_way_.reset();
     // OpenSM does not call the hook if it finds no switch.
-    if (!sweep || !write_the_rest(*sweep)) {
+    if (!sweep || is_given_up || !write_the_rest(*sweep)) {
         if (sweep) report_unfinished(sweep->writer.outcome());
         supervisor_.give_up(Status::State::Unfinished);
         return;
@@ -206,15 +208,15 @@ void Sweeper::end_in_success(const Rollout& rollout) {
     sweeps_unfinished_ = 0;
     courier_.is_insistent = false;
     // OpenSM reports SUBNET_UP after a sweep with errors too.
-    const bool had_errors = opensm_.subn.subnet_initialization_error != 0;
-    observer_.is_epoch_confirmed = !had_errors;
+    had_errors_ = has_errors();
+    observer_.is_epoch_confirmed = !had_errors_;
     const ReleasedLock released(opensm_);
     if (total_of(figures_of(rollout.stages())).after_activation) {
         // OpenSM has made its dumps already, and sets MulticastFDBTop only when it writes MFTs.
         osm_dump_all(&opensm_);
         osm_sm_signal(&opensm_.sm, OSM_SIGNAL_IDLE_TIME_PROCESS_REQUEST);
     }
-    if (had_errors)
+    if (had_errors_)
         log_(Notice::SweepHadErrors,
              "the sweep had errors, so the next one starts from what the switches hold");
     supervisor_.confirm(rollout);
@@ -230,10 +232,8 @@ void Sweeper::report_unfinished(Courier::Outcome outcome) {
         osm_sm_signal(&opensm_.sm, OSM_SIGNAL_SWEEP);
 }
 
-/// OpenSM queues all its writes at once, and would wait for a timeout for each that follows a loss.
 void Sweeper::watch() {
-    if (is_opensm_writing_ && opensm_.subn.subnet_initialization_error != 0)
-        withdraw_opensms_writes(opensm_);
+    queue_watch_.poll();
     if (sick_bay_.is_a_trial_due()) {
         const ExclusiveLock lock(opensm_);
         signal_reroute(opensm_);

@@ -2,9 +2,9 @@
 
 #include "control/supervisor.hpp"
 #include "plan/groups/group_policy.hpp"
-#include "plugin/forced_writes.hpp"
 #include "plugin/join_guard.hpp"
 #include "plugin/observer.hpp"
+#include "plugin/opensms_writes.hpp"
 #include "plugin/sick_bay.hpp"
 #include "plugin/site_files.hpp"
 #include "plugin/stage_writer.hpp"
@@ -65,6 +65,7 @@ private:
                   Stopwatch& stopwatch);
     Courier::Outcome begin(Rollout& rollout, bool has_inactive_links);
     bool write_in_opensms_place(UnderWay& sweep);
+    bool has_errors() const { return opensm_.subn.subnet_initialization_error != 0; }
     bool write_the_rest(UnderWay& sweep);
     void end_in_success(const Rollout& rollout);
     void report_unfinished(Courier::Outcome outcome);
@@ -79,13 +80,14 @@ private:
     SickBay sick_bay_;
     JoinGuard joins_;
     std::optional<UnderWay> under_way_;
-    std::atomic<bool> is_opensm_writing_ = false;  ///< What it leaves out will be written later.
-    std::optional<GroupPolicy> group_policy_;      ///< For the fabric of the last commit.
+    QueueWatch queue_watch_;
+    std::optional<GroupPolicy> group_policy_;  ///< For the fabric of the last commit.
     const Engine* last_engine_ = nullptr;
     bool has_new_lfts_ = false;  ///< In OpenSM's `new_lft`, since the hook was last called.
     StageWriter::Clock::time_point last_write_;
 
     unsigned sweeps_unfinished_ = 0;
+    bool had_errors_ = false;  ///< The last sweep that was finished.
 };
 
 }  // namespace ibweave

@@ -44,6 +44,10 @@ void SwitchRecord::note_answer(BlockId id, const Block& content) {
     }
 }
 
+void SwitchRecord::doubt(BlockId id) {
+    if (const Block* known = confirmed(id)) unconfirmed.try_emplace(id, *known);
+}
+
 Block block_of(std::span<const std::uint8_t> bytes) {
     Block block{};
     std::ranges::copy(bytes.first(std::min(bytes.size(), block.size())), block.begin());

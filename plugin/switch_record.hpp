@@ -42,6 +42,9 @@ struct SwitchRecord {
     void note_sent(BlockId id, const Block& content);
     void note_answer(BlockId id, const Block& content);
 
+    /// Has a block that is confirmed be written once more.
+    void doubt(BlockId id);
+
     bool ignores(Attribute table) const { return ignored.contains(table); }
 
     std::vector<std::optional<Block>> lft;

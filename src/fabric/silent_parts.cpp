@@ -52,8 +52,7 @@ private:
 
     bool add_endpoint(SwitchPort near, const Link& link) {
         Endpoint port = last_.endpoints()[link.peer_endpoint];
-        if (endpoints_.contains(port.guid)) return false;
-        if (!is_silent(near.owner)) silent_.ports.insert(port.guid);
+        if (!is_silent(near.owner) || endpoints_.contains(port.guid)) return false;
         port.attached_switch = near.owner;
         found_.endpoints.push_back(std::move(port));
         return true;

@@ -7,12 +7,11 @@ namespace ibweave {
 /// Parts that a discovery has missed, although the ports that lead to them are Active.
 struct SilentParts {
     std::set<Guid> switches;
-    CableEnds cables;      ///< Both ends of those between switches that were found.
-    std::set<Guid> ports;  ///< Of adapters on switches that were found.
+    CableEnds cables;  ///< Both ends of those between switches that were found.
 };
 
-/// Takes each of the `ports_without_peer` to lead where it did in `last`, and adds what was there
-/// to `found`. Those that had no peer then either stay listed.
+/// Takes each of the `ports_without_peer` to lead to the switch that it did in `last`, and adds
+/// what was there to `found`. The others stay listed.
 SilentParts add_silent_parts(Inventory& found, const Fabric& last);
 
 }  // namespace ibweave

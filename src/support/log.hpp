@@ -34,7 +34,7 @@ enum class Notice : std::uint8_t {
     LftsUnread = 126,
     SweepHadErrors = 127,
     StagesUnfinished = 128,
-    PartsSilent = 129,
+    CableSilent = 129,
     RebalanceAdvised = 131,
     RebalanceDeclined = 132,
     FarAboveBound = 133,

@@ -1,5 +1,6 @@
 #include "plan/groups/tree_table.hpp"
 
+#include "drain/sick_branches.hpp"
 #include "support/stopwatch.hpp"
 
 namespace ibweave {
@@ -79,8 +80,9 @@ const MulticastTree& TreeTable::route(Lid lid, const GroupTable& table) {
         log_(Notice::Information,
              fmt::format("rebalanced {} groups in {:.3f} s", groups.size(), stopwatch.lap()));
     }
-    const Group group = usable_.restrict_group(table.read(lid));
-    return update_.offer(lid, usable_.extend(router().route(group)), group.sl);
+    const SickBranches branches(usable_, sweep_.scene().read.get(), table.read(lid));
+    const Group& group = branches.usable_group();
+    return update_.offer(lid, branches.extend(router().route(group)), group.sl);
 }
 
 Mfts TreeTable::mfts() const {
