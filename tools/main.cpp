@@ -18,8 +18,9 @@ void add_all(Commands& commands) {
     add("Operating a subnet", {add_discover_command, add_check_command, add_report_command,
                                add_trace_command, add_whatif_command});
     add("Running the plugin or the service",
-        {add_status_command, add_drain_commands, add_preflight_command, add_serve_command,
-         add_jobs_command, add_topology_command, add_groups_command, add_join_commands});
+        {add_status_command, add_drain_commands, add_rebalance_command, add_preflight_command,
+         add_serve_command, add_jobs_command, add_topology_command, add_groups_command,
+         add_join_commands});
     add("Routing offline",
         {add_route_command, add_lids_command, add_replay_command, add_generate_command});
     add("Research",

@@ -249,18 +249,33 @@ exits with 1 if an entry differs. It can give a false alarm during a change.
 
 ## drain and undrain
 
-*ibweave drain* _part_... [_cache options_] [*--policy* _file_] [*--wait* _seconds_]
+*ibweave drain* _part_... [*--force*] [*--json*] [_cache options_] [*--policy* _file_] [*--wait* _seconds_]
 
-*ibweave undrain* _part_... [the same options]
+*ibweave undrain* _part_... [the same options, without *--force*]
 
 *drain* adds the parts to the policy that the status names, and waits for the
-tables, by default for up to 120 seconds. It exits with 0 only if all parts are
-safe to pull, and it takes a refused part out of the policy again. It warns of a
-part that SHARP's trees may use. *undrain* takes the names as the policy spells
-them.
+tables, by default for up to 120 seconds. It exits with 0 only if no traffic
+passes any of them. It says when a multicast branch had to be cut, and warns of
+a part that SHARP's trees may use.
 
-With *--wait 0* both only edit the file and give no warning. With *--policy* as
-well they need nothing to be running.
+It refuses, with the exit code 1 and the policy as it was, if a name is unknown,
+if hosts would be cut off, or if a leaf or a subtree would be left with under
+half of its uplinks. *--force* allows the last, and also a GUID or a cable that
+is not in the fabric yet.
+
+*undrain* ends the drains of the parts, also those of a former master. It warns
+of a part that has none, and still exits with 0.
+
+With *--wait 0* both return once the file is edited, and *drain* takes a GUID or
+a cable that is yet to come. With *--policy* as well they need nothing to be
+running, and judge nothing.
+
+## rebalance
+
+*ibweave rebalance* [*--json*] [_cache options_] [*--policy* _file_] [*--wait* _seconds_]
+
+Raises the policy's number _rebalance_, and waits for the tables as *drain*
+does. The subnet is routed afresh, which may blank entries for a moment.
 
 ## preflight
 
@@ -324,7 +339,8 @@ Replaces the jobs in the file with those that *squeue*(1) lists for the local
 cluster, and keeps its storage. It exits with 1 if there is no answer within the
 timeout, by default 20 seconds. With *--follow* it asks again at each interval, by
 default 2 seconds, and outlasts such failures. With *--wait* it exits with 1
-unless the routes are in force by then.
+unless the routes are in force by then. Each answer renews a hidden file beside the jobs file, from
+which *status* takes the age of the list.
 
 ## topology
 

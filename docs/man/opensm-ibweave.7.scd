@@ -316,6 +316,15 @@ meaning in all later releases, so it is the best thing for an alert to match.
 	The part is drained of ibweave's routes, but not of SHARP's trees. Make sure
 	that no job's tree uses it before you pull it.
 
+*IBW155* "a former master has drained ..."
+	The part stays out of service until *ibweave undrain* ends that.
+
+*IBW156* "the policy lists ..., but another master has put it back into service"
+	The part carries traffic. Run *ibweave drain* or *ibweave undrain* on it.
+
+*IBW157* "under half of the uplinks are in service"
+	Drains or faults have taken most of a leaf's or a subtree's bandwidth.
+
 *IBW161* "with use_ucast_cache the SM does not load the file at a SIGHUP"
 	Only *ibweave serve* says this. Set use_ucast_cache FALSE, and restart the SM.
 
@@ -393,6 +402,9 @@ ibweave.state
 	The tables that a restart or a takeover begins with. It is written after
 	each sweep and at exit, and replaced atomically. If it is missing or
 	damaged, that is logged, and costs no LID.
+
+ibweave.topo
+	The fabric of that state, by which *ibweave drain* judges a drain.
 
 ibweave.status
 	What *ibweave status* prints.

@@ -3,8 +3,11 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <sstream>
+
 #include "formats/text/line_reader.hpp"
 #include "formats/text/output_directory.hpp"
+#include "formats/topology/ibnetdiscover.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -23,6 +26,7 @@ struct Cache::Writer {
         std::filesystem::path path;
         Epoch epoch;
         std::uint64_t rebalance = 0;
+        SmRecord record;
     };
 
     void write_what_is_due() {
@@ -40,15 +44,26 @@ struct Cache::Writer {
 
     void write(const State& state) {
         const auto fill = [&](std::ostream& out) {
-            write_state(out, *state.epoch.state(), state.epoch.trees, state.rebalance);
+            write_state(out, *state.epoch.state(), state.epoch.trees, state.rebalance,
+                        state.record);
         };
         try {
             write_file(state.path.parent_path(), {state.path.filename(), fill});
+            if (state.epoch.sweep) write(state.epoch.sweep->fabric(), fabric_file_of(state.path));
             board->forget(Notice::StateNotSaved);
         } catch (const std::exception& error) {
             const std::scoped_lock lock(mutex);
             log(Notice::StateNotSaved, fmt::format("the state is not saved: {}", error.what()));
         }
+    }
+
+    void write(const Fabric& fabric, const std::filesystem::path& path) {
+        std::ostringstream dump;
+        write_ibnetdiscover(dump, fabric);
+        if (dump.view() == fabric_written && exists(path)) return;
+        write_file(path.parent_path(),
+                   {path.filename(), [&](std::ostream& out) { out << dump.view(); }});
+        fabric_written = std::move(dump).str();
     }
 
     /// A failure is logged once, although each round tries again.
@@ -66,6 +81,7 @@ struct Cache::Writer {
 
     std::shared_ptr<StatusBoard> board;
     StatusFile status_file;
+    std::string fabric_written;
 
     std::mutex mutex;  ///< For the members below.
     Log log;
@@ -77,7 +93,7 @@ struct Cache::Writer {
 Cache::Cache(std::filesystem::path directory, std::shared_ptr<StatusBoard> board, Log log)
     : directory_(std::move(directory)),
       log_(std::move(log)),
-      writer_(new Writer{std::move(board), StatusFile(directory_), {}, log_}),
+      writer_(new Writer{std::move(board), StatusFile(directory_), {}, {}, log_}),
       poller_([writer = writer_] { writer->write_what_is_due(); }, longest_write) {}
 
 Cache::~Cache() {
@@ -107,6 +123,9 @@ void Cache::choose_file(std::optional<Guid> sm_port) {
 std::optional<StoredState> Cache::load(std::optional<Guid> sm_port) {
     if (!state_name_.empty()) poller_.await_round(longest_write);
     choose_file(sm_port);
+    std::error_code unresolved;
+    author_ = fmt::format("{}:{}", sm_port ? to_string(*sm_port) : writer_->board->status().host,
+                          escape(std::filesystem::canonical(directory_, unresolved).string()));
     publish_as(sm_port);
     const std::string path = directory_ / state_name_;
     try {
@@ -120,14 +139,16 @@ std::optional<StoredState> Cache::load(std::optional<Guid> sm_port) {
     }
 }
 
-void Cache::save(Epoch epoch, std::uint64_t rebalance) {
+void Cache::save(Epoch epoch, std::uint64_t rebalance, const DrainRecord& drains,
+                 const Roster& roster) {
     if (state_name_.empty()) return;
     if (poller_.is_slower_than(longest_write))
         log_(Notice::StateNotSaved,
              fmt::format("the state is not saved: a write to {} has taken over {} s",
                          quote(directory_.string()), longest_write.count()));
     const std::scoped_lock lock(writer_->mutex);
-    writer_->due_state = {directory_ / state_name_, std::move(epoch), rebalance};
+    writer_->due_state = {
+        directory_ / state_name_, std::move(epoch), rebalance, {author_, drains, roster}};
     poller_.wake();
 }
 

@@ -24,8 +24,13 @@ public:
     /// this SM from others, it throws InputError if the directory is in use.
     std::optional<StoredState> load(std::optional<Guid> sm_port);
 
-    /// To the file that is loaded from, if there is one. A failure is logged, and leaves the last.
-    void save(Epoch epoch, std::uint64_t rebalance);
+    /// To the file that is loaded from, if there is one, with the fabric beside it. A failure is
+    /// logged, and leaves the last.
+    void save(Epoch epoch, std::uint64_t rebalance, const DrainRecord& drains,
+              const Roster& roster);
+
+    /// What tells this SM's states from another's. Known after a load.
+    const std::string& author() const { return author_; }
 
     // Any thread may call these.
 
@@ -44,6 +49,7 @@ private:
 
     std::filesystem::path directory_;
     std::string state_name_;
+    std::string author_;
     OpenFile claim_;
     Log log_;
     std::shared_ptr<Writer> writer_;

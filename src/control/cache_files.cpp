@@ -35,14 +35,26 @@ bool set_lock(const OpenFile& file, short type) {
     return fcntl(file.descriptor(), F_OFD_SETLK, &lock) == 0;
 }
 
-short lock_on(const std::filesystem::path& path) {
-    OpenFile file;
-    if (!file.open(path, O_RDONLY) && errno != ENOENT)
-        throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
+short others_lock_on(const OpenFile& file) {
     struct flock holder {
         .l_type = F_WRLCK, .l_whence = SEEK_SET
     };
     return fcntl(file.descriptor(), F_OFD_GETLK, &holder) == 0 ? holder.l_type : short{F_UNLCK};
+}
+
+short lock_on(const std::filesystem::path& path) {
+    OpenFile file;
+    if (!file.open(path, O_RDONLY) && errno != ENOENT)
+        throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
+    return others_lock_on(file);
+}
+
+/// The file is some earlier writer's until it is replaced, so a new holder starts out behind. That
+/// much can be said on a disk that is read-only too.
+bool take_lock(OpenFile& file, const std::filesystem::path& path) {
+    return (file.open(path, O_CREAT | O_RDWR) || file.open(path, O_RDONLY)) &&
+           others_lock_on(file) == F_UNLCK && set_lock(file, behind) &&
+           others_lock_on(file) == F_UNLCK;
 }
 
 /// A writer that is busy all the time shows by new files that it keeps up.
@@ -81,13 +93,18 @@ void StatusFile::write(Status status, std::optional<Guid> sm_port) {
     status.sm_port = sm_port ? to_string(*sm_port) : "";
     std::ostringstream text;
     write_status(text, status);
+    if (text.str() != written_) mark_as_behind();
     const std::string name = claim_file(sm_port);
     if (text.str() != written_ || !std::filesystem::exists(directory_ / name)) {
         mark_as_behind();
         write_file(directory_, {name, [&](std::ostream& out) { out << text.str(); }});
         written_ = text.str();
     }
-    set_lock(*lock_, up_to_date);
+    // A lock that was opened while the disk was read-only has to be taken anew.
+    if (!set_lock(*lock_, up_to_date) && errno == EBADF) {
+        lock_.reset();
+        name_.clear();
+    }
 }
 
 void StatusFile::mark_as_behind() const {
@@ -110,9 +127,7 @@ std::string StatusFile::claim_file(std::optional<Guid> sm_port) {
 bool StatusFile::try_claim(const std::string& name) {
     if (name == name_ && std::filesystem::exists(lock_path(directory_, name))) return true;
     auto file = std::make_unique<OpenFile>();
-
-    if (!file->open(lock_path(directory_, name), O_CREAT | O_RDWR) || !set_lock(*file, up_to_date))
-        return false;
+    if (!take_lock(*file, lock_path(directory_, name))) return false;
     std::error_code ignored;
     if (!name_.empty()) std::filesystem::remove(directory_ / name_, ignored);
     lock_ = std::move(file);

@@ -42,4 +42,14 @@ Status look_up_status(const std::filesystem::path& directory, std::optional<Guid
 /// Where the writer of that status keeps its state. The file need not exist.
 std::filesystem::path state_file_of(const std::filesystem::path& directory, const Status& status);
 
+/// The dump of the fabric that a state was made for.
+inline std::filesystem::path fabric_file_of(std::filesystem::path state_file) {
+    return state_file.replace_extension("topo");
+}
+
+/// Touched whenever the scheduler has confirmed a jobs file, which is rewritten only if it changes.
+inline std::filesystem::path confirmation_of(const std::filesystem::path& jobs_file) {
+    return jobs_file.parent_path() / ("." + jobs_file.filename().string() + ".confirmed");
+}
+
 }  // namespace ibweave

@@ -16,11 +16,9 @@ public:
 
     void follow(const std::string& path);
 
-    /// What an earlier SM had in force counts until a good file says otherwise. A bad one at the
-    /// start must not send traffic back to a part that someone is about to pull.
-    void resume(const StoredState& stored);
+    void resume(const StoredState& stored) { rebalance_ = stored.rebalance; }
 
-    /// Puts the latest reading in force and into the `intent`, and adds what is new to `causes`.
+    /// Puts the latest reading in force, and a request to rebalance into the `intent` and `causes`.
     void apply(Intent& intent, std::vector<std::string>& causes);
     void note_rebalance_as_done() { is_rebalance_due_ = false; }
 
@@ -28,6 +26,10 @@ public:
     bool calls_for_a_sweep() { return file_.take_news().has_value(); }
 
     const Policy& policy() const { return policy_; }
+
+    /// Null until a good file has been read. A bad one at the start must not send traffic back to a
+    /// part that someone is about to pull.
+    const std::vector<std::string>* drains() const { return is_read_ ? &policy_.drains : nullptr; }
     FileStamp stamp() const { return stamp_; }
 
     /// The policy's number, to be stored with the state.
@@ -42,7 +44,7 @@ private:
     FollowedFile<Policy> file_{read_policy};
     FileStamp stamp_;
     Policy policy_;
-    std::optional<std::vector<std::string>> stored_drains_{std::in_place};
+    bool is_read_ = false;
     std::optional<std::uint64_t> rebalance_;
     bool is_rebalance_due_ = false;
 };

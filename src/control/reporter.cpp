@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "control/status_board.hpp"
 #include "drain/sharp.hpp"
 #include "jobs/job_pace.hpp"
 #include "metrics/balance.hpp"
@@ -24,14 +23,31 @@ std::uint64_t count_entries(const Fabric& fabric, const LidMap& lids) {
 Status::Change describe_change(const Rollout& rollout, std::span<const std::string> causes,
                                double seconds) {
     const std::optional<Update>& update = rollout.update();
+    const StageFigures total = total_of(figures_of(rollout.stages()));
     return {.time = seconds_since_1970(),
             .cause = causes.empty() ? "what the switches held, or the groups"
                                     : fmt::format("{}", fmt::join(causes, "; ")),
             .entries = update ? update->transition.rewrites.entries
                               : count_entries(rollout.sweep().fabric(), rollout.sweep().lids()),
             .stages = update ? rollout.stages().size() : 1,
-            .blanked = total_of(figures_of(rollout.stages())).blanked,
-            .seconds = seconds};
+            .blanked = total.blanked,
+            .seconds = seconds,
+            .trees_cut = total.trees_cut};
+}
+
+Notices standing_warnings(const Fabric& fabric, const DrainRecord& drains, const Census& census) {
+    Notices warnings;
+    for (const std::string& name : drains.lapsed)
+        warnings.emplace_back(
+            Notice::DrainLapsed,
+            fmt::format("the policy lists {}, but another master has put it back into service, "
+                        "where it stays; do not pull it, but drain or undrain it",
+                        quote(name)));
+    if (!census.too_few_uplinks().empty())
+        warnings.emplace_back(Notice::FewUplinks,
+                              "under half of the uplinks are in service: " +
+                                  describe_too_few(fabric, census.too_few_uplinks()));
+    return warnings;
 }
 
 }  // namespace
@@ -79,7 +95,8 @@ void Reporter::note_commit(const Rollout& rollout) {
         log_(Notice::Information, describe_rewrites(*transition));
 }
 
-Status Reporter::note_success(const Rollout& rollout, const Mfts& foreign_trees) {
+Status Reporter::note_success(const Rollout& rollout, const Mfts& foreign_trees,
+                              const DrainRecord& record, const Census& census) {
     const std::vector<StageFigures> stages = figures_of(rollout.stages());
     if (!stages.empty())
         log_(total_of(stages).safety == TransitionSafety::Unsafe ? Notice::UnsafeTransition
@@ -95,26 +112,52 @@ Status Reporter::note_success(const Rollout& rollout, const Mfts& foreign_trees)
     const Fabric& fabric = rollout.sweep().fabric();
     std::vector<Drain> drains = rollout.sweep().drains();
     check_against_trees(fabric, foreign_trees, drains);
-    log_drains(fabric, drains);
-    for (const Drain& drain : drains)
-        report.drains.push_back({drain.name, std::string(to_string(drain.state)), describe(drain),
-                                 sharp_warning(fabric, drain)});
+    report.drains = report_drains(fabric, drains, record);
+    report.lapsed_drains = record.lapsed;
+    report.gone_leaves = census.gone_leaves();
+    report.gone_hosts = census.gone_hosts();
+    warn(standing_warnings(fabric, record, census));
     return report;
 }
 
-void Reporter::log_drains(const Fabric& fabric, std::span<const Drain> drains) {
+/// The board needs each in every sweep, and the log only once.
+void Reporter::warn(Notices warnings) {
+    for (const auto& warning : warnings) {
+        if (std::ranges::count(warnings_logged_, warning) > 0)
+            board_.note(warning.first, warning.second);
+        else
+            log_(warning.first, warning.second);
+    }
+    warnings_logged_ = std::move(warnings);
+}
+
+std::vector<Status::Drain> Reporter::report_drains(const Fabric& fabric,
+                                                   std::span<const Drain> drains,
+                                                   const DrainRecord& record) {
+    std::map<std::string, DrainSource> sources;
+    for (const StoredDrain& drain : record.asked) sources[drain.name] = drain.source;
     std::map<std::string, std::string> earlier = std::exchange(drains_logged_, {});
+    std::vector<Status::Drain> reported;
     for (const Drain& drain : drains) {
         const std::string& line = drains_logged_[drain.name] = describe(drain);
+        const std::string warning = sharp_warning(fabric, drain);
+        const DrainSource source = sources[drain.name];
+        reported.push_back({drain.name, std::string(to_string(drain.state)), line, warning,
+                            std::string(to_string(source))});
         if (earlier[drain.name] == line) continue;
+        if (source == DrainSource::FormerMaster)
+            log_(Notice::DrainInherited,
+                 fmt::format("a former master has drained {}, which the policy does not list; it "
+                             "stays out of service until ibweave undrain ends that",
+                             drain.part.empty() ? quote(drain.name) : drain.part));
         log_(is_done(drain) ? Notice::Information : Notice::DrainNotDone, line);
-        if (const std::string warning = sharp_warning(fabric, drain); !warning.empty())
-            log_(Notice::SharpTreesStay, warning);
+        if (!warning.empty()) log_(Notice::SharpTreesStay, warning);
     }
     for (const auto& [name, line] : earlier) {
         if (!drains_logged_.contains(name))
             log_(Notice::Information, fmt::format("the drain of {} has ended", quote(name)));
     }
+    return reported;
 }
 
 }  // namespace ibweave

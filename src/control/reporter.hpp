@@ -1,7 +1,8 @@
 #pragma once
 
+#include "control/census.hpp"
 #include "control/rollout.hpp"
-#include "formats/state/status_file.hpp"
+#include "control/status_board.hpp"
 #include "support/stopwatch.hpp"
 
 namespace ibweave {
@@ -13,7 +14,8 @@ std::vector<Status::Job> describe_jobs(const Sweep& sweep);
 /// Tells the log of each sweep, without repeating what has stayed the same.
 class Reporter {
 public:
-    explicit Reporter(Log log) : log_(std::move(log)) {}
+    /// `board` must outlive it.
+    Reporter(StatusBoard& board, Log log) : board_(board), log_(std::move(log)) {}
 
     /// The causes add up until a sweep is confirmed.
     void note_start(const std::vector<std::string>& causes);
@@ -21,13 +23,17 @@ public:
     void note_commit(const Rollout& rollout);
     void note_failure() { drains_logged_.clear(); }
 
-    /// Returns the changes and the drains for the status. `foreign_trees` are another SM's, which
-    /// no drain moves.
-    Status note_success(const Rollout& rollout, const Mfts& foreign_trees);
+    /// Returns the changes, the drains and the losses for the status. `foreign_trees` are another
+    /// SM's, which no drain moves.
+    Status note_success(const Rollout& rollout, const Mfts& foreign_trees,
+                        const DrainRecord& record, const Census& census);
 
 private:
-    void log_drains(const Fabric& fabric, std::span<const Drain> drains);
+    std::vector<Status::Drain> report_drains(const Fabric& fabric, std::span<const Drain> drains,
+                                             const DrainRecord& record);
+    void warn(Notices warnings);
 
+    StatusBoard& board_;
     Log log_;
     std::vector<std::string> causes_;
     Stopwatch stopwatch_;
@@ -35,6 +41,7 @@ private:
     std::optional<Status::Change> last_change_;
     std::pair<const Engine*, unsigned> last_choice_;
     std::map<std::string, std::string> drains_logged_;  ///< The last line for each name.
+    Notices warnings_logged_;
 };
 
 }  // namespace ibweave

@@ -24,7 +24,8 @@ Lifetime lifetime_of(Notice notice) {
         return std::ranges::count(some, notice) > 0;
     };
     // Drains and flapping cables have lists of their own.
-    if (is_among({Information, DrainNotDone, SharpTreesStay, CableFlaps})) return Lifetime::None;
+    if (is_among({Information, DrainNotDone, SharpTreesStay, DrainInherited, CableFlaps}))
+        return Lifetime::None;
     if (is_among({RebalanceAdvised, RebalanceDeclined, FarAboveBound, MulticastRebalanceAdvised,
                   RoutesWait, FewerVls}))
         return Lifetime::UntilTablesChange;
@@ -40,7 +41,9 @@ Lifetime lifetime_of(Notice notice) {
 void withdraw_promises(Status& status) {
     if (status.routes()) return;
     status.drains.clear();
+    status.lapsed_drains.clear();
     status.damped.clear();
+    status.gone_leaves = status.gone_hosts = {};
     status.jobs.clear();
 }
 
@@ -86,11 +89,17 @@ void StatusBoard::update(const std::function<void(Status&)>& change) {
     const Status::State earlier = status_.state;
     change(status_);
     if (status_.state != earlier) status_.since = seconds_since_1970();
+    was_standby_ |= status_.state == Status::State::Standby;
     withdraw_promises(status_);
 }
 
 void StatusBoard::set_state(Status::State state) {
     update([&](Status& status) { status.state = state; });
+}
+
+bool StatusBoard::take_standby_mark() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(was_standby_, false);
 }
 
 Status StatusBoard::status() const {

@@ -11,7 +11,7 @@ Supervisor::Supervisor(const std::filesystem::path& directory, std::string write
       policy_(*board_, log_),
       jobs_(*board_, log_),
       cables_(log_),
-      reporter_(log_),
+      reporter_(*board_, log_),
       chores_(controller_, filing_log(sink, StatusBoard::About::LastSweep)) {}
 
 Log Supervisor::filing_log(const Log& sink, StatusBoard::About about) const {
@@ -24,10 +24,17 @@ Log Supervisor::filing_log(const Log& sink, StatusBoard::About about) const {
 void Supervisor::follow_files(const LiveOptions& options) {
     policy_.follow(options.policy_file);
     jobs_.follow(options.jobs_file);
+    const std::string jobs_file =
+        options.jobs_file.empty() ? "" : std::filesystem::absolute(options.jobs_file);
+    board_->update([&](Status& status) { status.jobs_file = jobs_file; });
 }
 
 void Supervisor::take_charge(std::optional<StoredState> stored) {
     if (stored) policy_.resume(*stored);
+    const bool is_foreign = stored && stored->sm && stored->sm->author != cache_.author();
+    drains_.resume(stored, is_foreign ? DrainLedger::Author::Another : DrainLedger::Author::ThisSm,
+                   board_->take_standby_mark());
+    census_.resume(stored);
     controller_.resume(stored ? epoch_of(std::move(stored->state)) : Epoch{});
     cables_.forget_fabric();
     reporter_.note_takeover();
@@ -39,6 +46,10 @@ Proposal Supervisor::propose(const Observation& observation, const CableEnds& bo
     Intent intent{options.settings};
     std::vector<std::string> causes;
     policy_.apply(intent, causes);
+    if (drains_.is_resuming())
+        drains_.take_over(observation, controller_.epoch().state().get(), policy_.drains());
+    intent.drains = drains_.decide(observation, policy_.drains(), causes);
+    if (intent.rebalance) census_.start_anew();
     jobs_.apply(intent, causes);
     intent.damped = cables_.observe(observation.survey.fabric, bounced, options.flap_hold, causes);
     reporter_.note_start(causes);
@@ -48,14 +59,32 @@ Proposal Supervisor::propose(const Observation& observation, const CableEnds& bo
 Rollout& Supervisor::commit(Proposal proposal) {
     Rollout& rollout = controller_.commit(std::move(proposal));
     policy_.note_rebalance_as_done();
+    drains_.note_commit(rollout.sweep());
+    withdraw_broken_promises();
     reporter_.note_commit(rollout);
     return rollout;
 }
 
+/// Traffic comes back to a part with the first stage, long before the sweep is shown.
+void Supervisor::withdraw_broken_promises() {
+    std::set<std::string> done;
+    for (const StoredDrain& drain : drains_.record().asked) {
+        if (drain.is_done) done.insert(drain.name);
+    }
+    board_->update([&](Status& status) {
+        std::erase_if(status.drains, [&](const Status::Drain& drain) {
+            return drain.state == to_string(Drain::State::Drained) && !done.contains(drain.name);
+        });
+    });
+    cache_.publish_now();
+}
+
 void Supervisor::confirm(const Rollout& rollout, Status::State state, const Mfts* foreign_trees) {
+    drains_.note_confirmation(rollout.sweep());
+    census_.take(rollout.sweep());
     save_state();
-    Status report =
-        reporter_.note_success(rollout, foreign_trees != nullptr ? *foreign_trees : Mfts{});
+    Status report = reporter_.note_success(
+        rollout, foreign_trees != nullptr ? *foreign_trees : Mfts{}, drains_.record(), census_);
     report.state = state;
     report.policy_time = policy_.stamp().changed;
     report.jobs_time = jobs_.confirm(rollout.sweep().scene().fabric);
@@ -82,6 +111,9 @@ void Supervisor::show(const Status& report, const std::shared_ptr<const Sweep>& 
         status.last_change = report.last_change;
         status.tables = tables;
         status.drains = report.drains;
+        status.lapsed_drains = report.lapsed_drains;
+        status.gone_leaves = report.gone_leaves;
+        status.gone_hosts = report.gone_hosts;
         status.damped = report.damped;
         status.jobs = jobs;
     });
@@ -97,7 +129,8 @@ void Supervisor::give_up(Status::State state) {
 }
 
 void Supervisor::save_state() {
-    if (controller_.rollout() != nullptr) cache_.save(controller_.epoch(), policy_.rebalance());
+    if (controller_.rollout() != nullptr)
+        cache_.save(controller_.epoch(), policy_.rebalance(), drains_.record(), census_.roster());
 }
 
 }  // namespace ibweave

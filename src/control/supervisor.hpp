@@ -3,6 +3,7 @@
 #include "control/cable_watch.hpp"
 #include "control/cache.hpp"
 #include "control/chores.hpp"
+#include "control/drain_ledger.hpp"
 #include "control/jobs_source.hpp"
 #include "control/options.hpp"
 #include "control/policy_source.hpp"
@@ -52,6 +53,7 @@ public:
 
 private:
     Log filing_log(const Log& sink, StatusBoard::About about) const;
+    void withdraw_broken_promises();
     void show(const Status& report, const std::shared_ptr<const Sweep>& sweep,
               std::uint64_t failures);
 
@@ -61,7 +63,9 @@ private:
     Cache cache_;
     PolicySource policy_;
     JobsSource jobs_;
+    DrainLedger drains_;
     CableWatch cables_;
+    Census census_;
     Reporter reporter_;
     std::atomic<std::uint64_t> failures_ = 0;
     Chores chores_;  ///< Last, as it uses the others.

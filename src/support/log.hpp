@@ -47,6 +47,9 @@ enum class Notice : std::uint8_t {
     CableFlaps = 152,
     RestartNeeded = 153,
     SharpTreesStay = 154,
+    DrainInherited = 155,
+    DrainLapsed = 156,
+    FewUplinks = 157,
     SmCachesRoutes = 161,
 
     OtherOpenSmBuild = 201,

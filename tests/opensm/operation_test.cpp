@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "harness/text.hpp"
 #include "opensm/status_fixture.hpp"
 #include "opensm/wire_fixture.hpp"
 
@@ -35,7 +36,7 @@ TEST_F(InService, ASpineIsDrainedPulledAndPutBackWithNoPacketDropped) {
         const Outcome drained = operate({"drain", name});
         EXPECT_EQ(drained.status, 0) << drained.errors;
         EXPECT_THAT(drained.output, HasSubstr("is drained, and safe to pull"));
-        EXPECT_THAT(live->log(), HasSubstr(drained.output));
+        EXPECT_THAT(live->log(), HasSubstr(drained.output.substr(0, drained.output.find('\n'))));
         EXPECT_EQ(live->times_logged("LIDs at LMC"), heavy_sweeps);
         const Writes leaving = judge_writes();
         EXPECT_TRUE(leaving.stages > 0 && leaving.blanked == 0 && !leaving.drop) << name;
@@ -81,17 +82,111 @@ TEST_F(InService, ADrainOutlivesARestartEvenWithABadPolicy) {
     }
 }
 
-TEST_F(InService, ADrainThatCutsHostsOffIsRefusedAndTakenBack) {
+TEST_F(InService, ARefusedOrMisspeltDrainLeavesThePolicyAsItWas) {
     start_with_policy({"mport", "4", "2"});
     const Outcome refused = operate({"drain", "L1-00003"});
     EXPECT_EQ(refused.status, 1);
     EXPECT_THAT(refused.output, AllOf(HasSubstr("would cut off 2 hosts"), HasSubstr("00007")));
-    EXPECT_THAT(live->log(), HasSubstr("[IBW151]"));
-    EXPECT_THAT(policy.read("policy.json"), Not(HasSubstr("L1")));
+    for (const Words& parts : {Words{"L1-00003"},
+                               {"L2-0001"},
+                               {"L2-00000", "L2-0001"},
+                               {"L2-00000:77"},
+                               {"node00001"}}) {
+        Words command{"drain", "--force"};
+        command.insert(command.end(), parts.begin(), parts.end());
+        EXPECT_EQ(operate(command).status, 1) << parts.back();
+    }
+    EXPECT_EQ(operate({"drain", "L2-0001", "--wait", "0"}).status, 1);
+    EXPECT_EQ(operate({"drain", "0x1234"}).status, 1);
+    EXPECT_EQ(policy.read("policy.json"), "{}");
+    EXPECT_EQ(operate({"drain", "0x1234", "--wait", "0"}).status, 0);
+    EXPECT_TRUE(comes_to_show(live->scratch(), "/drains/0/state", "absent"));
+    policy.write("policy.json", R"({"drain": ["L1-00003"]})");
+    live->await_log("[IBW151]");
     EXPECT_EQ(judge_writes().stages, 0U);
-    EXPECT_EQ(operate({"undrain", "L1-00003"}).status, 2);
     live->stop_sm();
     EXPECT_THAT(operate({"drain", "L2-00000"}).errors, HasSubstr("NOT IN CHARGE: stopped"));
+}
+
+TEST_F(InService, ADrainLeavesHalfOfTheUplinksUnlessItIsForced) {
+    start_with_policy({"mport", "8", "2"});
+    ASSERT_EQ(operate({"drain", "L2-00000", "L2-00001"}).status, 0);
+    const std::string half = policy.read("policy.json");
+    forget_the_wire();
+    for (const char* part : {"L2-00002", "L1-00003:8"}) {
+        const Outcome refused = operate({"drain", part});
+        EXPECT_EQ(refused.status, 1);
+        EXPECT_THAT(refused.output, HasSubstr("with 1 of its 4 uplinks"));
+    }
+    EXPECT_EQ(policy.read("policy.json"), half);
+    EXPECT_EQ(judge_writes().stages, 0U);
+    EXPECT_THAT(operate({"status"}).output, Not(HasSubstr("[IBW157]")));
+
+    const Outcome forced = operate({"drain", "L2-00002", "--force"});
+    EXPECT_EQ(forced.status, 0);
+    EXPECT_THAT(forced.errors, HasSubstr("and 7 more under half"));
+    EXPECT_EQ(operate({"drain", "L2-00002"}).status, 0);
+    EXPECT_THAT(operate({"status"}).output, HasSubstr("[IBW157]"));
+    EXPECT_EQ(operate({"undrain", "L2-00002"}).status, 0);
+    EXPECT_THAT(operate({"status"}).output, Not(HasSubstr("[IBW157]")));
+}
+
+TEST_F(InService, UplinksThatHaveDiedCountAgainstTheHalfEvenAfterARestart) {
+    start_with_policy({"mport", "8", "2"});
+    const auto lose = [&](const char* spine) {
+        live->change("Unlink " + name_of(switch_named(*whole, spine)));
+        settle();
+    };
+    lose("L2-00000");
+    lose("L2-00001");
+    live->stop_sm();
+    live->start_sm_and_wait(setup);
+    ASSERT_TRUE(reaches_state(live->scratch(), "in_charge"));
+    EXPECT_THAT(operate({"drain", "L2-00002"}).output, HasSubstr("with 1 of its 4 uplinks"));
+    lose("L2-00002");
+    EXPECT_TRUE(eventually([&] {
+        return occurrences(operate({"status", "--prometheus"}).output, "IBW157") == 1;
+    }));
+    EXPECT_EQ(live->times_logged("[IBW157]"), 1U);
+}
+
+TEST_F(InService, ASubtreeKeepsHalfOfItsUplinksToo) {
+    start_with_policy({"mport", "4", "3"});
+    EXPECT_EQ(operate({"drain", "L3-00000", "L3-00002"}).status, 0);
+    EXPECT_THAT(operate({"drain", "L3-00001"}).output,
+                AllOf(HasSubstr("the subtree of leaf"), HasSubstr("1 of its 4 uplinks")));
+}
+
+TEST_F(InService, DrainAndUndrainCanBeRepeatedAndSayWhatTheyDid) {
+    start_with_policy({"mport", "8", "2"});
+    const auto json_of = [&](const char* command, const std::string& part) {
+        const Outcome outcome = operate({command, part, "--json"});
+        EXPECT_EQ(outcome.status, 0) << outcome.errors;
+        return nlohmann::json::parse(outcome.output);
+    };
+    const SwitchIndex root = installed->mfts.at(groups[0].lid).back().owner;
+    const std::string spine = whole->switches()[root].description;
+    for (const bool is_first : {true, false}) {
+        const nlohmann::json drained = json_of("drain", spine);
+        EXPECT_EQ(drained["changed"], is_first);
+        EXPECT_EQ(drained["drains"][0]["state"], "drained");
+        EXPECT_EQ(drained["trees_cut"] > 0, is_first);
+    }
+    for (const bool is_first : {true, false})
+        EXPECT_EQ(json_of("undrain", to_string(whole->switches()[root].guid))["changed"], is_first);
+    EXPECT_THAT(status()["drains"], IsEmpty());
+
+    const SwitchIndex next = on_switches().mfts.at(groups[0].lid).back().owner;
+    EXPECT_THAT(operate({"drain", whole->switches()[next].description}).output,
+                HasSubstr("was cut for a moment"));
+}
+
+TEST_F(InService, ACommandAsksForARebalance) {
+    start_with_policy({"mport", "8", "2"});
+    for (const std::size_t times : {1, 2}) {
+        EXPECT_THAT(operate({"rebalance"}).output, HasSubstr("rebalanced: "));
+        EXPECT_EQ(live->times_logged("rebalanced 4 groups"), times);
+    }
 }
 
 TEST_F(InService, ALinkThatFlapsTwentyTimesChangesTheTablesThreeTimes) {

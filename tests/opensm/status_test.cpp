@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "opensm/fixture.hpp"
+#include "opensm/private_slurm.hpp"
 #include "opensm/status_fixture.hpp"
 
 namespace ibweave::testing {
@@ -52,6 +53,91 @@ TEST_F(StatusOf, AnSmThatIsStoppedOrKilledSaysSo) {
     EXPECT_TRUE(becomes("killed"));
     EXPECT_THAT(metrics(),
                 AllOf(HasSubstr("\nibweave_in_charge 0\n"), Not(HasSubstr("ibweave_switches"))));
+}
+
+TEST_F(StatusOf, ACacheThatIsFullOrReadOnlyNeverShowsAnOldFileAsLive) {
+    const SmSetup setup{.options = "ibweave.policy=policy.json",
+                        .environment = {"PRELOAD=" IBWEAVE_HANGING_DISK}};
+    simulate({"mport", "8", "2"});
+    const Scratch& home = live->scratch();
+    home.write("policy.json", "{}");
+    live->start_sm_and_wait(setup);
+    for (const char* trouble : {"disk-is-full", "disk-is-read-only"}) {
+        for (const bool restarts : {false, true}) {
+            SCOPED_TRACE(fmt::format("{}, restart: {}", trouble, restarts));
+            ASSERT_TRUE(becomes("in_charge"));
+            ASSERT_EQ(ask(home, {"drain", "L2-00000"}).status, 0);
+            if (restarts) {
+                live->sm().signal(SIGKILL);
+                live->sm().wait();
+            }
+            home.write(trouble, "");
+            home.write("policy.json", "{}");
+            if (restarts) live->start_sm(setup);
+            nlohmann::json shown;
+            ASSERT_TRUE(eventually([&] {
+                shown = status();
+                EXPECT_FALSE(restarts && shown["in_charge"]);
+                return shown["state"] == "stalled";
+            }));
+            EXPECT_THAT(shown["drains"], IsEmpty());
+            std::filesystem::remove(home.path() / trouble);
+            live->sweep();
+        }
+    }
+    EXPECT_TRUE(becomes("in_charge"));
+}
+
+TEST_F(StatusOf, LeavesAndHostsAreListedForAsLongAsTheyAreGone) {
+    const std::string leaf = "\"S-0200000001000070\"";
+    simulate({"mport", "8", "2"});
+    const Scratch& home = live->scratch();
+    home.write("policy.json", "{}");
+    const SmSetup setup{.options = "ibweave.policy=policy.json"};
+    live->start_sm_and_wait(setup);
+    live->change("Unlink " + leaf);
+    ASSERT_TRUE(comes_to_show(home, "/gone_hosts/count", 4));
+    EXPECT_THAT(ask(home, {"status"}).output,
+                AllOf(HasSubstr("1 leaf: \"L1-00007\""), HasSubstr("4 host ports: \"node00028")));
+
+    live->stop_sm();
+    live->change("Unlink " + host(5));
+    live->start_sm_and_wait(setup);
+    ASSERT_TRUE(becomes("in_charge"));
+    EXPECT_THAT(metrics(), AllOf(HasSubstr("\nibweave_gone_leaves 1\n"),
+                                 HasSubstr("\nibweave_gone_host_ports 5\n")));
+    live->change("ReLink " + leaf);
+    EXPECT_TRUE(comes_to_show(home, "/gone_hosts/count", 1));
+    EXPECT_FALSE(status().contains("gone_leaves"));
+    EXPECT_EQ(ask(home, {"rebalance"}).status, 0);
+    EXPECT_FALSE(status().contains("gone_hosts"));
+}
+
+TEST_F(StatusOf, TheJobsListAgesWhileSlurmIsDown) {
+    namespace fs = std::filesystem;
+    simulate({"mport", "8", "2"});
+    const Scratch& home = live->scratch();
+    PrivateSlurm slurm(32, run_ibweave(home, {"topology", "fabric.topo"}).output,
+                       IBWEAVE_EXAMPLES "/slurm/prolog");
+    const auto refresh = [&](const char* timeout) {
+        return slurm
+            .client({IBWEAVE_COMMAND, "jobs", "--slurm", "--timeout", timeout, "--out",
+                     home.path() / "jobs.json"})
+            .status;
+    };
+    ASSERT_EQ(refresh("60"), 0);
+    live->start_sm_and_wait({.options = "ibweave.jobs=jobs.json"});
+    ASSERT_TRUE(becomes("in_charge"));
+    for (const char* file : {"jobs.json", ".jobs.json.confirmed"})
+        fs::last_write_time(home.path() / file,
+                            fs::file_time_type::clock::now() - std::chrono::hours(25));
+    slurm.controller().signal(SIGSTOP);
+    EXPECT_EQ(refresh("1"), 1);
+    EXPECT_GT(status()["jobs_age_seconds"], 86'400);
+    EXPECT_THAT(metrics(), HasSubstr("ibweave_jobs_age_seconds{by=\"scheduler\"} 9"));
+    slurm.controller().signal(SIGCONT);
+    EXPECT_EQ(refresh("60"), 0);
+    EXPECT_LT(status()["jobs_age_seconds"], 86'400);
 }
 
 TEST_F(StatusOf, AStandbyIsNotInCharge) {

@@ -72,10 +72,12 @@ void refresh(const JobsOptions& options) {
     }
     Json list = earlier;
     list["jobs"] = running_jobs(options.timeout);
-    if (list == earlier) return;
-    std::stringstream text(list.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
-    read_jobs(text, "the answer of squeue");
-    write_to(options.out, [&](std::ostream& output) { output << text.str(); });
+    if (list != earlier) {
+        std::stringstream text(list.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
+        read_jobs(text, "the answer of squeue");
+        write_to(options.out, [&](std::ostream& output) { output << text.str(); });
+    }
+    write_to(confirmation_of(file), [](std::ostream&) {});
 }
 
 bool await_routes(const JobsOptions& options) {

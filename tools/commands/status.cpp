@@ -34,9 +34,22 @@ std::uint64_t count_differing_entries(const std::filesystem::path& state_file,
     return count;
 }
 
+std::optional<StatusReport::JobList> find_job_list(const Status& status) {
+    if (!status.is_running() || status.jobs_file.empty()) return std::nullopt;
+    const auto time_of = [](const std::filesystem::path& file) {
+        return static_cast<std::uint64_t>(version_of(file).modified.first);
+    };
+    std::error_code absent;
+    const std::filesystem::path file = std::filesystem::canonical(status.jobs_file, absent);
+    if (absent) return std::nullopt;
+    const std::uint64_t confirmed = time_of(confirmation_of(file));
+    return StatusReport::JobList{std::max(time_of(file), confirmed), confirmed > 0};
+}
+
 ExitCode status(const StatusOptions& options) {
     const std::filesystem::path directory = options.source.find_directory();
     StatusReport report{options.source.read(), directory};
+    report.job_list = find_job_list(report.status);
     const std::filesystem::path state_file = state_file_of(directory, report.status);
     if (options.reads_switches && (exists(state_file) || report.is_good()))
         report.differing_entries = count_differing_entries(state_file, options.access);

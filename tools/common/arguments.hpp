@@ -221,10 +221,10 @@ inline void add_sweep_output(CLI::App& command, SweepOutput& output) {
 // Each is defined in the file of its name, and listed in main.cpp.
 using AddCommand = void(Commands& commands);
 AddCommand add_jobs_command, add_topology_command, add_status_command, add_drain_commands,
-    add_preflight_command, add_serve_command, add_discover_command, add_check_command,
-    add_report_command, add_trace_command, add_whatif_command, add_route_command, add_lids_command,
-    add_replay_command, add_generate_command, add_simulate_command, add_merge_command,
-    add_schedule_command, add_classify_command, add_cubecast_command, add_embed_command,
-    add_reproduce_command, add_groups_command, add_join_commands;
+    add_rebalance_command, add_preflight_command, add_serve_command, add_discover_command,
+    add_check_command, add_report_command, add_trace_command, add_whatif_command, add_route_command,
+    add_lids_command, add_replay_command, add_generate_command, add_simulate_command,
+    add_merge_command, add_schedule_command, add_classify_command, add_cubecast_command,
+    add_embed_command, add_reproduce_command, add_groups_command, add_join_commands;
 
 }  // namespace ibweave

@@ -20,17 +20,27 @@ PolicyEditor::PolicyEditor(PolicyTarget target) : target_(std::move(target)), fi
         std::filesystem::weakly_canonical(status.policy_file))
         throw InputError("the {} reads {}, and not {}", status.writer, quote(status.policy_file),
                          quote(target_.file));
+    if (status.routes()) master_ = status;
 }
 
 std::optional<Status> PolicyEditor::await_sweep() const {
     if (target_.wait.count() == 0) return std::nullopt;
+    return await_step();
+}
+
+Status PolicyEditor::await_step() const {
+    const auto patience = target_.wait.count() > 0 ? target_.wait : PolicyTarget::usual_wait;
     const std::uint64_t written = stamp_of(file_).changed;
-    Status status = target_.source.await(&Status::policy_time, written, target_.wait);
+    Status status = target_.source.await(&Status::policy_time, written, patience);
     if (status.policy_time < written && status.is_running())
         throw RoutingError("the policy is edited, but not in force after {} s; see ibweave status",
-                           target_.wait.count());
+                           patience.count());
     require_in_charge(status);
     return status;
+}
+
+std::optional<Status::Change> PolicyEditor::change_in(const Status& later) const {
+    return master_ && later.changes > master_->changes ? later.last_change : std::nullopt;
 }
 
 void PolicyEditor::require_in_charge(const Status& status) const {

@@ -7,9 +7,11 @@
 namespace ibweave {
 
 struct PolicyTarget {
+    static constexpr std::chrono::seconds usual_wait{120};
+
     StatusSource source;
     std::string file;  ///< If empty, the one in the status.
-    std::chrono::seconds wait{120};
+    std::chrono::seconds wait = usual_wait;
 };
 
 /// Finds the policy of whoever is in charge, and waits for the sweep that follows an edit.
@@ -19,14 +21,24 @@ public:
 
     const std::filesystem::path& file() const { return file_; }
 
+    /// The status before any edit, if its writer routes.
+    const std::optional<Status>& master() const { return master_; }
+
     /// Nothing if it is not to wait.
     std::optional<Status> await_sweep() const;
+
+    /// For an edit that has to be in force before the next is made, so this waits in any case.
+    Status await_step() const;
+
+    /// The last change of the tables, if there has been one since master().
+    std::optional<Status::Change> change_in(const Status& later) const;
 
 private:
     void require_in_charge(const Status& status) const;
 
     PolicyTarget target_;
     std::filesystem::path file_;
+    std::optional<Status> master_;
 };
 
 }  // namespace ibweave

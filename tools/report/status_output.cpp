@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +13,7 @@
 #include "control/status_board.hpp"
 #include "drain/drain.hpp"
 #include "fabric/identifiers.hpp"
+#include "formats/state/sm_record.hpp"
 #include "support/text.hpp"
 
 namespace ibweave {
@@ -24,6 +26,55 @@ std::string clock_time(std::uint64_t seconds) {
     std::tm local{};
     localtime_r(&moment, &local);
     return fmt::format("{:%F %T}", local);
+}
+
+std::uint64_t age_of(std::uint64_t time) {
+    return std::max(time, seconds_since_1970()) - time;
+}
+
+struct Rows {
+    void operator()(std::string_view heading, const std::string& text) const {
+        output << fmt::format("{:<11}{}\n", heading, text);
+    }
+
+    std::ostream& output;
+};
+
+void write_rows_of_jobs(Rows row, const StatusReport& report) {
+    const Status& status = report.status;
+    if (!status.jobs.empty()) row("Jobs", fmt::format("{} span switches", status.jobs.size()));
+    if (const auto& list = report.job_list)
+        row("Job list", fmt::format("{} s old, last {} at {}", age_of(list->time),
+                                    list->is_scheduled ? "confirmed by the scheduler" : "written",
+                                    clock_time(list->time)));
+    for (const auto& [name, nodes, ring, all_to_all, limit] : status.jobs) {
+        if (!limit.empty())
+            row("Slow job",
+                fmt::format("{}, on {} nodes: ring {:.0f}%, all-to-all {:.0f}%, held back by {}",
+                            quote(name), nodes, 100 * ring, 100 * all_to_all, limit));
+    }
+}
+
+void write_row_of_gone(Rows row, const Status::Gone& gone, const char* one, const char* several) {
+    constexpr std::size_t most_named = 4;
+    if (gone.count == 0) return;
+    const auto named = std::span(gone.names).first(std::min(gone.names.size(), most_named));
+    row("Gone", fmt::format("{} {}: {}{}", gone.count, gone.count == 1 ? one : several,
+                            fmt::join(named, ", "), gone.count > named.size() ? ", ..." : ""));
+}
+
+void write_rows_of_parts(Rows row, const Status& status) {
+    for (const Status::Drain& drain : status.drains) {
+        row("Drain", drain.text);
+        if (drain.source == to_string(DrainSource::FormerMaster))
+            row("", "taken over from a former master, and not in the policy");
+        if (!drain.warning.empty()) row("", "warning: " + drain.warning);
+    }
+    for (const auto& [cable, flaps, until] : status.damped)
+        row("Damped",
+            fmt::format("cable {}, until {}; flaps: {}", cable, clock_time(until), flaps));
+    write_row_of_gone(row, status.gone_leaves, "leaf", "leaves");
+    write_row_of_gone(row, status.gone_hosts, "host port", "host ports");
 }
 
 class Metrics {
@@ -80,12 +131,15 @@ void write_metrics_of_work(Metrics& metrics, const Status& status) {
         metrics.declare("busiest_link_routes_bound", "No routing has fewer there.")
             .add(tables->lower_bound);
     }
-    metrics.declare("drains", "The policy's drains, by their state.");
+    metrics.declare("drains", "Drains, by their state.");
     for (const char* state : drain_state_names)
         metrics.add("state", state,
                     std::ranges::count(status.drains, state, &Status::Drain::state));
     metrics.declare("damped_cables", "Cables that are held out as they flap.")
         .add(status.damped.size());
+    metrics.declare("gone_leaves", "Leaves that have gone since the last rebalance.")
+        .add(status.gone_leaves.count);
+    metrics.declare("gone_host_ports", "Host ports that have.").add(status.gone_hosts.count);
     metrics.declare("jobs", "Running jobs that span switches.").add(status.jobs.size());
     if (!status.jobs.empty()) {
         metrics.declare("slowest_job_pace", "The least share of its hosts' rate that a job gets.");
@@ -117,10 +171,19 @@ std::string describe_state(const StatusReport& report) {
                        clock_time(report.status.since), quote(report.directory));
 }
 
+std::string describe_figures(const Status::Change& change) {
+    return fmt::format("{} entries in {} stage{}, {} blanked, in {:.3f} s{}", change.entries,
+                       change.stages, change.stages == 1 ? "" : "s", change.blanked, change.seconds,
+                       change.trees_cut > 0 ? "; " + describe_cut_trees(change.trees_cut) : "");
+}
+
+std::string describe_cut_trees(std::uint64_t count) {
+    return fmt::format("a branch of {} multicast tree{} was cut for a moment", count,
+                       count == 1 ? "" : "s");
+}
+
 void write_status_text(std::ostream& output, const StatusReport& report) {
-    const auto row = [&](std::string_view heading, const std::string& text) {
-        output << fmt::format("{:<11}{}\n", heading, text);
-    };
+    const Rows row{output};
     const Status& status = report.status;
     row("State", describe_state(report));
     if (report.differing_entries)
@@ -143,24 +206,10 @@ void write_status_text(std::ostream& output, const StatusReport& report) {
     }
     if (const auto& change = status.last_change) {
         row("Change", fmt::format("at {}, for {}", clock_time(change->time), change->cause));
-        row("", fmt::format("{} entries in {} stage{}, {} blanked, in {:.3f} s", change->entries,
-                            change->stages, change->stages == 1 ? "" : "s", change->blanked,
-                            change->seconds));
+        row("", describe_figures(*change));
     }
-    if (!status.jobs.empty()) row("Jobs", fmt::format("{} span switches", status.jobs.size()));
-    for (const auto& [name, nodes, ring, all_to_all, limit] : status.jobs) {
-        if (!limit.empty())
-            row("Slow job",
-                fmt::format("{}, on {} nodes: ring {:.0f}%, all-to-all {:.0f}%, held back by {}",
-                            quote(name), nodes, 100 * ring, 100 * all_to_all, limit));
-    }
-    for (const Status::Drain& drain : status.drains) {
-        row("Drain", drain.text);
-        if (!drain.warning.empty()) row("", "warning: " + drain.warning);
-    }
-    for (const auto& [cable, flaps, until] : status.damped)
-        row("Damped",
-            fmt::format("cable {}, until {}; flaps: {}", cable, clock_time(until), flaps));
+    write_rows_of_jobs(row, report);
+    write_rows_of_parts(row, status);
     for (const auto& [code, text] : status.advice)
         row("Advice", fmt::format("{} [IBW{}]", text, code));
     for (const auto& [code, text] : status.errors)
@@ -172,6 +221,7 @@ void write_status_json(std::ostream& output, const StatusReport& report) {
                                   {"summary", describe_state(report)}};
     object.update(status_json(report.status));
     if (report.differing_entries) object["differing_entries"] = *report.differing_entries;
+    if (report.job_list) object["jobs_age_seconds"] = age_of(report.job_list->time);
     output << object.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }
 
@@ -187,6 +237,9 @@ void write_status_metrics(std::ostream& output, const StatusReport& report) {
     if (report.differing_entries)
         metrics.declare("differing_entries", "LFT entries that are not ibweave's.")
             .add(*report.differing_entries);
+    if (const auto& list = report.job_list)
+        metrics.declare("jobs_age_seconds", "Since the list of jobs was written or confirmed.")
+            .add("by", list->is_scheduled ? "scheduler" : "hand", age_of(list->time));
     if (status.is_running()) write_metrics_of_work(metrics, status);
 }
 

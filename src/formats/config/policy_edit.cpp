@@ -27,7 +27,9 @@ void edit_policy(const std::filesystem::path& policy_file,
         policy = read_file(policy_file, read_policy);
         json = PolicyJson::parse(open_for_reading(policy_file));
     }
+    const Policy unedited = policy;
     edit(policy, json);
+    if (policy == unedited) return;
     std::stringstream text(json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) +
                            '\n');
     if (read_policy(text, policy_file) != policy)
@@ -55,6 +57,11 @@ void edit_drains(const std::filesystem::path& policy_file,
         edit(policy.drains);
         json["drain"] = policy.drains;
     });
+}
+
+void raise_rebalance(const std::filesystem::path& policy_file) {
+    edit_policy(policy_file,
+                [](Policy& policy, PolicyJson& json) { json["rebalance"] = ++policy.rebalance; });
 }
 
 std::size_t replace_rules(const std::filesystem::path& policy_file, const std::string& name,

@@ -10,11 +10,14 @@
 
 namespace ibweave {
 
-// These keep all else in the file, and its mode. A missing file is made. Concurrent edits take
-// turns. They throw InputError if the file is bad.
+// These keep all else in the file, and its mode. If the policy changes, a missing file is made, and
+// otherwise nothing is written. Concurrent edits take turns. They throw InputError if the file is
+// bad.
 
 void edit_drains(const std::filesystem::path& policy_file,
                  const std::function<void(std::vector<std::string>&)>& edit);
+
+void raise_rebalance(const std::filesystem::path& policy_file);
 
 /// Takes out the rules of that name, and puts `rules`, which have whole MGIDs, before all others.
 /// Returns how many it took out.

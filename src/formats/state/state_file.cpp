@@ -214,6 +214,7 @@ StoredState read_state(std::istream& input, const std::string& file_name) {
     }
     if (const auto count = root.optional_member("rebalance"))
         state.rebalance = count->whole_number(~std::uint64_t{0});
+    if (const auto record = root.optional_member("sm")) state.sm = read_sm_record(*record);
     for (const JsonValue& tree : root.member("trees").items()) {
         state.state.trees[read_multicast_lid(tree.member("mlid"))] = {
             read_guid_ports(tree.member("ports")), read_guid_ports(tree.member("home")),
@@ -226,10 +227,12 @@ StoredState read_state(std::istream& input, const std::string& file_name) {
 }
 
 void write_state(std::ostream& output, const UnicastState& state, const StoredTrees& trees,
-                 std::optional<std::uint64_t> rebalance) {
+                 std::optional<std::uint64_t> rebalance, const std::optional<SmRecord>& sm) {
     OrderedJson stored = stored_form(state, trees);
     if (rebalance) stored["rebalance"] = *rebalance;
-    const std::string first_line = stored.dump();
+    if (sm) stored["sm"] = sm_record_json(*sm);
+    const std::string first_line =
+        stored.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
     Checksum checksum;
     checksum.add(first_line.data(), first_line.size());
     output << first_line << '\n';

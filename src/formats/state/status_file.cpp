@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "formats/state/text_list.hpp"
 #include "formats/text/json_fields.hpp"
 
 namespace ibweave {
@@ -16,6 +17,9 @@ constexpr unsigned status_format_version = 1;
 constexpr std::array<std::string_view, 12> state_names{
     "in_charge",  "starting", "standby", "idle",    "replaced", "refusing",
     "unfinished", "unsound",  "stalled", "stopped", "killed",   "unknown"};
+
+constexpr std::array gone_keys{std::pair("gone_leaves", &Status::gone_leaves),
+                               std::pair("gone_hosts", &Status::gone_hosts)};
 
 nlohmann::ordered_json messages_json(const std::vector<Status::Message>& messages) {
     auto list = nlohmann::ordered_json::array();
@@ -40,7 +44,43 @@ Status::State read_state_name(const JsonValue& value) {
     return static_cast<Status::State>(found - state_names.begin());
 }
 
+/// These keys are left out while they have nothing to say.
+void add_optional_keys(const Status& status, nlohmann::ordered_json& object) {
+    if (!status.jobs_file.empty()) object["jobs_file"] = status.jobs_file;
+    if (!status.lapsed_drains.empty()) object["lapsed_drains"] = status.lapsed_drains;
+    for (const auto& [key, member] : gone_keys) {
+        if (const auto& [count, names] = status.*member; count > 0)
+            object[key] = {{"count", count}, {"names", names}};
+    }
+}
+
+void read_optional_keys(const JsonValue& root, Status& status) {
+    if (const auto file = root.optional_member("jobs_file")) status.jobs_file = file->text();
+    if (const auto names = root.optional_member("lapsed_drains"))
+        status.lapsed_drains = read_texts(*names);
+    for (const auto& [key, member] : gone_keys) {
+        if (const auto gone = root.optional_member(key))
+            status.*member = {count_in(*gone, "count"), read_texts(gone->member("names"))};
+    }
+}
+
+Status::Drain read_drain(const JsonValue& item) {
+    Status::Drain drain{item.member("name").text(), item.member("state").text(),
+                        item.member("text").text()};
+    if (const auto warning = item.optional_member("warning")) drain.warning = warning->text();
+    if (const auto source = item.optional_member("source")) drain.source = source->text();
+    return drain;
+}
+
 }  // namespace
+
+nlohmann::ordered_json drain_json(const Status::Drain& drain) {
+    nlohmann::ordered_json object{
+        {"name", drain.name}, {"state", drain.state}, {"text", drain.text}};
+    if (!drain.warning.empty()) object["warning"] = drain.warning;
+    if (!drain.source.empty()) object["source"] = drain.source;
+    return object;
+}
 
 std::string_view to_string(Status::State state) {
     return state_names.at(number(state));
@@ -73,6 +113,7 @@ nlohmann::ordered_json status_json(const Status& status) {
                                  {"stages", change->stages},
                                  {"blanked_entries", change->blanked},
                                  {"seconds", change->seconds}};
+        if (change->trees_cut > 0) object["last_change"]["trees_cut"] = change->trees_cut;
     }
     if (const auto& tables = status.tables) {
         object["tables"] = {{"engine", tables->engine},
@@ -81,10 +122,7 @@ nlohmann::ordered_json status_json(const Status& status) {
                             {"max_routes_per_link", tables->most_routes},
                             {"lower_bound", tables->lower_bound}};
     }
-    for (const auto& [name, state, text, warning] : status.drains) {
-        object["drains"].push_back({{"name", name}, {"state", state}, {"text", text}});
-        if (!warning.empty()) object["drains"].back()["warning"] = warning;
-    }
+    for (const Status::Drain& drain : status.drains) object["drains"].push_back(drain_json(drain));
     for (const auto& [cable, flaps, until] : status.damped)
         object["damped"].push_back({{"cable", cable}, {"flaps", flaps}, {"until", until}});
     for (const Status::Job& job : status.jobs)
@@ -93,6 +131,7 @@ nlohmann::ordered_json status_json(const Status& status) {
                                   {"ring", job.ring},
                                   {"all_to_all", job.all_to_all},
                                   {"limit", job.limit}});
+    add_optional_keys(status, object);
     return object;
 }
 
@@ -127,18 +166,16 @@ Status read_status(std::istream& input, const std::string& file_name) {
                               count_in(*change, "stages"),
                               count_in(*change, "blanked_entries"),
                               change->member("seconds").number_between(0, 1e9)};
+        if (change->optional_member("trees_cut"))
+            status.last_change->trees_cut = count_in(*change, "trees_cut");
     }
     if (const auto tables = root.optional_member("tables")) {
         status.tables = {tables->member("engine").text(), count_in(*tables, "switches"),
                          count_in(*tables, "host_ports"), count_in(*tables, "max_routes_per_link"),
                          count_in(*tables, "lower_bound")};
     }
-    for (const JsonValue& item : root.member("drains").items()) {
-        status.drains.push_back(
-            {item.member("name").text(), item.member("state").text(), item.member("text").text()});
-        if (const auto warning = item.optional_member("warning"))
-            status.drains.back().warning = warning->text();
-    }
+    for (const JsonValue& item : root.member("drains").items())
+        status.drains.push_back(read_drain(item));
     for (const JsonValue& item : root.member("damped").items())
         status.damped.push_back(
             {item.member("cable").text(), count_in(item, "flaps"), count_in(item, "until")});
@@ -147,6 +184,7 @@ Status read_status(std::istream& input, const std::string& file_name) {
                                item.member("ring").number_between(0, 1),
                                item.member("all_to_all").number_between(0, 1),
                                item.member("limit").text()});
+    read_optional_keys(root, status);
     return status;
 }
 

@@ -35,6 +35,7 @@ struct Status {
         std::uint64_t stages = 0;
         std::uint64_t blanked = 0;
         double seconds = 0;
+        std::uint64_t trees_cut = 0;  ///< Multicast trees that lost a branch for a moment.
     };
     struct Tables {
         std::string engine;
@@ -48,6 +49,11 @@ struct Status {
         std::string state;
         std::string text;
         std::string warning;  ///< Of traffic that no drain can move, if there may be any.
+        std::string source;
+    };
+    struct Gone {
+        std::uint64_t count = 0;
+        std::vector<std::string> names;  ///< Of the first few.
     };
     struct Damped {
         std::string cable;
@@ -76,13 +82,17 @@ struct Status {
     std::map<std::string, std::string> options;
 
     std::string policy_file;        ///< Not safe to print either.
+    std::string jobs_file;          ///< Nor is this.
     std::uint64_t policy_time = 0;  ///< In nanoseconds, of the file that the last sweep has read.
     std::uint64_t jobs_time = 0;    ///< Likewise, of the jobs file whose routes are in force.
     std::uint64_t changes = 0;
     std::optional<Change> last_change;
     std::optional<Tables> tables;
     std::vector<Drain> drains;
+    std::vector<std::string> lapsed_drains;  ///< In the policy, but ended by another master.
     std::vector<Damped> damped;
+    Gone gone_leaves;
+    Gone gone_hosts;
     std::vector<Job> jobs;  ///< Those that span switches.
     std::vector<Message> advice;
     std::vector<Message> errors;
@@ -96,6 +106,7 @@ struct Status {
 /// The spelling in JSON.
 std::string_view to_string(Status::State state);
 
+nlohmann::ordered_json drain_json(const Status::Drain& drain);
 nlohmann::ordered_json status_json(const Status& status);
 void write_status(std::ostream& output, const Status& status);
 

@@ -1,0 +1,97 @@
+// What a new master reads off the switches, and what it counts as too few uplinks.
+
+#include <sstream>
+
+#include "control/former_master.hpp"
+#include "drain/uplinks.hpp"
+#include "formats/state/state_file.hpp"
+#include "formats/topology/topology_file.hpp"
+#include "harness/judged_history.hpp"
+#include "harness/processes.hpp"
+#include "harness/sites.hpp"
+#include "harness/text.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+std::vector<std::string> drains_read_off(const OfflineSubnet& subnet,
+                                         const UnicastState* state = nullptr) {
+    const Observation seen{Survey(subnet.fabric(), Workers(1)), subnet.lids(),
+                           read_from(subnet.fabric(), subnet.unicast().lfts)};
+    return FormerMaster(seen, state).find_drains_beside({});
+}
+
+}  // namespace
+
+TEST(FormerMaster, HasDrainedNothingInAFreshOrARepairedRouting) {
+    check_property(80, [] {
+        Fabric fabric(draw(0, 3) == 0 ? draw_small_shape() : draw_tree());
+        OfflineSubnet subnet({.lmc = {LmcRequest::Kind::Fixed, draw(0U, 1U)}}, log_nothing);
+        subnet.sweep(fabric);
+        EXPECT_THAT(drains_read_off(subnet), IsEmpty());
+        const std::vector<LinkIndex> cables = cables_between_switches(fabric);
+        if (cables.empty()) return;
+        Fabric rest = fabric.without_cable(cables[draw<std::size_t>(0, cables.size() - 1)]);
+        if (split_into_subnets(inventory_of(rest)).size() > 1) return;
+        for (Fabric* next : {&rest, &fabric}) {
+            subnet.sweep(std::move(*next));
+            EXPECT_THAT(drains_read_off(subnet), IsEmpty());
+        }
+    });
+}
+
+TEST(FormerMaster, HasDrainedWhatItsTablesKeepOff) {
+    for (const Words& shape : {Words{"mport", "8", "2"}, {"mport", "4", "3"}, {"torus", "4,4"}}) {
+        std::istringstream dump(generated(shape));
+        const Fabric fabric(read_topology(dump, "dump"));
+        std::vector<LinkIndex> parts = cables_between_switches(fabric);
+        parts.resize(12);
+        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+            if (fabric.hosts_on(at) == 0) parts.push_back(fabric.link_index(at, management_port));
+        }
+        for (const LinkIndex part : parts) {
+            OfflineSubnet subnet({}, log_nothing);
+            subnet.intent.drains = {drain_name(fabric, part)};
+            subnet.sweep(fabric);
+            EXPECT_EQ(drains_read_off(subnet), subnet.intent.drains) << shape[0];
+        }
+    }
+}
+
+TEST(FormerMaster, HasNotDrainedACableThatTheStateShowsAsDamped) {
+    const Fabric fabric(mport(8, 2));
+    OfflineSubnet subnet({}, log_nothing);
+    subnet.intent.damped = {end_at(fabric, cables_between_switches(fabric).front())};
+    subnet.sweep(fabric);
+    const RoutingState older = subnet.state();
+    subnet.intent.drains = {"0x0200000001000090"};
+    subnet.sweep(fabric);
+    EXPECT_EQ(drains_read_off(subnet, &older), subnet.intent.drains);
+}
+
+TEST(Uplinks, ALeafThatWasNeverWholeIsJudgedByItsPeers) {
+    Fabric fabric(mport(8, 2));
+    for (const unsigned port : {5, 6, 7})
+        fabric = fabric.without_cable(fabric.link_index(0, static_cast<Port>(port)));
+    const auto counts =
+        count_uplinks(Topology(fabric, Workers(1)), {}, [](LinkIndex) { return true; });
+    EXPECT_EQ(std::ranges::count_if(counts, &UplinkCount::are_too_few), 1);
+    EXPECT_THAT(describe_too_few(fabric, std::span(counts).first(1)),
+                HasSubstr("with 1 of its 4 uplinks"));
+}
+
+TEST(SmRecord, TheSampleOpensWhole) {
+    const std::string bytes = sample("version-3-sm/ibweave.state");
+    std::istringstream file(bytes);
+    const StoredState stored = read_state(file, "sample");
+    EXPECT_THAT(stored.sm->drains.asked,
+                ElementsAre(StoredDrain{"L2-00001", DrainSource::Policy, true}));
+    EXPECT_THAT(stored.sm->drains.ended, ElementsAre("L2-00000"));
+    EXPECT_EQ(stored.sm->roster.gone.size(), 1U);
+    std::ostringstream rewritten;
+    write_state(rewritten, stored.state, stored.state.trees, stored.rebalance, stored.sm);
+    EXPECT_TRUE(rewritten.str() == bytes);
+}
+
+}  // namespace ibweave::testing
