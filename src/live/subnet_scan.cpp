@@ -61,10 +61,13 @@ LinkEnd end_of(const ibnd_port_t& port) {
             .device_id = mad_get_field(port.node->info, 0, IB_NODE_DEVID_F)};
 }
 
-bool is_unanswered(ibnd_port_t* port) {
+bool is_unanswered(ibnd_port_t* port, SubnetScan::Links links) {
     constexpr unsigned link_up = 5;
-    return port == nullptr || (port->remoteport == nullptr &&
-                               mad_get_field(port->info, 0, IB_PORT_PHYS_STATE_F) == link_up);
+    if (port == nullptr) return true;
+    return port->remoteport == nullptr &&
+           mad_get_field(port->info, 0, IB_PORT_PHYS_STATE_F) == link_up &&
+           (links == SubnetScan::Links::All ||
+            mad_get_field(port->info, 0, IB_PORT_STATE_F) > IBV_PORT_INIT);
 }
 
 bool is_active(ibnd_port_t& port) {
@@ -123,6 +126,11 @@ DirectedRoute route_to(ibnd_fabric_t& found, const Switch& node, Port onward = P
     return route_to(*ibnd_find_node_guid(&found, number(node.guid)), onward);
 }
 
+[[noreturn]] void refuse_deaf_switch(const Fabric& fabric, SwitchIndex at) {
+    throw RoutingError("{} does not give its tables; try again when the subnet is calm",
+                       switch_name(fabric, at));
+}
+
 }  // namespace
 
 SubnetScan::SubnetScan(const Access& access) : found_(nullptr, ibnd_destroy_fabric) {
@@ -172,13 +180,13 @@ Fabric SubnetScan::largest_subnet() const {
     return Fabric(std::move(subnets.front()));
 }
 
-std::vector<std::string> SubnetScan::unanswered_ports() const {
+std::vector<std::string> SubnetScan::unanswered_ports(Links links) const {
     std::vector<std::string> ports;
     for (const ibnd_node_t* node = found_->nodes; node != nullptr; node = node->next) {
         // An adapter's other ports may lead to other subnets.
         if (node->type != IB_NODE_SWITCH) continue;
         for (int index = 1; index <= node->numports; ++index) {
-            if (is_unanswered(node->ports[index]))
+            if (is_unanswered(node->ports[index], links))
                 ports.push_back(fmt::format("port {} of {} ({})", index, quote(node->nodedesc),
                                             to_string(Guid{node->guid})));
         }
@@ -187,16 +195,19 @@ std::vector<std::string> SubnetScan::unanswered_ports() const {
     return ports;
 }
 
-std::vector<SmpData> SubnetScan::read_table(const Fabric& fabric, std::uint16_t attribute,
-                                            std::span<const TableBlock> blocks) const {
+std::vector<std::optional<SmpData>> SubnetScan::ask_for_table(
+    const Fabric& fabric, std::uint16_t attribute, std::span<const TableBlock> blocks) const {
     std::vector<SmpGet> requests;
     for (const auto [at, modifier] : blocks)
         requests.push_back({route_to(*found_, fabric.switches()[at]), attribute, modifier});
+    return port_->get(requests);
+}
+
+std::vector<SmpData> SubnetScan::read_table(const Fabric& fabric, std::uint16_t attribute,
+                                            std::span<const TableBlock> blocks) const {
     std::vector<SmpData> held;
-    for (const std::optional<SmpData>& answer : port_->get(requests)) {
-        if (!answer)
-            throw RoutingError("{} does not give its tables; try again when the subnet is calm",
-                               switch_name(fabric, blocks[held.size()].at));
+    for (const std::optional<SmpData>& answer : ask_for_table(fabric, attribute, blocks)) {
+        if (!answer) refuse_deaf_switch(fabric, blocks[held.size()].at);
         held.push_back(*answer);
     }
     return held;
@@ -253,27 +264,40 @@ Lid SubnetScan::highest_routed_lid() const {
     return static_cast<Lid>(std::min(highest, number(last_unicast_lid)));
 }
 
-/// The switches take turns, so that they can answer side by side.
 Lfts SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const {
+    auto [tables, deaf] = try_read_unicast(fabric, highest);
+    if (!deaf.empty()) refuse_deaf_switch(fabric, *deaf.begin());
+    return std::move(tables);
+}
+
+/// The switches take turns, so that they can answer side by side.
+std::pair<Lfts, std::set<SwitchIndex>> SubnetScan::try_read_unicast(const Fabric& fabric,
+                                                                    Lid highest) const {
     std::vector<unsigned> tops;
-    std::vector<LftBlock> blocks;
+    std::vector<TableBlock> blocks;
     for (const Switch& node : fabric.switches())
         tops.push_back(
             std::min(number(highest), switch_field(*found_, node, IB_SW_LINEAR_FDB_TOP_F)));
     for (unsigned index = 0; index <= number(highest) / lft_block_size; ++index) {
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-            if (index <= tops[at] / lft_block_size) blocks.push_back({index, at});
+            if (index <= tops[at] / lft_block_size) blocks.push_back({at, index});
         }
     }
-    const std::vector<SmpData> held = read_lft_blocks(fabric, blocks);
+    const auto held = ask_for_table(fabric, IB_ATTR_LINEARFORWTBL, blocks);
     Lfts tables(fabric.switch_count(), highest);
+    std::set<SwitchIndex> deaf;
     for (std::size_t read = 0; read < blocks.size(); ++read) {
-        const auto [index, at] = blocks[read];
+        const auto [at, index] = blocks[read];
+        const std::optional<SmpData>& block = held[read];
+        if (!block) {
+            deaf.insert(at);
+            continue;
+        }
         const unsigned first = index * lft_block_size;
         for (unsigned slot = 0; slot < lft_block_size && first + slot <= tops[at]; ++slot)
-            tables.column(static_cast<Lid>(first + slot))[at] = Port{held[read][slot]};
+            tables.column(static_cast<Lid>(first + slot))[at] = Port{(*block)[slot]};
     }
-    return tables;
+    return {std::move(tables), std::move(deaf)};
 }
 
 Mfts SubnetScan::read_multicast(const Fabric& fabric) const {

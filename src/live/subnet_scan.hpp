@@ -6,6 +6,7 @@
 #include "tables/mfts.hpp"
 
 #include <memory>
+#include <set>
 
 struct ibnd_fabric;
 
@@ -34,10 +35,13 @@ public:
     CableEnds inactive_ends() const;
 
     /// The ports, in words, that did not answer, or have a link behind which nothing did.
-    std::vector<std::string> unanswered_ports() const;
+    std::vector<std::string> unanswered_ports(Links links = Links::All) const;
 
     /// `fabric` must be made of that inventory.
     Lfts read_unicast(const Fabric& fabric, Lid highest) const;
+    /// The same, but switches that do not give their LFTs are listed, and are no error.
+    std::pair<Lfts, std::set<SwitchIndex>> try_read_unicast(const Fabric& fabric,
+                                                            Lid highest) const;
     Mfts read_multicast(const Fabric& fabric) const;
     std::vector<SmpData> read_lft_blocks(const Fabric& fabric,
                                          std::span<const LftBlock> blocks) const;
@@ -58,6 +62,8 @@ private:
         std::uint32_t modifier;
     };
 
+    std::vector<std::optional<SmpData>> ask_for_table(const Fabric& fabric, std::uint16_t attribute,
+                                                      std::span<const TableBlock> blocks) const;
     std::vector<SmpData> read_table(const Fabric& fabric, std::uint16_t attribute,
                                     std::span<const TableBlock> blocks) const;
 

@@ -16,10 +16,24 @@ constexpr std::chrono::milliseconds time_for_the_sm{500};
 /// The LFTs are read at least this often, in case that something else has written them.
 constexpr std::chrono::minutes time_between_readings{5};
 
-ReadTables read_tables(const SubnetScan& scan, const Fabric& fabric) {
-    ReadTables read{.lfts = scan.read_unicast(fabric, scan.highest_routed_lid()),
-                    .mfts = scan.read_multicast(fabric),
-                    .are_trees_fixed = true};
+/// For want of its own word, a switch holds what it was last given. The proof does not rely on
+/// that.
+void add_deaf_switches(const std::set<SwitchIndex>& deaf, const Fabric& fabric, const Epoch& epoch,
+                       ReadTables& read) {
+    for (const SwitchIndex at : deaf)
+        read.sick.push_back({.at = at, .takes_mfts = true, .is_lft_known = false});
+    if (deaf.empty() || !epoch.state()) return;
+    const Lfts given = SnapshotView(epoch.state()->in_switches(), fabric).lfts();
+    for (Lid lid{1}; lid <= read.lfts.highest_lid(); lid = lid + 1) {
+        for (const SwitchIndex at : deaf) read.lfts.column(lid)[at] = given.entry(at, lid);
+    }
+}
+
+ReadTables read_tables(const SubnetScan& scan, const Fabric& fabric, const Epoch& epoch) {
+    auto [lfts, deaf] = scan.try_read_unicast(fabric, scan.highest_routed_lid());
+    ReadTables read{
+        .lfts = std::move(lfts), .mfts = scan.read_multicast(fabric), .are_trees_fixed = true};
+    add_deaf_switches(deaf, fabric, epoch, read);
     for (Lid lid = no_lid; lid <= read.lfts.highest_lid(); lid = lid + 1) {
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
             Port& port = read.lfts.column(lid)[at];
@@ -58,11 +72,13 @@ bool are_alike(const Fabric& one, const Fabric& other) {
            std::ranges::equal(one.endpoints(), other.endpoints(), {}, lids, lids);
 }
 
-/// Nothing if the LFTs are sound beside those trees.
+/// Nothing if the LFTs are sound beside those trees. No route is promised to a sick switch.
 std::optional<std::string> find_fault(const Sweep& sweep, const Lfts& lfts, const Mfts& trees) {
     for (const Fault& fault :
          check_tables(sweep.fabric(), {sweep.lids(), lfts}, trees, sweep.scene().request.workers)) {
-        if (fault.kind != FaultKind::MissingLid)
+        const bool is_excused = fault.kind == FaultKind::MissingLid ||
+                                (sweep.scene().read && fault.kind != FaultKind::CreditLoop);
+        if (!is_excused)
             return fmt::format("a fault, {}: {}", to_string(fault.kind), fault.example);
     }
     return std::nullopt;
@@ -118,7 +134,8 @@ void Service::look(bool is_due) {
 
 /// Only its Active links. Nothing if others have just come up, which the SM is about to activate.
 std::optional<Fabric> Service::scan_fabric(const SubnetScan& scan) {
-    if (const std::vector<std::string> silent = scan.unanswered_ports(); !silent.empty())
+    // The SM takes the links to a silent node out of Active. Until then, packets may pass it.
+    if (const auto silent = scan.unanswered_ports(SubnetScan::Links::Active); !silent.empty())
         throw RoutingError("the scan is not whole: {} ports give no answer, such as {}",
                            silent.size(), silent.front());
     const Guid master = scan.find_master_sm().value_or(Guid{});
@@ -139,13 +156,15 @@ bool Service::route(const SubnetScan& scan, Fabric fabric) {
     supervisor_.follow_files(options);
     const Survey& survey =
         supervisor_.controller().survey(std::move(fabric), Workers(options.settings.threads));
-    Observation observation{survey, find_owners(*survey.fabric), read_tables(scan, *survey.fabric)};
+    Observation observation{survey, find_owners(*survey.fabric),
+                            read_tables(scan, *survey.fabric, supervisor_.controller().epoch())};
     if (loaded_lids_)
         forget_stray_entries(observation.tables->lfts, observation.lids, *loaded_lids_);
     next_reading_ = Clock::now() + time_between_readings;
     const Lfts& read = observation.tables->lfts;
     const Mfts& trees = *observation.tables->mfts;
 
+    name_the_sick(scan, observation);
     Proposal proposal = supervisor_.propose(observation, {}, options);
     const auto fault = find_fault(*proposal.sweep, proposal.sweep->unicast().lfts, trees);
     // An SM that is rewriting its trees shows a mix of the old and the new.
@@ -169,7 +188,21 @@ bool Service::route(const SubnetScan& scan, Fabric fabric) {
     loaded_lids_ = observation.lids;
     if (fault) log_(Notice::ForeignTreesUnsound, "with the SM's trees, the tables have " + *fault);
     supervisor_.confirm(rollout, fault ? Status::State::Unsound : Status::State::InCharge, &trees);
-    return is_settled_ = true;
+    // Only a reading shows that a switch answers again.
+    is_settled_ = observation.tables->sick.empty();
+    return true;
+}
+
+void Service::name_the_sick(const SubnetScan& scan, const Observation& observation) const {
+    for (const SickSwitch& sick : observation.tables.value().sick)
+        log_(Notice::SwitchSick,
+             fmt::format("switch {} does not give its LFT, so routes go round it",
+                         switch_name(*observation.survey.fabric, sick.at)));
+    if (const std::vector<std::string> ports = scan.unanswered_ports(); !ports.empty())
+        log_(Notice::SwitchSick,
+             fmt::format(
+                 "no answer through {} links that are up, so routes go round them; one is {}",
+                 ports.size(), ports.front()));
 }
 
 void Service::prepare_sm(FileEngineWriter& writer, const Sweep& sweep, const Lfts& read) {

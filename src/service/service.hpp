@@ -34,6 +34,7 @@ private:
     std::optional<Fabric> scan_fabric(const SubnetScan& scan);
     /// False if it has to wait for the SM.
     bool route(const SubnetScan& scan, Fabric fabric);
+    void name_the_sick(const SubnetScan& scan, const Observation& observation) const;
     /// Makes sure that the SM reads the file, and will write all that the sweep changes.
     void prepare_sm(FileEngineWriter& writer, const Sweep& sweep, const Lfts& read);
 

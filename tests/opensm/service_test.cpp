@@ -94,6 +94,37 @@ protected:
         ASSERT_TRUE(eventually([&] { return occurrences(log(), "repaired: ") > readings; }));
     }
 
+    Lfts lfts_without(SwitchIndex sick) const {
+        std::string dump;
+        for (SwitchIndex at = 0; at < whole->switch_count(); ++at) {
+            if (at == sick) continue;
+            dump += live->try_client({"ibroute", "-D", route_from_the_sm(at)},
+                                     {fmt::format("SIM_HOST=S-{:016x}", number(sm_switch))})
+                        .output;
+        }
+        std::istringstream input(dump);
+        return read_lft_dump(input, "ibroute", *whole).lfts;
+    }
+
+    /// In a tree of two levels with eight leaves, by way of the last spine.
+    static std::string route_from_the_sm(SwitchIndex at) {
+        return at == 0 ? "0" : at < 8 ? fmt::format("0,8,{}", at + 1) : fmt::format("0,{}", at - 3);
+    }
+
+    /// Whether a packet arrives without passing that switch or a cable that is down.
+    bool avoids(const Lfts& lfts, EndpointIndex source, EndpointIndex host,
+                SwitchIndex sick) const {
+        SwitchIndex at = whole->endpoints()[source].attached_switch;
+        for (int hop = 0; hop < 3 && at != sick && at != no_index; ++hop) {
+            const Link& link = whole->link_at(at, lfts.entry(at, whole->endpoints()[host].lid));
+            if (!link.leads_to_switch()) return link.peer_endpoint == host;
+            const LinkIndex index = whole->link_index(at, link.port);
+            if (down.contains(index) || down.contains(whole->reverse(index))) return false;
+            at = link.peer_switch;
+        }
+        return false;
+    }
+
     std::string reload_command() { return fmt::format("kill -HUP {}", live->sm().id()); }
     std::string path_of(const char* name) const { return home.path() / name; }
     std::string log() const { return live->scratch().read("service.log"); }
@@ -183,6 +214,34 @@ TEST_F(UnderTheFileEngine, NothingIsWrittenFromAPartialScan) {
     live->change(fmt::format("Error {} 0", name_of(3)));
     EXPECT_TRUE(reaches_state(home, "in_charge"));
     expect_sound();
+}
+
+TEST_F(UnderTheFileEngine, ASwitchThatDoesNotAnswerStopsNoRepair) {
+    for (const char* ailment : {"100 25", "100"}) {
+        service.reset();
+        start_both({"mport", "8", "2"});
+        const Lfts first = installed->lfts;
+        const SwitchIndex sick = switch_named(*whole, "L2-00001");
+        live->change(fmt::format("Error {} {}", name_of(sick), ailment));
+        const LinkIndex cable = whole->link_index(switch_named(*whole, "L1-00003"), Port{5});
+        toggle(cable);
+        const auto is_routed_round = [&](const Lfts& lfts) {
+            return std::ranges::all_of(hosts_of(*whole), [&](EndpointIndex host) {
+                return std::ranges::all_of(hosts_of(*whole), [&](EndpointIndex source) {
+                    return avoids(lfts, source, host, sick);
+                });
+            });
+        };
+        EXPECT_TRUE(eventually([&] { return is_routed_round(lfts_without(sick)); }))
+            << ailment << log();
+        EXPECT_TRUE(reaches_state(home, "in_charge")) << log();
+        EXPECT_THAT(ask(home, {"status"}).output, HasSubstr("[IBW214]"));
+
+        live->change(fmt::format("Error {} 0", name_of(sick)));
+        toggle(cable);
+        EXPECT_TRUE(comes_to_show(home, "/errors", nlohmann::json::array())) << log();
+        EXPECT_TRUE(eventually([&] { return on_switches().lfts == first; })) << log();
+    }
 }
 
 TEST_F(UnderTheFileEngine, AnSmThatDoesNotLoadTheFileIsFoundOut) {
