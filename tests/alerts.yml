@@ -36,3 +36,13 @@ tests:
       - expr: count(ALERTS{alertstate="firing"})
         eval_time: 80m
         exp_samples: [{labels: '{}', value: 12}]
+  - name: A healthy subnet does not hide another of the same host
+    interval: 1m
+    input_series:
+      - {series: 'ibweave_in_charge{sm="0x1"}', values: 1+0x20}
+      - {series: 'ibweave_in_charge{sm="0x2"}', values: 0+0x20}
+      - {series: 'ibweave_state{sm="0x2",state="refusing"}', values: 1+0x20}
+    promql_expr_test:
+      - expr: count by (sm) (ALERTS{alertname="IbweaveNotInCharge",alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{sm="0x2"}', value: 1}]

@@ -1,10 +1,12 @@
 # Alerts on the output of `ibweave status --prometheus`. With several subnets, give the targets of
-# each a label `subnet`.
+# each a label `subnet`. Where one host has several, derive that from the label `sm` instead.
 groups:
   - name: ibweave
     rules:
       - alert: IbweaveNotInCharge
-        expr: max by (subnet) (ibweave_in_charge) == 0
+        expr: >
+          max by (subnet) (ibweave_in_charge) == 0
+          or ibweave_state{sm!="",state=~"refusing|unfinished|unsound|replaced"} == 1
         for: 2m
         labels: {severity: critical}
         annotations:

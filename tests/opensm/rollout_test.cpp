@@ -3,6 +3,7 @@
 #include "harness/text.hpp"
 #include "harness/wiring.hpp"
 #include "opensm/fixture.hpp"
+#include "opensm/status_fixture.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -85,6 +86,48 @@ TEST_F(InOpenSm, TheFileEngineIsCheckedWithOpenSmsOwnMulticastAndGoesStale) {
                              number(fabric.switches()[switch_named(fabric, "L1-00003")].guid)));
     live->sweep();
     EXPECT_EQ(audit_of(*live, 1)["faults"][0]["kind"], "dead_end");
+}
+
+TEST_F(InOpenSm, EachOfAHostsSubnetsHasItsMetricsAndItsTables) {
+    simulate({"mport", "4", "3"});
+    live->start_sm_and_wait();
+    const Scratch& cache = live->scratch();
+    ASSERT_TRUE(reaches_state(cache, "in_charge"));
+    SimulatedSubnet other(replaced(generated({"mport", "4", "2"}), "2000000", "3000000"));
+    other.start_sm_and_wait({.environment = {"OSM_CACHE_DIR=" + cache.path().string()}});
+
+    Outcome metrics;
+    EXPECT_TRUE(eventually([&] {
+        return (metrics = ask(cache, {"status", "--prometheus"})).status == 0 &&
+               occurrences(metrics.output, "\nibweave_switches{") == 2;
+    }));
+    EXPECT_THAT(metrics.output, HasSubstr("# TYPE ibweave_switches gauge\n"
+                                          "ibweave_switches{sm=\"0x0200000000100001\"} 20\n"
+                                          "ibweave_switches{sm=\"0x0300000000100001\"} 6\n"));
+    for (const SimulatedSubnet* subnet : {&*live, &other}) {
+        subnet->client({IBWEAVE_COMMAND, "discover", "--out", "now.topo"});
+        const Outcome audit =
+            run_ibweave(subnet->scratch(), {"check", "now.topo", "--tables", cache.path()});
+        EXPECT_EQ(audit.status, 0) << audit.output << audit.errors;
+        const Outcome next = run_ibweave(
+            subnet->scratch(), {"route", "now.topo", "--previous", cache.path(), "--out", "next"});
+        EXPECT_THAT(next.output + next.errors, Not(HasSubstr("afresh")));
+        EXPECT_EQ(next.status, 0);
+    }
+
+    other.stop_sm();
+    metrics = ask(cache, {"status", "--prometheus"});
+    EXPECT_EQ(metrics.status, 1);
+    EXPECT_THAT(metrics.output, HasSubstr("ibweave_in_charge{sm=\"0x0300000000100001\"} 0\n"));
+
+    create_directory(cache.path() / "third");
+    const auto service =
+        other.launch_client({IBWEAVE_COMMAND, "serve", "--lfts-file", "lfts", "--reload", "true",
+                             "--cache", cache.path() / "third"},
+                            "service.log");
+    EXPECT_TRUE(eventually([&] {
+        return occurrences(ask(cache, {"status", "--prometheus"}).output, "/third\"} 0\n") > 0;
+    }));
 }
 
 Outcome rehearse(const std::string& dump, const std::string& settings = "",

@@ -1,6 +1,7 @@
 #include "formats/state/state_file.hpp"
 #include "formats/text/line_reader.hpp"
 #include "tools/common/live_arguments.hpp"
+#include "tools/common/sm_statuses.hpp"
 #include "tools/report/status_output.hpp"
 
 namespace ibweave {
@@ -46,16 +47,38 @@ std::optional<StatusReport::JobList> find_job_list(const Status& status) {
     return StatusReport::JobList{std::max(time_of(file), confirmed), confirmed > 0};
 }
 
+/// With nothing to tell a host's subnets apart, its metrics are for them all.
+std::vector<StatusReport> read_reports(const StatusOptions& options) {
+    std::vector<StatusReport> reports;
+    if (options.prometheus && !options.source.sm_port && !options.reads_switches) {
+        for (const std::filesystem::path& directory : options.source.find_all_directories()) {
+            for (Status& status : statuses_in(directory))
+                reports.push_back({std::move(status), directory});
+        }
+    }
+    if (reports.empty())
+        reports.push_back({options.source.read(), options.source.find_directory()});
+    for (StatusReport& report : reports) report.job_list = find_job_list(report.status);
+    return reports;
+}
+
+bool are_all_well(std::span<const StatusReport> reports) {
+    const auto is_well = [](const StatusReport& report) {
+        return report.is_good() || report.status.state == Status::State::Standby;
+    };
+    return std::ranges::all_of(reports, is_well) &&
+           std::ranges::any_of(reports, &StatusReport::is_good);
+}
+
 ExitCode status(const StatusOptions& options) {
-    const std::filesystem::path directory = options.source.find_directory();
-    StatusReport report{options.source.read(), directory};
-    report.job_list = find_job_list(report.status);
-    const std::filesystem::path state_file = state_file_of(directory, report.status);
+    std::vector<StatusReport> reports = read_reports(options);
+    StatusReport& report = reports.front();
+    const std::filesystem::path state_file = state_file_of(report.directory, report.status);
     if (options.reads_switches && (exists(state_file) || report.is_good()))
         report.differing_entries = count_differing_entries(state_file, options.access);
     const auto write = [&](std::ostream& output) {
         if (options.prometheus)
-            write_status_metrics(output, report);
+            write_status_metrics(output, reports);
         else if (options.json)
             write_status_json(output, report);
         else
@@ -65,7 +88,7 @@ ExitCode status(const StatusOptions& options) {
         write(std::cout);
     else
         write_to(options.out, write);
-    return report.is_good() ? ExitCode::Sound : ExitCode::Faulty;
+    return are_all_well(reports) ? ExitCode::Sound : ExitCode::Faulty;
 }
 
 }  // namespace

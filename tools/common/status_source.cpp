@@ -1,5 +1,6 @@
 #include "tools/common/status_source.hpp"
 
+#include <algorithm>
 #include <thread>
 
 #include "service/service.hpp"
@@ -16,6 +17,19 @@ std::filesystem::path StatusSource::find_directory() const {
     const std::filesystem::path plugin = "/var/cache/opensm";
     const std::filesystem::path service = ServiceOptions().cache_directory;
     return written(service) > written(plugin) ? service : plugin;
+}
+
+std::vector<std::filesystem::path> StatusSource::find_all_directories() const {
+    const std::filesystem::path first = find_directory();
+    const bool is_named = !directory.empty() || std::getenv("OSM_CACHE_DIR") != nullptr;
+    std::vector<std::filesystem::path> found{first};
+    std::error_code absent;
+    for (const std::filesystem::path& inner : std::filesystem::directory_iterator(
+             is_named ? first : ServiceOptions().cache_directory, absent)) {
+        if (exists(inner / cache_file_name("status"), absent)) found.push_back(inner);
+    }
+    std::sort(found.begin() + 1, found.end());
+    return found;
 }
 
 Status StatusSource::await(std::uint64_t Status::*in_force, std::uint64_t written,

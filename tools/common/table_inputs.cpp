@@ -15,6 +15,7 @@
 #include "support/text.hpp"
 #include "tools/common/inputs.hpp"
 #include "tools/common/output.hpp"
+#include "tools/common/sm_statuses.hpp"
 #include "tools/common/table_stamps.hpp"
 
 namespace ibweave {
@@ -51,7 +52,7 @@ std::vector<RoutedGroup> find_their_lids(std::vector<Group> groups,
 }
 
 TableSet load_state(const std::string& directory, const Fabric& fabric) {
-    const Status status = look_up_status(directory);
+    const Status status = status_for(fabric, directory);
     const RoutingState state = read_file(state_file_of(directory, status), read_state).state;
     if (status.state != Status::State::InCharge)
         print_warning(
@@ -144,7 +145,8 @@ PreviousRun load_previous(const std::string& directory, const Fabric& fabric, bo
         }
     };
     attempt("routing afresh", [&] {
-        previous.state = read_file(path_in(directory, state_file_name), read_state).state;
+        previous.state =
+            read_file(state_file_of(directory, status_for(fabric, directory)), read_state).state;
     });
     if (with_groups && previous.state)
         attempt("only groups that name their LID keep it",

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -77,26 +78,32 @@ void write_rows_of_parts(Rows row, const Status& status) {
     write_row_of_gone(row, status.gone_hosts, "host port", "host ports");
 }
 
+/// The format wants all samples of one metric together.
 class Metrics {
 public:
-    explicit Metrics(std::ostream& output) : output_(output) {}
+    /// For the samples that follow.
+    void label_with(std::string sm) { sm_ = std::move(sm); }
 
     Metrics& declare(std::string_view name, std::string_view help,
                      std::string_view type = "gauge") {
         name_ = fmt::format("ibweave_{}", name);
-        output_ << fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help, type);
+        if (texts_
+                .try_emplace(name_,
+                             fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help, type))
+                .second)
+            order_.push_back(name_);
         return *this;
     }
 
     template <typename Number>
     void add(Number value) {
-        output_ << fmt::format("{} {}\n", name_, value);
+        add_sample({}, value);
     }
 
     /// No label has text from a fabric or a user.
     template <typename Number>
     void add(std::string_view label, std::string_view word, Number value) {
-        output_ << fmt::format("{}{{{}=\"{}\"}} {}\n", name_, label, word, value);
+        add_sample({fmt::format("{}=\"{}\"", label, word)}, value);
     }
 
     void add_codes(const std::vector<Status::Message>& messages) {
@@ -105,9 +112,23 @@ public:
         for (const std::uint64_t code : codes) add("code", fmt::format("IBW{}", code), 1);
     }
 
+    void write(std::ostream& output) const {
+        for (const std::string& name : order_) output << texts_.at(name);
+    }
+
 private:
-    std::ostream& output_;
+    template <typename Number>
+    void add_sample(std::vector<std::string> labels, Number value) {
+        if (!sm_.empty()) labels.push_back(fmt::format("sm=\"{}\"", sm_));
+        texts_[name_] +=
+            fmt::format("{}{} {}\n", name_,
+                        labels.empty() ? "" : fmt::format("{{{}}}", fmt::join(labels, ",")), value);
+    }
+
+    std::map<std::string, std::string> texts_;
+    std::vector<std::string> order_;
     std::string name_;
+    std::string sm_;
 };
 
 void write_metrics_of_work(Metrics& metrics, const Status& status) {
@@ -149,6 +170,33 @@ void write_metrics_of_work(Metrics& metrics, const Status& status) {
     }
     metrics.declare("advice", "1 for each warning that holds.").add_codes(status.advice);
     metrics.declare("error", "1 for each error that holds.").add_codes(status.errors);
+}
+
+void write_metrics_of(Metrics& metrics, const StatusReport& report) {
+    const Status& status = report.status;
+    metrics.declare("in_charge", "1 if ibweave routes the subnet, and soundly.")
+        .add(report.is_good() ? 1 : 0);
+    metrics.declare("state", "1 for the state that ibweave is in.")
+        .add("state", to_string(status.state), 1);
+    metrics.declare("status_timestamp_seconds", "When these figures were taken.")
+        .add(seconds_since_1970());
+    if (report.differing_entries)
+        metrics.declare("differing_entries", "LFT entries that are not ibweave's.")
+            .add(*report.differing_entries);
+    if (const auto& list = report.job_list)
+        metrics.declare("jobs_age_seconds", "Since the list of jobs was written or confirmed.")
+            .add("by", list->is_scheduled ? "scheduler" : "hand", age_of(list->time));
+    if (status.is_running()) write_metrics_of_work(metrics, status);
+}
+
+/// Its port. A service knows none, and goes by its cache directory.
+std::string name_of_sm(const StatusReport& report) {
+    std::string name = report.status.sm_port.empty() ? report.directory : report.status.sm_port;
+    const auto is_odd = [](unsigned char letter) {
+        return letter < ' ' || letter > '~' || letter == '"' || letter == '\\';
+    };
+    std::ranges::replace_if(name, is_odd, '_');
+    return name;
 }
 
 }  // namespace
@@ -225,22 +273,13 @@ void write_status_json(std::ostream& output, const StatusReport& report) {
     output << object.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }
 
-void write_status_metrics(std::ostream& output, const StatusReport& report) {
-    Metrics metrics(output);
-    const Status& status = report.status;
-    metrics.declare("in_charge", "1 if ibweave routes the subnet, and soundly.")
-        .add(report.is_good() ? 1 : 0);
-    metrics.declare("state", "1 for the state that ibweave is in.")
-        .add("state", to_string(status.state), 1);
-    metrics.declare("status_timestamp_seconds", "When these figures were taken.")
-        .add(seconds_since_1970());
-    if (report.differing_entries)
-        metrics.declare("differing_entries", "LFT entries that are not ibweave's.")
-            .add(*report.differing_entries);
-    if (const auto& list = report.job_list)
-        metrics.declare("jobs_age_seconds", "Since the list of jobs was written or confirmed.")
-            .add("by", list->is_scheduled ? "scheduler" : "hand", age_of(list->time));
-    if (status.is_running()) write_metrics_of_work(metrics, status);
+void write_status_metrics(std::ostream& output, std::span<const StatusReport> reports) {
+    Metrics metrics;
+    for (const StatusReport& report : reports) {
+        if (reports.size() > 1) metrics.label_with(name_of_sm(report));
+        write_metrics_of(metrics, report);
+    }
+    metrics.write(output);
 }
 
 }  // namespace ibweave

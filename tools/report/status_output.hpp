@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <ostream>
+#include <span>
 
 #include "formats/state/status_file.hpp"
 
@@ -36,7 +37,7 @@ std::string describe_cut_trees(std::uint64_t count);
 void write_status_text(std::ostream& output, const StatusReport& report);
 void write_status_json(std::ostream& output, const StatusReport& report);
 
-/// In the text format of Prometheus.
-void write_status_metrics(std::ostream& output, const StatusReport& report);
+/// In the text format of Prometheus. Several reports are told apart by the label `sm`.
+void write_status_metrics(std::ostream& output, std::span<const StatusReport> reports);
 
 }  // namespace ibweave
