@@ -1,5 +1,8 @@
 // Idea. A cable flaps if it is lost soon after it came. Its first return is therefore trusted, and
-// each later one only after a longer time.
+// each later one only after a longer time. One flap may be a switch that is rebooted twice, and
+// costs little. From the second on, the cable has shown its rhythm, and has to stay up for clearly
+// longer than it ever did between two flaps. So the hold outlasts the next loss, however slowly the
+// cable flaps.
 //
 // Invariant. Only cables that came or went lately have a record.
 //
@@ -10,6 +13,8 @@
 namespace ibweave {
 
 namespace {
+
+constexpr int runs_to_outlast = 2;
 
 /// Calls `visit(lower end, link)` for the cables of `one` that `other` lacks, or that have bounced.
 template <typename Visit>
@@ -35,19 +40,29 @@ std::vector<FlapDamper::Record> FlapDamper::observe(const Fabric& before, const 
                                                     const CableEnds& bounced,
                                                     std::chrono::seconds step, Time now) {
     const auto hold_of = [&](const Record& record) {
-        return std::min<std::chrono::seconds>(record.flaps * step, longest_hold);
+        return std::min<Time::duration>(record.flaps * step + runs_to_outlast * record.longest_run,
+                                        longest_hold);
     };
     std::erase_if(records_, [&](const auto& known) {
         return step.count() == 0 || now > known.second.changed + hold_of(known.second) + calm_time;
     });
     for_each_not_in(before, after, bounced, [&](CableEnd end, LinkIndex) {
-        if (const auto known = records_.find(end); known != records_.end())
-            known->second = {known->second.name, known->second.flaps + 1, false, now};
+        const auto known = records_.find(end);
+        if (known == records_.end()) return;
+        Record& record = known->second;
+        if (record.flaps++ > 0)
+            record.longest_run = std::max(record.longest_run, now - record.changed);
+        record.is_up = false;
+        record.changed = now;
+        record.release = {};
     });
     std::vector<Record> newly_damped;
     for_each_not_in(after, before, bounced, [&](CableEnd end, LinkIndex link) {
         Record& record = records_[end];
-        record = {cable_name(after, link), record.flaps, true, now, now + hold_of(record)};
+        record.name = cable_name(after, link);
+        record.is_up = true;
+        record.changed = now;
+        record.release = now + hold_of(record);
         if (record.release > now) newly_damped.push_back(record);
     });
     return newly_damped;

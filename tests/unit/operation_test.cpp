@@ -45,19 +45,32 @@ protected:
 }  // namespace
 
 TEST_F(FlappingCable, IsTrustedOnceAndThenHeldLongerEachTime) {
-    for (const long expected : {0, 5, 10, 15}) EXPECT_EQ(flap(seconds(1)), expected);
-    EXPECT_EQ(damper.damped(now + seconds(14)).size(), 1U);
-    EXPECT_THAT(damper.damped(now + seconds(15)), IsEmpty());
-    EXPECT_EQ(flap(seconds(15 + 59)), 20);
-    EXPECT_EQ(flap(seconds(20 + 61)), 0);
+    for (const long expected : {0, 5, 12, 17}) EXPECT_EQ(flap(seconds(1)), expected);
+    EXPECT_EQ(damper.damped(now + seconds(16)).size(), 1U);
+    EXPECT_THAT(damper.damped(now + seconds(17)), IsEmpty());
+    EXPECT_EQ(flap(seconds(100)), 220);
+    EXPECT_EQ(flap(seconds(220 + 1801)), 0);
     for (int flaps = 0; flaps < 1000; ++flaps) flap(seconds(1));
     EXPECT_EQ(hold(), 3600);
+}
+
+TEST_F(FlappingCable, StaysOutFromItsThirdLossHoweverSlowItsRhythm) {
+    for (const int period : {2, 66, 300, 1500}) {
+        damper = {};
+        EXPECT_EQ(flap(seconds(period)), 0);
+        EXPECT_EQ(flap(seconds(period)), 5);
+        for (int flaps = 2; flaps < 30; ++flaps) EXPECT_GT(flap(seconds(period)), period) << flaps;
+    }
+}
+
+TEST_F(FlappingCable, IsNotDampedForFaultsThatAreFarApart) {
+    for (int faults = 0; faults < 10; ++faults) EXPECT_EQ(flap(seconds(1801)), 0);
 }
 
 TEST_F(FlappingCable, CountsEvenIfNoSweepSawItDown) {
     const LinkIndex cable = cables_between_switches(whole).back();
     const CableEnds bounced{end_at(whole, cable), end_at(whole, whole.reverse(cable))};
-    for (const long expected : {0, 5, 10}) {
+    for (const long expected : {0, 5, 12}) {
         damper.observe(whole, whole, bounced, seconds(5), now += seconds(1));
         EXPECT_EQ(hold(), expected);
     }
