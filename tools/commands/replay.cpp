@@ -83,7 +83,7 @@ private:
         const std::shared_ptr<const Fabric> before = std::exchange(last_fabric_, now);
         if (options_.fail_on.empty() || !now) return;
         for (const std::string& gate : gates_tripped_by(step, before ? *before : *now, *now)) {
-            if (!has_word(options_.fail_on, gate)) continue;
+            if (!is_gate_asked_for(options_.fail_on, gate)) continue;
             print_warning(fmt::format("step {} fails on {}", steps_, gate));
             has_tripped_ = true;
         }

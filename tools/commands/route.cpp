@@ -1,6 +1,7 @@
 #include "control/offline_subnet.hpp"
 #include "drain/sharp.hpp"
 #include "support/stopwatch.hpp"
+#include "support/text.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/common/inputs.hpp"
 #include "tools/common/output.hpp"
@@ -46,9 +47,13 @@ Assessment assess(const OfflineSubnet& subnet) {
     return assessment;
 }
 
-/// Tables that still use a part must not pass for those of its drain.
+/// Tables that still use a part must not pass for those of its drain. They may if its name is
+/// misspelt, and no later sweep will find a part that is absent now.
 void require_drained(const OfflineSubnet& subnet) {
     for (const Drain& drain : subnet.last().drains()) {
+        if (drain.state == Drain::State::Absent)
+            throw RoutingError("cannot drain {}: the fabric has no such switch or cable",
+                               quote(drain.name));
         if (!is_done(drain)) throw RoutingError(describe(drain));
     }
 }

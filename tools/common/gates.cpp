@@ -27,8 +27,13 @@ bool is_recabling(const Difference& difference) {
 
 }  // namespace
 
+bool is_gate_asked_for(const std::vector<std::string>& asked, const std::string& gate) {
+    return gate == "drain" ? !asked.empty() : std::ranges::count(asked, gate) > 0;
+}
+
 std::set<std::string> gates_tripped_by(const Step& step) {
     std::set<std::string> tripped;
+    if (!std::ranges::all_of(step.drains, is_done)) tripped.emplace("drain");
     if (!step.cut_off.empty()) tripped.emplace("cut-off");
     if (step.transition && total_of(step.transition->stages).safety == TransitionSafety::Unsafe)
         tripped.insert({"unsafe-transition", "unsafe-mix"});
