@@ -2,6 +2,8 @@
 
 #include "formats/config/jobs_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <sstream>
 
 #include "control/jobs_source.hpp"
@@ -81,6 +83,26 @@ TEST(JobsFile, NamesTheLineAndTheCauseOfAFault) {
     }
     EXPECT_THAT(thrown<InputError>([] { jobs_in(R"({"version": 2, "new": 1})"); }),
                 HasSubstr("version"));
+}
+
+TEST(JobsFile, RepeatsOfALongListCountTowardsALimit) {
+    std::string text = R"({"jobs": [{"nodes": [)";
+    for (int repeats = 0; repeats < 10'000; ++repeats) text += R"("n[1-99999]", )";
+    EXPECT_THAT(thrown<InputError>([&] { jobs_in(text + R"("n1"]}]})"); }),
+                AllOf(HasSubstr("jobs[0].nodes[20]"), HasSubstr("2000000 names")));
+}
+
+TEST(JobsFile, JobsMayShareNodesOnlySoFar) {
+    const auto read_copies = [](int count, const std::string& nodes) {
+        const std::vector jobs(count, R"({"nodes": ")" + nodes + "\"}");
+        return jobs_in(fmt::format(R"({{"jobs": [{}]}})", fmt::join(jobs, ","))).jobs.size();
+    };
+    EXPECT_EQ(read_copies(21, "n[1-1000]"), 21U);
+    EXPECT_THAT(thrown<InputError>([&] { read_copies(22, "n[1-1000]"); }),
+                HasSubstr("20000000 pairs"));
+    EXPECT_EQ(read_copies(256, "a,b"), 256U);
+    EXPECT_THAT(thrown<InputError>([&] { read_copies(257, "a,b"); }), HasSubstr("256 jobs"));
+    EXPECT_EQ(read_copies(1000, "a"), 1000U);
 }
 
 TEST(Rails, JoinTheSameAdapterOfEachNodeEvenIfOneIsDown) {

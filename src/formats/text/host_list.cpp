@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <utility>
 
 namespace ibweave {
 
@@ -39,39 +40,50 @@ std::vector<std::string> expand_ranges(std::string_view ranges) {
 }
 
 std::vector<std::string> each_with_each(const std::vector<std::string>& heads,
+                                        std::string_view middle,
                                         const std::vector<std::string>& tails) {
     require_room_for_names(heads.size() * tails.size());
-    if (heads.back().size() + tails.back().size() > longest_name)
+    if (heads.back().size() + middle.size() + tails.back().size() > longest_name)
         throw InputError("a name in a host list is too long");
     std::vector<std::string> names;
     for (const std::string& head : heads) {
-        for (const std::string& tail : tails) names.push_back(head + tail);
+        for (const std::string& tail : tails)
+            names.push_back(std::string(head).append(middle).append(tail));
     }
     return names;
+}
+
+/// Takes what comes before the next comma outside brackets. The names are made anew only where they
+/// multiply, so the work follows their number, however many brackets there are.
+std::vector<std::string> take_pattern(std::string_view& list) {
+    std::vector<std::string> names{""};
+    std::string common;
+    while (true) {
+        const std::string_view literal = list.substr(0, list.find_first_of("[,"));
+        list.remove_prefix(literal.size());
+        common += literal;
+        if (!list.starts_with('[')) return each_with_each(names, common, {""});
+        const std::size_t end = list.find(']');
+        if (end == std::string_view::npos)
+            throw InputError("a bracket in a host list is not closed");
+        const std::vector<std::string> numbers = expand_ranges(list.substr(1, end - 1));
+        list.remove_prefix(end + 1);
+        if (numbers.size() == 1)
+            common += numbers.front();
+        else
+            names = each_with_each(names, std::exchange(common, {}), numbers);
+    }
 }
 
 }  // namespace
 
 std::vector<std::string> expand_host_list(std::string_view list) {
     std::vector<std::string> all;
-    std::vector<std::string> names{""};
     while (true) {
-        const std::string_view literal = list.substr(0, list.find_first_of("[,"));
-        list.remove_prefix(literal.size());
-        if (!literal.empty()) names = each_with_each(names, {std::string(literal)});
-        if (list.starts_with('[')) {
-            const std::size_t end = list.find(']');
-            if (end == std::string_view::npos)
-                throw InputError("a bracket in a host list is not closed");
-            names = each_with_each(names, expand_ranges(list.substr(1, end - 1)));
-            list.remove_prefix(end + 1);
-            continue;
-        }
-        all.insert(all.end(), names.begin(), names.end());
+        std::ranges::move(take_pattern(list), std::back_inserter(all));
         require_room_for_names(all.size());
         if (list.empty()) return all;
         list.remove_prefix(1);
-        names = {""};
     }
 }
 
