@@ -19,7 +19,7 @@ struct Settings {
     unsigned threads = 0;  ///< 0 leaves the choice to Workers.
 
     /// A multicast tree stays on its detours when cables return, so that no member misses a packet.
-    bool keep_trees = false;
+    bool keep_trees = true;
 
     /// OpenSM's lmc_esp0: a switch with an enhanced port 0 gets as many LIDs as a host.
     bool lmc_for_switches = false;

@@ -50,7 +50,8 @@ std::vector<Group> groups_with_lids(const Fabric& fabric, unsigned count, unsign
     return groups;
 }
 
-/// Routes groups after each event, offline or one at a time as OpenSM asks for them.
+/// Routes groups after each event, offline or one at a time as OpenSM asks for them. The trees
+/// go home when their cables return.
 class GroupsUnderFaults {
 public:
     GroupsUnderFaults(Inventory parts, unsigned count, unsigned size, bool one_by_one = false)
@@ -106,7 +107,7 @@ public:
     std::vector<std::string> log;
 
 private:
-    Settings settings_{.threads = 1};
+    Settings settings_{.threads = 1, .keep_trees = false};
     EmulatedFabric emulated_;
     bool one_by_one_;
     LidRecords records_;

@@ -5,6 +5,7 @@
 #include "multicast/grafting.hpp"
 #include "multicast/plain_tree.hpp"
 #include "plan/attempt.hpp"
+#include "support/disjoint_sets.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
@@ -28,6 +29,22 @@ std::string group_name(const Group& group) {
 
 [[noreturn]] void refuse(const Group& group) {
     throw RoutingError("group {} has no tree that the verifier accepts", group_name(group));
+}
+
+/// If they form none, all members that both trees have keep their paths.
+bool form_a_ring(const Fabric& fabric, const MulticastTree& one, const MulticastTree& other) {
+    std::vector<LinkIndex> cables;
+    for (const MulticastTree* tree : {&one, &other}) {
+        for (const SwitchPort output : cables_of(fabric, *tree)) {
+            const LinkIndex link = fabric.link_index(output.owner, output.port);
+            cables.push_back(std::min(link, fabric.reverse(link)));
+        }
+    }
+    sort_and_drop_repeats(cables);
+    DisjointSets pieces(fabric.switch_count());
+    return !std::ranges::all_of(cables, [&](LinkIndex cable) {
+        return pieces.join(fabric.links()[cable].owner, fabric.links()[cable].peer_switch);
+    });
 }
 
 }  // namespace
@@ -223,8 +240,12 @@ double MulticastRouter::peak_if_balanced(const Context& context, std::span<const
 std::optional<MulticastRouter::RoutedTree> MulticastRouter::regrow(const Group& group,
                                                                    const RoutedTree& old) {
     // A prescribed tree is the same union of paths however its members came, so it needs no graft.
-    if ((group.mode != GroupMode::Shared && planner_.prescribed_root(group)) ||
-        planner_.copy_tree(group))
+    const bool is_prescribed =
+        (group.mode != GroupMode::Shared && planner_.prescribed_root(group)) ||
+        planner_.copy_tree(group);
+    const bool stays_on_detours = !review_ && !old.home.empty();
+    if (is_prescribed &&
+        !(stays_on_detours && form_a_ring(planner_.fabric(), old.tree, planner_.plan(group))))
         return std::nullopt;
     const MulticastTree home = tree_on(planner_.fabric(), old.home);
     std::optional<MulticastTree> tree =
