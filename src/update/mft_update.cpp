@@ -58,6 +58,12 @@ const MulticastTree& MftUpdate::offer(Lid lid, const MulticastTree& wanted, unsi
     return installed.tree;
 }
 
+void MftUpdate::postpone(Lid lid, TreeOnSl wanted) {
+    not_offered_.erase(lid);
+    postponed_.erase(lid);
+    if (installed_[lid].tree != wanted.tree) postponed_[lid] = std::move(wanted);
+}
+
 void MftUpdate::forget_unless(const std::function<bool(Lid)>& exists) {
     if (phase_ != Phase::Settled) return;
     for (TreesOnSls* trees : {&installed_, &postponed_})

@@ -32,6 +32,12 @@ public:
     /// `wanted` must be proven beside the LFTs and all other trees on offer.
     const MulticastTree& offer(Lid lid, const MulticastTree& wanted, unsigned sl);
 
+    /// The same for a caller that writes nothing itself: any change is left to finish().
+    void postpone(Lid lid, TreeOnSl wanted);
+
+    /// For a tree that the switches have lost behind this update's back.
+    void note_as_cleared(Lid lid) { installed_.erase(lid); }
+
     /// For the trees of groups that were deleted after finish(), which are cleared already.
     void forget_unless(const std::function<bool(Lid)>& exists);
 

@@ -65,6 +65,37 @@ std::vector<RoutedGroup> TreeTable::fit(std::span<const Group> groups,
 }
 
 const MulticastTree& TreeTable::route(Lid lid, const GroupTable& table) {
+    const TreeOnSl wanted = wanted_tree(lid, table);
+    return update_.offer(lid, wanted.tree, wanted.sl);
+}
+
+void TreeTable::route_unasked(Lid lid, const GroupTable& table) {
+    TreeOnSl wanted;
+    try {
+        wanted = wanted_tree(lid, table);
+    } catch (const RoutingError& error) {
+        log_(Notice::RefusedGroup, fmt::format("refused to route a group: {}", error.what()));
+    }
+    update_.postpone(lid, std::move(wanted));
+}
+
+void TreeTable::start_from(const Mfts& read) {
+    const Fabric& fabric = sweep_.fabric();
+    for (const auto& [lid, tree] : read) {
+        StoredTree& known = start_.inherited[lid];
+        if (tree_on(fabric, known.installed) == tree) continue;
+        known.installed = guid_ports_of(fabric, tree);
+        known.home = guid_ports_of(fabric, cables_of(fabric, tree));
+    }
+}
+
+MftUpdate::Rest TreeTable::finish() {
+    // No group has claimed any of them, so they are gone.
+    if (!router_ && start_.installed) start_.inherited.clear();
+    return update_.finish();
+}
+
+TreeOnSl TreeTable::wanted_tree(Lid lid, const GroupTable& table) {
     // OpenSM clears a deleted group's MFT entries without calling the engine.
     if (table.may_have_lost_groups) {
         router().drop_unless(table.has);
@@ -82,7 +113,7 @@ const MulticastTree& TreeTable::route(Lid lid, const GroupTable& table) {
     }
     const SickBranches branches(usable_, sweep_.scene().read.get(), table.read(lid));
     const Group& group = branches.usable_group();
-    return update_.offer(lid, branches.extend(router().route(group)), group.sl);
+    return {branches.extend(router().route(group)), group.sl};
 }
 
 Mfts TreeTable::mfts() const {

@@ -33,11 +33,20 @@ public:
     /// Returns the tree to install, which is the old one if the new one has to be postponed.
     const MulticastTree& route(Lid lid, const GroupTable& table);
 
+    /// The same for an MLID that OpenSM may not ask for, so that finish() has to bring any change.
+    /// If there is no sound tree, the old one is taken out.
+    void route_unasked(Lid lid, const GroupTable& table);
+    void note_as_cleared(Lid lid) { update_.note_as_cleared(lid); }
+
+    /// Before any group is routed: the trees grow from those that were `read` from the switches,
+    /// where the epoch has others.
+    void start_from(const Mfts& read);
+
     bool has_postponed_trees() const { return update_.has_postponed_trees(); }
     bool is_rebalance_due() const { return start_.rebalance; }
 
     /// The stages that are left once the LFTs are all in place.
-    MftUpdate::Rest finish() { return update_.finish(); }
+    MftUpdate::Rest finish();
 
     Mfts mfts() const;  ///< The trees that have been routed beside these LFTs.
     StoredTrees stored() const { return router_ ? router_->stored() : start_.inherited; }
@@ -50,6 +59,7 @@ public:
     MulticastRouter& router();
 
 private:
+    TreeOnSl wanted_tree(Lid lid, const GroupTable& table);
     std::vector<RoutedGroup> fit(std::span<const Group> groups,
                                  std::span<const RoutedGroup> earlier, MftLimit limit);
 
