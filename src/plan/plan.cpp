@@ -142,7 +142,7 @@ void remark_on_choice(const Past& past, const Candidate& chosen, const Log& log)
     if (chosen.disturbance_avoided > 0)
         log(Notice::RoutesWait,
             fmt::format("some routes wait for a rebalance, as they could move only "
-                        "by blanking {} entries",
+                        "by blanking entries or cutting multicast trees, {} in all",
                         chosen.disturbance_avoided));
 }
 

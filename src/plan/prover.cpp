@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "drain/sick_routes.hpp"
-#include "multicast/hanging_tree.hpp"
+#include "plan/groups/tree_review.hpp"
 #include "support/stopwatch.hpp"
 
 namespace ibweave {
@@ -100,10 +100,8 @@ Faults find_the_way(const Scene& scene, const Start& start, const Revision* revi
         candidate.update =
             start.installed->update_to(lids, *candidate.whole, revision, request.workers);
     if (start.delta.usable.any())
-        candidate.trees_displaced = std::ranges::count_if(start.trees, [&](const auto& stored) {
-            return turns_from_down_to_up(request.fabric, candidate.own->rank,
-                                         tree_on(request.fabric, stored.second.home));
-        });
+        candidate.trees_displaced =
+            count_displaced(request.fabric, *candidate.own, start.trees, scene.settings.keep_trees);
     return {};
 }
 
@@ -166,7 +164,8 @@ std::uint64_t Prover::disturbance(Candidate& candidate) const {
                           algorithms.plan_stages);
     remarks.verify_seconds += stopwatch.lap();
     const StageFigures total = total_of(figures_of(candidate.update->stages));
-    return total.blanked + (scene.settings.keep_trees ? total.trees_cut : 0);
+    if (!scene.settings.keep_trees || is_forced()) return total.blanked;
+    return total.blanked + std::max<std::uint64_t>(total.trees_cut, candidate.trees_displaced);
 }
 
 }  // namespace ibweave

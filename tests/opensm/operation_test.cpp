@@ -61,7 +61,7 @@ TEST_F(InService, ASpineIsDrainedPulledAndPutBackWithNoPacketDropped) {
         EXPECT_EQ(operate({"undrain", name}).status, 0);
         const Writes returning = judge_writes();
         EXPECT_TRUE(returning.blanked == 0 && !returning.drop) << name;
-        EXPECT_TRUE(installed->lfts == first.lfts && installed->mfts == first.mfts) << name;
+        EXPECT_TRUE(installed->lfts == first.lfts && installed->mfts == before.mfts) << name;
     }
     EXPECT_THAT(live->log(),
                 AllOf(Not(HasSubstr("ERROR")), HasSubstr("switch down: \"L3-00005\"")));

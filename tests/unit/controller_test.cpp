@@ -126,8 +126,8 @@ TEST(Notices, TheDocsListEachCodeOnce) {
 
 TEST(Controller, GroupsGetTheSameTreesOneByOneAsTogether) {
     const Inventory tree = mport(8, 3, {.scramble = true});
-    const auto offline = routed(tree);
-    const auto live = std::make_unique<OfflineSubnet>(Settings{}, log_nothing);
+    const auto offline = routed(tree, {.keep_trees = false});
+    const auto live = std::make_unique<OfflineSubnet>(Settings{.keep_trees = false}, log_nothing);
     std::vector<Group> groups = random_groups(offline->fabric(), 40, 8);
     for (unsigned index = 0; index < groups.size(); ++index)
         groups[index].lid = first_multicast_lid + index;

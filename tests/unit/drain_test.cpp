@@ -114,7 +114,7 @@ TEST(Drain, EachPartOfATreeCanBePulledWithNoChangeForHostsAndGetsItsRoutesBack) 
     for (const Recipe& shape : {Recipe{"mport", {"8", "2"}}, Recipe{"mport", {"4", "3"}}}) {
         const Fabric fabric(generate_fabric(shape));
         for (const LinkIndex part : parts_without_hosts(fabric)) {
-            History history(inventory_of(fabric), 2);
+            History history(inventory_of(fabric), 2, {.keep_trees = false});
             const OfflineSubnet& subnet = history.emulator.subnet();
             const Lfts first = history.tables();
             EXPECT_FALSE(play_and_judge(history, {{Kind::Drain, part}}).drops);

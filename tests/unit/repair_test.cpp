@@ -62,7 +62,7 @@ TEST(Repair, EveryStepOfAnyHistoryIsSoundAndASecondSweepChangesNothing) {
 }
 
 TEST(Repair, ATreeThatIsWholeAgainHasItsFirstTables) {
-    History history(mport(8, 3, {.scramble = true}), 8);
+    History history(mport(8, 3, {.scramble = true}), 8, {.keep_trees = false});
     const Lfts first = history.tables();
     for (const EventBatch& batch : random_history(history.emulated, 400, 1)) history.play(batch);
     EXPECT_TRUE(history.is_sound());
@@ -223,7 +223,7 @@ TEST(Repair, ASpoiltOneGivesWayToAFreshRouting) {
 }
 
 TEST(Repair, OnlyTheTreesOnALostCableChangeAndTheyReturn) {
-    History history(mport(8, 3), 12);
+    History history(mport(8, 3), 12, {.keep_trees = false});
     const Mfts first = history.emulator.subnet().mfts();
     const std::vector<LinkIndex> cables = cables_between_switches(history.fabric);
     unsigned trees_hit = 0;

@@ -198,7 +198,7 @@ inline void add_routing(CLI::App& command, Settings& settings) {
     add_number(command, "--vls,--lanes", settings.vls, 1U, most_vls,
                "Virtual lanes (VLs) that may be used. Default: 1");
     command.add_flag("--keep-trees", settings.keep_trees,
-                     "Leave multicast trees on their detours when cables return");
+                     "Leave multicast trees on their detours, unless =0. Default: 1");
     command.add_flag("--renumber", settings.renumber, "Give out all LIDs afresh, by position");
 }
 

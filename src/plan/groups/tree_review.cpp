@@ -49,6 +49,22 @@ HangingTree hang_from_apex(const TreePlanner& planner, const MulticastTree& tree
 
 }  // namespace
 
+std::size_t count_displaced(const Fabric& fabric, const UnicastRouting& routing,
+                            const StoredTrees& trees, bool stay_on_detours) {
+    const std::vector<SwitchIndex>& parent = routing.multicast_parent;
+    const auto leaves_the_shared_tree = [&](SwitchPort output) {
+        const SwitchIndex peer = fabric.link_at(output.owner, output.port).peer_switch;
+        return !parent.empty() && parent[output.owner] != peer && parent[peer] != output.owner;
+    };
+    return std::ranges::count_if(trees, [&](const auto& known) {
+        const StoredTree& stored = known.second;
+        const MulticastTree cables =
+            cables_of(fabric, tree_on(fabric, stay_on_detours ? stored.installed : stored.home));
+        return turns_from_down_to_up(fabric, routing.rank, cables) ||
+               std::ranges::any_of(cables, leaves_the_shared_tree);
+    });
+}
+
 TreeReview::TreeReview(const TreePlanner& planner, const std::vector<bool>& old_links)
     : planner_(planner), below_new_cable_(find_switches_below_new_cables(planner, old_links)) {}
 

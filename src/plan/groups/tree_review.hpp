@@ -3,8 +3,14 @@
 #include <optional>
 
 #include "multicast/hanging_tree.hpp"
+#include "tables/routing_state.hpp"
 
 namespace ibweave {
+
+/// The trees that `routing` would drive from their cables: from those that they have if they
+/// `stay_on_detours`, and else from their homes.
+std::size_t count_displaced(const Fabric& fabric, const UnicastRouting& routing,
+                            const StoredTrees& trees, bool stay_on_detours);
 
 /// Decides where each multicast tree goes in a sweep that has found other cabling.
 class TreeReview {
