@@ -131,12 +131,6 @@ void copy_recorded_mft(osm_switch_t& live, const SwitchRecord& record) {
     if (record.ignores(Attribute::Mft)) keep_opensm_off(live);
 }
 
-void release_unowned_mlids(osm_sm_t& sm, const Mfts& read) {
-    for (const auto& [lid, tree] : read) {
-        if (number(lid) <= sm.p_subn->max_mcast_lid_ho) sm.mlids_req[mft_entry_of(lid)] = 1;
-    }
-}
-
 void install_tree(osm_subn_t& subnet, const SwitchRecords& records, const Fabric& fabric, Lid lid,
                   const MulticastTree& tree) {
     const unsigned entry = mft_entry_of(lid);

@@ -29,9 +29,6 @@ MulticastTree recorded_tree(const SwitchRecords& records, const Fabric& fabric, 
 /// Makes OpenSM's copy that of the record. To a switch that ignores them it then writes no MFTs.
 void copy_recorded_mft(osm_switch_t& live, const SwitchRecord& record);
 
-/// Has OpenSM clear, with the sweep's other MFT entries, those of `read` that no group owns.
-void release_unowned_mlids(osm_sm_t& sm, const Mfts& read);
-
 /// Sets the masks in OpenSM's copy, which must be clear. Throws RoutingError, having set none, if a
 /// switch of the tree has no room for the LID. Switches that take no MFTs are left out.
 void install_tree(osm_subn_t& subnet, const SwitchRecords& records, const Fabric& fabric, Lid lid,

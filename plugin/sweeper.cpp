@@ -28,6 +28,7 @@ Sweeper::Sweeper(osm_opensm_t& opensm, Supervisor& supervisor, const LiveOptions
       observer_(opensm, courier_.records, log_),
       sick_bay_(opensm, courier_, log_),
       joins_(opensm, courier_),
+      kept_trees_(opensm, log_),
       queue_watch_(opensm) {}
 
 /// OpenSM goes from a reroute with errors straight to a discovery.
@@ -45,6 +46,7 @@ void Sweeper::read_switches(bool is_new_master) {
     if (is_new_master) {
         sweeps_unfinished_ = 0;
         observer_.forget();
+        kept_trees_.note_takeover();
     }
     courier_.is_insistent = sweeps_unfinished_ >= most_sweeps_interrupted;
     if (read_tables(opensm_, courier_, log_)) observer_.is_epoch_confirmed = false;
@@ -87,8 +89,6 @@ Rollout& Sweeper::plan(SiteFiles& site, const Observer::Seen& seen, const LiveOp
     install_lfts(opensm_.subn, sweep.fabric(), sweep.unicast().lfts, sweep.lids().highest(),
                  sweep.scene().request.workers);
     has_new_lfts_ = true;
-    if (const auto& read = seen.observation.tables)
-        release_unowned_mlids(opensm_.sm, read->mfts.value());
     const Engine& chosen = *sweep.lfts().engine;
     log_(Notice::Information,
          fmt::format(
@@ -98,7 +98,9 @@ Rollout& Sweeper::plan(SiteFiles& site, const Observer::Seen& seen, const LiveOp
     if (std::exchange(last_engine_, &chosen) != &chosen) site.report(chosen, log_);
     group_policy_.reset();
     joins_.forget();
-    return supervisor_.commit(std::move(proposal));
+    Rollout& rollout = supervisor_.commit(std::move(proposal));
+    kept_trees_.begin_sweep(rollout, seen.observation.tables, options.rejoin_time);
+    return rollout;
 }
 
 Courier::Outcome Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
@@ -156,6 +158,13 @@ void Sweeper::confirm_unicast() {
         take_lfts_for_written(opensm_.subn);
 }
 
+GroupTable Sweeper::groups_in(const Sweep& sweep) {
+    if (!group_policy_)
+        group_policy_.emplace(supervisor_.policy().rules, sweep.fabric(), sweep.lids(), log_);
+    return kept_trees_.members().added_to(live_groups(opensm_.subn, sweep.fabric(), *group_policy_),
+                                          sweep.fabric());
+}
+
 void Sweeper::route_group(Lid lid) {
     Rollout* rollout = supervisor_.controller().rollout();
     if (rollout == nullptr) throw RoutingError("the LFTs are not ibweave's");
@@ -163,9 +172,7 @@ void Sweeper::route_group(Lid lid) {
     // In a sweep OpenSM asks for all groups under one hold of its lock, so none is deleted
     // meanwhile.
     const bool may_have_lost_groups = !under_way_ || !group_policy_;
-    if (!group_policy_)
-        group_policy_.emplace(supervisor_.policy().rules, sweep.fabric(), sweep.lids(), log_);
-    GroupTable groups = live_groups(opensm_.subn, sweep.fabric(), *group_policy_);
+    GroupTable groups = groups_in(sweep);
     groups.may_have_lost_groups = may_have_lost_groups;
     const MulticastTree& tree = rollout->trees().route(lid, groups);
     const std::optional<MulticastTree> in_the_way =
@@ -190,6 +197,7 @@ void Sweeper::finish() {
         supervisor_.give_up(Status::State::Unfinished);
         return;
     }
+    kept_trees_.note_as_written();
     end_in_success(sweep->rollout);
     if (!sick_bay_.hold_trials()) return;
     opensm_.subn.force_heavy_sweep = TRUE;
@@ -200,6 +208,7 @@ bool Sweeper::write_the_rest(UnderWay& sweep) {
     const bool links_are_as_routed = !sweep.has_inactive_links || observer_.note_stuck_links();
     sweep.writer.note_opensms_writes(Attribute::Mft);
     if (!sweep.writer.confirm({Attribute::Mft})) return false;
+    kept_trees_.route(sweep.rollout.trees(), groups_in(sweep.rollout.sweep()));
     if (!links_are_as_routed && sweep.rollout.has_stages_left()) return false;
     return sweep.rollout.advance(sweep.writer, NewLinks::Active) && links_are_as_routed;
 }
@@ -234,7 +243,7 @@ void Sweeper::report_unfinished(Courier::Outcome outcome) {
 
 void Sweeper::watch() {
     queue_watch_.poll();
-    if (sick_bay_.is_a_trial_due()) {
+    if (sick_bay_.is_a_trial_due() || kept_trees_.calls_for_a_sweep()) {
         const ExclusiveLock lock(opensm_);
         signal_reroute(opensm_);
     }

@@ -3,6 +3,7 @@
 #include "control/supervisor.hpp"
 #include "plan/groups/group_policy.hpp"
 #include "plugin/join_guard.hpp"
+#include "plugin/kept_trees.hpp"
 #include "plugin/observer.hpp"
 #include "plugin/opensms_writes.hpp"
 #include "plugin/sick_bay.hpp"
@@ -48,7 +49,8 @@ public:
     /// Another engine has written the tables.
     void forget();
 
-    /// Sees to OpenSM's own writes, and asks for the sweeps that they or sick switches need.
+    /// Sees to OpenSM's own writes, and asks for the sweeps that they, sick switches or kept trees
+    /// need.
     void watch();
 
 private:
@@ -66,6 +68,7 @@ private:
     Courier::Outcome begin(Rollout& rollout, bool has_inactive_links);
     bool write_in_opensms_place(UnderWay& sweep);
     bool has_errors() const { return opensm_.subn.subnet_initialization_error != 0; }
+    GroupTable groups_in(const Sweep& sweep);
     bool write_the_rest(UnderWay& sweep);
     void end_in_success(const Rollout& rollout);
     void report_unfinished(Courier::Outcome outcome);
@@ -79,6 +82,7 @@ private:
     Observer observer_;
     SickBay sick_bay_;
     JoinGuard joins_;
+    KeptTrees kept_trees_;
     std::optional<UnderWay> under_way_;
     QueueWatch queue_watch_;
     std::optional<GroupPolicy> group_policy_;  ///< For the fabric of the last commit.

@@ -92,8 +92,9 @@ four.
 	OpenSM's cache directory. *replay* and *whatif* also take the engine, the
 	number of VLs and the drains from it.
 
-*--keep-trees*
-	Leave multicast trees on their detours when cables return.
+*--keep-trees*[=0]
+	Leave multicast trees on their detours when cables return, which is the
+	default. With *=0* they go back to those cables.
 
 *--groups* _file_
 	Route these multicast groups.
@@ -421,8 +422,9 @@ Assigns LIDs, computes the tables, proves them sound and prints their figures.
 	Keep the LIDs of *--previous*, but route afresh, unless that is worse.
 
 *--drain* _part_
-	Drain this part, and exit with 1 if that cannot be done. Repeat it in each
-	run for as long as the drain is to last. The figures leave the part out.
+	Drain this part, and exit with 1 if that cannot be done or the fabric has no
+	such part. Repeat it in each run for as long as the part is there and is to
+	stay drained. The figures leave the part out.
 
 *--stages*
 	With *--previous*, also write the LFTs after each stage that changes some,
@@ -499,6 +501,9 @@ memory, before the first step. A host that comes back rejoins its groups.
 
 	*unsafe-transition*, *unsafe-mix*
 		One of the stages can loop.
+
+	*drain*
+		A drain is refused, or waits. Each of the others takes this one in.
 
 ## generate
 

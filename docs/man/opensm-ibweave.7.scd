@@ -49,15 +49,22 @@ asks for. If any option is bad, none is reloaded.
 
 *ibweave.flap-hold=*_seconds_
 	Hold a flapping cable out of service this long for each flap, from 0, which
-	turns damping off, to 3,600. The default is 5.
+	turns damping off, to 3,600. The default is 5. From its second flap on, a
+	cable is also held for twice the longest time that it has stayed up between
+	two flaps.
 
 *ibweave.stage-pause=*_milliseconds_
 	Wait this long for the packets in flight between two stages of a change,
 	from 5, the default, to 10,000.
 
-*ibweave.keep-trees=1*
-	Leave multicast trees on their detours when cables return, until a rebalance,
-	so that no member misses a packet.
+*ibweave.rejoin-time=*_seconds_
+	After a restart or a takeover, keep the multicast trees that the switches
+	hold for this long, from 0 to 3,600, while their members join again. The
+	default is 60.
+
+*ibweave.keep-trees=0*
+	Take multicast trees back to each cable that returns, though members then
+	miss packets. By default they stay on their detours until a rebalance.
 
 *ibweave.ignore-speeds=1*
 	Treat all links as equally fast.
@@ -290,8 +297,8 @@ meaning in all later releases, so it is the best thing for an alert to match.
 	Faults have moved multicast trees. Rebalance when the jobs allow it.
 
 *IBW135* "some routes wait for a rebalance"
-	A part has returned, but its routes could return only by blanking entries.
-	Rebalance when the jobs allow it.
+	A part has returned, but its routes could return only by blanking entries or
+	cutting a multicast branch. Rebalance when the jobs allow it.
 
 *IBW141* "policy: groups[0] lets all members send"
 	A sender in that rule is not in the fabric, or its name is ambiguous.

@@ -48,6 +48,9 @@ void apply_option(std::string_view option, LiveOptions& options) {
     } else if (key == "flap-hold") {
         options.flap_hold =
             std::chrono::seconds(parse_count(value, "the value", 0, longest_flap_hold.count()));
+    } else if (key == "rejoin-time") {
+        options.rejoin_time =
+            std::chrono::seconds(parse_count(value, "the value", 0, longest_rejoin_time.count()));
     } else if (key == "steer-paths") {
         options.steer_paths = parse_flag(value);
     } else if (key == "multicast-sl") {
@@ -58,7 +61,8 @@ void apply_option(std::string_view option, LiveOptions& options) {
     } else {
         throw InputError(
             "unknown key; the keys are engine, lmc, vls, renumber, ignore-speeds, threads, "
-            "keep-trees, stage-pause, flap-hold, steer-paths, multicast-sl, policy and jobs");
+            "keep-trees, stage-pause, flap-hold, rejoin-time, steer-paths, multicast-sl, policy "
+            "and jobs");
     }
 }
 
@@ -77,6 +81,7 @@ std::map<std::string, std::string> spell_options(const LiveOptions& options) {
             {"keep-trees", flag(settings.keep_trees)},
             {"stage-pause", std::to_string(options.stage_pause.count())},
             {"flap-hold", std::to_string(options.flap_hold.count())},
+            {"rejoin-time", std::to_string(options.rejoin_time.count())},
             {"steer-paths", flag(options.steer_paths)},
             {"multicast-sl", unless_zero(options.multicast_sl.value_or(0))},
             {"jobs", escape(options.jobs_file)},
@@ -93,6 +98,7 @@ Reloaded reload_options(LiveOptions& options, const LiveOptions& fresh) {
     options.jobs_file = fresh.jobs_file;
     options.stage_pause = fresh.stage_pause;
     options.flap_hold = fresh.flap_hold;
+    options.rejoin_time = fresh.rejoin_time;
     const auto after = spell_options(options);
     Reloaded reloaded;
     for (const auto& [key, value] : spell_options(fresh)) {

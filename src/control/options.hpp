@@ -15,6 +15,7 @@ inline constexpr std::chrono::milliseconds shortest_stage_pause{5};
 inline constexpr std::chrono::milliseconds longest_stage_pause{10'000};
 
 inline constexpr std::chrono::seconds longest_flap_hold{3600};
+inline constexpr std::chrono::seconds longest_rejoin_time{3600};
 
 /// The options of the plugin, most of which the service has too.
 struct LiveOptions {
@@ -25,6 +26,8 @@ struct LiveOptions {
     std::chrono::seconds flap_hold{5};  ///< For each flap of a cable.
     bool steer_paths = false;
     std::optional<std::uint8_t> multicast_sl;
+    std::chrono::seconds rejoin_time{
+        60};  ///< For which a new master keeps the trees that it finds.
 };
 
 /// Reads the `ibweave.` words of event_plugin_options. A bad one is logged and skipped, since a

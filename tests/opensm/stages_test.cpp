@@ -47,15 +47,14 @@ TEST_F(OnTheWire, ASwitchOverFromAnotherEngineAndItsTreesIsStaged) {
                .engine = engine,
                .plugins = "(null)"},
               0);
-        request("join", *whole, 1, every(4, 0, *whole));
+        groups = {request("join", *whole, 1, every(4, 0, *whole))};
         settle();
         ASSERT_THAT(live->log(), HasSubstr(std::string(engine) + " tables configured"));
         live->stop_sm();
         forget_the_wire();
-        live->start_sm_and_wait(recorded());
+        live->start_sm_and_wait(recorded({.options = "ibweave.rejoin-time=3600"}));
         settle();
         EXPECT_GT(judge_writes().stages, 2U) << engine;
-        EXPECT_THAT(live->read_multicast(*whole), IsEmpty());
         expect_sound();
     }
 }
