@@ -64,7 +64,8 @@ Where a command takes _tables_, name them in one of two ways.
 
 *--tables* _directory_
 	A directory that *route* or ibdiagnet has written, or OpenSM's cache
-	directory under the plugin.
+	directory under the plugin. Of SMs that share that, the one whose tables are
+	for this fabric is taken, as it is for *--previous*.
 
 *--lfts* _file_ [*--mcfdbs* _file_]
 	Any engine's dumps of its LFTs and MFTs.
@@ -244,6 +245,12 @@ Prints the status, and exits with 1 unless ibweave is in charge. It needs no
 privilege but to read the cache directory. *--prometheus* prints metrics for the
 node exporter's textfile collector, each with its own help text. *--out*
 replaces a file atomically.
+
+Without *--sm-port* and *--switches*, the metrics are for all SMs that share the
+cache directory, and for the services whose own is directly inside it or, by
+default, inside /var/lib/ibweave. If there are several, the label sm has the port
+GUID or the service's directory. The exit code is then 0 only if one is in charge,
+and each other is too or is a standby.
 
 *--switches* reads all LFTs from the switches, compares them with ibweave's, and
 exits with 1 if an entry differs. It can give a false alarm during a change.
