@@ -17,10 +17,14 @@ if(IBWEAVE_PLUGIN)
     add_executable(commands_benchmark commands.cpp)
     target_link_libraries(commands_benchmark PRIVATE timed_subnet)
 
-    add_executable(events_benchmark events.cpp)
-    target_link_libraries(events_benchmark PRIVATE timed_subnet)
-    target_compile_definitions(events_benchmark PRIVATE IBWEAVE_WIRE_RECORDER="$<TARGET_FILE:wire_recorder>")
-    add_dependencies(events_benchmark wire_recorder)
+    foreach(name events deaths)
+        add_executable(${name}_benchmark ${name}.cpp)
+        target_link_libraries(${name}_benchmark PRIVATE timed_subnet)
+        target_compile_definitions(${name}_benchmark PRIVATE
+                                   IBWEAVE_WIRE_RECORDER="$<TARGET_FILE:wire_recorder>")
+        add_dependencies(${name}_benchmark wire_recorder)
+    endforeach()
+    target_sources(deaths_benchmark PRIVATE ../opensm/wire.cpp)
 
     add_executable(search_benchmark search.cpp)
     target_link_libraries(search_benchmark PRIVATE timed_subnet)

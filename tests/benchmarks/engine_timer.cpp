@@ -72,7 +72,7 @@ std::string judge_tables() {
     const LidMap lids = read_live_lids(sm->subn, fabric);
     Lfts tables(fabric.switch_count(), lids.highest());
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        const std::uint8_t* row = live_switch(sm->subn, fabric.switches()[at].guid).new_lft;
+        const std::uint8_t* row = find_live_switch(sm->subn, fabric.switches()[at].guid)->new_lft;
         for (Lid lid{1}; lid <= lids.highest(); lid = lid + 1)
             tables.column(lid)[at] = Port{row[number(lid)]};
     }

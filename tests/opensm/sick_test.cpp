@@ -264,10 +264,11 @@ TEST_F(WithASickSwitch, OneThatIsBusyForItsSlToVlTablesIsFoundOutAndGetsThemLate
 /// A cable whose repair blanks entries, and the LFT writes up to the end of that stage.
 std::pair<LinkIndex, std::uint32_t> repair_that_blanks(const Fabric& fabric) {
     for (const LinkIndex cable : cables_between_switches(fabric)) {
-        const auto subnet = routed(inventory_of(fabric));
-        subnet->sweep(fabric.without_cable(cable));
+        OfflineSubnet subnet({}, log_nothing);
+        subnet.sweep(fabric);
+        subnet.sweep(fabric.without_cable(cable));
         std::uint64_t writes = 0;
-        for (const Stage& stage : subnet->rollout().stages()) {
+        for (const Stage& stage : subnet.rollout().stages()) {
             writes += stage.figures.blocks;
             if (stage.figures.blanked > 0) return {cable, writes};
         }
@@ -276,7 +277,7 @@ std::pair<LinkIndex, std::uint32_t> repair_that_blanks(const Fabric& fabric) {
 }
 
 TEST_F(WithASickSwitch, TheSaAnswersFromTheFinalTablesWhileEntriesAreBlank) {
-    start({"hypercube", "5", "1"}, recorded(), 0);
+    start({"hypercube", "5", "2"}, recorded(), 0);
     const auto [cable, writes] = repair_that_blanks(*whole);
     live->delay_losses(std::chrono::hours(1));
     for (SwitchIndex at = 0; at < whole->switch_count(); ++at)
