@@ -63,6 +63,16 @@ const char* name_of_sm_state(unsigned state) {
     return std::array{"not_active", "discovering", "standby", "master"}.at(std::min(state, 3U));
 }
 
+/// Until the LID manager has run, the ports name the master that set them up last.
+LastMaster last_master(const osm_subn_t& subnet) {
+    const osm_port_t* port = osm_get_port_by_guid(&subnet, subnet.sm_port_guid);
+    if (port == nullptr || port->p_physp->port_info.master_sm_base_lid == 0)
+        return LastMaster::Unknown;
+    const ib_port_info_t& info = port->p_physp->port_info;
+    return info.master_sm_base_lid == info.base_lid ? LastMaster::ThisPort
+                                                    : LastMaster::AnotherPort;
+}
+
 class Adapter {
 public:
     Adapter(osm_opensm_t& opensm, Algorithms algorithms)
@@ -151,7 +161,7 @@ public:
         attempt(Notice::StateNotLoaded, "routing afresh",
                 [&] { stored = supervisor_.load_state(sm_port()); });
         const ExclusiveLock lock(opensm_);
-        supervisor_.take_charge(std::move(stored));
+        supervisor_.take_charge(std::move(stored), last_master(opensm_.subn));
     }
 
     void after_unicast() { sweeper_.confirm_unicast(); }

@@ -38,9 +38,8 @@ std::set<std::string> names_done_in(const Sweep& sweep) {
 
 }  // namespace
 
-void DrainLedger::resume(const std::optional<StoredState>& stored, Author author,
-                         bool was_standby) {
-    resumption_ = {author, was_standby};
+void DrainLedger::resume(const std::optional<StoredState>& stored, Author author, LastMaster last) {
+    resumption_ = {author, last};
     record_ = stored && stored->sm ? stored->sm->drains : DrainRecord{};
     if (!stored || stored->sm) return;
     for (const std::string& name : drains_behind(stored->state))
@@ -62,21 +61,26 @@ void DrainLedger::take_over(const Observation& observation, const UnicastState* 
     const FormerMaster former(observation, state);
     const DrainNames parts(*observation.survey.fabric, observation.lids);
     const bool is_foreign = resumption_->author == Author::Another;
+    const bool is_takeover = is_foreign || resumption_->last == LastMaster::AnotherPort;
+    // What has routed from this port meanwhile was a stock engine, even if its tables equal ours.
+    const bool is_restart = !is_foreign && resumption_->last == LastMaster::ThisPort;
+    const auto has_ended = [&](const Drain& drain) {
+        return !is_restart && former.has_ended(drain);
+    };
     std::vector<std::string> old = is_foreign ? record_.ended : std::vector<std::string>();
     std::vector<StoredDrain> next;
     for (StoredDrain drain : record_.asked) {
         const Drain found = parts.find(drain.name);
-        if (drain.is_done && former.has_ended(found)) {
+        if (drain.is_done && has_ended(found)) {
             old.push_back(drain.name);
             continue;
         }
-        const bool is_takeover =
-            is_foreign || resumption_->was_standby || (former.has_routed() && !former.uses(found));
-        if (drain.is_done && is_takeover) drain.source = DrainSource::FormerMaster;
+        if (drain.is_done && (is_takeover || (former.has_routed() && !former.uses(found))))
+            drain.source = DrainSource::FormerMaster;
         next.push_back(std::move(drain));
     }
     for (const std::string& name : old) {
-        if (former.has_ended(parts.find(name))) record_.lapsed.push_back(name);
+        if (has_ended(parts.find(name))) record_.lapsed.push_back(name);
     }
     std::vector<std::string> known = names_in(next);
     if (policy != nullptr)

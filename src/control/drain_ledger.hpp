@@ -5,13 +5,16 @@
 
 namespace ibweave {
 
+/// Which master the SM's own port still names, when that SM takes charge.
+enum class LastMaster : std::uint8_t { Unknown, ThisPort, AnotherPort };
+
 /// Which drains are asked for, and by whom: the policy's, corrected by what a former master did.
 class DrainLedger {
 public:
     /// Who wrote the state that an SM starts from.
     enum class Author : std::uint8_t { ThisSm, Another };
 
-    void resume(const std::optional<StoredState>& stored, Author author, bool was_standby);
+    void resume(const std::optional<StoredState>& stored, Author author, LastMaster last);
     bool is_resuming() const { return resumption_.has_value(); }
 
     // For these two, `policy` is null while no good one has been read.
@@ -34,7 +37,7 @@ public:
 private:
     struct Resumption {
         Author author;
-        bool was_standby;
+        LastMaster last;
     };
 
     void follow(const Observation& observation, const std::vector<std::string>& policy);

@@ -89,17 +89,11 @@ void StatusBoard::update(const std::function<void(Status&)>& change) {
     const Status::State earlier = status_.state;
     change(status_);
     if (status_.state != earlier) status_.since = seconds_since_1970();
-    was_standby_ |= status_.state == Status::State::Standby;
     withdraw_promises(status_);
 }
 
 void StatusBoard::set_state(Status::State state) {
     update([&](Status& status) { status.state = state; });
-}
-
-bool StatusBoard::take_standby_mark() {
-    const std::scoped_lock lock(mutex_);
-    return std::exchange(was_standby_, false);
 }
 
 Status StatusBoard::status() const {

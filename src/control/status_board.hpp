@@ -28,9 +28,6 @@ public:
 
     Status status() const;
 
-    /// Whether the SM has been a standby since the last call.
-    bool take_standby_mark();
-
 private:
     struct Entry {
         Notice notice;
@@ -41,7 +38,6 @@ private:
     mutable std::mutex mutex_;
     Status status_;
     std::vector<Entry> entries_;
-    bool was_standby_ = false;
 };
 
 /// Only whoever routes can say that a part is free of traffic.

@@ -29,11 +29,11 @@ void Supervisor::follow_files(const LiveOptions& options) {
     board_->update([&](Status& status) { status.jobs_file = jobs_file; });
 }
 
-void Supervisor::take_charge(std::optional<StoredState> stored) {
+void Supervisor::take_charge(std::optional<StoredState> stored, LastMaster last) {
     if (stored) policy_.resume(*stored);
     const bool is_foreign = stored && stored->sm && stored->sm->author != cache_.author();
     drains_.resume(stored, is_foreign ? DrainLedger::Author::Another : DrainLedger::Author::ThisSm,
-                   board_->take_standby_mark());
+                   last);
     census_.resume(stored);
     controller_.resume(stored ? epoch_of(std::move(stored->state)) : Epoch{});
     cables_.forget_fabric();

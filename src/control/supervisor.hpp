@@ -26,7 +26,7 @@ public:
     }
 
     /// Starts anew from what an earlier SM has stored.
-    void take_charge(std::optional<StoredState> stored);
+    void take_charge(std::optional<StoredState> stored, LastMaster last = LastMaster::Unknown);
 
     /// Cables that have `bounced` were down since the last observation. Throws Refusal.
     Proposal propose(const Observation& observation, const CableEnds& bounced,

@@ -108,17 +108,22 @@ TEST_F(TwoMasters, FailingBackRevivesNoDrainThatHasEnded) {
     fail_over(true);
     ASSERT_EQ(ask(second, {"undrain", spine}).status, 0);
     const Lfts ended = lfts();
-    stop_second();
-    const std::string own_state = first().read("ibweave.state");
-    for (const std::string& state : {second.read("ibweave.state"), own_state, std::string()}) {
-        if (!state.empty()) first().write("ibweave.state", state);
+    const auto expect_it_to_have_lapsed = [&] {
         start_first();
         EXPECT_THAT(drains_of(first()), ElementsAre("drained by policy"));
         EXPECT_THAT(ask(first(), {"status"}).output,
                     AllOf(HasSubstr("the policy lists \"L2-00001\""), HasSubstr("[IBW156]")));
         EXPECT_TRUE(lfts() == ended);
-        if (!state.empty()) live->stop_sm();
+    };
+    for (const std::string& state : {second.read("ibweave.state"), first().read("ibweave.state")}) {
+        stop_second();
+        first().write("ibweave.state", state);
+        expect_it_to_have_lapsed();
+        live->stop_sm();
+        start_second();
     }
+    stop_second();
+    expect_it_to_have_lapsed();
     EXPECT_EQ(ask(first(), {"drain", spine}).status, 0);
     EXPECT_EQ(drains_of(first()), Words(2, "drained by policy"));
     EXPECT_THAT(ask(first(), {"status"}).output, Not(HasSubstr("[IBW156]")));
@@ -133,6 +138,14 @@ TEST_F(TwoMasters, FailingBackKeepsADrainThatWasMadeMeanwhile) {
     start_first();
     EXPECT_THAT(drains_of(first()), ElementsAre("drained by former_master"));
     EXPECT_TRUE(lfts() == meanwhile);
+}
+
+TEST_F(TwoMasters, FailingBackIsATakeoverEvenIfNoEntryHasChanged) {
+    fail_over(true);
+    stop_second();
+    first().write("policy.json", "{}");
+    start_first();
+    EXPECT_EQ(drains_of(first()), Words(2, "drained by former_master"));
 }
 
 TEST_F(TwoMasters, APlainRestartObeysAnEditedPolicy) {
@@ -160,7 +173,7 @@ TEST_F(TwoMasters, AStockEnginesTablesShowNoDrain) {
 }
 
 TEST_F(TwoMasters, AStockEngineEndsNoDrain) {
-    for (const char* engine : {"updn", "ftree"}) {
+    for (const char* engine : {"minhop", "updn", "ftree", "dfsssp"}) {
         live->stop_sm();
         live->start_sm_and_wait({.engine = engine, .plugins = "(null)"});
         live->stop_sm();
