@@ -1,10 +1,9 @@
 // What to do about an SMP that fails.
 //
 // Idea. On hardware each loss blocks one of four places on the wire for most of a second, so
-// nothing more is sent after the first. If a trap has come, or the switch does not answer a probe
-// either, then it or a part of the way to it has died, and only a discovery can help. If it does
-// answer, the SMP is sent again. A switch that goes on failing is sick, and the others are served
-// without it.
+// nothing more is sent after the first. If a trap has come, or several switches do not answer a
+// probe either, a part of the way has died, and only a discovery can help. A switch that answers is
+// sent the SMP again. One that goes on failing is sick, and the others are served without it.
 //
 // Invariant. Whatever a switch was sent and has not confirmed is in its record.
 //
@@ -96,6 +95,8 @@ bool Courier::probe(Smps& failed, Smps& queue) {
         if (smp.is_lost && std::ranges::count(probes, smp.to, &Smp::to) == 0)
             probes.push_back({smp.to, {Attribute::NodeDescription}, {}, 1, smp.first_sent});
     }
+    // If the way to it were at fault, others would have lost packets too.
+    const bool is_to_blame = is_insistent || (probes.size() == 1 && outcome_ == Outcome::Confirmed);
     while (!probes.empty()) {
         if (osm_exit_flag != 0 || (opensm_.subn.force_heavy_sweep != 0 && !is_insistent))
             return false;
@@ -104,7 +105,8 @@ bool Courier::probe(Smps& failed, Smps& queue) {
                 probes.push_back(lost);
                 continue;
             }
-            if (!is_insistent) return false;
+            if (!is_to_blame) return false;
+            opensm_.subn.force_heavy_sweep = TRUE;
             for (const Attribute table : {Attribute::Lft, Attribute::Mft, Attribute::Sl2Vl})
                 give_up(lost.to, table, failed, queue);
         }

@@ -18,8 +18,9 @@ StageWriter::StageWriter(osm_opensm_t& opensm, Courier& courier, const Rollout& 
       fabric_(rollout.sweep().fabric()),
       pace_(pace),
       log_(std::move(log)),
-      leaves_lfts_to_opensm_(!rollout.update() || !(rollout.is_staged() || are_to_be_activated ||
-                                                    rollout.sweep().scene().read)),
+      leaves_lfts_to_opensm_(
+          !rollout.update() ||
+          (rollout.stages().empty() && !are_to_be_activated && !rollout.sweep().scene().read)),
       lfts_(fabric_.switch_count()) {
     for (const Switch& node : fabric_.switches())
         switches_.push_back(find_live_switch(opensm_.subn, node.guid));

@@ -19,8 +19,8 @@ public:
         Clock::time_point& last_write;  ///< It is kept up to date.
     };
 
-    /// What the arguments refer to must outlive the writer. LFTs that can be written at once are
-    /// left to OpenSM, unless links `are_to_be_activated` after them, or some switch is sick.
+    /// What the arguments refer to must outlive the writer. It leaves the LFTs of a cold subnet to
+    /// OpenSM, and also those that stay, unless links `are_to_be_activated` or a switch is sick.
     StageWriter(osm_opensm_t& opensm, Courier& courier, const Rollout& rollout, Pace pace,
                 bool are_to_be_activated, Log log);
 

@@ -199,7 +199,7 @@ TEST_F(WithASickSwitch, ARestartBesideADeafOrASilentOneRoutesRoundIt) {
 }
 
 TEST_F(WithASickSwitch, OneThatDiesAmongTheWritesCostsFewTimeouts) {
-    // The first change has stages, and the second is left to OpenSM.
+    // The first change has stages, and the second is written at once.
     for (const char* change : {R"({"drain": ["L2-00003"]})", ""}) {
         start({"mport", "8", "3"},
               recorded({.options = "ibweave.policy=policy.json", .extra = "lmc 3"}));
