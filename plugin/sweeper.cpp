@@ -109,7 +109,8 @@ Courier::Outcome Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
         {opensm_, courier_, rollout, {options_.stage_pause, last_write_}, has_inactive_links, log_},
         has_inactive_links};
     if (!rollout.advance(sweep.writer, NewLinks::Waiting)) return sweep.writer.outcome();
-    if (!rollout.stages().empty()) sweep.writer.await_packets_in_flight();
+    if (rollout.is_staged() || (has_inactive_links && !rollout.stages().empty()))
+        sweep.writer.await_packets_in_flight();
     vls_.report_replaced_settings();
     sweep.running_vls = vls_.show_due_vls();
     if (!sweep.writer.leaves_lfts_to_opensm() && !write_in_opensms_place(sweep)) {

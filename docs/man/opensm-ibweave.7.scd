@@ -272,17 +272,20 @@ meaning in all later releases, so it is the best thing for an alert to match.
 *IBW125* "written in ...; unsafe"
 	A stage of multicast trees could not be proven.
 
-*IBW126* "3 LFT blocks could not be read"
-	The line names a switch. At a start the blocks count as blank. After a
-	failed stage, no table changes until they can be read.
+*IBW126* "the tables could not all be read"
+	The fabric changed while they were being read. It is discovered again.
 
 *IBW127* "the sweep had errors"
 	Some switch or port did not take its settings. OpenSM's own errors name the
 	cause, and its next sweep is a heavy one.
 
 *IBW128* "the change stops at a proven stage"
-	A switch did not confirm a write, or a link did not become Active. The next
-	sweep goes on.
+	A switch went out of reach among the writes, or a link did not become
+	Active. The next sweep goes on.
+
+*IBW129* "cable ... was not discovered, though it may be Active"
+	An SMP was lost during discovery. Routes keep off the cable, and OpenSM
+	takes it out of Active until a later sweep finds it.
 
 *IBW131* "a rebalance would lower the load on the busiest link", or "raise the bandwidth of random permutations"
 	Rebalance when the jobs allow it.
@@ -369,6 +372,11 @@ meaning in all later releases, so it is the best thing for an alert to match.
 
 *IBW213* "2 switches are cut off"
 	They get no routes.
+
+*IBW214* "switch ... does not confirm its LFT", or "does not answer"
+	Routes go round that switch, and the rest of the fabric is repaired as
+	usual. The plugin and the service both log this. Reset the switch, or
+	drain and replace it. Its routes come back when it answers again.
 
 *IBW221* "engine mlid is passed over", or "a repair is passed over"
 	The next engine or repair is tried.

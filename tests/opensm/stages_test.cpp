@@ -113,23 +113,20 @@ TEST_F(OnTheWire, AnSmThatIsStoppedAmongTheStagesLeavesAStateThatTheNextFinishes
     }
 }
 
-TEST_F(OnTheWire, NoStageFollowsOneThatASwitchLeavesUnanswered) {
+TEST_F(OnTheWire, ASwitchOverGoesOnRoundASwitchThatLeavesAStageUnanswered) {
     for (const char* engines : {"ibweave,no_fallback", "ibweave,minhop"}) {
         start({"torus", "5,6"}, {.engine = "nue", .plugins = "(null)"}, 0);
         live->stop_sm();
-        live->start_sm(recorded({.extra = "transaction_timeout 50\ntransaction_retries 0",
-                                 .engine = engines,
-                                 .environment = {fmt::format("SIGNAL_AT=1 {}", SIGSTOP)}}));
-        live->await_log("entries change");
-        ASSERT_TRUE(eventually([&] { return live->sm().is_stopped(); }));
-        live->change("Error " + name_of(9) + " 100 25");
-        live->sm().signal(SIGCONT);
-        live->await_log("IBW128", 4);
-        EXPECT_EQ(live->times_logged("entries change"), 1U);
-        EXPECT_THAT(live->log(), Not(HasSubstr("minhop tables")));
-        live->change("Error " + name_of(9) + " 0 25");
+        make_sick(9, Sickness::mute_on(Sickness::lft).from_lft_write(1));
+        live->start_sm_and_wait(recorded({.engine = engines}));
         settle();
+        EXPECT_THAT(live->log(), AllOf(HasSubstr("IBW214"), Not(HasSubstr("minhop tables"))));
         EXPECT_GT(judge_writes().stages, 2U);
+        heal(9);
+        settle();
+        live->await_log("takes its tables again");
+        settle();
+        judge_writes();
         expect_sound();
     }
 }
