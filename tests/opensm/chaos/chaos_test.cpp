@@ -48,7 +48,8 @@ protected:
             try {
                 run_steps(site, chaos);
                 std::cout << fmt::format("seed {}: {} steps, {} stages judged\n", seed, steps_,
-                                         site.hardware().stages_judged());
+                                         site.hardware().stages_judged())
+                          << std::flush;
             } catch (const std::exception& broken) {
                 ADD_FAILURE() << fmt::format(
                     "seed {}: {}\n{}\n\n{}\nTo replay: {}", seed, broken.what(), chaos.story(),
@@ -72,7 +73,7 @@ private:
         const std::string test = ::testing::UnitTest::GetInstance()->current_test_info()->name();
         return fmt::format(
             "IBWEAVE_CHAOS_SHAPE='{}' IBWEAVE_CHAOS_SEED={} IBWEAVE_CHAOS_STEPS={} chaos_test "
-            "--gtest_also_run_disabled_tests --gtest_filter='*.{}/*'",
+            "--gtest_filter='*.{}/*'",
             GetParam().recipe, seed, steps_, test.substr(0, test.find('/')));
     }
 
@@ -83,7 +84,7 @@ TEST_P(InChaos, EveryPromiseHolds) {
     run_seeds(false);
 }
 
-TEST_P(InChaos, DISABLED_EveryPromiseHoldsWithSickSwitches) {
+TEST_P(InChaos, EveryPromiseHoldsWithSickSwitches) {
     run_seeds(true);
 }
 

@@ -27,6 +27,34 @@ PortState state_set_by(const umad_smp& smp) {
                : PortState::Unchanged;
 }
 
+/// The Sets that took effect. Writes of tables belong to one stage until all are answered and the
+/// wire has rested for the pause. Changes of the ports' states are stages of their own.
+std::vector<std::vector<const WireRecord*>> stages_among(std::span<const WireRecord> packets) {
+    std::vector<std::vector<const WireRecord*>> stages(1);
+    std::map<std::uint32_t, const WireRecord*> unanswered;
+    std::chrono::steady_clock::time_point last_write;
+    bool sets_states = false;
+    const auto begins_a_stage = [&](const WireRecord& write) {
+        if (!write.is_about_a_table())
+            return state_set_by(write.smp) != PortState::Unchanged &&
+                   !std::exchange(sets_states, true);
+        return std::exchange(sets_states, false) ||
+               (unanswered.empty() && write.time - last_write >= stage_pause);
+    };
+    for (const WireRecord& packet : packets) {
+        if (packet.is_sent && packet.smp.method == UMAD_METHOD_SET && !packet.is_void) {
+            if (begins_a_stage(packet)) stages.emplace_back();
+            unanswered[id_of(packet.smp)] = &packet;
+        }
+        if (!packet.is_an_answer()) continue;
+        const auto write = unanswered.extract(id_of(packet.smp));
+        if (!write || packet.is_void) continue;
+        stages.back().push_back(write.mapped());
+        if (packet.is_about_a_table()) last_write = packet.time;
+    }
+    return stages;
+}
+
 }  // namespace
 
 Hardware::Hardware(const Fabric& fabric)
@@ -90,35 +118,12 @@ void Hardware::reboot(SwitchIndex at) {
     before_stage_ = tables();
 }
 
-/// Idea: writes belong to one stage until all are answered and the wire has rested for the pause.
-/// A port that changes its state meets only the tables as they are by then.
 std::optional<std::string> Hardware::play(std::span<const WireRecord> packets) {
-    std::optional<std::string> loop;
-    const auto end = [&] {
-        if (auto found = end_stage(); !loop) loop = std::move(found);
-    };
-    std::map<std::uint32_t, const WireRecord*> unanswered;
-    std::chrono::steady_clock::time_point last_write;
-    bool sets_states = false;
-    for (const WireRecord& packet : packets) {
-        if (packet.is_sent) {
-            if (packet.smp.method != UMAD_METHOD_SET || packet.is_void) continue;
-            const bool has_rested = unanswered.empty() && packet.time - last_write >= stage_pause;
-            if (packet.is_about_a_table()) {
-                if (std::exchange(sets_states, false) || has_rested) end();
-            } else if (state_set_by(packet.smp) != PortState::Unchanged) {
-                if (!std::exchange(sets_states, true)) end();
-            }
-            unanswered[id_of(packet.smp)] = &packet;
-        } else if (packet.is_an_answer()) {
-            const auto write = unanswered.extract(id_of(packet.smp));
-            if (!write || packet.is_void) continue;
-            apply(*write.mapped());
-            if (packet.is_about_a_table()) last_write = packet.time;
-        }
+    for (const std::vector<const WireRecord*>& stage : stages_among(packets)) {
+        for (const WireRecord* write : stage) apply(*write);
+        if (auto loop = end_stage()) return loop;
     }
-    end();
-    return loop;
+    return std::nullopt;
 }
 
 void Hardware::apply(const WireRecord& write) {

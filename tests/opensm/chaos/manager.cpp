@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <deque>
 #include <fstream>
@@ -16,13 +17,17 @@ namespace ibweave::testing {
 
 namespace {
 
-/// Text that changes whenever a thread of the process has run, or nothing if one wants to run now.
+/// Text that changes whenever a thread of the process has run, or nothing if one wants to run or
+/// only pauses.
 std::optional<std::string> sleep_record_of(pid_t process) {
     std::string record;
     std::error_code has_ended;
     for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process),
                                                     has_ended);
          thread != end(thread); thread.increment(has_ended)) {
+        long call = -1;
+        std::ifstream(thread->path() / "syscall") >> call;
+        if (call == SYS_clock_nanosleep) return std::nullopt;
         std::ifstream status(thread->path() / "status");
         for (std::string line; std::getline(status, line);) {
             if (line.starts_with("State:") && !line.starts_with("State:\tS")) return std::nullopt;
@@ -73,15 +78,15 @@ void Manager::order(const std::string& command) const {
     std::ofstream(home_.path() / "commands") << command << '\n';
 }
 
-/// Idea: OpenSM tells nobody that it has no sweep left to do, but the kernel does. A thread whose
-/// pause ends wants to run, however slow the machine is. So if none of the SM's or of ibsim's has
-/// wanted to for longer than a pause between stages, then no packet, trap or stage is left.
+/// Idea: OpenSM tells nobody that it has no sweep left to do, but the kernel does, however slow the
+/// machine is. If all threads of the SM and of ibsim wait for an event, and a second look shows
+/// that none has run, then no packet, trap or stage is left.
 bool Manager::is_idle() const {
     const auto record = [&] {
         return std::array{sleep_record_of(process_->id()), sleep_record_of(subnet_.simulator_id())};
     };
     const auto before = record();
-    std::this_thread::sleep_for(2 * stage_pause);
+    std::this_thread::sleep_for(stage_pause);
     return before[0] && before[1] && record() == before;
 }
 

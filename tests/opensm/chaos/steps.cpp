@@ -1,8 +1,11 @@
 #include "opensm/chaos/steps.hpp"
 
+#include <iostream>
+
 #include "control/watched_file.hpp"
 #include "formats/state/state_file.hpp"
 #include "opensm/status_fixture.hpp"
+#include "support/stopwatch.hpp"
 
 namespace ibweave::testing {
 
@@ -51,9 +54,15 @@ void Chaos::step() {
     story_ += fmt::format("\n{}:", ++steps_);
     std::vector<Kind> lots;
     for (const Kind& kind : kinds_) lots.insert(lots.end(), kind.weight, kind);
+    Stopwatch stopwatch;
     (this->*any_of(lots).act)();
     site_.run();
     site_.judge();
+    const double seconds = stopwatch.lap();
+    if (seconds > 5)
+        std::cout << fmt::format("This took {:.0f} s:{}", seconds,
+                                 story_.substr(story_.rfind('\n')))
+                  << std::endl;
 }
 
 void Chaos::end() {
@@ -225,7 +234,7 @@ void Chaos::request(const std::string& action, unsigned group) {
                !site_.hardware().plugged()[fabric_.link_to(host)];
     });
     tell(fmt::format("{} hosts {} group {}", hosts.size(), action, group));
-    if (hosts.empty()) return;
+    if (hosts.empty() || !working.contains(site_.master().host().attached_switch)) return;
     site_.master().resume();
     try {
         site_.subnet.request(action, fmt::format("ff12:7e57:ffff::{}", group), fabric_, hosts);
