@@ -61,7 +61,11 @@ TEST_F(InService, ASpineIsDrainedPulledAndPutBackWithNoPacketDropped) {
         EXPECT_EQ(operate({"undrain", name}).status, 0);
         const Writes returning = judge_writes();
         EXPECT_TRUE(returning.blanked == 0 && !returning.drop) << name;
-        EXPECT_TRUE(installed->lfts == first.lfts && installed->mfts == before.mfts) << name;
+        EXPECT_TRUE(installed->mfts == before.mfts) << name;
+        // The last drain changes the order of the switches, which the trees then hold on to.
+        const bool do_routes_wait = name == std::string_view("L2-00000");
+        EXPECT_EQ(installed->lfts != first.lfts, do_routes_wait) << name;
+        EXPECT_EQ(live->times_logged("[IBW135]") > 0, do_routes_wait) << name;
     }
     EXPECT_THAT(live->log(),
                 AllOf(Not(HasSubstr("ERROR")), HasSubstr("switch down: \"L3-00005\"")));
