@@ -1,7 +1,7 @@
 add_library(plugin_adapter STATIC adapter.cpp configuration.cpp courier.cpp
             join_guard.cpp kept_trees.cpp layout_guard.cpp lft_blocks.cpp lid_step.cpp live_fabric.cpp
             live_groups.cpp mft_blocks.cpp observer.cpp opensms_writes.cpp path_steering.cpp sick_bay.cpp
-            site_files.cpp smp.cpp stage_writer.cpp sweeper.cpp switch_record.cpp table_reader.cpp
+            site_files.cpp smp.cpp smp_queue.cpp stage_writer.cpp sweeper.cpp switch_record.cpp table_reader.cpp
             vl_step.cpp)
 # Tests link other builds of this file in its place.
 set_source_files_properties(layout_guard.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

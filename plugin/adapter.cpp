@@ -148,8 +148,7 @@ public:
             supervisor_.follow_files(options());
             site_.follow();
         });
-        const bool is_new =
-            !std::exchange(state_loaded_, true) || opensm_.subn.coming_out_of_standby != 0;
+        const bool is_new = begins_a_term();
         attempt(Notice::LftsUnread, "the tables could not be read",
                 [&] { sweeper_.read_switches(is_new); });
         attempt(Notice::LidsLeftToOpenSm, "LIDs are left to OpenSM", [&] {
@@ -179,6 +178,7 @@ public:
     }
 
     void after_sweep() {
+        was_taking_over_ = false;
         if (engine_ == nullptr) return;
         if (opensm_.routing_engine_used != engine_) {
             sweeper_.forget();
@@ -203,11 +203,20 @@ private:
     const LiveOptions& options() const { return configuration_.options(); }
     Guid sm_port() const { return Guid{cl_ntoh64(opensm_.subn.sm_port_guid)}; }
 
+    /// OpenSM says that it comes out of standby until one of its sweeps has run to the end.
+    bool begins_a_term() {
+        const bool is_first = !std::exchange(state_loaded_, true);
+        const bool is_taking_over = opensm_.subn.coming_out_of_standby != 0;
+        const bool has_begun = was_taking_over_.exchange(is_taking_over);
+        return is_first || (is_taking_over && !has_begun);
+    }
+
     /// OpenSM gives a plugin no timer, and calls a standby's not at all.
     void watch() noexcept {
         attempt(Notice::StatusNotSaved, "the policy is not watched", [&] {
             const bool is_master = with_sm_state(opensm_, [&](unsigned state) {
                 supervisor_.board().update([&](Status& status) { show_sm_state(state, status); });
+                if (state == IB_SMINFO_STATE_STANDBY) was_taking_over_ = false;
                 return state == IB_SMINFO_STATE_MASTER;
             });
             if (sm_port() != Guid{}) supervisor_.cache().publish_as(sm_port());
@@ -340,6 +349,7 @@ private:
     bool said_idle_ = false;
     bool state_loaded_ = false;
     bool is_mismatched_ = false;
+    std::atomic<bool> was_taking_over_ = false;
     std::atomic<bool> is_named_ = false;  ///< For the watcher: whether `engine_` is set.
     std::optional<Poller> watcher_;       ///< Last, as it uses the others.
 };

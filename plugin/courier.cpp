@@ -28,23 +28,8 @@ constexpr unsigned most_tries = 12;
 constexpr std::chrono::milliseconds pause_when_busy{5};
 
 bool is_hopeless(const Smp& smp) {
-    return smp.tries >= most_tries ||
-           (smp.tries > 1 && std::chrono::steady_clock::now() - smp.first_sent >= longest_patience);
+    return smp.tries >= most_tries || (smp.tries > 1 && smp.waited >= longest_patience);
 }
-
-/// OpenSM takes each lost Set for an error of the sweep, although we mend it.
-class BorrowedErrorFlag {
-public:
-    explicit BorrowedErrorFlag(osm_subn_t& subnet)
-        : flag_(subnet.subnet_initialization_error), before_(flag_) {}
-    BorrowedErrorFlag(const BorrowedErrorFlag&) = delete;
-    BorrowedErrorFlag& operator=(const BorrowedErrorFlag&) = delete;
-    ~BorrowedErrorFlag() { flag_ = before_; }
-
-private:
-    boolean_t& flag_;
-    boolean_t before_;
-};
 
 void pause_if_refused(osm_opensm_t& opensm, const Smps& failed) {
     const auto refused = std::ranges::find(failed, false, &Smp::is_lost);
@@ -85,7 +70,7 @@ void Courier::take_for_sent(const Smps& writes) {
 bool Courier::try_once(const Smp& smp) {
     const BorrowedErrorFlag flag(opensm_.subn);
     Smps queue{smp};
-    return window_.send(queue).empty() && osm_exit_flag == 0;
+    return window_.send(queue).empty() && queue.empty() && osm_exit_flag == 0;
 }
 
 /// False if the delivery has to end. A probe has the time that is left to the SMP that was lost.
@@ -93,7 +78,7 @@ bool Courier::probe(Smps& failed, Smps& queue) {
     Smps probes;
     for (const Smp& smp : failed) {
         if (smp.is_lost && std::ranges::count(probes, smp.to, &Smp::to) == 0)
-            probes.push_back({smp.to, {Attribute::NodeDescription}, {}, 1, smp.first_sent});
+            probes.push_back({smp.to, {Attribute::NodeDescription}, {}, 1, smp.waited});
     }
     // If the way to it were at fault, others would have lost packets too.
     const bool is_to_blame = is_insistent || (probes.size() == 1 && outcome_ == Outcome::Confirmed);
@@ -107,6 +92,8 @@ bool Courier::probe(Smps& failed, Smps& queue) {
             }
             if (!is_to_blame) return false;
             opensm_.subn.force_heavy_sweep = TRUE;
+            SwitchRecord::Reach& reach = record_of(*lost.to).reach;
+            reach = std::max(reach, SwitchRecord::Reach::Lost);
             for (const Attribute table : {Attribute::Lft, Attribute::Mft, Attribute::Sl2Vl})
                 give_up(lost.to, table, failed, queue);
         }

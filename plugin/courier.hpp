@@ -14,6 +14,8 @@ public:
     void listen() { window_.listen(); }
     bool has_heard_of_mfts() { return window_.has_heard_of_mfts(); }
 
+    void hold_back() { window_.hold_back(); }
+
     /// Best first.
     enum class Outcome : std::uint8_t {
         Confirmed,

@@ -21,6 +21,11 @@ unsigned top_of(const osm_switch_t& live) {
     return std::min<unsigned>(cl_ntoh16(live.switch_info.lin_top), number(last_unicast_lid));
 }
 
+bool has_due_top(const osm_switch_t& live) {
+    return top_of(live) >= live.max_lid_ho ||
+           live.max_lid_ho >= cl_ntoh16(live.switch_info.lin_cap);
+}
+
 void ask_for_lft(const osm_switch_t& live, const SwitchRecord& record, Smps& queue) {
     if (record.unread.contains(Attribute::Lft)) {
         for (unsigned index = 0; index <= top_of(live) / lft_block_size; ++index)

@@ -12,6 +12,9 @@ namespace ibweave {
 /// A switch discards packets for any LID above this. It is 0 until an SM has set the switch up.
 unsigned top_of(const osm_switch_t& live);
 
+/// Whether it has confirmed the top that OpenSM sets once the engine is done.
+bool has_due_top(const osm_switch_t& live);
+
 /// Adds a Get for each block up to the top, or only for those that are unconfirmed if the LFT has
 /// been read.
 void ask_for_lft(const osm_switch_t& live, const SwitchRecord& record, Smps& queue);

@@ -22,8 +22,10 @@ void ask_for_mft_block(const osm_switch_t& live, unsigned block, Smps& queue);
 /// Adds a Set for each part of OpenSM's copy that the switch does not surely hold.
 void write_mft(osm_switch_t& live, const SwitchRecord& record, Smps& queue);
 
-/// Every port that the switches may have in their masks, for all MLIDs or for one.
+/// Every port that the switches may have in their masks.
 Mfts recorded_mfts(const SwitchRecords& records, const Fabric& fabric);
+
+/// Those that they have confirmed, for one MLID.
 MulticastTree recorded_tree(const SwitchRecords& records, const Fabric& fabric, Lid lid);
 
 /// Makes OpenSM's copy that of the record. To a switch that ignores them it then writes no MFTs.

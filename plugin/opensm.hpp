@@ -57,6 +57,27 @@ private:
     cl_plock_t& lock_;
 };
 
+/// OpenSM takes each lost Set for an error of the sweep, although we mend it.
+class BorrowedErrorFlag {
+public:
+    explicit BorrowedErrorFlag(osm_subn_t& subnet)
+        : flag_(subnet.subnet_initialization_error), before_(flag_) {}
+    BorrowedErrorFlag(const BorrowedErrorFlag&) = delete;
+    BorrowedErrorFlag& operator=(const BorrowedErrorFlag&) = delete;
+    ~BorrowedErrorFlag() { flag_ = before_; }
+
+private:
+    boolean_t& flag_;
+    boolean_t before_;
+};
+
+using SpinLock = std::unique_ptr<cl_spinlock_t, void (*)(cl_spinlock_t*)>;
+
+inline SpinLock hold(cl_spinlock_t& lock) {
+    cl_spinlock_acquire(&lock);
+    return {&lock, cl_spinlock_release};
+}
+
 /// Waits until each SMP is answered or has timed out. The caller has the lock, which the answers
 /// need. False if OpenSM is told to exit.
 inline bool await_answers(osm_opensm_t& opensm) {
@@ -74,9 +95,7 @@ inline void signal_reroute(osm_opensm_t& opensm) {
 /// while they have this one, so the caller must not have that.
 template <typename Use>
 auto with_sm_state(osm_opensm_t& opensm, Use use) {
-    cl_spinlock_acquire(&opensm.sm.state_lock);
-    const std::unique_ptr<cl_spinlock_t, void (*)(cl_spinlock_t*)> lock(&opensm.sm.state_lock,
-                                                                        cl_spinlock_release);
+    const SpinLock lock = hold(opensm.sm.state_lock);
     return use(unsigned{opensm.subn.sm_state});
 }
 

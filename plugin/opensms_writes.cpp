@@ -1,25 +1,32 @@
 #include "plugin/opensms_writes.hpp"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 namespace ibweave {
 
 namespace {
 
-/// OpenSM's copy of each of these changes only with an answer, so a later sweep sends it again.
-bool may_be_withdrawn(const osm_madw_t& mad, QueueWatch::Scope scope) {
-    static constexpr std::array<ib_net16_t, 2> tables{IB_MAD_ATTR_LIN_FWD_TBL,
-                                                      IB_MAD_ATTR_MCAST_FWD_TBL};
-    static constexpr std::array<ib_net16_t, 4> settings{
-        IB_MAD_ATTR_PORT_INFO, IB_MAD_ATTR_SWITCH_INFO, IB_MAD_ATTR_SLVL_TABLE,
-        IB_MAD_ATTR_VL_ARBITRATION};
+/// An answer takes microseconds, so after this many every place on the wire has a lost SMP. OpenSM
+/// flags no loss of a QoS table, and any other only when the kernel has given up.
+constexpr unsigned polls_until_stuck = 4;
+
+/// OpenSM sends each of these again in a later sweep, unless it has had an answer.
+bool may_be_withdrawn(const osm_madw_t& mad, const QueueWatch::Scope& scope) {
     const ib_smp_t& smp = *osm_madw_get_smp_ptr(&mad);
-    // The plugin's own SMPs have a message for their timeouts.
-    return smp.method == IB_MAD_METHOD_SET && mad.fail_msg == CL_DISP_MSGID_NONE &&
-           (std::ranges::count(tables, smp.attr_id) > 0 ||
-            (scope == QueueWatch::Scope::Sweep && std::ranges::count(settings, smp.attr_id) > 0));
+    if (smp.method != IB_MAD_METHOD_SET || !is_opensms_own(mad)) return false;
+    switch (smp.attr_id) {
+        case IB_MAD_ATTR_LIN_FWD_TBL:
+        case IB_MAD_ATTR_MCAST_FWD_TBL:
+            return true;
+        case IB_MAD_ATTR_SLVL_TABLE:
+            return scope.has_settings || (scope.vls_of && scope.vls_of->find_switch(node_of(mad)));
+        case IB_MAD_ATTR_PORT_INFO:
+        case IB_MAD_ATTR_SWITCH_INFO:
+        case IB_MAD_ATTR_VL_ARBITRATION:
+            return scope.has_settings;
+        default:
+            return false;
+    }
 }
 
 }  // namespace
@@ -43,29 +50,29 @@ void ForcedWrites::show() {
 
 void QueueWatch::begin(Scope scope) {
     const std::scoped_lock lock(mutex_);
-    scope_ = scope;
+    scope_ = std::move(scope);
 }
 
 bool QueueWatch::end() {
     const std::scoped_lock lock(mutex_);
-    scope_ = Scope::Nothing;
+    scope_.reset();
     return std::exchange(has_given_up_, false);
 }
 
-void QueueWatch::poll() {
+bool QueueWatch::poll() {
     const std::scoped_lock lock(mutex_);
-    if (scope_ == Scope::Nothing || opensm_.subn.subnet_initialization_error == 0) return;
-    has_given_up_ = scope_ == Scope::Sweep;
-    cl_qlist_t& queue = opensm_.vl15.rfifo;
-    cl_spinlock_acquire(&opensm_.vl15.lock);
-    for (cl_list_item_t* item = cl_qlist_head(&queue); item != cl_qlist_end(&queue);) {
-        auto* mad = reinterpret_cast<osm_madw_t*>(std::exchange(item, cl_qlist_next(item)));
-        if (!may_be_withdrawn(*mad, scope_)) continue;
-        cl_qlist_remove_item(&queue, &mad->list_item);
-        osm_mad_pool_put(&opensm_.mad_pool, mad);
-        osm_stats_dec_qp0_outstanding(&opensm_.stats);
-    }
-    cl_spinlock_release(&opensm_.vl15.lock);
+    const std::optional<ib_net64_t> next = next_in_queue(opensm_);
+    polls_waiting_ = next && std::exchange(next_smp_, next) == next ? polls_waiting_ + 1 : 0;
+    const bool is_stuck = polls_waiting_ >= polls_until_stuck;
+    boolean_t& has_errors = opensm_.subn.subnet_initialization_error;
+    if (!scope_ || (has_errors == 0 && !is_stuck)) return is_stuck;
+    withdraw_smps(opensm_, [&](const osm_madw_t& mad) {
+        if (!may_be_withdrawn(mad, *scope_)) return false;
+        has_errors = TRUE;
+        has_given_up_ |= scope_->has_settings;
+        return true;
+    });
+    return is_stuck;
 }
 
 }  // namespace ibweave

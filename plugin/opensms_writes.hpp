@@ -5,7 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "plugin/opensm.hpp"
+#include "fabric/fabric.hpp"
+#include "plugin/smp_queue.hpp"
 
 namespace ibweave {
 
@@ -29,10 +30,11 @@ public:
     /// `opensm` must outlive it.
     explicit QueueWatch(osm_opensm_t& opensm) : opensm_(opensm) {}
 
-    enum class Scope : std::uint8_t {
-        Nothing,
-        Tables,  ///< The LFTs and MFTs, which the plugin completes by itself.
-        Sweep    ///< Also the ports' settings, for which another sweep then has to follow.
+    /// What may be withdrawn beside the LFTs and MFTs, which the plugin completes by itself.
+    struct Scope {
+        bool has_settings = false;  ///< Those of the ports, for which a sweep then has to follow.
+        std::shared_ptr<const Fabric>
+            vls_of;  ///< It completes these switches' SL-to-VL tables too.
     };
 
     void begin(Scope scope);
@@ -40,14 +42,16 @@ public:
     /// True if the sweep was given up.
     bool end();
 
-    /// It needs no lock.
-    void poll();
+    /// Ten times in a second, and without OpenSM's lock. True if the wire stands still.
+    bool poll();
 
 private:
     osm_opensm_t& opensm_;
     std::mutex mutex_;
-    Scope scope_ = Scope::Nothing;
+    std::optional<Scope> scope_;
     bool has_given_up_ = false;
+    std::optional<ib_net64_t> next_smp_;
+    unsigned polls_waiting_ = 0;  ///< Of that SMP.
 };
 
 }  // namespace ibweave

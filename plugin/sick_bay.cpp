@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "plugin/lft_blocks.hpp"
 #include "plugin/live_fabric.hpp"
 #include "support/text.hpp"
 
@@ -29,12 +30,14 @@ Smp trial_for(const osm_switch_t& live, const SwitchRecord& record, Attribute ta
 
 bool SickBay::hold_trials() {
     const auto earlier = std::exchange(known_, {});
-    bool has_one_recovered = false;
+    const bool follows_a_trial = std::exchange(has_one_recovered_, false);
     for_each_in<osm_switch_t>(opensm_.subn.sw_guid_tbl, [&](const osm_switch_t& live) {
-        for (const Attribute table : std::set(courier_.record_of(live).ignored)) {
+        SwitchRecord& record = courier_.record_of(live);
+        if (record.ignored.empty()) record.reach = SwitchRecord::Reach::Kept;
+        for (const Attribute table : std::set(record.ignored)) {
             const std::pair ailment(guid_of(live), table);
-            if (earlier.contains(ailment) && passes(live, table))
-                has_one_recovered = true;
+            if (!follows_a_trial && earlier.contains(ailment) && passes(live, table))
+                has_one_recovered_ = true;
             else
                 known_.insert(ailment);
         }
@@ -42,20 +45,21 @@ bool SickBay::hold_trials() {
     const Clock::time_point now = Clock::now();
     if (known_.empty()) {
         next_trial_ = Clock::time_point::max();
-        return has_one_recovered;
+        return has_one_recovered_;
     }
     if (now - std::exchange(last_seen_sick_, now) > 2 * longest_interval) interval_ = {};
     if (next_trial_.load() == Clock::time_point::max()) {
         interval_ = std::clamp<Clock::duration>(2 * interval_, shortest_interval, longest_interval);
         next_trial_ = now + interval_;
     }
-    return has_one_recovered;
+    return has_one_recovered_;
 }
 
 /// A trial can take a timeout, which a fault should not have to wait for.
 bool SickBay::passes(const osm_switch_t& live, Attribute table) {
     SwitchRecord& record = courier_.record_of(live);
-    if (opensm_.subn.force_heavy_sweep != 0 || !courier_.try_once(trial_for(live, record, table)))
+    if (opensm_.subn.force_heavy_sweep != 0 || (table == Attribute::Lft && !has_due_top(live)) ||
+        !courier_.try_once(trial_for(live, record, table)))
         return false;
     record.ignored.erase(table);
     if (record.ignored.empty())

@@ -15,8 +15,9 @@ public:
     SickBay(osm_opensm_t& opensm, Courier& courier, Log log)
         : opensm_(opensm), courier_(courier), log_(std::move(log)) {}
 
-    /// At the end of a sweep. Those that it has found sick get no trial yet, or one that only loses
-    /// many packets would cause sweeps without end. True if one has recovered.
+    /// At the end of a sweep. True if one has recovered, for which another sweep has to follow.
+    /// That one holds no trials, and a switch that has just been found sick gets none. Otherwise
+    /// switches that lose many packets could cause sweeps without end.
     bool hold_trials();
 
     /// True once for each time that a sweep is wanted for their sake. Any thread may ask.
@@ -31,6 +32,7 @@ private:
     Courier& courier_;
     Log log_;
     std::set<std::pair<Guid, Attribute>> known_;
+    bool has_one_recovered_ = false;
     Clock::duration interval_{};
     Clock::time_point last_seen_sick_;
     std::atomic<Clock::time_point> next_trial_ = Clock::time_point::max();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plugin/live_fabric.hpp"
+#include "plugin/smp_queue.hpp"
 
 /// OpenSM exports its handlers, but declares them in no header.
 extern "C" {
@@ -16,10 +17,8 @@ namespace ibweave {
 
 namespace {
 
-/// The context of each of the four attributes begins with the node's GUID.
-Guid node_of(const osm_madw_t& mad) {
-    return Guid{cl_ntoh64(mad.context.nd_context.node_guid)};
-}
+/// The next are posted from a thread that serves the SA too, and the wire should not wait for that.
+constexpr std::size_t most_posted = 128;
 
 BlockId id_of(const ib_smp_t& smp) {
     return {static_cast<Attribute>(cl_ntoh16(smp.attr_id)), cl_ntoh32(smp.attr_mod)};
@@ -72,11 +71,31 @@ Smps SmpWindow::send(Smps& queue) {
     // No answer to one of OpenSM's own may be taken for ours.
     if (!await_answers(opensm_)) return {};
     queue_ = &queue;
+    is_holding_back_ = false;
     fill();
     await_answers(opensm_);
     queue_ = nullptr;
-    std::ranges::move(std::exchange(in_flight_, {}), std::back_inserter(failed_));
+    posted_.clear();
     return std::exchange(failed_, {});
+}
+
+void SmpWindow::hold_back() {
+    if (queue_ == nullptr || std::exchange(is_holding_back_, true)) return;
+    Smps withdrawn;
+    withdraw_smps(opensm_, [&](const osm_madw_t& mad) {
+        const auto ours = is_opensms_own(mad) ? posted_.end() : find(mad);
+        if (ours == posted_.end()) return false;
+        withdrawn.push_back(*ours);
+        posted_.erase(ours);
+        return true;
+    });
+    queue_->insert(queue_->begin(), withdrawn.begin(), withdrawn.end());
+}
+
+std::deque<SmpWindow::Posted>::iterator SmpWindow::find(const osm_madw_t& mad) {
+    const BlockId id = id_of(*osm_madw_get_smp_ptr(&mad));
+    return std::ranges::find_if(
+        posted_, [&](const Smp& smp) { return smp.id == id && guid_of(*smp.to) == node_of(mad); });
 }
 
 template <void (*Handler)(void*, void*)>
@@ -101,28 +120,36 @@ bool SmpWindow::file(const osm_madw_t& mad, Reply reply) {
     if (is_answered && record != records_.end()) record->second.note_answer(id_of(packet), content);
     if (packet.attr_id == IB_MAD_ATTR_MCAST_FWD_TBL) has_heard_of_mfts_ = true;
 
-    const auto ours = std::ranges::find_if(in_flight_, [&](const Smp& smp) {
-        return smp.id == id_of(packet) && guid_of(*smp.to) == node_of(mad);
-    });
-    if (ours == in_flight_.end()) return true;
-    const bool is_a_set = ours->content.has_value();
-    ours->is_lost = reply == Reply::Timeout;
-    if (!is_answered || !is_as_sent(*ours, content)) failed_.push_back(*ours);
-    in_flight_.erase(ours);
+    const auto ours = find(mad);
+    if (ours == posted_.end()) return true;
+    Posted smp = *ours;
+    posted_.erase(ours);
+    if (!is_answered || !is_as_sent(smp, content)) {
+        smp.is_lost = reply == Reply::Timeout;
+        fail(smp);
+    }
     fill();
-    return is_a_set;
+    return smp.content.has_value();
+}
+
+void SmpWindow::fail(Posted smp) {
+    ++smp.tries;
+    if (smp.is_lost) smp.waited += std::chrono::steady_clock::now() - smp.time;
+    // A switch that has stored something else still owes the write.
+    if (smp.content) records_[guid_of(*smp.to)].note_sent(smp.id, *smp.content);
+    failed_.push_back(smp);
+    hold_back();
 }
 
 void SmpWindow::fill() {
-    const std::size_t size = std::clamp<std::size_t>(opensm_.subn.opt.max_wire_smps, 1, 64);
-    for (; failed_.empty() && !queue_->empty() && in_flight_.size() < size; queue_->pop_front()) {
-        Smp& smp = queue_->front();
-        if (smp.tries++ == 0) smp.first_sent = std::chrono::steady_clock::now();
+    while (!is_holding_back_ && !queue_->empty() && posted_.size() < most_posted) {
+        const Posted smp{queue_->front(), std::chrono::steady_clock::now()};
+        queue_->pop_front();
         if (smp.content) records_[guid_of(*smp.to)].note_sent(smp.id, *smp.content);
         if (post(smp))
-            in_flight_.push_back(smp);
+            posted_.push_back(smp);
         else
-            failed_.push_back(smp);
+            fail(smp);
     }
 }
 

@@ -15,14 +15,14 @@ struct Smp {
     std::optional<Block> content;  ///< Nothing for a Get.
 
     unsigned tries = 0;
-    std::chrono::steady_clock::time_point first_sent;
+    std::chrono::steady_clock::duration waited{};  ///< In all its tries that failed.
     bool is_lost = false;  ///< Or else its last try, if that failed, was refused.
 };
 
 using Smps = std::deque<Smp>;
 
 /// Sends SMPs through OpenSM, and files each answer about a table in the records, also those to
-/// OpenSM's own SMPs. No more are queued than fit on the wire, so that a loss holds up few.
+/// OpenSM's own SMPs. At the first failure it takes back those that are not on the wire yet.
 class SmpWindow {
 public:
     /// The arguments must outlive it, and it must outlive OpenSM's dispatcher.
@@ -37,17 +37,27 @@ public:
     /// The caller has OpenSM's lock, which this gives up while it waits.
     Smps send(Smps& queue);
 
+    /// For when the wire stands still: ends the present send() as a failure would. It needs the
+    /// lock.
+    void hold_back();
+
     /// True once after an answer about an MFT has come. Any thread may ask.
     bool has_heard_of_mfts() { return has_heard_of_mfts_.exchange(false); }
 
 private:
     enum class Reply : std::uint8_t { Answer, Timeout };
 
+    struct Posted : Smp {
+        std::chrono::steady_clock::time_point time;
+    };
+
     template <void (*Handler)(void*, void*)>
     static void take_answer(void* self, void* mad) noexcept;
     static void take_timeout(void* self, void* mad) noexcept;
 
+    std::deque<Posted>::iterator find(const osm_madw_t& mad);
     bool file(const osm_madw_t& mad, Reply reply);
+    void fail(Posted smp);
     void fill();
     bool post(const Smp& smp);
 
@@ -55,7 +65,8 @@ private:
     SwitchRecords& records_;
     cl_disp_msgid_t timeout_message_ = OSM_MSG_MAX;
     Smps* queue_ = nullptr;
-    std::vector<Smp> in_flight_;
+    std::deque<Posted> posted_;
+    bool is_holding_back_ = false;
     Smps failed_;
     std::atomic<bool> has_heard_of_mfts_ = false;
 };

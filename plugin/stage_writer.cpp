@@ -53,6 +53,18 @@ bool StageWriter::confirm(std::initializer_list<Attribute> tables) {
     return outcome_ == Courier::Outcome::Confirmed;
 }
 
+bool StageWriter::confirm_tops() {
+    for (const osm_switch_t* live : switches_) {
+        if (live == nullptr || has_due_top(*live)) continue;
+        SwitchRecord& record = courier_.record_of(*live);
+        if (record.ignores(Attribute::Lft)) continue;
+        if (courier_.is_insistent) record.ignored.insert(Attribute::Lft);
+        outcome_ =
+            courier_.is_insistent ? Courier::Outcome::SomeAreSick : Courier::Outcome::Interrupted;
+    }
+    return outcome_ == Courier::Outcome::Confirmed;
+}
+
 void StageWriter::note_opensms_writes(Attribute table) {
     pace_.last_write = Clock::now();
     courier_.take_for_sent(writes_due({table}));

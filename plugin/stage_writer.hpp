@@ -34,6 +34,9 @@ public:
     bool confirm(std::initializer_list<Attribute> tables);
     Courier::Outcome outcome() const { return outcome_; }
 
+    /// False if some switch has not taken its LinearFDBTop. Only OpenSM sends that, in each sweep.
+    bool confirm_tops();
+
     /// Files what OpenSM has written of that table, or may have.
     void note_opensms_writes(Attribute table);
 

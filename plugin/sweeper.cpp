@@ -60,7 +60,7 @@ void Sweeper::forget() {
 /// Each round that finds a switch sick is followed by one that routes round it.
 bool Sweeper::route(SiteFiles& site, osm_routing_engine_t& engine) {
     under_way_.reset();
-    has_new_lfts_ = false;
+
     if (observer_.is_epoch_confirmed && joins_.note_unconfirmed_writes())
         observer_.is_epoch_confirmed = false;
     auto outcome = Courier::Outcome::SomeAreSick;
@@ -88,7 +88,7 @@ Rollout& Sweeper::plan(SiteFiles& site, const Observer::Seen& seen, const LiveOp
     const Sweep& sweep = *proposal.sweep;
     install_lfts(opensm_.subn, sweep.fabric(), sweep.unicast().lfts, sweep.lids().highest(),
                  sweep.scene().request.workers);
-    has_new_lfts_ = true;
+
     const Engine& chosen = *sweep.lfts().engine;
     log_(Notice::Information,
          fmt::format(
@@ -113,36 +113,50 @@ Courier::Outcome Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
         sweep.writer.await_packets_in_flight();
     vls_.report_replaced_settings();
     sweep.running_vls = vls_.show_due_vls();
-    if (!sweep.writer.leaves_lfts_to_opensm() && !write_in_opensms_place(sweep)) {
+    const Courier::Outcome outcome = sweep.writer.leaves_lfts_to_opensm()
+                                         ? Courier::Outcome::Confirmed
+                                         : write_in_opensms_place(sweep);
+    if (outcome != Courier::Outcome::Confirmed) {
         VlStep::show_running_vls(sweep.running_vls);
-        return sweep.writer.outcome();
+        return outcome;
     }
     under_way_.emplace(std::move(sweep));
-    // A port that always fails must not keep the others from becoming Active.
-    const bool is_calm = sweeps_unfinished_ == 0 && !had_errors_ && !has_errors();
-    queue_watch_.begin(is_calm ? QueueWatch::Scope::Sweep : QueueWatch::Scope::Tables);
-    return Courier::Outcome::Confirmed;
+    watch_the_queue(rollout);
+    return outcome;
 }
 
 /// Only in this hook can the sweep still be stopped before links become Active. And OpenSM would
 /// write the final LFTs, which the SA has to see, whatever stage is due.
-bool Sweeper::write_in_opensms_place(UnderWay& sweep) {
-    if (!sweep.writer.confirm({Attribute::Lft})) return false;
+Courier::Outcome Sweeper::write_in_opensms_place(UnderWay& sweep) {
+    if (!sweep.writer.confirm({Attribute::Lft})) return sweep.writer.outcome();
     if (opensm_.subn.opt.qos != 0) {
+        watch_the_queue(sweep.rollout);
+        const BorrowedErrorFlag flag(opensm_.subn);
         const ReleasedLock released(opensm_);
         osm_qos_setup(&opensm_);
         wait_for_pending_transactions(&opensm_.stats);
+        if (queue_watch_.end()) return Courier::Outcome::Interrupted;
     }
-    if (!sweep.writer.confirm({Attribute::Sl2Vl})) return false;
+    if (!sweep.writer.confirm({Attribute::Sl2Vl})) return sweep.writer.outcome();
     take_lfts_for_written(opensm_.subn);
     sweep.forced_writes.hide(opensm_.subn);
-    return true;
+    return Courier::Outcome::Confirmed;
+}
+
+/// A port that always fails must not keep the others from becoming Active.
+void Sweeper::watch_the_queue(const Rollout& rollout) {
+    queue_watch_.begin({.has_settings = sweeps_unfinished_ == 0 && !had_errors_ && !has_errors(),
+                        .vls_of = vls_.is_needed() ? rollout.sweep().scene().fabric : nullptr});
 }
 
 void Sweeper::serve_last_lfts() {
+    if (const Rollout* last = supervisor_.controller().rollout()) {
+        const Sweep& sweep = last->sweep();
+        install_lfts(opensm_.subn, sweep.fabric(), sweep.unicast().lfts, no_lid, Workers(1));
+        return;
+    }
     for_each_in<osm_switch_t>(opensm_.subn.sw_guid_tbl, [&](const osm_switch_t& live) {
-        if (!has_new_lfts_)
-            copy_recorded_lft(live, courier_.record_of(live), live.new_lft, OSM_NO_PATH);
+        copy_recorded_lft(live, courier_.record_of(live), live.new_lft, OSM_NO_PATH);
     });
 }
 
@@ -208,7 +222,7 @@ void Sweeper::finish() {
 bool Sweeper::write_the_rest(UnderWay& sweep) {
     const bool links_are_as_routed = !sweep.has_inactive_links || observer_.note_stuck_links();
     sweep.writer.note_opensms_writes(Attribute::Mft);
-    if (!sweep.writer.confirm({Attribute::Mft})) return false;
+    if (!sweep.writer.confirm({Attribute::Mft}) || !sweep.writer.confirm_tops()) return false;
     kept_trees_.route(sweep.rollout.trees(), groups_in(sweep.rollout.sweep()));
     if (!links_are_as_routed && sweep.rollout.has_stages_left()) return false;
     return sweep.rollout.advance(sweep.writer, NewLinks::Active) && links_are_as_routed;
@@ -243,7 +257,10 @@ void Sweeper::report_unfinished(Courier::Outcome outcome) {
 }
 
 void Sweeper::watch() {
-    queue_watch_.poll();
+    if (queue_watch_.poll()) {
+        const ExclusiveLock lock(opensm_);
+        courier_.hold_back();
+    }
     if (sick_bay_.is_a_trial_due() || kept_trees_.calls_for_a_sweep()) {
         const ExclusiveLock lock(opensm_);
         signal_reroute(opensm_);

@@ -29,7 +29,7 @@ public:
     bool route(SiteFiles& site, osm_routing_engine_t& engine);
     void route_group(Lid lid);
 
-    /// For a sweep that stops before it has new LFTs: the SA answers from those in the switches.
+    /// For a sweep that stops: the SA answers from the last LFTs that were routed, or else read.
     void serve_last_lfts();
 
     // The others take it.
@@ -66,7 +66,8 @@ private:
     Rollout& plan(SiteFiles& site, const Observer::Seen& seen, const LiveOptions& options,
                   Stopwatch& stopwatch);
     Courier::Outcome begin(Rollout& rollout, bool has_inactive_links);
-    bool write_in_opensms_place(UnderWay& sweep);
+    Courier::Outcome write_in_opensms_place(UnderWay& sweep);
+    void watch_the_queue(const Rollout& rollout);
     bool has_errors() const { return opensm_.subn.subnet_initialization_error != 0; }
     GroupTable groups_in(const Sweep& sweep);
     bool write_the_rest(UnderWay& sweep);
@@ -87,7 +88,7 @@ private:
     QueueWatch queue_watch_;
     std::optional<GroupPolicy> group_policy_;  ///< For the fabric of the last commit.
     const Engine* last_engine_ = nullptr;
-    bool has_new_lfts_ = false;  ///< In OpenSM's `new_lft`, since the hook was last called.
+
     StageWriter::Clock::time_point last_write_;
 
     unsigned sweeps_unfinished_ = 0;

@@ -34,7 +34,8 @@ void SwitchRecord::note_sent(BlockId id, const Block& content) {
 
 void SwitchRecord::note_answer(BlockId id, const Block& content) {
     unconfirmed.erase(id);
-    if (id.attribute == Attribute::Lft) {
+    if (id.attribute == Attribute::Lft &&
+        id.modifier * std::size_t{content.size()} <= number(last_unicast_lid)) {
         lft.resize(std::max<std::size_t>(lft.size(), id.modifier + 1));
         lft[id.modifier] = content;
     } else if (id.attribute == Attribute::Mft && content != Block{}) {

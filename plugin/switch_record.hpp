@@ -55,6 +55,10 @@ struct SwitchRecord {
 
     std::set<Attribute> unread{Attribute::Lft, Attribute::Mft};
     std::set<Attribute> ignored;  ///< The tables for which it has been given up on.
+
+    /// Since it was last well. One that has not even answered a probe gets one more discovery.
+    enum class Reach : std::uint8_t { Kept, Lost, Retried };
+    Reach reach = Reach::Kept;
 };
 
 /// By the node's GUID. OpenSM's lock guards them.

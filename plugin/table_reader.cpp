@@ -16,6 +16,11 @@ using Outcome = Courier::Outcome;
 /// A switch that has been reset holds nothing, unless we have sent it something in vain since. One
 /// that is new to OpenSM may have been anywhere.
 void note_discovery(const osm_switch_t& live, SwitchRecord& record) {
+    // The fault may have been that of its directed route, which is a new one now.
+    if (record.reach == SwitchRecord::Reach::Lost) {
+        record.ignored.clear();
+        record.reach = SwitchRecord::Reach::Retried;
+    }
     if (top_of(live) == 0 && record.ignored.empty())
         record = {.unread = {}};
     else if (top_of(live) == 0 || live.lft_size == 0)

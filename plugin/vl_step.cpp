@@ -193,7 +193,8 @@ void VlStep::note_map(const osm_physp_t& port, Port in, ib_slvl_table_t& map,
     if (port.p_node->sw == nullptr) return;
     SwitchRecord& record = records[guid_of(*port.p_node->sw)];
     const ib_slvl_table_t& copy = *osm_physp_get_slvl_tbl(&port, static_cast<std::uint8_t>(in));
-    if (record.ignores(Attribute::Sl2Vl)) {
+    const bool is_forced = port.need_update != 0 || live_.need_update != 0;
+    if (record.ignores(Attribute::Sl2Vl) && !is_forced) {
         map = copy;
         return;
     }
@@ -202,7 +203,7 @@ void VlStep::note_map(const osm_physp_t& port, Port in, ib_slvl_table_t& map,
             ib_slvl_table_set(&map, sl, static_cast<std::uint8_t>(vl % vl_modulus(port)));
     }
     const BlockId id{Attribute::Sl2Vl, number(in) << 8U | port.port_num};
-    if (port.need_update != 0 || live_.need_update != 0 || record.unconfirmed.contains(id) ||
+    if (is_forced || record.unconfirmed.contains(id) ||
         !std::ranges::equal(map.raw_vl_by_sl, copy.raw_vl_by_sl))
         record.note_sent(id, block_of(map.raw_vl_by_sl));
 }

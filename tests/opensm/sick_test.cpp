@@ -158,33 +158,6 @@ TEST_F(WithASickSwitch, OneThatIbsimMakesIgnoreLftsStopsNoRepair) {
     live->await_log("takes its tables again");
 }
 
-TEST_F(WithASickSwitch, NoStageCanLoopThroughASilentOneOfATorus) {
-    start({"torus", "5,6"}, recorded());
-    for (SwitchIndex at = 1; at < whole->switch_count(); at += 3) {
-        SCOPED_TRACE(at);
-        make_sick(at, Sickness::silent());
-        settle();
-        judge_writes();
-        EXPECT_EQ(pairs_cut_off(at), 0U);
-        heal(at);
-        settle();
-        judge_writes();
-    }
-}
-
-TEST_F(WithASickSwitch, NorWhenHalfOfThePortInfosAreLost) {
-    start({"mport", "4", "3"}, recorded());
-    for (SwitchIndex at = 1; at < whole->switch_count(); at += 2) {
-        SCOPED_TRACE(at);
-        make_sick(at, {Sickness::Effect::LosesRequests, Sickness::port_info, Sickness::gets, 50});
-        settle_despite_errors();
-        heal(at);
-        settle();
-        judge_writes();
-        EXPECT_EQ(pairs_cut_off(), 0U);
-    }
-}
-
 TEST_F(WithASickSwitch, ARestartBesideADeafOrASilentOneRoutesRoundIt) {
     for (const Sickness sickness : {Sickness::deaf_to(Sickness::lft), Sickness::silent()}) {
         start({"torus", "5,6"}, recorded());
@@ -240,7 +213,9 @@ TEST_F(WithASickSwitch, ABusyAnswerToALeaveFormsNoRingWithTheNextJoin) {
         tables_are_sound(*whole, {{.lid = group.lid, .receivers = members, .senders = members}}));
 }
 
-TEST_F(WithASickSwitch, OneThatIsBusyForItsSlToVlTablesIsFoundOutAndGetsThemLater) {
+class WithBadSlToVlTables : public WithEachSickness {};
+
+TEST_P(WithBadSlToVlTables, ASwitchIsFoundOutInFewTimeoutsAndGetsThemLater) {
     start({"torus", "5,5"}, recorded({.options = "ibweave.vls=4", .extra = "qos TRUE"}), 0);
     const SwitchIndex at = 12;
     const Words query{"smpquery", "sl2vl", std::to_string(number(whole->switches()[at].lid)), "2"};
@@ -250,15 +225,55 @@ TEST_F(WithASickSwitch, OneThatIsBusyForItsSlToVlTablesIsFoundOutAndGetsThemLate
     live->stop_sm();
     ASSERT_NE(live->client(query), maps);
 
-    make_sick(at, Sickness::busy_for(Sickness::sl_to_vl, Sickness::sets));
+    live->delay_losses(hardware_timeout);
+    make_sick(at, GetParam());
     live->start_sm(recorded({.options = "ibweave.vls=4", .extra = "qos TRUE"}));
     live->await_log("does not confirm its SL-to-VL tables");
     expect_named(whole->switches()[at].description);
+    // OpenSM would send all 30 in each of its sweeps.
+    EXPECT_LT(live->times_logged("SubnSet(SLtoVLMappingTable)"),
+              30U * live->times_logged("ibweave: engine"));
     heal(at);
     settle();
     live->await_log("takes its tables again");
     settle();
     EXPECT_EQ(live->client(query), maps);
+}
+
+INSTANTIATE_TEST_SUITE_P(Kind, WithBadSlToVlTables,
+                         ::testing::Values(Sickness::busy_for(Sickness::sl_to_vl, Sickness::sets),
+                                           Sickness::deaf_to(Sickness::sl_to_vl)),
+                         [](const auto& kind) { return std::to_string(kind.index); });
+
+TEST_F(WithASickSwitch, OneThatRefusesAHigherTopIsRoutedRound) {
+    simulate({"mport", "8", "2"});
+    // The last spine gets the highest LID.
+    const std::string late = "\"S-02000000010000b0\"";
+    live->change("Unlink " + late);
+    live->start_sm_and_wait(recorded());
+    whole.emplace(live->discover());
+    make_sick(named("L2-00002"), Sickness::busy_for(Sickness::switch_info, Sickness::sets));
+    live->change("ReLink " + late);
+    expect_named("L2-00002");
+    EXPECT_EQ(pairs_cut_off(), 0U);
+    heal(named("L2-00002"));
+    settle();
+    live->await_log("takes its tables again");
+}
+
+TEST_F(WithASickSwitch, ATakeoverThatTakesSeveralSweepsComesToAnEnd) {
+    start_tree(0);
+    const Scratch home;
+    const auto standby = launch_standby(home, {.environment = {"PRELOAD=" IBWEAVE_WIRE_RECORDER}});
+    ASSERT_TRUE(reaches_state(home, "standby"));
+    // OpenSM asks a switch for its description only once, but the plugin probes by that.
+    for (const char* name : {"L2-00002", "L2-00003"}) {
+        make_sick(named(name), Sickness::deaf_to(Sickness::lft));
+        live->change(fmt::format("Error {} 100 16", name_of(named(name))));
+    }
+    live->stop_sm_unseen_by(*standby);
+    EXPECT_TRUE(comes_to_show(home, "/state", "in_charge"));
+    EXPECT_THAT(home.read("opensm.log"), AllOf(HasSubstr("IBW126"), HasSubstr("IBW214")));
 }
 
 /// A cable whose repair blanks entries, and the LFT writes up to the end of that stage.

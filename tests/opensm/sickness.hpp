@@ -22,6 +22,7 @@ struct alignas(8) Sickness {
     static constexpr std::uint8_t mft = UMAD_SM_ATTR_MCAST_FT;
     static constexpr std::uint8_t sl_to_vl = UMAD_SM_ATTR_SLVL_TABLE;
     static constexpr std::uint8_t port_info = UMAD_SM_ATTR_PORT_INFO;
+    static constexpr std::uint8_t switch_info = UMAD_SM_ATTR_SWITCH_INFO;
     static constexpr std::uint8_t gets = UMAD_METHOD_GET;
     static constexpr std::uint8_t sets = UMAD_METHOD_SET;
 
