@@ -147,7 +147,7 @@ TEST_F(Surviving, TheLogCountsTheEntriesThatDifferFromTheSwitches) {
     }
 }
 
-TEST_F(Surviving, BlocksThatWereLostAreCountedAndWrittenByTheNextSweep) {
+TEST_F(Surviving, BlocksThatWereLostAreReadAndWrittenOnceTheSwitchAnswers) {
     simulate({"mport", "8", "3"});
     live->start_sm_and_wait({.extra = "transaction_timeout 50\ntransaction_retries 1"});
     const Fabric whole = live->discover();
@@ -159,10 +159,11 @@ TEST_F(Surviving, BlocksThatWereLostAreCountedAndWrittenByTheNextSweep) {
     };
     drop_lft_blocks(100);
     live->set_cable(whole, cables_between_switches(whole)[9], false);
-    // The plugin asks for three more sweeps by itself.
-    live->await_log("IBW128", 4);
-    EXPECT_THAT(live->log(), AllOf(HasSubstr("IBW126"), Not(HasSubstr(": 0 entries change"))));
+    live->await_log("IBW214");
+    live->await_log("written in");
     drop_lft_blocks(0);
+    live->sweep();
+    live->await_log("takes its tables again");
     live->sweep();
     EXPECT_THAT(live->log(), ::testing::ContainsRegex("read [1-9][0-9]* LFT blocks"));
     EXPECT_FALSE(lfts_on_switches().lfts == before.lfts);
