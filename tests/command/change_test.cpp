@@ -187,9 +187,9 @@ TEST_F(Change, AGridFirstSeenBrokenGetsDimensionOrderOnceWholeAndRebalanced) {
 TEST_F(Change, RouteReplayAndWhatifShowTheSameStagesAndRouteWritesThem) {
     generate("whole", {"torus", "6,6"});
     generate("worn", {"torus", "6,6", "--dead-links", "2"});
-    json_of({"route", "whole", "--out", "before"});
-    const auto change =
-        json_of({"route", "worn", "--previous", "before", "--out", "after", "--stages"})["change"];
+    json_of({"route", "whole", "--out", "before", "--lfts-file", "first"});
+    const auto change = json_of({"route", "worn", "--previous", "before", "--out", "after",
+                                 "--stages", "--lfts-file", "last"})["change"];
     const auto replayed = json_of({"replay", "whole", "worn"})["steps"][1]["change"];
     EXPECT_EQ(change["stages"], replayed["stages"]);
     EXPECT_EQ(change["mix"], "unsafe");
@@ -198,10 +198,10 @@ TEST_F(Change, RouteReplayAndWhatifShowTheSameStagesAndRouteWritesThem) {
 
     const std::size_t count = change["stages"].size();
     ASSERT_GT(count, 1U);
-    std::string last = scratch.read("before/opensm-lfts.dump");
+    std::string last = scratch.read("first");
     for (std::size_t stage = 1; stage <= count; ++stage) {
-        const std::string next = scratch.read(
-            stage < count ? fmt::format("after/stage-{}.lfts", stage) : "after/opensm-lfts.dump");
+        const std::string next =
+            scratch.read(stage < count ? fmt::format("after/stage-{}.lfts", stage) : "last");
         EXPECT_EQ(count_differing_lines(last, next), change["stages"][stage - 1]["entries"]);
         last = next;
     }

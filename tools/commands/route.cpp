@@ -1,5 +1,6 @@
 #include "control/offline_subnet.hpp"
 #include "drain/sharp.hpp"
+#include "formats/tables/lft_dump.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "tools/common/arguments.hpp"
@@ -16,6 +17,7 @@ struct RouteOptions {
     FabricSource fabric;
     Settings settings;
     std::string out;
+    std::string lfts_file;
     bool compact = false;
     std::string groups;
     unsigned mft_size = multicast_lid_count;
@@ -107,6 +109,10 @@ ExitCode route(const RouteOptions& options) {
                       .for_ibdmchk = options.ibdmchk,
                       .with_stages = options.stages},
                      subnet);
+    if (!options.lfts_file.empty())
+        write_to(options.lfts_file, [&](std::ostream& out) {
+            write_lfts_file(out, subnet.fabric(), subnet.lids(), subnet.unicast().lfts);
+        });
 
     assessment.warnings.insert(assessment.warnings.begin(), warnings.begin(), warnings.end());
     assessment.seconds = {{"parse", parsing + parsing_groups},
@@ -142,6 +148,8 @@ void add_route_command(Commands& commands) {
         .add_flag("--rebalance", options.rebalance,
                   "Keep those LIDs, but route afresh, unless that is worse")
         ->needs(previous);
+    add_text(command, "--lfts-file", options.lfts_file, "FILE",
+             "Write the LFTs for an SM's file engine to load");
     command.add_flag("--stages", options.stages, "Write the LFTs of the stages on the way too")
         ->needs(previous)
         ->needs(out);

@@ -20,7 +20,7 @@ std::string stage_file_name(std::size_t stage) {
 }
 
 /// The LFTs after each stage that changes some, but for the last.
-std::vector<OutputFile> stage_files(const OfflineSubnet& subnet, bool compact) {
+std::vector<OutputFile> stage_files(const OfflineSubnet& subnet) {
     std::vector<const Stage*> stages;
     for (const Stage& stage : subnet.rollout().stages()) {
         if (!stage.entries.empty()) stages.push_back(&stage);
@@ -28,10 +28,10 @@ std::vector<OutputFile> stage_files(const OfflineSubnet& subnet, bool compact) {
     std::vector<OutputFile> files;
     for (std::size_t done = 1; done < stages.size(); ++done) {
         const std::vector later(stages.rbegin(), stages.rend() - static_cast<std::ptrdiff_t>(done));
-        files.push_back({stage_file_name(done), [&subnet, compact, later](std::ostream& out) {
+        files.push_back({stage_file_name(done), [&subnet, later](std::ostream& out) {
                              Lfts lfts = subnet.unicast().lfts;
                              for (const Stage* stage : later) take_back(*stage, lfts);
-                             write_lft_dump(out, subnet.fabric(), subnet.lids(), lfts, compact);
+                             write_lfts_file(out, subnet.fabric(), subnet.lids(), lfts);
                          }});
     }
     return files;
@@ -75,7 +75,7 @@ void write_tables(const std::string& directory, TableFileChoices choices,
         std::ranges::move(ibdmchk_files(fabric, subnet.lids(), unicast.lfts, unicast.vls),
                           std::back_inserter(files));
     std::vector<OutputFile> stages;
-    if (choices.with_stages) stages = stage_files(subnet, choices.compact);
+    if (choices.with_stages) stages = stage_files(subnet);
     std::ranges::copy(stages, std::back_inserter(files));
     write_stamped_tables(directory, files);
     remove_stage_files(directory, stages.size() + 1);
