@@ -324,8 +324,7 @@ with the codes of *opensm-ibweave*(7).
 	Scan this often in any case. The default is 10.
 
 *--load-timeout* _seconds_
-	Give up if the SM has not read the file by then, or the switches do not hold
-	the stage. The default is 60.
+	Give up if the SM has not read the file by then. The default is 60.
 
 *--cache* _directory_
 	Keep the state and the status here. The default is /var/lib/ibweave.
@@ -414,6 +413,9 @@ Assigns LIDs, computes the tables, proves them sound and prints their figures.
 	Write the tables here. It may be the directory of *--previous*. *--compact*,
 	*--stages* and *--ibdmchk* need this option.
 
+*--lfts-file* _file_
+	Write the LFTs for an SM's file engine to load, as *discover* does.
+
 *--compact*
 	Name each LID's owner in the first switch's LFT only. The file is then a
 	seventh of the size.
@@ -437,9 +439,9 @@ Assigns LIDs, computes the tables, proves them sound and prints their figures.
 	With *--previous*, also write the LFTs after each stage that changes some,
 	except for the last, as stage-1.lfts and so on. To load them by hand, first
 	make sure that any new cable is Active. Have the SM load them in order, and
-	opensm-lfts.dump last, and wait each time until the switches hold the file.
-	The files cannot carry multicast trees. A run without this option removes
-	those of an earlier one.
+	the file of *--lfts-file* last, and wait each time until the switches hold the
+	file. The files name the ports by their GUIDs, and cannot carry multicast
+	trees. A run without this option removes those of an earlier one.
 
 *--ibdmchk*
 	Also write the inputs of *ibdmchk*(1), which can give a second opinion on

@@ -158,6 +158,11 @@ std::vector<LinkIndex> links_pinned_by_the_sick(const Fabric& fabric, const LidM
         if (fabric.hosts_on(sick.at) > 0) senders.push_back(&sick);
     }
     std::vector<LinkIndex> pinned;
+    // Our own SM takes the links to unknown peers out of Active as the sweep ends. Another may not.
+    for (SwitchIndex at = 0; read.are_trees_fixed && at < fabric.switch_count(); ++at) {
+        for (const Port port : fabric.switches()[at].ports_without_peer)
+            pinned.push_back(fabric.link_index(at, port));
+    }
     for (std::size_t next = 0; next < senders.size(); ++next) {
         const std::vector<bool> is_used = ports_in_use(fabric, lids, read, *senders[next]);
         for (const Link& link : fabric.links_of(senders[next]->at)) {

@@ -61,18 +61,36 @@ LinkEnd end_of(const ibnd_port_t& port) {
             .device_id = mad_get_field(port.node->info, 0, IB_NODE_DEVID_F)};
 }
 
-bool is_unanswered(ibnd_port_t* port, SubnetScan::Links links) {
+bool is_unanswered(ibnd_port_t* port) {
     constexpr unsigned link_up = 5;
-    if (port == nullptr) return true;
-    return port->remoteport == nullptr &&
-           mad_get_field(port->info, 0, IB_PORT_PHYS_STATE_F) == link_up &&
-           (links == SubnetScan::Links::All ||
-            mad_get_field(port->info, 0, IB_PORT_STATE_F) > IBV_PORT_INIT);
+    return port == nullptr || (port->remoteport == nullptr &&
+                               mad_get_field(port->info, 0, IB_PORT_PHYS_STATE_F) == link_up);
+}
+
+/// IBV_PORT_NOP if the port has not answered.
+unsigned state_of(ibnd_port_t* port) {
+    return port != nullptr ? mad_get_field(port->info, 0, IB_PORT_STATE_F) : 0;
+}
+
+/// Whether data may pass the port, to or from something that has not answered.
+bool is_open_end(ibnd_port_t* port) {
+    const auto may_be_active = [](ibnd_port_t* end) {
+        return state_of(end) == IBV_PORT_NOP || state_of(end) > IBV_PORT_INIT;
+    };
+    return port == nullptr ||
+           (may_be_active(port) && may_be_active(port->remoteport) &&
+            (state_of(port) == IBV_PORT_NOP || state_of(port->remoteport) == IBV_PORT_NOP));
+}
+
+void list_open_ends(ibnd_fabric_t& found, Switch& node) {
+    ibnd_port_t** ports = ibnd_find_node_guid(&found, number(node.guid))->ports;
+    for (unsigned port = 1; port <= node.port_count; ++port) {
+        if (is_open_end(ports[port])) node.ports_without_peer.push_back(static_cast<Port>(port));
+    }
 }
 
 bool is_active(ibnd_port_t& port) {
-    return mad_get_field(port.info, 0, IB_PORT_STATE_F) == IBV_PORT_ACTIVE &&
-           mad_get_field(port.remoteport->info, 0, IB_PORT_STATE_F) == IBV_PORT_ACTIVE;
+    return state_of(&port) == IBV_PORT_ACTIVE && state_of(port.remoteport) == IBV_PORT_ACTIVE;
 }
 
 /// Calls `visit(port)` for both ends of each link.
@@ -85,8 +103,20 @@ void for_each_link_end(const ibnd_fabric_t& found, Visit visit) {
     }
 }
 
+/// Zero if the switch has not given its SwitchInfo.
 unsigned switch_field(ibnd_fabric_t& found, const Switch& node, MAD_FIELDS field) {
-    return mad_get_field(ibnd_find_node_guid(&found, number(node.guid))->switchinfo, 0, field);
+    ibnd_node_t* live = ibnd_find_node_guid(&found, number(node.guid));
+    return live != nullptr ? mad_get_field(live->switchinfo, 0, field) : 0;
+}
+
+/// Of these it is not even known how long their tables are.
+std::set<SwitchIndex> without_switch_info(ibnd_fabric_t& found, const Fabric& fabric) {
+    std::set<SwitchIndex> switches;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        if (switch_field(found, fabric.switches()[at], IB_SW_LINEAR_FDB_CAP_F) == 0)
+            switches.insert(at);
+    }
+    return switches;
 }
 
 /// How many multicast LIDs a switch forwards.
@@ -122,8 +152,8 @@ DirectedRoute route_to(const ibnd_node_t& node, Port onward = Port{0}) {
     return route;
 }
 
-DirectedRoute route_to(ibnd_fabric_t& found, const Switch& node, Port onward = Port{0}) {
-    return route_to(*ibnd_find_node_guid(&found, number(node.guid)), onward);
+DirectedRoute route_to(ibnd_fabric_t& found, const Switch& node) {
+    return route_to(*ibnd_find_node_guid(&found, number(node.guid)));
 }
 
 [[noreturn]] void refuse_deaf_switch(const Fabric& fabric, SwitchIndex at) {
@@ -153,7 +183,7 @@ SubnetScan::SubnetScan(const Access& access) : found_(nullptr, ibnd_destroy_fabr
 CableEnds SubnetScan::inactive_ends() const {
     CableEnds ends;
     for_each_link_end(*found_, [&](ibnd_port_t& port) {
-        if (port.node->type == IB_NODE_SWITCH && !is_active(port))
+        if (port.node->type == IB_NODE_SWITCH && !is_active(port) && !is_open_end(&port))
             ends.emplace(Guid{port.node->guid}, static_cast<Port>(port.portnum));
     });
     return ends;
@@ -167,7 +197,11 @@ Inventory SubnetScan::inventory(Links links) const {
             list.add_link(++count, end_of(port), end_of(*port.remoteport), rate_of(port));
     });
     try {
-        return assemble(std::move(list).records(), "link");
+        Inventory found = assemble(std::move(list).records(), "link");
+        for (Switch& node : found.switches) {
+            if (links == Links::Active) list_open_ends(*found_, node);
+        }
+        return found;
     } catch (const InputError& error) {
         throw RoutingError("the subnet has duplicate GUIDs, or changed while it was read: {}",
                            error.what());
@@ -180,13 +214,13 @@ Fabric SubnetScan::largest_subnet() const {
     return Fabric(std::move(subnets.front()));
 }
 
-std::vector<std::string> SubnetScan::unanswered_ports(Links links) const {
+std::vector<std::string> SubnetScan::unanswered_ports() const {
     std::vector<std::string> ports;
     for (const ibnd_node_t* node = found_->nodes; node != nullptr; node = node->next) {
         // An adapter's other ports may lead to other subnets.
         if (node->type != IB_NODE_SWITCH) continue;
         for (int index = 1; index <= node->numports; ++index) {
-            if (is_unanswered(node->ports[index], links))
+            if (is_unanswered(node->ports[index]))
                 ports.push_back(fmt::format("port {} of {} ({})", index, quote(node->nodedesc),
                                             to_string(Guid{node->guid})));
         }
@@ -203,35 +237,33 @@ std::vector<std::optional<SmpData>> SubnetScan::ask_for_table(
     return port_->get(requests);
 }
 
-std::vector<SmpData> SubnetScan::read_table(const Fabric& fabric, std::uint16_t attribute,
-                                            std::span<const TableBlock> blocks) const {
+std::vector<SmpData> SubnetScan::read_lft_blocks(const Fabric& fabric,
+                                                 std::span<const LftBlock> blocks) const {
+    std::vector<TableBlock> wanted;
+    for (const LftBlock block : blocks) wanted.push_back({block.at, block.index});
     std::vector<SmpData> held;
-    for (const std::optional<SmpData>& answer : ask_for_table(fabric, attribute, blocks)) {
+    for (const auto& answer : ask_for_table(fabric, IB_ATTR_LINEARFORWTBL, wanted)) {
         if (!answer) refuse_deaf_switch(fabric, blocks[held.size()].at);
         held.push_back(*answer);
     }
     return held;
 }
 
-std::vector<SmpData> SubnetScan::read_lft_blocks(const Fabric& fabric,
-                                                 std::span<const LftBlock> blocks) const {
-    std::vector<TableBlock> wanted;
-    for (const LftBlock block : blocks) wanted.push_back({block.at, block.index});
-    return read_table(fabric, IB_ATTR_LINEARFORWTBL, wanted);
-}
-
 std::vector<EndpointIndex> SubnetScan::silent_among(
     const Fabric& fabric, std::span<const EndpointIndex> endpoints) const {
+    std::vector<EndpointIndex> silent;
+    std::vector<EndpointIndex> asked;
     std::vector<SmpGet> requests;
     for (const EndpointIndex endpoint : endpoints) {
         const Link& link = fabric.links()[fabric.link_to(endpoint)];
-        requests.push_back(
-            {route_to(*found_, fabric.switches()[link.owner], link.port), IB_ATTR_NODE_INFO});
+        const ibnd_node_t* via =
+            ibnd_find_node_guid(found_.get(), number(fabric.switches()[link.owner].guid));
+        (via != nullptr ? asked : silent).push_back(endpoint);
+        if (via != nullptr) requests.push_back({route_to(*via, link.port), IB_ATTR_NODE_INFO});
     }
     const std::vector<std::optional<SmpData>> answers = port_->get(requests);
-    std::vector<EndpointIndex> silent;
-    for (std::size_t index = 0; index < endpoints.size(); ++index) {
-        if (!answers[index]) silent.push_back(endpoints[index]);
+    for (std::size_t index = 0; index < asked.size(); ++index) {
+        if (!answers[index]) silent.push_back(asked[index]);
     }
     return silent;
 }
@@ -273,6 +305,7 @@ Lfts SubnetScan::read_unicast(const Fabric& fabric, Lid highest) const {
 /// The switches take turns, so that they can answer side by side.
 std::pair<Lfts, std::set<SwitchIndex>> SubnetScan::try_read_unicast(const Fabric& fabric,
                                                                     Lid highest) const {
+    std::set<SwitchIndex> deaf = without_switch_info(*found_, fabric);
     std::vector<unsigned> tops;
     std::vector<TableBlock> blocks;
     for (const Switch& node : fabric.switches())
@@ -280,12 +313,12 @@ std::pair<Lfts, std::set<SwitchIndex>> SubnetScan::try_read_unicast(const Fabric
             std::min(number(highest), switch_field(*found_, node, IB_SW_LINEAR_FDB_TOP_F)));
     for (unsigned index = 0; index <= number(highest) / lft_block_size; ++index) {
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-            if (index <= tops[at] / lft_block_size) blocks.push_back({at, index});
+            if (index <= tops[at] / lft_block_size && !deaf.contains(at))
+                blocks.push_back({at, index});
         }
     }
     const auto held = ask_for_table(fabric, IB_ATTR_LINEARFORWTBL, blocks);
     Lfts tables(fabric.switch_count(), highest);
-    std::set<SwitchIndex> deaf;
     for (std::size_t read = 0; read < blocks.size(); ++read) {
         const auto [at, index] = blocks[read];
         const std::optional<SmpData>& block = held[read];
@@ -301,6 +334,13 @@ std::pair<Lfts, std::set<SwitchIndex>> SubnetScan::try_read_unicast(const Fabric
 }
 
 Mfts SubnetScan::read_multicast(const Fabric& fabric) const {
+    auto [tables, deaf] = try_read_multicast(fabric);
+    if (!deaf.empty()) refuse_deaf_switch(fabric, *deaf.begin());
+    return std::move(tables);
+}
+
+std::pair<Mfts, std::set<SwitchIndex>> SubnetScan::try_read_multicast(const Fabric& fabric) const {
+    std::set<SwitchIndex> deaf = without_switch_info(*found_, fabric);
     std::vector<unsigned> sizes;
     std::vector<TableBlock> blocks;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
@@ -312,13 +352,17 @@ Mfts SubnetScan::read_multicast(const Fabric& fabric) const {
         }
     }
     std::ranges::stable_sort(blocks, {}, &TableBlock::modifier);
-    const std::vector<SmpData> held = read_table(fabric, IB_ATTR_MULTICASTFORWTBL, blocks);
+    const auto held = ask_for_table(fabric, IB_ATTR_MULTICASTFORWTBL, blocks);
     Mfts tables;
-    for (std::size_t read = 0; read < blocks.size(); ++read)
-        add_masks(blocks[read].at, blocks[read].modifier, held[read], sizes[blocks[read].at],
-                  tables);
+    for (std::size_t read = 0; read < blocks.size(); ++read) {
+        const auto [at, modifier] = blocks[read];
+        if (const std::optional<SmpData>& block = held[read])
+            add_masks(at, modifier, *block, sizes[at], tables);
+        else
+            deaf.insert(at);
+    }
     for (auto& [lid, tree] : tables) std::ranges::sort(tree);
-    return tables;
+    return {std::move(tables), std::move(deaf)};
 }
 
 }  // namespace ibweave

@@ -28,6 +28,7 @@ public:
 
     enum class Links : std::uint8_t { All, Active };
 
+    /// Among the Active links, those that lead to no answer are listed as ports without a peer.
     Inventory inventory(Links links = Links::All) const;
     Fabric largest_subnet() const;
 
@@ -35,14 +36,18 @@ public:
     CableEnds inactive_ends() const;
 
     /// The ports, in words, that did not answer, or have a link behind which nothing did.
-    std::vector<std::string> unanswered_ports(Links links = Links::All) const;
+    std::vector<std::string> unanswered_ports() const;
 
     /// `fabric` must be made of that inventory.
     Lfts read_unicast(const Fabric& fabric, Lid highest) const;
-    /// The same, but switches that do not give their LFTs are listed, and are no error.
+    Mfts read_multicast(const Fabric& fabric) const;
+
+    // The same, but switches that do not give the table are listed, and are no error. These two
+    // also take switches that the scan has missed.
     std::pair<Lfts, std::set<SwitchIndex>> try_read_unicast(const Fabric& fabric,
                                                             Lid highest) const;
-    Mfts read_multicast(const Fabric& fabric) const;
+    std::pair<Mfts, std::set<SwitchIndex>> try_read_multicast(const Fabric& fabric) const;
+
     std::vector<SmpData> read_lft_blocks(const Fabric& fabric,
                                          std::span<const LftBlock> blocks) const;
 
@@ -64,8 +69,6 @@ private:
 
     std::vector<std::optional<SmpData>> ask_for_table(const Fabric& fabric, std::uint16_t attribute,
                                                       std::span<const TableBlock> blocks) const;
-    std::vector<SmpData> read_table(const Fabric& fabric, std::uint16_t attribute,
-                                    std::span<const TableBlock> blocks) const;
 
     std::unique_ptr<SmpPort> port_;
     std::unique_ptr<ibnd_fabric, void (*)(ibnd_fabric*)> found_;

@@ -1,3 +1,13 @@
+// Gets a stage into the switches by way of the SM.
+//
+// Idea. The SM tells nothing of its writes, but it reads the file at each sweep, and begins none
+// before all its writes have been answered or given up. So a switch that still lacks a block when
+// the SM reads the file for the third time has ignored it twice, however slow the SM is.
+//
+// Invariant. Each switch holds a mix of this stage and the one before.
+//
+// Cost. One sweep for a stage, and three if a switch ignores it.
+
 #include "service/file_engine_writer.hpp"
 
 #include "service/read_watch.hpp"
@@ -9,7 +19,8 @@ namespace ibweave {
 namespace {
 
 constexpr std::chrono::milliseconds time_between_reads{20};
-constexpr std::chrono::seconds time_between_roll_calls{1};
+constexpr std::chrono::seconds time_before_asking_again{1};
+constexpr int sweeps_for_a_stage = 3;
 
 void require_going_on(bool goes_on) {
     if (!goes_on) throw RoutingError("the service is told to stop");
@@ -42,6 +53,10 @@ FileEngineWriter::FileEngineWriter(const FileEngine& sm, Guid sm_port, const Sub
 
 void FileEngineWriter::restate() {
     sm_.write(sweep_.fabric(), sweep_.lids(), loaded_);
+    await_sweep();
+}
+
+void FileEngineWriter::await_sweep() {
     const ReadWatch watch(sm_.lfts_file);
     sm_.reload(sm_port_);
     for (const auto deadline = Clock::now() + sm_.load_timeout; !watch.has_been_read();) {
@@ -53,7 +68,8 @@ void FileEngineWriter::restate() {
 /// The SM loads the file at each of its own sweeps too, so it is written even if nothing changes.
 bool FileEngineWriter::write_at_once(bool has_changes) {
     const Lfts& lfts = sweep_.unicast().lfts;
-    has_changes ? load(lfts) : sm_.write(sweep_.fabric(), sweep_.lids(), lfts);
+    if (has_changes) return confirm(lfts);
+    sm_.write(sweep_.fabric(), sweep_.lids(), lfts);
     return true;
 }
 
@@ -61,49 +77,80 @@ bool FileEngineWriter::write(const Stage& stage) {
     if (stage.entries.empty()) return true;
     Lfts next = loaded_;
     for (const EntryChange& entry : stage.entries) next.column(entry.lid)[entry.at] = entry.is;
-    load(std::move(next));
-    return true;
+    return confirm(std::move(next));
 }
 
-void FileEngineWriter::load(Lfts next) {
+bool FileEngineWriter::confirm(Lfts next) {
+    ignored_ = load(std::move(next));
+    if (ignored_.empty()) require_going_on(pause_(stage_pause_));
+    return ignored_.empty();
+}
+
+std::vector<SwitchIndex> FileEngineWriter::try_out(std::span<const SwitchIndex> switches) {
+    const Fabric& fabric = sweep_.fabric();
+    const Lfts in_force = loaded_;
+    Lfts trial = in_force;
+    for (const SwitchIndex at : switches) {
+        const Lid own = sweep_.lids().block(fabric.management_endpoint(at)).base;
+        Port& entry = trial.column(own)[at];
+        entry = entry == management_port ? no_port : management_port;
+    }
+    IgnoredEntries ignored;
+    try {
+        ignored = load(std::move(trial));
+    } catch (const Error&) {
+        sm_.write(fabric, sweep_.lids(), in_force);
+        throw;
+    }
+    ignored.merge(load(in_force));
+    std::vector<SwitchIndex> recovered;
+    std::ranges::copy_if(switches, std::back_inserter(recovered), [&](SwitchIndex at) {
+        return !ignored.contains(fabric.switches()[at].guid);
+    });
+    return recovered;
+}
+
+IgnoredEntries FileEngineWriter::load(Lfts next) {
     sm_.write(sweep_.fabric(), sweep_.lids(), next);
     const Lfts before = std::exchange(loaded_, std::move(next));
-    const ReadWatch watch(sm_.lfts_file);
-    sm_.reload(sm_port_);
-    await_blocks(changed_blocks(before, loaded_, sweep_.lids().highest()),
-                 [&] { return watch.has_been_read(); });
-    require_going_on(pause_(stage_pause_));
+    std::vector<LftBlock> blocks = changed_blocks(before, loaded_, sweep_.lids().highest());
+    for (int sweeps = 0; sweeps < sweeps_for_a_stage; ++sweeps) {
+        await_sweep();
+        await_blocks(blocks);
+        note_departures(strike_off_loaded(blocks));
+        if (blocks.empty()) break;
+    }
+    return strike_off_loaded(blocks);
 }
 
 /// While the SM sweeps, only the first block is asked for.
-void FileEngineWriter::await_blocks(std::vector<LftBlock> blocks,
-                                    const std::function<bool()>& is_file_read) {
-    const Fabric& fabric = sweep_.fabric();
-    const auto deadline = Clock::now() + sm_.load_timeout;
-    for (auto roll_call = Clock::now() + time_between_roll_calls; !blocks.empty();) {
-        const LftBlock first = blocks.front();
-        const std::vector<Lid> lids =
-            unloaded_lids(first, scan_.read_lft_blocks(fabric, {&first, 1}).front());
-        if (lids.empty()) {
-            const std::vector<SmpData> held = scan_.read_lft_blocks(fabric, blocks);
-            std::vector<LftBlock> left;
-            for (std::size_t index = 1; index < blocks.size(); ++index) {
-                if (!unloaded_lids(blocks[index], held[index]).empty())
-                    left.push_back(blocks[index]);
-            }
-            blocks = std::move(left);
-        } else if (Clock::now() > deadline) {
-            if (!is_file_read()) refuse_unread_file();
-            throw RoutingError("the SM has read {}, but after {} s {} does not hold its entries",
-                               quote(sm_.lfts_file.string()), sm_.load_timeout.count(),
-                               switch_name(fabric, first.at));
-        } else if (Clock::now() > roll_call) {
-            note_departures(lids);
-            roll_call = Clock::now() + time_between_roll_calls;
+void FileEngineWriter::await_blocks(std::vector<LftBlock>& blocks) {
+    auto deadline = Clock::now() + time_before_asking_again;
+    while (!blocks.empty() && Clock::now() < deadline) {
+        std::vector first{blocks.front()};
+        if (strike_off_loaded(first).empty()) {
+            blocks.erase(blocks.begin());
+            strike_off_loaded(blocks);
+            deadline = Clock::now() + time_before_asking_again;
         } else {
             require_going_on(pause_(time_between_reads));
         }
     }
+}
+
+IgnoredEntries FileEngineWriter::strike_off_loaded(std::vector<LftBlock>& blocks) const {
+    const std::vector<SmpData> held = scan_.read_lft_blocks(sweep_.fabric(), blocks);
+    IgnoredEntries missing;
+    std::vector<LftBlock> left;
+    for (std::size_t index = 0; index < blocks.size(); ++index) {
+        const SwitchIndex at = blocks[index].at;
+        const std::vector<Lid> lids = unloaded_lids(blocks[index], held[index]);
+        for (const Lid lid : lids)
+            missing[sweep_.fabric().switches()[at].guid].emplace_back(lid, loaded_.entry(at, lid));
+        if (!lids.empty()) left.push_back(blocks[index]);
+    }
+    blocks = std::move(left);
+    return missing;
 }
 
 /// The file has no line for a LID that nobody owns.
@@ -120,10 +167,13 @@ std::vector<Lid> FileEngineWriter::unloaded_lids(LftBlock block, const SmpData& 
     return lids;
 }
 
-void FileEngineWriter::note_departures(std::span<const Lid> lids) {
-    std::vector<EndpointIndex> owners;
-    for (const Lid lid : lids) owners.push_back(sweep_.lids().owner(lid));
-    for (const EndpointIndex owner : scan_.silent_among(sweep_.fabric(), owners))
+void FileEngineWriter::note_departures(const IgnoredEntries& missing) {
+    std::set<EndpointIndex> owners;
+    for (const auto& [guid, entries] : missing) {
+        for (const auto& [lid, port] : entries) owners.insert(sweep_.lids().owner(lid));
+    }
+    for (const EndpointIndex owner :
+         scan_.silent_among(sweep_.fabric(), std::vector(owners.begin(), owners.end())))
         departed_.insert(owner);
 }
 

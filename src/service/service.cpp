@@ -16,34 +16,6 @@ constexpr std::chrono::milliseconds time_for_the_sm{500};
 /// The LFTs are read at least this often, in case that something else has written them.
 constexpr std::chrono::minutes time_between_readings{5};
 
-/// For want of its own word, a switch holds what it was last given. The proof does not rely on
-/// that.
-void add_deaf_switches(const std::set<SwitchIndex>& deaf, const Fabric& fabric, const Epoch& epoch,
-                       ReadTables& read) {
-    for (const SwitchIndex at : deaf)
-        read.sick.push_back({.at = at, .takes_mfts = true, .is_lft_known = false});
-    if (deaf.empty() || !epoch.state()) return;
-    const Lfts given = SnapshotView(epoch.state()->in_switches(), fabric).lfts();
-    for (Lid lid{1}; lid <= read.lfts.highest_lid(); lid = lid + 1) {
-        for (const SwitchIndex at : deaf) read.lfts.column(lid)[at] = given.entry(at, lid);
-    }
-}
-
-ReadTables read_tables(const SubnetScan& scan, const Fabric& fabric, const Epoch& epoch) {
-    auto [lfts, deaf] = scan.try_read_unicast(fabric, scan.highest_routed_lid());
-    ReadTables read{
-        .lfts = std::move(lfts), .mfts = scan.read_multicast(fabric), .are_trees_fixed = true};
-    add_deaf_switches(deaf, fabric, epoch, read);
-    for (Lid lid = no_lid; lid <= read.lfts.highest_lid(); lid = lid + 1) {
-        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-            Port& port = read.lfts.column(lid)[at];
-            if (lid == no_lid || number(port) >= fabric.links_of(at).size()) port = no_port;
-        }
-    }
-    for (const Link& link : fabric.links()) read.active_links.push_back(link.leads_to_switch());
-    return read;
-}
-
 /// The SM clears the entries of a port that has gone. Others for a LID that nobody owns it has
 /// never written, and no file can make it. No path leads to such a LID, so they are left alone.
 void forget_stray_entries(Lfts& read, const LidMap& lids, const LidMap& earlier) {
@@ -72,16 +44,58 @@ bool are_alike(const Fabric& one, const Fabric& other) {
            std::ranges::equal(one.endpoints(), other.endpoints(), {}, lids, lids);
 }
 
-/// Nothing if the LFTs are sound beside those trees. No route is promised to a sick switch.
-std::optional<std::string> find_fault(const Sweep& sweep, const Lfts& lfts, const Mfts& trees) {
+enum class Demand : std::uint8_t { AllRoutes, NoCreditLoop };
+
+/// Nothing if the LFTs meet the demand beside those trees.
+std::optional<std::string> find_fault(const Sweep& sweep, const Lfts& lfts, const Mfts& trees,
+                                      Demand demand) {
     for (const Fault& fault :
          check_tables(sweep.fabric(), {sweep.lids(), lfts}, trees, sweep.scene().request.workers)) {
-        const bool is_excused = fault.kind == FaultKind::MissingLid ||
-                                (sweep.scene().read && fault.kind != FaultKind::CreditLoop);
+        const bool is_excused =
+            fault.kind == FaultKind::MissingLid ||
+            (demand == Demand::NoCreditLoop && fault.kind != FaultKind::CreditLoop);
         if (!is_excused)
             return fmt::format("a fault, {}: {}", to_string(fault.kind), fault.example);
     }
     return std::nullopt;
+}
+
+CableEnds ends_without_peer(std::span<const Switch> switches) {
+    CableEnds ends;
+    for (const Switch& node : switches) {
+        for (const Port port : node.ports_without_peer) ends.emplace(node.guid, port);
+    }
+    return ends;
+}
+
+/// Each by its own port.
+CableEnds unread_switches(const Fabric& fabric, const ReadTables& read) {
+    CableEnds switches;
+    for (const SickSwitch& sick : read.sick) {
+        if (!sick.is_lft_known || !sick.is_mft_known)
+            switches.emplace(fabric.switches()[sick.at].guid, management_port);
+    }
+    return switches;
+}
+
+/// Without a port of that LMC the SM's tables may end at LID 63, and the offsets of absent ports in
+/// the file go up to 127. OpenSM would write past the end.
+void require_a_safe_lmc(const Fabric& fabric, Guid sm_port) {
+    const auto exceeds_a_block = [](const Endpoint& port) {
+        return 1U << port.lmc > lft_block_size;
+    };
+    const auto own = fabric.find_endpoint(sm_port);
+    if (own && !exceeds_a_block(fabric.endpoints()[*own]) &&
+        std::ranges::any_of(fabric.endpoints(), exceeds_a_block))
+        throw RoutingError(
+            "with lmc 7, an SM on a switch can crash on any lfts_file while the hosts are off; set "
+            "lmc 6, or run the SM on a host");
+}
+
+const char* ailment_of(const SickSwitch& sick, bool is_silent) {
+    if (is_silent) return "does not answer, though its links are Active";
+    if (!sick.is_lft_known) return "does not give its LFT";
+    return sick.takes_lfts ? "does not give its MFT" : "does not take its LFT";
 }
 
 }  // namespace
@@ -119,7 +133,8 @@ void Service::look(bool is_due) {
         std::optional<Fabric> fabric = scan_fabric(scan);
         if (!fabric) {
             wait = time_for_the_sm;
-        } else if (is_due || !loaded_lids_ ||
+        } else if (is_due || !loaded_lids_ || !silent_.switches.empty() ||
+                   !silent_.cables.empty() ||
                    !are_alike(*supervisor_.controller().last_survey()->fabric, *fabric)) {
             if (!route(scan, std::move(*fabric))) wait = time_for_the_sm;
         } else {
@@ -132,18 +147,18 @@ void Service::look(bool is_due) {
     next_scan_ = Clock::now() + wait;
 }
 
-/// Only its Active links. Nothing if others have just come up, which the SM is about to activate.
+/// Only its Active links, and what was last seen behind those that give no answer. Nothing if
+/// others have just come up, which the SM is about to activate.
 std::optional<Fabric> Service::scan_fabric(const SubnetScan& scan) {
-    // The SM takes the links to a silent node out of Active. Until then, packets may pass it.
-    if (const auto silent = scan.unanswered_ports(SubnetScan::Links::Active); !silent.empty())
-        throw RoutingError("the scan is not whole: {} ports give no answer, such as {}",
-                           silent.size(), silent.front());
     const Guid master = scan.find_master_sm().value_or(Guid{});
     if (std::exchange(sm_port_, master) != master) loaded_lids_.reset();
     if (master == Guid{}) throw RoutingError("no SM answers as the master");
-    const CableEnds earlier = std::exchange(inactive_ends_, scan.inactive_ends());
-    if (!std::ranges::includes(earlier, inactive_ends_)) return std::nullopt;
+    if (inactive_links_.calls_for_another_scan(scan.inactive_ends())) return std::nullopt;
     Inventory inventory = scan.inventory(SubnetScan::Links::Active);
+    if (unanswered_links_.calls_for_another_scan(ends_without_peer(inventory.switches)))
+        return std::nullopt;
+    const std::optional<Survey>& last = supervisor_.controller().last_survey();
+    silent_ = last ? add_silent_parts(inventory, *last->fabric) : SilentParts{};
     for (const std::string& warning : apply_site_lists(options_.site_lists, inventory))
         log_(Notice::GuidFileMatchesNothing, warning);
     std::vector<Inventory> pieces = split_into_subnets(std::move(inventory));
@@ -151,26 +166,37 @@ std::optional<Fabric> Service::scan_fabric(const SubnetScan& scan) {
     return Fabric(std::move(pieces.front()));
 }
 
-bool Service::route(const SubnetScan& scan, Fabric fabric) {
-    const LiveOptions& options = options_.routing;
-    supervisor_.follow_files(options);
+Observation Service::observe(const SubnetScan& scan, Fabric fabric) {
+    Controller& controller = supervisor_.controller();
     const Survey& survey =
-        supervisor_.controller().survey(std::move(fabric), Workers(options.settings.threads));
-    Observation observation{survey, find_owners(*survey.fabric),
-                            read_tables(scan, *survey.fabric, supervisor_.controller().epoch())};
-    if (loaded_lids_)
-        forget_stray_entries(observation.tables->lfts, observation.lids, *loaded_lids_);
+        controller.survey(std::move(fabric), Workers(options_.routing.settings.threads));
+    ReadTables read = read_tables(scan, *survey.fabric, controller.epoch(), silent_.switches,
+                                  ignoring_.entries());
+    LidMap lids = find_owners(*survey.fabric);
+    if (loaded_lids_) forget_stray_entries(read.lfts, lids, *loaded_lids_);
     next_reading_ = Clock::now() + time_between_readings;
-    const Lfts& read = observation.tables->lfts;
-    const Mfts& trees = *observation.tables->mfts;
+    return {survey, std::move(lids), std::move(read), {.unreliable = silent_.cables}};
+}
+
+bool Service::route(const SubnetScan& scan, Fabric found) {
+    const LiveOptions& options = options_.routing;
+    require_a_safe_lmc(found, sm_port_);
+    supervisor_.follow_files(options);
+    const Observation observation = observe(scan, std::move(found));
+    const Fabric& fabric = *observation.survey.fabric;
+    const ReadTables& tables = observation.tables.value();
+    const Lfts& read = tables.lfts;
+    const Mfts& trees = tables.mfts.value();
+    if (unread_tables_.calls_for_another_scan(unread_switches(fabric, tables))) return false;
 
     name_the_sick(scan, observation);
     Proposal proposal = supervisor_.propose(observation, {}, options);
-    const auto fault = find_fault(*proposal.sweep, proposal.sweep->unicast().lfts, trees);
+    // No route is promised to a sick switch.
+    const auto fault = find_fault(*proposal.sweep, proposal.sweep->unicast().lfts, trees,
+                                  tables.sick.empty() ? Demand::AllRoutes : Demand::NoCreditLoop);
     // An SM that is rewriting its trees shows a mix of the old and the new.
-    if (fault && pause_(time_for_the_sm) && scan.read_multicast(*survey.fabric) != trees)
-        return false;
-    if (fault && !find_fault(*proposal.sweep, read, trees))
+    if (fault && pause_(time_for_the_sm) && read_trees(scan, fabric).first != trees) return false;
+    if (fault && !find_fault(*proposal.sweep, read, trees, Demand::AllRoutes))
         throw RoutingError("the LFTs are sound now, but with the SM's trees the next would have {}",
                            *fault);
 
@@ -178,26 +204,40 @@ bool Service::route(const SubnetScan& scan, Fabric fabric) {
                             pause_);
     prepare_sm(writer, *proposal.sweep, read);
     Rollout& rollout = supervisor_.commit(std::move(proposal));
-    try {
-        rollout.advance(writer, NewLinks::Active);
-    } catch (const Error& error) {
-        give_up(Status::State::Unfinished, Notice::StagesUnfinished,
-                fmt::format("the change stops at a proven stage: {}", error.what()));
-        return true;
-    }
+    // Switches that have just been found sick are routed round at once.
+    if (!roll_out(rollout, writer)) return writer.ignored().empty() || ignoring_.entries().empty();
     loaded_lids_ = observation.lids;
     if (fault) log_(Notice::ForeignTreesUnsound, "with the SM's trees, the tables have " + *fault);
-    supervisor_.confirm(rollout, fault ? Status::State::Unsound : Status::State::InCharge, &trees);
-    // Only a reading shows that a switch answers again.
-    is_settled_ = observation.tables->sick.empty();
-    return true;
+    const Mfts widest = widest_trees(fabric, tables);
+    supervisor_.confirm(rollout, fault ? Status::State::Unsound : Status::State::InCharge, &widest);
+    // Only a reading shows that a part answers again.
+    is_settled_ = tables.sick.empty() && silent_.cables.empty() &&
+                  ends_without_peer(fabric.switches()).empty();
+    return !ignoring_.follow_up(writer, fabric, tables);
+}
+
+bool Service::roll_out(Rollout& rollout, FileEngineWriter& writer) {
+    std::string cause;
+    try {
+        if (rollout.advance(writer, NewLinks::Active)) return true;
+        ignoring_.add(writer.ignored(), rollout.sweep().fabric());
+        cause = fmt::format("{} switches have ignored the next", writer.ignored().size());
+    } catch (const Error& error) {
+        cause = error.what();
+    }
+    give_up(Status::State::Unfinished, Notice::StagesUnfinished,
+            "the change stops at a proven stage: " + cause);
+    return false;
 }
 
 void Service::name_the_sick(const SubnetScan& scan, const Observation& observation) const {
-    for (const SickSwitch& sick : observation.tables.value().sick)
+    const Fabric& fabric = *observation.survey.fabric;
+    for (const SickSwitch& sick : observation.tables.value().sick) {
+        const bool is_silent = silent_.switches.contains(fabric.switches()[sick.at].guid);
         log_(Notice::SwitchSick,
-             fmt::format("switch {} does not give its LFT, so routes go round it",
-                         switch_name(*observation.survey.fabric, sick.at)));
+             fmt::format("switch {} {}, so routes go round it", switch_name(fabric, sick.at),
+                         ailment_of(sick, is_silent)));
+    }
     if (const std::vector<std::string> ports = scan.unanswered_ports(); !ports.empty())
         log_(Notice::SwitchSick,
              fmt::format(

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "control/supervisor.hpp"
+#include "fabric/silent_parts.hpp"
 #include "fabric/site_lists.hpp"
-#include "service/file_engine_writer.hpp"
+#include "service/doubt.hpp"
+#include "service/ignoring_switches.hpp"
 
 namespace ibweave {
 
@@ -32,8 +34,11 @@ private:
     /// Unless `is_due`, it reads no table while the cabling stays the same.
     void look(bool is_due);
     std::optional<Fabric> scan_fabric(const SubnetScan& scan);
-    /// False if it has to wait for the SM.
+    /// False if it has to go on soon.
     bool route(const SubnetScan& scan, Fabric fabric);
+    Observation observe(const SubnetScan& scan, Fabric fabric);
+    /// False if a stage is not confirmed, which it reports.
+    bool roll_out(Rollout& rollout, FileEngineWriter& writer);
     void name_the_sick(const SubnetScan& scan, const Observation& observation) const;
     /// Makes sure that the SM reads the file, and will write all that the sweep changes.
     void prepare_sm(FileEngineWriter& writer, const Sweep& sweep, const Lfts& read);
@@ -44,8 +49,12 @@ private:
     Pause pause_;
     Supervisor supervisor_;
     const Log& log_ = supervisor_.log();
-    CableEnds inactive_ends_;  ///< As of the last scan.
-    Guid sm_port_{};           ///< Likewise the master's.
+    Doubt inactive_links_;
+    Doubt unanswered_links_;
+    Doubt unread_tables_;  ///< A cable that dies after the scan also cuts the way to them.
+    Guid sm_port_{};       ///< The master's, as of the last scan.
+    SilentParts silent_;
+    IgnoringSwitches ignoring_;
     /// Those of the file that this master has last loaded whole, if that is known.
     std::optional<LidMap> loaded_lids_;
     bool is_settled_ = false;  ///< The last look has left nothing to do.

@@ -41,7 +41,11 @@ protected:
         command.insert(command.end(),
                        {"--lfts-file", path_of("lfts"), "--policy", path_of("policy.json")});
         command.insert(command.end(), further.begin(), further.end());
-        service = live->launch_client(with_record(command), "service.log");
+        command = with_record(command);
+        if (!service_host.empty())
+            command.insert(command.begin(),
+                           {"env", "SIM_HOST=" + service_host, "WIRE_CONTROL=wire-control"});
+        service = live->launch_client(command, "service.log");
     }
 
     static Words with_record(Words command) {
@@ -125,12 +129,48 @@ protected:
         return false;
     }
 
+    /// A cable dies, and all hosts come to reach each other without it and without that switch.
+    void expect_a_repair_round(SwitchIndex sick, LinkIndex cable, const char* ailment,
+                               const char* state = "in_charge") {
+        toggle(cable);
+        const auto is_routed_round = [&](const Lfts& lfts) {
+            return std::ranges::all_of(hosts_of(*whole), [&](EndpointIndex host) {
+                return std::ranges::all_of(hosts_of(*whole), [&](EndpointIndex source) {
+                    return avoids(lfts, source, host, sick);
+                });
+            });
+        };
+        ASSERT_TRUE(eventually([&] { return is_routed_round(lfts_without(sick)); })) << log();
+        EXPECT_TRUE(eventually([&] {
+            const std::string errors = status_in(home)["errors"].dump();
+            return status_in(home)["state"] == state && occurrences(errors, ailment) > 0;
+        })) << log();
+    }
+
+    void expect_a_return_to(const Lfts& first) {
+        EXPECT_TRUE(comes_to_show(home, "/errors", nlohmann::json::array())) << log();
+        EXPECT_TRUE(eventually([&] { return on_switches().lfts == first; })) << log();
+    }
+
+    LinkIndex uplink(const char* leaf, unsigned port) const {
+        return whole->link_index(switch_named(*whole, leaf), static_cast<Port>(port));
+    }
+
+    /// Sick switches then ignore the service and not the SM, which so leaves their links Active.
+    void move_the_sickness_to_the_service() {
+        live->stop_sm();
+        live->start_sm_and_wait(
+            {.extra = "lfts_file " + path_of("lfts"), .engine = "file", .plugins = "(null)"});
+        service_host = fmt::format("S-{:016x}", number(sm_switch));
+    }
+
     std::string reload_command() { return fmt::format("kill -HUP {}", live->sm().id()); }
     std::string path_of(const char* name) const { return home.path() / name; }
     std::string log() const { return live->scratch().read("service.log"); }
 
     Scratch home;
-    std::string settings;  ///< Further lines of opensm.conf.
+    std::string settings;      ///< Further lines of opensm.conf.
+    std::string service_host;  ///< If set, sick switches ignore the service too.
     std::unique_ptr<Process> service;
 };
 
@@ -203,44 +243,107 @@ TEST_F(UnderTheFileEngine, StagesThatBlankEntriesAreLoadedToo) {
     EXPECT_TRUE(tables_are_sound(live->discover()));
 }
 
-TEST_F(UnderTheFileEngine, NothingIsWrittenFromAPartialScan) {
-    start_sm({"mport", "4", "2"});
-    const std::string first = home.read("lfts");
-    live->change(fmt::format("Error {} 100", name_of(3)));
-    launch(reload_command(), {"--timeout", "50", "--retries", "1"});
-    ASSERT_TRUE(reaches_state(home, "refusing"));
-    EXPECT_THAT(log(), HasSubstr("the scan is not whole"));
-    EXPECT_EQ(home.read("lfts"), first);
-    live->change(fmt::format("Error {} 0", name_of(3)));
-    EXPECT_TRUE(reaches_state(home, "in_charge"));
-    expect_sound();
+TEST_F(UnderTheFileEngine, ASwitchThatDoesNotAnswerStopsNoRepair) {
+    for (const auto& [error, ailment] : {std::pair("100 25", "does not give its LFT"),
+                                         {"100 27", "does not give its MFT"},
+                                         {"100", "routes go round"}}) {
+        service.reset();
+        start_both({"mport", "8", "2"}, 1);
+        const Lfts first = installed->lfts;
+        const SwitchIndex sick = switch_named(*whole, "L2-00001");
+        live->change(fmt::format("Error {} {}", name_of(sick), error));
+        ASSERT_NO_FATAL_FAILURE(expect_a_repair_round(sick, uplink("L1-00003", 7), ailment));
+        live->change(fmt::format("Error {} 0", name_of(sick)));
+        toggle(uplink("L1-00003", 7));
+        expect_a_return_to(first);
+    }
 }
 
-TEST_F(UnderTheFileEngine, ASwitchThatDoesNotAnswerStopsNoRepair) {
-    for (const char* ailment : {"100 25", "100"}) {
+/// The SM moves the tree's root to a leaf, where it conflicts with the routes between switches.
+TEST_F(UnderTheFileEngine, DeadEndsBesideASickSwitchAreRepairedEvenIfTheSmsTreeConflicts) {
+    start_both({"mport", "8", "2"}, 1);
+    const SwitchIndex sick = switch_named(*whole, "L2-00001");
+    live->change(fmt::format("Error {} 100 27", name_of(sick)));
+    expect_a_repair_round(sick, uplink("L1-00003", 5), "credit_loop", "unsound");
+}
+
+TEST_F(UnderTheFileEngine, ASwitchThatTakesNoLftStopsNoRepair) {
+    for (const Sickness sickness :
+         {Sickness::deaf_to(Sickness::lft), Sickness::busy_for(Sickness::lft, Sickness::sets)}) {
         service.reset();
         start_both({"mport", "8", "2"});
         const Lfts first = installed->lfts;
         const SwitchIndex sick = switch_named(*whole, "L2-00001");
-        live->change(fmt::format("Error {} {}", name_of(sick), ailment));
-        const LinkIndex cable = whole->link_index(switch_named(*whole, "L1-00003"), Port{5});
-        toggle(cable);
-        const auto is_routed_round = [&](const Lfts& lfts) {
-            return std::ranges::all_of(hosts_of(*whole), [&](EndpointIndex host) {
-                return std::ranges::all_of(hosts_of(*whole), [&](EndpointIndex source) {
-                    return avoids(lfts, source, host, sick);
-                });
-            });
-        };
-        EXPECT_TRUE(eventually([&] { return is_routed_round(lfts_without(sick)); }))
-            << ailment << log();
-        EXPECT_TRUE(reaches_state(home, "in_charge")) << log();
-        EXPECT_THAT(ask(home, {"status"}).output, HasSubstr("[IBW214]"));
+        make_sick(sick, sickness);
+        ASSERT_NO_FATAL_FAILURE(
+            expect_a_repair_round(sick, uplink("L1-00003", 6), "does not take its LFT"));
+        EXPECT_EQ(ask(home, {"drain", "L2-00002"}).status, 0) << log();
+        EXPECT_EQ(ask(home, {"undrain", "L2-00002"}).status, 0) << log();
+        heal(sick);
+        toggle(uplink("L1-00003", 6));
+        expect_a_return_to(first);
+    }
+}
 
-        live->change(fmt::format("Error {} 0", name_of(sick)));
-        toggle(cable);
+TEST_F(UnderTheFileEngine, APartThatASwitchGoesOnUsingIsNotCalledDrained) {
+    start_both({"mport", "8", "2"});
+    const SwitchIndex leaf = switch_named(*whole, "L1-00003");
+    make_sick(leaf, Sickness::deaf_to(Sickness::lft));
+    home.write("policy.json", R"({"drain": ["L2-00000"]})");
+    ASSERT_TRUE(comes_to_show(home, "/drains/0/state", "refused")) << log();
+    expect_sound();
+    heal(leaf);
+    EXPECT_TRUE(comes_to_show(home, "/drains/0/state", "drained")) << log();
+    expect_sound();
+}
+
+TEST_F(UnderTheFileEngine, ACableThatUnknownMasksMayUseIsNotCalledDrained) {
+    start_both({"mport", "8", "2"});
+    request("join", *whole, 1, {hosts_of(*whole)[0], hosts_of(*whole)[4]});
+    settle();
+    const SwitchIndex root = on_switches().mfts.rbegin()->second.back().owner;
+    live->change(fmt::format("Error {} 100 27", name_of(root)));
+    const std::string cable = whole->switches()[root].description + ":8";
+    home.write("policy.json", nlohmann::json{{"drain", {cable}}}.dump());
+    EXPECT_TRUE(comes_to_show(home, "/drains/0/state", "unicast_only")) << log();
+    live->change(fmt::format("Error {} 0", name_of(root)));
+    EXPECT_TRUE(comes_to_show(home, "/drains/0/state", "drained")) << log();
+}
+
+TEST_F(UnderTheFileEngine, ASilentSwitchBehindActiveLinksStopsNoRepair) {
+    for (const bool is_known : {true, false}) {
+        service.reset();
+        start_sm({"mport", "8", "2"});
+        const SwitchIndex sick = switch_named(*whole, "L2-00001");
+        move_the_sickness_to_the_service();
+        if (!is_known) make_sick(sick, Sickness::silent());
+        launch(reload_command(), {"--timeout", "200", "--retries", "1"});
+        ASSERT_TRUE(reaches_state(home, "in_charge")) << log();
+        make_sick(sick, Sickness::silent());
+        ASSERT_NO_FATAL_FAILURE(expect_a_repair_round(
+            sick, uplink("L1-00003", 5), is_known ? "its links are Active" : "no answer through"));
+        heal(sick);
         EXPECT_TRUE(comes_to_show(home, "/errors", nlohmann::json::array())) << log();
-        EXPECT_TRUE(eventually([&] { return on_switches().lfts == first; })) << log();
+        expect_sound();
+    }
+}
+
+TEST_F(UnderTheFileEngine, ASwitchThatASilentLeafMayUseIsNotCalledDrained) {
+    for (const bool is_known : {true, false}) {
+        service.reset();
+        start_sm({"mport", "8", "2"});
+        move_the_sickness_to_the_service();
+        const SwitchIndex leaf = switch_named(*whole, "L1-00003");
+        if (!is_known) make_sick(leaf, Sickness::silent());
+        launch(reload_command(), {"--timeout", "200", "--retries", "1"});
+        ASSERT_TRUE(reaches_state(home, "in_charge")) << log();
+        make_sick(leaf, Sickness::silent());
+        ASSERT_TRUE(eventually([&] { return !status_in(home)["errors"].empty(); })) << log();
+        home.write("policy.json", R"({"drain": ["L2-00000"]})");
+        ASSERT_TRUE(comes_to_show(home, "/drains/0/state", "refused")) << log();
+        heal(leaf);
+        ASSERT_TRUE(comes_to_show(home, "/drains/0/state", "drained")) << log();
+        expect_sound();
     }
 }
 
@@ -300,6 +403,35 @@ TEST_F(UnderTheFileEngine, TheSmRestartsWhileTheHostsWithTheHighestLidsAreOff) {
         EXPECT_TRUE(tables_are_sound(left)) << lmc;
         EXPECT_EQ(live->stop_sm(), 0);
     }
+}
+
+TEST_F(UnderTheFileEngine, TheFileOfRouteIsLoadedWhileTheHostsWithTheHighestLidsAreOff) {
+    settings = "lmc 4";
+    start_sm({"mport", "8", "2"});
+    live->client({IBWEAVE_COMMAND, "discover", "--out", "site.topo"});
+    live->stop_sm();
+    ASSERT_EQ(run_ibweave(live->scratch(),
+                          {"route", "site.topo", "--lmc", "4", "--lfts-file", path_of("lfts")})
+                  .status,
+              0);
+    for (const EndpointIndex host : hosts_of(*whole)) {
+        if (whole->endpoints()[host].lid > Lid{100}) unplug(whole->endpoints()[host]);
+    }
+    start_file_engine();
+    settle();
+    EXPECT_THAT(live->log(), Not(HasSubstr("minhop")));
+    EXPECT_TRUE(tables_are_sound(live->discover()));
+    EXPECT_EQ(live->stop_sm(), 0);
+}
+
+TEST_F(UnderTheFileEngine, NoFileIsWrittenForAnSmOnASwitchWithAnLmcOf7) {
+    settings = "lmc 7";
+    start_sm({"mport", "4", "2"});
+    const std::string first = home.read("lfts");
+    launch();
+    ASSERT_TRUE(reaches_state(home, "refusing")) << log();
+    EXPECT_THAT(log(), HasSubstr("set lmc 6"));
+    EXPECT_EQ(home.read("lfts"), first);
 }
 
 TEST_F(UnderTheFileEngine, TheFileCanBeAudited) {
