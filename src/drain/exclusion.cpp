@@ -165,6 +165,14 @@ bool touches(const Fabric& fabric, LinkIndex link, LinkIndex part) {
     return link == part || (used.leads_to_switch() && fabric.reverse(link) == part);
 }
 
+std::string describe_pin(const Fabric& fabric, const Link& pin) {
+    if (fabric.has_unknown_peer({pin.owner, pin.port}))
+        return fmt::format("a node that does not answer is behind {}, which is Active",
+                           link_name(fabric, fabric.link_index(pin.owner, pin.port)));
+    return fmt::format("switch {} does not answer, and its hosts still use it",
+                       switch_name(fabric, pin.owner));
+}
+
 /// Returns the drains that are left.
 std::vector<Drain*> refuse_those_the_sick_need(const Fabric& fabric, std::span<Drain* const> drains,
                                                const PoorCables& poor, bool has_stranded_hosts) {
@@ -179,8 +187,7 @@ std::vector<Drain*> refuse_those_the_sick_need(const Fabric& fabric, std::span<D
         drain->state = Drain::State::Refused;
         drain->cause = has_stranded_hosts
                            ? "some hosts are reached only through switches that do not answer"
-                           : fmt::format("switch {} does not answer, and its hosts still use it",
-                                         switch_name(fabric, fabric.links()[*pin].owner));
+                           : describe_pin(fabric, fabric.links()[*pin]);
     }
     return left;
 }

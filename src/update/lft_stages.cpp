@@ -185,7 +185,7 @@ private:
                 ? RouteMoves::Limits{tolerate_turns(fabric_, goal_, now_, pending_, turns),
                                      ChannelOrder(fabric_, std::move(in_use))}
                 : RouteMoves::Limits{ChannelOrder(fabric_, std::move(together))};
-        RouteMoves moves(fabric_, frozen_lfts_, std::move(limits), std::move(turns),
+        RouteMoves moves(fabric_, change_.sick, std::move(limits), std::move(turns),
                          Delivery(fabric_, change_.lids, *active_));
         bool moved = false;
         for (const Lid lid : pending_)

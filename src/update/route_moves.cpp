@@ -13,10 +13,10 @@
 
 namespace ibweave {
 
-RouteMoves::RouteMoves(const Fabric& fabric, const std::vector<bool>& frozen, Limits limits,
+RouteMoves::RouteMoves(const Fabric& fabric, std::span<const SickSwitch> sick, Limits limits,
                        TurnTracer tracer, Delivery delivery)
     : fabric_(fabric),
-      frozen_(frozen),
+      sick_(sick),
       limits_(std::move(limits)),
       tracer_(std::move(tracer)),
       delivery_(std::move(delivery)) {}
@@ -55,9 +55,11 @@ bool RouteMoves::try_port(SwitchIndex at, Port port) {
 
 /// A route that does not arrive anyway needs none.
 bool RouteMoves::try_detour(SwitchIndex at) {
-    return !frozen_[at] && delivery_.carries(at) &&
+    const auto is_well = [&](SwitchIndex some) { return find_sick(sick_, some) == nullptr; };
+    return is_well(at) && delivery_.carries(at) &&
            std::ranges::any_of(fabric_.links_of(at), [&](const Link& link) {
-               return link.leads_to_switch() && link.port != before_[at] && try_port(at, link.port);
+               return link.leads_to_switch() && is_well(link.peer_switch) &&
+                      link.port != before_[at] && try_port(at, link.port);
            });
 }
 

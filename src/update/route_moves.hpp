@@ -17,9 +17,9 @@ public:
         std::optional<ChannelOrder> installed;
     };
 
-    /// `frozen` switches keep their entries. That list must outlive it, like what `tracer` and
-    /// `delivery` refer to.
-    RouteMoves(const Fabric& fabric, const std::vector<bool>& frozen, Limits limits,
+    /// No detour begins at one of the `sick`, or leads to one. They must outlive it, like what
+    /// `tracer` and `delivery` refer to.
+    RouteMoves(const Fabric& fabric, std::span<const SickSwitch> sick, Limits limits,
                TurnTracer tracer, Delivery delivery);
 
     enum class Scope : std::uint8_t { BrokenLids, AllLids };
@@ -33,7 +33,7 @@ private:
     bool try_detour(SwitchIndex at);
 
     const Fabric& fabric_;
-    const std::vector<bool>& frozen_;
+    std::span<const SickSwitch> sick_;
     Limits limits_;
     TurnTracer tracer_;
     Delivery delivery_;

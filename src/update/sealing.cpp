@@ -27,7 +27,7 @@ std::vector<EntryChange> entries_into_the_unknown(const Fabric& fabric,
     }
     for (const SickSwitch& each : sick) {
         for (const Link& link : fabric.links_of(each.at)) {
-            if (!each.is_lft_known && link.leads_to_switch())
+            if (!(each.is_lft_known && each.is_mft_known) && link.leads_to_switch())
                 ways_in.push_back({link.peer_switch, link.peer_port});
         }
     }

@@ -6,7 +6,7 @@
 
 namespace ibweave {
 
-/// The entries that are to change, and lead to a peer whose LFT is not known.
+/// The entries that are to change, and lead to a peer whose tables are not both known.
 std::vector<EntryChange> entries_into_the_unknown(const Fabric& fabric,
                                                   std::span<const SickSwitch> sick,
                                                   const Lfts& installed, const Lfts& wanted);

@@ -48,11 +48,12 @@ public:
     static constexpr unsigned width = 64;
     using Columns = std::array<const Port*, width>;
 
-    explicit Tracer(const TransitionGraph& transition)
+    Tracer(const TransitionGraph& transition, const std::vector<bool>& sources)
         : of_hosts(*transition.fabric_),
           of_others(*transition.fabric_),
           transition_(transition),
           fabric_(*transition.fabric_),
+          sources_(sources),
           changed_(fabric_.switch_count()),
           reached_(changed_.size()),
           done_(reached_.size()) {}
@@ -66,7 +67,7 @@ public:
                 mark_changes(before[lid], after[lid], LidSet{1} << lid, changed_);
         }
         for (SwitchIndex at = 0; at < reached_.size(); ++at)
-            reached_[at] = fabric_.takes_in_data(at) ? ~LidSet{0} : 0;
+            reached_[at] = sources_[at] ? ~LidSet{0} : 0;
         std::ranges::fill(done_, 0);
         while (spread()) {
         }
@@ -117,6 +118,7 @@ private:
 
     const TransitionGraph& transition_;
     const Fabric& fabric_;
+    const std::vector<bool>& sources_;
     Columns before_{};
     Columns after_{};
     std::vector<LidSet> changed_;  ///< By switch: the LIDs whose two entries differ.
@@ -193,12 +195,13 @@ void TransitionGraph::add_unicast(const LidMap& lids, const Lfts& before, const 
                                   const Workers& workers, std::span<const SickSwitch> sick) {
     const std::optional<Lfts> unconfirmed = with_unconfirmed_entries(after, sick);
     const Lfts& other = unconfirmed ? *unconfirmed : after;
+    const std::vector<bool> sources = sources_of_data(*fabric_, sick);
     if (of_hosts_.vls() == 1) {
-        add_on_one_vl(before, other, workers);
+        add_on_one_vl(before, other, sources, workers);
         return;
     }
     const std::array versions{Version{&before, &vls_before_}, Version{&other, &vls_after_}};
-    const VlTurns turns = collect_vl_turns(*fabric_, lids, versions, active_, workers);
+    const VlTurns turns = collect_vl_turns(*fabric_, lids, versions, active_, sources, workers);
     of_hosts_.insert_all(turns.of_hosts);
     of_others_.insert_all(turns.of_others);
 }
@@ -212,7 +215,8 @@ void TransitionGraph::add_revision(const Revision& revision, const Lfts& after) 
     forbid_turning_back();
 }
 
-void TransitionGraph::add_on_one_vl(const Lfts& before, const Lfts& after, const Workers& workers) {
+void TransitionGraph::add_on_one_vl(const Lfts& before, const Lfts& after,
+                                    const std::vector<bool>& sources, const Workers& workers) {
     const std::vector<Port> nothing(fabric_->switch_count(), no_port);
     const auto columns = [&](const Lfts& lfts, std::size_t task) {
         Tracer::Columns found{};
@@ -221,7 +225,7 @@ void TransitionGraph::add_on_one_vl(const Lfts& before, const Lfts& after, const
                 lfts.column_or(static_cast<Lid>(task * Tracer::width + offset), nothing).data();
         return found;
     };
-    std::vector<Tracer> tracers(workers.count(), Tracer(*this));
+    std::vector<Tracer> tracers(workers.count(), Tracer(*this, sources));
     const Lid highest = std::max(before.highest_lid(), after.highest_lid());
     workers.for_each(number(highest) / Tracer::width + 1, [&](std::size_t task, unsigned worker) {
         tracers[worker].trace(columns(before, task), columns(after, task));

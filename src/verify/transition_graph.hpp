@@ -30,7 +30,8 @@ public:
     static TransitionGraph settled(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
                                    const VlAssignment& vls, const Workers& workers);
 
-    /// `lids` go with `after`. The unconfirmed entries of the `sick` count as theirs in `after`.
+    /// `lids` go with `after`. The unconfirmed entries of the `sick` count as theirs in `after`,
+    /// and one whose LFT is not known may send its neighbours any packet.
     void add_unicast(const LidMap& lids, const Lfts& before, const Lfts& after,
                      const Workers& workers, std::span<const SickSwitch> sick = {});
     /// The same from the changes alone. Hosts' packets also count beyond a lost cable, where
@@ -55,7 +56,8 @@ private:
     /// no_index unless the port exists and has an active cable.
     LinkIndex active_link(SwitchIndex at, Port port) const;
 
-    void add_on_one_vl(const Lfts& before, const Lfts& after, const Workers& workers);
+    void add_on_one_vl(const Lfts& before, const Lfts& after, const std::vector<bool>& sources,
+                       const Workers& workers);
 
     void forbid_turning_back();
 

@@ -90,7 +90,8 @@ Proof verify_lfts(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
     TurnSet turns = follow_all_routes(fabric, lids, lfts, faults);
     if (vls.count > 1) {
         VlTurns found = collect_vl_turns(fabric, lids, std::array{Version{&lfts, &vls}},
-                                         std::vector(fabric.link_count(), true), workers);
+                                         std::vector(fabric.link_count(), true),
+                                         sources_of_data(fabric), workers);
         turns = std::move(found.of_hosts);
         turns.insert_all(found.of_others);
     }

@@ -40,11 +40,12 @@ void for_each_pairing(Turn turn, VlSet before, VlSet after, Visit visit) {
 class VlTracer {
 public:
     VlTracer(const Fabric& fabric, std::span<const Version> versions,
-             const std::vector<bool>& active, unsigned vls)
+             const std::vector<bool>& active, const std::vector<bool>& sources, unsigned vls)
         : turns{TurnSet(fabric, vls), TurnSet(fabric, vls)},
           fabric_(fabric),
           versions_(versions),
           active_(active),
+          sources_(sources),
           exits_(fabric.switch_count()) {
         for (const Version& version : versions) vls_.push_back(version.vls);
     }
@@ -53,7 +54,7 @@ public:
         for (SwitchIndex at = 0; at < exits_.size(); ++at) find_exits(at, lid);
         for (const bool hosts : {true, false}) {
             for (SwitchIndex source = 0; source < exits_.size(); ++source) {
-                if (fabric_.takes_in_data(source) != hosts) continue;
+                if (sources_[source] != hosts) continue;
                 for (const VlAssignment* vls : vls_)
                     send(source, vls->sl(source, target), hosts ? turns.of_hosts : turns.of_others);
             }
@@ -109,6 +110,7 @@ private:
     const Fabric& fabric_;
     std::span<const Version> versions_;
     const std::vector<bool>& active_;
+    const std::vector<bool>& sources_;
     std::vector<const VlAssignment*> vls_;
     std::vector<std::vector<Exit>> exits_;  ///< By switch, for the present LID.
     std::vector<std::pair<SwitchIndex, LinkIndex>> arrivals_;
@@ -116,12 +118,24 @@ private:
 
 }  // namespace
 
+std::vector<bool> sources_of_data(const Fabric& fabric, std::span<const SickSwitch> sick) {
+    std::vector<bool> sources(fabric.switch_count());
+    for (SwitchIndex at = 0; at < sources.size(); ++at) sources[at] = fabric.takes_in_data(at);
+    for (const SickSwitch& each : sick) {
+        for (const Link& link : fabric.links_of(each.at)) {
+            if (!each.is_lft_known && link.leads_to_switch()) sources[link.peer_switch] = true;
+        }
+    }
+    return sources;
+}
+
 VlTurns collect_vl_turns(const Fabric& fabric, const LidMap& lids,
                          std::span<const Version> versions, const std::vector<bool>& active,
-                         const Workers& workers) {
+                         const std::vector<bool>& sources, const Workers& workers) {
     unsigned vls = 1;
     for (const Version& version : versions) vls = std::max(vls, version.vls->count);
-    std::vector<VlTracer> tracers(workers.count(), VlTracer(fabric, versions, active, vls));
+    std::vector<VlTracer> tracers(workers.count(),
+                                  VlTracer(fabric, versions, active, sources, vls));
     workers.for_each(fabric.endpoint_count(), [&](std::size_t endpoint, unsigned worker) {
         const LidBlock block = lids.block(static_cast<EndpointIndex>(endpoint));
         for (unsigned offset = 0; offset < block.size; ++offset)

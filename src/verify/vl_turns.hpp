@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "support/parallel.hpp"
-#include "tables/lfts.hpp"
 #include "tables/lid_map.hpp"
+#include "tables/read_tables.hpp"
 #include "tables/vl_assignment.hpp"
 #include "verify/turn_set.hpp"
 
@@ -23,11 +23,15 @@ struct VlTurns {
     TurnSet of_others;  ///< Those that only packets from switches without hosts may take.
 };
 
+/// By switch: whether data can come to it from hosts, or by tables that are not known.
+std::vector<bool> sources_of_data(const Fabric& fabric, std::span<const SickSwitch> sick = {});
+
 /// The turns of all packets, where each switch may hold any of `versions` and each sender may use
-/// the SL of any. Only `active` links carry packets, and none goes back the way it came.
+/// the SL of any. Only `active` links carry packets, and none goes back the way it came. Those
+/// from the switches in `sources` count as the hosts'.
 VlTurns collect_vl_turns(const Fabric& fabric, const LidMap& lids,
                          std::span<const Version> versions, const std::vector<bool>& active,
-                         const Workers& workers);
+                         const std::vector<bool>& sources, const Workers& workers);
 
 /// The turns of one multicast tree on its SL. Packets may start at any switch of it for
 /// which `sends` is true.

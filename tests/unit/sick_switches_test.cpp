@@ -54,6 +54,12 @@ public:
         ReadTables read = read_from(fabric, held.lfts);
         read.mfts = held.mfts;
         read.sick = sick;
+        for (const SickSwitch& each : sick) {
+            for (Lid lid{1}; guessed && !each.is_lft_known && lid <= guessed->highest_lid();
+                 lid = lid + 1)
+                read.lfts.column(lid)[each.at] = guessed->entry(each.at, lid);
+        }
+        read_lfts_ = read.lfts;
         for (const auto& [at, port] : inactive)
             read.active_links[fabric.link_index(at, port)] = false;
         active_ = read.active_links;
@@ -74,7 +80,7 @@ public:
         Stage stage;
         const Lfts& wanted = subnet->unicast().lfts;
         for (Lid lid{1}; lid <= wanted.highest_lid(); lid = lid + 1)
-            for_each_difference(held.lfts.column(lid), wanted.column(lid), [&](SwitchIndex at) {
+            for_each_difference(read_lfts_.column(lid), wanted.column(lid), [&](SwitchIndex at) {
                 stage.entries.push_back({at, lid, held.lfts.entry(at, lid), wanted.entry(at, lid)});
             });
         return write(stage);
@@ -133,6 +139,7 @@ public:
     std::vector<Group> groups;
     std::vector<SickSwitch> sick;
     std::vector<SwitchPort> inactive;
+    std::optional<Lfts> guessed;  ///< What stands for the LFTs that are not known.
 
 private:
     bool ignores(bool SickSwitch::*takes, SwitchIndex at) const {
@@ -151,6 +158,7 @@ private:
 
     SwitchIndex victim_ = no_index;
     std::vector<bool> active_;
+    Lfts read_lfts_{0, no_lid};
 };
 
 void cut_some_cable(Ward& ward) {
@@ -245,6 +253,24 @@ TEST(SickSwitches, WhatLeadsIntoAnUnreadOneIsBlankedFirst) {
     EXPECT_THAT(first.entries,
                 AllOf(Not(IsEmpty()), Each(::testing::Field(&EntryChange::is, no_port))));
     EXPECT_EQ(ward.pairs_cut_off(true), 0U);
+}
+
+TEST(SickSwitches, NoStageCanLoopWhereverAnUnreadLeafSendsItsPackets) {
+    check_property(30, [] {
+        Ward ward(mport(4, 3), 0);
+        const auto leaf = draw<SwitchIndex>(0, 7);
+        ward.sick = {{.at = leaf, .is_lft_known = false}};
+        ward.guessed = ward.held.lfts;
+        for (Lid lid{1}; lid <= ward.held.lfts.highest_lid(); lid = lid + 1) {
+            Port& entry = ward.held.lfts.column(lid)[leaf];
+            if (ward.fabric.link_at(leaf, entry).leads_to_switch())
+                entry = entry == Port{3} ? Port{4} : Port{3};
+        }
+        for (int turn = 0; turn < 4; ++turn) {
+            cut_some_cable(ward);
+            ward.sweep();
+        }
+    });
 }
 
 TEST(Stages, ASwitchThatRebootsWhileACableReturnsIsRepairedBesideTheTrees) {
