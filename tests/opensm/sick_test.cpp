@@ -263,7 +263,7 @@ TEST_F(WithASickSwitch, OneThatRefusesAHigherTopIsRoutedRound) {
 
 TEST_F(WithASickSwitch, ATakeoverThatTakesSeveralSweepsComesToAnEnd) {
     start({"mport", "8", "2"}, recorded({.extra = "sm_priority 15"}), 0);
- const Scratch home;
+    const Scratch home;
     const auto standby = launch_standby(home, {.environment = {"PRELOAD=" IBWEAVE_WIRE_RECORDER}});
     ASSERT_TRUE(reaches_state(home, "standby"));
     // OpenSM asks a switch for its description only once, but the plugin probes by that.
