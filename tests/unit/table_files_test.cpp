@@ -76,6 +76,18 @@ TEST_F(StoredFiles, TablesOfVersionOneOpenWhole) {
     EXPECT_EQ(select_lid(record.path_selection, lids, hosts[3], hosts[0]), Lid{3});
 }
 
+TEST_F(StoredFiles, LftsByPortGuidOfVersionOneOpenWhole) {
+    const LidRecords records = parse(sample("version-1/guid2lid"), read_guid2lid);
+    const Lfts lfts = parse(sample("lfts-file-1/lfts"), read_lft_dump, fabric, records).lfts;
+    const Lid base = records.at(Guid{0x200000000100071}).base;
+    EXPECT_EQ(lfts.entry(0, base), Port{4});
+    EXPECT_EQ(lfts.entry(0, base + 1), Port{3});
+    EXPECT_EQ(lfts.entry(0, Lid{18}), management_port);
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        for (Lid lid{2}; lid <= Lid{23}; lid = lid + 1) EXPECT_NE(lfts.entry(at, lid), no_port);
+    }
+}
+
 TEST(Policy, OfVersionOneOpensWhole) {
     const Policy policy = parse(sample("version-1/policy.json"), read_policy);
     Mgid mgid{0xFF, 0x12, 0x7E, 0x57, 0xFF, 0xFF, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};

@@ -15,9 +15,10 @@ namespace {
 
 class TableParser {
 public:
-    TableParser(LineReader& lines, const Fabric& fabric)
+    TableParser(LineReader& lines, const Fabric& fabric, const LidRecords& records)
         : lines_(lines),
           fabric_(fabric),
+          records_(records),
           rows_(fabric.switch_count()),
           owners_(number(first_multicast_lid)) {
         while (const auto text = lines.next()) read_line(Scanner(*text));
@@ -150,11 +151,14 @@ private:
         const auto guid = line.take("portguid") ? line.hexadecimal() : std::nullopt;
         if (!guid) lines_.fail("expected a portguid after the port");
         const auto owner = fabric_.find_endpoint(Guid{*guid});
-        return owner ? fabric_.endpoints()[*owner].lid : no_lid;
+        if (!owner) return no_lid;
+        const auto record = records_.find(Guid{*guid});
+        return record != records_.end() ? record->second.base : fabric_.endpoints()[*owner].lid;
     }
 
     LineReader& lines_;
     const Fabric& fabric_;
+    const LidRecords& records_;
     std::vector<std::vector<Port>> rows_;
     std::vector<Port> unknown_switch_;
     std::vector<Port>* row_ = nullptr;
@@ -289,7 +293,7 @@ std::string lft_heading(const Fabric& fabric, const LidMap& lids, SwitchIndex at
 LftDump read_lft_dump(std::istream& input, const std::string& file_name, const Fabric& fabric,
                       const LidRecords& records) {
     LineReader lines(input, file_name, most_gibibytes_of_tables);
-    const TableParser parser(lines, fabric);
+    const TableParser parser(lines, fabric, records);
     try {
         const LidMap lids = find_owners(fabric, with_commented_owners(records, parser.owners()));
         parser.require_last_block(lids);
