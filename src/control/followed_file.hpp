@@ -23,6 +23,8 @@ public:
         std::shared_ptr<const Content> content;  ///< The last that was good, or null.
         FileStamp stamp;
         std::string error;  ///< Why `content` is not what the file has now.
+
+        bool is_overdue() const { return error.ends_with(unread) || error.ends_with(too_slow); }
     };
 
     explicit FollowedFile(Reader reader) : reader_(reader) {}
@@ -58,6 +60,9 @@ private:
     static constexpr Poller::Patience short_wait{500};
     static constexpr Poller::Patience hang{2000};
 
+    static constexpr const char* unread = ": it has not been read yet";
+    static constexpr const char* too_slow = ": reading it takes too long";
+
     /// All that the thread shares, as that may outlive the rest.
     struct Shelf {
         std::atomic<bool> is_asked = false;
@@ -72,7 +77,7 @@ private:
         poller_.reset();
         if (path.empty()) return;
         const std::scoped_lock lock(last->mutex);
-        shelf_->latest = {last->latest.content, {}, escape(path) + ": it has not been read yet"};
+        shelf_->latest = {last->latest.content, {}, escape(path) + unread};
         const auto round = [shelf = shelf_, reader = reader_, path,
                             file = WatchedFile()]() mutable {
             const bool is_asked = shelf->is_asked.exchange(false);
@@ -100,8 +105,7 @@ private:
         const std::scoped_lock lock(mutex_);
         const std::scoped_lock shelf_lock(shelf_->mutex);
         Reading reading = shelf_->latest;
-        if (poller_ && poller_->is_slower_than(hang))
-            reading.error = escape(path_) + ": reading it takes too long";
+        if (poller_ && poller_->is_slower_than(hang)) reading.error = escape(path_) + too_slow;
         const std::pair seen(reading.stamp, reading.error);
         return {std::move(reading), std::exchange(seen_, seen) != seen};
     }

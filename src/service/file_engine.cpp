@@ -2,7 +2,6 @@
 
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <csignal>
 #include <fstream>
 
@@ -63,11 +62,17 @@ void FileEngine::reload(Guid sm_port) const {
     }
 }
 
-std::optional<std::string> FileEngine::find_obstacle(Guid sm_port) const {
-    if (std::ranges::none_of(find_opensm(lfts_file, sm_port), &OpenSmProcess::uses_ucast_cache))
-        return std::nullopt;
-    return "with use_ucast_cache the SM does not load the file at a SIGHUP; set use_ucast_cache "
-           "FALSE, and restart the SM";
+void FileEngine::require_no_obstacle(Guid sm_port) const {
+    for (const OpenSmProcess& process : find_opensm(lfts_file, sm_port)) {
+        if (!process.has_file_engine)
+            throw RoutingError(
+                "the SM's routing_engine does not name file; set routing_engine file, and restart "
+                "the SM");
+        if (process.uses_ucast_cache)
+            throw RoutingError(
+                "with use_ucast_cache the SM does not load the file at a SIGHUP; set "
+                "use_ucast_cache FALSE, and restart the SM");
+    }
 }
 
 }  // namespace ibweave

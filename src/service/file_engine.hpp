@@ -21,8 +21,8 @@ struct FileEngine {
     /// Asks for a sweep, which reads the file.
     void reload(Guid sm_port) const;
 
-    /// What is known to keep a sweep from reading it, if anything.
-    std::optional<std::string> find_obstacle(Guid sm_port) const;
+    /// Throws if the SM's settings are known to keep a sweep from reading it.
+    void require_no_obstacle(Guid sm_port) const;
 };
 
 }  // namespace ibweave

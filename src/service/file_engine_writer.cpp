@@ -178,11 +178,10 @@ void FileEngineWriter::note_departures(const IgnoredEntries& missing) {
 }
 
 void FileEngineWriter::refuse_unread_file() const {
-    throw RoutingError("after {} s the SM has not read {}: {}", sm_.load_timeout.count(),
-                       quote(sm_.lfts_file.string()),
-                       sm_.find_obstacle(sm_port_).value_or(
-                           "it has to be the master, with routing_engine file, that lfts_file and "
-                           "use_ucast_cache FALSE"));
+    throw RoutingError(
+        "after {} s the SM has not read {}: it has to be the master, with routing_engine file, "
+        "that lfts_file and use_ucast_cache FALSE",
+        sm_.load_timeout.count(), quote(sm_.lfts_file.string()));
 }
 
 }  // namespace ibweave

@@ -62,7 +62,8 @@ OpenSmConf settings_of(const ProcessEntry& process) {
         std::ifstream input(file);
         conf = read_opensm_conf(input, file);
     }
-    for (const auto& [letter, key] : {std::pair("U", "lfts_file"), std::pair("g", "guid")}) {
+    for (const auto& [letter, key] :
+         {std::pair("U", "lfts_file"), std::pair("g", "guid"), std::pair("R", "routing_engine")}) {
         if (const auto value = find_option(arguments, letter, key)) conf[key] = *value;
     }
     if (find_option(arguments, "A", "ucast_cache")) conf["use_ucast_cache"] = "TRUE";
@@ -82,7 +83,8 @@ std::vector<OpenSmProcess> find_opensm(const std::filesystem::path& lfts_file, G
         std::error_code error;
         if ((port == Guid{} || port == sm_port) &&
             equivalent(process.resolve(settings["lfts_file"]), lfts_file, error))
-            found.push_back({static_cast<pid_t>(*id), settings["use_ucast_cache"] == "TRUE"});
+            found.push_back({static_cast<pid_t>(*id), settings["use_ucast_cache"] == "TRUE",
+                             std::ranges::count(names_in(settings["routing_engine"]), "file") > 0});
     }
     return found;
 }

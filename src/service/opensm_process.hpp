@@ -12,6 +12,7 @@ namespace ibweave {
 struct OpenSmProcess {
     pid_t id = 0;
     bool uses_ucast_cache = false;
+    bool has_file_engine = false;
 };
 
 /// The opensm processes of this host whose command line or configuration names `lfts_file`, and no

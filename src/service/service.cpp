@@ -181,6 +181,8 @@ Observation Service::observe(const SubnetScan& scan, Fabric fabric) {
 bool Service::route(const SubnetScan& scan, Fabric found) {
     const LiveOptions& options = options_.routing;
     require_a_safe_lmc(found, sm_port_);
+    // That the file is read proves little, as any process may be the reader.
+    options_.sm.require_no_obstacle(sm_port_);
     supervisor_.follow_files(options);
     const Observation observation = observe(scan, std::move(found));
     const Fabric& fabric = *observation.survey.fabric;
@@ -249,8 +251,6 @@ void Service::prepare_sm(FileEngineWriter& writer, const Sweep& sweep, const Lft
     if (std::exchange(loaded_lids_, std::nullopt) &&
         !has_foreign_entries(sweep, read, *supervisor_.controller().epoch().state()))
         return;
-    if (const auto obstacle = options_.sm.find_obstacle(sm_port_))
-        log_(Notice::SmCachesRoutes, *obstacle);
     writer.restate();
 }
 

@@ -1,5 +1,7 @@
 // The check that the packages add to OpenSM's unit, run as systemd would run it.
 
+#include <sys/stat.h>
+
 #include "harness/text.hpp"
 #include "opensm/fixture.hpp"
 
@@ -17,8 +19,13 @@ protected:
     void SetUp() override {
         simulate({"mport", "4", "2"});
         broken.write("libibweave.so", "not a library");
-        install_command(R"([ "$1" = preflight ] && set -- "$@" -F next.conf; )"
-                        R"(exec )" IBWEAVE_COMMAND R"( "$@")");
+        install_ibweave();
+    }
+
+    void install_ibweave(const std::string& options = "", const std::string& preload = "") const {
+        install_command(fmt::format(R"([ "$1" = preflight ] && set -- "$@" -F next.conf {}; )"
+                                    R"(LD_PRELOAD="$LD_PRELOAD {}" exec {} "$@")",
+                                    options, preload, IBWEAVE_COMMAND));
     }
 
     void install_command(const std::string& script) const {
@@ -39,6 +46,9 @@ protected:
     }
 
     static auto refuses(const char* text) { return AllOf(StartsWith("1: "), HasSubstr(text)); }
+    static auto warns(const char* text) {
+        return AllOf(StartsWith("0: ibweave: warning: "), HasSubstr(text));
+    }
 
     Scratch installed;
     Scratch broken;
@@ -58,10 +68,39 @@ TEST_F(AtOpenSmsStart, AnSmThatWouldRouteNothingOrLoseOptionsIsKeptDown) {
 
     const std::string engines = "event_plugin_name ibweave\nrouting_engine ";
     EXPECT_THAT(guard(engines + "ibwaeve,no_fallback\n"), refuses("did you mean ibweave?"));
-    EXPECT_THAT(guard("routing_engine IBweave\n"), refuses("did you mean ibweave?"));
-    EXPECT_THAT(guard(engines + "ibweave,no_falback\n"), refuses("OpenSM does not have"));
+    EXPECT_THAT(guard("routing_engine IBweave\n"), warns("did you mean ibweave?"));
+    EXPECT_THAT(guard(engines + "ibweave,no_falback\n"), warns("OpenSM does not have"));
     EXPECT_THAT(guard(engines + "tree,no_fallback\n"), refuses("OpenSM does not have"));
     EXPECT_THAT(guard(options + "ibweave.engine=tre\n"), refuses("ibweave.engine=tre"));
+}
+
+TEST_F(AtOpenSmsStart, AnSmWithAFallbackStartsAndRoutes) {
+    for (const std::string engines : {"ibweave", "ibweave,ftree", "ibweave,ftree,no_fallback"}) {
+        EXPECT_THAT(guard("event_plugin_name ibweave\nrouting_engine " + engines, broken.path()),
+                    warns("does not load"));
+        const Outcome by_hand = live->try_client({IBWEAVE_COMMAND, "preflight", "-F", "next.conf"},
+                                                 {"LD_LIBRARY_PATH=" + broken.path().string()});
+        EXPECT_EQ(by_hand.status, 1) << engines;
+    }
+    live->start_sm_and_wait({.engine = "ibweave,ftree,no_fallback", .library_path = broken.path()});
+    EXPECT_THAT(live->log(), HasSubstr("ftree tables configured"));
+}
+
+TEST_F(AtOpenSmsStart, NoPipeOrHungMountIsWaitedFor) {
+    const std::string options = routes_with_ibweave + "event_plugin_options ";
+    ASSERT_EQ(mkfifo((live->scratch().path() / "pipe").c_str(), 0600), 0);
+    EXPECT_THAT(guard(options + "ibweave.jobs=pipe"), warns("is a pipe"));
+    EXPECT_THAT(guard(options + "ibweave.policy=pipe"), refuses("is a pipe"));
+
+    install_ibweave("", IBWEAVE_HANGING_DISK);
+    for (const char* name : {"far", "far.hangs"}) live->scratch().write(name, "{}");
+    EXPECT_THAT(guard(options + "ibweave.policy=far ibweave.jobs=far"),
+                AllOf(warns("the policy is not checked"), warns("the jobs are not checked")));
+}
+
+TEST_F(AtOpenSmsStart, ARollbackOnTheCommandLineHasToBeGivenToTheCheckToo) {
+    install_ibweave("-R ftree");
+    EXPECT_EQ(guard(routes_with_ibweave, broken.path()), "0: ");
 }
 
 TEST_F(AtOpenSmsStart, NoRollbackIsBlocked) {

@@ -26,9 +26,9 @@ protected:
         home.write("policy.json", "{}");
     }
 
-    void start_file_engine() {
+    void start_file_engine(const std::string& engines = "file") {
         live->start_sm_and_wait(recorded({.extra = settings + "\nlfts_file " + path_of("lfts"),
-                                          .engine = "file",
+                                          .engine = engines,
                                           .plugins = "(null)"}));
     }
 
@@ -366,19 +366,24 @@ TEST_F(UnderTheFileEngine, AStageThatIsNotLoadedLeavesTheChangeUnfinished) {
     EXPECT_TRUE(comes_to_show(home, "/drains/0/state", "drained"));
 }
 
-TEST_F(UnderTheFileEngine, TheUcastCacheIsNamedEvenIfNoEntryHasToChange) {
+TEST_F(UnderTheFileEngine, AnSmThatCannotLoadTheFileIsRefusedThoughAnotherProcessReadsIt) {
     start_both({"mport", "4", "2"});
+    for (const bool has_cache : {true, false}) {
+        service.reset();
+        live->stop_sm();
+        settings = has_cache ? "use_ucast_cache TRUE" : "";
+        start_file_engine(has_cache ? "file" : "updn");
+        const char* remedy = has_cache ? "set use_ucast_cache FALSE" : "set routing_engine file";
+        launch(fmt::format("grep -q Unicast {}; {}", path_of("lfts"), reload_command()));
+        ASSERT_TRUE(eventually([&] {
+            return occurrences(status_in(home)["errors"].dump(), remedy) > 0;
+        })) << log();
+        EXPECT_TRUE(reaches_state(home, "refusing")) << log();
+    }
     service.reset();
+    launch();
     live->stop_sm();
-    settings = "use_ucast_cache TRUE";
-    start_file_engine();
-    launch("", {"--load-timeout", "1"});
-    ASSERT_TRUE(reaches_state(home, "refusing")) << log();
-    EXPECT_THAT(log(), AllOf(HasSubstr("set use_ucast_cache FALSE"), HasSubstr("[IBW161]"),
-                             Not(HasSubstr("routing_engine"))));
-    live->stop_sm();
-    settings.clear();
-    start_file_engine();
+    start_file_engine("file,updn");
     EXPECT_TRUE(reaches_state(home, "in_charge")) << log();
 }
 

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <sstream>
 
+#include "control/followed_file.hpp"
 #include "control/options.hpp"
 #include "formats/config/opensm_conf.hpp"
 #include "formats/config/policy_file.hpp"
@@ -19,6 +19,7 @@ struct PreflightOptions {
     std::string conf = default_opensm_conf();
     std::string opensm = "/usr/sbin/opensm";
     std::string engines;
+    bool is_guard = false;
 };
 
 using Problems = std::vector<std::string>;
@@ -28,12 +29,6 @@ using Names = std::vector<std::string>;
 constexpr std::array<std::string_view, 12> stock_engines{
     "minhop", "updn", "dnup",   "file", "ftree",      "lash",
     "dor",    "nue",  "dfsssp", "sssp", "torus-2QoS", "no_fallback"};
-
-Names names_in(std::string list) {
-    std::ranges::replace(list, ',', ' ');
-    std::istringstream words(list);
-    return {std::istream_iterator<std::string>(words), {}};
-}
 
 bool has(const auto& names, std::string_view name) {
     return std::ranges::count(names, name) > 0;
@@ -76,23 +71,29 @@ std::optional<std::string> find_library_fault(const std::string& opensm) {
 }
 
 /// A vendor's SM or another plugin may have engines of any name, and a rollback to those must go
-/// through. But an SM that can load ibweave is a stock one.
-void check_engines(const Names& engines, const Names& plugins, const std::string& opensm,
+/// through. But an SM that can load ibweave is a stock one. Returns whether the SM may route
+/// without ibweave.
+bool check_engines(const Names& engines, const Names& plugins, const std::string& opensm,
                    Problems& problems) {
     const auto is_stock = [](const std::string& name) { return has(stock_engines, name); };
     const bool has_no_other_plugin = plugins == Names{"ibweave"};
     const bool needs_ibweave =
         has(engines, "ibweave") ||
         (has(engines, "no_fallback") && std::ranges::count_if(engines, is_stock) == 1);
+    bool has_fallback = !has(engines, "no_fallback");
     for (const std::string& name : engines) {
-        if (name == "ibweave" || is_stock(name)) continue;
+        if (name == "ibweave" || name == "no_fallback") continue;
         if (edit_distance(in_lower_case(name), "ibweave") <= most_typos)
             problems.push_back(
                 fmt::format("routing_engine names {}; did you mean ibweave?", quote(name)));
-        else if (needs_ibweave && has_no_other_plugin && !find_library_fault(opensm))
+        else if (!is_stock(name) && needs_ibweave && has_no_other_plugin &&
+                 !find_library_fault(opensm))
             problems.push_back(
                 fmt::format("routing_engine names {}, which OpenSM does not have", quote(name)));
+        else
+            has_fallback = true;
     }
+    return has_fallback;
 }
 
 /// `opensm --create-config` writes a line with no value, which may stay.
@@ -110,23 +111,34 @@ void check_for_lost_options(const std::vector<OpenSmSetting>& settings, const st
     }
 }
 
-void check_files(const LiveOptions& options, Problems& problems) {
-    try {
-        if (!options.policy_file.empty()) read_file(options.policy_file, read_policy);
-    } catch (const InputError& error) {
-        problems.push_back(fmt::format("the policy is refused: {}", error.what()));
-    }
-    try {
-        if (!options.jobs_file.empty()) read_file(options.jobs_file, read_jobs);
-    } catch (const InputError& error) {
-        // The scheduler will soon replace a bad file, but nothing mends a wrong name.
-        if (std::error_code ignored; std::filesystem::exists(options.jobs_file, ignored))
-            print_warning(fmt::format("the jobs are refused: {}", error.what()));
-        else
-            problems.push_back(fmt::format(
-                "the jobs file {} is missing; start ibweave-jobs, or correct ibweave.jobs",
-                quote(options.jobs_file)));
-    }
+/// As the plugin reads it, which does not wait for a mount that hangs.
+template <typename Content>
+auto read_in_time(const std::string& path, Content (*reader)(std::istream&, const std::string&)) {
+    FollowedFile<Content> file(reader);
+    file.follow(path);
+    return file.take();
+}
+
+void check_policy(const std::string& path, Problems& problems) {
+    const auto policy = read_in_time(path, read_policy);
+    if (policy.is_overdue())
+        print_warning("the policy is not checked: " + policy.error);
+    else if (!policy.error.empty())
+        problems.push_back("the policy is refused: " + policy.error);
+}
+
+/// The scheduler will soon replace a bad file, but nothing mends a wrong name.
+void check_jobs(const std::string& path, Problems& problems) {
+    const auto jobs = read_in_time(path, read_jobs);
+    if (jobs.error.empty()) return;
+    if (jobs.is_overdue())
+        print_warning("the jobs are not checked: " + jobs.error);
+    else if (jobs.stamp != FileStamp{})
+        print_warning("the jobs are refused: " + jobs.error);
+    else
+        problems.push_back(
+            fmt::format("the jobs file {} is missing; start ibweave-jobs, or correct ibweave.jobs",
+                        quote(path)));
 }
 
 /// The records do not tell a switch from a host at LMC 0, so this can be too many.
@@ -179,7 +191,8 @@ void check_plugin(const PreflightOptions& options, const std::vector<OpenSmSetti
     const LiveOptions live = parse_plugin_options(
         conf["event_plugin_options"],
         [&](Notice, const std::string& message) { problems.push_back(message); });
-    check_files(live, problems);
+    check_policy(live.policy_file, problems);
+    check_jobs(live.jobs_file, problems);
     warn_of_moving_lids(live.settings, conf);
 }
 
@@ -193,9 +206,15 @@ ExitCode preflight(const PreflightOptions& options) {
     const Names engines =
         names_in(options.engines.empty() ? conf["routing_engine"] : options.engines);
     Problems problems;
-    check_engines(engines, names_in(conf["event_plugin_name"]), options.opensm, problems);
+    const bool has_fallback =
+        check_engines(engines, names_in(conf["event_plugin_name"]), options.opensm, problems);
     const bool is_named = has(engines, "ibweave");
     if (is_named) check_plugin(options, settings, problems);
+    if (options.is_guard && has_fallback && !problems.empty()) {
+        for (const std::string& problem : problems) print_warning(problem);
+        print("OpenSM may start, as it has another engine to fall back on\n");
+        return ExitCode::Sound;
+    }
     for (const std::string& problem : problems) print_error(problem, false);
     if (!problems.empty()) return ExitCode::Faulty;
     print("{}\n", is_named ? "the library loads, and its options and policy are good"
@@ -213,6 +232,8 @@ void add_preflight_command(Commands& commands) {
              "If OpenSM's command line has it");
     add_text(command, "--opensm", options.opensm, "FILE",
              "The program. Default: " + options.opensm);
+    command.add_flag("--guard", options.is_guard,
+                     "Only warn if OpenSM has an engine to fall back on");
 }
 
 }  // namespace ibweave

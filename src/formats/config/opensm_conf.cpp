@@ -1,6 +1,8 @@
 #include "formats/config/opensm_conf.hpp"
 
-#include <istream>
+#include <algorithm>
+#include <iterator>
+#include <sstream>
 
 #include "formats/text/scanner.hpp"
 
@@ -30,6 +32,12 @@ OpenSmConf in_force(const std::vector<OpenSmSetting>& settings) {
     for (const OpenSmSetting& setting : settings) conf[setting.key] = setting.value;
     std::erase_if(conf, [](const auto& setting) { return setting.second.empty(); });
     return conf;
+}
+
+std::vector<std::string> names_in(std::string list) {
+    std::ranges::replace(list, ',', ' ');
+    std::istringstream words(list);
+    return {std::istream_iterator<std::string>(words), {}};
 }
 
 std::string default_opensm_conf(const std::filesystem::path& root) {

@@ -24,6 +24,9 @@ OpenSmConf read_opensm_conf(std::istream& input, const std::string& file_name);
 std::vector<OpenSmSetting> read_opensm_settings(std::istream& input, const std::string& file_name);
 OpenSmConf in_force(const std::vector<OpenSmSetting>& settings);
 
+/// Those of a setting such as routing_engine, between commas or blanks.
+std::vector<std::string> names_in(std::string list);
+
 /// Where OpenSM looks without -F: Fedora's path if only that is there under `root`, and else the
 /// usual one.
 std::string default_opensm_conf(const std::filesystem::path& root = "/");
