@@ -280,10 +280,13 @@ running, and judge nothing.
 
 ## rebalance
 
-*ibweave rebalance* [*--json*] [_cache options_] [*--policy* _file_] [*--wait* _seconds_]
+*ibweave rebalance* [*--accept-losses*] [*--json*] [_cache options_] [*--policy* _file_] [*--wait* _seconds_]
 
 Raises the policy's number _rebalance_, and waits for the tables as *drain*
 does. The subnet is routed afresh, which may blank entries for a moment.
+
+With *--accept-losses*, the uplinks, leaves and hosts that are gone no longer
+count as lost, in the status or for *drain*.
 
 ## preflight
 
@@ -331,7 +334,8 @@ with the codes of *opensm-ibweave*(7).
 
 *--policy*, *--jobs*, *--engine*, *--ignore-speeds*, *--threads*, *--stage-pause*, *--flap-hold*
 	These act as the plugin's options of the same names. The name map and the
-	GUID lists are given as for a _fabric_.
+	GUID lists are given as for a _fabric_. The default policy is ibweave.policy
+	in the cache directory.
 
 The unit ibweave.service sets *--lfts-file* to /var/lib/ibweave/opensm-lfts.dump
 and *--watch* to /var/log/opensm-subnet.lst. To change them or *--reload*, set

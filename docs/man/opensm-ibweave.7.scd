@@ -42,7 +42,7 @@ asks for. If any option is bad, none is reloaded.
 *ibweave.policy=*_file_
 	Read drains, requests to rebalance, and the senders and weights of multicast
 	groups from this file. It is watched, and needs no signal. Removing this
-	option needs a restart.
+	option needs a restart. The default is in the cache directory; see FILES.
 
 *ibweave.jobs=*_file_
 	Route for the jobs and storage servers in this file. It is watched too.
@@ -420,6 +420,10 @@ ibweave.state
 
 ibweave.topo
 	The fabric of that state, by which *ibweave drain* judges a drain.
+
+ibweave-GUID.policy
+	The policy of the SM whose port has that GUID, unless *ibweave.policy* names
+	another. It counts as empty until it is made.
 
 ibweave.status
 	What *ibweave status* prints.

@@ -5,7 +5,8 @@
 // was once done, but whose part another ibweave has since put back into service, has lapsed, until
 // the policy stops naming the part. So the operator can undo either by two edits.
 //
-// Invariant. The ledger ends no drain by itself unless its part carries traffic already.
+// Invariant. The ledger ends no drain by itself unless its part carries traffic already, or the
+// switches hold the very tables of a master that had ended it.
 //
 // Cost. A few passes over the LFTs at a takeover. Later, a look-up of each name.
 
@@ -67,27 +68,33 @@ void DrainLedger::take_over(const Observation& observation, const UnicastState* 
     const auto has_ended = [&](const Drain& drain) {
         return !is_restart && former.has_ended(drain);
     };
-    std::vector<std::string> old = is_foreign ? record_.ended : std::vector<std::string>();
+    const auto is_inherited = [&](const StoredDrain& drain, const Drain& found) {
+        const bool is_unused = found.state != Drain::State::Refused && !former.uses(found);
+        if (drain.is_done) return is_takeover || (former.has_routed() && !former.uses(found));
+        return is_unused && (is_takeover || (former.has_routed() && !is_restart));
+    };
+    // The routes of a drain that has ended may still wait, so that the part is not in use yet.
+    if (is_foreign)
+        std::ranges::copy_if(record_.ended, std::back_inserter(record_.lapsed),
+                             [&](const std::string& name) {
+                                 return !former.has_routed() || has_ended(parts.find(name));
+                             });
     std::vector<StoredDrain> next;
     for (StoredDrain drain : record_.asked) {
         const Drain found = parts.find(drain.name);
         if (drain.is_done && has_ended(found)) {
-            old.push_back(drain.name);
+            record_.lapsed.push_back(drain.name);
             continue;
         }
-        if (drain.is_done && (is_takeover || (former.has_routed() && !former.uses(found))))
-            drain.source = DrainSource::FormerMaster;
+        if (is_inherited(drain, found)) drain.source = DrainSource::FormerMaster;
         next.push_back(std::move(drain));
-    }
-    for (const std::string& name : old) {
-        if (has_ended(parts.find(name))) record_.lapsed.push_back(name);
     }
     std::vector<std::string> known = names_in(next);
     if (policy != nullptr)
         std::ranges::copy_if(*policy, std::back_inserter(known), [&](const std::string& name) {
             return !former.uses(parts.find(name));
         });
-    for (const std::string& name : former.find_drains_beside(known))
+    for (const std::string& name : former.find_drains_beside(known, is_restart))
         next.push_back({name, DrainSource::FormerMaster, true});
     replace_asked(std::move(next));
     resumption_.reset();

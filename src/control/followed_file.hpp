@@ -43,7 +43,8 @@ public:
         shelf_->is_asked = true;
         const std::shared_ptr<Poller> poller = poller_;
         lock.unlock();
-        if (poller) poller->await_round(take().content ? short_wait : hang);
+        const Reading last = take();
+        if (poller) poller->await_round(last.content || last.stamp.is_missing ? short_wait : hang);
         take();
     }
 

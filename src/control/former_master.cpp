@@ -34,8 +34,15 @@ FormerMaster::FormerMaster(const Observation& observation, const UnicastState* s
 
 const PartUsage& FormerMaster::usage() const {
     return usage_.get([&] {
-        return PartUsage(observation_.survey.topology, observation_.tables->lfts,
-                         observation_.tables->active_links);
+        const ReadTables& tables = *observation_.tables;
+        // What a sick switch holds is not what the master meant it to.
+        const std::vector<bool> is_sick =
+            switches_unless(&SickSwitch::takes_lfts, tables.sick, fabric_);
+        std::vector<bool> telling = tables.active_links;
+        for (LinkIndex link = 0; link < fabric_.link_count(); ++link) {
+            if (is_sick[fabric_.links()[link].owner]) telling[link] = false;
+        }
+        return PartUsage(observation_.survey.topology, tables.lfts, telling);
     });
 }
 
@@ -54,14 +61,15 @@ bool FormerMaster::passes_for_ibweave() const {
     });
 }
 
-std::vector<std::string> FormerMaster::find_drains_beside(
-    std::span<const std::string> known) const {
+std::vector<std::string> FormerMaster::find_drains_beside(std::span<const std::string> known,
+                                                          bool current) const {
     if (!has_routed_) return {};
     const UsableFabric usable(fabric_, observation_.lids,
                               DrainRequest(fabric_, observation_.lids, known, nullptr).decide({}));
     // These were damped, or waited for their routes.
     std::optional<PartUsage> earlier;
-    if (stored_) earlier.emplace(observation_.survey.topology, *stored_, view_->known_links());
+    if (stored_ && current)
+        earlier.emplace(observation_.survey.topology, *stored_, view_->known_links());
     std::vector<bool> suspect = observation_.tables->active_links;
     for (const LinkIndex cable : cables_between_switches(fabric_)) {
         if (!usable.has_cable(cable) ||

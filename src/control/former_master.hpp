@@ -19,9 +19,11 @@ public:
     /// Whether it uses the part, and passes for ibweave. Another engine knows nothing of drains.
     bool has_ended(const Drain& drain) const { return uses(drain) && passes_for_ibweave(); }
 
-    /// The names of the parts that it has drained, but for those that the `known` drains or the
-    /// state account for.
-    std::vector<std::string> find_drains_beside(std::span<const std::string> known) const;
+    /// The names of the parts that it has drained, but for those that the `known` drains account
+    /// for. A `current` state, which no other master has followed, accounts for its idle cables
+    /// too.
+    std::vector<std::string> find_drains_beside(std::span<const std::string> known,
+                                                bool current) const;
 
 private:
     const PartUsage& usage() const;

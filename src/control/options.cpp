@@ -112,8 +112,8 @@ Reloaded reload_options(LiveOptions& options, const LiveOptions& fresh) {
 void show_options(const LiveOptions& options, Status& status) {
     status.options = spell_options(options);
     std::erase_if(status.options, [](const auto& option) { return option.second.empty(); });
-    status.policy_file =
-        options.policy_file.empty() ? "" : std::filesystem::absolute(options.policy_file);
+    if (!options.policy_file.empty())
+        status.policy_file = std::filesystem::absolute(options.policy_file);
 }
 
 LiveOptions parse_plugin_options(const std::string& text, const Log& log) {

@@ -4,7 +4,8 @@ namespace ibweave {
 
 Supervisor::Supervisor(const std::filesystem::path& directory, std::string writer, const Log& sink,
                        Algorithms algorithms)
-    : board_(std::make_shared<StatusBoard>(std::move(writer))),
+    : directory_(directory),
+      board_(std::make_shared<StatusBoard>(std::move(writer))),
       log_(filing_log(sink, StatusBoard::About::PresentSweep)),
       controller_(log_, std::move(algorithms)),
       cache_(directory, board_, log_),
@@ -29,9 +30,14 @@ void Supervisor::follow_files(const LiveOptions& options) {
     board_->update([&](Status& status) { status.jobs_file = jobs_file; });
 }
 
+std::optional<StoredState> Supervisor::load_state(std::optional<Guid> sm_port) {
+    policy_.set_default(directory_ / cache_file_name("policy", sm_port));
+    return cache_.load(sm_port);
+}
+
 void Supervisor::take_charge(std::optional<StoredState> stored, LastMaster last) {
-    if (stored) policy_.resume(*stored);
     const bool is_foreign = stored && stored->sm && stored->sm->author != cache_.author();
+    if (stored) policy_.resume(*stored, is_foreign);
     drains_.resume(stored, is_foreign ? DrainLedger::Author::Another : DrainLedger::Author::ThisSm,
                    last);
     census_.resume(stored);
@@ -49,7 +55,7 @@ Proposal Supervisor::propose(const Observation& observation, const CableEnds& bo
     if (drains_.is_resuming())
         drains_.take_over(observation, controller_.epoch().state().get(), policy_.drains());
     intent.drains = drains_.decide(observation, policy_.drains(), causes);
-    if (intent.rebalance) census_.start_anew();
+    if (policy_.accepts_losses()) census_.start_anew();
     jobs_.apply(intent, causes);
     intent.damped = cables_.observe(observation.survey.fabric, bounced, options.flap_hold, causes);
     reporter_.note_start(causes);

@@ -21,9 +21,7 @@ public:
                Algorithms algorithms = {});
 
     void follow_files(const LiveOptions& options);
-    std::optional<StoredState> load_state(std::optional<Guid> sm_port) {
-        return cache_.load(sm_port);
-    }
+    std::optional<StoredState> load_state(std::optional<Guid> sm_port);
 
     /// Starts anew from what an earlier SM has stored.
     void take_charge(std::optional<StoredState> stored, LastMaster last = LastMaster::Unknown);
@@ -57,6 +55,7 @@ private:
     void show(const Status& report, const std::shared_ptr<const Sweep>& sweep,
               std::uint64_t failures);
 
+    std::filesystem::path directory_;
     std::shared_ptr<StatusBoard> board_;
     Log log_;
     Controller controller_;

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <cerrno>
 #include <utility>
 
 namespace ibweave {
@@ -14,7 +15,7 @@ constexpr unsigned most_restless_polls = 3;
 
 FileStamp stamp_of(const std::string& path) {
     struct stat found {};
-    if (stat(path.c_str(), &found) != 0) return {};
+    if (stat(path.c_str(), &found) != 0) return {.is_missing = errno == ENOENT};
     return {
         found.st_ino, static_cast<std::uint64_t>(found.st_size),
         static_cast<std::uint64_t>(found.st_ctim.tv_sec * 1'000'000'000 + found.st_ctim.tv_nsec)};

@@ -5,11 +5,12 @@
 
 namespace ibweave {
 
-/// What tells one content of a file from the next. All zero if there is no such file.
+/// What tells one content of a file from the next. The numbers are zero if there is none to see.
 struct FileStamp {
     std::uint64_t inode = 0;
     std::uint64_t size = 0;
     std::uint64_t changed = 0;  ///< Its ctime, in nanoseconds.
+    bool is_missing = false;
 
     bool operator==(const FileStamp&) const = default;
 };

@@ -2,8 +2,9 @@
 //
 // Idea. Any engine sends a neighbour's LID straight to that neighbour, so a cable with no entry at
 // either end has been left out on purpose. The exceptions are lateral cables, and parallel ones
-// that there was too little to spread over. A switch with such a cable is itself drained if it
-// hangs: it passes no traffic, and sends all hosts' LIDs up one cable.
+// that there was too little to spread over, or that the engine does not spread over at all. A
+// switch with such a cable is itself drained if it hangs: it passes no traffic, and sends all
+// hosts' LIDs up one cable.
 //
 // Invariant. No part that is found carries a route between hosts, so to drain it moves none.
 //
@@ -29,7 +30,7 @@ const Link* delivery_of(const Fabric& fabric, std::span<const Port> column) {
 
 }  // namespace
 
-PartUsage::PartUsage(Topology topology, const Lfts& lfts, const std::vector<bool>& active)
+PartUsage::PartUsage(Topology topology, const Lfts& lfts, const std::vector<bool>& telling)
     : topology_(std::move(topology)),
       fabric_(topology_.fabric()),
       has_entry_(fabric_.link_count()),
@@ -55,7 +56,28 @@ PartUsage::PartUsage(Topology topology, const Lfts& lfts, const std::vector<bool
     // A switch that has just been plugged in may have any tables.
     for (LinkIndex link = 0; link < fabric_.link_count(); ++link)
         has_gaps_ |=
-            active[link] && has_entry_[link] && lacks_a_switch[fabric_.links()[link].owner];
+            telling[link] && has_entry_[link] && lacks_a_switch[fabric_.links()[link].owner];
+    spreads_ = spreads_as_a_rule(telling);
+}
+
+/// Some engines, such as lash, use only one of several parallel cables.
+bool PartUsage::spreads_as_a_rule(const std::vector<bool>& telling) const {
+    const SwitchGraph& graph = topology_.graph();
+    unsigned spread = 0;
+    unsigned single = 0;
+    for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at) {
+        for (const Bundle& bundle : graph.neighbours(at)) {
+            const auto count = [&](auto holds) {
+                return std::ranges::count_if(graph.links(bundle), holds);
+            };
+            if (count([&](LinkIndex cable) { return telling[cable]; }) < 2) continue;
+            if (count([&](LinkIndex cable) { return has_entry_[cable]; }) > 1)
+                ++spread;
+            else if (count([&](LinkIndex cable) { return traffic_[cable] > 1; }) > 0)
+                ++single;
+        }
+    }
+    return spread > 0 && spread >= single;
 }
 
 void PartUsage::follow_routes(std::span<const Port> column) {
@@ -91,7 +113,7 @@ bool PartUsage::is_lateral(LinkIndex cable) const {
 }
 
 /// Whether a cable may be idle by chance: it leads to a switch that nobody has set up, or those
-/// beside it are faster, or have no LID to spare.
+/// beside it are faster, have no LID to spare, or are used alone as a rule.
 bool PartUsage::has_no_use_for(LinkIndex cable) const {
     const Link& link = fabric_.links()[cable];
     if (link.owner == link.peer_switch ||
@@ -104,7 +126,7 @@ bool PartUsage::has_no_use_for(LinkIndex cable) const {
                std::max(traffic_[other], traffic_[fabric_.reverse(other)]) > 1;
     };
     return !std::ranges::all_of(bundle, std::bind_front(&PartUsage::is_idle, this)) &&
-           std::ranges::none_of(bundle, could_share);
+           (!spreads_ || std::ranges::none_of(bundle, could_share));
 }
 
 bool PartUsage::hangs(SwitchIndex at) const {

@@ -8,8 +8,9 @@ namespace ibweave {
 /// What a set of LFTs does with each part of a fabric. It needs no LIDs, as those may have moved.
 class PartUsage {
 public:
-    /// The topology's fabric must outlive it. `active` says by link which cables carry data.
-    PartUsage(Topology topology, const Lfts& lfts, const std::vector<bool>& active);
+    /// The topology's fabric must outlive it. `telling` says by link which cables carry data, and
+    /// leave a switch that takes its LFT.
+    PartUsage(Topology topology, const Lfts& lfts, const std::vector<bool>& telling);
 
     /// Whether a route between hosts passes this cable, or this switch if `part` is its port 0.
     bool carries_traffic(LinkIndex part) const;
@@ -26,6 +27,7 @@ public:
 
 private:
     void follow_routes(std::span<const Port> column);
+    bool spreads_as_a_rule(const std::vector<bool>& telling) const;
     bool is_lateral(LinkIndex cable) const;
     bool has_no_use_for(LinkIndex cable) const;
     bool hangs(SwitchIndex at) const;
@@ -36,6 +38,7 @@ private:
     std::vector<bool> has_hosts_entry_;  ///< Likewise, for a host's LID.
     std::vector<unsigned> traffic_;  ///< By link: the hosts' LIDs to which some host sends by it.
     bool has_gaps_ = false;
+    bool spreads_ = false;
 };
 
 }  // namespace ibweave

@@ -110,7 +110,24 @@ TEST_F(StatusOf, LeavesAndHostsAreListedForAsLongAsTheyAreGone) {
     EXPECT_TRUE(comes_to_show(home, "/gone_hosts/count", 1));
     EXPECT_FALSE(status().contains("gone_leaves"));
     EXPECT_EQ(ask(home, {"rebalance"}).status, 0);
+    EXPECT_TRUE(status().contains("gone_hosts"));
+    EXPECT_EQ(ask(home, {"rebalance", "--accept-losses"}).status, 0);
     EXPECT_FALSE(status().contains("gone_hosts"));
+}
+
+TEST_F(StatusOf, UplinksStayLostAcrossARebalanceUntilThatIsAccepted) {
+    simulate({"mport", "8", "2"});
+    const Scratch& home = live->scratch();
+    live->start_sm_and_wait({});
+    ASSERT_TRUE(becomes("in_charge"));
+    live->change("Unlink \"S-0200000001000090\"");
+    live->change("Unlink \"S-02000000010000a0\"");
+    ASSERT_TRUE(comes_to_show(home, "/tables/switches", 10));
+    EXPECT_EQ(ask(home, {"rebalance"}).status, 0);
+    EXPECT_THAT(live->log(), AllOf(HasSubstr("rebalanced"), Not(HasSubstr("ibweave: ERROR"))));
+    EXPECT_EQ(ask(home, {"drain", "L2-00003"}).status, 1);
+    EXPECT_EQ(ask(home, {"rebalance", "--accept-losses"}).status, 0);
+    EXPECT_EQ(ask(home, {"drain", "L2-00003"}).status, 0);
 }
 
 TEST_F(StatusOf, TheJobsListAgesWhileSlurmIsDown) {

@@ -95,6 +95,19 @@ TEST_F(TwoMasters, WithNoStateTheSwitchesShowTheDrains) {
     EXPECT_FALSE(lfts() == *drained);
 }
 
+TEST_F(TwoMasters, OneThatNamesNoPolicyHasItsOwnInTheCacheDirectory) {
+    live->stop_sm();
+    other = launch_standby(second, {});
+    ASSERT_TRUE(reaches_state(second, "in_charge"));
+    expect_both_inherited();
+    const nlohmann::json status = status_in(second);
+    EXPECT_THAT(status["errors"], IsEmpty());
+    EXPECT_THAT(status["policy_file"].get<std::string>(),
+                HasSubstr("/ibweave-" + status["sm_port"].get<std::string>() + ".policy"));
+    EXPECT_EQ(ask(second, {"undrain", spine, cable}).status, 0);
+    EXPECT_THAT(drains_of(second), IsEmpty());
+}
+
 TEST_F(TwoMasters, APartThatIsPulledAtTheTakeoverComesBackDrained) {
     const std::string name = "\"S-0200000001000090\"";
     live->change("Unlink " + name);
@@ -180,6 +193,18 @@ TEST_F(TwoMasters, AStockEngineEndsNoDrain) {
         start_first();
         EXPECT_EQ(drains_of(first()), Words(2, "drained by policy")) << engine;
     }
+}
+
+using ParallelCables = InOpenSm;
+
+TEST_F(ParallelCables, ThatLashLeavesIdleAreNotTakenForDrained) {
+    simulate({"fattree", "4,4", "1,2", "1,2"});
+    live->start_sm_and_wait({.engine = "lash", .plugins = "(null)"});
+    ASSERT_THAT(live->log(), HasSubstr("lash tables configured"));
+    live->stop_sm();
+    live->start_sm_and_wait({});
+    ASSERT_TRUE(reaches_state(live->scratch(), "in_charge"));
+    EXPECT_THAT(status_in(live->scratch())["drains"], IsEmpty());
 }
 
 }  // namespace

@@ -2,9 +2,11 @@
 
 #include <sstream>
 
+#include "control/drain_ledger.hpp"
 #include "control/former_master.hpp"
 #include "drain/uplinks.hpp"
 #include "formats/state/state_file.hpp"
+#include "formats/state/status_file.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/judged_history.hpp"
 #include "harness/processes.hpp"
@@ -15,11 +17,28 @@ namespace ibweave::testing {
 
 namespace {
 
+Observation read_off(const OfflineSubnet& subnet) {
+    return {Survey(subnet.fabric(), Workers(1)), subnet.lids(),
+            read_from(subnet.fabric(), subnet.unicast().lfts)};
+}
+
+/// What an SM asks for that takes over with a copy of another's state.
+DrainRecord taken_over(const OfflineSubnet& subnet, const RoutingState& state, DrainRecord record,
+                       const Words& policy) {
+    const Observation seen = read_off(subnet);
+    DrainLedger ledger;
+    ledger.resume(StoredState{.state = state, .sm = SmRecord{"another", std::move(record)}},
+                  DrainLedger::Author::Another, LastMaster::AnotherPort);
+    ledger.take_over(seen, &state, &policy);
+    Words causes;
+    ledger.decide(seen, &policy, causes);
+    return ledger.record();
+}
+
 std::vector<std::string> drains_read_off(const OfflineSubnet& subnet,
                                          const UnicastState* state = nullptr) {
-    const Observation seen{Survey(subnet.fabric(), Workers(1)), subnet.lids(),
-                           read_from(subnet.fabric(), subnet.unicast().lfts)};
-    return FormerMaster(seen, state).find_drains_beside({});
+    const Observation seen = read_off(subnet);
+    return FormerMaster(seen, state).find_drains_beside({}, true);
 }
 
 }  // namespace
@@ -70,6 +89,57 @@ TEST(FormerMaster, HasNotDrainedACableThatTheStateShowsAsDamped) {
     EXPECT_EQ(drains_read_off(subnet, &older), subnet.intent.drains);
 }
 
+TEST(FormerMaster, HasDrainedOneOfTwoParallelCablesWhereTheOthersAreUsed) {
+    std::istringstream dump(generated({"fattree", "4,4", "1,2", "1,2"}));
+    const Fabric fabric(read_topology(dump, "dump"));
+    OfflineSubnet subnet({}, log_nothing);
+    subnet.intent.drains = {drain_name(fabric, cables_between_switches(fabric).front())};
+    subnet.sweep(fabric);
+    EXPECT_EQ(drains_read_off(subnet), subnet.intent.drains);
+}
+
+TEST(FormerMaster, AGapAtASickSwitchHidesNoDrain) {
+    const Fabric fabric(mport(8, 2));
+    OfflineSubnet subnet({}, log_nothing);
+    subnet.intent.drains = {drain_name(fabric, cables_between_switches(fabric).front())};
+    subnet.sweep(fabric);
+    Observation seen = read_off(subnet);
+    const SwitchIndex sick = 5;
+    Lfts& lfts = seen.tables->lfts;
+    for (Lid lid{1}; lid <= lfts.highest_lid(); lid = lid + 1) {
+        if (lfts.entry(6, lid) == management_port) lfts.column(lid)[sick] = no_port;
+    }
+    EXPECT_THAT(FormerMaster(seen, nullptr).find_drains_beside({}, false), IsEmpty());
+    seen.tables->sick.push_back({sick});
+    EXPECT_EQ(FormerMaster(seen, nullptr).find_drains_beside({}, false), subnet.intent.drains);
+}
+
+TEST(DrainLedger, AnOlderStateHidesNoDrain) {
+    const Fabric fabric(mport(8, 2));
+    const LinkIndex cable = cables_between_switches(fabric).front();
+    OfflineSubnet subnet({}, log_nothing);
+    subnet.intent.damped = {end_at(fabric, cable)};
+    subnet.sweep(fabric);
+    const RoutingState older = subnet.state();
+    subnet.intent.damped = {};
+    subnet.intent.drains = {"L2-00001", drain_name(fabric, cable)};
+    subnet.sweep(fabric);
+    EXPECT_THAT(
+        taken_over(subnet, older, {.asked = {{"L2-00001"}, {"L2-00002"}}}, {}).asked,
+        ElementsAre(StoredDrain{"L2-00001", DrainSource::FormerMaster, false},
+                    StoredDrain{drain_name(fabric, cable), DrainSource::FormerMaster, true}));
+}
+
+TEST(DrainLedger, ADrainThatHasEndedIsNotRevivedWhileItsRoutesWait) {
+    OfflineSubnet subnet({}, log_nothing);
+    subnet.intent.drains = {"L2-00001"};
+    subnet.sweep(Fabric(mport(8, 2)));
+    const DrainRecord record =
+        taken_over(subnet, subnet.state(), {.ended = {"L2-00001"}}, {"L2-00001"});
+    EXPECT_THAT(record.asked, IsEmpty());
+    EXPECT_THAT(record.lapsed, ElementsAre("L2-00001"));
+}
+
 TEST(Uplinks, ALeafThatWasNeverWholeIsJudgedByItsPeers) {
     Fabric fabric(mport(8, 2));
     for (const unsigned port : {5, 6, 7})
@@ -79,6 +149,19 @@ TEST(Uplinks, ALeafThatWasNeverWholeIsJudgedByItsPeers) {
     EXPECT_EQ(std::ranges::count_if(counts, &UplinkCount::are_too_few), 1);
     EXPECT_THAT(describe_too_few(fabric, std::span(counts).first(1)),
                 HasSubstr("with 1 of its 4 uplinks"));
+}
+
+TEST(StatusFile, TheSampleWithLossesOpensWhole) {
+    const std::string text = sample("status-1-losses/ibweave.status");
+    std::istringstream input(text);
+    const Status status = read_status(input, "sample");
+    EXPECT_EQ(status.drains.at(0).source, "former_master");
+    EXPECT_THAT(status.lapsed_drains, ElementsAre("L2-00001"));
+    EXPECT_EQ(status.gone_leaves.count, 1U);
+    EXPECT_EQ(status.gone_hosts.names.size(), 2U);
+    std::ostringstream output;
+    write_status(output, status);
+    EXPECT_EQ(output.str(), text);
 }
 
 TEST(SmRecord, TheSampleOpensWhole) {

@@ -9,14 +9,15 @@ namespace {
 
 struct RebalanceOptions {
     PolicyTarget policy;
+    bool accepts_losses = false;
     bool json = false;
 };
 
 ExitCode ask_for_rebalance(const RebalanceOptions& options) {
     const PolicyEditor editor(options.policy);
     // The number in the first policy that a master reads asks for nothing.
-    read_file(editor.file(), read_policy);
-    raise_rebalance(editor.file());
+    if (!editor.is_default()) read_file(editor.file(), read_policy);
+    raise_rebalance(editor.file(), options.accepts_losses);
     const std::optional<Status> status = editor.await_sweep();
     const std::optional<Status::Change> change = status ? editor.change_in(*status) : std::nullopt;
     if (options.json)
@@ -35,6 +36,8 @@ ExitCode ask_for_rebalance(const RebalanceOptions& options) {
 void add_rebalance_command(Commands& commands) {
     auto [command, options] = commands.add(ask_for_rebalance, "rebalance",
                                            "Route the subnet afresh, and wait for the tables");
+    command.add_flag("--accept-losses", options.accepts_losses,
+                     "Stop counting the uplinks, leaves and hosts that are gone as lost");
     add_json(command, options.json);
     add_policy_target(command, options.policy);
 }

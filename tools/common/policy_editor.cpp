@@ -13,13 +13,14 @@ PolicyEditor::PolicyEditor(PolicyTarget target) : target_(std::move(target)), fi
     if (target_.wait.count() > 0 || status.state == Status::State::Unknown)
         require_in_charge(status);
     if (status.policy_file.empty())
-        throw RoutingError("the {} has no policy file; name one with {}", status.writer,
+        throw RoutingError("the {} has no policy file yet; name one with {}", status.writer,
                            status.writer == "plugin" ? "ibweave.policy=FILE" : "--policy");
     if (file_.empty()) file_ = status.policy_file;
     if (std::filesystem::weakly_canonical(absolute(file_)) !=
         std::filesystem::weakly_canonical(status.policy_file))
         throw InputError("the {} reads {}, and not {}", status.writer, quote(status.policy_file),
                          quote(target_.file));
+    is_default_ = !status.options.contains("policy");
     if (status.routes()) master_ = status;
 }
 

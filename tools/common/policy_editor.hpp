@@ -21,6 +21,9 @@ public:
 
     const std::filesystem::path& file() const { return file_; }
 
+    /// Whether it is the one in the cache directory, which counts as empty until it is made.
+    bool is_default() const { return is_default_; }
+
     /// The status before any edit, if its writer routes.
     const std::optional<Status>& master() const { return master_; }
 
@@ -38,6 +41,7 @@ private:
 
     PolicyTarget target_;
     std::filesystem::path file_;
+    bool is_default_ = false;
     std::optional<Status> master_;
 };
 

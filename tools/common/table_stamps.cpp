@@ -34,7 +34,7 @@ constexpr std::uint64_t least_bytes_stamped = 8 << 20;
 struct Stamps {
     explicit Stamps(const std::filesystem::path& directory) {
         for (const char* name : stamped_names) {
-            const auto [inode, size, changed] = stamp_of(directory / name);
+            const auto [inode, size, changed, is_missing] = stamp_of(directory / name);
             text += fmt::format(" {}:{}:{}", inode, size, changed);
             latest = std::max(latest, changed);
         }

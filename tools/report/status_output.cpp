@@ -158,7 +158,7 @@ void write_metrics_of_work(Metrics& metrics, const Status& status) {
                     std::ranges::count(status.drains, state, &Status::Drain::state));
     metrics.declare("damped_cables", "Cables that are held out as they flap.")
         .add(status.damped.size());
-    metrics.declare("gone_leaves", "Leaves that have gone since the last rebalance.")
+    metrics.declare("gone_leaves", "Leaves that have gone since losses were last accepted.")
         .add(status.gone_leaves.count);
     metrics.declare("gone_host_ports", "Host ports that have.").add(status.gone_hosts.count);
     metrics.declare("jobs", "Running jobs that span switches.").add(status.jobs.size());

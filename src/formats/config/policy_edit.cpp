@@ -59,9 +59,11 @@ void edit_drains(const std::filesystem::path& policy_file,
     });
 }
 
-void raise_rebalance(const std::filesystem::path& policy_file) {
-    edit_policy(policy_file,
-                [](Policy& policy, PolicyJson& json) { json["rebalance"] = ++policy.rebalance; });
+void raise_rebalance(const std::filesystem::path& policy_file, bool accepts_losses) {
+    edit_policy(policy_file, [&](Policy& policy, PolicyJson& json) {
+        json["rebalance"] = ++policy.rebalance;
+        if (accepts_losses) json["accept_losses"] = policy.accept_losses = policy.rebalance;
+    });
 }
 
 std::size_t replace_rules(const std::filesystem::path& policy_file, const std::string& name,

@@ -17,7 +17,7 @@ namespace ibweave {
 void edit_drains(const std::filesystem::path& policy_file,
                  const std::function<void(std::vector<std::string>&)>& edit);
 
-void raise_rebalance(const std::filesystem::path& policy_file);
+void raise_rebalance(const std::filesystem::path& policy_file, bool accepts_losses);
 
 /// Takes out the rules of that name, and puts `rules`, which have whole MGIDs, before all others.
 /// Returns how many it took out.

@@ -105,10 +105,12 @@ Policy read_policy(std::istream& input, const std::string& file_name) {
     const JsonValue root = document.root();
     if (const auto version = root.optional_member("version"))
         require_known_version(*version, policy_format_version);
-    root.allow_only({"version", "rebalance", "groups", "drain"});
+    root.allow_only({"version", "rebalance", "accept_losses", "groups", "drain"});
     Policy policy;
     if (const auto count = root.optional_member("rebalance"))
         policy.rebalance = count->whole_number(std::numeric_limits<std::int64_t>::max());
+    if (const auto count = root.optional_member("accept_losses"))
+        policy.accept_losses = count->whole_number(std::numeric_limits<std::int64_t>::max());
     if (const auto list = root.optional_member("groups")) {
         for (const JsonValue& entry : list->items()) policy.rules.push_back(read_rule(entry));
     }

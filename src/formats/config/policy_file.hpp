@@ -36,6 +36,7 @@ struct Policy {
     std::uint64_t rebalance = 0;
     std::vector<GroupRule> rules;  ///< The first that matches holds.
     std::vector<std::string> drains;
+    std::uint64_t accept_losses = 0;  ///< The rebalance that takes the fabric for whole.
 
     bool operator==(const Policy&) const = default;
 };

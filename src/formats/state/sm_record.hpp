@@ -34,7 +34,7 @@ struct DrainRecord {
     bool operator==(const DrainRecord&) const = default;
 };
 
-/// What the subnet has had since the last rebalance. The names are safe to print.
+/// What the subnet has had since losses were last accepted. The names are safe to print.
 struct Roster {
     struct Leaf {
         std::string name;
