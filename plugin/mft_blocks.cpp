@@ -104,8 +104,8 @@ MulticastTree recorded_tree(const SwitchRecords& records, const Fabric& fabric, 
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         const auto record = records.find(fabric.switches()[at].guid);
         if (record == records.end()) continue;
-        for (unsigned position = 0; position * IB_MCAST_MASK_SIZE < fabric.links_of(at).size();
-             ++position) {
+        for (unsigned position = 0;
+             position <= fabric.switches()[at].port_count / IB_MCAST_MASK_SIZE; ++position) {
             const Block& content = *record->second.confirmed(mft_id(mft_block_of(lid), position));
             add_outputs(fabric, at, position,
                         std::bit_cast<Masks>(content)[mft_entry_of(lid) % IB_MCAST_BLOCK_SIZE],

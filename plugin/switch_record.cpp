@@ -27,7 +27,7 @@ void SwitchRecord::note_sent(BlockId id, const Block& content) {
     if (const Block* known = confirmed(id); known != nullptr && *known == content) return;
     Block& doubt = unconfirmed[id];
     if (id.attribute == Attribute::Mft)
-        std::ranges::transform(doubt, content, doubt.begin(), std::bit_or<std::uint8_t>());
+        std::ranges::transform(doubt, content, doubt.begin(), std::bit_or<>());
     else
         doubt = content;
 }

@@ -290,7 +290,7 @@ count as lost, in the status or for *drain*.
 
 ## preflight
 
-*ibweave preflight* [*-F*|*--config* _opensm.conf_] [*-R*|*--routing-engine* _list_] [*--opensm* _program_]
+*ibweave preflight* [*-F*|*--config* _opensm.conf_] [*-R*|*--routing-engine* _list_] [*--opensm* _program_] [*--guard*]
 
 Loads the plugin into an OpenSM that only prints its version and opens no port,
 and reads the plugin's options, policy and jobs. It exits with 1 if any of that
@@ -298,11 +298,13 @@ fails, if routing_engine has a misspelt name, if a second event_plugin_options
 line drops the first, or if the jobs file is missing. It warns if the LMC would
 move LIDs that guid2lid has on record. If routing_engine, or *-R* in its place,
 names another engine, it exits with 0, so a broken plugin does not block a
-rollback.
+rollback. A policy or jobs file that cannot be read within two seconds gets only
+a warning. With *--guard* it only warns, and exits with 0, if routing_engine
+lacks no_fallback or names another engine too.
 
 The defaults are /etc/opensm/opensm.conf, or /etc/rdma/opensm.conf if only that
-exists, and /usr/sbin/opensm. The units opensm and opensm@ run this before each
-start.
+exists, and /usr/sbin/opensm. The units opensm and opensm@ run this with *--guard*
+before each start.
 
 ## serve
 

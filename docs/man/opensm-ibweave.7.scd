@@ -335,9 +335,6 @@ meaning in all later releases, so it is the best thing for an alert to match.
 *IBW157* "under half of the uplinks are in service"
 	Drains or faults have taken most of a leaf's or a subtree's bandwidth.
 
-*IBW161* "with use_ucast_cache the SM does not load the file at a SIGHUP"
-	Only *ibweave serve* says this. Set use_ucast_cache FALSE, and restart the SM.
-
 ## Errors
 
 *IBW201* "built for another build of OpenSM"

@@ -111,6 +111,7 @@ void DrainLedger::follow(const Observation& observation, const std::vector<std::
         std::erase_if(obeyed, has_lapsed);
     }
     std::vector<StoredDrain> next;
+    next.reserve(inherited.size() + obeyed.size());
     for (std::string& name : inherited)
         next.push_back({std::move(name), DrainSource::FormerMaster});
     for (std::string& name : obeyed) next.push_back({std::move(name), DrainSource::Policy});

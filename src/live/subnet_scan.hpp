@@ -17,6 +17,7 @@ struct LftBlock {
     unsigned index = 0;
     SwitchIndex at = no_index;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
     auto operator<=>(const LftBlock&) const = default;
 };
 

@@ -50,7 +50,6 @@ enum class Notice : std::uint8_t {
     DrainInherited = 155,
     DrainLapsed = 156,
     FewUplinks = 157,
-    SmCachesRoutes = 161,
 
     OtherOpenSmBuild = 201,
     CannotStart = 202,

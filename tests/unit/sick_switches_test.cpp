@@ -280,7 +280,7 @@ TEST(Stages, ASwitchThatRebootsWhileACableReturnsIsRepairedBesideTheTrees) {
         const Fabric whole = ward.fabric;
         cut_some_cable(ward);
         ward.sweep();
-        const SwitchIndex rebooted = draw<SwitchIndex>(0, whole.switch_count() - 1);
+        const auto rebooted = draw<SwitchIndex>(0, whole.switch_count() - 1);
         for (const Link& link : whole.links()) {
             if (!ward.fabric.link_at(link.owner, link.port).is_cabled() || link.owner == rebooted ||
                 link.peer_switch == rebooted)
