@@ -198,6 +198,7 @@ TEST_F(Change, RouteReplayAndWhatifShowTheSameStagesAndRouteWritesThem) {
 
     const std::size_t count = change["stages"].size();
     ASSERT_GT(count, 1U);
+    EXPECT_THAT(ibweave({"check", "worn", "--lfts", "after/stage-1.lfts"}).errors, IsEmpty());
     std::string last = scratch.read("first");
     for (std::size_t stage = 1; stage <= count; ++stage) {
         const std::string next =

@@ -97,11 +97,20 @@ TableSet load_own_directory(const std::string& directory, const Fabric& fabric) 
             std::move(record.path_selection)};
 }
 
+/// A file that names ports by their GUIDs has no LIDs, and neither has a generated topology.
+LidRecords lids_beside(const std::string& file, const Fabric& fabric) {
+    const std::filesystem::path directory = std::filesystem::absolute(file).parent_path();
+    const bool has_no_lids = std::ranges::all_of(
+        fabric.endpoints(), [](const Endpoint& port) { return port.lid == no_lid; });
+    return has_no_lids && exists(directory / guid2lid_name) ? load_lid_records(directory)
+                                                            : LidRecords{};
+}
+
 TableSet load_dumps(const TableSource& source, const Fabric& fabric) {
     if (source.lfts.empty()) throw InputError("name the tables with --tables DIR or --lfts FILE");
     if (!source.groups.empty() && source.mcfdbs.empty())
         throw InputError("--groups needs MFTs: add --mcfdbs FILE");
-    LftDump dump = read_file(source.lfts, read_lft_dump, fabric, LidRecords{});
+    LftDump dump = read_file(source.lfts, read_lft_dump, fabric, lids_beside(source.lfts, fabric));
     TableSet tables{std::move(dump.lids), std::move(dump.lfts)};
     if (!source.mcfdbs.empty()) tables.multicast = read_file(source.mcfdbs, read_mcfdbs, fabric);
     return tables;
