@@ -60,7 +60,7 @@ private:
     /// The route is that to one neighbour's own LID, as far as the first neighbour that it meets.
     void deal_out(Lid lid, const Endpoint& owner, std::span<Port> column) const {
         const auto found = doors_.find(owner.attached_switch);
-        if (found == doors_.end() || found->second.empty()) return;
+        if (!owner.carries_traffic() || found == doors_.end() || found->second.empty()) return;
         const std::vector<LinkIndex>& doors = found->second;
         const std::size_t chosen = number(lid) % doors.size();
         const Lid model =

@@ -133,7 +133,7 @@ void check_jobs(const std::string& path, Problems& problems) {
     if (jobs.error.empty()) return;
     if (jobs.is_overdue())
         print_warning("the jobs are not checked: " + jobs.error);
-    else if (jobs.stamp != FileStamp{})
+    else if (!jobs.stamp.is_missing)
         print_warning("the jobs are refused: " + jobs.error);
     else
         problems.push_back(
