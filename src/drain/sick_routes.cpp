@@ -44,7 +44,8 @@ public:
         for (const SickSwitch& sick : read_.sick) {
             if (!sick.takes_lfts)
                 column[sick.at] = read_.lfts.entry(sick.at, lid);
-            else if (is_usable(owner) && (has_one_vl_ || transit_ == Transit::WhereNeeded))
+            else if (fabric_.hosts_on(sick.at) > 0 && is_usable(owner) &&
+                     (has_one_vl_ || transit_ == Transit::WhereNeeded))
                 column[sick.at] = way_out(sick.at, lid);
         }
         for (const SickSwitch& sick : read_.sick) {
@@ -75,7 +76,8 @@ private:
         }
     }
 
-    /// For a switch that takes LFTs, all its doors are better than the one that it hangs by.
+    /// For the hosts of a switch that takes LFTs, all its doors are better than the one it hangs
+    /// by.
     Port way_out(SwitchIndex at, Lid lid) const {
         const std::vector<LinkIndex>& doors = doors_.at(at);
         if (doors.empty()) return course_.entry(at, lid);

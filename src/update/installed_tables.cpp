@@ -58,7 +58,9 @@ bool InstalledTables::must_seal(const UnicastRouting& routing, const Workers& wo
     const auto leaks = [&](const auto& old) {
         return sealed(fabric_, sick(), old.second.tree) != old.second.tree;
     };
-    return !entries_into_the_unknown(fabric_, sick(), lfts(workers), routing.lfts).empty() ||
+    return !entries_into_the_unknown(fabric_, sick(), read_->are_trees_fixed, lfts(workers),
+                                     routing.lfts)
+                .empty() ||
            (!read_->are_trees_fixed && std::ranges::any_of(trees_, leaks));
 }
 

@@ -119,8 +119,8 @@ private:
     }
 
     void seal() {
-        for (const EntryChange& entry :
-             entries_into_the_unknown(fabric_, change_.sick, now_, change_.wanted))
+        for (const EntryChange& entry : entries_into_the_unknown(
+                 fabric_, change_.sick, change_.are_trees_fixed, now_, change_.wanted))
             blank(entry.at, entry.lid);
         if (precedence_ == Precedence::Neither) blank_all_that_change();
         if (change_.are_trees_fixed) return;

@@ -18,7 +18,7 @@ bool passes_on(const Fabric& fabric, const MulticastTree& tree, const Link& in) 
 }  // namespace
 
 std::vector<EntryChange> entries_into_the_unknown(const Fabric& fabric,
-                                                  std::span<const SickSwitch> sick,
+                                                  std::span<const SickSwitch> sick, bool are_fixed,
                                                   const Lfts& installed, const Lfts& wanted) {
     std::vector<SwitchPort> ways_in;
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
@@ -27,7 +27,7 @@ std::vector<EntryChange> entries_into_the_unknown(const Fabric& fabric,
     }
     for (const SickSwitch& each : sick) {
         for (const Link& link : fabric.links_of(each.at)) {
-            if (!(each.is_lft_known && each.is_mft_known) && link.leads_to_switch())
+            if (!(each.is_lft_known && (each.is_mft_known || are_fixed)) && link.leads_to_switch())
                 ways_in.push_back({link.peer_switch, link.peer_port});
         }
     }
