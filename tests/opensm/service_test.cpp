@@ -130,8 +130,7 @@ protected:
     }
 
     /// A cable dies, and all hosts come to reach each other without it and without that switch.
-    void expect_a_repair_round(SwitchIndex sick, LinkIndex cable, const char* ailment,
-                               const char* state = "in_charge") {
+    void expect_a_repair_round(SwitchIndex sick, LinkIndex cable, const char* ailment) {
         toggle(cable);
         const auto is_routed_round = [&](const Lfts& lfts) {
             return std::ranges::all_of(hosts_of(*whole), [&](EndpointIndex host) {
@@ -143,7 +142,7 @@ protected:
         ASSERT_TRUE(eventually([&] { return is_routed_round(lfts_without(sick)); })) << log();
         EXPECT_TRUE(eventually([&] {
             const std::string errors = status_in(home)["errors"].dump();
-            return status_in(home)["state"] == state && occurrences(errors, ailment) > 0;
+            return status_in(home)["state"] == "in_charge" && occurrences(errors, ailment) > 0;
         })) << log();
     }
 
@@ -260,11 +259,11 @@ TEST_F(UnderTheFileEngine, ASwitchThatDoesNotAnswerStopsNoRepair) {
 }
 
 /// The SM moves the tree's root to a leaf, where it conflicts with the routes between switches.
-TEST_F(UnderTheFileEngine, DeadEndsBesideASickSwitchAreRepairedEvenIfTheSmsTreeConflicts) {
+TEST_F(UnderTheFileEngine, ARepairRoundASickSpineClosesNoLoopWithTheSmsTree) {
     start_both({"mport", "8", "2"}, 1);
     const SwitchIndex sick = switch_named(*whole, "L2-00001");
     live->change(fmt::format("Error {} 100 27", name_of(sick)));
-    expect_a_repair_round(sick, uplink("L1-00003", 5), "credit_loop", "unsound");
+    expect_a_repair_round(sick, uplink("L1-00003", 5), "does not give its MFT");
 }
 
 TEST_F(UnderTheFileEngine, ASwitchThatTakesNoLftStopsNoRepair) {
