@@ -36,7 +36,7 @@ private:
     std::optional<Fabric> scan_fabric(const SubnetScan& scan);
     /// False if it has to go on soon.
     bool route(const SubnetScan& scan, Fabric found);
-    Observation observe(const SubnetScan& scan, Fabric found);
+    Observation observe(const SubnetScan& scan, Fabric fabric);
     /// False if a stage is not confirmed, which it reports.
     bool roll_out(Rollout& rollout, FileEngineWriter& writer);
     void name_the_sick(const SubnetScan& scan, const Observation& observation) const;
