@@ -4,6 +4,13 @@
 
 namespace ibweave {
 
+bool has_smps_outstanding(osm_opensm_t& opensm) {
+    pthread_mutex_lock(&opensm.stats.mutex);
+    const bool has_some = opensm.stats.qp0_mads_outstanding != 0;
+    pthread_mutex_unlock(&opensm.stats.mutex);
+    return has_some;
+}
+
 std::optional<ib_net64_t> next_in_queue(osm_opensm_t& opensm) {
     const SpinLock lock = hold(opensm.vl15.lock);
     if (cl_is_qlist_empty(&opensm.vl15.rfifo) != 0) return std::nullopt;

@@ -20,6 +20,9 @@ inline bool is_opensms_own(const osm_madw_t& mad) {
     return mad.fail_msg == CL_DISP_MSGID_NONE;
 }
 
+/// Whether any is queued, on the wire, or has an answer that is not handled yet.
+bool has_smps_outstanding(osm_opensm_t& opensm);
+
 /// The transaction ID of the next to go out. Nothing if the queue is empty.
 std::optional<ib_net64_t> next_in_queue(osm_opensm_t& opensm);
 

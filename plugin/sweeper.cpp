@@ -265,10 +265,10 @@ void Sweeper::watch() {
         const ExclusiveLock lock(opensm_);
         signal_reroute(opensm_);
     }
-    if (opensm_.stats.qp0_mads_outstanding != 0 || !courier_.has_heard_of_mfts()) return;
+    if (has_smps_outstanding(opensm_) || !courier_.has_heard_of_mfts()) return;
     const ExclusiveLock lock(opensm_);
     // Writes that have begun meanwhile will be heard of.
-    if (!observer_.is_epoch_confirmed || opensm_.stats.qp0_mads_outstanding != 0 ||
+    if (!observer_.is_epoch_confirmed || has_smps_outstanding(opensm_) ||
         !joins_.note_unconfirmed_writes())
         return;
     observer_.is_epoch_confirmed = false;
