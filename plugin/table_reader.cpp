@@ -13,8 +13,8 @@ namespace {
 
 using Outcome = Courier::Outcome;
 
-/// A switch that has been reset holds nothing, unless we have sent it something in vain since. One
-/// that is new to OpenSM may have been anywhere.
+/// A switch that has been reset forwards no unicast. But an SM may have written its MFT and died
+/// before it set the top. One that is new to OpenSM may have been anywhere.
 void note_discovery(const osm_switch_t& live, SwitchRecord& record) {
     // The fault may have been that of its directed route, which is a new one now.
     if (record.reach == SwitchRecord::Reach::Lost) {
@@ -22,7 +22,7 @@ void note_discovery(const osm_switch_t& live, SwitchRecord& record) {
         record.reach = SwitchRecord::Reach::Retried;
     }
     if (top_of(live) == 0 && record.ignored.empty())
-        record = {.unread = {}};
+        record = {.unread = {Attribute::Mft}};
     else if (top_of(live) == 0 || live.lft_size == 0)
         record.unread = {Attribute::Lft, Attribute::Mft};
 }

@@ -245,6 +245,17 @@ INSTANTIATE_TEST_SUITE_P(Kind, WithBadSlToVlTables,
                                            Sickness::deaf_to(Sickness::sl_to_vl)),
                          [](const auto& kind) { return std::to_string(kind.index); });
 
+TEST_F(OnTheWire, TheMftOfASwitchThatHasNoTopYetIsReadAllTheSame) {
+    simulate({"mport", "4", "2"});
+    live->start_sm_and_wait(recorded({.environment = {"RECORD_ALL=wire"}}));
+    std::set<std::uint64_t> read;
+    for (const WireRecord& packet : packets_in(live->scratch().read("wire"))) {
+        if (packet.smp.method == Sickness::gets && be16toh(packet.smp.attr_id) == Sickness::mft)
+            read.insert(packet.node_guid);
+    }
+    EXPECT_EQ(read.size(), live->discover().switch_count());
+}
+
 TEST_F(WithASickSwitch, OneThatRefusesAHigherTopIsRoutedRound) {
     simulate({"mport", "8", "2"});
     // The last spine gets the highest LID.
