@@ -22,23 +22,12 @@ void mark_as_repair(const Start& start, Candidate& candidate) {
     candidate.keeps_home = !is_fixed && !start.delta.from_home.better();
 }
 
-std::optional<Candidate> run_prepared_repair(const Prover& prover, HeadStart head_start) {
-    Preparation& prepared = *head_start.preparation;
-    prover.remarks.log(Notice::Information, "only cables are lost, and their repair was prepared");
-    return prover.prove(
-        *prepared.sweep->lfts().engine, "a prepared repair",
-        [&] { return std::move(prepared.repair).run(prover.scene.request, head_start.lost); },
-        {&prepared.baseline, head_start.lost});
-}
-
 /// The result has its stages.
 std::optional<Candidate> repair_by(const Prover& prover, const Engine& engine,
                                    HeadStart& head_start) {
     const auto attempt = [&](Faults&) {
-        std::optional<Candidate> best;
-        if (!head_start.lost.empty() && head_start.preparation->sweep->lfts().engine == &engine)
-            best = run_prepared_repair(prover, std::exchange(head_start, {}));
-        best = choose_repair(prover, engine, std::move(best));
+        std::optional<Candidate> best =
+            choose_repair(prover, engine, run_prepared_repair(prover, engine, head_start));
         if (!best) return best;
         prover.disturbance(*best);
         mark_as_repair(prover.start, *best);
@@ -81,14 +70,8 @@ Candidate first_of_all(const Prover& prover, HeadStart* head_start) {
 }
 
 std::optional<Candidate> reuse_last(const Prover& prover, const HeadStart& head_start) {
-    const ProvenLfts& last = *head_start.last;
-    const Preparation* prepared = head_start.preparation.get();
-    std::optional<Candidate> same = prover.prove(
-        *last.engine, "the last routing", [&] { return *last.own; },
-        {prepared != nullptr ? &prepared->baseline : nullptr, {}, last.paths_for_jobs});
-    if (!same) return same;
-    same->reason = last.reason;
-    mark_as_repair(prover.start, *same);
+    std::optional<Candidate> same = prove_last_again(prover, head_start);
+    if (same) mark_as_repair(prover.start, *same);
     return same;
 }
 

@@ -3,20 +3,13 @@
 
 #pragma once
 
-#include "plan/prover.hpp"
+#include "plan/head_start.hpp"
 
 namespace ibweave {
 
 /// There are sound LFTs, but no proven stages lead to them.
 struct NoSafeWay : RoutingError {
     using RoutingError::RoutingError;
-};
-
-/// What an earlier sweep has done for this one.
-struct HeadStart {
-    const ProvenLfts* last = nullptr;  ///< The state's own, if nothing but the jobs has changed.
-    std::unique_ptr<Preparation> preparation;
-    std::vector<LinkIndex> lost;  ///< The links that the prepared repair is to do without.
 };
 
 Candidate route_afresh(const Prover& prover);

@@ -4,7 +4,6 @@
 #include "drain/usable_fabric.hpp"
 #include "jobs/job_routing.hpp"
 #include "plan/inputs.hpp"
-#include "verify/verified_baseline.hpp"
 
 namespace ibweave {
 
@@ -83,15 +82,5 @@ struct Epoch {
 };
 
 Epoch epoch_of(std::optional<RoutingState> state);
-
-/// Most of the work of the sweep after `sweep`, should that find only that cables are lost.
-struct Preparation {
-    std::shared_ptr<const Sweep> sweep;
-    VerifiedBaseline baseline;
-    PreparedRepair repair;
-};
-
-/// Null if the engine cannot prepare, or parts are excluded.
-std::unique_ptr<Preparation> prepare_for_faults(std::shared_ptr<const Sweep> sweep);
 
 }  // namespace ibweave

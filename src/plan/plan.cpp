@@ -10,58 +10,13 @@
 
 #include "plan/plan.hpp"
 
-#include "fabric/differences.hpp"
 #include "plan/adoption.hpp"
 #include "plan/engine_chain.hpp"
-#include "plan/replacement.hpp"
+#include "plan/past.hpp"
 
 namespace ibweave {
 
 namespace {
-
-bool are_routed_alike(const Request& one, const Request& other) {
-    return one.lids == other.lids && differences(one.fabric, other.fabric).empty() &&
-           std::ranges::equal(one.fabric.switches(), other.fabric.switches(), {}, &Switch::guid,
-                              &Switch::guid);
-}
-
-/// The epoch as far as it applies to this fabric.
-struct Past {
-    Past(Epoch epoch, const Observation& observation, const Log& log)
-        : sweep(epoch.sweep),
-          is_first(!sweep),
-          state(epoch.state()),
-          trees(std::move(epoch.trees)) {
-        if (state) fit_to(*observation.survey.fabric, log);
-        // A first routing of a cold subnet has no transition.
-        const std::optional<ReadTables>& tables = observation.tables;
-        if (tables && (state || tables->lfts.highest_lid() != no_lid || !tables->sick.empty()))
-            read = &*tables;
-    }
-
-    void fit_to(const Fabric& fabric, const Log& log) {
-        if (auto next = inherit_places(*state, trees, fabric, log))
-            state = std::make_shared<const UnicastState>(std::move(*next));
-        const SwitchIndex known = std::max(switches_on_both(state->home_routes(), fabric),
-                                           switches_on_both(state->in_switches(), fabric));
-        if (2 * known >= fabric.switch_count()) return;
-        log(Notice::StateOfOtherFabric,
-            "routing afresh, as the earlier tables know fewer than half of the switches");
-        sweep.reset();
-        state.reset();
-        trees.clear();
-    }
-
-    bool suits(const Settings& settings) const {
-        return state->engine_asked == settings.engine && state->vls_asked == settings.vls;
-    }
-
-    std::shared_ptr<const Sweep> sweep;
-    bool is_first;
-    std::shared_ptr<const UnicastState> state;
-    StoredTrees trees;
-    const ReadTables* read = nullptr;
-};
 
 DrainRequest drains_for(const Past& past, const Observation& observation, const Intent& intent) {
     const Fabric& fabric = *observation.survey.fabric;
@@ -72,20 +27,6 @@ DrainRequest drains_for(const Past& past, const Observation& observation, const 
     if (past.sweep && !intent.rebalance)
         drains.keep_waiting(past.sweep->drains(), !usable.change().removed);
     return drains;
-}
-
-HeadStart head_start_for(const Past& past, const Scene& scene,
-                         std::unique_ptr<Preparation> prepared) {
-    if (!past.sweep) return {};
-    const Request& request = scene.request;
-    const bool applies = prepared && prepared->sweep == past.sweep && past.read == nullptr &&
-                         scene.usable.is_whole();
-    if (scene.settings.jobs && are_routed_alike(past.sweep->scene().request, request))
-        return {&past.sweep->lfts(), applies ? std::move(prepared) : nullptr};
-    if (!applies) return {};
-    auto lost = prepared->baseline.links_lost(request.fabric, request.lids);
-    if (!lost || lost->empty() || !prepared->repair.suits(request.topology, *lost)) return {};
-    return {nullptr, std::move(prepared), std::move(*lost)};
 }
 
 Candidate choose_lfts(const Past& past, const Intent& intent, HeadStart head_start,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/epoch.hpp"
+#include "plan/preparation.hpp"
 #include "support/errors.hpp"
 
 namespace ibweave {

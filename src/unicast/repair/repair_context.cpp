@@ -17,17 +17,12 @@
 #include "tables/path_selection.hpp"
 #include "unicast/balance/balancing.hpp"
 #include "unicast/balance/route_mover.hpp"
+#include "unicast/repair/ceiling.hpp"
 #include "unicast/repair/entry_repair.hpp"
 
 namespace ibweave {
 
 namespace {
-
-/// A link counts as overloaded from this far above what is to be expected.
-constexpr double overload = 1.1;
-
-/// No home route takes a cable that came later, so others must be pushed there.
-constexpr double overload_beside_new_cables = 1.02;
 
 /// Calls `visit(target, replacement)` for the LIDs whose routes count as load.
 template <typename Visit>
@@ -54,15 +49,6 @@ void settle_loose_entries(const UpDownContext& updown, const Replacements& repla
             mover.open(target, replacement.lid);
             mover.reconsider_only(replacement.loose);
         });
-}
-
-double ceiling_for(const RepairContext& context, PeakLoad load) {
-    const PeakLoad planned = context.state.home_load;
-    if (!planned.is_known()) return std::numeric_limits<double>::infinity();
-    if (context.home.change().better()) return overload_beside_new_cables * load.floor;
-    // The home routes may be for more hosts than are running.
-    return overload *
-           std::max(load.floor, planned.peak * std::min(1.0, load.floor / planned.floor));
 }
 
 }  // namespace
@@ -110,7 +96,7 @@ UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
         });
     }
 
-    const double ceiling = ceiling_for(*this, {highest_load(updown, loads), load_floor(updown)});
+    const double ceiling = repair_ceiling(*this, {highest_load(updown, loads), load_floor(updown)});
     settle_loose_entries(updown, replacements, ceiling, lfts, loads);
     if (reach == Reach::Overloads) relieve_links(updown, lfts, loads, ceiling);
     if (reach == Reach::Any) rebalance_routes(updown, lfts, loads, workers);
