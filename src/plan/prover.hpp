@@ -3,6 +3,7 @@
 #include "plan/attempt.hpp"
 #include "plan/delta.hpp"
 #include "plan/epoch.hpp"
+#include "verify/verified_baseline.hpp"
 
 namespace ibweave {
 
