@@ -68,19 +68,24 @@ Fabric::Fabric(Inventory inventory) {
                            inventory.switches.size(), most_switches);
     }
     sort_switches(inventory);
-    switches_ = std::move(inventory.switches);
+    Nodes nodes{std::move(inventory.switches)};
+    switches_ = nodes.switches;
     lay_out_links(inventory.cables);
-    attach_endpoints(std::move(inventory.endpoints));
+    nodes.endpoints = attach_endpoints(std::move(inventory.endpoints));
+    endpoints_ = nodes.endpoints;
     estimate_unknown_rates();
-    switch_by_guid_ = GuidIndex(switches_);
-    endpoint_by_guid_ = GuidIndex(endpoints_);
+    nodes.switch_by_guid = GuidIndex(nodes.switches);
+    nodes.endpoint_by_guid = GuidIndex(nodes.endpoints);
+    nodes_ = std::make_shared<const Nodes>(std::move(nodes));
 }
 
-Fabric Fabric::without_cable(LinkIndex cable) const {
+Fabric Fabric::without_cables(std::span<const LinkIndex> cables) const {
     Fabric rest = *this;
-    for (const LinkIndex end : {cable, reverse(cable)})
-        rest.links_[end] = {.owner = links_[end].owner, .port = links_[end].port};
-    rest.estimate_unknown_rates();
+    for (const LinkIndex cable : cables) {
+        for (const LinkIndex end : {cable, reverse(cable)})
+            rest.links_[end] = {.owner = links_[end].owner, .port = links_[end].port};
+    }
+    if (has_unknown_rates_) rest.estimate_unknown_rates();
     return rest;
 }
 
@@ -125,7 +130,7 @@ void Fabric::lay_out_links(std::span<const Cable> cables) {
     }
 }
 
-void Fabric::attach_endpoints(std::vector<Endpoint> endpoints) {
+std::vector<Endpoint> Fabric::attach_endpoints(std::vector<Endpoint> endpoints) {
     endpoints.reserve(endpoints.size() + switch_count());
     for (SwitchIndex owner = 0; owner < switch_count(); ++owner)
         endpoints.push_back(port_zero(switches_[owner], owner));
@@ -137,24 +142,27 @@ void Fabric::attach_endpoints(std::vector<Endpoint> endpoints) {
         link.gigabits = link.rate.gigabits();
     }
     // The links are in canonical order, so reading the endpoints off them sorts those too.
-    endpoints_.reserve(endpoints.size());
+    std::vector<Endpoint> sorted;
+    sorted.reserve(endpoints.size());
     hosts_on_.assign(switch_count(), 0);
     for (Link& link : links_) {
         if (!link.leads_to_endpoint()) continue;
-        if (link.port == management_port) first_endpoint_.push_back(endpoint_count());
-        const EndpointIndex unsorted = std::exchange(link.peer_endpoint, endpoint_count());
-        endpoints_.push_back(std::move(endpoints[unsorted]));
-        if (endpoints_.back().carries_traffic()) ++hosts_on_[link.owner];
+        const auto place = static_cast<EndpointIndex>(sorted.size());
+        if (link.port == management_port) first_endpoint_.push_back(place);
+        sorted.push_back(std::move(endpoints[std::exchange(link.peer_endpoint, place)]));
+        if (sorted.back().carries_traffic()) ++hosts_on_[link.owner];
     }
-    first_endpoint_.push_back(endpoint_count());
+    first_endpoint_.push_back(static_cast<EndpointIndex>(sorted.size()));
     host_count_ = std::reduce(hosts_on_.begin(), hosts_on_.end());
+    return sorted;
 }
 
 void Fabric::estimate_unknown_rates() {
     const auto unknown = [](const Link& link) {
         return link.is_cabled() && link.port != management_port && !link.rate.known();
     };
-    if (std::ranges::none_of(links_, unknown)) return;
+    has_unknown_rates_ = std::ranges::any_of(links_, unknown);
+    if (!has_unknown_rates_) return;
     std::vector<float> typical;
     typical.reserve(switch_count());
     const float overall = typical_gigabits(links_, 1);
@@ -188,6 +196,13 @@ std::vector<LinkIndex> cables_between_switches(const Fabric& fabric) {
             cables.push_back(link);
     }
     return cables;
+}
+
+std::vector<SwitchIndex> owners_of(const Fabric& fabric, std::span<const LinkIndex> links) {
+    std::vector<SwitchIndex> owners;
+    for (const LinkIndex link : links) owners.push_back(fabric.links()[link].owner);
+    sort_and_drop_repeats(owners);
+    return owners;
 }
 
 std::vector<EndpointIndex> hosts_of(const Fabric& fabric) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,8 +42,10 @@ public:
     /// and std::invalid_argument if a port is out of range or used twice.
     explicit Fabric(Inventory inventory);
 
-    /// The same with one cable between switches less, and with the same indices.
-    Fabric without_cable(LinkIndex cable) const;
+    /// The same with fewer cables between switches, each named by either end or both, and with the
+    /// same indices. The two share their switches and endpoints.
+    Fabric without_cables(std::span<const LinkIndex> cables) const;
+    Fabric without_cable(LinkIndex cable) const { return without_cables({&cable, 1}); }
 
     std::span<const Switch> switches() const { return switches_; }
     std::span<const Endpoint> endpoints() const { return endpoints_; }
@@ -95,27 +98,34 @@ public:
     }
 
     std::optional<SwitchIndex> find_switch(Guid node_guid) const {
-        return switch_by_guid_.find(node_guid);
+        return nodes_->switch_by_guid.find(node_guid);
     }
     std::optional<EndpointIndex> find_endpoint(Guid port_guid) const {
-        return endpoint_by_guid_.find(port_guid);
+        return nodes_->endpoint_by_guid.find(port_guid);
     }
 
 private:
+    struct Nodes {
+        std::vector<Switch> switches;
+        std::vector<Endpoint> endpoints;
+        GuidIndex switch_by_guid;
+        GuidIndex endpoint_by_guid;
+    };
+
     void lay_out_links(std::span<const Cable> cables);
-    void attach_endpoints(std::vector<Endpoint> endpoints);
+    std::vector<Endpoint> attach_endpoints(std::vector<Endpoint> endpoints);
     void estimate_unknown_rates();
     Link& free_link(SwitchPort place);
 
-    std::vector<Switch> switches_;
-    std::vector<Endpoint> endpoints_;
+    std::shared_ptr<const Nodes> nodes_;
+    std::span<const Switch> switches_;
+    std::span<const Endpoint> endpoints_;
     std::vector<Link> links_;
     std::vector<LinkIndex> first_link_;
     std::vector<EndpointIndex> first_endpoint_;
     std::vector<unsigned> hosts_on_;
     unsigned host_count_ = 0;
-    GuidIndex switch_by_guid_;
-    GuidIndex endpoint_by_guid_;
+    bool has_unknown_rates_ = true;
 };
 
 /// The parts from which the same fabric could be built again, with the switches at their indices.
@@ -123,6 +133,9 @@ Inventory inventory_of(const Fabric& fabric);
 
 /// One end of each cable between switches.
 std::vector<LinkIndex> cables_between_switches(const Fabric& fabric);
+
+/// The switches that the links leave, sorted and each once.
+std::vector<SwitchIndex> owners_of(const Fabric& fabric, std::span<const LinkIndex> links);
 
 /// The endpoints that carry traffic.
 std::vector<EndpointIndex> hosts_of(const Fabric& fabric);

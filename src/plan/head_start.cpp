@@ -35,10 +35,9 @@ std::optional<Candidate> run_prepared_repair(const Prover& prover, const Engine&
     const HeadStart own = std::exchange(head_start, {});
     Preparation& prepared = *own.preparation;
     prover.remarks.log(Notice::Information, "only cables are lost, and their repair was prepared");
-    return prover.prove(
-        engine, "a prepared repair",
-        [&] { return std::move(prepared.repair).run(prover.scene.request, own.lost); },
-        {&prepared.baseline, own.lost});
+    return prover.prove(engine, "a prepared repair",
+                        [&] { return prepared.repair.run(prover.scene.request, own.lost).routing; },
+                        {&prepared.baseline, own.lost});
 }
 
 std::optional<Candidate> prove_last_again(const Prover& prover, const HeadStart& head_start) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstring>
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "fabric/identifiers.hpp"
 #include "support/large_array.hpp"
@@ -12,7 +14,7 @@ namespace ibweave {
 /// The entries that one MAD reads or writes.
 inline constexpr unsigned lft_block_size = 64;
 
-/// Every switch's linear forwarding table, in one array.
+/// Every switch's linear forwarding table.
 ///
 /// Routing and checking both look at one destination at a time, so the entries of one LID (a
 /// column) lie together. A switch's own table (a row) is gathered only on the way out.
@@ -21,14 +23,26 @@ public:
     /// Every entry starts as no_port.
     Lfts(SwitchIndex switch_count, Lid highest_lid, const Workers& workers = Workers(1));
 
+    Lfts(const Lfts& other);
+    Lfts(Lfts&&) = default;
+    Lfts& operator=(const Lfts& other);
+    Lfts& operator=(Lfts&&) = default;
+    ~Lfts() = default;
+
+    /// Equal tables that share each column with these until it is written. Changing them, and
+    /// comparing the two, then costs only what differs. These must not be written afterwards.
+    Lfts overlay() const;
+
     SwitchIndex switch_count() const { return switch_count_; }
     Lid highest_lid() const { return highest_lid_; }
 
     /// Each switch's output port for `lid`, which must not exceed highest_lid().
-    std::span<Port> column(Lid lid) { return {entries_.data() + start_of(lid), switch_count_}; }
-    std::span<const Port> column(Lid lid) const {
-        return {entries_.data() + start_of(lid), switch_count_};
+    /// An overlay copies a column that is asked for like this, so its readers use the const form.
+    std::span<Port> column(Lid lid) {
+        if (is_shared_[number(lid)] != 0) unshare(lid);
+        return {columns_[number(lid)], switch_count_};
     }
+    std::span<const Port> column(Lid lid) const { return {columns_[number(lid)], switch_count_}; }
 
     /// `otherwise` for a LID past the table's end.
     std::span<const Port> column_or(Lid lid, std::span<const Port> otherwise) const {
@@ -47,18 +61,29 @@ public:
     /// room for LIDs 0 to highest_lid(). Fastest with some 64 rows at a time.
     void copy_rows(SwitchIndex first, std::span<std::uint8_t* const> rows) const;
 
-    bool operator==(const Lfts&) const = default;
+    bool operator==(const Lfts& other) const;
 
 private:
-    std::size_t start_of(Lid lid) const { return std::size_t{number(lid)} * switch_count_; }
+    Lfts() = default;
+    void allocate(SwitchIndex switch_count, Lid highest_lid);
+    void unshare(Lid lid);
 
-    SwitchIndex switch_count_;
-    Lid highest_lid_;
-    LargeArray<Port> entries_;
+    SwitchIndex switch_count_ = 0;
+    Lid highest_lid_ = no_lid;
+
+    // By LID. Threads may write different columns at once.
+    std::vector<Port*> columns_;
+    std::vector<std::uint8_t> is_shared_;
+    std::vector<std::shared_ptr<std::vector<Port>>> copies_;  ///< Empty unless it is an overlay.
+
+    std::shared_ptr<LargeArray<Port>> block_;  ///< The columns that no overlay has copied.
 };
 
+/// The LIDs that one switch sends by one port, in order.
+std::vector<Lid> lids_by_port(const Lfts& lfts, SwitchIndex at, Port port);
+
 inline bool are_equal(std::span<const Port> one, std::span<const Port> other) {
-    return std::memcmp(one.data(), other.data(), one.size()) == 0;
+    return one.data() == other.data() || std::memcmp(one.data(), other.data(), one.size()) == 0;
 }
 
 /// Calls `visit(switch)` wherever two columns differ, which after a repair is hardly anywhere.

@@ -24,19 +24,35 @@ SwitchGraph::SwitchGraph(const Fabric& fabric,
     }
 }
 
-SwitchGraph SwitchGraph::remainder_in(const Fabric& later) const {
+SwitchGraph SwitchGraph::without(const Fabric& fabric, std::span<const LinkIndex> lost) const {
     SwitchGraph left;
     left.bundles_.reserve(bundles_.size());
     left.links_.reserve(links_.size());
-    for (SwitchIndex at = 0; at < switch_count(); ++at) {
+    for (const SwitchIndex at : owners_of(fabric, lost)) {
+        left.copy_switches(*this, at);
         for (const Bundle& bundle : neighbours(at)) {
             for (const LinkIndex link : links(bundle)) {
-                if (later.links()[link].leads_to_switch()) left.add_link(bundle.peer, link);
+                if (!std::ranges::binary_search(lost, link)) left.add_link(bundle.peer, link);
             }
         }
         left.end_switch();
     }
+    left.copy_switches(*this, switch_count());
     return left;
+}
+
+void SwitchGraph::copy_switches(const SwitchGraph& other, SwitchIndex end) {
+    const std::uint32_t first = other.first_bundle_[switch_count()];
+    const auto bundles = std::span(other.bundles_).subspan(first, other.first_bundle_[end] - first);
+    const auto bundles_gone = first - static_cast<std::uint32_t>(bundles_.size());
+    for (SwitchIndex at = switch_count(); at < end; ++at)
+        first_bundle_.push_back(other.first_bundle_[at + 1] - bundles_gone);
+    if (bundles.empty()) return;
+    const auto links_gone = bundles.front().first - static_cast<std::uint32_t>(links_.size());
+    links_.insert(links_.end(), other.links_.begin() + bundles.front().first,
+                  other.links_.begin() + bundles.back().first + bundles.back().count);
+    auto copied = bundles_.insert(bundles_.end(), bundles.begin(), bundles.end());
+    for (; links_gone > 0 && copied != bundles_.end(); ++copied) copied->first -= links_gone;
 }
 
 inline void SwitchGraph::add_link(SwitchIndex peer, LinkIndex link) {

@@ -26,8 +26,8 @@ public:
     /// Only the cables between switches for which `keep`, which must be symmetric, is true.
     SwitchGraph(const Fabric& fabric, const std::function<bool(SwitchIndex, SwitchIndex)>& keep);
 
-    /// What is left in a later fabric that differs only by lost cables.
-    SwitchGraph remainder_in(const Fabric& later) const;
+    /// What is left without the `lost` links of `fabric`, which are sorted.
+    SwitchGraph without(const Fabric& fabric, std::span<const LinkIndex> lost) const;
 
     SwitchIndex switch_count() const { return static_cast<SwitchIndex>(first_bundle_.size() - 1); }
 
@@ -56,6 +56,9 @@ public:
 
 private:
     SwitchGraph() = default;
+
+    /// As they are in `other`, for the switches from the one being listed up to `end`.
+    void copy_switches(const SwitchGraph& other, SwitchIndex end);
 
     /// To the switch being listed, in the order of peers and ports.
     void add_link(SwitchIndex peer, LinkIndex link);

@@ -127,7 +127,7 @@ TEST(PreparedRepair, ApproachesEqualFreshOnes) {
         const Fabric whole(draw_fabric());
         const std::optional<Fabric> degraded = without_some_cables(whole, draw(1U, 3U));
         if (!degraded) return discard_case();
-        const SwitchGraph graph = SwitchGraph(whole).remainder_in(*degraded);
+        const SwitchGraph graph = SwitchGraph(*degraded);
         const std::vector<std::uint32_t> rank = find_hierarchy(*degraded, graph, workers).rank;
         std::vector<SwitchIndex> cable_ends;
         for (LinkIndex link = 0; link < whole.link_count(); ++link) {

@@ -246,10 +246,7 @@ bool AllowedSteps::is_founded(SwitchIndex at, std::span<const Bundle> neighbours
 UpDownPaths::UpDownPaths(const Fabric& fabric, const SwitchGraph& graph,
                          std::span<const std::uint32_t> rank, const Workers& workers,
                          Descents descents)
-    : rank_(rank.begin(), rank.end()),
-      descents_(descents),
-      codes_(rank.size() * rank.size()),
-      ports_(codes_.size()) {
+    : rank_(rank.begin(), rank.end()), descents_(descents), codes_(rank.size()) {
     std::vector targets = indices(rank.size());
     solve(fabric, graph, targets, workers);
 }
@@ -266,12 +263,16 @@ std::vector<SwitchIndex> UpDownPaths::lose_cables(const Fabric& fabric, const Sw
         };
         if (!std::ranges::all_of(cable_ends, stands)) changed_targets.push_back(target);
     }
-    solve(fabric, graph, changed_targets, workers);
+    if (!changed_targets.empty()) solve(fabric, graph, changed_targets, workers);
     return changed_targets;
 }
 
 void UpDownPaths::solve(const Fabric& fabric, const SwitchGraph& graph,
                         std::span<const SwitchIndex> targets, const Workers& workers) {
+    const auto solved = std::make_shared<Solved>(row(targets.size()));
+    solved_.push_back(solved);
+    for (std::size_t place = 0; place < targets.size(); ++place)
+        codes_[targets[place]] = &solved->codes[row(place)];
     std::vector<Tile> tiles(workers.count(), Tile(fabric, graph, rank_, descents_));
     workers.for_each_range(
         targets.size(), tile_width, [&](std::size_t first, std::size_t end, unsigned worker) {
@@ -283,8 +284,8 @@ void UpDownPaths::solve(const Fabric& fabric, const SwitchGraph& graph,
             for (std::size_t start = 0; start < states.size(); start += band) {
                 const auto banded = states.subspan(start, std::min(band, states.size() - start));
                 for (std::size_t place = 0; place < some.size(); ++place)
-                    unpack(banded, place, &codes_[row(some[place]) + start],
-                           &ports_[row(some[place]) + start]);
+                    unpack(banded, place, &solved->codes[row(first + place) + start],
+                           &solved->ports[row(first + place) + start]);
             }
         });
 }

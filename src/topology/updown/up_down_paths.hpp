@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -57,6 +58,11 @@ public:
         return std::equal(codes_ + first + 1, codes_ + first + count, codes_ + first);
     }
 
+    /// Whether `at` is as far and as free to climb as under `other`.
+    bool agrees_with(AllowedSteps other, SwitchIndex at) const {
+        return codes_[at] == other.codes_[at];
+    }
+
     /// Whether `at` has what its distance and freedom rest on: a step, and if it must descend, a
     /// neighbour that may enter it from above.
     bool is_founded(SwitchIndex at, std::span<const Bundle> neighbours) const;
@@ -77,29 +83,37 @@ public:
 
     Descents descents() const { return descents_; }
 
-    AllowedSteps allowed(SwitchIndex target) const { return {&codes_[row(target)], rank_.data()}; }
+    AllowedSteps allowed(SwitchIndex target) const { return {codes_[target], rank_.data()}; }
 
     /// Brings the allowed steps up to date with a graph in which `cable_ends` switches have lost
-    /// cables, and returns the targets for which they change. For the others, some_ports may name a
-    /// lost port. Only for Descents::All.
+    /// cables, and returns the targets for which they change. Copies share the others, so to do
+    /// this on a copy is cheap. some_ports stays as it was. Only for Descents::All.
     std::vector<SwitchIndex> lose_cables(const Fabric& fabric, const SwitchGraph& graph,
                                          std::span<const SwitchIndex> cable_ends,
                                          const Workers& workers);
 
     /// By switch: the port of one allowed step.
     std::span<const Port> some_ports(SwitchIndex target) const {
-        return {&ports_[row(target)], rank_.size()};
+        return {&solved_.front()->ports[row(target)], rank_.size()};
     }
 
 private:
+    /// For some targets in turn, by switch.
+    struct Solved {
+        explicit Solved(std::size_t size) : codes(size), ports(size) {}
+
+        LargeArray<std::uint16_t> codes;  ///< Twice the distance, plus one if it must descend.
+        LargeArray<Port> ports;
+    };
+
     void solve(const Fabric& fabric, const SwitchGraph& graph, std::span<const SwitchIndex> targets,
                const Workers& workers);
-    std::size_t row(SwitchIndex target) const { return target * rank_.size(); }
+    std::size_t row(std::size_t place) const { return place * rank_.size(); }
 
     Ranks rank_;
     Descents descents_;
-    LargeArray<std::uint16_t> codes_;  ///< Twice the distance, plus one if it must descend.
-    LargeArray<Port> ports_;
+    std::vector<std::shared_ptr<const Solved>> solved_;  ///< The first has all targets.
+    std::vector<const std::uint16_t*> codes_;            ///< By target: the latest.
 };
 
 }  // namespace ibweave

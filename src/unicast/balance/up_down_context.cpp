@@ -70,26 +70,26 @@ UpDownContext::UpDownContext(const LoadModel& model, SwitchGraph cables, Hierarc
       slowness(link_slowness(fabric, model.ignore_speeds)),
       upstream_lists(fabric.switch_count()) {
     list_hops(*this);
-    peer.reserve(fabric.link_count());
-    for (const Link& link : fabric.links()) peer.push_back(link.peer_switch);
+    peer = peers_by_link(fabric, graph);
     for (const SwitchIndex at : hierarchy.host_switches)
         targets.push_back({at, base_lids_on(model, at)});
 }
 
-UpDownContext::UpDownContext(UpDownContext&& earlier, const LoadModel& later,
-                             std::span<const SwitchIndex> cable_ends)
+UpDownContext::UpDownContext(const UpDownContext& earlier, const LoadModel& later,
+                             std::span<const LinkIndex> lost)
     : fabric(later.fabric),
-      graph(earlier.graph.remainder_in(fabric)),
-      hierarchy(std::move(earlier.hierarchy)),
-      paths(std::move(earlier.paths)),
-      targets(std::move(earlier.targets)),
-      peer(std::move(earlier.peer)),
-      slowness(link_slowness(fabric, later.ignore_speeds)),
-      changed_targets(paths.lose_cables(fabric, graph, cable_ends, later.workers)),
-      upstream_lists(std::move(earlier.upstream_lists)) {
-    list_hops(*this);
-    std::ranges::transform(fabric.links(), peer.begin(), &Link::peer_switch);
-    for (const SwitchIndex target : changed_targets) upstream_lists[target].clear();
+      graph(earlier.graph.without(fabric, lost)),
+      hierarchy(earlier.hierarchy),
+      paths(earlier.paths),
+      targets(earlier.targets),
+      peer(earlier.peer),
+      slowness(earlier.slowness),
+      changed_targets(paths.lose_cables(fabric, graph, owners_of(fabric, lost), later.workers)),
+      upstream_lists(fabric.switch_count()) {
+    for (const LinkIndex link : lost) peer[link] = no_index;
+    // Where rates differ, a loss can move their median.
+    if (std::ranges::count(slowness, 1.0F) < std::ssize(slowness))
+        slowness = link_slowness(fabric, later.ignore_speeds);
 }
 
 std::span<const SwitchIndex> UpstreamOrder::of(const Target& target) {

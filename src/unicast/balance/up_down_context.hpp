@@ -21,13 +21,19 @@ struct UpDownContext {
     UpDownContext(const LoadModel& model, SwitchGraph cables, Hierarchy levels,
                   Descents descents = Descents::All);
 
-    /// Takes over from the context of the same fabric before the `cable_ends` switches lost cables.
-    UpDownContext(UpDownContext&& earlier, const LoadModel& later,
-                  std::span<const SwitchIndex> cable_ends);
+    /// From the context of the same fabric before it `lost` some links, which are sorted. It shares
+    /// the allowed steps that stand, and lists no hops, which a repair does not need.
+    UpDownContext(const UpDownContext& earlier, const LoadModel& later,
+                  std::span<const LinkIndex> lost);
 
     /// In the order of `graph`.
     std::span<const Hop> hops_from(SwitchIndex at) const {
         return {hops.data() + first_hop[at], hops.data() + first_hop[at + 1]};
+    }
+
+    /// By port.
+    std::span<const SwitchIndex> peers_of(SwitchIndex at) const {
+        return {&peer[fabric.link_index(at, management_port)], fabric.links_of(at).size()};
     }
 
     const Fabric& fabric;
@@ -35,7 +41,7 @@ struct UpDownContext {
     Hierarchy hierarchy;
     UpDownPaths paths;
     std::vector<Target> targets;    ///< At first in position order.
-    std::vector<SwitchIndex> peer;  ///< By link; a compact copy for the inner loops.
+    std::vector<SwitchIndex> peer;  ///< By link; no_index unless it is in `graph`.
     std::vector<float> slowness;    ///< By link; see link_slowness.
     std::vector<Hop> hops;
     std::vector<std::uint32_t> first_hop;  ///< By switch.

@@ -15,28 +15,26 @@ namespace {
 
 class alignas(cache_line) EntryRepairer {
 public:
-    EntryRepairer(const UpDownContext& updown, std::span<const SwitchIndex> peers,
-                  const LidMap& lids, Sources sources, Lfts& lfts)
+    EntryRepairer(const UpDownContext& updown, const LidMap& lids, std::optional<Spares> spares,
+                  Lfts& lfts)
         : updown_(updown),
-          peer_(peers),
           lids_(lids),
-          sources_(sources),
+          spares_(spares),
           lfts_(lfts),
-          stored_(updown.graph.switch_count()) {}
+          spare_(updown.graph.switch_count()) {}
 
     /// All the LIDs on one switch.
     std::vector<Replacement> repair(SwitchIndex target, std::span<const SwitchIndex> suspects) {
+        if (suspects.empty()) return {};
         const AllowedSteps allowed = updown_.paths.allowed(target);
         list_columns(target);
         for (const SwitchIndex at : suspects) {
             if (at != target) find_unfit(allowed, at);
         }
-        std::erase_if(columns_,
-                      [](const Column& column) { return column.replacement.replaced.empty(); });
-        for (Column& column : columns_) take_spares(allowed, column);
         std::vector<Replacement> replacements;
         for (Column& column : columns_) {
-            choose_loose(allowed, column);
+            if (column.replacement.replaced.empty()) continue;
+            replace(allowed, column);
             replacements.push_back(std::move(column.replacement));
         }
         return replacements;
@@ -44,7 +42,7 @@ public:
 
 private:
     struct Column {
-        Port* entries;
+        const Port* entries;
         EndpointIndex owner;
         unsigned offset;  ///< Among the owner's LIDs.
         Replacement replacement;
@@ -56,7 +54,7 @@ private:
              owner < updown_.fabric.end_of_endpoints(target); ++owner) {
             const LidBlock block = lids_.block(owner);
             for (unsigned offset = 0; offset < block.size; ++offset)
-                columns_.push_back({lfts_.column(block.base + offset).data(),
+                columns_.push_back({std::as_const(lfts_).column(block.base + offset).data(),
                                     owner,
                                     offset,
                                     {block.base + offset}});
@@ -65,8 +63,7 @@ private:
 
     /// A switch that carries no traffic has one entry for all the LIDs, which is judged once.
     void find_unfit(AllowedSteps allowed, SwitchIndex at) {
-        const auto peers = peer_.subspan(updown_.fabric.link_index(at, management_port),
-                                         updown_.fabric.links_of(at).size());
+        const std::span<const SwitchIndex> peers = updown_.peers_of(at);
         unsigned last_allowed = no_index;
         for (Column& column : columns_) {
             const unsigned port = number(column.entries[at]);
@@ -78,26 +75,22 @@ private:
         }
     }
 
-    void take_spares(AllowedSteps allowed, Column& column) {
-        if (sources_.spare == nullptr) {
-            column.replacement.loose = column.replacement.replaced;
-            return;
-        }
-        sources_.spare->read(column.owner, column.offset, stored_);
-        for (const SwitchIndex at : column.replacement.replaced) {
-            column.entries[at] = stored_[at];
-            if (!is_allowed(allowed, at, stored_[at])) column.replacement.loose.push_back(at);
-        }
-    }
-
-    void choose_loose(AllowedSteps allowed, const Column& column) {
-        if (column.replacement.loose.empty()) return;
-        sources_.installed.read(column.owner, column.offset, stored_);
-        for (const SwitchIndex at : column.replacement.loose) {
-            const Port back = step_back(allowed, at, stored_);
-            column.entries[at] = back != no_port ? back
-                                                 : some_step(allowed, at, column.replacement.lid,
-                                                             lids_.block(column.owner));
+    void replace(AllowedSteps allowed, Column& column) {
+        auto& [lid, replaced, loose] = column.replacement;
+        const std::span<Port> entries = lfts_.column(lid);
+        earlier_.assign(entries.begin(), entries.end());
+        if (spares_) spares_->snapshot.read(column.owner, column.offset, spare_);
+        const std::span<const Port> installed =
+            spares_ && spares_->are_installed ? spare_ : earlier_;
+        for (const SwitchIndex at : replaced) {
+            if (spares_ && is_allowed(allowed, at, spare_[at])) {
+                entries[at] = spare_[at];
+                continue;
+            }
+            loose.push_back(at);
+            const Port back = step_back(allowed, at, installed);
+            entries[at] =
+                back != no_port ? back : some_step(allowed, at, lid, lids_.block(column.owner));
         }
     }
 
@@ -107,9 +100,8 @@ private:
     }
 
     SwitchIndex peer(SwitchIndex at, Port port) const {
-        return number(port) < updown_.fabric.links_of(at).size()
-                   ? peer_[updown_.fabric.link_index(at, port)]
-                   : no_index;
+        const std::span<const SwitchIndex> peers = updown_.peers_of(at);
+        return number(port) < peers.size() ? peers[number(port)] : no_index;
     }
 
     /// The allowed step by which most of the `old` routes came here, if any did. Packets that still
@@ -132,10 +124,13 @@ private:
     /// Of the allowed steps that the block's other LIDs use least, a different one for each LID.
     Port some_step(AllowedSteps allowed, SwitchIndex at, Lid lid, LidBlock block) {
         steps_.clear();
-        for (const Link& link : updown_.fabric.links_of(at)) {
-            if (is_allowed(allowed, at, link.port)) steps_.push_back(link.port);
+        const std::span<const SwitchIndex> peers = updown_.peers_of(at);
+        for (unsigned port = 0; port < peers.size(); ++port) {
+            if (peers[port] != no_index && allowed.allows(at, peers[port]))
+                steps_.push_back(static_cast<Port>(port));
         }
         const std::size_t turn = (number(lid) / block.size + at) % steps_.size();
+        if (block.size == 1) return steps_[turn];
         std::rotate(steps_.begin(), steps_.begin() + static_cast<std::ptrdiff_t>(turn),
                     steps_.end());
         return std::ranges::min(steps_, {}, [&](Port step) {
@@ -147,25 +142,24 @@ private:
     }
 
     const UpDownContext& updown_;
-    std::span<const SwitchIndex> peer_;
     const LidMap& lids_;
-    Sources sources_;
+    std::optional<Spares> spares_;
     Lfts& lfts_;
     std::vector<Column> columns_;
-    std::vector<Port> stored_;
+    std::vector<Port> earlier_;
+    std::vector<Port> spare_;
     std::vector<Port> steps_;
 };
 
 }  // namespace
 
 Replacements repair_entries(
-    const UpDownContext& updown, const LidMap& lids, Sources sources,
+    const UpDownContext& updown, const LidMap& lids, std::optional<Spares> spares,
     const std::function<std::span<const SwitchIndex>(SwitchIndex)>& suspects, Lfts& lfts,
     const Workers& workers) {
     constexpr std::size_t targets_per_task = 8;
-    const std::vector<SwitchIndex> peers = peers_by_link(updown.fabric, updown.graph);
     std::vector<EntryRepairer> repairers(workers.count(),
-                                         EntryRepairer(updown, peers, lids, sources, lfts));
+                                         EntryRepairer(updown, lids, spares, lfts));
     Replacements replacements(updown.fabric.switch_count());
     workers.for_each_range(
         replacements.size(), targets_per_task,

@@ -3,6 +3,7 @@
 #include "tables/lft_snapshot.hpp"
 #include "unicast/balance/up_down_context.hpp"
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,17 +19,16 @@ struct Replacement {
 /// By the switch where the LIDs end, and then in port order.
 using Replacements = std::vector<std::vector<Replacement>>;
 
-/// The snapshots that entries come from.
-struct Sources {
-    const SnapshotView& installed;
-    const SnapshotView*
-        spare;  ///< Tried first for an entry that has to be replaced. It may be null.
+/// The LFTs that are repaired are the installed ones or the home routes. These are the others.
+struct Spares {
+    const SnapshotView& snapshot;
+    bool are_installed;
 };
 
 /// Makes entries allowed steps. For each switch as a target, only the entries of `suspects(target)`
-/// are looked at, which are in order.
+/// are looked at, which are in order. The `spares` are tried first for one that is replaced.
 Replacements repair_entries(
-    const UpDownContext& updown, const LidMap& lids, Sources sources,
+    const UpDownContext& updown, const LidMap& lids, std::optional<Spares> spares,
     const std::function<std::span<const SwitchIndex>(SwitchIndex)>& suspects, Lfts& lfts,
     const Workers& workers);
 

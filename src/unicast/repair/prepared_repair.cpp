@@ -1,10 +1,11 @@
 // Does most of the work for lost cables, the fault that cannot wait, while all is well.
 //
-// Idea. The allowed steps, the loads and a copy of the LFTs are set aside. While the order of the
+// Idea. The allowed steps and the loads are set aside. While the order of the
 // switches holds, a lost cable changes the allowed steps to only a few targets. For all the others,
 // only the entries of the switches at its ends can have gone bad.
 //
 // Cost. A look at the LFTs of those switches, and a move for each route that used the cable.
+// Only the columns that change are copied.
 
 #include "unicast/repair/prepared_repair.hpp"
 
@@ -16,17 +17,6 @@
 #include "topology/updown/rank_repair.hpp"
 
 namespace ibweave {
-
-namespace {
-
-std::vector<SwitchIndex> owners_of(const Fabric& fabric, std::span<const LinkIndex> links) {
-    std::vector<SwitchIndex> owners;
-    for (const LinkIndex link : links) owners.push_back(fabric.links()[link].owner);
-    sort_and_drop_repeats(owners);
-    return owners;
-}
-
-}  // namespace
 
 std::unique_ptr<PreparedRepair> PreparedRepair::after(RepairContext context,
                                                       const UnicastRouting& routing) {
@@ -40,15 +30,15 @@ std::unique_ptr<PreparedRepair> PreparedRepair::after(RepairContext context,
 PreparedRepair::PreparedRepair(RepairContext context, const UnicastRouting& routing)
     : before_(std::move(context)),
       updown_(before_.updown_under(routing.rank, routing.descents)),
-      start_{routing.lfts, routing.lfts,
-             count_loads(updown_, routing.lfts, before_.request.workers)},
+      installed_(routing.lfts),
+      loads_(count_loads(updown_, routing.lfts, before_.request.workers)),
       may_omit_cables_(before_.links() == Links::WithoutLateral &&
                        !is_bipartite(before_.request.topology.graph())) {}
 
 bool PreparedRepair::suits(const Topology& later, std::span<const LinkIndex> lost) const {
     const Fabric& fabric = later.fabric();
     if (may_omit_cables_ &&
-        later.graph(Links::WithoutLateral) != updown_.graph.remainder_in(fabric))
+        later.graph(Links::WithoutLateral) != updown_.graph.without(fabric, lost))
         return false;
     return std::ranges::all_of(owners_of(fabric, lost),
                                [&](SwitchIndex at) { return keeps_its_rank(fabric, at); });
@@ -64,15 +54,43 @@ bool PreparedRepair::keeps_its_rank(const Fabric& later, SwitchIndex at) const {
     return rank[at] == 0 || std::ranges::any_of(updown_.graph.neighbours(at), leads_up);
 }
 
-UnicastRouting PreparedRepair::run(const Request& later, std::span<const LinkIndex> lost) && {
-    start_.cable_ends = owners_of(later.fabric, lost);
-    const UpDownContext updown(std::move(updown_), later, start_.cable_ends);
-    UnicastRouting routing = before_.repair(updown, Reach::Overloads, std::move(start_));
+/// An entry goes bad if its cable is lost, or if the distance or the freedom of either end changes.
+std::vector<std::vector<SwitchIndex>> PreparedRepair::find_suspects(
+    const UpDownContext& later, std::span<const LinkIndex> lost) const {
+    const Fabric& fabric = later.fabric;
+    const LidMap& lids = before_.request.lids;
+    std::vector<std::vector<SwitchIndex>> suspects(fabric.switch_count());
+    for (const LinkIndex index : lost) {
+        const Link& link = fabric.links()[index];
+        for (const Lid lid : lids_by_port(installed_, link.owner, link.port)) {
+            if (lids.owner(lid) != no_index)
+                suspects[fabric.endpoints()[lids.owner(lid)].attached_switch].push_back(link.owner);
+        }
+    }
+    for (const SwitchIndex target : later.changed_targets) {
+        const AllowedSteps before = updown_.paths.allowed(target);
+        const AllowedSteps after = later.paths.allowed(target);
+        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+            if (after.agrees_with(before, at)) continue;
+            suspects[target].push_back(at);
+            for (const Bundle& bundle : later.graph.neighbours(at))
+                suspects[target].push_back(bundle.peer);
+        }
+    }
+    for (std::vector<SwitchIndex>& some : suspects) sort_and_drop_repeats(some);
+    return suspects;
+}
+
+PreparedRepair::Result PreparedRepair::run(const Request& later,
+                                           std::span<const LinkIndex> lost) const {
+    UpDownContext updown(updown_, later, lost);
+    const KnownStart start{installed_, loads_, find_suspects(updown, lost)};
+    UnicastRouting routing = before_.repair(updown, Reach::Overloads, &start);
     // The hosts' positions take long to find, and choose nothing while each has one LID.
     if (later.lids.lmc() > 0)
         routing.path_selection = select_by_separation(
             later.fabric, later.topology.hierarchy(before_.order, before_.links()).host_switches);
-    return routing;
+    return {std::move(routing), std::make_shared<const UpDownPaths>(std::move(updown.paths))};
 }
 
 }  // namespace ibweave

@@ -7,7 +7,7 @@
 namespace ibweave {
 
 /// The start of the repair for cables that are yet to be lost. Below, `later` is the fabric that it
-/// was prepared for, without the cables of the `lost` links.
+/// was prepared for, without the `lost` links. Those are sorted, and have both ends of each cable.
 class PreparedRepair {
 public:
     /// `routing` is what the context's state has installed, and must outlive the result. That is
@@ -18,17 +18,25 @@ public:
 
     bool suits(const Topology& later, std::span<const LinkIndex> lost) const;
 
-    /// Only if it suits. What was prepared is used up.
-    UnicastRouting run(const Request& later, std::span<const LinkIndex> lost) &&;
+    struct Result {
+        UnicastRouting routing;
+        std::shared_ptr<const UpDownPaths> paths;  ///< The steps that it may take.
+    };
+
+    /// Only if it suits. Threads may run it side by side.
+    Result run(const Request& later, std::span<const LinkIndex> lost) const;
 
 private:
     PreparedRepair(RepairContext context, const UnicastRouting& routing);
 
     bool keeps_its_rank(const Fabric& later, SwitchIndex at) const;
+    std::vector<std::vector<SwitchIndex>> find_suspects(const UpDownContext& later,
+                                                        std::span<const LinkIndex> lost) const;
 
     RepairContext before_;
     UpDownContext updown_;
-    KnownStart start_;
+    const Lfts& installed_;
+    Loads loads_;
     bool may_omit_cables_;  ///< Lateral ones, and a fault may change which.
 };
 

@@ -16,9 +16,9 @@
 #include "support/sequences.hpp"
 #include "tables/path_selection.hpp"
 #include "unicast/balance/balancing.hpp"
-#include "unicast/balance/route_mover.hpp"
 #include "unicast/repair/ceiling.hpp"
 #include "unicast/repair/entry_repair.hpp"
+#include "unicast/repair/relief.hpp"
 
 namespace ibweave {
 
@@ -33,22 +33,6 @@ void for_each_loaded(const UpDownContext& updown, const Replacements& replacemen
                 visit(target, replacement);
         }
     }
-}
-
-void settle_loose_entries(const UpDownContext& updown, const Replacements& replacements,
-                          double ceiling, Lfts& lfts, Loads& loads) {
-    RouteMover mover(updown, lfts, loads);
-    mover.keep_idle_entries();
-    mover.set_ceiling(ceiling);
-    for_each_loaded(
-        updown, replacements, [&](const Target& target, const Replacement& replacement) {
-            const auto carries_routes = [&](SwitchIndex at) {
-                return routes_up_to(updown.fabric, lfts.column(replacement.lid), {}, at) > 0;
-            };
-            if (std::ranges::none_of(replacement.loose, carries_routes)) return;
-            mover.open(target, replacement.lid);
-            mover.reconsider_only(replacement.loose);
-        });
 }
 
 }  // namespace
@@ -73,37 +57,40 @@ UpDownContext RepairContext::updown_under(const Ranks& rank, Descents descents) 
 }
 
 UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
-                                     std::optional<KnownStart> known) const {
+                                     const KnownStart* known) const {
     const Workers& workers = request.workers;
     const bool home_first = reach != Reach::None && installed.change().better();
     const SnapshotView& first = home_first ? home : installed;
     const SnapshotView& second = home_first ? installed : home;
-    Lfts lfts = known ? std::move(known->copy) : first.lfts_for(request.lids, workers);
+    Lfts lfts =
+        known != nullptr ? known->installed.overlay() : first.lfts_for(request.lids, workers);
 
     const auto suspects = [&](SwitchIndex target) -> std::span<const SwitchIndex> {
-        const bool has_its_old_steps =
-            known && !std::ranges::binary_search(updown.changed_targets, target);
-        return has_its_old_steps ? known->cable_ends : all_switches;
+        return known != nullptr ? known->suspects[target] : all_switches;
     };
-    const Replacements replacements = repair_entries(
-        updown, request.lids, {installed, state.home ? &second : nullptr}, suspects, lfts, workers);
+    const auto spares = state.home ? std::optional(Spares{second, home_first}) : std::nullopt;
+    const Replacements replacements =
+        repair_entries(updown, request.lids, spares, suspects, lfts, workers);
 
-    Loads loads = known ? std::move(known->loads) : count_loads(updown, lfts, workers);
-    if (known) {
+    Loads loads = known != nullptr ? known->loads : count_loads(updown, lfts, workers);
+    if (known != nullptr) {
         for_each_loaded(updown, replacements, [&](const Target&, const Replacement& replacement) {
             move_loads(request, known->installed.column(replacement.lid),
                        lfts.column(replacement.lid), replacement.replaced, loads);
         });
     }
 
-    const double ceiling = repair_ceiling(*this, {highest_load(updown, loads), load_floor(updown)});
-    settle_loose_entries(updown, replacements, ceiling, lfts, loads);
-    if (reach == Reach::Overloads) relieve_links(updown, lfts, loads, ceiling);
+    const double floor = load_floor(updown);
+    Relief relief(updown, lfts, loads, repair_ceiling(*this, {highest_load(updown, loads), floor}));
+    for_each_loaded(updown, replacements, [&](const Target& target, const Replacement& some) {
+        if (!some.loose.empty()) relief.settle(target, some.lid, some.loose);
+    });
+    if (reach == Reach::Overloads) relief.unload_links();
     if (reach == Reach::Any) rebalance_routes(updown, lfts, loads, workers);
     return {.lfts = std::move(lfts),
             .rank = updown.hierarchy.rank,
             .path_selection = path_selection,
-            .load = {highest_load(updown, loads), load_floor(updown)},
+            .load = {highest_load(updown, loads), floor},
             .uses_lateral_links = state.uses_lateral_links,
             .descents = updown.paths.descents()};
 }

@@ -15,10 +15,11 @@ enum class Reach : std::uint8_t {
 
 /// What a repair need not work out, if the only change is that cables are lost.
 struct KnownStart {
-    const Lfts& installed;
-    Lfts copy;                            ///< Of `installed`, to be repaired in place.
-    Loads loads;                          ///< Of `installed`.
-    std::vector<SwitchIndex> cable_ends;  ///< Sorted: the switches that have lost a cable.
+    const Lfts& installed;  ///< The result shares the columns that it leaves alone.
+    const Loads& loads;     ///< Of `installed`.
+
+    /// By target, and sorted: the only switches whose entries can have gone bad.
+    std::vector<std::vector<SwitchIndex>> suspects;
 };
 
 /// What all repairs of one change have in common. `state` must outlive it.
@@ -30,7 +31,7 @@ struct RepairContext {
 
     /// The result is the same with and without what is `known`.
     UnicastRouting repair(const UpDownContext& updown, Reach reach,
-                          std::optional<KnownStart> known = {}) const;
+                          const KnownStart* known = nullptr) const;
 
     Request request;
     const UnicastState& state;

@@ -1,0 +1,228 @@
+// Finds new places for the routes that a fault has displaced.
+//
+// Idea. A move lifts the routes that pass a switch off their path, and lays them on the cheapest
+// one that differs in that switch's entry alone. A link's price is the routes on it to other
+// destinations, and above the ceiling the growth of the squared excess. Where routes start, a port
+// also costs for each of the destination's neighbours that leave by it.
+//
+// An overloaded link sheds the routes to the first host of every leaf, then to the second, and so
+// on. Were it to shed whole leaves, all that one leaf sends to another would share a link.
+//
+// Invariant. The loads equal the routes in the tables, and only allowed steps are written.
+//
+// Cost. A move walks each allowed way from its switch until that is dearer than the best. Loose
+// entries need only the routes that pass them; an overload needs all the routes to its LIDs.
+
+#include "unicast/repair/relief.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "unicast/balance/prices.hpp"
+
+namespace ibweave {
+
+namespace {
+
+constexpr int most_relief_rounds = 2;
+
+}  // namespace
+
+/// No move can take a switch's cables below their even share, and trying would take long.
+Relief::Relief(const UpDownContext& updown, Lfts& lfts, Loads& loads, double ceiling)
+    : updown_(updown),
+      lfts_(lfts),
+      loads_(loads),
+      ceilings_(lfts.switch_count(), ceiling),
+      flow_(ceilings_.size()),
+      is_free_(ceilings_.size()) {
+    const double highest = least_possible_peak(updown);
+    if (highest <= ceiling) return;
+    for (const Target& target : updown.targets)
+        ceilings_[target.at] =
+            std::clamp(prices::margin_above_even * even_load(updown, target.at), ceiling, highest);
+}
+
+inline double Relief::excess(SwitchIndex from, LinkIndex link, std::int32_t more) const {
+    return (loads_[link] + more) * double{updown_.slowness[link]} -
+           std::max(ceilings_[from], ceilings_[updown_.peer[link]]);
+}
+
+bool Relief::is_overloaded(LinkIndex link) const {
+    return excess(updown_.fabric.links()[link].owner, link, 0) > 0;
+}
+
+void Relief::open(const Target& target, Lid lid) {
+    target_ = &target;
+    lid_ = lid;
+    column_ = std::as_const(lfts_).column(lid);
+    std::ranges::fill(flow_, 0);
+}
+
+void Relief::settle(const Target& target, Lid lid, std::span<const SwitchIndex> loose) {
+    open(target, lid);
+    for (const SwitchIndex at : loose) {
+        shift(at, routes_up_to(updown_.fabric, column_, loose, at), false);
+        is_free_[at] = 1;
+    }
+    const AllowedSteps allowed = updown_.paths.allowed(target.at);
+    nearest_first_.assign(loose.begin(), loose.end());
+    std::ranges::sort(nearest_first_, {},
+                      [&](SwitchIndex at) { return std::pair(allowed.distance(at), at); });
+    for (const SwitchIndex at : nearest_first_) {
+        if (flow_[at] > 0) reconsider(at);
+    }
+    for (const SwitchIndex at : loose) is_free_[at] = 0;
+}
+
+void Relief::unload_links() {
+    for (int round = 0; round < most_relief_rounds && unload_once(); ++round) {
+    }
+}
+
+/// Returns whether routes have moved.
+bool Relief::unload_once() {
+    const double lowest = std::ranges::min(ceilings_);
+    std::vector<LinkIndex> overloaded;
+    for (LinkIndex link = 0; link < loads_.size(); ++link) {
+        if (loads_[link] * double{updown_.slowness[link]} > lowest && is_overloaded(link))
+            overloaded.push_back(link);
+    }
+    const auto is_concerned = [&](Lid lid) {
+        return std::ranges::any_of(overloaded, [&](LinkIndex index) {
+            const Link& link = updown_.fabric.links()[index];
+            return lfts_.entry(link.owner, lid) == link.port;
+        });
+    };
+    bool has_moved = false;
+    for (std::size_t host = 0, left = 1; left > 0 && !overloaded.empty(); ++host) {
+        left = 0;
+        for (const Target& target : updown_.targets) {
+            if (host >= target.base_lids.size()) continue;
+            ++left;
+            if (!is_concerned(target.base_lids[host]) || !unload(target, target.base_lids[host]))
+                continue;
+            has_moved = true;
+            std::erase_if(overloaded, [&](LinkIndex link) { return !is_overloaded(link); });
+        }
+    }
+    return has_moved;
+}
+
+bool Relief::unload(const Target& target, Lid lid) {
+    open(target, lid);
+    trace_all_routes();
+    bool has_moved = false;
+    for (const SwitchIndex at : nearest_first_) {
+        if (flow_[at] > 0 && passes_an_overload(at)) has_moved |= reconsider(at);
+    }
+    return has_moved;
+}
+
+/// Each source's route is walked until it meets an earlier one, and its hosts are then handed on.
+void Relief::trace_all_routes() {
+    constexpr std::int32_t walked = 1;
+    nearest_first_.clear();
+    flow_[target_->at] = walked;
+    for (const Target& source : updown_.targets) {
+        const auto known = std::ssize(nearest_first_);
+        for (SwitchIndex at = source.at; flow_[at] == 0; at = updown_.peer[link_from(at)]) {
+            flow_[at] = walked;
+            nearest_first_.push_back(at);
+        }
+        std::reverse(nearest_first_.begin() + known, nearest_first_.end());
+    }
+    for (auto at = nearest_first_.rbegin(); at != nearest_first_.rend(); ++at) {
+        flow_[*at] += static_cast<std::int32_t>(updown_.fabric.hosts_on(*at)) - walked;
+        flow_[updown_.peer[link_from(*at)]] += flow_[*at];
+    }
+}
+
+bool Relief::passes_an_overload(SwitchIndex from) const {
+    for (SwitchIndex at = from; at != target_->at; at = updown_.peer[link_from(at)]) {
+        if (excess(at, link_from(at), 0) > 0) return true;
+    }
+    return false;
+}
+
+/// Returns whether the entry has changed.
+bool Relief::reconsider(SwitchIndex at) {
+    const std::int32_t routes = flow_[at];
+    const LinkIndex present = link_from(at);
+    shift(at, -routes, true);
+    is_free_[at] = 0;
+    count_neighbours(at);
+    const double price = crowding(at, present) + price_onward(at, routes, Choice().price);
+    const LinkIndex best = cheapest_way(at, routes, {present, price * prices::inertia}).link;
+    if (best != present) take(at, best);
+    shift(at, routes, true);
+    return best != present;
+}
+
+void Relief::take(SwitchIndex at, LinkIndex link) {
+    const std::span<Port> column = lfts_.column(lid_);
+    column[at] = updown_.fabric.links()[link].port;
+    column_ = column;
+}
+
+void Relief::shift(SwitchIndex from, std::int32_t routes, bool with_loads) {
+    for (SwitchIndex at = from; at != target_->at && routes != 0;) {
+        const LinkIndex link = link_from(at);
+        flow_[at] += routes;
+        if (with_loads) loads_[link] += routes;
+        at = updown_.peer[link];
+    }
+}
+
+Relief::Choice Relief::cheapest_way(SwitchIndex from, std::int32_t routes, Choice best) {
+    const AllowedSteps allowed = updown_.paths.allowed(target_->at);
+    LinkIndex next_link = updown_.fabric.link_index(from, management_port);
+    for (const SwitchIndex peer : updown_.peers_of(from)) {
+        const LinkIndex link = next_link++;
+        if (peer == no_index || !allowed.allows(from, peer)) continue;
+        double price = link_price(from, link, routes) + crowding(from, link);
+        if (price >= best.price) continue;
+        price += price_onward(peer, routes, best.price - price);
+        if (price < best.price) best = {link, price};
+    }
+    return best;
+}
+
+/// Stops counting once the price reaches `limit`. A loose switch that has no routes chooses when
+/// it is first reached.
+double Relief::price_onward(SwitchIndex from, std::int32_t routes, double limit) {
+    double price = 0;
+    for (SwitchIndex at = from; at != target_->at && price < limit;) {
+        if (is_free_[at] != 0 && flow_[at] == 0) {
+            is_free_[at] = 0;
+            take(at, cheapest_way(at, routes, {}).link);
+        }
+        const LinkIndex link = link_from(at);
+        price += link_price(at, link, routes);
+        at = updown_.peer[link];
+    }
+    return price;
+}
+
+inline double Relief::link_price(SwitchIndex from, LinkIndex link, std::int32_t routes) const {
+    return prices::of_link(loads_[link] - flow_[from], updown_.slowness[link],
+                           excess(from, link, routes), routes);
+}
+
+void Relief::count_neighbours(SwitchIndex at) {
+    chooser_ = updown_.fabric.hosts_on(at) > 0 ? at : no_index;
+    if (chooser_ == no_index) return;
+    neighbours_ = {};
+    for (const Lid other : target_->base_lids) {
+        if (other != lid_) ++neighbours_[number(lfts_.entry(at, other))];
+    }
+}
+
+inline double Relief::crowding(SwitchIndex from, LinkIndex link) const {
+    if (from != chooser_) return 0;
+    return prices::chance_of_meeting_a_neighbour * updown_.fabric.host_count() *
+           neighbours_[link - updown_.fabric.link_index(from, management_port)] *
+           updown_.slowness[link];
+}
+
+}  // namespace ibweave
