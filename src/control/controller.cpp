@@ -2,21 +2,6 @@
 
 namespace ibweave {
 
-namespace {
-
-Proposal logged(const Log& log, const std::function<Proposal()>& make_plan) {
-    try {
-        Proposal proposal = make_plan();
-        for (const auto& [notice, line] : proposal.notices) log(notice, line);
-        return proposal;
-    } catch (const Refusal& refusal) {
-        for (const auto& [notice, line] : refusal.notices) log(notice, line);
-        throw;
-    }
-}
-
-}  // namespace
-
 void Controller::resume(Epoch epoch) {
     resumed_ = std::move(epoch);
     rollout_.reset();
@@ -27,17 +12,19 @@ const Survey& Controller::survey(Fabric fabric, const Workers& workers) {
 }
 
 Proposal Controller::propose(const Observation& observation, const Intent& intent) {
-    return logged(
-        log_, [&] { return plan(epoch(), observation, intent, algorithms_, exchange(nullptr)); });
+    return rehearse(observation, intent, log_);
 }
 
 Proposal Controller::rehearse(const Observation& observation, const Intent& intent,
                               const Log& log) const {
-    std::shared_lock lock(preparation_mutex_);
-    auto copy = preparation_ ? std::make_unique<Preparation>(*preparation_) : nullptr;
-    lock.unlock();
-    return logged(log,
-                  [&] { return plan(epoch(), observation, intent, algorithms_, std::move(copy)); });
+    try {
+        Proposal proposal = plan(epoch(), observation, intent, algorithms_, prepared().get());
+        for (const auto& [notice, line] : proposal.notices) log(notice, line);
+        return proposal;
+    } catch (const Refusal& refusal) {
+        for (const auto& [notice, line] : refusal.notices) log(notice, line);
+        throw;
+    }
 }
 
 Rollout& Controller::commit(Proposal proposal) {
@@ -48,13 +35,14 @@ Rollout& Controller::commit(Proposal proposal) {
     return *rollout_;
 }
 
-void Controller::keep(std::unique_ptr<Preparation> preparation) {
-    exchange(std::move(preparation));
+void Controller::keep(std::shared_ptr<const Preparation> preparation) {
+    const std::scoped_lock lock(preparation_mutex_);
+    preparation_.swap(preparation);
 }
 
-std::unique_ptr<Preparation> Controller::exchange(std::unique_ptr<Preparation> preparation) {
+std::shared_ptr<const Preparation> Controller::prepared() const {
     const std::scoped_lock lock(preparation_mutex_);
-    return std::exchange(preparation_, std::move(preparation));
+    return preparation_;
 }
 
 }  // namespace ibweave

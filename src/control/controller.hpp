@@ -1,6 +1,6 @@
 #pragma once
 
-#include <shared_mutex>
+#include <mutex>
 
 #include "control/rollout.hpp"
 
@@ -24,8 +24,7 @@ public:
     /// Plans, and logs the notices. The epoch stays. Throws Refusal.
     Proposal propose(const Observation& observation, const Intent& intent);
 
-    /// The same into another log, and from a copy of what is prepared, so that threads can rehearse
-    /// side by side.
+    /// The same into another log. Threads can rehearse side by side.
     Proposal rehearse(const Observation& observation, const Intent& intent, const Log& log) const;
 
     /// Makes the proposal the epoch, for the caller to write. If the switches then fail to confirm
@@ -36,21 +35,22 @@ public:
     Rollout* rollout() { return rollout_.get(); }
     const Rollout* rollout() const { return rollout_.get(); }
 
-    /// For the next proposal, which ignores it unless it is for the epoch's sweep.
-    void keep(std::unique_ptr<Preparation> preparation);
+    /// For later proposals, which ignore it unless it is for the epoch's sweep. The one before is
+    /// freed here, so that no repair has to wait for that.
+    void keep(std::shared_ptr<const Preparation> preparation);
 
     const Algorithms& algorithms() const { return algorithms_; }
 
 private:
-    std::unique_ptr<Preparation> exchange(std::unique_ptr<Preparation> preparation);
+    std::shared_ptr<const Preparation> prepared() const;
 
     Log log_;
     const Algorithms algorithms_;
     std::optional<Survey> survey_;
     Epoch resumed_;
     std::unique_ptr<Rollout> rollout_;
-    mutable std::shared_mutex preparation_mutex_;
-    std::unique_ptr<Preparation> preparation_;
+    mutable std::mutex preparation_mutex_;
+    std::shared_ptr<const Preparation> preparation_;
 };
 
 }  // namespace ibweave

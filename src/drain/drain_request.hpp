@@ -13,6 +13,10 @@ public:
     DrainRequest(const Fabric& fabric, const LidMap& lids, std::span<const std::string> names,
                  const SnapshotView* usable);
 
+    /// Drains that an earlier sweep has settled, in a fabric with the same indices.
+    DrainRequest(const Fabric& fabric, std::vector<Drain> settled)
+        : fabric_(&fabric), drains_(std::move(settled)), is_new_(drains_.size()) {}
+
     Exclusion decide(const PoorCables& poor);
 
     /// Those that have waited among the `earlier` go on waiting for the same cause. They are tried

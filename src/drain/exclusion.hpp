@@ -20,6 +20,8 @@ struct PoorCables {
 
     std::vector<SwitchIndex> sick;
     std::vector<LinkIndex> pinned;  ///< By these they send hosts' packets, whatever is drained.
+
+    bool operator==(const PoorCables&) const = default;
 };
 
 /// Takes the drains that are `asked` for in their order, and refuses each that would cut a host

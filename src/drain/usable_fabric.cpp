@@ -7,7 +7,7 @@
 //
 // Invariant. The hanging cables form trees, which no route passes through. So they add no cycle.
 //
-// Cost. A copy of the fabric, and one of the LFTs.
+// Cost. A copy of the fabric, and if switches are excluded, one of each column that has changed.
 
 #include "drain/usable_fabric.hpp"
 
@@ -57,9 +57,24 @@ UsableFabric::UsableFabric(const Fabric& whole, const LidMap& lids, Exclusion ex
     for (SwitchIndex at = 0; at < whole.switch_count(); ++at) {
         if (exclusion_.switches[at]) continue;
         anchor_[at] = static_cast<SwitchIndex>(in_whole_.size());
+        if (at == 0 || exclusion_.switches[at - 1]) runs_.push_back({anchor_[at]});
+        ++runs_.back().size;
         in_whole_.push_back(at);
     }
     hang_excluded_switches();
+}
+
+UsableFabric::UsableFabric(const Fabric& whole, const LidMap& lids, const UsableFabric& earlier,
+                           std::span<const LinkIndex> lost)
+    : whole_(whole),
+      whole_lids_(lids),
+      exclusion_(earlier.exclusion_),
+      in_whole_(earlier.in_whole_),
+      runs_(earlier.runs_),
+      anchor_(earlier.anchor_),
+      uplink_(earlier.uplink_),
+      hanging_(earlier.hanging_) {
+    if (earlier.rest_) rest_.emplace(earlier.fabric().without_cables(lost), earlier.lids());
 }
 
 bool UsableFabric::has_cable(LinkIndex cable) const {
@@ -101,39 +116,53 @@ void UsableFabric::hang_excluded_switches() {
     hanging_.assign(reached.begin() + std::ssize(in_whole_), reached.end());
 }
 
-SharedRouting UsableFabric::extend(SharedRouting usable) const {
+SharedRouting UsableFabric::extend(SharedRouting usable, const Extension* earlier) const {
     if (!rest_) return usable;
     const UnicastRouting& routing = *usable;
-    UnicastRouting extended{.lfts = Lfts(whole_.switch_count(), whole_lids_.highest()),
+    UnicastRouting extended{.lfts = extend(routing.lfts, earlier),
                             .rank = Ranks(whole_.switch_count()),
                             .path_selection = routing.path_selection,
                             .vls = extend(routing.vls)};
-    for (Lid lid{1}; lid <= whole_lids_.highest(); lid = lid + 1) {
-        if (whole_lids_.owner(lid) != no_index)
-            fill_column(lid, routing.lfts, extended.lfts.column(lid));
-    }
     std::uint32_t next_rank = fabric().switch_count();
     for (SwitchIndex at = 0; at < in_whole_.size(); ++at)
         extended.rank[in_whole_[at]] = routing.rank[at];
     for (const SwitchIndex at : hanging_) extended.rank[at] = next_rank++;
 
-    extended.path_selection.position.clear();
-    auto position = routing.path_selection.position.begin();
-    for (const Endpoint& port : whole_.endpoints())
-        extended.path_selection.position.push_back(
-            uplink_[port.attached_switch] == no_index ? *position++ : no_index);
+    std::vector<std::uint32_t>& position = extended.path_selection.position;
+    for (SwitchIndex at = 0; at < whole_.switch_count(); ++at) {
+        if (uplink_[at] != no_index)
+            position.insert(position.begin() + whole_.management_endpoint(at),
+                            whole_.end_of_endpoints(at) - whole_.management_endpoint(at), no_index);
+    }
     return std::make_shared<const UnicastRouting>(std::move(extended));
 }
 
-void UsableFabric::fill_column(Lid lid, const Lfts& served, std::span<Port> column) const {
+Lfts UsableFabric::extend(const Lfts& served, const Extension* earlier) const {
+    if (hanging_.empty()) return served.overlay();
+    Lfts lfts = earlier != nullptr ? earlier->whole.overlay()
+                                   : Lfts(whole_.switch_count(), whole_lids_.highest());
+    for (Lid lid{1}; lid <= whole_lids_.highest(); lid = lid + 1) {
+        if (whole_lids_.owner(lid) == no_index) continue;
+        const std::span<const Port> entries = served.column(model_for(lid));
+        if (earlier == nullptr || !are_equal(entries, earlier->usable.column(model_for(lid))))
+            fill_column(lid, entries, lfts.column(lid));
+    }
+    return lfts;
+}
+
+/// The usable LID whose routes a LID of the whole follows.
+Lid UsableFabric::model_for(Lid lid) const {
+    if (lids().owner(lid) != no_index) return lid;
+    const SwitchIndex at = whole_.endpoints()[whole_lids_.owner(lid)].attached_switch;
+    return lids().block(fabric().management_endpoint(anchor_[at])).base;
+}
+
+void UsableFabric::fill_column(Lid lid, std::span<const Port> served,
+                               std::span<Port> column) const {
     const Endpoint& owner = whole_.endpoints()[whole_lids_.owner(lid)];
     SwitchIndex at = owner.attached_switch;
-    const Lid model = uplink_[at] == no_index
-                          ? lid
-                          : lids().block(fabric().management_endpoint(anchor_[at])).base;
-    const std::span<const Port> entries = served.column(model);
-    for (SwitchIndex each = 0; each < entries.size(); ++each)
-        column[in_whole_[each]] = entries[each];
+    for (const auto [first, size] : runs_)
+        std::copy_n(&served[first], size, &column[in_whole_[first]]);
     for (const SwitchIndex each : hanging_) column[each] = whole_.links()[uplink_[each]].port;
     column[at] = owner.attached_port;
     while (uplink_[at] != no_index) {
@@ -174,11 +203,23 @@ RoutedGroup UsableFabric::extend(RoutedGroup group) const {
 std::optional<Lfts> UsableFabric::restrict(const Lfts& lfts) const {
     if (!rest_) return std::nullopt;
     Lfts served(fabric().switch_count(), lids().highest());
-    for (Lid lid{1}; lid <= lids().highest(); lid = lid + 1) {
-        for (SwitchIndex at = 0; lids().owner(lid) != no_index && at < in_whole_.size(); ++at)
-            served.column(lid)[at] = lfts.entry(in_whole_[at], lid);
+    for (Lid lid{1}; lid <= std::min(lids().highest(), lfts.highest_lid()); lid = lid + 1) {
+        if (lids().owner(lid) == no_index) continue;
+        for (const auto [first, size] : runs_)
+            std::copy_n(&lfts.column(lid)[in_whole_[first]], size, &served.column(lid)[first]);
     }
     return served;
+}
+
+std::optional<std::vector<LinkIndex>> UsableFabric::restrict(
+    std::span<const LinkIndex> links) const {
+    std::vector<LinkIndex> usable;
+    for (const LinkIndex index : links) {
+        if (!has_cable(index)) return std::nullopt;
+        const Link& link = whole_.links()[index];
+        usable.push_back(rest_ ? fabric().link_index(anchor_[link.owner], link.port) : index);
+    }
+    return usable;
 }
 
 }  // namespace ibweave

@@ -10,12 +10,22 @@ namespace ibweave {
 
 using SharedRouting = std::shared_ptr<const UnicastRouting>;
 
+/// The same routes in the usable fabric and in the whole.
+struct Extension {
+    const Lfts& usable;
+    const Lfts& whole;
+};
+
 /// What is left of a fabric without its excluded parts, with indices of its own. Engines route that
 /// alone, and this extends their tables to the whole. If nothing is excluded, it copies no table.
 class UsableFabric {
 public:
     /// `whole` and `lids` must outlive it.
     UsableFabric(const Fabric& whole, const LidMap& lids, Exclusion exclusion = {});
+
+    /// As `earlier`, in a whole fabric that has since `lost` some usable links.
+    UsableFabric(const Fabric& whole, const LidMap& lids, const UsableFabric& earlier,
+                 std::span<const LinkIndex> lost);
 
     const Fabric& whole() const { return whole_; }
     const LidMap& whole_lids() const { return whole_lids_; }
@@ -34,12 +44,16 @@ public:
 
     /// Adds routes from and to the excluded switches. It has the LFTs, the ranks, the path
     /// selection and the VLs, and nothing that only an engine needs.
-    SharedRouting extend(SharedRouting usable) const;
+    /// It shares the columns that have not changed since an `earlier` result, which may be null.
+    SharedRouting extend(SharedRouting usable, const Extension* earlier = nullptr) const;
     MulticastTree extend(MulticastTree tree) const;
     RoutedGroup extend(RoutedGroup group) const;
 
     /// The entries of the usable switches for their LIDs. Nothing if that is all of them.
     std::optional<Lfts> restrict(const Lfts& lfts) const;
+
+    /// The same links between switches in the usable fabric. Nothing unless it has them all.
+    std::optional<std::vector<LinkIndex>> restrict(std::span<const LinkIndex> links) const;
 
     template <typename SomeGroup>
     SomeGroup restrict_group(SomeGroup group) const {
@@ -47,8 +61,16 @@ public:
     }
 
 private:
+    /// Usable switches that follow each other in the whole too.
+    struct Run {
+        SwitchIndex first = 0;
+        SwitchIndex size = 0;
+    };
+
     void hang_excluded_switches();
-    void fill_column(Lid lid, const Lfts& served, std::span<Port> column) const;
+    Lid model_for(Lid lid) const;
+    Lfts extend(const Lfts& served, const Extension* earlier) const;
+    void fill_column(Lid lid, std::span<const Port> served, std::span<Port> column) const;
     VlAssignment extend(const VlAssignment& vls) const;
 
     const Fabric& whole_;
@@ -56,6 +78,7 @@ private:
     Exclusion exclusion_;
     std::optional<std::pair<Fabric, LidMap>> rest_;
     std::vector<SwitchIndex> in_whole_;  ///< By usable switch.
+    std::vector<Run> runs_;
 
     /// By switch of the whole: the usable one that it is, or that it hangs from.
     std::vector<SwitchIndex> anchor_;

@@ -68,6 +68,12 @@ private:
     std::vector<Difference>& found_;
 };
 
+/// A fabric that is made from another shares its switches and endpoints.
+template <typename Node, typename Key>
+bool agree_in(std::span<const Node> one, std::span<const Node> other, Key key) {
+    return one.data() == other.data() || std::ranges::equal(one, other, {}, key, key);
+}
+
 }  // namespace
 
 std::string describe(const Difference& difference) {
@@ -83,6 +89,37 @@ std::vector<Difference> differences(const Fabric& before, const Fabric& after) {
     Comparison gains(after, before, true, found);
     for (SwitchIndex at = 0; at < after.switch_count(); ++at) gains.compare_switch(at);
     return found;
+}
+
+std::optional<std::vector<LinkIndex>> links_lost(const Fabric& before, const Fabric& after) {
+    const auto switch_as_routed = [](const Switch& node) {
+        return std::tie(node.guid, node.port_count, node.ports_without_peer);
+    };
+    const auto endpoint_as_routed = [](const Endpoint& port) {
+        return std::tuple(port.kind, port.attached_switch, port.attached_port);
+    };
+    if (!agree_in(before.switches(), after.switches(), switch_as_routed) ||
+        !agree_in(before.endpoints(), after.endpoints(), endpoint_as_routed))
+        return std::nullopt;
+    std::vector<LinkIndex> lost;
+    for (LinkIndex index = 0; index < before.link_count(); ++index) {
+        const Link& was = before.links()[index];
+        const Link& is = after.links()[index];
+        if (!is.leads_to_switch()) {
+            if (was.leads_to_switch()) lost.push_back(index);
+        } else if (is.peer_switch != was.peer_switch || is.peer_port != was.peer_port ||
+                   is.rate != was.rate) {
+            return std::nullopt;
+        }
+    }
+    return lost;
+}
+
+bool are_named_alike(const Fabric& one, const Fabric& other) {
+    return agree_in(one.endpoints(), other.endpoints(), [](const Endpoint& port) {
+        return std::tie(port.guid, port.node_guid, port.node_port, port.description, port.rate,
+                        port.computes, port.stores);
+    });
 }
 
 }  // namespace ibweave

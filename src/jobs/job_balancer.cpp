@@ -27,8 +27,6 @@ namespace {
 constexpr int rounds_for_all = 8;
 constexpr int rounds_without_gain = 40;
 constexpr std::size_t links_for_each_stray_overload = 40;
-constexpr unsigned most_jobs_on_a_port = 16;
-constexpr double most_weight = 100;
 constexpr float price_of_a_change = 0.02F;
 
 constexpr std::size_t most_shift_counters = std::size_t{1} << 25;
@@ -40,11 +38,17 @@ class JobBalancer {
 public:
     JobBalancer(const LoadModel& model, LegalSteps& steps, const Lfts& base,
                 std::span<const Job> jobs)
-        : model_(model), steps_(steps), base_(base), lfts_(base), builder_(model.fabric, steps) {
-        for (const Link& link : model.fabric.links())
-            loads_.push_back(
-                {.per_gigabit = model.ignore_speeds || link.gigabits == 0 ? 1 : 1 / link.gigabits});
-        add_tasks(jobs);
+        : model_(model),
+          steps_(steps),
+          base_(base),
+          lfts_(base.overlay()),
+          builder_(model.fabric, steps),
+          loads_(idle_links(model)) {
+        for (auto& [parcels, weight] : jobs_to_route(model.fabric, jobs)) {
+            const bool is_balanced = parcels.job().keeps_fair_routes;
+            tasks_.push_back(
+                {.parcels = std::move(parcels), .weight = weight, .is_balanced = is_balanced});
+        }
         std::ranges::stable_sort(tasks_, {},
                                  [](const Task& task) { return task.parcels.job().node_count; });
         for (const Task& task : tasks_) {
@@ -96,24 +100,6 @@ private:
         const Receiver* receiver;
     };
 
-    void add_tasks(std::span<const Job> jobs) {
-        std::vector<unsigned> jobs_on_port(model_.fabric.endpoint_count());
-        const double lightest =
-            jobs.empty() ? 1 : std::ranges::min_element(jobs, {}, &Job::weight)->weight;
-        for (const Job& job : jobs) {
-            if (!job.spans_switches) continue;
-            JobParcels parcels(model_.fabric, job);
-            unsigned most = 0;
-            for (const Receiver& receiver : parcels.receivers())
-                most = std::max(most, ++jobs_on_port[receiver.port]);
-            if (most <= most_jobs_on_a_port)
-                tasks_.push_back(
-                    {.parcels = std::move(parcels),
-                     .weight = static_cast<float>(std::min(job.weight / lightest, most_weight)),
-                     .is_balanced = job.keeps_fair_routes});
-        }
-    }
-
     /// Sets `lid_` and `parcels_` for each call of `visit(receiver)`.
     template <typename Visit>
     void for_each_receiver(const Task& task, Visit visit) {
@@ -148,9 +134,7 @@ private:
         });
     }
 
-    float rate_of(const Task& task) const {
-        return model_.ignore_speeds ? 1 : task.parcels.job().gigabits;
-    }
+    float rate_of(const Task& task) const { return gigabits_of(task.parcels.job(), model_); }
 
     void add_load(const Task& task, const Parcel& parcel, float sign) {
         const float rate = sign * rate_of(task);

@@ -4,7 +4,7 @@
 
 namespace ibweave {
 
-/// A copy of `base`, with the routes of storage and then those of the jobs chosen anew.
+/// An overlay of `base`, with the routes of storage and then those of the jobs chosen anew.
 Lfts route_known_traffic(const LoadModel& model, LegalSteps& steps, const Lfts& base,
                          const KnownTraffic& traffic, const PlacedJobs* placed);
 

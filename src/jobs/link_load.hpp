@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "jobs/parcels.hpp"
+#include "metrics/load_model.hpp"
 
 namespace ibweave {
 
@@ -55,5 +56,19 @@ struct LinkLoad {
     float flow_history = 1;
     float exchange_history = 1;
 };
+
+/// By link.
+inline std::vector<LinkLoad> idle_links(const LoadModel& model) {
+    std::vector<LinkLoad> loads;
+    for (const Link& link : model.fabric.links())
+        loads.push_back(
+            {.per_gigabit = model.ignore_speeds || link.gigabits == 0 ? 1 : 1 / link.gigabits});
+    return loads;
+}
+
+/// What each of the job's hosts sends, in the terms of those loads.
+inline float gigabits_of(const Job& job, const LoadModel& model) {
+    return model.ignore_speeds ? 1 : job.gigabits;
+}
 
 }  // namespace ibweave

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "support/sequences.hpp"
+
 namespace ibweave {
 
 JobParcels::JobParcels(const Fabric& fabric, const Job& job) : fabric_(&fabric), job_(&job) {
@@ -18,6 +20,8 @@ JobParcels::JobParcels(const Fabric& fabric, const Job& job) : fabric_(&fabric),
         for (auto& [at, ranks] : by_switch) groups.push_back({at, std::move(ranks)});
         std::ranges::stable_sort(groups, std::greater{},
                                  [](const Senders& some) { return some.ranks.size(); });
+        by_switch_.push_back(
+            sorted_indices(groups.size(), {}, [&](std::size_t place) { return groups[place].at; }));
         shares_.push_back(1 /
                           static_cast<float>(receivers.size() - (senders == receivers ? 1 : 0)));
     }
@@ -43,6 +47,43 @@ void JobParcels::list(const Receiver& receiver, std::vector<Parcel>& parcels) co
         parcel->of_flows += flow.share;
         std::rotate(parcels.begin(), parcel, parcel + 1);
     }
+}
+
+Parcel JobParcels::from(SwitchIndex source, const Receiver& receiver) const {
+    Parcel parcel{source};
+    for (const Flow& flow : receiver.flows) {
+        if (fabric_->endpoints()[flow.source].attached_switch == source)
+            parcel.of_flows += flow.share;
+    }
+    if (receiver.exchange == no_index) return parcel;
+    const std::vector<Senders>& groups = senders_[receiver.exchange];
+    for (const std::uint32_t place :
+         std::ranges::equal_range(by_switch_[receiver.exchange], source, {},
+                                  [&](std::uint32_t some) { return groups[some].at; })) {
+        parcel.ranks = groups[place].ranks;
+        parcel.of_exchange = shares_[receiver.exchange] * static_cast<float>(parcel.ranks.size());
+    }
+    return parcel;
+}
+
+std::vector<WeightedJob> jobs_to_route(const Fabric& fabric, std::span<const Job> jobs) {
+    constexpr unsigned most_jobs_on_a_port = 16;
+    constexpr double most_weight = 100;
+    std::vector<WeightedJob> chosen;
+    std::vector<unsigned> jobs_on_port(fabric.endpoint_count());
+    const double lightest =
+        jobs.empty() ? 1 : std::ranges::min_element(jobs, {}, &Job::weight)->weight;
+    for (const Job& job : jobs) {
+        if (!job.spans_switches) continue;
+        JobParcels parcels(fabric, job);
+        unsigned most = 0;
+        for (const JobParcels::Receiver& receiver : parcels.receivers())
+            most = std::max(most, ++jobs_on_port[receiver.port]);
+        if (most <= most_jobs_on_a_port)
+            chosen.push_back({std::move(parcels),
+                              static_cast<float>(std::min(job.weight / lightest, most_weight))});
+    }
+    return chosen;
 }
 
 }  // namespace ibweave

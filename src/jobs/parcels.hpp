@@ -35,6 +35,9 @@ public:
     /// Those with flows first, and then the larger. None is from the receiver's own switch.
     void list(const Receiver& receiver, std::vector<Parcel>& parcels) const;
 
+    /// The one from another switch. Its amounts are 0 if that sends the receiver nothing.
+    Parcel from(SwitchIndex source, const Receiver& receiver) const;
+
 private:
     struct Senders {
         SwitchIndex at;
@@ -43,9 +46,18 @@ private:
 
     const Fabric* fabric_;
     const Job* job_;
-    std::vector<Receiver> receivers_;            ///< In the order of their ports.
-    std::vector<std::vector<Senders>> senders_;  ///< By exchange, the largest first.
-    std::vector<float> shares_;                  ///< By exchange: from one port to one other.
+    std::vector<Receiver> receivers_;                    ///< In the order of their ports.
+    std::vector<std::vector<Senders>> senders_;          ///< By exchange, the largest first.
+    std::vector<std::vector<std::uint32_t>> by_switch_;  ///< By exchange: their places, so sorted.
+    std::vector<float> shares_;  ///< By exchange: from one port to one other.
 };
+
+struct WeightedJob {
+    JobParcels parcels;
+    float weight = 1;  ///< That of the lightest job is 1.
+};
+
+/// The jobs that get routes of their own. The arguments must outlive the result.
+std::vector<WeightedJob> jobs_to_route(const Fabric& fabric, std::span<const Job> jobs);
 
 }  // namespace ibweave

@@ -1,6 +1,5 @@
 #include "plan/epoch.hpp"
 
-#include "drain/sick_routes.hpp"
 #include "topology/recognise/classification.hpp"
 
 namespace ibweave {
@@ -19,20 +18,6 @@ std::optional<GridRecord> next_grid(const Fabric& fabric, const UnicastRouting& 
     std::erase_if(earlier->places, [&](const auto& known) { return taken[known.second]; });
     record.places.merge(earlier->places);
     return record;
-}
-
-std::unique_ptr<const ReadTables> tables_if_sick(const std::optional<ReadTables>& read) {
-    return read && !read->sick.empty() ? std::make_unique<const ReadTables>(*read) : nullptr;
-}
-
-PoorCables parts_to_avoid(const Observation& observation, CableEnds damped) {
-    PoorCables poor = observation.poor;
-    poor.unreliable.merge(damped);
-    if (!observation.tables) return poor;
-    for (const SickSwitch& sick : observation.tables->sick) poor.sick.push_back(sick.at);
-    poor.pinned =
-        links_pinned_by_the_sick(*observation.survey.fabric, observation.lids, *observation.tables);
-    return poor;
 }
 
 UnicastState next_state(const Scene& scene, const ProvenLfts& lfts, Legacy& legacy) {
@@ -63,20 +48,6 @@ UnicastState next_state(const Scene& scene, const ProvenLfts& lfts, Legacy& lega
 }
 
 }  // namespace
-
-Scene::Scene(const Observation& observation, const Intent& intent, DrainRequest asked)
-    : settings(intent.settings),
-      fabric(observation.survey.fabric),
-      lids(observation.lids),
-      read(tables_if_sick(observation.tables)),
-      drains(std::move(asked)),
-      usable(*fabric, lids, drains.decide(parts_to_avoid(observation, intent.damped))),
-      request{{usable.fabric(), usable.lids(), settings.ignore_speeds,
-               Workers(settings.threads, intent.stop)},
-              usable.is_whole() ? observation.survey.topology
-                                : Topology(usable.fabric(), Workers(settings.threads)),
-              settings.vls},
-      traffic(usable.fabric(), settings.jobs.get()) {}
 
 const std::shared_ptr<const UnicastState>& Sweep::state() const {
     return state_.get(

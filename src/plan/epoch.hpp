@@ -1,29 +1,9 @@
 #pragma once
 
-#include "drain/drain_request.hpp"
-#include "drain/usable_fabric.hpp"
 #include "jobs/job_routing.hpp"
-#include "plan/inputs.hpp"
+#include "plan/scene.hpp"
 
 namespace ibweave {
-
-/// What one sweep has to route. Its members refer to each other, so it never moves.
-struct Scene {
-    Scene(const Observation& observation, const Intent& intent, DrainRequest asked);
-    Scene(const Scene&) = delete;
-    Scene& operator=(const Scene&) = delete;
-
-    Settings settings;
-    std::shared_ptr<const Fabric> fabric;
-    LidMap lids;
-    std::unique_ptr<const ReadTables> read;  ///< Null unless some switch is sick.
-    DrainRequest drains;
-    UsableFabric usable;
-
-    // In the usable fabric.
-    Request request;
-    KnownTraffic traffic;
-};
 
 /// LFTs that the verifier has passed, in three layers. One that adds nothing is the one before.
 struct ProvenLfts {

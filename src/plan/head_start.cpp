@@ -12,40 +12,59 @@ bool are_routed_alike(const Request& one, const Request& other) {
                               &Switch::guid);
 }
 
+bool is_for(const Past& past, const Preparation* prepared) {
+    return prepared != nullptr && prepared->sweep == past.sweep && past.read == nullptr;
+}
+
+Unproven mend_layers(const Scene& scene, const Preparation& prepared, const CableLoss& loss) {
+    auto [routing, updown] = prepared.repair->run(scene.request, loss.usable);
+    Unproven layers{.own = std::make_shared<const UnicastRouting>(std::move(routing)),
+                    .paths_for_jobs = {updown, &updown->paths}};
+    if (prepared.jobs && loss.keeps_traffic)
+        layers.usable =
+            with_lfts(*layers.own, prepared.jobs->mend(*updown, layers.own->lfts, loss.usable));
+    return layers;
+}
+
 }  // namespace
 
-HeadStart head_start_for(const Past& past, const Scene& scene,
-                         std::unique_ptr<Preparation> prepared) {
-    if (!past.sweep) return {};
-    const Request& request = scene.request;
-    const bool applies = prepared && prepared->sweep == past.sweep && past.read == nullptr &&
-                         scene.usable.is_whole();
-    if (scene.settings.jobs && are_routed_alike(past.sweep->scene().request, request))
-        return {&past.sweep->lfts(), applies ? std::move(prepared) : nullptr};
-    if (!applies) return {};
-    auto lost = prepared->baseline.links_lost(request.fabric, request.lids);
-    if (!lost || lost->empty() || !prepared->repair.suits(request.topology, *lost)) return {};
-    return {nullptr, std::move(prepared), std::move(*lost)};
+std::optional<CableLoss> prepared_loss(const Past& past, const Observation& observation,
+                                       const Intent& intent, const Preparation* prepared) {
+    if (!is_for(past, prepared)) return std::nullopt;
+    std::optional<CableLoss> loss = past.sweep->scene().loss_in(observation, intent);
+    return loss && prepared->repair->keeps_its_order(loss->usable) ? loss : std::nullopt;
+}
+
+HeadStart head_start_for(const Past& past, const Scene& scene, const Preparation* prepared,
+                         std::optional<CableLoss> loss) {
+    if (loss && prepared->repair->keeps_its_graph(scene.request.topology, loss->usable))
+        return {nullptr, prepared, std::move(loss)};
+    if (!past.sweep || !scene.settings.jobs ||
+        !are_routed_alike(past.sweep->scene().request, scene.request))
+        return {};
+    const bool has_baseline =
+        is_for(past, prepared) && scene.usable.is_whole() && !prepared->of_whole;
+    return {&past.sweep->lfts(), has_baseline ? prepared : nullptr};
 }
 
 std::optional<Candidate> run_prepared_repair(const Prover& prover, const Engine& engine,
                                              HeadStart& head_start) {
-    if (head_start.lost.empty() || head_start.preparation->sweep->lfts().engine != &engine)
+    if (!head_start.loss || head_start.preparation->sweep->lfts().engine != &engine)
         return std::nullopt;
-    const HeadStart own = std::exchange(head_start, {});
-    Preparation& prepared = *own.preparation;
+    const Preparation& prepared = *head_start.preparation;
+    const CableLoss loss = *std::exchange(head_start.loss, std::nullopt);
     prover.remarks.log(Notice::Information, "only cables are lost, and their repair was prepared");
     return prover.prove(engine, "a prepared repair",
-                        [&] { return prepared.repair.run(prover.scene.request, own.lost).routing; },
-                        {&prepared.baseline, own.lost});
+                        [&] { return mend_layers(prover.scene, prepared, loss); },
+                        {&prepared, loss});
 }
 
 std::optional<Candidate> prove_last_again(const Prover& prover, const HeadStart& head_start) {
     const ProvenLfts& last = *head_start.last;
-    const Preparation* prepared = head_start.preparation.get();
     std::optional<Candidate> same = prover.prove(
-        *last.engine, "the last routing", [&] { return *last.own; },
-        {prepared != nullptr ? &prepared->baseline : nullptr, {}, last.paths_for_jobs});
+        *last.engine, "the last routing",
+        [&] { return Unproven{.own = last.own, .paths_for_jobs = last.paths_for_jobs}; },
+        {head_start.preparation});
     if (same) same->reason = last.reason;
     return same;
 }

@@ -136,12 +136,10 @@ struct Draft {
 };
 
 Draft draft(const Past& before, std::unique_ptr<const Scene> scene, const Intent& intent,
-            const Algorithms& algorithms, std::unique_ptr<Preparation> preparation,
-            const Log& log) {
+            const Algorithms& algorithms, HeadStart head_start, const Log& log) {
     const Start start(scene->usable, before.state.get(), before.trees, before.read);
     Remarks remarks{log};
     const Prover prover{*scene, algorithms, start, remarks};
-    HeadStart head_start = head_start_for(before, *scene, std::move(preparation));
     const bool only_jobs_differ = head_start.last != nullptr;
     Candidate chosen = choose_lfts(before, intent, std::move(head_start), prover);
     const bool is_forced = chosen.is_forced;
@@ -176,20 +174,28 @@ Draft draft(const Past& before, std::unique_ptr<const Scene> scene, const Intent
 }  // namespace
 
 Proposal plan(Epoch now, const Observation& observation, const Intent& intent,
-              const Algorithms& algorithms, std::unique_ptr<Preparation> preparation) {
+              const Algorithms& algorithms, const Preparation* preparation) {
     Notices notices;
     const Log log = [&](Notice notice, const std::string& line) {
         notices.emplace_back(notice, line);
     };
     const Past past(std::move(now), observation, log);
     const std::size_t said_of_the_past = notices.size();
-    const auto draft_with = [&](const DrainRequest& drains) {
+    const auto draft_in = [&](std::unique_ptr<const Scene> scene, std::optional<CableLoss> loss) {
         notices.resize(said_of_the_past);
-        return draft(past, std::make_unique<const Scene>(observation, intent, drains), intent,
-                     algorithms, std::exchange(preparation, nullptr), log);
+        HeadStart head_start = head_start_for(past, *scene, preparation, std::move(loss));
+        return draft(past, std::move(scene), intent, algorithms, std::move(head_start), log);
+    };
+    const auto draft_with = [&](const DrainRequest& drains) {
+        return draft_in(std::make_unique<const Scene>(observation, intent, drains), {});
     };
     try {
-        auto [first, blanked] = draft_with(drains_for(past, observation, intent));
+        const std::optional<CableLoss> loss = prepared_loss(past, observation, intent, preparation);
+        auto [first, blanked] = loss
+                                    ? draft_in(std::make_unique<const Scene>(
+                                                   observation, intent, past.sweep->scene(), *loss),
+                                               loss)
+                                    : draft_with(drains_for(past, observation, intent));
         DrainRequest drains = first.sweep->scene().drains;
         const bool do_drains_wait = blanked > 0 && drains.postpone_new_ones(fmt::format(
                                                        "it would blank {} entries", blanked));

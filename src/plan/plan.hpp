@@ -46,6 +46,6 @@ struct Refusal : RoutingError {
 /// It changes nothing, reads no file and logs nothing. All that it proposes has passed the
 /// verifier. A `preparation` for the epoch's sweep only saves time. Throws Refusal.
 Proposal plan(Epoch now, const Observation& observation, const Intent& intent,
-              const Algorithms& algorithms = {}, std::unique_ptr<Preparation> preparation = {});
+              const Algorithms& algorithms = {}, const Preparation* preparation = nullptr);
 
 }  // namespace ibweave

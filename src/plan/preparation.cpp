@@ -2,16 +2,22 @@
 
 namespace ibweave {
 
-std::unique_ptr<Preparation> prepare_for_faults(std::shared_ptr<const Sweep> sweep) {
-    if (!sweep->scene().usable.is_whole()) return nullptr;
-    const Request& request = sweep->scene().request;
+std::shared_ptr<const Preparation> prepare_for_faults(std::shared_ptr<const Sweep> sweep) {
+    const Scene& scene = sweep->scene();
+    const Request& request = scene.request;
     const ProvenLfts& lfts = sweep->lfts();
-    const auto repair = lfts.engine->prepare_repair(request, *lfts.own, *sweep->state());
+    if (scene.read) return nullptr;
+    auto repair = lfts.engine->prepare_repair(request, *lfts.own, *sweep->state());
     if (!repair) return nullptr;
-    return std::make_unique<Preparation>(
-        Preparation{std::move(sweep),
-                    {request.fabric, request.lids, lfts.whole->lfts, request.workers},
-                    std::move(*repair)});
+    Preparation prepared{
+        .sweep = std::move(sweep),
+        .repair = std::move(repair),
+        .of_usable = {request.fabric, request.lids, lfts.usable->lfts, request.workers}};
+    if (lfts.usable != lfts.own && scene.traffic.storage.empty())
+        prepared.jobs.emplace(request, scene.traffic.jobs, lfts.own->lfts, lfts.usable->lfts);
+    if (lfts.whole != lfts.usable)
+        prepared.of_whole.emplace(*scene.fabric, scene.lids, lfts.whole->lfts, request.workers);
+    return std::make_shared<const Preparation>(std::move(prepared));
 }
 
 }  // namespace ibweave

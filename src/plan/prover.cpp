@@ -58,13 +58,14 @@ SharedRouting move_for_jobs(const Prover& prover, const Engine& engine, SharedRo
     }
     LegalSteps steps(scene.request, *own, paths);
     paths = steps.paths();
-    return std::make_shared<const UnicastRouting>(
-        UnicastRouting{.lfts = route_known_traffic(scene.request, steps, own->lfts, scene.traffic,
-                                                   placed ? &*placed : nullptr),
-                       .rank = own->rank,
-                       .path_selection = own->path_selection,
-                       .vls = own->vls,
-                       .multicast_parent = own->multicast_parent});
+    return with_lfts(*own, route_known_traffic(scene.request, steps, own->lfts, scene.traffic,
+                                               placed ? &*placed : nullptr));
+}
+
+Unproven take_apart(UnicastRouting routing) {
+    std::optional<LftSnapshot> home = std::exchange(routing.home, std::nullopt);
+    return {.own = std::make_shared<const UnicastRouting>(std::move(routing)),
+            .home = std::move(home)};
 }
 
 /// No route is promised to the hosts of sick switches, so only loops are looked for.
@@ -82,19 +83,31 @@ SharedRouting beside_the_sick(const Scene& scene, const UnicastRouting& extended
     throw std::logic_error("its routes could loop with those of a switch that does not answer");
 }
 
-/// Completes a candidate that has its first two layers and their proof.
-Faults find_the_way(const Scene& scene, const Start& start, const Revision* revision,
-                    Candidate& candidate) {
+/// Adds the third layer. `revision` comes as that of the second, and leaves as that of the third.
+Faults add_excluded_parts(const Scene& scene, const Prover::Shortcut& shortcut,
+                          std::optional<Revision>& revision, Candidate& candidate) {
+    const Workers& workers = scene.request.workers;
+    if (const Preparation* prepared = shortcut.prepared) {
+        const ProvenLfts& earlier = prepared->sweep->lfts();
+        const Extension extension{earlier.usable->lfts, earlier.whole->lfts};
+        candidate.whole = scene.usable.extend(candidate.usable, &extension);
+        revision.emplace(prepared->of_whole.value().revision(candidate.whole->lfts,
+                                                             shortcut.loss.whole, workers));
+    } else {
+        candidate.whole = scene.usable.extend(candidate.usable);
+    }
+    Faults faults = verify_lfts(*scene.fabric, scene.lids, candidate.whole->lfts,
+                                candidate.whole->vls, workers, revision ? &*revision : nullptr)
+                        .faults;
+    take_out_missing_lids(faults);
+    return faults;
+}
+
+/// Completes a candidate that has its three layers and their proof.
+void find_the_way(const Scene& scene, const Start& start, const Revision* revision,
+                  Candidate& candidate) {
     const Request& request = scene.request;
     const LidMap& lids = scene.usable.whole_lids();
-    candidate.whole = scene.usable.extend(candidate.usable);
-    if (candidate.whole != candidate.usable) {
-        const UnicastRouting& whole = *candidate.whole;
-        Faults faults =
-            verify_lfts(scene.usable.whole(), lids, whole.lfts, whole.vls, request.workers).faults;
-        take_out_missing_lids(faults);
-        if (!faults.empty()) return faults;
-    }
     if (scene.read) candidate.whole = beside_the_sick(scene, *candidate.whole);
     if (start.installed)
         candidate.update =
@@ -102,10 +115,18 @@ Faults find_the_way(const Scene& scene, const Start& start, const Revision* revi
     if (start.delta.usable.any())
         candidate.trees_displaced =
             count_displaced(request.fabric, *candidate.own, start.trees, scene.settings.keep_trees);
-    return {};
 }
 
 }  // namespace
+
+SharedRouting with_lfts(const UnicastRouting& routing, Lfts lfts) {
+    return std::make_shared<const UnicastRouting>(
+        UnicastRouting{.lfts = std::move(lfts),
+                       .rank = routing.rank,
+                       .path_selection = routing.path_selection,
+                       .vls = routing.vls,
+                       .multicast_parent = routing.multicast_parent});
+}
 
 Start::Start(const UsableFabric& usable, const UnicastState* earlier,
              const StoredTrees& earlier_trees, const ReadTables* read)
@@ -114,24 +135,21 @@ Start::Start(const UsableFabric& usable, const UnicastState* earlier,
 }
 
 std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& name,
-                                       const Repairs::Repair& build,
+                                       const std::function<Unproven()>& build,
                                        const Shortcut& shortcut) const {
     const Request& request = scene.request;
     return unless_it_fails(name, [&](Faults& faults) {
-        UnicastRouting routing = build();
-        std::optional<LftSnapshot> home = std::exchange(routing.home, std::nullopt);
-        const auto own = std::make_shared<const UnicastRouting>(std::move(routing));
-        std::shared_ptr<const UpDownPaths> paths = shortcut.paths_for_jobs;
-        const SharedRouting usable = move_for_jobs(*this, engine, own, paths);
+        auto [own, usable, paths, home] = build();
+        if (!usable) usable = move_for_jobs(*this, engine, own, paths);
 
         Stopwatch stopwatch;
-        std::unique_ptr<const Revision> revision;
-        if (shortcut.baseline != nullptr)
-            revision = std::make_unique<const Revision>(
-                shortcut.baseline->revision(usable->lfts, shortcut.lost, request.workers));
-        Candidate candidate{{own, usable, nullptr,
+        std::optional<Revision> revision;
+        if (shortcut.prepared != nullptr)
+            revision.emplace(shortcut.prepared->of_usable.revision(
+                usable->lfts, shortcut.loss.usable, request.workers));
+        Candidate candidate{{own, usable, usable,
                              verify_lfts(request.fabric, request.lids, usable->lfts, usable->vls,
-                                         request.workers, revision.get()),
+                                         request.workers, revision ? &*revision : nullptr),
                              std::move(paths), &engine},
                             std::move(home)};
         candidate.is_forced = is_forced();
@@ -139,7 +157,9 @@ std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& 
         faults = candidate.proof.faults;
         if (faults.empty() && !own->multicast_parent.empty())
             faults = claim_shared_tree(request.fabric, own->multicast_parent, candidate.proof);
-        if (faults.empty()) faults = find_the_way(scene, start, revision.get(), candidate);
+        if (faults.empty() && !scene.usable.is_whole())
+            faults = add_excluded_parts(scene, shortcut, revision, candidate);
+        if (faults.empty()) find_the_way(scene, start, revision ? &*revision : nullptr, candidate);
         remarks.verify_seconds += stopwatch.lap();
         return candidate;
     });
@@ -147,12 +167,12 @@ std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& 
 
 std::optional<Candidate> Prover::prove_repair(const Engine& engine,
                                               const Repairs::Repair& build) const {
-    return prove(engine, "a repair", build, {});
+    return prove(engine, "a repair", [&] { return take_apart(build()); }, {});
 }
 
 std::optional<Candidate> Prover::route_by(const Engine& engine) const {
     return prove(engine, fmt::format("engine {}", engine.name()),
-                 [&] { return engine.route(scene.request); }, {});
+                 [&] { return take_apart(engine.route(scene.request)); }, {});
 }
 
 std::uint64_t Prover::disturbance(Candidate& candidate) const {

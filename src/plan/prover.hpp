@@ -2,8 +2,7 @@
 
 #include "plan/attempt.hpp"
 #include "plan/delta.hpp"
-#include "plan/epoch.hpp"
-#include "verify/verified_baseline.hpp"
+#include "plan/preparation.hpp"
 
 namespace ibweave {
 
@@ -19,6 +18,17 @@ struct Candidate : ProvenLfts {
 
     std::uint64_t entries_changed() const { return update->transition.rewrites.entries; }
 };
+
+/// What goes to the prover.
+struct Unproven {
+    SharedRouting own;
+    SharedRouting usable;  ///< Null leaves the routes for jobs and storage to the prover.
+    std::shared_ptr<const UpDownPaths> paths_for_jobs;  ///< Likewise.
+    std::optional<LftSnapshot> home;
+};
+
+/// The same routing with entries that keep to its turns.
+SharedRouting with_lfts(const UnicastRouting& routing, Lfts lfts);
 
 /// The earlier tables that a search starts from. The arguments must outlive it, and may be null.
 struct Start {
@@ -41,16 +51,16 @@ struct Remarks {
 /// Turns an engine's routings into candidates: it adds the routes for jobs and for excluded parts,
 /// has all verified, and finds the way there from the installed tables.
 struct Prover {
-    /// Work that need not be done again.
+    /// With a preparation, only what differs from its sweep has to be looked at.
     struct Shortcut {
-        const VerifiedBaseline* baseline = nullptr;
-        std::span<const LinkIndex> lost;  ///< Since the baseline.
-        std::shared_ptr<const UpDownPaths> paths_for_jobs;
+        const Preparation* prepared = nullptr;
+        CableLoss loss;  ///< Since that sweep.
     };
 
     /// Nothing, and a notice, if `build` throws or its result has a fault.
     std::optional<Candidate> prove(const Engine& engine, const std::string& name,
-                                   const Repairs::Repair& build, const Shortcut& shortcut) const;
+                                   const std::function<Unproven()>& build,
+                                   const Shortcut& shortcut) const;
     std::optional<Candidate> prove_repair(const Engine& engine, const Repairs::Repair& build) const;
     std::optional<Candidate> route_by(const Engine& engine) const;
 

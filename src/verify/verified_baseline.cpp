@@ -21,24 +21,6 @@ namespace ibweave {
 
 namespace {
 
-bool same_parts(const Fabric& one, const Fabric& other) {
-    const auto switch_as_routed = [](const Switch& node) {
-        return std::pair(node.guid, node.port_count);
-    };
-    const auto endpoint_as_routed = [](const Endpoint& port) {
-        return std::tuple(port.kind, port.attached_switch, port.attached_port);
-    };
-    return std::ranges::equal(one.switches(), other.switches(), {}, switch_as_routed,
-                              switch_as_routed) &&
-           std::ranges::equal(one.endpoints(), other.endpoints(), {}, endpoint_as_routed,
-                              endpoint_as_routed);
-}
-
-bool same_cable(const Link& one, const Link& other) {
-    return one.peer_switch == other.peer_switch && one.peer_port == other.peer_port &&
-           one.rate == other.rate;
-}
-
 class alignas(cache_line) Comparer {
 public:
     Comparer(const VerifiedBaseline& baseline, const Lfts& later, std::span<const LinkIndex> lost)
@@ -91,19 +73,6 @@ VerifiedBaseline::VerifiedBaseline(const Fabric& routed, const LidMap& addresses
       lfts(proven),
       turns(collect_turns(fabric, lids, lfts, workers).value()),
       turns_of_hosts(TransitionGraph::settled(fabric, lids, lfts, {}, workers).turns_of_hosts()) {}
-
-std::optional<std::vector<LinkIndex>> VerifiedBaseline::links_lost(const Fabric& later,
-                                                                   const LidMap& later_lids) const {
-    if (lids != later_lids || !same_parts(fabric, later)) return std::nullopt;
-    std::vector<LinkIndex> lost;
-    for (LinkIndex index = 0; index < fabric.link_count(); ++index) {
-        const Link& was = fabric.links()[index];
-        const Link& is = later.links()[index];
-        if (is.leads_to_switch() && !same_cable(was, is)) return std::nullopt;
-        if (was.leads_to_switch() && !is.leads_to_switch()) lost.push_back(index);
-    }
-    return lost;
-}
 
 Revision VerifiedBaseline::revision(const Lfts& later, std::span<const LinkIndex> lost,
                                     const Workers& workers) const {

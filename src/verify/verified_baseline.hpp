@@ -6,8 +6,6 @@
 #include "verify/revision.hpp"
 #include "verify/turn_set.hpp"
 
-#include <optional>
-
 namespace ibweave {
 
 /// Tables on one VL with their turns, by which later tables can be judged from what differs.
@@ -15,11 +13,6 @@ struct VerifiedBaseline {
     /// All three must outlive it. Throws std::bad_optional_access if an entry leads nowhere.
     VerifiedBaseline(const Fabric& routed, const LidMap& addresses, const Lfts& proven,
                      const Workers& workers);
-
-    /// Both directions of each cable between switches that is gone. Nothing if anything else has
-    /// changed that routing could see.
-    std::optional<std::vector<LinkIndex>> links_lost(const Fabric& later,
-                                                     const LidMap& later_lids) const;
 
     /// `lost` is what links_lost gave. Throws std::invalid_argument unless the tables are of
     /// the same size.

@@ -40,6 +40,9 @@ target_link_libraries(simulator_benchmark PRIVATE test_harness benchmark::benchm
 add_executable(stages_benchmark stages.cpp)
 target_link_libraries(stages_benchmark PRIVATE test_harness)
 
+add_executable(faults_benchmark faults.cpp)
+target_link_libraries(faults_benchmark PRIVATE test_harness)
+
 add_executable(jobs_benchmark jobs.cpp)
 target_link_libraries(jobs_benchmark PRIVATE test_harness)
 

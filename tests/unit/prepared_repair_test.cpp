@@ -1,5 +1,6 @@
 // The repair and the proofs that look only at what changed, beside those that look at everything.
 
+#include "fabric/differences.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/plain_judge.hpp"
@@ -160,7 +161,7 @@ TEST(Revision, FindsPlantedFaultsAndMixesAsTheFullChecksDo) {
         const std::optional<Fabric> degraded = without_some_cables(subnet->fabric(), draw(0U, 2U));
         if (!degraded) return discard_case();
         const VerifiedBaseline baseline(subnet->fabric(), lids, subnet->unicast().lfts, workers);
-        const std::vector<LinkIndex> lost = baseline.links_lost(*degraded, lids).value();
+        const std::vector<LinkIndex> lost = links_lost(subnet->fabric(), *degraded).value();
         OfflineSubnet repairer({}, log_nothing);
         repairer.controller.resume(epoch_of(subnet->state()));
         route_unicast(repairer, *degraded, lids);

@@ -35,23 +35,21 @@ PreparedRepair::PreparedRepair(RepairContext context, const UnicastRouting& rout
       may_omit_cables_(before_.links() == Links::WithoutLateral &&
                        !is_bipartite(before_.request.topology.graph())) {}
 
-bool PreparedRepair::suits(const Topology& later, std::span<const LinkIndex> lost) const {
-    const Fabric& fabric = later.fabric();
-    if (may_omit_cables_ &&
-        later.graph(Links::WithoutLateral) != updown_.graph.without(fabric, lost))
-        return false;
-    return std::ranges::all_of(owners_of(fabric, lost),
-                               [&](SwitchIndex at) { return keeps_its_rank(fabric, at); });
+bool PreparedRepair::keeps_its_order(std::span<const LinkIndex> lost) const {
+    const Ranks& rank = updown_.hierarchy.rank;
+    const auto is_left = [&](LinkIndex link) { return !std::ranges::binary_search(lost, link); };
+    return std::ranges::all_of(owners_of(updown_.fabric, lost), [&](SwitchIndex at) {
+        const auto leads_up = [&](const Bundle& bundle) {
+            return rank[bundle.peer] < rank[at] &&
+                   std::ranges::any_of(updown_.graph.links(bundle), is_left);
+        };
+        return rank[at] == 0 || std::ranges::any_of(updown_.graph.neighbours(at), leads_up);
+    });
 }
 
-bool PreparedRepair::keeps_its_rank(const Fabric& later, SwitchIndex at) const {
-    const Ranks& rank = updown_.hierarchy.rank;
-    const auto is_left = [&](LinkIndex link) { return later.links()[link].leads_to_switch(); };
-    const auto leads_up = [&](const Bundle& bundle) {
-        return rank[bundle.peer] < rank[at] &&
-               std::ranges::any_of(updown_.graph.links(bundle), is_left);
-    };
-    return rank[at] == 0 || std::ranges::any_of(updown_.graph.neighbours(at), leads_up);
+bool PreparedRepair::keeps_its_graph(const Topology& later, std::span<const LinkIndex> lost) const {
+    return !may_omit_cables_ ||
+           later.graph(Links::WithoutLateral) == updown_.graph.without(updown_.fabric, lost);
 }
 
 /// An entry goes bad if its cable is lost, or if the distance or the freedom of either end changes.
@@ -83,14 +81,14 @@ std::vector<std::vector<SwitchIndex>> PreparedRepair::find_suspects(
 
 PreparedRepair::Result PreparedRepair::run(const Request& later,
                                            std::span<const LinkIndex> lost) const {
-    UpDownContext updown(updown_, later, lost);
-    const KnownStart start{installed_, loads_, find_suspects(updown, lost)};
-    UnicastRouting routing = before_.repair(updown, Reach::Overloads, &start);
+    auto updown = std::make_shared<const UpDownContext>(updown_, later, lost);
+    const KnownStart start{installed_, loads_, find_suspects(*updown, lost)};
+    UnicastRouting routing = before_.repair(*updown, Reach::Overloads, &start);
     // The hosts' positions take long to find, and choose nothing while each has one LID.
     if (later.lids.lmc() > 0)
         routing.path_selection = select_by_separation(
             later.fabric, later.topology.hierarchy(before_.order, before_.links()).host_switches);
-    return {std::move(routing), std::make_shared<const UpDownPaths>(std::move(updown.paths))};
+    return {std::move(routing), std::move(updown)};
 }
 
 }  // namespace ibweave

@@ -16,20 +16,23 @@ public:
     static std::unique_ptr<PreparedRepair> after(RepairContext context,
                                                  const UnicastRouting& routing);
 
-    bool suits(const Topology& later, std::span<const LinkIndex> lost) const;
+    /// Whether each switch still has a cable up, so that the order holds.
+    bool keeps_its_order(std::span<const LinkIndex> lost) const;
+
+    /// Whether the cables that count as lateral are those that did.
+    bool keeps_its_graph(const Topology& later, std::span<const LinkIndex> lost) const;
 
     struct Result {
         UnicastRouting routing;
-        std::shared_ptr<const UpDownPaths> paths;  ///< The steps that it may take.
+        std::shared_ptr<const UpDownContext> updown;  ///< The steps that are left.
     };
 
-    /// Only if it suits. Threads may run it side by side.
+    /// Only if it keeps both. Threads may run it side by side.
     Result run(const Request& later, std::span<const LinkIndex> lost) const;
 
 private:
     PreparedRepair(RepairContext context, const UnicastRouting& routing);
 
-    bool keeps_its_rank(const Fabric& later, SwitchIndex at) const;
     std::vector<std::vector<SwitchIndex>> find_suspects(const UpDownContext& later,
                                                         std::span<const LinkIndex> lost) const;
 

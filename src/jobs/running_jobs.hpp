@@ -1,0 +1,39 @@
+#pragma once
+
+#include "jobs/link_load.hpp"
+#include "unicast/balance/up_down_context.hpp"
+
+namespace ibweave {
+
+/// The routes of the running jobs and their loads, set aside for when cables are lost.
+class RunningJobs {
+public:
+    /// `installed` is what balance_jobs has made of `base`. All must outlive it.
+    RunningJobs(const LoadModel& model, std::span<const Job> jobs, const Lfts& base,
+                const Lfts& installed);
+
+    /// The same over a `repaired` base, once the links are `lost` and the steps of `updown` are
+    /// left. Each job keeps the routes that are still legal. Threads may call it side by side.
+    Lfts mend(const UpDownContext& updown, const Lfts& repaired,
+              std::span<const LinkIndex> lost) const;
+
+private:
+    class Mender;
+
+    struct User {
+        std::uint32_t job;
+        std::uint32_t receiver;
+    };
+
+    void count_loads(const WeightedJob& job, const JobParcels::Receiver& receiver,
+                     std::span<const Port> column);
+
+    LoadModel model_;
+    const Lfts& base_;
+    const Lfts& installed_;
+    std::vector<WeightedJob> jobs_;
+    std::vector<std::vector<User>> users_;  ///< By LID.
+    std::vector<LinkLoad> loads_;
+};
+
+}  // namespace ibweave
