@@ -18,6 +18,14 @@ struct Delta {
                               : SnapshotView(state->installed, fabric.whole()).change().removed;
     }
 
+    /// The same once these usable links, which the state had, are lost too.
+    Delta after_losing(std::span<const LinkIndex> lost) const {
+        Delta later = *this;
+        for (const LinkIndex link : lost) later.known_links[link] = false;
+        later.usable.removed = later.from_home.removed = later.has_lost_cables = true;
+        return later;
+    }
+
     bool has_new_capacity() const { return usable.better() || usable.slower; }
 
     CablingChange usable;           ///< A drain counts as a loss here.

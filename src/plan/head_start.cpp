@@ -13,7 +13,8 @@ bool are_routed_alike(const Request& one, const Request& other) {
 }
 
 bool is_for(const Past& past, const Preparation* prepared) {
-    return prepared != nullptr && prepared->sweep == past.sweep && past.read == nullptr;
+    return prepared != nullptr && prepared->sweep == past.sweep &&
+           past.state == past.sweep->state() && past.read == nullptr;
 }
 
 Unproven mend_layers(const Scene& scene, const Preparation& prepared, const CableLoss& loss) {

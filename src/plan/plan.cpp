@@ -137,7 +137,10 @@ struct Draft {
 
 Draft draft(const Past& before, std::unique_ptr<const Scene> scene, const Intent& intent,
             const Algorithms& algorithms, HeadStart head_start, const Log& log) {
-    const Start start(scene->usable, before.state.get(), before.trees, before.read);
+    const Start start =
+        head_start.loss
+            ? Start(scene->usable, *head_start.preparation, before.trees, *head_start.loss)
+            : Start(scene->usable, before.state.get(), before.trees, before.read);
     Remarks remarks{log};
     const Prover prover{*scene, algorithms, start, remarks};
     const bool only_jobs_differ = head_start.last != nullptr;

@@ -7,10 +7,13 @@ std::shared_ptr<const Preparation> prepare_for_faults(std::shared_ptr<const Swee
     const Request& request = scene.request;
     const ProvenLfts& lfts = sweep->lfts();
     if (scene.read) return nullptr;
-    auto repair = lfts.engine->prepare_repair(request, *lfts.own, *sweep->state());
+    const UnicastState& state = *sweep->state();
+    auto repair = lfts.engine->prepare_repair(request, *lfts.own, state);
     if (!repair) return nullptr;
     Preparation prepared{
         .sweep = std::move(sweep),
+        .delta = {&state, scene.usable},
+        .in_switches = {state.in_switches(), *scene.fabric},
         .repair = std::move(repair),
         .of_usable = {request.fabric, request.lids, lfts.usable->lfts, request.workers}};
     if (lfts.usable != lfts.own && scene.traffic.storage.empty())

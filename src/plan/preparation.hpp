@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jobs/running_jobs.hpp"
+#include "plan/delta.hpp"
 #include "plan/epoch.hpp"
 #include "verify/verified_baseline.hpp"
 
@@ -9,9 +10,9 @@ namespace ibweave {
 /// Most of the work of the sweep after `sweep`, should that find only that cables are lost. It
 /// never changes, so threads can share it.
 struct Preparation {
-    const VerifiedBaseline& whole_baseline() const { return of_whole ? *of_whole : of_usable; }
-
     std::shared_ptr<const Sweep> sweep;
+    Delta delta;  ///< Of its own fabric.
+    SnapshotView in_switches;
     std::unique_ptr<const PreparedRepair> repair;
     std::optional<RunningJobs> jobs;  ///< Nothing unless routes were moved, and only for jobs.
     VerifiedBaseline of_usable;

@@ -134,6 +134,14 @@ Start::Start(const UsableFabric& usable, const UnicastState* earlier,
     if (state != nullptr || read != nullptr) installed.emplace(usable.whole(), state, trees, read);
 }
 
+Start::Start(const UsableFabric& usable, const Preparation& prepared,
+             const StoredTrees& earlier_trees, const CableLoss& loss)
+    : state(prepared.sweep->state().get()),
+      trees(earlier_trees),
+      delta(prepared.delta.after_losing(loss.usable)),
+      installed(std::in_place, usable.whole(), state, trees, nullptr,
+                SnapshotView(prepared.in_switches, usable.whole(), loss.whole)) {}
+
 std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& name,
                                        const std::function<Unproven()>& build,
                                        const Shortcut& shortcut) const {

@@ -35,6 +35,10 @@ struct Start {
     Start(const UsableFabric& usable, const UnicastState* earlier, const StoredTrees& earlier_trees,
           const ReadTables* read);
 
+    /// The same, from what is prepared for the `loss`.
+    Start(const UsableFabric& usable, const Preparation& prepared, const StoredTrees& earlier_trees,
+          const CableLoss& loss);
+
     const UnicastState* state;
     const StoredTrees& trees;
     Delta delta;

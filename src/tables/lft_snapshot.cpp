@@ -73,6 +73,18 @@ SnapshotView::SnapshotView(const LftSnapshot& snapshot, const Fabric& fabric)
     compare_cables();
 }
 
+SnapshotView::SnapshotView(const SnapshotView& earlier, const Fabric& later,
+                           std::span<const LinkIndex> lost)
+    : snapshot_(earlier.snapshot_),
+      fabric_(later),
+      rows_(earlier.rows_),
+      runs_(earlier.runs_),
+      known_links_(earlier.known_links_),
+      change_(earlier.change_) {
+    for (const LinkIndex link : lost) known_links_[link] = false;
+    change_.removed |= !lost.empty();
+}
+
 void SnapshotView::compare_cables() {
     std::size_t stored = 0;
     for (const LftSnapshot::Switch& known : snapshot_.switches) stored += known.cables.size();

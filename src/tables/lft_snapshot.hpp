@@ -72,6 +72,9 @@ class SnapshotView {
 public:
     SnapshotView(const LftSnapshot& snapshot, const Fabric& fabric);
 
+    /// From the view of the same fabric before it `lost` some links, all of which were known.
+    SnapshotView(const SnapshotView& earlier, const Fabric& later, std::span<const LinkIndex> lost);
+
     /// no_index for a switch that is not in the snapshot.
     LftSnapshot::Row row_of(SwitchIndex at) const { return rows_[at]; }
 

@@ -20,10 +20,11 @@ bool are_of_another_engine(const Fabric& fabric, const Lfts& read, const Lfts& r
 }  // namespace
 
 InstalledTables::InstalledTables(const Fabric& fabric, const UnicastState* state,
-                                 const StoredTrees& trees, const ReadTables* read)
-    : fabric_(fabric), read_(read) {
+                                 const StoredTrees& trees, const ReadTables* read,
+                                 std::optional<SnapshotView> view)
+    : fabric_(fabric), read_(read), view_(std::move(view)) {
     if (state != nullptr) {
-        view_.emplace(state->in_switches(), fabric);
+        if (!view_) view_.emplace(state->in_switches(), fabric);
         vls_ = vls_on(fabric, state->vls_in_switches());
         if (read != nullptr && vls_.count > 1 &&
             are_of_another_engine(fabric, read->lfts, view_->lfts()))

@@ -25,8 +25,9 @@ struct Update {
 /// may be null. All that it is given must outlive it.
 class InstalledTables {
 public:
+    /// `view` is of the state's tables in the switches, if that is at hand.
     InstalledTables(const Fabric& fabric, const UnicastState* state, const StoredTrees& trees,
-                    const ReadTables* read);
+                    const ReadTables* read, std::optional<SnapshotView> view = {});
 
     bool has_inactive_links() const { return has_inactive_links_; }
     const TreesOnSls& trees() const { return trees_; }

@@ -14,6 +14,8 @@
 
 #include <algorithm>
 
+#include "support/sequences.hpp"
+
 namespace ibweave {
 
 namespace {
@@ -34,24 +36,18 @@ public:
         }
     }
 
-    /// A channel on a cycle, or no_index. It starts from the links for which `is_start` is true.
-    template <typename IsStart>
-    ChannelIndex run(IsStart is_start) {
+    /// A channel on a cycle, or no_index.
+    ChannelIndex run() {
         for (unsigned vl = 0; vl < turns_.vls(); ++vl) {
             for (LinkIndex link = 0; link < fabric_.link_count(); ++link) {
                 const Channel start{link, static_cast<Vl>(vl)};
-                if (!is_start(link) || level[index_of(start)] != unseen ||
-                    !fabric_.links()[link].leads_to_switch())
+                if (level[index_of(start)] != unseen || !fabric_.links()[link].leads_to_switch())
                     continue;
                 if (const ChannelIndex on_cycle = search_from(start); on_cycle != no_index)
                     return on_cycle;
             }
         }
         return no_index;
-    }
-
-    ChannelIndex run() {
-        return run([](LinkIndex) { return true; });
     }
 
     std::vector<std::uint32_t> level;
@@ -138,13 +134,9 @@ Dependencies::Dependencies(const Fabric& fabric, TurnSet turns)
     cycle_ = number_channels();
 }
 
-Dependencies::Dependencies(const Fabric& fabric, TurnSet turns, const TurnSet& proven)
-    : fabric_(&fabric), turns_(std::move(turns)) {
-    const ChannelIndex on_cycle = ChannelSearch(*fabric_, turns_).run([&](LinkIndex link) {
-        return !std::ranges::equal(turns_.ports_after(link, {}, {}),
-                                   proven.ports_after(link, {}, {}));
-    });
-    if (on_cycle != no_index) cycle_ = shortest_cycle_through(on_cycle);
+std::vector<ChannelIndex> Dependencies::last_first() const {
+    return sorted_indices(level_.size(), std::greater{},
+                          [&](ChannelIndex channel) { return level_[channel]; });
 }
 
 Cycle Dependencies::cycle_with(std::span<const Turn> turns) const {

@@ -46,8 +46,13 @@ public:
     /// Turns from or onto a port that leads to no switch are in no cycle, and count for nothing.
     Dependencies(const Fabric& fabric, TurnSet turns);
 
-    /// Searches only from the turns that `proven` lacks, which has no cycle. Both are on one VL.
-    Dependencies(const Fabric& fabric, TurnSet turns, const TurnSet& proven);
+    /// For turns that are known to close no cycle. They are numbered only if more are added.
+    struct Acyclic {};
+    Dependencies(const Fabric& fabric, TurnSet turns, Acyclic /*known*/)
+        : fabric_(&fabric), turns_(std::move(turns)) {}
+
+    /// All channels, each after those that it waits for. Only if there is no cycle.
+    std::vector<ChannelIndex> last_first() const;
 
     /// Empty if there is none.
     const Cycle& cycle() const { return cycle_; }

@@ -7,8 +7,9 @@
 // prepared_repair_test.cpp holds them against each other.
 
 #include "tables/lfts.hpp"
-#include "verify/turn_set.hpp"
+#include "verify/channel_heights.hpp"
 
+#include <memory>
 #include <vector>
 
 namespace ibweave {
@@ -28,7 +29,8 @@ struct Revision {
     const Lfts& before;
     const TurnSet& turns_before;
     const TurnSet& turns_of_hosts_before;
-    std::vector<RevisedLid> lids;  ///< In order.
+    std::shared_ptr<const ChannelHeights> heights;  ///< Of `turns_before`.
+    std::vector<RevisedLid> lids;                   ///< In order.
 };
 
 }  // namespace ibweave

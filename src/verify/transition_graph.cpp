@@ -156,8 +156,11 @@ private:
             const LinkIndex link = transition_.active_link(at, here[at]);
             if (link == no_index) continue;
             reach(transition_.peer_[link]);
-            for (const std::span<const Port> there : versions)
-                turns.first_vl().insert_if_room(link, there[transition_.peer_[link]]);
+            for (const std::span<const Port> there : versions) {
+                const Turn turn{link, there[transition_.peer_[link]]};
+                if (turn.out != transition_.fabric_->links()[link].peer_port)
+                    transition_.insert(turn, turns);
+            }
         }
     }
 
@@ -193,6 +196,7 @@ TransitionGraph TransitionGraph::settled(const Fabric& fabric, const LidMap& lid
 
 void TransitionGraph::add_unicast(const LidMap& lids, const Lfts& before, const Lfts& after,
                                   const Workers& workers, std::span<const SickSwitch> sick) {
+    heights_.reset();
     const std::optional<Lfts> unconfirmed = with_unconfirmed_entries(after, sick);
     const Lfts& other = unconfirmed ? *unconfirmed : after;
     const std::vector<bool> sources = sources_of_data(*fabric_, sick);
@@ -207,12 +211,18 @@ void TransitionGraph::add_unicast(const LidMap& lids, const Lfts& before, const 
 }
 
 void TransitionGraph::add_revision(const Revision& revision, const Lfts& after) {
-    of_hosts_.insert_all(revision.turns_of_hosts_before);
-    of_others_.insert_all(revision.turns_before);
+    of_hosts_ = revision.turns_of_hosts_before;
+    of_others_ = revision.turns_before;
+    heights_ = revision.heights;
     RevisionTracer tracer(*this);
     for (const RevisedLid& revised : revision.lids)
         tracer.trace(revised, {revision.before.column(revised.lid), after.column(revised.lid)});
-    forbid_turning_back();
+}
+
+inline void TransitionGraph::insert(Turn turn, TurnSet& turns) {
+    if (!turns.insert_if_new(turn) || !heights_ || heights_->leads_down(*fabric_, turn)) return;
+    climbers_.push_back(turn);
+    if (&turns == &of_hosts_) climbers_of_hosts_.push_back(turn);
 }
 
 void TransitionGraph::add_on_one_vl(const Lfts& before, const Lfts& after,
@@ -249,7 +259,7 @@ void TransitionGraph::forbid_turning_back() {
 
 void TransitionGraph::add_tree(const MulticastTree& before, const MulticastTree& after,
                                unsigned sl) {
-    for (const Turn turn : turns_of_tree(before, after, sl)) of_hosts_.insert(turn);
+    for (const Turn turn : turns_of_tree(before, after, sl)) insert(turn, of_hosts_);
 }
 
 std::vector<Turn> TransitionGraph::turns_of_tree(const MulticastTree& before,
@@ -274,6 +284,13 @@ std::vector<Turn> TransitionGraph::turns_of_tree(const MulticastTree& before,
 }
 
 TransitionSafety TransitionGraph::safety() const {
+    if (heights_) {
+        if (!heights_->have_a_cycle(*fabric_, std::array{&of_hosts_, &of_others_}, climbers_))
+            return TransitionSafety::Safe;
+        return heights_->have_a_cycle(*fabric_, std::array{&of_hosts_}, climbers_of_hosts_)
+                   ? TransitionSafety::Unsafe
+                   : TransitionSafety::SafeForHosts;
+    }
     TurnSet all = of_hosts_;
     all.insert_all(of_others_);
     if (!has_cycle(*fabric_, all)) return TransitionSafety::Safe;

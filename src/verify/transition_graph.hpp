@@ -34,8 +34,8 @@ public:
     /// and one whose LFT is not known may send its neighbours any packet.
     void add_unicast(const LidMap& lids, const Lfts& before, const Lfts& after,
                      const Workers& workers, std::span<const SickSwitch> sick = {});
-    /// The same from the changes alone. Hosts' packets also count beyond a lost cable, where
-    /// some may still be.
+    /// The same from the changes alone, for a graph that is still empty. Hosts' packets also count
+    /// beyond a lost cable, where some may still be.
     void add_revision(const Revision& revision, const Lfts& after);
 
     /// A tree's cables all count, active or not.
@@ -60,6 +60,7 @@ private:
                        const Workers& workers);
 
     void forbid_turning_back();
+    void insert(Turn turn, TurnSet& turns);
 
     const Fabric* fabric_;
     std::vector<bool> active_;
@@ -68,6 +69,11 @@ private:
     std::vector<SwitchIndex> peer_;  ///< By link; no_index unless it is active.
     TurnSet of_hosts_;
     TurnSet of_others_;  ///< It may repeat some of those.
+
+    // While all turns are a baseline's or were added one by one: those that do not lead down.
+    std::shared_ptr<const ChannelHeights> heights_;
+    std::vector<Turn> climbers_of_hosts_;
+    std::vector<Turn> climbers_;
 };
 
 }  // namespace ibweave

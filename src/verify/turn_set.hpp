@@ -31,6 +31,12 @@ public:
 
     bool contains(Turn turn) const { return (words_[word_of(turn)] & bit_of(turn)) != 0; }
     void insert(Turn turn) { words_[word_of(turn)] |= bit_of(turn); }
+    /// False if it was there, or if no switch has such a port.
+    bool insert_if_new(Turn turn) {
+        if (number(turn.out) / word_bits >= words_per_link_ || contains(turn)) return false;
+        insert(turn);
+        return true;
+    }
     void erase(Turn turn) { words_[word_of(turn)] &= ~bit_of(turn); }
     void insert_all(const TurnSet& other);
 

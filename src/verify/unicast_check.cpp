@@ -159,6 +159,7 @@ std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids, c
 std::optional<TurnSet> collect_revised_turns(const Fabric& fabric, const LidMap& lids,
                                              const Lfts& lfts, const Revision& revision) {
     TurnSet turns = revision.turns_before;
+    std::vector<Turn> climbers;
     for (const RevisedLid& revised : revision.lids) {
         const EndpointIndex owner = lids.owner(revised.lid);
         if (owner == no_index) continue;
@@ -169,9 +170,13 @@ std::optional<TurnSet> collect_revised_turns(const Fabric& fabric, const LidMap&
             if (at == port.attached_switch) continue;
             const SwitchIndex next = fabric.link_at(at, column[at]).peer_switch;
             if (next == no_index) return std::nullopt;
-            turns.first_vl().insert_if_room(fabric.link_index(at, column[at]), column[next]);
+            const Turn turn{fabric.link_index(at, column[at]), column[next]};
+            if (turns.insert_if_new(turn) && !revision.heights->leads_down(fabric, turn))
+                climbers.push_back(turn);
         }
     }
+    if (revision.heights->have_a_cycle(fabric, std::array{&std::as_const(turns)}, climbers))
+        return std::nullopt;
     return turns;
 }
 

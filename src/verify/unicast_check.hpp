@@ -16,7 +16,8 @@ namespace ibweave {
 std::optional<TurnSet> collect_turns(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
                                      const Workers& workers);
 
-/// The same from a revision's switches alone. It includes all the turns from before.
+/// The same from a revision's switches alone. It includes all the turns from before, and is
+/// also nothing if they close a cycle.
 std::optional<TurnSet> collect_revised_turns(const Fabric& fabric, const LidMap& lids,
                                              const Lfts& lfts, const Revision& revision);
 

@@ -10,7 +10,7 @@ namespace ibweave {
 
 /// Tables on one VL with their turns, by which later tables can be judged from what differs.
 struct VerifiedBaseline {
-    /// All three must outlive it. Throws std::bad_optional_access if an entry leads nowhere.
+    /// All three must outlive it. Throws unless the tables are sound.
     VerifiedBaseline(const Fabric& routed, const LidMap& addresses, const Lfts& proven,
                      const Workers& workers);
 
@@ -24,6 +24,8 @@ struct VerifiedBaseline {
     const Lfts& lfts;
     TurnSet turns;
     TurnSet turns_of_hosts;  ///< Those that the packets of hosts take.
+    std::shared_ptr<const ChannelHeights> heights;
+    std::vector<std::uint32_t> entries_on_link;
 };
 
 }  // namespace ibweave

@@ -48,9 +48,9 @@ std::optional<Dependencies> prove_without_following(const Fabric& fabric, const 
                                        ? collect_revised_turns(fabric, lids, lfts, *revision)
                                        : collect_turns(fabric, lids, lfts, workers);
     if (!turns) return std::nullopt;
-    Dependencies dependencies =
-        revision != nullptr ? Dependencies(fabric, std::move(*turns), revision->turns_before)
-                            : Dependencies(fabric, std::move(*turns));
+    if (revision != nullptr)
+        return Dependencies(fabric, std::move(*turns), Dependencies::Acyclic{});
+    Dependencies dependencies(fabric, std::move(*turns));
     return dependencies.cycle().empty() ? std::optional(std::move(dependencies)) : std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 #include "harness/fabrics.hpp"
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
+#include "harness/scheduler.hpp"
 #include "topology/updown/hierarchy.hpp"
 #include "topology/updown/up_down_paths.hpp"
 #include "verify/verified_baseline.hpp"
@@ -27,10 +28,11 @@ std::optional<Fabric> without_some_cables(const Fabric& fabric, unsigned count) 
 
 /// Two subnets that see the same faults, of which one prepares for them.
 struct PreparedAndNot {
-    PreparedAndNot(const Fabric& fabric, const Settings& settings)
+    PreparedAndNot(const Fabric& fabric, const Settings& settings, const std::vector<std::string>& drains = {})
         : lids(fresh_lids(fabric, settings)),
           prepared(settings, [this](Notice, const std::string& line) { log += line; }),
           plain(settings, log_nothing) {
+        prepared.intent.drains = plain.intent.drains = drains;
         route_unicast(prepared, fabric, lids);
     }
 
@@ -92,6 +94,88 @@ TEST(PreparedRepair, EqualsTheOneFromMemoryOnAnyFabric) {
     });
 }
 
+TEST(PreparedRepair, EqualsTheOneFromMemoryUnderDrains) {
+    check_property(80, [] {
+        const Fabric whole(draw_fabric());
+        const std::vector<LinkIndex> cables = cables_between_switches(whole);
+        if (cables.empty()) return discard_case();
+        std::vector<std::string> drains{drain_name(whole, cables[draw<std::size_t>(0, cables.size() - 1)])};
+        if (const SwitchIndex at = draw(0U, whole.switch_count() - 1); whole.hosts_on(at) == 0)
+            drains.push_back(drain_name(whole, whole.link_index(at, management_port)));
+        PreparedAndNot both(whole, with_lmc(draw(0U, 1U)), drains);
+        const std::optional<Fabric> degraded = without_some_cables(whole, draw(1U, 2U));
+        if (!degraded) return discard_case();
+        both.sweep(*degraded);
+        both.expect_the_same();
+        EXPECT_EQ(both.prepared.state().installed, both.plain.state().installed);
+    });
+}
+
+TEST(PreparedRepair, MendsJobsUnderDrainsSoThatTheNextSweepChangesNothing) {
+    const Inventory tree = mport(8, 3, {.scramble = true});
+    const Fabric whole(tree);
+    unsigned taken = 0;
+    std::pair<double, double> paces_lost;
+    for (unsigned seed = 1; seed <= 20; ++seed) {
+        Scheduler scheduler(whole, seed);
+        scheduler.run(40);
+        PreparedAndNot both(whole, {.jobs = scheduler.jobs()}, {"L3-00005", "L2-00009:6"});
+        const Fabric degraded(degrade(tree, {.dead_links = 1 + seed % 2, .seed = seed}));
+        if (!both.sweep(degraded)) continue;
+        ++taken;
+        EXPECT_TRUE(both.prepared.last().lfts().own->lfts == both.plain.last().lfts().own->lfts);
+        PlainJudge judge(degraded);
+        judge.send_unicast(both.lids, both.prepared.unicast().lfts);
+        EXPECT_TRUE(judge.finds_all_sound());
+        const auto [ring, all_to_all] = pace_under(both.prepared, *scheduler.jobs());
+        const auto [best_ring, best_all_to_all] = pace_under(both.plain, *scheduler.jobs());
+        paces_lost.first += best_ring - ring;
+        paces_lost.second += best_all_to_all - all_to_all;
+
+        const Lfts mended = both.prepared.unicast().lfts;
+        both.sweep(degraded);
+        EXPECT_TRUE(both.prepared.unicast().lfts == mended);
+        EXPECT_TRUE(both.plain.unicast().lfts == mended);
+    }
+    ASSERT_GT(taken, 10U);
+    EXPECT_LT(std::max(paces_lost.first, paces_lost.second) / taken, 0.02);
+}
+
+TEST(PreparedRepair, IsNotForOtherDrainsOrForTheLossOfADrainedCable) {
+    const Fabric whole(mport(8, 3));
+    const LinkIndex drained = whole.link_index(switch_named(whole, "L2-00009"), Port{6});
+    const LinkIndex other = whole.link_index(switch_named(whole, "L2-00013"), Port{2});
+    for (const auto& [lost, drains, is_prepared] :
+         std::vector<std::tuple<LinkIndex, std::vector<std::string>, bool>>{
+             {other, {"L2-00009:6"}, true},
+             {other, {"L2-00009:7"}, false},
+             {other, {}, false},
+             {drained, {"L2-00009:6"}, false}}) {
+        PreparedAndNot both(whole, {}, {"L2-00009:6"});
+        both.prepared.intent.drains = both.plain.intent.drains = drains;
+        EXPECT_EQ(both.sweep(whole.without_cable(lost)), is_prepared);
+        EXPECT_TRUE(both.prepared.unicast().lfts == both.plain.unicast().lfts);
+    }
+}
+
+TEST(Overlay, LeavesItsOriginalAloneAndOutlivesIt) {
+    auto original = std::make_unique<Lfts>(3, Lid{4});
+    original->column(Lid{2})[1] = Port{7};
+    const Lfts before = *original;
+    Lfts first = original->overlay();
+    first.column(Lid{2})[0] = Port{5};
+    Lfts second = first.overlay();
+    second.column(Lid{2})[1] = Port{9};
+    EXPECT_TRUE(*original == before);
+    EXPECT_EQ(first.entry(1, Lid{2}), Port{7});
+
+    original.reset();
+    first = Lfts(1, Lid{1});
+    Lfts wanted = before;
+    std::ranges::copy(std::array{Port{5}, Port{9}}, wanted.column(Lid{2}).begin());
+    EXPECT_TRUE(second == wanted);
+}
+
 TEST(PreparedRepair, IsNotForOtherChanges) {
     const Inventory tree = mport(8, 3, {.dead_links = 1});
     Inventory slower = degrade(tree, {.dead_links = 1});
@@ -128,7 +212,8 @@ TEST(PreparedRepair, ApproachesEqualFreshOnes) {
         const Fabric whole(draw_fabric());
         const std::optional<Fabric> degraded = without_some_cables(whole, draw(1U, 3U));
         if (!degraded) return discard_case();
-        const SwitchGraph graph = SwitchGraph(*degraded);
+        const SwitchGraph graph = SwitchGraph(whole).without(whole, links_lost(whole, *degraded).value());
+        ASSERT_EQ(graph, SwitchGraph(*degraded));
         const std::vector<std::uint32_t> rank = find_hierarchy(*degraded, graph, workers).rank;
         std::vector<SwitchIndex> cable_ends;
         for (LinkIndex link = 0; link < whole.link_count(); ++link) {
