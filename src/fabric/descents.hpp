@@ -10,6 +10,10 @@ namespace ibweave {
 enum class Descents : std::uint8_t {
     All,
     Needed,  ///< Only those of a switch that has no other shortest step.
+
+    /// None into a switch with hosts, unless the first switch has no other way down. The switches
+    /// above it take longer ways instead.
+    SparingHosts,
 };
 
 }  // namespace ibweave

@@ -112,8 +112,9 @@ std::optional<Adoption> adopt_read_lfts(const Prover& prover, const ReadTables& 
                                 Start(scene.usable, guess.get(), trees, &read), unheard, true})};
     };
     Adoption best = repair_under(Descents::All);
-    if (best.kept.entries_changed() > 0) {
-        Adoption other = repair_under(Descents::Needed);
+    for (const Descents descents : {Descents::Needed, Descents::SparingHosts}) {
+        if (best.kept.entries_changed() == 0) break;
+        Adoption other = repair_under(descents);
         if (other.kept.entries_changed() < best.kept.entries_changed()) best = std::move(other);
     }
     if (!is_worth_keeping(scene.request, best.kept, proposed)) return std::nullopt;

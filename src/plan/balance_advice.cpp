@@ -20,6 +20,10 @@ constexpr double far_above_bound = 2;
 /// From this many times the load of a host's cable, LFTs at the bound can differ much in bandwidth.
 constexpr double throttling_load = 4;
 
+/// After new switches have come. A fabric that is switched on in waves is then still idle, so a
+/// rebalance costs little.
+constexpr double gain_worth_a_rebalance_after_growth = 1.025;
+
 /// Nothing if it is at least `enough`.
 std::optional<double> bound_below(double enough, const LoadModel& model) {
     const double bound =
@@ -43,21 +47,24 @@ Lfts fresh_lfts(const Sweep& sweep, const Algorithms& algorithms, const std::sto
 }
 
 /// Returns whether it has warned. LFTs near the bound are spared the fresh routing, unless they
-/// `are_inherited` from another process, which may have been an earlier release.
-bool advise_rebalance(const Request& request, const UnicastRouting& routing, bool are_inherited,
+/// `are_inherited` from another process, which may have been an earlier release, or the fabric has
+/// grown.
+bool advise_rebalance(const Request& request, const ProvenLfts& lfts, bool are_inherited,
                       const std::function<Lfts()>& route_afresh, const Log& log) {
+    const UnicastRouting& routing = *lfts.own;
     const double peak = routing.load.peak;
     const bool may_lack_bandwidth =
-        are_inherited && peak > throttling_load * request.fabric.host_count();
+        lfts.has_grown || (are_inherited && peak > throttling_load * request.fabric.host_count());
     if (!may_lack_bandwidth && !bound_below(peak / clearly_more, request)) return false;
 
     const Quality now = measure_quality(request, routing.lfts);
     const Quality fresh = measure_quality(request, route_afresh());
+    const double gain_due = lfts.has_grown ? gain_worth_a_rebalance_after_growth : clearly_more;
     std::string gain;
     if (now.peak_load > clearly_more * fresh.peak_load)
         gain = fmt::format("lower the load on the busiest link from {:.0f} to {:.0f}",
                            now.peak_load, fresh.peak_load);
-    else if (fresh.bandwidth > clearly_more * now.bandwidth && !fresh.is_worse_than(now))
+    else if (fresh.bandwidth > gain_due * now.bandwidth && !fresh.is_worse_than(now))
         gain = fmt::format("raise the bandwidth of random permutations from {:.3f} to {:.3f}",
                            now.bandwidth, fresh.bandwidth);
     if (!gain.empty())
@@ -98,8 +105,9 @@ void advise_on_lfts(const Review& review, const Request& request,
     const bool is_new = is_first || !lfts.repaired;
     if (is_new) warn_if_sls_are_at_risk(*lfts.own, log);
     if (!load.is_known() || awaits_hosts) return;
-    if (!is_new && (!has_changed || load.peak <= request.fabric.host_count())) return;
-    if (lfts.repaired && advise_rebalance(request, *lfts.own, is_first, afresh, log)) return;
+    if (!is_new && !lfts.has_grown && (!has_changed || load.peak <= request.fabric.host_count()))
+        return;
+    if (lfts.repaired && advise_rebalance(request, lfts, is_first, afresh, log)) return;
     if (is_new) warn_if_far_above_bound(request, load.peak, log);
 }
 

@@ -4,46 +4,84 @@
 #include <algorithm>
 
 #include "metrics/quality.hpp"
+#include "plan/new_cables.hpp"
 #include "plan/repair_choice.hpp"
+#include "plan/waypoints.hpp"
 
 namespace ibweave {
 
 namespace {
 
+/// Of a grid's switches, while only faults have taken some.
+constexpr double least_share_present = 0.9;
+
 Engines engines_of(const Prover& prover) {
     return engines_to_try(prover.scene.settings.engine, prover.algorithms.engines);
 }
 
-void mark_as_repair(const Start& start, Candidate& candidate) {
+/// Whether so many switches of a known grid are absent that they must be switched off.
+bool awaits_its_grid(const Prover& prover, const UnicastState& state) {
+    return state.grid && prover.scene.request.fabric.switch_count() <
+                             least_share_present * static_cast<double>(state.grid->places.size());
+}
+
+void mark_as_repair(const Prover& prover, Candidate& candidate) {
+    const Start& start = prover.start;
     const Engine& engine = *candidate.engine;
     const bool is_fixed = engine.traits().has_fixed_routes;
     candidate.repaired = !is_fixed || engine.has_made(*start.state);
     // Cables that the home routes never knew are given routes, which are home from now on.
     candidate.keeps_home = !is_fixed && !start.delta.from_home.better();
+    candidate.has_grown = has_grown(prover);
 }
 
-/// The result has its stages.
+/// With a `head_start`, each engine may try a repair first.
+std::optional<Candidate> first_sound(const Prover& prover, std::span<const Engine* const> engines,
+                                     HeadStart* head_start, std::vector<std::string> reasons = {});
+
+/// The result has its stages. A fabric that has grown may have come to suit another engine.
 std::optional<Candidate> repair_by(const Prover& prover, const Engine& engine,
                                    HeadStart& head_start) {
+    const auto route_fresh = [&] {
+        return has_grown(prover) && !awaits_its_grid(prover, *prover.start.state)
+                   ? first_sound(prover, engines_of(prover), nullptr)
+                   : prover.route_by(engine);
+    };
     const auto attempt = [&](Faults&) {
-        std::optional<Candidate> best =
-            choose_repair(prover, engine, run_prepared_repair(prover, engine, head_start));
+        std::optional<Candidate> best = choose_repair(
+            prover, engine, run_prepared_repair(prover, engine, head_start), route_fresh);
         if (!best) return best;
         prover.disturbance(*best);
-        mark_as_repair(prover.start, *best);
+        mark_as_repair(prover, *best);
         if (prover.is_forced()) best->disturbance_avoided = 0;
         return best;
     };
     return prover.unless_it_fails("a repair", attempt).value_or(std::nullopt);
 }
 
-/// With a `head_start`, each engine may try a repair first.
+/// Routes on one VL are safe whichever SLs their paths get, which keeps the way back to dimension
+/// order open. Fixed routes would take what is left for another grid, and forget the whole.
+std::optional<Candidate> stand_in(const Prover& prover, const Engine& engine) {
+    if (engine.traits().has_fixed_routes)
+        return prover.scene.settings.engine == auto_engine ? std::nullopt : prover.route_by(engine);
+    Request request = prover.scene.request;
+    request.vls = 1;
+    return prover.prove_repair(engine, [&] { return engine.route(request); });
+}
+
+/// Fixed routes for what is left of a fabric would take the place of the home routes for all of it.
+bool would_lose_the_home_routes(const Start& start, const Engine& engine) {
+    return engine.traits().has_fixed_routes && !engine.has_made(*start.state) &&
+           !start.state->grid && start.state->home && !start.delta.from_home.better();
+}
+
 std::optional<Candidate> first_sound(const Prover& prover, std::span<const Engine* const> engines,
-                                     HeadStart* head_start, std::vector<std::string> reasons = {}) {
+                                     HeadStart* head_start, std::vector<std::string> reasons) {
     const UnicastState* state = head_start != nullptr ? prover.start.state : nullptr;
     for (const Engine* engine : engines) {
         const std::string name = fmt::format("engine {}", engine->name());
         if (prover.scene.settings.engine == auto_engine) {
+            if (state != nullptr && would_lose_the_home_routes(prover.start, *engine)) continue;
             const auto verdict = prover.unless_it_fails(
                 name, [&](Faults&) { return engine->suitability(prover.scene.request, state); });
             if (verdict && !verdict->reason.empty()) reasons.push_back(verdict->reason);
@@ -51,10 +89,14 @@ std::optional<Candidate> first_sound(const Prover& prover, std::span<const Engin
         }
         std::optional<Candidate> candidate;
         if (state != nullptr) candidate = repair_by(prover, *engine, *head_start);
-        if (!candidate) candidate = prover.route_by(*engine);
+        if (!candidate)
+            candidate = state != nullptr && awaits_its_grid(prover, *state)
+                            ? stand_in(prover, *engine)
+                            : prover.route_by(*engine);
         if (candidate) {
-            candidate->reason =
-                reasons.empty() ? "it was asked for" : fmt::format("{}", fmt::join(reasons, "; "));
+            if (candidate->engine == engine)
+                candidate->reason = reasons.empty() ? "it was asked for"
+                                                    : fmt::format("{}", fmt::join(reasons, "; "));
             return candidate;
         }
         reasons = {name + " was passed over"};
@@ -71,7 +113,7 @@ Candidate first_of_all(const Prover& prover, HeadStart* head_start) {
 
 std::optional<Candidate> reuse_last(const Prover& prover, const HeadStart& head_start) {
     std::optional<Candidate> same = prove_last_again(prover, head_start);
-    if (same) mark_as_repair(prover.start, *same);
+    if (same) mark_as_repair(prover, *same);
     return same;
 }
 
@@ -105,8 +147,9 @@ Candidate repair(const Prover& prover, HeadStart head_start) {
             return with_stages(prover, std::move(*same));
     }
     Candidate best = with_stages(prover, first_of_all(prover, &head_start));
-    const std::uint64_t disturbance = prover.disturbance(best);
-    if (disturbance == 0 || prover.is_forced()) return best;
+    if (prover.is_forced() || best.engine->has_made(*prover.start.state)) return best;
+    const std::uint64_t disturbance = disturbance_with_waypoints(prover, best);
+    if (disturbance == 0) return best;
     std::optional<Candidate> kept = stay_with_engine(prover, *best.engine);
     if (!kept) return best;
     kept->disturbance_avoided = disturbance;

@@ -15,6 +15,7 @@ struct ProvenLfts {
     const Engine* engine = nullptr;
     std::string reason;  ///< Why that engine.
     bool repaired = false;
+    bool has_grown = false;  ///< The fabric has switches that the home routes did not know.
 };
 
 /// What a sweep's state takes over from before.

@@ -16,8 +16,13 @@ Past::Past(Epoch epoch, const Observation& observation, const Log& log)
 void Past::fit_to(const Fabric& fabric, const Log& log) {
     if (auto next = inherit_places(*state, trees, fabric, log))
         state = std::make_shared<const UnicastState>(std::move(*next));
-    const SwitchIndex known = std::max(switches_on_both(state->home_routes(), fabric),
-                                       switches_on_both(state->in_switches(), fabric));
+    const auto has_a_place = [&](const Switch& node) {
+        return state->grid && state->grid->places.contains(node.guid);
+    };
+    const SwitchIndex known =
+        std::max({switches_on_both(state->home_routes(), fabric),
+                  switches_on_both(state->in_switches(), fabric),
+                  static_cast<SwitchIndex>(std::ranges::count_if(fabric.switches(), has_a_place))});
     if (2 * known >= fabric.switch_count()) return;
     log(Notice::StateOfOtherFabric,
         "routing afresh, as the earlier tables know fewer than half of the switches");

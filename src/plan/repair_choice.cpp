@@ -1,6 +1,8 @@
 #include "plan/repair_choice.hpp"
 
 #include "metrics/quality.hpp"
+#include "plan/new_cables.hpp"
+#include "plan/waypoints.hpp"
 
 namespace ibweave {
 
@@ -29,23 +31,30 @@ bool is_better(const Candidate& one, const Candidate& other) {
 
 struct RepairChoice {
     std::optional<Candidate> choose(std::optional<Candidate> best) const;
-    bool is_lopsided(const Candidate& candidate) const;
+    bool is_lopsided(const UnicastRouting& routing) const;
     void keep_the_better(std::span<const Repairs::Repair> repairs,
                          std::optional<Candidate>& best) const;
     void avoid_blanking(const Repairs& repairs, std::optional<Candidate>& best) const;
-    void use_new_cables(std::span<const Repairs::Repair> repairs, Candidate& best) const;
+    void even_out(std::span<const Repairs::Repair> repairs, Candidate& best) const;
 
+    auto build(const Repairs::Repair& repair) const {
+        return prover.unless_it_fails("a repair", [&](Faults&) { return repair(); });
+    }
+    auto prove(UnicastRouting&& routing) const {
+        return prover.prove_repair(engine, [&] { return std::move(routing); });
+    }
     auto prove(const Repairs::Repair& repair) const { return prover.prove_repair(engine, repair); }
     std::uint64_t disturbance(Candidate& candidate) const { return prover.disturbance(candidate); }
 
     const Prover& prover;
     const Engine& engine;
+    const FreshRouter& route_fresh;
     const Request& request = prover.scene.request;
     const UnicastState& state = *prover.start.state;
 };
 
 std::optional<Candidate> RepairChoice::choose(std::optional<Candidate> best) const {
-    if (best && !is_unsafe(*best) && !is_lopsided(*best)) return best;
+    if (best && !is_unsafe(*best) && !is_lopsided(*best->own)) return best;
     const std::optional<Repairs> repairs = engine.repairs(request, state);
     if (!repairs) return best;
     if (!best) keep_the_better(repairs->thorough, best);
@@ -54,7 +63,7 @@ std::optional<Candidate> RepairChoice::choose(std::optional<Candidate> best) con
     const CablingChange from_home = prover.start.delta.from_home;
     // LFTs that stayed away from home now would have no later cause to return.
     if (best && !from_home.any()) return best;
-    if (best && !from_home.better() && is_lopsided(*best)) keep_the_better(repairs->further, best);
+    if (best && !from_home.better() && is_lopsided(*best->own)) even_out(repairs->further, *best);
     if (!best || is_unsafe(*best)) {
         std::optional<Candidate> cautious = prove(repairs->cautious);
         if (cautious && (!best || (!is_unsafe(*cautious) &&
@@ -65,12 +74,16 @@ std::optional<Candidate> RepairChoice::choose(std::optional<Candidate> best) con
             best = std::move(cautious);
         }
     }
-    if (best && from_home.better() && !repairs->further.empty())
-        use_new_cables(repairs->further, *best);
+    if (best && from_home.better() && !repairs->further.empty()) {
+        if (std::optional<Candidate> fresh = route_fresh())
+            use_new_cables(prover, repairs->further, std::move(*fresh), *best);
+    }
     return best;
 }
 
 void RepairChoice::avoid_blanking(const Repairs& repairs, std::optional<Candidate>& best) const {
+    if (!prover.start.delta.from_home.any() && disturbance_with_waypoints(prover, *best) == 0)
+        return;
     const std::uint64_t avoided = disturbance(*best);
     keep_the_better(repairs.in_place, best);
     if (disturbance(*best) > 0) keep_the_better(std::array{repairs.cautious}, best);
@@ -82,21 +95,34 @@ void RepairChoice::avoid_blanking(const Repairs& repairs, std::optional<Candidat
 }
 
 /// Whether the peak load is well above what the home routes lead one to expect.
-bool RepairChoice::is_lopsided(const Candidate& candidate) const {
+bool RepairChoice::is_lopsided(const UnicastRouting& routing) const {
     const PeakLoad home = state.home_load;
-    const PeakLoad load = candidate.own->load;
-    return home.is_known() &&
-           load.peak > clearly_more * load.floor * std::max(1.0, home.peak / home.floor);
+    if (!home.is_known()) return false;
+    // With fewer hosts, there are both fewer sources and fewer destinations.
+    const double share = std::min(1.0, routing.load.floor / home.floor);
+    return routing.load.peak >
+           clearly_more * std::max(routing.load.floor, share * share * home.peak);
 }
 
-/// The best of those that blank no entry. If all do, the best balanced, or else the one that blanks
-/// the fewest.
+/// The first that leaves nothing to wish for, or else the best of those that blank no entry. If all
+/// do, the best balanced, or else the one that blanks the fewest.
 void RepairChoice::keep_the_better(std::span<const Repairs::Repair> repairs,
                                    std::optional<Candidate>& best) const {
     std::vector<Candidate> rivals;
     if (best) rivals.push_back(std::move(*best));
+    std::vector<UnicastRouting> lopsided;
     for (const Repairs::Repair& repair : repairs) {
-        if (std::optional<Candidate> other = prove(repair)) rivals.push_back(std::move(*other));
+        std::optional<UnicastRouting> routing = build(repair);
+        if (!routing) continue;
+        if (is_lopsided(*routing)) {
+            lopsided.push_back(std::move(*routing));
+        } else if ((best = prove(std::move(*routing)))) {
+            if (best->trees_displaced == 0 && disturbance(*best) == 0) return;
+            rivals.push_back(std::move(*best));
+        }
+    }
+    for (UnicastRouting& routing : lopsided) {
+        if (auto other = prove(std::move(routing))) rivals.push_back(std::move(*other));
     }
     best.reset();
     for (std::uint64_t avoided = 0; !rivals.empty();) {
@@ -113,33 +139,25 @@ void RepairChoice::keep_the_better(std::span<const Repairs::Repair> repairs,
     }
 }
 
-/// The home routes say nothing of how good LFTs can be with cables that they never knew, so a fresh
-/// routing is the goal, and the last repair tried. Nothing forces these moves. So they may not
-/// blank an entry.
-void RepairChoice::use_new_cables(std::span<const Repairs::Repair> repairs, Candidate& best) const {
-    std::optional<Candidate> fresh = prover.route_by(engine);
-    if (!fresh) return;
-    const Quality goal = measure_quality(request, fresh->own->lfts);
-    Quality reached = measure_quality(request, best.own->lfts);
-    const auto consider = [&](Candidate other) {
-        const Quality offered = measure_quality(request, other.own->lfts);
-        if (offered.merit() <= reached.merit() || disturbance(other) > 0) return;
-        best = std::move(other);
-        reached = offered;
-    };
+/// Nothing forces these moves, so they may not blank an entry. Only a clear gain is worth a tree.
+void RepairChoice::even_out(std::span<const Repairs::Repair> repairs, Candidate& best) const {
     for (const Repairs::Repair& repair : repairs) {
-        if (reached.is_within(slightly_more, goal)) return;
-        if (auto other = prove(repair)) consider(std::move(*other));
+        std::optional<UnicastRouting> routing = build(repair);
+        if (!routing || slightly_more * routing->load.peak >= best.own->load.peak) continue;
+        std::optional<Candidate> other = prove(std::move(*routing));
+        if (other &&
+            (other->trees_displaced <= best.trees_displaced || is_clearly_busier(best, *other)) &&
+            disturbance_with_waypoints(prover, *other) <= disturbance(best))
+            best = std::move(*other);
     }
-    if (!reached.is_within(slightly_more, goal) && fresh->own->vls.count == 1 && !fresh->home)
-        consider(std::move(*fresh));
 }
 
 }  // namespace
 
 std::optional<Candidate> choose_repair(const Prover& prover, const Engine& engine,
-                                       std::optional<Candidate> prepared) {
-    return RepairChoice{prover, engine}.choose(std::move(prepared));
+                                       std::optional<Candidate> prepared,
+                                       const FreshRouter& route_fresh) {
+    return RepairChoice{prover, engine, route_fresh}.choose(std::move(prepared));
 }
 
 }  // namespace ibweave

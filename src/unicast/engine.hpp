@@ -14,8 +14,8 @@ namespace ibweave {
 struct Repairs {
     using Repair = std::function<UnicastRouting()>;
 
-    /// These restore the balance too. They differ in which turns they permit. There are none if
-    /// the cables between switches are as they were.
+    /// These restore the balance too. They differ in which turns they permit, and the most
+    /// promising is first. There are none if the cables between switches are as they were.
     std::vector<Repair> thorough;
 
     /// For when those leave the balance poor. They change more.

@@ -52,6 +52,7 @@ OrderedJson stored_form(const LftSnapshot& snapshot) {
     OrderedJson stored{{"switches", nullptr}, {"columns", std::move(columns)}};
     stored["switches"] = std::move(switches);
     if (snapshot.descents == Descents::Needed) stored["needed_descents"] = true;
+    if (snapshot.descents == Descents::SparingHosts) stored["spares_hosts"] = true;
     return stored;
 }
 
@@ -153,6 +154,8 @@ LftSnapshot read_snapshot(const JsonValue& stored, std::istream& input, Checksum
     LftSnapshot snapshot;
     if (const auto needed = stored.optional_member("needed_descents"); needed && needed->truth())
         snapshot.descents = Descents::Needed;
+    if (const auto spares = stored.optional_member("spares_hosts"); spares && spares->truth())
+        snapshot.descents = Descents::SparingHosts;
     for (const JsonValue& known : switches) {
         snapshot.switches.push_back(
             {read_guid(known.member("guid")), read_row(known.member("rank"))});

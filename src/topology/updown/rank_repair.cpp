@@ -6,12 +6,12 @@
 // of them is fetched along the path that turns the fewest cables, and placing goes on. For a bridge
 // that has lost a cable, the path is one of its siblings, which then bridges just that plane.
 //
-// The first switch that waits may also begin the order. That is better if it lost its way to the
-// very top, so both orders are offered.
+// A switch that has lost its way up may also begin the order. That is better if more switches hang
+// below it than below the old first one, so both orders are offered, the likelier first.
 //
 // Invariant. Every placed switch but the first has a neighbour that was placed before it.
 //
-// Cost. A pass over the links and one shortest-path search for each switch that has to be fetched.
+// Cost. A pass over the links and two searches for each switch that has lost its way up.
 
 #include "topology/updown/rank_repair.hpp"
 
@@ -50,14 +50,10 @@ public:
           waiting_(wanted.begin(), wanted.end()),
           rank_(wanted.size(), no_index) {
         place(first);
-        for (place_those_ready(); !waiting_.empty(); place_those_ready()) {
-            if (first_fetched_ == no_index) first_fetched_ = waiting_.front();
-            fetch(waiting_.front());
-        }
+        for (place_those_ready(); !waiting_.empty(); place_those_ready()) fetch(waiting_.front());
     }
 
     const Ranks& rank() const { return rank_; }
-    SwitchIndex first_fetched() const { return first_fetched_; }
 
 private:
     bool placed(SwitchIndex at) const { return rank_[at] != no_index; }
@@ -108,17 +104,52 @@ private:
     std::vector<SwitchIndex> waiting_;
     Ranks rank_;
     std::uint32_t placed_count_ = 0;
-    SwitchIndex first_fetched_ = no_index;
 };
+
+/// Those with no earlier neighbour, the first switch among them, each with the number of switches
+/// that it reaches by steps down.
+std::vector<std::pair<SwitchIndex, std::size_t>> summits(const SwitchGraph& graph,
+                                                         std::span<const SwitchIndex> order) {
+    const Ranks rank = inverse_permutation(order);
+    std::vector<std::pair<SwitchIndex, std::size_t>> found;
+    std::vector<SwitchIndex> reached_from(order.size(), no_index);
+    for (const SwitchIndex summit : order) {
+        if (reached_from[summit] != no_index) continue;
+        std::vector<SwitchIndex> below{summit};
+        for (std::size_t next = 0; next < below.size(); ++next) {
+            for (const Bundle& bundle : graph.neighbours(below[next])) {
+                if (rank[bundle.peer] > rank[below[next]] &&
+                    std::exchange(reached_from[bundle.peer], summit) != summit)
+                    below.push_back(bundle.peer);
+            }
+        }
+        found.emplace_back(summit, below.size());
+    }
+    return found;
+}
 
 }  // namespace
 
 std::vector<Ranks> repair_ranks(const SwitchGraph& graph, std::span<const std::uint32_t> old,
                                 std::span<const std::uint32_t> depth) {
     const std::vector<SwitchIndex> wanted = wanted_order(graph, old, depth);
-    const Reordering from_the_top(graph, wanted, wanted.front());
-    if (from_the_top.first_fetched() == no_index) return {from_the_top.rank()};
-    return {from_the_top.rank(), Reordering(graph, wanted, from_the_top.first_fetched()).rank()};
+    const auto found = summits(graph, wanted);
+    if (found.size() == 1) return {inverse_permutation(wanted)};
+    const auto [other, reach] = std::ranges::max(std::span(found).subspan(1), {},
+                                                 [](const auto& summit) { return summit.second; });
+    std::vector orders{Reordering(graph, wanted, wanted.front()).rank(),
+                       Reordering(graph, wanted, other).rank()};
+    if (reach > found.front().second) std::ranges::reverse(orders);
+    return orders;
+}
+
+Ranks with_new_switches_last(const SwitchGraph& graph, Ranks old,
+                             std::span<const std::uint32_t> depth) {
+    for (SwitchIndex at = 0; at < old.size(); ++at) {
+        if (old[at] == no_index) old[at] = most_switches + depth[at];
+    }
+    const std::vector<SwitchIndex> wanted = wanted_order(graph, old, depth);
+    return Reordering(graph, wanted, wanted.front()).rank();
 }
 
 }  // namespace ibweave

@@ -10,4 +10,8 @@ namespace ibweave {
 std::vector<Ranks> repair_ranks(const SwitchGraph& graph, std::span<const std::uint32_t> old,
                                 std::span<const std::uint32_t> depth);
 
+/// One such order with the new switches at the end, where they turn no cable round.
+Ranks with_new_switches_last(const SwitchGraph& graph, Ranks old,
+                             std::span<const std::uint32_t> depth);
+
 }  // namespace ibweave

@@ -8,7 +8,8 @@
 //
 // Binding can be dear. A spine without a cable to the target may descend through a lifted leaf,
 // whose hosts then lose all their ways up. Under Descents::Needed a sweep in between marks the
-// switches that have such ways, and those are bound only by a switch that has no other step.
+// switches that have such ways, and those are bound only by a switch that has no other step. Under
+// Descents::SparingHosts, the descents are then found again without those of them that have hosts.
 //
 // Invariant. A bound switch has a descent; an unbound one is the first, which descends to all, or
 // has an earlier neighbour, already settled. So every switch has a step.
@@ -83,10 +84,11 @@ public:
             states_[targets[place]].bound[place] = 1;
         }
         for (auto at = order_.rbegin(); at != order_.rend(); ++at) find_descent(*at);
-        if (descents_ == Descents::Needed) mark_climbers();
+        if (descents_ != Descents::All) mark_climbers();
+        if (descents_ == Descents::SparingHosts) spare_hosts();
         for (const SwitchIndex at : order_) {
             find_distance(at);
-            if (descents_ == Descents::All)
+            if (descents_ != Descents::Needed)
                 choose_steps<Descents::All>(at, targets.front() / tile_width);
             else
                 choose_steps<Descents::Needed>(at, targets.front() / tile_width);
@@ -133,6 +135,31 @@ private:
         }
     }
 
+    void spare_hosts() {
+        PerTarget spares = for_all_targets(1);
+        find_descents_round_hosts(spares);
+        for (std::size_t target = 0; target < tile_width; ++target)
+            spares[target] = states_[order_.front()].descent[target] < unreachable ? 1 : 0;
+        find_descents_round_hosts(spares);
+    }
+
+    /// For the targets in `spares`, a climber with hosts shows no descent to the switches above.
+    void find_descents_round_hosts(const PerTarget& spares) {
+        own_descents_.resize(states_.size());
+        for (auto at = order_.rbegin(); at != order_.rend(); ++at) {
+            State& state = states_[*at];
+            for (std::size_t target = 0; target < tile_width; ++target)
+                state.descent[target] = state.bound[target] != 0 ? std::int16_t{0} : unreachable;
+            find_descent(*at);
+            own_descents_[*at] = state.descent;
+            if (fabric_.hosts_on(*at) == 0) continue;
+            for (std::size_t target = 0; target < tile_width; ++target) {
+                if ((spares[target] & climbers_[*at][target]) != 0)
+                    state.descent[target] = unreachable;
+            }
+        }
+    }
+
     /// The targets to which `at` has a step that takes no way up from any switch.
     PerTarget harmless_steps(SwitchIndex at) const {
         const State& own = states_[at];
@@ -152,7 +179,7 @@ private:
 
     void find_distance(SwitchIndex at) {
         State& state = states_[at];
-        PerTarget shortest = state.descent;
+        PerTarget shortest = own_descents_.empty() ? state.descent : own_descents_[at];
         shorten_by_climbs(at, shortest);
         for (std::size_t target = 0; target < tile_width; ++target) {
             const std::int16_t descent = state.descent[target];
@@ -221,6 +248,7 @@ private:
     std::vector<SwitchIndex> order_;
     std::vector<State> states_;
     std::vector<PerTarget> climbers_;        ///< By switch: a way up is as short as its descent.
+    std::vector<PerTarget> own_descents_;    ///< By switch, if some are hidden from those above.
     std::vector<std::uint32_t> preference_;  ///< By switch.
 };
 

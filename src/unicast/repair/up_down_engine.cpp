@@ -3,9 +3,11 @@
 
 #include "unicast/repair/up_down_engine.hpp"
 
-#include "support/sequences.hpp"
+#include "topology/recognise/classification.hpp"
 #include "topology/updown/rank_repair.hpp"
+#include "topology/updown/switch_ranks.hpp"
 #include "unicast/registry.hpp"
+#include "unicast/repair/order_search.hpp"
 
 namespace ibweave {
 
@@ -14,15 +16,113 @@ namespace {
 /// Which steps are allowed.
 using Turns = std::pair<Ranks, Descents>;
 
-/// With the switches that are new at the end, where they turn no cable round. Nothing if none is.
-std::optional<Ranks> with_new_switches_last(const RepairContext& context) {
-    Ranks ranks = context.installed.ranks();
-    if (std::ranges::count(ranks, no_index) == 0) return std::nullopt;
-    for (SwitchIndex at = 0; at < ranks.size(); ++at) {
-        if (ranks[at] == no_index) ranks[at] = most_switches + context.hierarchy.depth[at];
+class RepairLister {
+public:
+    RepairLister(const Request& request, const UnicastState& state, Order order)
+        : context_(std::make_shared<const RepairContext>(request, state, order)),
+          near_installed_(turns_near(context_->installed).front()) {}
+
+    Repairs list() const {
+        Repairs repairs{.cautious = under(near_installed_, Reach::None)};
+        const CablingChange change = context_->installed.change();
+        if (!change.any()) return repairs;
+
+        const std::vector<Turns> near_home = turns_near(context_->home);
+        std::vector<Turns> listed;
+        const auto add = [&](std::vector<Repairs::Repair>& list, const Turns& turns) {
+            if (std::ranges::any_of(listed, [&](const Turns& old) { return alike(old, turns); }))
+                return;
+            list.push_back(under(listed.emplace_back(turns), Reach::Overloads));
+        };
+        for (const Turns& turns : rivals(near_home)) add(repairs.thorough, turns);
+        add(repairs.in_place, near_installed_);
+        add(repairs.in_place, with_newcomers_last());
+        repairs.further = further(near_home.front());
+        if (!context_->state.uses_lateral_links && !change.removed)
+            repairs.with_lateral_links = over_all_cables();
+        return repairs;
     }
-    return repair_ranks(context.graph, ranks, context.hierarchy.depth).front();
-}
+
+private:
+    std::vector<Turns> turns_near(const SnapshotView& snapshot) const {
+        std::vector<Turns> found;
+        for (Ranks& rank :
+             repair_ranks(context_->graph, snapshot.ranks(), context_->hierarchy.depth))
+            found.emplace_back(std::move(rank), snapshot.descents());
+        return found;
+    }
+
+    Turns with_newcomers_last() const {
+        return {with_new_switches_last(context_->graph, context_->installed.ranks(),
+                                       context_->hierarchy.depth),
+                near_installed_.second};
+    }
+
+    bool alike(const Turns& one, const Turns& other) const {
+        return one.second == other.second && orient_alike(context_->graph, one.first, other.first);
+    }
+
+    /// To mend a tree's order, a leaf is lifted above few of its parents. If the others could
+    /// descend through it, its hosts would have to use those few cables too.
+    std::vector<Turns> sparing_hosts(std::vector<Turns> near) const {
+        if (near.size() == 1 || !has_levels()) return near;
+        for (auto& [rank, descents] : near)
+            descents = descents == Descents::All ? Descents::SparingHosts : descents;
+        return near;
+    }
+
+    bool has_levels() const {
+        return context_->order == Order::Tree && !is_direct(context_->request.fabric);
+    }
+
+    /// Only the home routes' own order leads back to them, so it goes first when a part returns.
+    /// After a loss, the order that is installed changes least.
+    std::vector<Turns> rivals(std::vector<Turns> near_home) const {
+        if (!context_->home.change().any()) return near_home;
+        const bool is_broken = near_home.size() > 1;
+        near_home = sparing_hosts(std::move(near_home));
+        near_home.insert(
+            context_->installed.change().better() ? near_home.end() : near_home.begin(),
+            sparing_hosts(turns_near(context_->installed)).front());
+        if (is_broken) near_home.emplace_back(context_->hierarchy.rank, Descents::All);
+        return near_home;
+    }
+
+    std::vector<Repairs::Repair> further(const Turns& near_home) const {
+        if (context_->home.change().better())
+            return {under(near_home, Reach::Any),
+                    under({context_->hierarchy.rank, Descents::Needed}, Reach::Any)};
+        const Fabric& fabric = context_->request.fabric;
+        if (!has_levels() && std::ranges::none_of(fabric.switches(), &Switch::is_named_root))
+            return {under_an_improved_order()};
+        if (near_home.second == Descents::Needed) return {};
+        return {under({near_home.first, Descents::Needed}, Reach::Overloads)};
+    }
+
+    Repairs::Repair under(const Turns& turns, Reach reach) const {
+        return [context = context_, turns, reach] {
+            return context->repair(context->updown_under(turns.first, turns.second), reach);
+        };
+    }
+
+    Repairs::Repair under_an_improved_order() const {
+        return [context = context_, start = near_installed_.first] {
+            const Ranks rank = improve_order(context->request, context->graph, start);
+            return context->repair(context->updown_under(rank, Descents::Needed), Reach::Any);
+        };
+    }
+
+    Repairs::Repair over_all_cables() const {
+        return [context = context_] {
+            UnicastState wider = context->state;
+            wider.uses_lateral_links = true;
+            return up_down_repairs(context->request, wider, context->order).cautious();
+        };
+    }
+
+    std::shared_ptr<const RepairContext> context_;
+    Turns near_installed_;
+};
 
 }  // namespace
 
@@ -42,50 +142,7 @@ std::unique_ptr<PreparedRepair> UpDownEngine::prepare_repair(const Request& requ
 }
 
 Repairs up_down_repairs(const Request& request, const UnicastState& state, Order order) {
-    const auto context = std::make_shared<const RepairContext>(request, state, order);
-    const auto turns_near = [&](const SnapshotView& snapshot) {
-        std::vector<Turns> found;
-        for (auto& rank : repair_ranks(context->graph, snapshot.ranks(), context->hierarchy.depth))
-            found.emplace_back(std::move(rank), snapshot.descents());
-        return found;
-    };
-    const auto under = [&](const Turns& turns, Reach reach) -> Repairs::Repair {
-        return [context, turns, reach] {
-            return context->repair(context->updown_under(turns.first, turns.second), reach);
-        };
-    };
-    const Turns near_installed = turns_near(context->installed).front();
-    Repairs repairs{.cautious = under(near_installed, Reach::None)};
-    if (!context->installed.change().any()) return repairs;
-
-    // Only the home routes' own order leads back to them. The others compete if that is broken.
-    std::vector<Turns> rivals = turns_near(context->home);
-    const Turns near_plan = rivals.front();
-    const Ranks& fresh = context->hierarchy.rank;
-    if (rivals.size() > 1) rivals.insert(rivals.end(), {near_installed, {fresh, Descents::All}});
-    sort_and_drop_repeats(rivals);
-    for (const Turns& turns : rivals) repairs.thorough.push_back(under(turns, Reach::Overloads));
-
-    if (!std::ranges::binary_search(rivals, near_installed))
-        repairs.in_place = {under(near_installed, Reach::Overloads)};
-
-    if (const auto ranks = with_new_switches_last(*context);
-        ranks && *ranks != near_installed.first)
-        repairs.in_place.push_back(under({*ranks, near_installed.second}, Reach::Overloads));
-
-    if (!state.uses_lateral_links && !context->installed.change().removed)
-        repairs.with_lateral_links = [context] {
-            UnicastState wider = context->state;
-            wider.uses_lateral_links = true;
-            return up_down_repairs(context->request, wider, context->order).cautious();
-        };
-
-    if (context->home.change().better())
-        repairs.further = {under(near_plan, Reach::Any),
-                           under({fresh, Descents::Needed}, Reach::Any)};
-    else if (near_plan.second == Descents::All)
-        repairs.further = {under({near_plan.first, Descents::Needed}, Reach::Overloads)};
-    return repairs;
+    return RepairLister(request, state, order).list();
 }
 
 }  // namespace ibweave
