@@ -64,7 +64,7 @@ struct Neighbourhood {
     Inventory found;
     std::vector<Port> ports_without_peer;
     CableEnds unhealthy;
-    CableEnds inactive;
+    std::vector<CableEnd> inactive;
 };
 
 class LiveInventory {
@@ -84,14 +84,14 @@ public:
             std::ranges::move(part.found.endpoints, std::back_inserter(inventory_.endpoints));
             std::ranges::copy(part.found.cables, std::back_inserter(inventory_.cables));
             unhealthy.merge(part.unhealthy);
-            inactive.merge(part.inactive);
+            inactive.insert(inactive.end(), part.inactive.begin(), part.inactive.end());
         }
     }
 
     Inventory take() { return std::move(inventory_); }
 
     CableEnds unhealthy;
-    CableEnds inactive;
+    std::vector<CableEnd> inactive;
 
 private:
     /// Until OpenSM has dropped them, ports that have vanished are still in its tables.
@@ -159,7 +159,7 @@ private:
             {inventory_.switches[place.owner].guid, place.port},
             {inventory_.switches[other_end.owner].guid, other_end.port}};
         if (osm_link_is_healthy(near) == 0) around.unhealthy.insert(ends);
-        if (!carries_data(*near)) around.inactive.insert(ends);
+        if (!carries_data(*near)) around.inactive.insert(around.inactive.end(), ends);
         return true;
     }
 
@@ -206,21 +206,6 @@ std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const SiteLists& 
     }
     return LiveFabric{std::move(fabric), std::move(live.unhealthy), std::move(live.inactive),
                       std::move(silent)};
-}
-
-std::vector<bool> read_active_links(osm_subn_t& subnet, const Fabric& fabric) {
-    std::vector<bool> active;
-    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-        const osm_switch_t* live = find_live_switch(subnet, fabric.switches()[at].guid);
-        for (const Link& link : fabric.links_of(at)) {
-            const osm_physp_t* far =
-                live != nullptr
-                    ? far_switch_port(osm_node_get_physp_ptr(live->p_node, number(link.port)))
-                    : nullptr;
-            active.push_back(link.leads_to_switch() && (far == nullptr || carries_data(*far)));
-        }
-    }
-    return active;
 }
 
 CableEnds read_inactive_ends(const osm_subn_t& subnet) {

@@ -15,8 +15,8 @@ struct LiveFabric {
     Fabric fabric;
 
     // Both ends of cables between switches.
-    CableEnds unhealthy;  ///< As OpenSM calls them.
-    CableEnds inactive;
+    CableEnds unhealthy;             ///< As OpenSM calls them.
+    std::vector<CableEnd> inactive;  ///< In a cold subnet, all of them.
 
     SilentParts silent;
 };
@@ -27,9 +27,6 @@ struct LiveFabric {
 std::optional<LiveFabric> read_live_fabric(osm_subn_t& subnet, const SiteLists& site,
                                            const Workers& workers, const Log& log,
                                            const Fabric* last = nullptr);
-
-/// By link: whether it leads to a switch and carries data, as a silent one is taken to.
-std::vector<bool> read_active_links(osm_subn_t& subnet, const Fabric& fabric);
 
 /// Of all cables between switches.
 CableEnds read_inactive_ends(const osm_subn_t& subnet);

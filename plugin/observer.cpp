@@ -23,6 +23,17 @@ void guess_lft(const Fabric& fabric, const LidMap& lids, const Lfts* remembered,
     }
 }
 
+/// By link: whether it leads to a switch and carries data, as a silent one is taken to.
+std::vector<bool> active_links(const Fabric& fabric, std::span<const CableEnd> inactive) {
+    std::vector<bool> active;
+    for (const Link& link : fabric.links()) active.push_back(link.leads_to_switch());
+    for (const CableEnd& end : inactive) {
+        if (const LinkIndex link = find_cable_end(fabric, end); link != no_index)
+            active[link] = false;
+    }
+    return active;
+}
+
 CableEnds ends_towards(const Fabric& fabric, SwitchIndex at) {
     CableEnds ends;
     for (const Link& link : fabric.links_of(at)) {
@@ -82,7 +93,8 @@ Observer::Seen Observer::observe(Controller& controller, const SiteLists& site,
     const bool has_sick_switches = !find_sick_switches().empty();
     if (std::exchange(had_sick_switches_, has_sick_switches) || has_sick_switches ||
         !is_epoch_confirmed || seen.has_inactive_links)
-        seen.observation.tables = read_records(seen.observation.lids, controller.epoch(), workers);
+        seen.observation.tables =
+            read_records(seen.observation.lids, live->inactive, controller.epoch(), workers);
     if (!seen.has_inactive_links) stuck_.clear();
     for (const CableEnd& end : live->inactive) {
         if (stuck_.contains(end))
@@ -112,11 +124,11 @@ std::vector<SickSwitch> Observer::find_sick_switches() const {
     return sick;
 }
 
-ReadTables Observer::read_records(const LidMap& lids, const Epoch& epoch,
-                                  const Workers& workers) const {
+ReadTables Observer::read_records(const LidMap& lids, std::span<const CableEnd> inactive,
+                                  const Epoch& epoch, const Workers& workers) const {
     const Fabric& fabric = *fabric_;
     ReadTables read{.lfts = recorded_lfts(opensm_.subn, records_, fabric, workers),
-                    .active_links = read_active_links(opensm_.subn, fabric),
+                    .active_links = active_links(fabric, inactive),
                     .mfts = recorded_mfts(records_, fabric),
                     .sick = find_sick_switches()};
     std::optional<Lfts> remembered;

@@ -43,7 +43,8 @@ private:
     };
 
     std::vector<SickSwitch> find_sick_switches() const;
-    ReadTables read_records(const LidMap& lids, const Epoch& epoch, const Workers& workers) const;
+    ReadTables read_records(const LidMap& lids, std::span<const CableEnd> inactive,
+                            const Epoch& epoch, const Workers& workers) const;
 
     osm_opensm_t& opensm_;
     SwitchRecords& records_;
