@@ -7,9 +7,7 @@
 #include "jobs/job_pace.hpp"
 #include "metrics/balance.hpp"
 #include "plan/addressing.hpp"
-#include "support/disjoint_sets.hpp"
 #include "support/errors.hpp"
-#include "unicast/balance/loads.hpp"
 
 namespace ibweave {
 
@@ -30,16 +28,20 @@ void show_recorded_lids(Inventory& inventory, const LidRecords& records) {
     for (Endpoint& port : inventory.endpoints) show(port.guid, port.lid);
 }
 
+/// In most fabrics the search ends within a few steps.
 bool has_a_way_round(const Fabric& fabric, LinkIndex cable) {
     const Link& lost = fabric.links()[cable];
     if (!lost.leads_to_switch()) return false;
-    DisjointSets pieces(fabric.switch_count());
-    for (const LinkIndex other : cables_between_switches(fabric)) {
-        const Link& link = fabric.links()[other];
-        if (other != cable && other != fabric.reverse(cable))
-            pieces.join(link.owner, link.peer_switch);
+    std::vector<bool> is_found(fabric.switch_count());
+    std::vector<SwitchIndex> found{lost.owner};
+    is_found[lost.owner] = true;
+    for (std::size_t done = 0; done < found.size() && !is_found[lost.peer_switch]; ++done) {
+        for (const Link& link : fabric.links_of(found[done])) {
+            if (&link == &lost || !link.leads_to_switch() || is_found[link.peer_switch]) continue;
+            is_found[found.emplace_back(link.peer_switch)] = true;
+        }
     }
-    return pieces.leader(lost.owner) == pieces.leader(lost.peer_switch);
+    return is_found[lost.peer_switch];
 }
 
 Log warnings_into(Step& step) {
@@ -49,7 +51,10 @@ Log warnings_into(Step& step) {
 }
 
 std::vector<std::uint64_t> count_routes(const Sweep& sweep) {
-    return count_routes_on_links(sweep.scene().request, sweep.lfts().usable->lfts);
+    const UnicastRouting& routing = *sweep.lfts().usable;
+    if (routing.routes_on_link.empty())
+        return count_routes_on_links(sweep.scene().request, routing.lfts);
+    return {routing.routes_on_link.begin(), routing.routes_on_link.end()};
 }
 
 }  // namespace
@@ -99,7 +104,7 @@ Step Emulator::sweep(Discovery discovery, std::span<const Group> groups, const F
         subnet_.sweep(std::move(found), present_groups);
         if (gives_advice_) subnet_.advise();
         step_.lids_moved = subnet_.assignment().moved;
-        measure(subnet_.rollout(), routes_on_link_ = count_routes(subnet_.last()), step_);
+        measure(subnet_.rollout(), step_);
         if (const Request& request = subnet_.last().scene().request; !subnet_.groups().empty())
             step_.multicast =
                 measure_multicast(request.fabric, subnet_.rollout().trees().usable_mfts(),
@@ -115,10 +120,9 @@ Step Emulator::rehearse(const Fabric& whole, const Event& failure) const {
     const Settings& settings = subnet_.intent.settings;
     const Workers workers(settings.threads);
     try {
-        if (failure.kind == Event::Kind::LinkDown && subnet_.intent.drains.empty() &&
-            has_a_way_round(whole, failure.link)) {
+        if (failure.kind == Event::Kind::LinkDown && has_a_way_round(whole, failure.link)) {
             rehearse({{subnet_.fabric().without_cable(failure.link), workers}, subnet_.lids()},
-                     true, step);
+                     step);
             return step;
         }
         EmulatedFabric emulated(whole, {});
@@ -126,7 +130,7 @@ Step Emulator::rehearse(const Fabric& whole, const Event& failure) const {
         const Survey survey(discover(emulated.discovery(), step), workers);
         const Assignment assignment =
             address_fabric(survey.topology, subnet_.records(), settings, warnings_into(step));
-        rehearse({survey, assignment.lids}, false, step);
+        rehearse({survey, assignment.lids}, step);
         step.lids_moved = assignment.moved;
     } catch (const RoutingError& error) {
         step.failure = error.what();
@@ -134,16 +138,11 @@ Step Emulator::rehearse(const Fabric& whole, const Event& failure) const {
     return step;
 }
 
-/// If all parts keep their indices and LIDs, only the routes that move have to be counted.
-void Emulator::rehearse(const Observation& observation, bool keeps_indices, Step& step) const {
+void Emulator::rehearse(const Observation& observation, Step& step) const {
     const Controller& controller = subnet_.controller;
     const Rollout rollout(controller.rehearse(observation, subnet_.intent, warnings_into(step)),
                           controller.algorithms().tree_builders, log_nothing);
-    if (!keeps_indices) return measure(rollout, count_routes(rollout.sweep()), step);
-    Loads loads(routes_on_link_.begin(), routes_on_link_.end());
-    move_loads(subnet_.last().scene().request, subnet_.unicast().lfts,
-               rollout.sweep().unicast().lfts, loads);
-    measure(rollout, {loads.begin(), loads.end()}, step);
+    measure(rollout, step);
 }
 
 Fabric Emulator::discover(Discovery discovery, Step& step) const {
@@ -163,13 +162,12 @@ Fabric Emulator::discover(Discovery discovery, Step& step) const {
     return Fabric(std::move(pieces.front()));
 }
 
-void Emulator::measure(const Rollout& rollout, std::vector<std::uint64_t> routes_on_link,
-                       Step& step) const {
+void Emulator::measure(const Rollout& rollout, Step& step) const {
     const Sweep& sweep = rollout.sweep();
     const Request& request = sweep.scene().request;
     step.transition = rollout.transition();
     step.drains = sweep.drains();
-    Balance balance = balance_of(request, std::move(routes_on_link));
+    Balance balance = balance_of(request, count_routes(sweep));
     if (gives_bounds_) add_lower_bounds(request, balance);
     step.most_routes = balance.most_routes;
     step.lower_bound = balance.lower_bound;

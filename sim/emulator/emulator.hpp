@@ -64,16 +64,14 @@ public:
 private:
     Fabric discover(Discovery discovery, Step& step) const;
     void note_drain(const Event& event, const Fabric& whole);
-    void rehearse(const Observation& observation, bool keeps_indices, Step& step) const;
-    void measure(const Rollout& rollout, std::vector<std::uint64_t> routes_on_link,
-                 Step& step) const;
+    void rehearse(const Observation& observation, Step& step) const;
+    void measure(const Rollout& rollout, Step& step) const;
 
     std::optional<Guid> sm_;
     Step step_;
     OfflineSubnet subnet_;
     bool gives_advice_ = true;
     bool gives_bounds_ = true;
-    std::vector<std::uint64_t> routes_on_link_;  ///< After the last sweep.
 };
 
 /// The connected pieces: the one with the node or port `sm`, and then by size.

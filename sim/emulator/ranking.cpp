@@ -3,7 +3,7 @@
 // Idea. The threads share one epoch, with its repairs prepared as the plugin has them between
 // sweeps, and drop each proposal.
 //
-// Cost. For a cable, a copy of what is prepared, and then only the routes that it touches. For a
+// Cost. For a cable, a few passes over the links, and then only the routes that it touches. For a
 // switch, or a cable whose loss breaks the order of the switches, a look at every entry.
 
 #include "emulator/ranking.hpp"

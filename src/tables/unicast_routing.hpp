@@ -37,6 +37,10 @@ struct UnicastRouting {
     std::vector<SwitchIndex> own_root;
 
     PeakLoad load;
+
+    /// By link: the routes between hosts, if a repair has counted them anyway.
+    std::vector<std::int32_t> routes_on_link;
+
     bool uses_lateral_links = false;
     Descents descents = Descents::All;
 

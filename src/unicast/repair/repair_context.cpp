@@ -91,6 +91,7 @@ UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
             .rank = updown.hierarchy.rank,
             .path_selection = path_selection,
             .load = {highest_load(updown, loads), floor},
+            .routes_on_link = std::move(loads),
             .uses_lateral_links = state.uses_lateral_links,
             .descents = updown.paths.descents()};
 }
