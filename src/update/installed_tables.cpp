@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "update/delivery.hpp"
+#include "update/idle_last.hpp"
 #include "update/sealing.hpp"
 
 namespace ibweave {
@@ -91,13 +92,18 @@ Update InstalledTables::update_to(const LidMap& lids, const UnicastRouting& rout
     Rewrites& rewrites = update.transition.rewrites;
     if (revision != nullptr) {
         rewrites = count_rewrites(fabric_, *revision, routing.lfts);
-        update.graph.add_revision(*revision, routing.lfts);
+        update.graph.add_revision(*revision, revision->before, routing.lfts);
     } else {
         rewrites = count_rewrites(fabric_, lfts(workers), routing.lfts);
         update.graph.add_unicast(lids, lfts(workers), routing.lfts, workers, sick());
     }
     for (const auto& [lid, old] : trees_) update.graph.add_tree(old.tree, {}, old.sl);
     update.transition.at_once = update.graph.safety();
+    if (revision != nullptr && rewrites.forced > 0 && update.transition.at_once == TransitionSafety::Unsafe) {
+        update.stages = stages_with_idle_entries_last(fabric_, active_links(), *revision, routing.lfts, trees_);
+        update.is_planned = !update.stages.empty();
+        update.is_at_once = !update.is_planned;
+    }
     return update;
 }
 

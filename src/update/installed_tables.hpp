@@ -34,7 +34,7 @@ public:
     const Lfts& lfts(const Workers& workers) const;
 
     /// With a `revision`, only the entries in it are looked at. It must not be given if LFTs were
-    /// read.
+    /// read. A repair whose stages follow from the revision comes back planned.
     Update update_to(const LidMap& lids, const UnicastRouting& routing, const Revision* revision,
                      const Workers& workers) const;
 

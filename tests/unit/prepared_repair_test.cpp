@@ -268,7 +268,7 @@ TEST(Revision, FindsPlantedFaultsAndMixesAsTheFullChecksDo) {
         TransitionGraph whole(*degraded, std::vector(degraded->link_count(), true));
         TransitionGraph revised = whole;
         whole.add_unicast(lids, baseline.lfts, later, workers);
-        revised.add_revision(revision, later);
+        revised.add_revision(revision, baseline.lfts, later);
         EXPECT_GE(revised.safety(), whole.safety());
         EXPECT_TRUE(!lost.empty() || revised.safety() == whole.safety());
         ++verdicts[whole.safety()];
