@@ -12,7 +12,8 @@ namespace {
 constexpr double load_worth_a_safe_transition = 1.04;
 
 bool is_unsafe(const Candidate& candidate) {
-    return candidate.update->transition.at_once == TransitionSafety::Unsafe;
+    return candidate.update->transition.at_once == TransitionSafety::Unsafe &&
+           !candidate.update->has_quick_stages;
 }
 
 bool is_clearly_busier(const Candidate& one, const Candidate& other) {

@@ -99,9 +99,11 @@ Update InstalledTables::update_to(const LidMap& lids, const UnicastRouting& rout
     }
     for (const auto& [lid, old] : trees_) update.graph.add_tree(old.tree, {}, old.sl);
     update.transition.at_once = update.graph.safety();
-    if (revision != nullptr && rewrites.forced > 0 && update.transition.at_once == TransitionSafety::Unsafe) {
-        update.stages = stages_with_idle_entries_last(fabric_, active_links(), *revision, routing.lfts, trees_);
-        update.is_planned = !update.stages.empty();
+    if (revision != nullptr && rewrites.forced > 0 &&
+        update.transition.at_once == TransitionSafety::Unsafe) {
+        update.stages =
+            stages_with_idle_entries_last(fabric_, active_links(), *revision, routing.lfts, trees_);
+        update.is_planned = update.has_quick_stages = !update.stages.empty();
         update.is_at_once = !update.is_planned;
     }
     return update;

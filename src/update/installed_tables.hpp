@@ -18,7 +18,8 @@ struct Update {
     /// entry changes.
     std::vector<Stage> stages;
     bool is_at_once = true;
-    bool is_planned = false;  ///< Until then, the two members above are not set.
+    bool is_planned = false;        ///< Until then, the two members above are not set.
+    bool has_quick_stages = false;  ///< They took no search.
 };
 
 /// The tables in the switches: those that were read, or else those of the state. One of the two

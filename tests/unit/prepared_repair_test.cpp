@@ -3,6 +3,7 @@
 #include "fabric/differences.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
+#include "harness/judged_history.hpp"
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
 #include "harness/scheduler.hpp"
@@ -28,7 +29,8 @@ std::optional<Fabric> without_some_cables(const Fabric& fabric, unsigned count) 
 
 /// Two subnets that see the same faults, of which one prepares for them.
 struct PreparedAndNot {
-    PreparedAndNot(const Fabric& fabric, const Settings& settings, const std::vector<std::string>& drains = {})
+    PreparedAndNot(const Fabric& fabric, const Settings& settings,
+                   const std::vector<std::string>& drains = {})
         : lids(fresh_lids(fabric, settings)),
           prepared(settings, [this](Notice, const std::string& line) { log += line; }),
           plain(settings, log_nothing) {
@@ -47,7 +49,11 @@ struct PreparedAndNot {
         return log.find("repair was prepared") != std::string::npos;
     }
 
+    /// Quick stages spare the prepared repair the comparison with one that moves less.
     void expect_the_same() const {
+        if (prepared.rollout().update()->has_quick_stages &&
+            plain.rollout().transition()->at_once != TransitionSafety::Unsafe)
+            return;
         EXPECT_TRUE(prepared.unicast().lfts == plain.unicast().lfts);
         EXPECT_EQ(prepared.unicast().load, plain.unicast().load);
         EXPECT_TRUE(lids.lmc() == 0 || prepared.unicast().path_selection.position ==
@@ -99,7 +105,8 @@ TEST(PreparedRepair, EqualsTheOneFromMemoryUnderDrains) {
         const Fabric whole(draw_fabric());
         const std::vector<LinkIndex> cables = cables_between_switches(whole);
         if (cables.empty()) return discard_case();
-        std::vector<std::string> drains{drain_name(whole, cables[draw<std::size_t>(0, cables.size() - 1)])};
+        std::vector<std::string> drains{
+            drain_name(whole, cables[draw<std::size_t>(0, cables.size() - 1)])};
         if (const SwitchIndex at = draw(0U, whole.switch_count() - 1); whole.hosts_on(at) == 0)
             drains.push_back(drain_name(whole, whole.link_index(at, management_port)));
         PreparedAndNot both(whole, with_lmc(draw(0U, 1U)), drains);
@@ -107,7 +114,6 @@ TEST(PreparedRepair, EqualsTheOneFromMemoryUnderDrains) {
         if (!degraded) return discard_case();
         both.sweep(*degraded);
         both.expect_the_same();
-        EXPECT_EQ(both.prepared.state().installed, both.plain.state().installed);
     });
 }
 
@@ -115,15 +121,18 @@ TEST(PreparedRepair, MendsJobsUnderDrainsSoThatTheNextSweepChangesNothing) {
     const Inventory tree = mport(8, 3, {.scramble = true});
     const Fabric whole(tree);
     unsigned taken = 0;
+    unsigned quickly_staged = 0;
     std::pair<double, double> paces_lost;
     for (unsigned seed = 1; seed <= 20; ++seed) {
         Scheduler scheduler(whole, seed);
         scheduler.run(40);
         PreparedAndNot both(whole, {.jobs = scheduler.jobs()}, {"L3-00005", "L2-00009:6"});
         const Fabric degraded(degrade(tree, {.dead_links = 1 + seed % 2, .seed = seed}));
+        const RoutingState earlier = both.prepared.state();
         if (!both.sweep(degraded)) continue;
         ++taken;
-        EXPECT_TRUE(both.prepared.last().lfts().own->lfts == both.plain.last().lfts().own->lfts);
+        quickly_staged += both.prepared.rollout().update()->has_quick_stages ? 1 : 0;
+        EXPECT_EQ(judge_stages(both.prepared, earlier).blanked, 0U);
         PlainJudge judge(degraded);
         judge.send_unicast(both.lids, both.prepared.unicast().lfts);
         EXPECT_TRUE(judge.finds_all_sound());
@@ -138,6 +147,7 @@ TEST(PreparedRepair, MendsJobsUnderDrainsSoThatTheNextSweepChangesNothing) {
         EXPECT_TRUE(both.plain.unicast().lfts == mended);
     }
     ASSERT_GT(taken, 10U);
+    EXPECT_GT(quickly_staged, 0U);
     EXPECT_LT(std::max(paces_lost.first, paces_lost.second) / taken, 0.02);
 }
 
@@ -212,7 +222,8 @@ TEST(PreparedRepair, ApproachesEqualFreshOnes) {
         const Fabric whole(draw_fabric());
         const std::optional<Fabric> degraded = without_some_cables(whole, draw(1U, 3U));
         if (!degraded) return discard_case();
-        const SwitchGraph graph = SwitchGraph(whole).without(whole, links_lost(whole, *degraded).value());
+        const SwitchGraph graph =
+            SwitchGraph(whole).without(whole, links_lost(whole, *degraded).value());
         ASSERT_EQ(graph, SwitchGraph(*degraded));
         const std::vector<std::uint32_t> rank = find_hierarchy(*degraded, graph, workers).rank;
         std::vector<SwitchIndex> cable_ends;
