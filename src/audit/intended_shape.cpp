@@ -196,12 +196,15 @@ std::vector<SwitchPair> neighbours_on(std::size_t axis, const Embedding& embeddi
     std::vector<SwitchIndex> switch_at(embedding.grid.size(), no_index);
     for (SwitchIndex at = 0; at < embedding.places.size(); ++at)
         switch_at[embedding.places[at]] = at;
+    const bool is_ring = embedding.grid.axes()[axis].wraps && embedding.grid.axes()[axis].side > 2;
     std::vector<SwitchPair> pairs;
     for (SwitchIndex at = 0; at < embedding.places.size(); ++at) {
-        const Grid::Place next = embedding.grid.next(embedding.places[at], axis, true);
-        if (next == no_index || switch_at[next] == no_index) continue;
-        if (embedding.grid.axes()[axis].side > 2 || next > embedding.places[at])
-            pairs.emplace_back(at, switch_at[next]);
+        const Grid::Place here = embedding.places[at];
+        for (const Grid::Place next : embedding.grid.neighbours(here, axis)) {
+            const bool is_ahead =
+                is_ring ? next == embedding.grid.next(here, axis, true) : next > here;
+            if (is_ahead && switch_at[next] != no_index) pairs.emplace_back(at, switch_at[next]);
+        }
     }
     return pairs;
 }

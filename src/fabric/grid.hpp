@@ -9,8 +9,8 @@
 
 namespace ibweave {
 
-/// The shape of a torus, mesh or hypercube. A place is its coordinates as one number, with the
-/// first axis counting fastest.
+/// The shape of a torus, mesh, hypercube or HyperX. A place is its coordinates as one number, with
+/// the first axis counting fastest.
 class Grid {
 public:
     using Place = std::uint32_t;
@@ -18,6 +18,9 @@ public:
     struct Axis {
         unsigned side = 2;
         bool wraps = false;
+        /// Each two switches of a line are neighbours. Set only from a side of four, as a smaller
+        /// one is a pair or a ring.
+        bool is_complete = false;
 
         bool operator==(const Axis&) const = default;
     };
@@ -40,6 +43,14 @@ public:
 
     /// no_index past the end of a line.
     Place next(Place place, std::size_t axis, bool forward) const;
+
+    /// On one axis, each once.
+    std::vector<Place> neighbours(Place place, std::size_t axis) const;
+
+    /// Twice the number of steps from the middle, as if no axis wrapped.
+    unsigned off_centre(Place place) const;
+
+    bool is_hyperx() const;
 
     /// The axis on which two places are neighbours, or no_index.
     std::uint32_t axis_between(Place one, Place other) const;
@@ -64,6 +75,9 @@ struct Embedding {
 struct GridRecord {
     Grid grid;
     std::map<Guid, Grid::Place> places;
+
+    /// By switch: its parent in the tree that multicast groups share. Empty if it is not known.
+    std::map<Guid, Guid> parents;
 
     bool operator==(const GridRecord&) const = default;
 };

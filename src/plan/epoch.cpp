@@ -14,6 +14,10 @@ std::optional<GridRecord> next_grid(const Fabric& fabric, const UnicastRouting& 
     std::vector<bool> taken(record.grid.size());
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at)
         taken[record.places[fabric.switches()[at].guid] = routing.embedding->places[at]] = true;
+    for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+        if (const SwitchIndex parent = routing.multicast_parent[at]; parent != no_index)
+            record.parents[fabric.switches()[at].guid] = fabric.switches()[parent].guid;
+    }
     if (!earlier || earlier->grid != record.grid) return record;
     std::erase_if(earlier->places, [&](const auto& known) { return taken[known.second]; });
     record.places.merge(earlier->places);

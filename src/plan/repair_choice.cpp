@@ -60,6 +60,8 @@ std::optional<Candidate> RepairChoice::choose(std::optional<Candidate> best) con
     if (!repairs) return best;
     if (!best) keep_the_better(repairs->thorough, best);
     if (best && disturbance(*best) > 0) avoid_blanking(*repairs, best);
+    // Such an engine has weighed its loads itself, and its home is wherever a fresh routing leads.
+    if (best && engine.traits().has_fixed_routes) return best;
 
     const CablingChange from_home = prover.start.delta.from_home;
     // LFTs that stayed away from home now would have no later cause to return.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "topology/recognise/grid_recognition.hpp"
+#include "topology/recognise/hyperx_recognition.hpp"
 #include "topology/recognise/lateral_links.hpp"
 #include "topology/updown/peeling.hpp"
 
@@ -55,7 +56,10 @@ std::optional<Embedding> Topology::grid(const std::optional<GridRecord>& known) 
         }
         if (auto whole = complete_embedding(graph(), std::move(partial))) return whole;
     }
-    return results_->grid.get([&] { return recognise_grid(graph()); });
+    return results_->grid.get([&] {
+        std::optional<Embedding> found = recognise_grid(graph());
+        return found ? found : recognise_hyperx(graph());
+    });
 }
 
 }  // namespace ibweave

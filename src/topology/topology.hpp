@@ -33,8 +33,8 @@ public:
 
     bool has_lateral_links() const { return fewer_links().has_value(); }
 
-    /// The torus, mesh or hypercube that the switches form, if any. They keep the places that are
-    /// `known`, if the cabling still fits those.
+    /// The torus, mesh, hypercube or HyperX that the switches form, if any. They keep the places
+    /// that are `known`, if the cabling still fits those.
     std::optional<Embedding> grid(const std::optional<GridRecord>& known = {}) const;
 
 private:

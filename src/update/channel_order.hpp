@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
+#include "support/acyclic_order.hpp"
 #include "verify/dependencies.hpp"
 
 namespace ibweave {
@@ -23,19 +23,11 @@ public:
     void take_back();
 
 private:
-    void sort_channels();
-    bool put_behind(ChannelIndex from, ChannelIndex to);
-    bool search(ChannelIndex start, ChannelIndex target);
-
     const Fabric& fabric_;
     TurnSet turns_;
     TurnSet refused_;  ///< Those that close a cycle with the kept turns alone.
     std::vector<Turn> on_trial_;
-    std::vector<ChannelIndex> order_;
-    std::vector<std::uint32_t> place_;  ///< By channel.
-    std::vector<ChannelIndex> found_;
-    std::vector<bool> is_found_;
-    std::int64_t steps_left_;
+    AcyclicOrder order_;
 };
 
 }  // namespace ibweave

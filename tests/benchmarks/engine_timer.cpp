@@ -80,10 +80,12 @@ std::string judge_tables() {
     const Faults faults = verify_lfts(fabric, lids, tables, {}, Workers()).faults;
     const std::string_view fault = faults.empty() ? "none" : to_string(faults.front().kind);
     if (!all_hosts_reach_each_other(fabric, lids, tables)) return fmt::format("{} 0", fault);
-    return fmt::format("{} 1 {:d} {} {}", fault,
+    const LoadModel by_rate{fabric, lids};
+    const TrafficFigures traffic = measure_traffic(by_rate, tables);
+    return fmt::format("{} 1 {:d} {} {} {} {}", fault,
                        !faults.empty() && loops_between_hosts(fabric, lids, tables),
-                       measure_balance(model, tables).most_routes,
-                       measure_traffic(model, tables).random_bandwidth);
+                       measure_balance(model, tables).most_routes, traffic.random_bandwidth,
+                       measure_peak_load(by_rate, tables), traffic.weighted_bandwidth);
 }
 
 int run_both_steps(void* /*context*/) {

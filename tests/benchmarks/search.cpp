@@ -45,18 +45,18 @@ struct Contest {
 
     const StockResult& fewest_routes() const {
         return *std::ranges::min_element(
-            stock, {}, [](const StockResult& result) { return result.measured.most_routes; });
+            stock, {}, [](const StockResult& result) { return result.measured.peak_load; });
     }
     const StockResult& most_bandwidth() const {
-        return *std::ranges::max_element(
-            stock, {}, [](const StockResult& result) { return result.measured.bandwidth; });
+        return *std::ranges::max_element(stock, {}, [](const StockResult& result) {
+            return result.measured.weighted_bandwidth;
+        });
     }
 
-    double routes_ratio() const {
-        return static_cast<double>(ours.most_routes) /
-               static_cast<double>(fewest_routes().measured.most_routes);
+    double routes_ratio() const { return ours.peak_load / fewest_routes().measured.peak_load; }
+    double bandwidth_ratio() const {
+        return ours.weighted_bandwidth / most_bandwidth().measured.weighted_bandwidth;
     }
-    double bandwidth_ratio() const { return ours.bandwidth / most_bandwidth().measured.bandwidth; }
 
     bool is_miss() const {
         return !ours.is_sound() || (has_ratios() && (routes_ratio() > highest_routes_ratio ||
@@ -67,7 +67,7 @@ struct Contest {
 Contest hold_contest(const Inventory& inventory) {
     const std::string dump = dump_of(Fabric(inventory));
     Contest contest{try_engine(dump, "ibweave")};
-    for (const char* engine : {"minhop", "dfsssp", "nue"}) {
+    for (const char* engine : {"minhop", "dfsssp", "nue", "dor"}) {
         if (const Measured measured = try_engine(dump, engine); measured.is_safe_for_hosts())
             contest.stock.push_back({engine, measured});
     }
@@ -79,10 +79,11 @@ std::string describe_miss(const Contest& contest) {
     if (!contest.ours.is_sound()) return "ibweave has " + contest.ours.verdict();
     const StockResult& by_routes = contest.fewest_routes();
     const StockResult& by_bandwidth = contest.most_bandwidth();
-    return fmt::format("routes {} to {}'s {} ({:.2f}), bandwidth {:.3f} to {}'s {:.3f} ({:.3f})",
-                       contest.ours.most_routes, by_routes.engine, by_routes.measured.most_routes,
-                       contest.routes_ratio(), contest.ours.bandwidth, by_bandwidth.engine,
-                       by_bandwidth.measured.bandwidth, contest.bandwidth_ratio());
+    return fmt::format(
+        "load {:.0f} to {}'s {:.0f} ({:.2f}), bandwidth {:.3f} to {}'s {:.3f} ({:.3f})",
+        contest.ours.peak_load, by_routes.engine, by_routes.measured.peak_load,
+        contest.routes_ratio(), contest.ours.weighted_bandwidth, by_bandwidth.engine,
+        by_bandwidth.measured.weighted_bandwidth, contest.bandwidth_ratio());
 }
 
 /// Two cells: the worst, which `is_worse` sorts first, and the median.
@@ -122,16 +123,19 @@ unsigned search_sites(std::uint64_t count, std::uint64_t first_seed) {
     std::map<std::string_view, SearchTally> by_family;
     SearchTally all;
     for (std::uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
-        const SiteFabric site = draw_site(seed, most_searched_hosts);
+        const SiteFabric site = draw_any_site(seed, most_searched_hosts);
         const Contest contest = hold_contest(site.inventory);
         by_family[site.family].add(contest);
         all.add(contest);
         if (contest.is_miss())
-            std::cout << fmt::format("- Seed {}, `generate {}`: {}", seed, site.command,
+            std::cout << fmt::format("- Seed {}, `generate {}`{}: {}", seed, site.command,
+                                     site.slow_spines == 0
+                                         ? ""
+                                         : fmt::format(" with {} spines at FDR", site.slow_spines),
                                      describe_miss(contest))
                       << std::endl;
     }
-    std::cout << "\n| Family | Fabrics | With a loop-free stock result | Misses | Routes ratio, "
+    std::cout << "\n| Family | Fabrics | With a loop-free stock result | Misses | Load ratio, "
                  "worst | Median | Bandwidth ratio, worst | Median |\n"
                  "|---|---|---|---|---|---|---|---|\n";
     for (const auto& [family, tally] : by_family) std::cout << tally.row(family);

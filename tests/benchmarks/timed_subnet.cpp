@@ -50,7 +50,8 @@ Measured measure_engine(SimulatedSubnet& live, const std::string& engine, int li
     Measured found;
     line_after(live, "engine timer: ", limit_seconds) >> found.routed >> found.seconds >>
         found.floor >> found.megabytes >> found.fault >> found.connects_hosts >>
-        found.loops_between_hosts >> found.most_routes >> found.bandwidth;
+        found.loops_between_hosts >> found.most_routes >> found.bandwidth >> found.peak_load >>
+        found.weighted_bandwidth;
     const std::string log = live.log();
     found.vls_used = logged_vls(log, "Virtual Lanes available: ");
     found.vls_needed = logged_vls(log, "Virtual Lanes needed: ");

@@ -21,6 +21,8 @@ struct Measured {
     bool loops_between_hosts = false;  ///< On one VL. This and the figures need connected hosts.
     std::uint64_t most_routes = 0;
     double bandwidth = 0;
+    double peak_load = 0;  ///< This and the next are the same two with the links' rates weighed.
+    double weighted_bandwidth = 0;
 
     /// By the engine's own account. dfsssp spreads its paths over all VLs, needed or not.
     unsigned vls_used = 1;

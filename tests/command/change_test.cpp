@@ -170,14 +170,13 @@ TEST_F(Change, TheEmulatorSaysWhatItAssumesAndRefusesWhatRouteDoes) {
               0);
 }
 
-TEST_F(Change, AGridFirstSeenBrokenGetsDimensionOrderOnceWholeAndRebalanced) {
+TEST_F(Change, AGridFirstSeenBrokenGetsDimensionOrderOnceWhole) {
     generate("worn", {"hypercube", "7", "--dead-links", "1"});
     generate("whole", {"hypercube", "7"});
-    scratch.write("rebalance", "rebalance\n");
-    const auto steps = json_of({"replay", "worn", "whole", "--events", "rebalance"})["steps"];
-    EXPECT_THAT(steps[1]["warnings"].dump(), HasSubstr("wait for a rebalance"));
+    const auto steps = json_of({"replay", "worn", "whole"})["steps"];
+    EXPECT_THAT(steps[1]["warnings"], IsEmpty());
     EXPECT_EQ(steps[1]["change"]["blanked_entries"], 0);
-    EXPECT_EQ(steps[2]["balance"]["max_routes_per_link"], 64);
+    EXPECT_EQ(steps[1]["balance"]["max_routes_per_link"], 64);
     scratch.write("spare.json", R"({"groups": [{"members": "all", "spare": true}]})");
     EXPECT_THAT(
         json_of({"route", "whole", "--groups", "spare.json"})["warnings"][0].get<std::string>(),

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <optional>
 #include <random>
 
@@ -163,10 +164,64 @@ SizeWords draw_ring(SiteRandom& random, unsigned hosts) {
     return {list_word(on_switch), list_word(cables)};
 }
 
+/// The hosts of each switch, and the dimensions of a hypercube that has about `hosts` in all.
+std::pair<unsigned, unsigned> draw_cube(SiteRandom& random, unsigned hosts) {
+    const unsigned on_switch = random.between(1, std::clamp(hosts / 8, 1U, 8U));
+    const auto dimensions = static_cast<unsigned>(std::bit_width(hosts / on_switch)) - 1;
+    return {on_switch, std::clamp(dimensions, 3U, 7U)};
+}
+
+SizeWords draw_hypercube(SiteRandom& random, unsigned hosts) {
+    const auto [on_switch, dimensions] = draw_cube(random, hosts);
+    return {size_word(dimensions), size_word(on_switch)};
+}
+
+SizeWords draw_enhanced_cube(SiteRandom& random, unsigned hosts) {
+    const auto [on_switch, dimensions] = draw_cube(random, hosts);
+    SizeList cables(dimensions, 1);
+    for (unsigned axis = random.between(1, dimensions); axis-- > 0;)
+        cables[axis] = random.between(2, 4);
+    return {list_word(cables), size_word(on_switch)};
+}
+
+/// SIDES and HOSTS of a mesh or a HyperX.
+SizeWords draw_sides(SiteRandom& random, unsigned hosts) {
+    const unsigned on_switch = random.between(std::max(1U, hosts / 128), 8);
+    SizeList sides(random.among({2U, 2U, 3U}));
+    const unsigned side = whole_root(hosts / on_switch, static_cast<unsigned>(sides.size()));
+    for (unsigned& each : sides) each = random.between(std::max(2U, side - 1), side + 2);
+    return {list_word(sides), size_word(on_switch)};
+}
+
+SizeWords draw_dragonfly_plus(SiteRandom& random, unsigned hosts) {
+    const unsigned spines = random.between(2, 6);
+    const unsigned global_ports = random.between(1, 2);
+    const unsigned in_group = std::max(2U, hosts / (spines * global_ports + 1));
+    const unsigned leaves = random.between(2, whole_root(in_group, 2));
+    return {size_word(leaves), size_word(spines), size_word(std::max(1U, in_group / leaves)),
+            size_word(global_ports)};
+}
+
+/// Up to half of the switches without hosts, and at least one. Returns how many.
+unsigned slow_down_spines(SiteRandom& random, Inventory& inventory) {
+    std::vector<bool> is_slow(inventory.switches.size(), true);
+    for (const Endpoint& host : inventory.endpoints) is_slow[host.attached_switch] = false;
+    const auto spines = static_cast<unsigned>(std::count(is_slow.begin(), is_slow.end(), true));
+    const unsigned count = random.between(1, spines / 2);
+    for (unsigned at = 0, seen = 0; at < is_slow.size(); ++at)
+        is_slow[at] = is_slow[at] && ++seen <= count;
+    for (Cable& cable : inventory.cables) {
+        if (is_slow[cable.one_end.owner] || is_slow[cable.other_end.owner])
+            cable.rate.speed = Speed::Fdr;
+    }
+    return count;
+}
+
 struct SiteFamily {
     std::string_view name;
     const char* shape;
     SizeWords (*draw_sizes)(SiteRandom&, unsigned hosts);
+    bool has_slow_spines = false;
 };
 
 constexpr std::array site_families{SiteFamily{"director", "director", draw_director},
@@ -177,6 +232,14 @@ constexpr std::array site_families{SiteFamily{"director", "director", draw_direc
                                    SiteFamily{"ring", "ring", draw_ring},
                                    SiteFamily{"2-level tree", "fattree", draw_two_levels},
                                    SiteFamily{"3-level tree", "fattree", draw_three_levels}};
+
+constexpr std::array further_families{
+    SiteFamily{"hypercube", "hypercube", draw_hypercube},
+    SiteFamily{"enhanced cube", "enhanced-cube", draw_enhanced_cube},
+    SiteFamily{"mesh", "mesh", draw_sides},
+    SiteFamily{"HyperX", "hyperx", draw_sides},
+    SiteFamily{"dragonfly+", "dragonfly+", draw_dragonfly_plus},
+    SiteFamily{"slower spines", "fattree", draw_two_levels, true}};
 
 /// All but the dead cables and hosts, whose numbers depend on what the rest gives.
 Recipe draw_recipe(SiteRandom& random, const SiteFamily& family, unsigned most_hosts) {
@@ -231,9 +294,10 @@ std::string command_for(const Recipe& recipe) {
     return words;
 }
 
-SiteFabric draw_site(std::uint64_t seed, unsigned most_hosts) {
+namespace {
+
+SiteFabric draw_site_of(const SiteFamily& family, std::uint64_t seed, unsigned most_hosts) {
     constexpr unsigned most_attempts = 1000;
-    const SiteFamily& family = site_families[seed % site_families.size()];
     SiteRandom random(seed);
     for (unsigned attempt = 0; attempt < most_attempts; ++attempt) {
         Recipe recipe = draw_recipe(random, family, most_hosts);
@@ -243,10 +307,25 @@ SiteFabric draw_site(std::uint64_t seed, unsigned most_hosts) {
         const auto hosts = static_cast<unsigned>(cabled->endpoints.size());
         recipe.damage.dead_hosts = random.one_in(4) ? random.between(0, hosts / 10) : 0;
         SiteFabric site{family.name, command_for(recipe), generate_fabric(recipe)};
+        if (family.has_slow_spines) site.slow_spines = slow_down_spines(random, site.inventory);
         if (has_hosts_apart(site.inventory)) return site;
     }
     throw std::invalid_argument(
         fmt::format("no fabric of the family {} has at most {} hosts", family.name, most_hosts));
+}
+
+}  // namespace
+
+SiteFabric draw_site(std::uint64_t seed, unsigned most_hosts) {
+    return draw_site_of(site_families[seed % site_families.size()], seed, most_hosts);
+}
+
+SiteFabric draw_any_site(std::uint64_t seed, unsigned most_hosts) {
+    const std::size_t index = seed % (site_families.size() + further_families.size());
+    return draw_site_of(index < site_families.size()
+                            ? site_families[index]
+                            : further_families[index - site_families.size()],
+                        seed, most_hosts);
 }
 
 }  // namespace ibweave::testing

@@ -50,4 +50,9 @@ inline std::size_t count_differing_lines(const std::string& one, const std::stri
     return count;
 }
 
+/// What stays of a state file when it is written again in a later version.
+inline std::string without_version_and_checksum(const std::string& bytes) {
+    return bytes.substr(0, bytes.rfind("crc32")).substr(bytes.find(','));
+}
+
 }  // namespace ibweave::testing

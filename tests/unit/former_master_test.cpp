@@ -174,7 +174,8 @@ TEST(SmRecord, TheSampleOpensWhole) {
     EXPECT_EQ(stored.sm->roster.gone.size(), 1U);
     std::ostringstream rewritten;
     write_state(rewritten, stored.state, stored.state.trees, stored.rebalance, stored.sm);
-    EXPECT_TRUE(rewritten.str() == bytes);
+    EXPECT_TRUE(without_version_and_checksum(rewritten.str()) ==
+                without_version_and_checksum(bytes));
 }
 
 }  // namespace ibweave::testing

@@ -337,15 +337,12 @@ TEST(State, OfVersionOneOpensWhole) {
 
 TEST(State, EveryVersionIsWrittenAgainAsTheLatestWithNothingLost) {
     for (const std::string folder : {"version-1", "version-1-graph", "version-1-sparse",
-                                     "version-1-torus", "version-2", "version-3"}) {
+                                     "version-1-torus", "version-2", "version-3", "version-4"}) {
         const std::string old = sample(folder + "/ibweave.state");
         std::ostringstream rewritten;
         write_state(rewritten, restored(old).state, restored(old).state.trees,
                     restored(old).rebalance);
-        const auto without_version_and_checksum = [](const std::string& bytes) {
-            return bytes.substr(0, bytes.rfind("crc32")).substr(bytes.find(','));
-        };
-        EXPECT_TRUE(rewritten.str().starts_with(R"({"version":3,)")) << folder;
+        EXPECT_TRUE(rewritten.str().starts_with(R"({"version":4,)")) << folder;
         EXPECT_TRUE(without_version_and_checksum(rewritten.str()) ==
                     without_version_and_checksum(old))
             << folder;

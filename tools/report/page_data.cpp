@@ -130,7 +130,8 @@ Json page_finding(const Fabric& fabric, const Flaw& flaw) {
 
 /// By switch. The axis is turned and mirrored so that it begins as the switches' names do.
 std::vector<unsigned> coordinates_by_name(const Embedding& embedding, std::size_t axis) {
-    const auto [side, wraps] = embedding.grid.axes()[axis];
+    const unsigned side = embedding.grid.axes()[axis].side;
+    const bool wraps = embedding.grid.axes()[axis].wraps;
     std::vector<unsigned> along;
     along.reserve(embedding.places.size());
     for (const Grid::Place place : embedding.places)
@@ -148,10 +149,11 @@ std::vector<unsigned> coordinates_by_name(const Embedding& embedding, std::size_
     return along;
 }
 
-/// A grid's switches come with their coordinates. The page finds the groups of other shapes.
+/// A grid's switches come with their coordinates. The page finds the groups of other shapes, and of
+/// a HyperX, whose cables would hide each other on its lines.
 Json page_shape(const CablingAudit& cabling) {
     if (cabling.is_meant_as_a_tree) return {{"kind", "tree"}};
-    if (!cabling.grid) return {{"kind", "direct"}};
+    if (!cabling.grid || cabling.grid->grid.is_hyperx()) return {{"kind", "direct"}};
     const Grid& grid = cabling.grid->grid;
     Json shape{{"kind", "grid"}, {"name", grid.name()}, {"sides", Json::array()}};
     for (const Grid::Axis& axis : grid.axes()) shape["sides"].push_back(axis.side);

@@ -19,7 +19,7 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-constexpr unsigned state_format_version = 3;
+constexpr unsigned state_format_version = 4;
 constexpr double largest_load = 1e18;
 
 class Checksum {
@@ -64,9 +64,14 @@ OrderedJson stored_form(const GuidPorts& ports) {
 
 OrderedJson stored_form(const GridRecord& record) {
     OrderedJson stored;
-    for (const auto [side, wraps] : record.grid.axes()) stored["axes"].push_back({side, wraps});
+    for (const auto [side, wraps, is_complete] : record.grid.axes()) {
+        stored["axes"].push_back({side, wraps});
+        if (is_complete) stored["complete_axes"].push_back(stored["axes"].size() - 1);
+    }
     for (const auto& [guid, place] : record.places)
         stored["places"].push_back({number(guid), place});
+    for (const auto& [guid, parent] : record.parents)
+        stored["parents"].push_back({number(guid), number(parent)});
     return stored;
 }
 
@@ -115,11 +120,15 @@ Port read_port(const JsonValue& value) {
     return read_small<Port>(value, number(last_port));
 }
 
+Guid read_guid_number(const JsonValue& value) {
+    return read_small<Guid>(value, ~std::uint64_t{0});
+}
+
 GuidPorts read_guid_ports(const JsonValue& list) {
     GuidPorts ports;
     for (const JsonValue& item : list.items()) {
         const auto fields = fields_of(item, 2);
-        ports.emplace_back(read_small<Guid>(fields[0], ~std::uint64_t{0}), read_port(fields[1]));
+        ports.emplace_back(read_guid_number(fields[0]), read_port(fields[1]));
     }
     return ports;
 }
@@ -134,11 +143,23 @@ GridRecord read_grid(const JsonValue& stored) {
         if (axes.back().side < 2) item.fail("a side must be at least 2");
         size *= axes.back().side;
     }
+    if (const auto complete = stored.optional_member("complete_axes")) {
+        for (const JsonValue& item : complete->items()) {
+            const auto axis = read_small<std::size_t>(item, axes.size());
+            if (axis == axes.size() || axes[axis].wraps) item.fail("no such axis can be complete");
+            axes[axis].is_complete = true;
+        }
+    }
     GridRecord record{Grid(std::move(axes))};
     for (const JsonValue& item : stored.member("places").items()) {
         const auto fields = fields_of(item, 2);
-        record.places[read_small<Guid>(fields[0], ~std::uint64_t{0})] =
-            read_small<Grid::Place>(fields[1], size - 1);
+        record.places[read_guid_number(fields[0])] = read_small<Grid::Place>(fields[1], size - 1);
+    }
+    if (const auto parents = stored.optional_member("parents")) {
+        for (const JsonValue& item : parents->items()) {
+            const auto fields = fields_of(item, 2);
+            record.parents[read_guid_number(fields[0])] = read_guid_number(fields[1]);
+        }
     }
     return record;
 }

@@ -110,6 +110,14 @@ Graph hypercube_graph(unsigned dimensions) {
     return flexible_hypercube(dimensions, {});
 }
 
+Graph enhanced_hypercube(std::span<const unsigned> cables) {
+    Graph graph = hypercube_graph(static_cast<unsigned>(cables.size()));
+    require_room_for(0, 0, std::accumulate(cables.begin(), cables.end(), 0U));
+    for (const auto& [one, other] : std::exchange(graph.edges, {}))
+        graph.edges.insert(graph.edges.end(), cables[std::countr_zero(one ^ other)], {one, other});
+    return graph;
+}
+
 Graph hyperx_graph(std::span<const unsigned> sides) {
     const Grid grid = grid_of(sides, false);
     require_room_for(0, 0, std::accumulate(sides.begin(), sides.end(), 0U) - sides.size());

@@ -26,6 +26,9 @@ struct Graph {
 Graph grid_graph(std::span<const unsigned> sides, bool wraps);
 Graph hypercube_graph(unsigned dimensions);
 
+/// A hypercube with so many parallel cables in each dimension.
+Graph enhanced_hypercube(std::span<const unsigned> cables);
+
 /// Each switch has a cable to all that differ from it in one coordinate.
 Graph hyperx_graph(std::span<const unsigned> sides);
 

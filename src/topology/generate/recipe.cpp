@@ -184,6 +184,10 @@ constexpr std::array named_shapes{
         [](const Sizes& sizes) { return sizes.network(grid_graph(sizes.list(0), false), 1); }},
     NamedShape{"hypercube", "DIMENSIONS [HOSTS]",
                [](const Sizes& sizes) { return sizes.network(hypercube_graph(sizes[0]), 1); }},
+    NamedShape{"enhanced-cube", "CABLES [HOSTS]",
+               [](const Sizes& sizes) {
+                   return sizes.network(enhanced_hypercube(sizes.port_list(0)), 1);
+               }},
     NamedShape{"supercube", "SWITCHES [HOSTS]",
                [](const Sizes& sizes) { return sizes.network(supercube(sizes.switches(0)), 1); }},
     NamedShape{"flexible", "SWITCHES [HOSTS]",

@@ -23,9 +23,9 @@ std::string describe_grid(const SwitchGraph& graph, const Embedding& embedding) 
 
     std::size_t missing_ends = 0;
     for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
-        for (std::size_t way = 0; way < 2 * grid.axes().size(); ++way) {
-            const Grid::Place next = grid.next(embedding.places[at], way / 2, way % 2 == 0);
-            missing_ends += next != no_index && present[next] ? 1 : 0;
+        for (std::size_t axis = 0; axis < grid.axes().size(); ++axis) {
+            for (const Grid::Place next : grid.neighbours(embedding.places[at], axis))
+                missing_ends += present[next] ? 1 : 0;
         }
         missing_ends -= graph.neighbours(at).size();
     }

@@ -5,13 +5,15 @@
 namespace ibweave {
 
 GridLines::GridLines(const SwitchGraph& graph, const Embedding& embedding)
-    : embedding_(embedding),
+    : graph_(graph),
+      embedding_(embedding),
       switches_(grid().size(), no_index),
       rays_(index_of(graph.switch_count(), 0, true)) {
     for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
         switches_[place_of(at)] = at;
         for (const Bundle& bundle : graph.neighbours(at)) {
             const std::size_t axis = grid().axis_between(place_of(at), place_of(bundle.peer));
+            if (grid().axes()[axis].is_complete) continue;
             rays_[index_of(at, axis,
                            grid().next(place_of(at), axis, true) == place_of(bundle.peer))]
                 .cables = &bundle;
@@ -71,6 +73,13 @@ std::vector<std::pair<SwitchIndex, SwitchIndex>> GridLines::copy_tree(SwitchInde
         const std::size_t reached = tree.size();
         for (std::size_t index = 0; index <= reached; ++index) {
             const SwitchIndex at = index == 0 ? root : tree[index - 1].first;
+            if (grid().axes()[axis].is_complete) {
+                for (const Bundle& bundle : graph_.neighbours(at)) {
+                    if (grid().axis_between(place_of(at), place_of(bundle.peer)) == axis)
+                        tree.emplace_back(bundle.peer, at);
+                }
+                continue;
+            }
             const unsigned behind =
                 std::min(grid().coordinate(place_of(at), axis), ray(at, axis, false).length);
             const unsigned ahead = std::min(others - behind, ray(at, axis, true).length);

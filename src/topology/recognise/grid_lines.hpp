@@ -8,7 +8,8 @@
 
 namespace ibweave {
 
-/// What is left of the rings and lines of a grid. `graph` and `embedding` must outlive it.
+/// What is left of the rings and lines of a grid. A complete axis has no rays. `graph` and
+/// `embedding` must outlive it.
 class GridLines {
 public:
     GridLines(const SwitchGraph& graph, const Embedding& embedding);
@@ -44,6 +45,7 @@ private:
     }
     void measure_rays(std::size_t axis, bool forward);
 
+    const SwitchGraph& graph_;
     const Embedding& embedding_;
     std::vector<SwitchIndex> switches_;  ///< By place.
     std::vector<Ray> rays_;

@@ -204,13 +204,13 @@ std::vector<Grid::Place> vacancies_for(const SwitchGraph& graph, const Embedding
         if (partial.places[bundle.peer] != no_index) beside.push_back(partial.places[bundle.peer]);
     }
     std::vector<Grid::Place> vacancies;
-    for (Direction way = 0; !beside.empty() && way < 2 * partial.grid.axes().size(); ++way) {
-        const Grid::Place place = partial.grid.next(beside.front(), way / 2, way % 2 == 0);
-        if (place != no_index && !taken[place] &&
-            std::ranges::all_of(beside, [&](Grid::Place other) {
-                return partial.grid.axis_between(place, other) != no_index;
-            }))
-            vacancies.push_back(place);
+    for (std::size_t axis = 0; !beside.empty() && axis < partial.grid.axes().size(); ++axis) {
+        for (const Grid::Place place : partial.grid.neighbours(beside.front(), axis)) {
+            if (!taken[place] && std::ranges::all_of(beside, [&](Grid::Place other) {
+                    return partial.grid.axis_between(place, other) != no_index;
+                }))
+                vacancies.push_back(place);
+        }
     }
     return vacancies;
 }

@@ -1,4 +1,4 @@
-// Dimension order for meshes, hypercubes and tori (Dally and Seitz, 1987).
+// Dimension order for tori (Dally and Seitz, 1987).
 //
 // Idea. A packet corrects one coordinate after another, so only the rings themselves can close a
 // loop. Each ring has a dateline between its last switch and its first. A path's SL says
@@ -21,7 +21,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "support/errors.hpp"
 #include "support/sequences.hpp"
@@ -36,13 +35,11 @@ namespace {
 /// Three bits are all that the SLs for paths can hold.
 constexpr std::ptrdiff_t most_datelines = 3;
 
+constexpr unsigned vls_for_datelines = 2;
+
 /// In a ring of three, every path is one step.
 bool has_dateline(const Grid::Axis& axis) {
     return axis.wraps && axis.side > 3;
-}
-
-unsigned vls_for_datelines(const Grid& grid) {
-    return std::ranges::any_of(grid.axes(), has_dateline) ? 2 : 1;
 }
 
 /// Where both ways are equally long, every other pair of switches takes each.
@@ -148,10 +145,8 @@ Sl2VlTable map_for(std::size_t dateline, unsigned first) {
 /// so that no map changes when a switch fails.
 VlAssignment vls_by_axis(const Fabric& fabric, const Embedding& embedding, unsigned available) {
     const std::vector<Grid::Axis>& axes = embedding.grid.axes();
-    const unsigned straight = vls_for_datelines(embedding.grid);
-    VlAssignment vls{.count =
-                         available >= 2 * straight && axes.size() > 1 ? 2 * straight : straight};
-    if (vls.count == 1) return vls;
+    const unsigned with_turns = vls_with_missing_switches(embedding.grid);
+    VlAssignment vls{.count = available >= with_turns ? with_turns : vls_for_datelines};
     for (const Link& link : fabric.links()) {
         const bool on_an_axis = link.leads_to_switch() && link.peer_switch != link.owner;
         vls.port_class.push_back(static_cast<std::uint8_t>(
@@ -164,7 +159,7 @@ VlAssignment vls_by_axis(const Fabric& fabric, const Embedding& embedding, unsig
         for (std::size_t in = 0; in <= axes.size(); ++in) {
             const bool set_apart = in > out || (in != out && out == axes.size());
             vls.maps[in][out] = map_for(has_dateline(axes[out - 1]) ? bit : 0,
-                                        set_apart ? vls.count - straight : 0);
+                                        set_apart ? vls.count - vls_for_datelines : 0);
         }
         if (has_dateline(axes[out - 1])) bit *= 2;
     }
@@ -175,13 +170,9 @@ VlAssignment vls_by_axis(const Fabric& fabric, const Embedding& embedding, unsig
 /// From the switch nearest the middle whose tree reaches all.
 void choose_multicast_tree(const GridLines& lines, UnicastRouting& routing) {
     const Grid& grid = lines.grid();
-    std::vector<std::pair<int, Grid::Place>> roots;
+    std::vector<std::pair<unsigned, Grid::Place>> roots;
     for (Grid::Place place = 0; place < grid.size(); ++place) {
-        int off_centre = 0;
-        for (std::size_t axis = 0; axis < grid.axes().size(); ++axis)
-            off_centre += std::abs(
-                static_cast<int>(2 * grid.coordinate(place, axis) + 1 - grid.axes()[axis].side));
-        if (lines.switch_at(place) != no_index) roots.emplace_back(off_centre, place);
+        if (lines.switch_at(place) != no_index) roots.emplace_back(grid.off_centre(place), place);
     }
     std::ranges::sort(roots);
     for (const auto& [off_centre, place] : roots) {
@@ -202,8 +193,12 @@ void choose_multicast_tree(const GridLines& lines, UnicastRouting& routing) {
 
 }  // namespace
 
+bool needs_datelines(const Grid& grid) {
+    return std::ranges::any_of(grid.axes(), has_dateline);
+}
+
 unsigned vls_with_missing_switches(const Grid& grid) {
-    return vls_for_datelines(grid) * (grid.axes().size() > 1 ? 2 : 1);
+    return vls_for_datelines * (grid.axes().size() > 1 ? 2 : 1);
 }
 
 std::string obstacle_to_dimension_order(const Fabric& fabric, const Embedding& embedding,
@@ -215,7 +210,7 @@ std::string obstacle_to_dimension_order(const Fabric& fabric, const Embedding& e
     if (const SwitchIndex cut = GridLines(graph, embedding).find_broken_line(); cut != no_index)
         return fmt::format("a ring or line through {} is in pieces", switch_name(fabric, cut));
     const bool early_turns = fabric.switch_count() < grid.size() && grid.axes().size() > 1;
-    const unsigned needed = early_turns ? vls_with_missing_switches(grid) : vls_for_datelines(grid);
+    const unsigned needed = early_turns ? vls_with_missing_switches(grid) : vls_for_datelines;
     return vls < needed ? fmt::format("it needs {} VLs{}", needed,
                                       early_turns ? " to go round missing switches" : "")
                         : "";
@@ -241,8 +236,7 @@ UnicastRouting route_dimension_order(const Request& request, const Embedding& em
         std::vector<std::span<const LinkIndex>> steps(fabric.switch_count());
         for (SwitchIndex at = 0; at < steps.size(); ++at) {
             if (at != target) steps[at] = graph.links(navigator.step(at, target));
-            if (at < target && routing.vls.count > 1)
-                routing.vls.sls[pair_index(at, target)] = navigator.sl(at, target);
+            if (at < target) routing.vls.sls[pair_index(at, target)] = navigator.sl(at, target);
         }
         fill_columns(fabric, request.lids, steps, target, routing.lfts);
     });

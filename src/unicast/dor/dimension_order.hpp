@@ -7,6 +7,9 @@
 
 namespace ibweave {
 
+/// Whether it has a ring of more than three switches. All else in this file is for such a grid.
+bool needs_datelines(const Grid& grid);
+
 /// Why dimension order cannot route this grid on so many VLs. Empty if nothing is known against
 /// it.
 std::string obstacle_to_dimension_order(const Fabric& fabric, const Embedding& embedding,
