@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "benchmarks/median.hpp"
 #include "benchmarks/timed_subnet.hpp"
 #include "support/stopwatch.hpp"
 
@@ -61,6 +62,16 @@ std::string comparison(const char* work, double seconds, const char* other, doub
                        other_seconds, seconds / other_seconds);
 }
 
+double seconds_in_opensms_hooks(const Words& shape) {
+    constexpr int patience_seconds = 600;
+    std::vector<double> runs;
+    while (runs.size() < 3) {
+        SimulatedSubnet live(generated(shape));
+        runs.push_back(measure_engine(live, "ibweave", patience_seconds).seconds);
+    }
+    return median_of(runs);
+}
+
 Words with_dead_cables(Words shape, const char* count) {
     shape.insert(shape.end(), {"--scramble", "--dead-links", count});
     return shape;
@@ -90,6 +101,10 @@ void print_waits() {
         seconds_for(scratch, {"lids", "dump", "--source", "node00000", "--tables", "tables"}));
     rows += comparison("Routing 11,664 hosts with 1% of the cables dead",
                        print_routing(scratch, with_dead_cables(medium, "233")), "with none", whole);
+    rows += comparison("Routing the whole tree in OpenSM's hooks", seconds_in_opensms_hooks(medium),
+                       "in the command", whole);
+    print_routing(scratch, {"dragonfly+", "12", "12", "12", "2"});
+    print_routing(scratch, {"dragonfly+", "16", "16", "16", "8"});
     print_routing(scratch, large);
     print_routing(scratch, with_dead_cables(large, "819"));
     print_routing(scratch, {"random", "16000", "6", "1"});

@@ -81,7 +81,7 @@ void groups(benchmark::State& state) {
     }
 }
 
-enum class Start : std::uint8_t { Prepared, FromMemory, Afresh };
+enum class Start : std::uint8_t { FromMemory, Afresh };
 
 /// A sweep after one cable is pulled, verification included. Each time it is another cable.
 void sweep_after_a_fault(benchmark::State& state, Start start) {
@@ -96,22 +96,8 @@ void sweep_after_a_fault(benchmark::State& state, Start start) {
             testing::route_unicast(subnet, subject.fabric, subject.lids);
             subnet.last().state();
         }
-        if (start == Start::Prepared) subnet.prepare();
         state.ResumeTiming();
         testing::route_unicast(subnet, std::move(degraded), subject.lids);
-    }
-}
-
-/// What the plugin does for that once the subnet is up.
-void prepare(benchmark::State& state) {
-    const Subject subject(state);
-    OfflineSubnet subnet({}, log_nothing);
-    while (state.KeepRunning()) {
-        state.PauseTiming();
-        testing::route_unicast(subnet, subject.fabric, subject.lids);
-        subnet.last().state();
-        state.ResumeTiming();
-        subnet.prepare();
     }
 }
 
@@ -125,8 +111,6 @@ BENCHMARK(parse)->Apply(on_trees);
 BENCHMARK(route)->Apply(on_trees);
 BENCHMARK(verify)->Apply(on_trees);
 BENCHMARK(groups)->Apply(on_trees);
-BENCHMARK(prepare)->Apply(on_trees);
-BENCHMARK_CAPTURE(sweep_after_a_fault, repair, Start::Prepared)->Apply(on_trees);
 BENCHMARK_CAPTURE(sweep_after_a_fault, unprepared, Start::FromMemory)->Apply(on_trees);
 BENCHMARK_CAPTURE(sweep_after_a_fault, afresh, Start::Afresh)->Apply(on_trees);
 
