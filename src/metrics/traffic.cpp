@@ -12,6 +12,7 @@ namespace {
 /// Each kind of pattern is sampled until it has had this many flows.
 constexpr std::size_t flows_per_figure = 500'000;
 constexpr std::size_t flows_per_sample = 16'000;
+constexpr std::size_t shifts_per_sample = 37;
 constexpr std::size_t most_permutations = 1000;
 
 /// What one pattern meets.
@@ -125,22 +126,27 @@ std::vector<Terminal> terminals(const LoadModel& model, const Lfts& lfts,
     return hosts;
 }
 
+/// At most `count`, evenly spaced.
+std::vector<std::vector<std::uint32_t>> list_shifts(std::size_t host_count, std::size_t count) {
+    const std::vector order = indices(host_count);
+    std::vector<std::vector<std::uint32_t>> shifts(std::min(count, host_count - 1), order);
+    for (std::size_t sample = 0; sample < shifts.size(); ++sample) {
+        const auto by = static_cast<std::ptrdiff_t>(1 + sample * (host_count - 1) / shifts.size());
+        std::ranges::rotate(shifts[sample], shifts[sample].begin() + by);
+    }
+    return shifts;
+}
+
 /// The random permutations, and then the shifts.
 std::vector<std::vector<std::uint32_t>> list_patterns(std::size_t host_count,
                                                       std::size_t permutations) {
-    std::vector order = indices(host_count);
     std::vector<std::vector<std::uint32_t>> patterns;
     std::mt19937_64 random(1);
-    for (std::vector<std::uint32_t> shuffled = order; patterns.size() < permutations;) {
+    for (std::vector shuffled = indices(host_count); patterns.size() < permutations;) {
         shuffle_repeatably(shuffled, random);
         patterns.push_back(shuffled);
     }
-    const std::size_t shifts = std::min(permutations, host_count - 1);
-    for (std::size_t sample = 0; sample < shifts; ++sample) {
-        const auto shift = static_cast<std::ptrdiff_t>(1 + sample * (host_count - 1) / shifts);
-        std::ranges::rotate_copy(order, order.begin() + shift,
-                                 patterns.emplace_back(host_count).begin());
-    }
+    std::ranges::move(list_shifts(host_count, permutations), std::back_inserter(patterns));
     return patterns;
 }
 
@@ -184,6 +190,23 @@ double sample_bandwidth(const LoadModel& model, const Lfts& lfts) {
         sum += router.congestion(destinations).weighted_share;
     }
     return sum / static_cast<double>(permutations);
+}
+
+double sample_shift_load(const LoadModel& model, const Lfts& lfts,
+                         std::span<const SwitchIndex> host_switches) {
+    std::vector<EndpointIndex> ports;
+    for (const SwitchIndex at : host_switches) {
+        for (const Link& link : model.fabric.links_of(at)) {
+            if (model.fabric.leads_to_host(link)) ports.push_back(link.peer_endpoint);
+        }
+    }
+    const std::vector<Terminal> hosts = terminals(model, lfts, ports);
+    if (hosts.size() < 2) return 0;
+    Patterns router(model, hosts);
+    double worst = 0;
+    for (const auto& shift : list_shifts(hosts.size(), shifts_per_sample))
+        worst = std::max(worst, router.congestion(shift).worst_load);
+    return worst;
 }
 
 }  // namespace ibweave

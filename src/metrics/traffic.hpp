@@ -29,4 +29,9 @@ TrafficFigures measure_traffic(const LoadModel& model, const Lfts& lfts);
 /// on the hosts' names.
 double sample_bandwidth(const LoadModel& model, const Lfts& lfts);
 
+/// The `shift_worst_load` over a few dozen shifts, with the hosts in the order of `host_switches`
+/// and their ports, and so whatever their names.
+double sample_shift_load(const LoadModel& model, const Lfts& lfts,
+                         std::span<const SwitchIndex> host_switches);
+
 }  // namespace ibweave

@@ -66,7 +66,7 @@ bool loops_between_hosts(const Fabric& fabric, const LidMap& lids, const Lfts& t
     return has_cycle(fabric, turns);
 }
 
-/// The fields of `Measured` from `fault` to `bandwidth`.
+/// The fields of `Measured` from `fault` to `shift_load`.
 std::string judge_tables() {
     const Fabric fabric = read_live_fabric(sm->subn, {}, Workers(), log_nothing).value().fabric;
     const LidMap lids = read_live_lids(sm->subn, fabric);
@@ -82,10 +82,11 @@ std::string judge_tables() {
     if (!all_hosts_reach_each_other(fabric, lids, tables)) return fmt::format("{} 0", fault);
     const LoadModel by_rate{fabric, lids};
     const TrafficFigures traffic = measure_traffic(by_rate, tables);
-    return fmt::format("{} 1 {:d} {} {} {} {}", fault,
+    return fmt::format("{} 1 {:d} {} {} {} {} {}", fault,
                        !faults.empty() && loops_between_hosts(fabric, lids, tables),
                        measure_balance(model, tables).most_routes, traffic.random_bandwidth,
-                       measure_peak_load(by_rate, tables), traffic.weighted_bandwidth);
+                       measure_peak_load(by_rate, tables), traffic.weighted_bandwidth,
+                       traffic.shift_worst_load);
 }
 
 int run_both_steps(void* /*context*/) {

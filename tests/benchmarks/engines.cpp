@@ -15,8 +15,6 @@ namespace ibweave::testing {
 
 namespace {
 
-constexpr int patience_seconds = 3600;
-
 struct Trial {
     std::string name;
     Words shape;  ///< For generate; empty if the name is a file's.
@@ -53,21 +51,6 @@ Fabric largest_subnet(std::istream&& input, const std::string& name) {
     return Fabric(std::move(split_into_subnets(read_topology(input, name)).at(0)));
 }
 
-Measured measure_once(const std::string& dump, const std::string& engine) {
-    SimulatedSubnet live(dump);
-    return measure_engine(live, engine, patience_seconds);
-}
-
-/// A short run is easily disturbed, so it is made three times, and the middle one counts.
-Measured measure_in_opensm(const std::string& dump, const std::string& engine) {
-    constexpr double long_enough = 5;
-    std::vector runs{measure_once(dump, engine)};
-    while (runs.front().routed && runs.front().seconds < long_enough && runs.size() < 3)
-        runs.push_back(measure_once(dump, engine));
-    std::ranges::sort(runs, {}, &Measured::seconds);
-    return runs[runs.size() / 2];
-}
-
 std::string judgement_cells(const Measured& of) {
     return of.connects_hosts
                ? fmt::format("{} | {} | {:.3f}", of.verdict(), of.most_routes, of.bandwidth)
@@ -80,7 +63,7 @@ void compare_engines(const Trial& trial, Plot& plot) {
             ? largest_subnet(std::ifstream(trial.name), trial.name)
             : largest_subnet(std::istringstream(generated(trial.shape)), trial.name);
     const std::string dump = dump_of(fabric);
-    const Measured ours = measure_in_opensm(dump, "ibweave");
+    const Measured ours = measure_afresh(dump, "ibweave");
     const auto report = [&](const std::string& heading, const std::string& engine,
                             const Measured& of) {
         std::cout << (of.routed
@@ -95,7 +78,7 @@ void compare_engines(const Trial& trial, Plot& plot) {
                        fabric.host_count()),
            "**ibweave**", ours);
     for (const std::string& engine : trial.engines)
-        report("", engine, measure_in_opensm(dump, engine));
+        report("", engine, measure_afresh(dump, engine));
     if (trial.is_plotted) plot.add("a plain fill", fabric.host_count(), ours.floor);
 }
 

@@ -1,6 +1,7 @@
 #include "benchmarks/timed_subnet.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 namespace ibweave::testing {
 
@@ -51,11 +52,25 @@ Measured measure_engine(SimulatedSubnet& live, const std::string& engine, int li
     line_after(live, "engine timer: ", limit_seconds) >> found.routed >> found.seconds >>
         found.floor >> found.megabytes >> found.fault >> found.connects_hosts >>
         found.loops_between_hosts >> found.most_routes >> found.bandwidth >> found.peak_load >>
-        found.weighted_bandwidth;
+        found.weighted_bandwidth >> found.shift_load;
     const std::string log = live.log();
     found.vls_used = logged_vls(log, "Virtual Lanes available: ");
     found.vls_needed = logged_vls(log, "Virtual Lanes needed: ");
     return found;
+}
+
+Measured measure_afresh(const std::string& dump, const std::string& engine) {
+    constexpr int patience_seconds = 3600;
+    constexpr double long_enough = 5;
+    const auto measure_once = [&] {
+        SimulatedSubnet live(dump);
+        return measure_engine(live, engine, patience_seconds);
+    };
+    std::vector runs{measure_once()};
+    while (runs.front().routed && runs.front().seconds < long_enough && runs.size() < 3)
+        runs.push_back(measure_once());
+    std::ranges::sort(runs, {}, &Measured::seconds);
+    return runs[runs.size() / 2];
 }
 
 }  // namespace ibweave::testing

@@ -23,6 +23,7 @@ struct Measured {
     double bandwidth = 0;
     double peak_load = 0;  ///< This and the next are the same two with the links' rates weighed.
     double weighted_bandwidth = 0;
+    double shift_load = 0;
 
     /// By the engine's own account. dfsssp spreads its paths over all VLs, needed or not.
     unsigned vls_used = 1;
@@ -44,5 +45,9 @@ std::istringstream line_after(SimulatedSubnet& live, const std::string& mark, in
 
 /// `live` must not have had an SM yet, whose LIDs would stay.
 Measured measure_engine(SimulatedSubnet& live, const std::string& engine, int limit_seconds);
+
+/// On a subnet of its own. A short run is easily disturbed, so it is made three times, and the
+/// middle one counts.
+Measured measure_afresh(const std::string& dump, const std::string& engine);
 
 }  // namespace ibweave::testing

@@ -44,7 +44,9 @@ void expect_true_loads(const Fabric& fabric) {
     Lfts tables = route_up_down(fabric, lids, updown.paths, workers);
     Loads loads = lay_main_paths(updown, tables, workers);
     ASSERT_EQ(loads, plain_loads(fabric, lids, tables));
-    balance_routes(updown, tables, loads, workers);
+    route_open_entries(updown, tables, loads, workers);
+    ASSERT_EQ(loads, plain_loads(fabric, lids, tables));
+    balance_routes(updown, tables, loads, least_possible_peak(updown), workers);
     ASSERT_EQ(loads, plain_loads(fabric, lids, tables));
     ASSERT_EQ(loads, count_loads(updown, tables, workers));
     ASSERT_EQ(count_routes_on_links(request, tables),

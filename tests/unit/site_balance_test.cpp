@@ -1,5 +1,7 @@
 // Fresh routings of the cabling that sites build.
 
+#include <fmt/format.h>
+
 #include "harness/history.hpp"
 #include "harness/sites.hpp"
 #include "metrics/balance.hpp"
@@ -24,6 +26,19 @@ struct SiteFigures {
     Balance balance;
     double bandwidth;
 };
+
+/// The cables of the first `count` top switches run at `rate`.
+Inventory with_slow_tops(Inventory tree, unsigned levels, unsigned count, std::string_view rate) {
+    const auto is_slow = [&](const SwitchPort& end) {
+        const std::string& name = tree.switches[end.owner].description;
+        return name >= fmt::format("L{}-", levels) &&
+               name < fmt::format("L{}-{:05}", levels, count);
+    };
+    for (Cable& cable : tree.cables) {
+        if (is_slow(cable.one_end) || is_slow(cable.other_end)) cable.rate = parse_rate(rate);
+    }
+    return tree;
+}
 
 }  // namespace
 
@@ -77,6 +92,44 @@ TEST(SiteBalance, FlowsWithinAnIslandAreKeptApartFromThoseThatLeaveIt) {
     EXPECT_GT(SiteFigures(*subnet).bandwidth, 1.1 * by_loads.bandwidth);
 }
 
+TEST(SiteBalance, LargeIslandsAreTunedToo) {
+    const auto subnet = routed(generate_fabric({"islands", {"2", "4", "leaves", "16,20", "1,8"}}));
+    const Request& request = subnet->last().scene().request;
+    ASSERT_FALSE(is_quick_to_balance(request));
+    const SiteFigures by_loads(*subnet, route_general(request, Effort::FirstDraft).lfts);
+    EXPECT_GT(SiteFigures(*subnet).bandwidth, 1.05 * by_loads.bandwidth);
+}
+
+TEST(SiteBalance, ALargeDirectorsFirstDraftHasTheBetterDescents) {
+    const auto subnet = routed(generate_fabric({"director", {"36", "9", "2", "random"}}));
+    const Draft draft = draft_by_levels(subnet->last().scene().request);
+    EXPECT_FALSE(draft.has_main_paths);
+    EXPECT_NE(draft.updown->paths.descents(), Descents::All);
+    EXPECT_LT(draft.peak(), 1.1 * 630);
+    EXPECT_EQ(draft.loads, count_loads(*draft.updown, draft.lfts, Workers(1)));
+}
+
+/// One flow on each link is the best that a shift can get, and gives FDR a load of 1.83.
+TEST(SiteBalance, SomewhatSlowerSpinesCarryTheirFullShare) {
+    for (const auto& [tree, levels, slow] :
+         {std::tuple(mport(36, 2), 2U, 6U), {mport(20, 2), 2U, 1U}, {mport(8, 3), 3U, 4U}}) {
+        const auto subnet = routed(with_slow_tops(tree, levels, slow, "4xFDR"));
+        const Request& request = subnet->last().scene().request;
+        const TrafficFigures ours = measure_traffic(request, subnet->unicast().lfts);
+        const Lfts weighed = route_tree(request, Effort::FirstDraft).lfts;
+        EXPECT_LT(ours.shift_worst_load, 1.84) << slow;
+        EXPECT_GT(ours.weighted_bandwidth, measure_traffic(request, weighed).weighted_bandwidth);
+        EXPECT_NEAR(subnet->unicast().load.peak, SiteFigures(*subnet).balance.highest_load, 0.01);
+    }
+}
+
+TEST(SiteBalance, VerySlowLinksAreSpared) {
+    Inventory one_bad_cable = with_slow_tops(mport(20, 2), 2, 3, "4xFDR");
+    one_bad_cable.cables.back().rate = parse_rate("4xSDR");
+    for (const Inventory& tree : {with_slow_tops(mport(20, 2), 2, 2, "4xSDR"), one_bad_cable})
+        EXPECT_LT(SiteFigures(*routed(tree)).above_bound(), 1.3);
+}
+
 TEST(SiteBalance, AWarningSaysWhenTheBestIsFarAboveTheBound) {
     const auto warning = Contains(HasSubstr("times the lower bound of"));
     History torus(grid({12, 12}, true));
@@ -120,6 +173,9 @@ TEST(SiteBalance, TheSearchDoesNotDependOnTheThreads) {
                     routed(site.inventory, {.threads = 3})->unicast().lfts)
             << site.command;
     }
+    const Inventory director = generate_fabric({"director", {"36", "9", "2", "shifted"}});
+    EXPECT_TRUE(routed(director, {.threads = 1})->unicast().lfts ==
+                routed(director, {.threads = 3})->unicast().lfts);
 }
 
 }  // namespace ibweave::testing

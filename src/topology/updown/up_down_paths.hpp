@@ -85,6 +85,11 @@ public:
 
     AllowedSteps allowed(SwitchIndex target) const { return {codes_[target], rank_.data()}; }
 
+    /// `other` must have the same graph and ranks.
+    bool has_the_steps_of(const UpDownPaths& other, SwitchIndex target) const {
+        return std::equal(codes_[target], codes_[target] + rank_.size(), other.codes_[target]);
+    }
+
     /// Brings the allowed steps up to date with a graph in which `cable_ends` switches have lost
     /// cables, and returns the targets for which they change. Copies share the others, so to do
     /// this on a copy is cheap. some_ports stays as it was. Only for Descents::All.

@@ -28,6 +28,10 @@ namespace ibweave {
 
 namespace {
 
+// With many targets a link has so many chances to be chosen that the best of a few will do.
+constexpr std::size_t many_targets = 256;
+constexpr std::size_t steps_for_an_open_entry = 4;
+
 constexpr std::size_t destinations_sampled = 48;
 constexpr int most_rerouting_passes = 4;
 
@@ -36,6 +40,9 @@ constexpr int most_rerouting_passes = 4;
 constexpr double gain_due_per_step = 2.5e-9;
 constexpr double least_gain_due = 0.001;
 constexpr double most_gain_due = 0.25;
+
+// Where flows meet more than this many, as in a tapered tree, the gain has to grow with them.
+constexpr double usual_competing_flows = 4;
 
 // An outlier is among this share of the links, and this far above one destination's load.
 constexpr double share_of_outliers = 0.05;
@@ -48,12 +55,14 @@ constexpr std::size_t most_links_to_shave_in_steps = 1000;
 // above it would have every destination opened in vain, which only a small fabric can afford.
 constexpr double slack = 1.003;
 
+// Spread loads lie close together, so the last few percent would have nearly every route moved.
+constexpr double close_enough = 1.06;
+
 constexpr double first_step_down = 0.1;
 constexpr double cautious_step_down = 0.01;
 constexpr double negligible = 0.004;
 constexpr int most_steps_down = 16;
 constexpr int most_steps_in_vain = 3;
-constexpr int most_relief_rounds = 2;
 
 // In competing flows for each flow of a random permutation.
 constexpr double nearly_free = 0.004;
@@ -73,18 +82,14 @@ public:
         }
     }
 
-    bool balance(const Workers& workers) {
-        const bool regular = !route_open_entries(workers) && leaves_are_equally_full();
+    void balance(double bound, const Workers& workers) {
         const double one_destination = updown_.fabric.host_count();
-        const double bound = least_possible_peak(updown_);
-        if (regular && peak() <= one_destination) return true;
         reroute_while_it_pays(workers);
         approach(std::max(bound, one_destination), one_destination, workers);
         if (peak() <= one_destination) {
             const double budget = nearly_free * one_destination * one_destination * one_destination;
             lower_the_peak(bound, cautious_step_down, mover_.sharing_added() + budget);
         }
-        return regular;
     }
 
     void reroute_while_it_pays(const Workers& workers) {
@@ -94,14 +99,11 @@ public:
 
     void lower_peak(double floor) { lower_the_peak(floor, first_step_down, unlimited); }
 
-    void shave_peak() { shave(std::max(load_of_the_bulk(), (1 - 2 * first_step_down) * peak())); }
-
-    void relieve_links(double ceiling) {
-        mover_.keep_idle_entries();
-        for (int round = 0; round < most_relief_rounds && peak() > ceiling; ++round) {
-            if (!shave(ceiling)) return;
-        }
+    void lower_peak_thriftily(double floor) {
+        lower_the_peak(floor, first_step_down, unlimited, true);
     }
+
+    void shave_peak() { shave(std::max(load_of_the_bulk(), (1 - 2 * first_step_down) * peak())); }
 
 private:
     double weighted(LinkIndex link) const { return loads_[link] * double{updown_.slowness[link]}; }
@@ -127,7 +129,10 @@ private:
             shave_outliers(slack * floor, workers);
             lower_peak(slack * floor);
         } else {
-            shave_outliers(std::max(bulk, outlier_margin * one_destination), workers);
+            // The mover knows what the leaves' cables must carry, but not what a cut's must.
+            const double on_a_cut =
+                floor > outlier_margin * load_floor(updown_) ? slack * floor : 0;
+            shave_outliers(std::max({bulk, outlier_margin * one_destination, on_a_cut}), workers);
             lower_peak(floor);
         }
     }
@@ -137,28 +142,22 @@ private:
         return mover_;
     }
 
-    bool leaves_are_equally_full() const {
-        const auto hosts = [](const Target& target) { return target.base_lids.size(); };
-        return std::ranges::adjacent_find(updown_.targets, std::not_equal_to{}, hosts) ==
-               updown_.targets.end();
+    void move_all(double ceiling, const Workers& workers,
+                  const std::function<void(RouteMover&, const Destination&)>& move) {
+        mover_.close();
+        move_side_by_side(updown_, lfts_, loads_, ceiling, workers,
+                          [&](RouteMover& mover, const Target& target) {
+                              for (const Lid lid : target.base_lids) move(mover, {&target, lid});
+                          });
     }
 
-    /// Returns whether there were any.
-    bool route_open_entries(const Workers& workers) {
-        const auto has_any = [&](Lid lid) {
-            const std::span<const Port> column = lfts_.column(lid);
-            return std::memchr(column.data(), number(no_port), column.size()) != nullptr;
-        };
-        if (std::ranges::none_of(destinations_, has_any, &Destination::lid)) return false;
-        move_side_by_side(updown_, lfts_, loads_, unlimited, workers,
-                          [&](RouteMover& mover, const Target& target) {
-                              for (const Lid lid : target.base_lids) {
-                                  if (!has_any(lid)) continue;
-                                  mover.open(target, lid);
-                                  mover.route_open_entries();
-                              }
-                          });
-        return true;
+    /// How many others a flow of a random permutation meets on all its links, at most.
+    double competing_flows() const {
+        const double hosts = updown_.fabric.host_count();
+        double pairs = 0;
+        for (LinkIndex link = 0; link < loads_.size(); ++link)
+            pairs += loads_[link] * weighted(link);
+        return pairs / (hosts * hosts * hosts);
     }
 
     bool rerouting_pays() {
@@ -168,36 +167,32 @@ private:
             saved += open(destinations_[sampler_() % destinations_.size()]).reconsider_all();
         const double hosts = updown_.fabric.host_count();
         const double steps = hosts * static_cast<double>(updown_.graph.link_count());
-        const double gain = saved / (destinations_sampled * hosts * hosts);
+        const double gain = saved / (destinations_sampled * hosts * hosts) /
+                            std::max(1.0, competing_flows() / usual_competing_flows);
         return gain > std::clamp(steps * gain_due_per_step, least_gain_due, most_gain_due);
     }
 
     void reroute(const Workers& workers) {
-        move_side_by_side(updown_, lfts_, loads_, unlimited, workers,
-                          [&](RouteMover& mover, const Target& target) {
-                              for (const Lid lid : target.base_lids) {
-                                  mover.open(target, lid);
-                                  mover.reconsider_all();
-                              }
-                          });
+        move_all(unlimited, workers, [](RouteMover& mover, const Destination& destination) {
+            mover.open(*destination.target, destination.lid);
+            mover.reconsider_all();
+        });
     }
 
-    std::vector<LinkIndex> links_above(double ceiling) {
+    std::vector<Hop> links_above(double ceiling) {
         mover_.set_ceiling(ceiling);
-        std::vector<LinkIndex> overloaded;
-        for (LinkIndex link = 0; link < loads_.size(); ++link) {
-            if (mover_.is_above_ceiling(link)) overloaded.push_back(link);
-        }
+        std::vector<Hop> overloaded;
+        std::ranges::copy_if(updown_.hops, std::back_inserter(overloaded),
+                             [&](const Hop& hop) { return mover_.is_above_ceiling(hop.link); });
         return overloaded;
     }
 
     /// Moves one LID's routes off those of `overloaded` that still are. Returns the price saved.
     double unload(RouteMover& mover, const Destination& destination,
-                  std::span<const LinkIndex> overloaded) const {
-        const std::span<const Port> column = lfts_.column(destination.lid);
-        const bool concerned = std::ranges::any_of(overloaded, [&](LinkIndex index) {
-            const Link& link = updown_.fabric.links()[index];
-            return column[link.owner] == link.port && mover.is_above_ceiling(index);
+                  std::span<const Hop> overloaded) const {
+        const std::span<const Port> column = std::as_const(lfts_).column(destination.lid);
+        const bool concerned = std::ranges::any_of(overloaded, [&](const Hop& hop) {
+            return column[hop.from] == hop.port && mover.is_above_ceiling(hop.link);
         });
         if (!concerned) return 0;
         mover.open(*destination.target, destination.lid);
@@ -205,18 +200,16 @@ private:
     }
 
     void shave_outliers(double ceiling, const Workers& workers) {
-        const std::vector<LinkIndex> overloaded = links_above(ceiling);
+        const std::vector<Hop> overloaded = links_above(ceiling);
         if (overloaded.empty()) return;
-        move_side_by_side(updown_, lfts_, loads_, ceiling, workers,
-                          [&](RouteMover& mover, const Target& target) {
-                              for (const Lid lid : target.base_lids)
-                                  unload(mover, {&target, lid}, overloaded);
-                          });
+        move_all(ceiling, workers, [&](RouteMover& mover, const Destination& destination) {
+            unload(mover, destination, overloaded);
+        });
     }
 
     /// Returns whether routes moved and there is sharing left to spend.
     bool shave(double ceiling, double most_sharing = unlimited) {
-        const std::vector<LinkIndex> overloaded = links_above(ceiling);
+        const std::vector<Hop> overloaded = links_above(ceiling);
         double saved = 0;
         for (const Destination& destination : destinations_) {
             if (mover_.sharing_added() > most_sharing) return false;
@@ -226,13 +219,16 @@ private:
     }
 
     /// The step is halved whenever its ceiling is missed.
-    void lower_the_peak(double floor, double step, double most_sharing) {
+    void lower_the_peak(double floor, double step, double most_sharing, bool is_thrifty = false) {
         int in_vain = 0;
         for (int round = 0; round < most_steps_down && peak() > (1 + negligible) * floor &&
                             in_vain < most_steps_in_vain;
              ++round) {
             const double before = peak();
             const double ceiling = std::max(floor, before * (1 - step));
+            if (is_thrifty && before <= close_enough * floor &&
+                links_above(ceiling).size() > most_links_to_shave_in_steps)
+                return;
             if (!shave(ceiling, most_sharing)) return;
             if (peak() > ceiling) step /= 2;
             in_vain = (1 + negligible) * peak() < before ? 0 : in_vain + 1;
@@ -249,8 +245,32 @@ private:
 
 }  // namespace
 
-bool balance_routes(const UpDownContext& updown, Lfts& lfts, Loads& loads, const Workers& workers) {
-    return Balancer(updown, lfts, loads).balance(workers);
+bool route_open_entries(const UpDownContext& updown, Lfts& lfts, Loads& loads,
+                        const Workers& workers) {
+    const auto has_any = [&](Lid lid) {
+        const std::span<const Port> column = std::as_const(lfts).column(lid);
+        return std::memchr(column.data(), number(no_port), column.size()) != nullptr;
+    };
+    if (std::ranges::none_of(updown.targets, [&](const Target& target) {
+            return std::ranges::any_of(target.base_lids, has_any);
+        }))
+        return false;
+    const std::size_t fewest_steps =
+        updown.targets.size() < many_targets ? updown.hops.size() : steps_for_an_open_entry;
+    move_side_by_side(updown, lfts, loads, unlimited, workers,
+                      [&](RouteMover& mover, const Target& target) {
+                          for (const Lid lid : target.base_lids) {
+                              if (!has_any(lid)) continue;
+                              mover.open(target, lid);
+                              mover.route_open_entries(fewest_steps);
+                          }
+                      });
+    return true;
+}
+
+void balance_routes(const UpDownContext& updown, Lfts& lfts, Loads& loads, double bound,
+                    const Workers& workers) {
+    Balancer(updown, lfts, loads).balance(bound, workers);
 }
 
 void rebalance_routes(const UpDownContext& updown, Lfts& lfts, Loads& loads,
@@ -261,15 +281,11 @@ void rebalance_routes(const UpDownContext& updown, Lfts& lfts, Loads& loads,
 }
 
 void lower_peak(const UpDownContext& updown, Lfts& lfts, Loads& loads, double floor) {
-    Balancer(updown, lfts, loads).lower_peak(floor);
+    Balancer(updown, lfts, loads).lower_peak_thriftily(floor);
 }
 
 void shave_peak(const UpDownContext& updown, Lfts& lfts, Loads& loads) {
     Balancer(updown, lfts, loads).shave_peak();
-}
-
-void relieve_links(const UpDownContext& updown, Lfts& lfts, Loads& loads, double ceiling) {
-    Balancer(updown, lfts, loads).relieve_links(ceiling);
 }
 
 }  // namespace ibweave

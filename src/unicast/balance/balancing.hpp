@@ -5,16 +5,18 @@
 
 namespace ibweave {
 
-/// Completes the routes that lay_main_paths left open, then evens out the loads. Returns whether
-/// the tree is regular: its leaves are equally full, and all have joined every main path.
-bool balance_routes(const UpDownContext& updown, Lfts& lfts, Loads& loads, const Workers& workers);
+/// Completes the routes that lay_main_paths left open. Returns whether there were any.
+bool route_open_entries(const UpDownContext& updown, Lfts& lfts, Loads& loads,
+                        const Workers& workers);
+
+/// Evens out the loads of complete tables that follow main paths. No tables can get their busiest
+/// link below `bound`.
+void balance_routes(const UpDownContext& updown, Lfts& lfts, Loads& loads, double bound,
+                    const Workers& workers);
 
 /// Lets all routes of complete tables choose again while that pays, and then lowers the peak.
 void rebalance_routes(const UpDownContext& updown, Lfts& lfts, Loads& loads,
                       const Workers& workers);
-
-/// Moves routes off the links whose load is above `ceiling`, and changes no other entry.
-void relieve_links(const UpDownContext& updown, Lfts& lfts, Loads& loads, double ceiling);
 
 /// Lowers the busiest links towards `floor`, for as long as they come down.
 void lower_peak(const UpDownContext& updown, Lfts& lfts, Loads& loads, double floor);

@@ -11,6 +11,7 @@
 // open LID, which never compete with each other.
 //
 // Cost. For each host and pass, a walk from each allowed link until it is dearer than the best.
+// Or else one look at each, which takes the rest of its way by its slope, and a walk from the best.
 
 #include "unicast/balance/contention.hpp"
 
@@ -54,17 +55,33 @@ struct Stream {
     }
 };
 
+/// What a link or a way costs a small stream: for each unit of its weight, and for each route.
+struct Slope {
+    float suffered = 0;
+    float inflicted = 0;
+
+    void add(Slope other, float times) {
+        suffered += times * other.suffered;
+        inflicted += times * other.inflicted;
+    }
+    float price_for(Stream moved) const {
+        return moved.weight * suffered + moved.routes * inflicted;
+    }
+};
+
 class ContentionSearch {
 public:
-    ContentionSearch(const UpDownContext& updown, Lfts& lfts, double ceiling)
+    ContentionSearch(const UpDownContext& updown, Lfts& lfts, double ceiling, Pricing pricing)
         : updown_(updown),
           fabric_(updown.fabric),
           lfts_(lfts),
+          pricing_(pricing),
           ceiling_(static_cast<float>(ceiling)),
           chance_(1 / static_cast<float>(fabric_.host_count())),
           links_(fabric_.link_count()),
           own_(fabric_.switch_count()),
           contention_(own_.size()),
+          onward_(own_.size()),
           steps_(own_.size()),
           weights_(own_.size() * fabric_.host_count()) {
         for (const Link& link : fabric_.links()) {
@@ -85,7 +102,12 @@ public:
         strictness_ = strictness;
         for_each_lid([&] {
             reweigh();
-            for (const SwitchIndex at : upstream_) reconsider(at);
+            onward_[target_->at] = {};
+            for (const SwitchIndex at : upstream_) {
+                reconsider(at);
+                if (pricing_ == Pricing::LikeliestStep)
+                    onward_[at] = slope_of_way(link_from(at), own_[at].routes);
+            }
             count(1);
         });
     }
@@ -195,19 +217,67 @@ private:
         return sum;
     }
 
+    /// In routes.
+    float crowd_at(Port port) const {
+        return flows_from_a_neighbour * static_cast<float>(neighbours_[number(port)]) / chance_;
+    }
+
     /// For the turns into `step`, and for the target's other hosts that leave the same way.
     float price_of_entering(LinkIndex step) {
         const Port port = fabric_.links()[step].port;
         const float routes = links_[step].routes;
-        const float crowd =
-            flows_from_a_neighbour * static_cast<float>(neighbours_[number(port)]) / chance_;
-        float sum = starting_weight_ * (contention(routes + crowd, updown_.slowness[step]) -
-                                        contention(routes, updown_.slowness[step]));
+        float sum =
+            starting_weight_ * (contention(routes + crowd_at(port), updown_.slowness[step]) -
+                                contention(routes, updown_.slowness[step]));
         for (const SwitchIndex feeder : feeders_) {
             const LinkIndex in = link_from(feeder);
             sum -= price(turn(in, port), 0, own_[feeder], slowness(in, step));
         }
         return sum;
+    }
+
+    Slope slope(Stream others, float own, float slowness) const {
+        const float base =
+            1 + std::max(0.0F, (1 + (others.routes + own) * chance_) * slowness - 1) / 4;
+        return {contention(others.routes, slowness),
+                others.weight * chance_ * slowness * (base * base * base)};
+    }
+
+    Slope slope_of_way(LinkIndex link, float own) {
+        const SwitchIndex next = updown_.peer[link];
+        const auto leaf = static_cast<float>(target_->base_lids.size());
+        Slope sum = slope(links_[link], own, updown_.slowness[link]);
+        sum.inflicted += overload_price(link, own, leaf) / leaf;
+        sum.add(onward_[next], 1);
+        if (next != target_->at)
+            sum.add(slope(turn(link, column_[next]), own, slowness(link, link_from(next))), -1);
+        return sum;
+    }
+
+    /// The prices of entering and of the path, by their slopes.
+    float estimate(LinkIndex step, Port port, Stream moved) {
+        const Slope crowding =
+            slope({links_[step].routes, starting_weight_}, 0, updown_.slowness[step]);
+        float sum = slope_of_way(step, 0).price_for(moved) + crowd_at(port) * crowding.inflicted;
+        for (const SwitchIndex feeder : feeders_) {
+            const LinkIndex in = link_from(feeder);
+            sum -= slope(turn(in, port), 0, slowness(in, step)).price_for(own_[feeder]);
+        }
+        return sum;
+    }
+
+    /// None, if the present one is the likeliest.
+    std::span<const LinkIndex> steps_to_price(SwitchIndex at, Stream moved) {
+        if (pricing_ == Pricing::AllSteps) return steps_[at];
+        const LinkIndex first = fabric_.link_index(at, management_port);
+        const LinkIndex* best = steps_[at].data();
+        float least = std::numeric_limits<float>::infinity();
+        for (const LinkIndex& step : steps_[at]) {
+            const float offer = estimate(step, static_cast<Port>(step - first), moved);
+            best = offer < least ? &step : best;
+            least = std::min(least, offer);
+        }
+        return {best, *best == link_from(at) ? 0U : 1U};
     }
 
     void list_feeders(SwitchIndex at) {
@@ -246,7 +316,7 @@ private:
         LinkIndex best = link_from(at);
         float least = price_of_path(best, moved, price_of_entering(best),
                                     std::numeric_limits<float>::infinity());
-        for (const LinkIndex step : steps_[at]) {
+        for (const LinkIndex step : steps_to_price(at, moved)) {
             const float offer = price_of_path(step, moved, price_of_entering(step), least);
             if (offer >= least) continue;
             best = step;
@@ -260,6 +330,7 @@ private:
     UpstreamOrder upstream_order_{updown_};
     const Fabric& fabric_;
     Lfts& lfts_;
+    Pricing pricing_;
     float ceiling_;
     float chance_;  ///< That a permutation has a flow on a given route.
     float strictness_ = 0;
@@ -274,6 +345,7 @@ private:
     std::span<float> weight_;  ///< Of one route that starts there.
     std::vector<Stream> own_;
     std::vector<float> contention_;
+    std::vector<Slope> onward_;  ///< Of its way to the target, once it has chosen.
     std::vector<std::vector<LinkIndex>> steps_;
     std::vector<float> weights_;  ///< By host, then switch.
 
@@ -285,9 +357,9 @@ private:
 
 }  // namespace
 
-Loads lower_contention(const UpDownContext& updown, Lfts& lfts, double ceiling,
-                       std::size_t passes) {
-    ContentionSearch search(updown, lfts, ceiling);
+Loads lower_contention(const UpDownContext& updown, Lfts& lfts, double ceiling, std::size_t passes,
+                       Pricing pricing) {
+    ContentionSearch search(updown, lfts, ceiling, pricing);
     for (const float strictness : stages) {
         for (std::size_t pass = 0; pass < passes; ++pass) search.pass(strictness);
     }

@@ -20,32 +20,35 @@
 #include <algorithm>
 #include <utility>
 
+#include "unicast/balance/prices.hpp"
+
 namespace ibweave {
 
 namespace {
-constexpr double excess_weight = 1000;
-
-/// A route moves only for a real gain, so that equal prices leave the main paths whole.
-constexpr double inertia = 0.999;
-/// Routes between the same two leaves hardly ever meet in a random permutation, and in a shift
-/// about half the time. This is the mean of the two.
-constexpr double chance_of_meeting_a_neighbour = 0.25;
-
 /// The best of a few is nearly the best of all, so an idle switch tries only a share of its steps.
 constexpr std::size_t steps_worth_trying = 4;
-/// Routes move in whole leaves, so cables cannot be loaded quite evenly.
-constexpr double margin_above_even = 1.02;
+
+/// One of as many parts of `steps` as leaves each at least `fewest`.
+std::span<const Hop> share_of(std::span<const Hop> steps, std::size_t fewest, std::size_t turn) {
+    const std::size_t shares = steps.size() / fewest;
+    if (shares <= 1) return steps;
+    const std::size_t share = turn % shares;
+    return steps.first((share + 1) * steps.size() / shares).subspan(share * steps.size() / shares);
+}
 }  // namespace
 
 RouteMover::RouteMover(const UpDownContext& updown, Lfts& lfts, Loads& loads)
     : updown_(updown),
       lfts_(lfts),
       loads_(loads),
+      price_of_a_neighbour_(prices::chance_of_meeting_a_neighbour * updown.fabric.host_count()),
       upstream_order_(updown),
       flow_(updown.graph.switch_count()),
       chosen_(flow_.size()),
       suspect_(flow_.size()),
       known_prices_(flow_.size()),
+      neighbours_(loads.size()),
+      has_counted_(flow_.size()),
       steps_(updown.hops.size()),
       step_counts_(flow_.size()),
       ceilings_(loads.size(), std::numeric_limits<float>::infinity()) {}
@@ -57,7 +60,7 @@ void RouteMover::set_ceiling(double ceiling) {
     const double highest = std::max(ceiling, least_possible_peak(updown_));
     for (const Target& target : updown_.targets) {
         const auto forced = static_cast<float>(
-            std::min(highest, margin_above_even * even_load(updown_, target.at)));
+            std::min(highest, prices::margin_above_even * even_load(updown_, target.at)));
         for (const Link& link : updown_.fabric.links_of(target.at)) {
             if (!link.leads_to_switch()) continue;
             const LinkIndex out = updown_.fabric.link_index(target.at, link.port);
@@ -67,24 +70,61 @@ void RouteMover::set_ceiling(double ceiling) {
     }
 }
 
-void RouteMover::open(const Target& target, Lid lid) {
-    if (std::exchange(target_, &target) != &target) std::ranges::fill(step_counts_, 0);
-    ++openings_;
-    lid_ = lid;
-    column_ = lfts_.column(lid);
+void RouteMover::aim_at(const Target& target) {
+    target_ = &target;
     upstream_ = upstream_order_.of(target);
-    trace_flow(updown_, upstream_, column_, flow_);
-    std::ranges::fill(chosen_, keeps_idle_entries_ ? 1 : 0);
+    std::ranges::fill(step_counts_, 0);
+    std::ranges::fill(has_counted_, 0);
+    sources_.clear();
+    for (const SwitchIndex at : upstream_) {
+        if (const auto hosts = static_cast<std::int32_t>(updown_.fabric.hosts_on(at)); hosts > 0)
+            sources_.push_back({at, updown_.fabric.link_index(at, management_port), hosts});
+    }
 }
 
-void RouteMover::route_open_entries() {
+void RouteMover::open(const Target& target, Lid lid) {
+    if (target_ != &target) aim_at(target);
+    ++openings_;
+    column_ = lfts_.column(lid);
+    if (2 * sources_.size() < upstream_.size())
+        trace_from_sources();
+    else
+        trace_flow(updown_, upstream_, column_, flow_);
+    std::ranges::fill(chosen_, 0);
+}
+
+/// As trace_flow, for a tree in which most switches are idle. Leaves in a row that step to the same
+/// switch go on together.
+void RouteMover::trace_from_sources() {
+    std::ranges::fill(flow_, 0);
+    SwitchIndex meeting = target_->at;
+    std::int32_t gathered = 0;
+    const auto go_on = [&] {
+        for (SwitchIndex at = meeting; at != target_->at; at = updown_.peer[link_from(at)])
+            flow_[at] += gathered;
+    };
+    for (const auto [at, first_link, hosts] : sources_) {
+        if (column_[at] == no_port) continue;
+        flow_[at] += hosts;
+        if (const SwitchIndex next = updown_.peer[first_link + number(column_[at])];
+            next != meeting) {
+            go_on();
+            meeting = next;
+            gathered = 0;
+        }
+        gathered += hosts;
+    }
+    go_on();
+}
+
+void RouteMover::route_open_entries(std::size_t fewest_steps) {
     // Nearest first, so that no search meets a switch that has hosts and no entry.
-    for (const SwitchIndex at : upstream_) {
-        if (column_[at] != no_port) continue;
-        const auto routes = static_cast<std::int32_t>(updown_.fabric.hosts_on(at));
-        count_neighbours(at);
-        column_[at] = updown_.fabric.links()[cheapest_way(at, routes, {}).link].port;
-        shift(at, routes);
+    for (const Source& source : sources_) {
+        if (column_[source.at] != no_port) continue;
+        lift_entry(source.at);
+        const auto steps = share_of(steps_from(source.at), fewest_steps, openings_);
+        set_entry(source.at, cheapest_way(steps, source.hosts, {}).link);
+        shift(source.at, source.hosts);
     }
 }
 
@@ -111,13 +151,6 @@ double RouteMover::reconsider_overloaded() {
     return saved;
 }
 
-void RouteMover::reconsider_only(std::span<const SwitchIndex> switches) {
-    for (const SwitchIndex at : switches) chosen_[at] = 0;
-    for (const SwitchIndex at : upstream_) {
-        if (flow_[at] > 0 && std::ranges::binary_search(switches, at)) reconsider(at);
-    }
-}
-
 bool RouteMover::is_overloaded(SwitchIndex from) const {
     for (SwitchIndex at = from; at != target_->at;) {
         const LinkIndex link = link_from(at);
@@ -132,11 +165,11 @@ double RouteMover::reconsider(SwitchIndex at) {
     const LinkIndex present = link_from(at);
     shift(at, -routes);
     chosen_[at] = 1;
-    count_neighbours(at);
+    lift_entry(at);
     const double price = crowding(step_by(present)) +
                          price_onward(at, routes, std::numeric_limits<double>::infinity());
-    const Choice best = cheapest_way(at, routes, {present, price * inertia});
-    column_[at] = updown_.fabric.links()[best.link].port;
+    const Choice best = cheapest_way(steps_from(at), routes, {present, price * prices::inertia});
+    set_entry(at, best.link);
     known_prices_[at].opening = 0;
     shift(at, routes);
     return best.link == present ? 0 : routes * (price - best.price);
@@ -162,21 +195,33 @@ inline std::span<const Hop> RouteMover::steps_from(SwitchIndex at) {
 }
 
 void RouteMover::count_neighbours(SwitchIndex at) {
-    first_link_ = updown_.fabric.link_index(at, management_port);
-    neighbours_ = {};
-    if (updown_.fabric.hosts_on(at) == 0) return;
-    for (const Lid other : target_->base_lids) {
-        if (other != lid_) ++neighbours_[number(lfts_.column(other)[at])];
+    std::uint8_t* const by_port = &neighbours_[updown_.fabric.link_index(at, management_port)];
+    std::fill_n(by_port, updown_.fabric.links_of(at).size(), 0);
+    for (const Lid lid : target_->base_lids) {
+        const Port port = std::as_const(lfts_).column(lid)[at];
+        if (port != no_port) ++by_port[number(port)];
     }
 }
 
-inline double RouteMover::crowding(const Step& step) const {
-    return chance_of_meeting_a_neighbour * updown_.fabric.host_count() *
-           neighbours_[step.link - first_link_] * step.slowness;
+/// Leaves only the open LID's neighbours in the count, until set_entry.
+inline void RouteMover::lift_entry(SwitchIndex at) {
+    if (updown_.fabric.hosts_on(at) == 0) return;
+    if (std::exchange(has_counted_[at], 1) == 0) count_neighbours(at);
+    if (column_[at] != no_port) --neighbours_[link_from(at)];
 }
 
-RouteMover::Choice RouteMover::cheapest_way(SwitchIndex from, std::int32_t routes, Choice best) {
-    for (const Step step : steps_from(from)) {
+inline void RouteMover::set_entry(SwitchIndex at, LinkIndex link) {
+    column_[at] = static_cast<Port>(link - updown_.fabric.link_index(at, management_port));
+    if (has_counted_[at] != 0) ++neighbours_[link];
+}
+
+inline double RouteMover::crowding(const Step& step) const {
+    return price_of_a_neighbour_ * neighbours_[step.link] * step.slowness;
+}
+
+RouteMover::Choice RouteMover::cheapest_way(std::span<const Hop> steps, std::int32_t routes,
+                                            Choice best) {
+    for (const Step step : steps) {
         double price = link_price(step, 0, routes) + crowding(step);
         if (price >= best.price) continue;
         price += has_ceiling_ ? price_onward(step.peer, routes, best.price - price)
@@ -201,12 +246,7 @@ RouteMover::Choice RouteMover::cheapest_by_known_prices(std::span<const Hop> ste
 
 inline void RouteMover::choose_if_idle(SwitchIndex at, std::int32_t routes) {
     if (flow_[at] > 0 || chosen_[at] != 0) return;
-    std::span<const Hop> steps = steps_from(at);
-    if (const std::size_t shares = steps.size() / steps_worth_trying; shares > 1) {
-        const std::size_t share = (openings_ + at) % shares;
-        steps =
-            steps.first((share + 1) * steps.size() / shares).subspan(share * steps.size() / shares);
-    }
+    const auto steps = share_of(steps_from(at), steps_worth_trying, openings_ + at);
     const LinkIndex link = cheapest_by_known_prices(steps, routes).link;
     column_[at] = static_cast<Port>(link - updown_.fabric.link_index(at, management_port));
     chosen_[at] = 1;
@@ -249,12 +289,8 @@ void RouteMover::find_price_from(SwitchIndex from, std::int32_t routes) {
 inline double RouteMover::link_price(const Step& step, std::int32_t own,
                                      std::int32_t routes) const {
     const auto [link, peer, slowness] = step;
-    const double sharing = (loads_[link] - own + routes / 2.0) * slowness;
-    const double excess_after = (loads_[link] + routes) * slowness - ceilings_[link];
-    if (excess_after <= 0) return sharing;
-    const double excess_before = std::max(0.0, loads_[link] * slowness - ceilings_[link]);
-    return sharing +
-           excess_weight * (excess_after * excess_after - excess_before * excess_before) / routes;
+    const double excess = (loads_[link] + routes) * slowness - ceilings_[link];
+    return prices::of_link(loads_[link] - own, slowness, excess, routes);
 }
 
 }  // namespace ibweave

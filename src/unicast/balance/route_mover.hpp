@@ -19,23 +19,21 @@ public:
         return loads_[link] * double{updown_.slowness[link]} > ceilings_[link];
     }
 
-    /// From now on a move changes one entry, and switches without traffic keep theirs.
-    void keep_idle_entries() { keeps_idle_entries_ = true; }
-
     /// Starts on one LID, whose routes must be counted in the loads.
     void open(const Target& target, Lid lid);
 
-    /// Routes the hosts of each switch whose entry is still no_port.
-    void route_open_entries();
+    /// To be called before the next `open` if another mover has changed the tables.
+    void close() { target_ = nullptr; }
+
+    /// Routes the hosts of each switch whose entry is still no_port. Each tries only a share of
+    /// its steps, of at least `fewest_steps`.
+    void route_open_entries(std::size_t fewest_steps);
 
     /// Lets each switch that has traffic choose its entry again. Returns the price saved.
     double reconsider_all();
 
     /// The same for the switches whose route passes a link above the ceiling.
     double reconsider_overloaded();
-
-    /// The same for those among `switches`, which are sorted. Idle ones may choose too.
-    void reconsider_only(std::span<const SwitchIndex> switches);
 
     /// By how many the moves so far have raised the pairs of routes to different destinations that
     /// share a link, each weighted by the link's slowness.
@@ -57,6 +55,12 @@ private:
         Step(const Hop& hop) : Step(hop.link, hop.to, hop.slowness) {}
     };
 
+    struct Source {
+        SwitchIndex at;
+        LinkIndex first_link;
+        std::int32_t hosts;
+    };
+
     /// What the way from a switch to the target cost when it was first asked for.
     struct KnownPrice {
         double price = 0;
@@ -69,13 +73,17 @@ private:
     Step step_by(LinkIndex link) const {
         return {link, updown_.peer[link], updown_.slowness[link]};
     }
+    void aim_at(const Target& target);
+    void trace_from_sources();
     bool is_overloaded(SwitchIndex from) const;
     double reconsider(SwitchIndex at);
     void shift(SwitchIndex from, std::int32_t routes);
     std::span<const Hop> steps_from(SwitchIndex at);
-    Choice cheapest_way(SwitchIndex from, std::int32_t routes, Choice best);
+    Choice cheapest_way(std::span<const Hop> steps, std::int32_t routes, Choice best);
     Choice cheapest_by_known_prices(std::span<const Hop> steps, std::int32_t routes);
     void count_neighbours(SwitchIndex at);
+    void lift_entry(SwitchIndex at);
+    void set_entry(SwitchIndex at, LinkIndex link);
     double crowding(const Step& step) const;
     void choose_if_idle(SwitchIndex at, std::int32_t routes);
     double price_onward(SwitchIndex from, std::int32_t routes, double limit);
@@ -86,14 +94,14 @@ private:
     const UpDownContext& updown_;
     Lfts& lfts_;
     Loads& loads_;
+    double price_of_a_neighbour_;
     bool has_ceiling_ = false;
     double sharing_added_ = 0;
-    bool keeps_idle_entries_ = false;
 
     UpstreamOrder upstream_order_;
     const Target* target_ = nullptr;
     std::span<const SwitchIndex> upstream_;
-    Lid lid_ = no_lid;
+    std::vector<Source> sources_;  ///< Those of them that have hosts.
     std::span<Port> column_;
     std::vector<std::int32_t> flow_;    ///< By switch.
     std::vector<std::uint8_t> chosen_;  ///< By switch: idle, but its entry is already the cheapest.
@@ -101,10 +109,9 @@ private:
     std::vector<KnownPrice> known_prices_;  ///< By switch.
     std::uint32_t openings_ = 0;
 
-    // For the switch that is choosing: its first link, and by port the target's other hosts that
-    // leave by it.
-    LinkIndex first_link_ = 0;
-    std::array<std::uint8_t, 256> neighbours_{};
+    // By link: the target's hosts that leave by it. They are counted when its switch first chooses.
+    std::vector<std::uint8_t> neighbours_;
+    std::vector<std::uint8_t> has_counted_;  ///< By switch.
 
     // By switch, from its first hop's index on. A count is 0 until they are listed for this
     // target.

@@ -1,11 +1,11 @@
 // Looks for better tables than an engine's first draft.
 //
 // Idea. No one order of the switches suits all cabling, so a draft is measured against a proven
-// bound. If it is well above that, other orders are drafted: the levels, with fewer steps down, and
-// orders that forbid little of the traffic. The most even of those have their peaks lowered. The
-// best drafts are then tuned for bandwidth, which also pays at the bound if one bottleneck
-// throttles many flows. The highest merit wins, and the first draft has a small lead, since its
-// main paths suit shifts.
+// bound. If it is well above that, other orders are sketched: the levels, with fewer steps down,
+// and orders that forbid little of the traffic. The most even of those are finished. The best
+// drafts are then tuned for bandwidth, on a large fabric only if a bottleneck throttles some of the
+// flows. The highest merit wins, and the first draft has a small lead, since main paths suit
+// shifts.
 //
 // Invariant. Each draft is sound by itself. Effort is counted in steps and not in time, so the
 // result depends on neither the machine nor the threads.
@@ -16,9 +16,7 @@
 #include "unicast/balance/search.hpp"
 
 #include <algorithm>
-#include <optional>
 
-#include "metrics/lower_bound.hpp"
 #include "metrics/quality.hpp"
 #include "metrics/traffic.hpp"
 #include "tables/path_selection.hpp"
@@ -27,7 +25,9 @@
 #include "topology/updown/peeling.hpp"
 #include "topology/updown/switch_ranks.hpp"
 #include "unicast/balance/balancing.hpp"
+#include "unicast/balance/bottlenecks.hpp"
 #include "unicast/balance/contention.hpp"
+#include "unicast/balance/mixed_rates.hpp"
 
 namespace ibweave {
 
@@ -48,6 +48,7 @@ Tolerance tolerance_for(double size) {
 }
 
 constexpr double steps_for_orders = 12e6;
+constexpr std::size_t most_orders_unless_quick = 8;
 constexpr double steps_for_finalists = 2e6;
 constexpr double steps_for_tuning = 6e5;
 constexpr double largest_size_tuned = 1e8;
@@ -59,6 +60,9 @@ constexpr std::size_t most_tuning_passes = 2;
 /// A peak this far above the bound is as good as any, and leaves room to tune.
 constexpr double slack_above_bound = 1.05;
 constexpr double lead_of_the_first_draft = 1.01;
+
+/// Nearer than this, no other order is worth more than milliseconds.
+constexpr double as_good_as_the_bound = 1.015;
 
 /// Whether three cables in four join switches that both have many hosts.
 bool has_hosts_throughout(const Fabric& fabric) {
@@ -82,33 +86,22 @@ bool is_a_large_direct_network(const Request& request, const Draft& draft) {
            (has_hosts_throughout(request.fabric) || request.topology.grid());
 }
 
-/// The sum of the fourth powers of the loads, which long paths and peaks both raise.
-double unevenness(const Draft& draft) {
-    double sum = 0;
-    for (LinkIndex link = 0; link < draft.loads.size(); ++link) {
-        const double load = draft.loads[link] * double{draft.updown->slowness[link]};
-        sum += (load * load) * (load * load);
-    }
-    return sum;
-}
-
 class DraftSearch {
 public:
     DraftSearch(Draft first, const Request& request)
         : request_(request),
-          size_(request.fabric.host_count() *
-                static_cast<double>(first.updown->graph.link_count())),
+          size_(balancing_steps(request)),
           tolerance_(tolerance_for(size_)),
-          bound_(bound_for(first)) {
+          bound_(bound_on_peak(request, *first.updown, first.peak() / tolerance_.above_bound)) {
         drafts_.push_back({std::move(first)});
     }
 
     Draft run() && {
         if (is_settled(leader())) return std::move(leader());
         drafts_.front().merit = lead_of_the_first_draft * merit_of(leader());
-        if (!is_near_bound(leader())) enter(draft_by_levels(request_, Descents::Needed));
-        if (!is_settled(leader())) enter_other_orders();
-        if (!is_settled(leader()) && size_ <= largest_size_tuned) enter_tuned_drafts();
+        if (!is_near_bound(leader())) enter_fewer_descents();
+        if (is_worth_other_orders(leader())) enter_other_orders();
+        if (is_worth_tuning(leader())) enter_tuned_drafts();
         return std::move(leader());
     }
 
@@ -117,14 +110,6 @@ private:
         Draft draft;
         double merit = 0;
     };
-
-    /// The part of it that is soonest found will do, if that shows the draft to be near.
-    double bound_for(const Draft& first) const {
-        const double enough = first.peak() / tolerance_.above_bound;
-        const double of_leaves = least_possible_peak(*first.updown);
-        return of_leaves >= enough ? of_leaves
-                                   : least_peak_load(request_, first.updown->slowness, enough);
-    }
 
     bool is_near_bound(const Draft& draft) const {
         return draft.peak() <= tolerance_.above_bound * bound_;
@@ -138,6 +123,19 @@ private:
         // With fewer hosts than uplinks, even a regular tree leaves a choice of which to use.
         return draft.is_regular &&
                (peak >= one_destination || peak <= least_possible_peak(*draft.updown));
+    }
+
+    bool is_worth_other_orders(const Draft& draft) const {
+        return !is_settled(draft) &&
+               (is_quick_to_balance(request_) || draft.peak() > as_good_as_the_bound * bound_);
+    }
+
+    /// Tuning takes ten times as long as even loads do, and gains little unless some flows can make
+    /// way for others at no cost.
+    bool is_worth_tuning(const Draft& draft) const {
+        if (is_settled(draft) || size_ > largest_size_tuned) return false;
+        return is_quick_to_balance(request_) ||
+               throttles_some_routes(*draft.updown, draft.lfts, draft.loads);
     }
 
     std::size_t affordable(double steps, std::size_t fewest, std::size_t most) const {
@@ -161,15 +159,11 @@ private:
         drafts_.insert(place, {std::move(draft), merit});
     }
 
-    template <typename Make>
-    std::vector<Draft> side_by_side(std::size_t count, Make make) const {
-        std::vector<std::optional<Draft>> made(count);
-        request_.workers.for_each(count,
-                                  [&](std::size_t index, unsigned) { made[index] = make(index); });
-        std::vector<Draft> drafts;
-        drafts.reserve(count);
-        for (std::optional<Draft>& draft : made) drafts.push_back(std::move(*draft));
-        return drafts;
+    /// A draft by levels without main paths has chosen its descents, and the general engine's gets
+    /// the levels among the other orders.
+    void enter_fewer_descents() {
+        if (is_quick_to_balance(request_) || leader().has_main_paths)
+            enter(draft_by_levels(request_, Descents::Needed));
     }
 
     /// The levels are the only one if they allow all shortest paths, or if roots are named.
@@ -179,7 +173,9 @@ private:
         if (std::ranges::any_of(request_.fabric.switches(), &Switch::is_named_root) ||
             transit.share_forbidden(orders.front()) == 0)
             return orders;
-        const std::size_t count = affordable(steps_for_orders, fewest_orders, most_orders);
+        const std::size_t count =
+            affordable(steps_for_orders, fewest_orders,
+                       is_quick_to_balance(request_) ? most_orders : most_orders_unless_quick);
         for (unsigned variant = 0; variant + 1 < count; ++variant) {
             auto rank =
                 variant % 4 == 1 ? peel_ranks(graph, variant / 4) : peel_ranks(transit, variant);
@@ -190,38 +186,49 @@ private:
         return orders;
     }
 
-    void enter_other_orders() {
-        const SwitchGraph& graph = request_.topology.graph();
-        const auto orders = list_orders(graph);
+    std::vector<Draft> sketch_under(std::span<const Ranks> orders) const {
         const std::vector<SwitchIndex> host_switches = switches_with_hosts(request_.fabric);
-        std::vector<Draft> drafts = side_by_side(orders.size(), [&](std::size_t index) {
+        return draft_side_by_side(orders.size(), request_.workers, [&](std::size_t index) {
             const Hierarchy ranked{orders[index], orders[index], host_switches};
-            return draft_by_loads(request_, std::make_shared<const UpDownContext>(
-                                                request_, graph, ranked, Descents::Needed));
+            return sketch_by_loads(
+                request_, std::make_shared<const UpDownContext>(request_, request_.topology.graph(),
+                                                                ranked, Descents::Needed));
         });
-        std::ranges::stable_sort(drafts, {}, unevenness);
-        drafts = side_by_side(std::min(drafts.size(), finalists()), [&](std::size_t index) {
-            Draft& draft = drafts[index];
-            lower_peak(*draft.updown, draft.lfts, draft.loads, bound_);
-            return std::move(draft);
-        });
-        for (Draft& draft : drafts) enter(std::move(draft));
     }
 
-    void enter_tuned_drafts() {
-        const auto tuned = [&](std::size_t index) {
-            Draft draft = drafts_[index].draft;
-            const double ceiling = ceiling_for(draft);
-            draft.loads = lower_contention(*draft.updown, draft.lfts, ceiling,
-                                           affordable(steps_for_tuning, 1, most_tuning_passes));
-            lower_peak(*draft.updown, draft.lfts, draft.loads, ceiling);
-            return draft;
+    void enter_other_orders() {
+        const auto orders = list_orders(request_.topology.graph());
+        std::vector<Draft> drafts = sketch_under(orders);
+        std::ranges::stable_sort(drafts, {}, &Draft::unevenness);
+        const auto finished = [&](std::size_t index) {
+            Draft& draft = drafts[index];
+            draft.spread_fully(request_.workers);
+            lower_peak(*draft.updown, draft.lfts, draft.loads, bound_);
+            return std::move(draft);
         };
-        for (Draft& draft : side_by_side(std::min(drafts_.size(), finalists()), tuned))
+        enter_finalists(drafts.size(), finished);
+    }
+
+    void enter_finalists(std::size_t count, const std::function<Draft(std::size_t)>& make) {
+        count = std::min(count, affordable(steps_for_finalists, 1, most_finalists));
+        for (Draft& draft : draft_side_by_side(count, request_.workers, make))
             enter(std::move(draft));
     }
 
-    std::size_t finalists() const { return affordable(steps_for_finalists, 1, most_finalists); }
+    void enter_tuned_drafts() {
+        const Pricing pricing =
+            is_quick_to_balance(request_) ? Pricing::AllSteps : Pricing::LikeliestStep;
+        const auto tuned = [&](std::size_t index) {
+            Draft draft = drafts_[index].draft;
+            const double ceiling = ceiling_for(draft);
+            draft.loads =
+                lower_contention(*draft.updown, draft.lfts, ceiling,
+                                 affordable(steps_for_tuning, 1, most_tuning_passes), pricing);
+            lower_peak(*draft.updown, draft.lfts, draft.loads, ceiling);
+            return draft;
+        };
+        enter_finalists(drafts_.size(), tuned);
+    }
 
     const Request& request_;
     double size_;
@@ -236,8 +243,11 @@ UnicastRouting route_from(Draft draft, const Request& request, Effort effort) {
     // A repair finds the positions of the first draft again, whichever draft has won.
     PathSelection selection =
         select_by_separation(request.fabric, draft.updown->hierarchy.host_switches);
+    const bool is_a_tree = draft.has_main_paths;
     if (effort == Effort::Search && !is_a_large_direct_network(request, draft))
         draft = DraftSearch(std::move(draft), request).run();
+    if (effort == Effort::Search && is_a_tree)
+        draft = unless_better_without_rates(std::move(draft), request);
     UnicastRouting routing = std::move(draft).finish(request);
     routing.path_selection = std::move(selection);
     return routing;

@@ -17,8 +17,6 @@ namespace ibweave {
 
 namespace {
 
-constexpr std::size_t spreading_passes = 3;
-
 /// Enough work to wake a thread for.
 constexpr std::size_t hops_in_a_batch = 200'000;
 
@@ -45,24 +43,28 @@ struct Approach {
         const std::span<const SwitchIndex> switches = order.of(destination);
         upstream.assign(switches.begin(), switches.end());
         hops.resize(updown.hops.size());
+        ends.clear();
         const AllowedSteps allowed = updown.paths.allowed(destination.at);
         Hop* end = hops.data();
-        for (const SwitchIndex at : switches)
+        for (const SwitchIndex at : switches) {
             end = allowed.keep_allowed(at, updown.hops_from(at), end);
-        hop_count = end - hops.data();
+            ends.push_back(end);
+        }
     }
 
     const Target* target = nullptr;
     std::vector<SwitchIndex> upstream;
     std::vector<Hop> hops;
-    std::size_t hop_count = 0;
+    std::vector<const Hop*> ends;  ///< Of the hops from each of `upstream`.
 };
 
 // A stored port may alias anything, so the loops work on local copies of the members.
 class alignas(cache_line) Spreader {
 public:
-    Spreader(const UpDownContext& updown, Lfts& lfts)
-        : loads(updown.fabric.link_count()), updown_(updown), lfts_(lfts) {
+    Spreader(const UpDownContext& updown, Lfts& lfts, Loads& loads)
+        : loads_(loads), updown_(updown), lfts_(lfts), offers_(lfts.switch_count(), Offer(0)) {
+        for (LinkIndex link = 0; link < loads.size(); ++link)
+            prices_.push_back(price_of(loads[link], updown.slowness[link]));
         for (SwitchIndex at = 0; at < lfts.switch_count(); ++at)
             switches_.push_back({updown.fabric.link_index(at, management_port),
                                  static_cast<std::int32_t>(updown.fabric.hosts_on(at))});
@@ -79,8 +81,6 @@ public:
         }
     }
 
-    Loads loads;
-
 private:
     struct Passage {
         LinkIndex first_link;
@@ -88,11 +88,18 @@ private:
         std::int32_t arriving = 0;
     };
 
+    static double price_of(std::int32_t load, double slowness) {
+        const double weighted = (load + 1) * slowness;
+        return weighted * weighted;
+    }
+
     /// Adds `sign` times the routes to one LID to the loads.
     template <typename PortOf>
     void shift_routes(const Approach& approach, std::int32_t sign, PortOf port_of) {
         Passage* const switches = switches_.data();
-        std::int32_t* const load = loads.data();
+        std::int32_t* const load = loads_.data();
+        double* const prices = prices_.data();
+        const float* const slowness = updown_.slowness.data();
         const SwitchIndex* const peer = updown_.peer.data();
         const std::span<const SwitchIndex> upstream = approach.upstream;
         for (auto at = upstream.rbegin(); at != upstream.rend(); ++at) {
@@ -100,6 +107,7 @@ private:
             const std::int32_t routes = std::exchange(here.arriving, 0) + here.hosts;
             const LinkIndex link = here.first_link + number(port_of(*at));
             load[link] += sign * routes;
+            prices[link] = price_of(load[link], slowness[link]);
             switches[peer[link]].arriving += routes;
         }
         switches[approach.target->at].arriving = 0;
@@ -107,31 +115,36 @@ private:
 
     /// By switch: its best way to the target.
     const Offer* find_offers(const Approach& approach) {
-        offers_.assign(switches_.size(), Offer(std::numeric_limits<double>::infinity()));
         Offer* const offers = offers_.data();
-        const std::int32_t* const load = loads.data();
+        const double* const prices = prices_.data();
         offers[approach.target->at] = Offer(0);
-        for (const Hop& hop : std::span(approach.hops).first(approach.hop_count)) {
-            const double weighted = (load[hop.link] + 1) * double{hop.slowness};
-            offers[hop.from].improve(Offer(weighted * weighted + offers[hop.to].price(), hop.port));
+        const auto offer_of = [=](const Hop& hop) {
+            return Offer(prices[hop.link] + offers[hop.to].price(), hop.port);
+        };
+        const Hop* hop = approach.hops.data();
+        for (const Hop* const end : approach.ends) {
+            Offer best = offer_of(*hop);
+            while (++hop != end) best.improve(offer_of(*hop));
+            offers[end[-1].from] = best;
         }
         return offers;
     }
 
+    Loads& loads_;
     const UpDownContext& updown_;
     Lfts& lfts_;
     std::vector<Passage> switches_;
     std::vector<Offer> offers_;
+    std::vector<double> prices_;  ///< By link.
 };
 
-}  // namespace
-
-Loads spread_routes(const UpDownContext& updown, Lfts& lfts, const Workers& workers) {
+void make_passes(const UpDownContext& updown, Lfts& lfts, Loads& loads, unsigned passes,
+                 bool is_routed, const Workers& workers) {
     const std::size_t targets = updown.targets.size();
-    const std::size_t turns = spreading_passes * targets;
+    const std::size_t turns = passes * targets;
     const std::size_t batch =
         std::clamp<std::size_t>(hops_in_a_batch / (updown.hops.size() + 1), 2, 32);
-    Spreader spreader(updown, lfts);
+    Spreader spreader(updown, lfts, loads);
     UpstreamOrder order(updown);
     std::vector<Approach> ring(2 * batch);
     for (std::size_t next = 0; next < turns + batch; next += batch) {
@@ -141,13 +154,25 @@ Loads spread_routes(const UpDownContext& updown, Lfts& lfts, const Workers& work
             for (std::size_t turn = first; turn < std::min(first + batch, turns); ++turn) {
                 Approach& approach = ring[turn % ring.size()];
                 if (job == 0)
-                    spreader.spread(approach, turn >= targets);
+                    spreader.spread(approach, is_routed);
                 else
                     approach.list(updown, updown.targets[turn % targets], order);
             }
         });
     }
-    return std::move(spreader.loads);
+}
+
+}  // namespace
+
+Loads spread_routes(const UpDownContext& updown, Lfts& lfts, const Workers& workers) {
+    Loads loads(updown.fabric.link_count());
+    make_passes(updown, lfts, loads, 1, false, workers);
+    return loads;
+}
+
+void spread_again(const UpDownContext& updown, Lfts& lfts, Loads& loads, unsigned passes,
+                  const Workers& workers) {
+    if (passes > 0) make_passes(updown, lfts, loads, passes, true, workers);
 }
 
 }  // namespace ibweave

@@ -26,6 +26,13 @@ struct UpDownContext {
     UpDownContext(const UpDownContext& earlier, const LoadModel& later,
                   std::span<const LinkIndex> lost);
 
+    /// Whether it allows the same steps to all hosts as a context with the same graph and ranks.
+    bool has_the_steps_of(const UpDownContext& other) const {
+        return std::ranges::all_of(targets, [&](const Target& target) {
+            return paths.has_the_steps_of(other.paths, target.at);
+        });
+    }
+
     /// In the order of `graph`.
     std::span<const Hop> hops_from(SwitchIndex at) const {
         return {hops.data() + first_hop[at], hops.data() + first_hop[at + 1]};

@@ -74,7 +74,8 @@ UnicastRouting route_general(const Request& request, Effort effort) {
         request, request.topology.graph(), request.topology.hierarchy(Order::Peeled, Links::All));
     if (auto layered = request.vls > 1 ? route_in_layers(*updown, request) : std::nullopt)
         return std::move(*layered);
-    Draft first = draft_by_loads(request, std::move(updown));
+    Draft first = sketch_by_loads(request, std::move(updown));
+    first.spread_fully(request.workers);
     shave_peak(*first.updown, first.lfts, first.loads);
     return route_from(std::move(first), request, effort);
 }
