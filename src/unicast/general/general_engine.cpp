@@ -23,6 +23,9 @@ namespace {
 /// The tree engine's main paths are worth this much on the busiest link.
 constexpr double lead_due_from_general = 0.95;
 
+/// Beyond this a draft takes seconds, and the tree engine's search tries other orders anyway.
+constexpr double most_steps_drafted_twice = 1e8;
+
 Suitability compare_first_drafts(const Request& request) {
     const UnicastRouting by_general = route_general(request, Effort::FirstDraft);
     const PeakLoad by_tree = route_tree(request, Effort::FirstDraft).load;
@@ -63,6 +66,8 @@ public:
         if (!direct && has_levels(request.topology.graph()))
             return {false, "the switches form levels"};
         if (direct && !is_small(fabric)) return {true, "the switches form no levels"};
+        if (!direct && request.vls == 1 && balancing_steps(request) > most_steps_drafted_twice)
+            return {false, "most cables lead to a switch without hosts"};
         return compare_first_drafts(request);
     }
 };
