@@ -279,20 +279,27 @@ UpDownPaths::UpDownPaths(const Fabric& fabric, const SwitchGraph& graph,
     solve(fabric, graph, targets, workers);
 }
 
-/// Losing a cable shortens no path and binds no switch, so the allowed steps stand if they do at
-/// the cable's ends.
+/// Under Descents::All, losing a cable shortens no path and binds no switch, so the allowed steps
+/// stand if they do at the cable's ends. Under the other rules it can bind switches anywhere.
 std::vector<SwitchIndex> UpDownPaths::lose_cables(const Fabric& fabric, const SwitchGraph& graph,
                                                   std::span<const SwitchIndex> cable_ends,
                                                   const Workers& workers) {
-    std::vector<SwitchIndex> changed_targets;
-    for (SwitchIndex target = 0; target < graph.switch_count(); ++target) {
-        const auto stands = [&](SwitchIndex at) {
-            return at == target || allowed(target).is_founded(at, graph.neighbours(at));
-        };
-        if (!std::ranges::all_of(cable_ends, stands)) changed_targets.push_back(target);
-    }
-    if (!changed_targets.empty()) solve(fabric, graph, changed_targets, workers);
-    return changed_targets;
+    const std::vector<const std::uint16_t*> earlier = codes_;
+    std::vector<SwitchIndex> targets = indices(graph.switch_count());
+    std::erase_if(targets, [&](SwitchIndex target) {
+        // Each row is a cache miss, which can begin while the ones before are judged.
+        constexpr SwitchIndex ahead = 8;
+        for (const SwitchIndex at : cable_ends)
+            __builtin_prefetch(codes_[std::min(target + ahead, graph.switch_count() - 1)] + at);
+        return descents_ == Descents::All && std::ranges::all_of(cable_ends, [&](SwitchIndex at) {
+                   return at == target || allowed(target).is_founded(at, graph.neighbours(at));
+               });
+    });
+    if (!targets.empty()) solve(fabric, graph, targets, workers);
+    std::erase_if(targets, [&](SwitchIndex target) {
+        return std::equal(earlier[target], earlier[target] + rank_.size(), codes_[target]);
+    });
+    return targets;
 }
 
 void UpDownPaths::solve(const Fabric& fabric, const SwitchGraph& graph,

@@ -92,7 +92,7 @@ public:
 
     /// Brings the allowed steps up to date with a graph in which `cable_ends` switches have lost
     /// cables, and returns the targets for which they change. Copies share the others, so to do
-    /// this on a copy is cheap. some_ports stays as it was. Only for Descents::All.
+    /// this on a copy is cheap. some_ports stays as it was.
     std::vector<SwitchIndex> lose_cables(const Fabric& fabric, const SwitchGraph& graph,
                                          std::span<const SwitchIndex> cable_ends,
                                          const Workers& workers);

@@ -14,18 +14,8 @@
 #include "support/sequences.hpp"
 #include "tables/path_selection.hpp"
 #include "topology/recognise/lateral_links.hpp"
-#include "topology/updown/rank_repair.hpp"
 
 namespace ibweave {
-
-std::unique_ptr<PreparedRepair> PreparedRepair::after(RepairContext context,
-                                                      const UnicastRouting& routing) {
-    if (routing.descents != Descents::All || context.home.descents() != Descents::All ||
-        repair_ranks(context.graph, context.home.ranks(), context.hierarchy.depth) !=
-            std::vector(1, routing.rank))
-        return nullptr;
-    return std::make_unique<PreparedRepair>(PreparedRepair(std::move(context), routing));
-}
 
 PreparedRepair::PreparedRepair(RepairContext context, const UnicastRouting& routing)
     : before_(std::move(context)),

@@ -10,11 +10,8 @@ namespace ibweave {
 /// was prepared for, without the `lost` links. Those are sorted, and have both ends of each cable.
 class PreparedRepair {
 public:
-    /// `routing` is what the context's state has installed, and must outlive the result. That is
-    /// null while the home order of the switches is broken, and under Descents::Needed, where a
-    /// lost cable can bind switches anywhere.
-    static std::unique_ptr<PreparedRepair> after(RepairContext context,
-                                                 const UnicastRouting& routing);
+    /// `routing` is what the context's state has installed, and must outlive it.
+    PreparedRepair(RepairContext context, const UnicastRouting& routing);
 
     /// Whether each switch still has a cable up, so that the order holds.
     bool keeps_its_order(std::span<const LinkIndex> lost) const;
@@ -31,8 +28,6 @@ public:
     Result run(const Request& later, std::span<const LinkIndex> lost) const;
 
 private:
-    PreparedRepair(RepairContext context, const UnicastRouting& routing);
-
     std::vector<std::vector<SwitchIndex>> find_suspects(const UpDownContext& later,
                                                         std::span<const LinkIndex> lost) const;
 

@@ -138,7 +138,7 @@ std::unique_ptr<PreparedRepair> UpDownEngine::prepare_repair(const Request& requ
                                                              const UnicastRouting& routing,
                                                              const UnicastState& state) const {
     if (!routing.further_ranks.empty() || routing.vls.count > 1) return nullptr;
-    return PreparedRepair::after({request, state, order_}, routing);
+    return std::make_unique<PreparedRepair>(RepairContext(request, state, order_), routing);
 }
 
 Repairs up_down_repairs(const Request& request, const UnicastState& state, Order order) {
