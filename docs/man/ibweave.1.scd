@@ -600,6 +600,10 @@ These are the shapes.
 *torus*|*mesh*|*hyperx* _sides_ [_hosts_]; *hypercube* _dimensions_ [_hosts_]
 	Such as "torus 8,8,8 2". _hosts_ is for each switch, by default 1.
 
+*enhanced-cube* _cables_ [_hosts_]
+	A hypercube with so many parallel cables in each dimension, such as
+	"enhanced-cube 2,2,1,1 4".
+
 *supercube*|*flexible*|*ieh* _switches_ [_hosts_]
 	A Supercube, a Flexible Hypercube with seeded twins, or an Incrementally
 	Extensible Hypercube. The names hold the published labels.

@@ -27,10 +27,8 @@ if(IBWEAVE_PLUGIN)
     target_sources(deaths_benchmark PRIVATE ../opensm/wire.cpp)
 
     foreach(name search grids families repairs)
-        if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
-            add_executable(${name}_benchmark ${name}.cpp)
-            target_link_libraries(${name}_benchmark PRIVATE timed_subnet)
-        endif()
+        add_executable(${name}_benchmark ${name}.cpp)
+        target_link_libraries(${name}_benchmark PRIVATE timed_subnet)
     endforeach()
 endif()
 
