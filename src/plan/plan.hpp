@@ -44,7 +44,8 @@ struct Refusal : RoutingError {
 };
 
 /// It changes nothing, reads no file and logs nothing. All that it proposes has passed the
-/// verifier. A `preparation` for the epoch's sweep only saves time. Throws Refusal.
+/// verifier. A `preparation` for the epoch's sweep gives a quicker repair of lost cables. Throws
+/// Refusal.
 Proposal plan(Epoch now, const Observation& observation, const Intent& intent,
               const Algorithms& algorithms = {}, const Preparation* preparation = nullptr);
 

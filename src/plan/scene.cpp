@@ -89,7 +89,8 @@ std::optional<CableLoss> Scene::loss_in(const Observation& observation,
     if (!lost || lost->empty()) return std::nullopt;
     std::optional<std::vector<LinkIndex>> lost_usable = usable.restrict(*lost);
     const bool has_the_same_names = are_named_alike(*fabric, later);
-    if (!lost_usable || !(has_the_same_names || intent.drains.empty())) return std::nullopt;
+    const bool do_names_matter = !intent.drains.empty() || !usable.is_whole();
+    if (!lost_usable || (do_names_matter && !has_the_same_names)) return std::nullopt;
     return CableLoss{
         std::move(*lost), std::move(*lost_usable),
         has_the_same_names && are_the_same(settings.jobs.get(), intent.settings.jobs.get())};

@@ -287,10 +287,10 @@ TEST_F(WithASickSwitch, ATakeoverThatTakesSeveralSweepsComesToAnEnd) {
     EXPECT_THAT(home.read("opensm.log"), AllOf(HasSubstr("IBW126"), HasSubstr("IBW214")));
 }
 
-/// A cable whose repair blanks entries, and the LFT writes up to the end of that stage.
+/// A cable whose repair on two VLs blanks entries, and the LFT writes up to the end of that stage.
 std::pair<LinkIndex, std::uint32_t> repair_that_blanks(const Fabric& fabric) {
     for (const LinkIndex cable : cables_between_switches(fabric)) {
-        OfflineSubnet subnet({}, log_nothing);
+        OfflineSubnet subnet({.vls = 2}, log_nothing);
         subnet.sweep(fabric);
         subnet.sweep(fabric.without_cable(cable));
         std::uint64_t writes = 0;
@@ -303,7 +303,8 @@ std::pair<LinkIndex, std::uint32_t> repair_that_blanks(const Fabric& fabric) {
 }
 
 TEST_F(WithASickSwitch, TheSaAnswersFromTheFinalTablesWhileEntriesAreBlank) {
-    start({"hypercube", "5", "2"}, recorded(), 0);
+    start({"random", "20", "4", "2"}, recorded({.options = "ibweave.vls=2", .extra = "qos TRUE"}),
+          0);
     const auto [cable, writes] = repair_that_blanks(*whole);
     live->delay_losses(std::chrono::hours(1));
     for (SwitchIndex at = 0; at < whole->switch_count(); ++at)

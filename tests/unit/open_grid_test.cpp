@@ -128,6 +128,20 @@ TEST(OpenGrid, AHostThatLeavesDuringAFaultChangesOnlyItsOwnEntries) {
     EXPECT_LE(rewrites.entries, history.fabric.switch_count());
 }
 
+TEST(OpenGrid, ACableMayDieWhileTheSmIsDown) {
+    for (const Inventory& shape : {ring(3), grid({2, 3}, false), grid({2, 2, 2}, false)}) {
+        const auto first = routed(shape, with_lmc(0, "dor"));
+        for (const LinkIndex cable : cables_between_switches(first->fabric())) {
+            const Fabric later = first->fabric().without_cable(cable);
+            OfflineSubnet next(with_lmc(0, "dor"), log_nothing, {first->records(), first->state()});
+            route_unicast(next, later, first->lids(), read_from(later, first->unicast().lfts));
+            PlainJudge judge(later);
+            judge.send_unicast(first->lids(), next.unicast().lfts);
+            EXPECT_TRUE(judge.finds_all_sound());
+        }
+    }
+}
+
 TEST(OpenGrid, RoutesLeaveASlowCable) {
     History history(generate_fabric({"hypercube", {"5", "2"}}), 0, with_lmc(0, "dor"));
     const Step slow = history.play({{Event::Kind::LinkRate,

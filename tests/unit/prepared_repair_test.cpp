@@ -168,6 +168,18 @@ TEST(PreparedRepair, IsNotForOtherDrainsOrForTheLossOfADrainedCable) {
     }
 }
 
+TEST(PreparedRepair, SeesAReplacedAdapterWhileACableIsHeldOut) {
+    const Fabric whole(mport(8, 3));
+    const std::vector<LinkIndex> cables = cables_between_switches(whole);
+    PreparedAndNot both(whole, {});
+    both.prepared.intent.damped = {end_at(whole, cables[100])};
+    both.sweep(whole);
+    Inventory later = inventory_of(whole.without_cable(cables[200]));
+    later.endpoints.front().guid = Guid{7};
+    both.sweep(Fabric(later));
+    EXPECT_TRUE(both.prepared.last().scene().request.fabric.find_endpoint(Guid{7}));
+}
+
 TEST(Overlay, LeavesItsOriginalAloneAndOutlivesIt) {
     auto original = std::make_unique<Lfts>(3, Lid{4});
     original->column(Lid{2})[1] = Port{7};

@@ -143,6 +143,7 @@ GridRecord read_grid(const JsonValue& stored) {
         if (axes.back().side < 2) item.fail("a side must be at least 2");
         size *= axes.back().side;
     }
+    if (axes.empty()) stored.fail("a grid needs an axis");
     if (const auto complete = stored.optional_member("complete_axes")) {
         for (const JsonValue& item : complete->items()) {
             const auto axis = read_small<std::size_t>(item, axes.size());

@@ -66,13 +66,30 @@ std::optional<Embedding> hyperx_around(const SwitchGraph& graph, SwitchIndex ori
     return complete_embedding(graph, std::move(partial));
 }
 
+/// The pods of a tree with a few lateral cables fit the lines too, with half of their cables.
+bool has_most_of_its_cables(const SwitchGraph& graph, const Embedding& found) {
+    std::vector<bool> is_taken(found.grid.size());
+    for (const Grid::Place place : found.places) is_taken[place] = true;
+    std::size_t due = 0;
+    std::size_t present = 0;
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
+        present += graph.neighbours(at).size();
+        for (std::size_t axis = 0; axis < found.grid.axes().size(); ++axis) {
+            for (const Grid::Place place : found.grid.neighbours(found.places[at], axis))
+                due += is_taken[place] ? 1 : 0;
+        }
+    }
+    return 4 * present >= 3 * due;
+}
+
 }  // namespace
 
 std::optional<Embedding> recognise_hyperx(const SwitchGraph& graph) {
     const std::vector origins = sorted_indices(
         graph.switch_count(), std::greater{}, [&](auto at) { return graph.neighbours(at).size(); });
     for (std::size_t tried = 0; tried < std::min(origins.size(), origins_tried); ++tried) {
-        if (auto found = hyperx_around(graph, origins[tried])) return found;
+        auto found = hyperx_around(graph, origins[tried]);
+        if (found && has_most_of_its_cables(graph, *found)) return found;
     }
     return std::nullopt;
 }

@@ -8,7 +8,8 @@
 namespace ibweave {
 
 /// Finds a HyperX of two or more dimensions from the cabling alone, with up to a quarter of its
-/// switches missing. One with no side above three is a torus, which recognise_grid finds.
+/// switches and of the other cables missing. One with no side above three is a torus, which
+/// recognise_grid finds.
 std::optional<Embedding> recognise_hyperx(const SwitchGraph& graph);
 
 }  // namespace ibweave

@@ -36,7 +36,7 @@ constexpr double most_left_open = 0.15;
 /// Balancing hardly ever closes a wider gap in unevenness between two sketches.
 constexpr double widest_gap_closed = 1.25;
 
-/// Only tables with all descents can be prepared for a repair.
+/// With all descents, a prepared repair has to look at only a few targets.
 constexpr double lead_of_all_descents = 1.002;
 
 std::shared_ptr<const UpDownContext> context_by_levels(const Request& request, Links links,

@@ -93,18 +93,6 @@ void move_loads(const LoadModel& model, std::span<const Port> before, std::span<
     }
 }
 
-void move_loads(const LoadModel& model, const Lfts& before, const Lfts& after, Loads& loads) {
-    std::vector<SwitchIndex> changed;
-    for (const EndpointIndex host : hosts_of(model.fabric)) {
-        const Lid lid = model.lids.block(host).base;
-        if (lid == no_lid) continue;
-        changed.clear();
-        for_each_difference(before.column(lid), after.column(lid),
-                            [&](SwitchIndex at) { changed.push_back(at); });
-        move_loads(model, before.column(lid), after.column(lid), changed, loads);
-    }
-}
-
 double even_load(const UpDownContext& updown, SwitchIndex at) {
     double capacity = 0;
     for (const Bundle& bundle : updown.graph.neighbours(at)) {

@@ -29,9 +29,6 @@ std::int32_t routes_up_to(const Fabric& fabric, std::span<const Port> column,
 void move_loads(const LoadModel& model, std::span<const Port> before, std::span<const Port> after,
                 std::span<const SwitchIndex> changed, Loads& loads);
 
-/// The same for all the hosts' base LIDs.
-void move_loads(const LoadModel& model, const Lfts& before, const Lfts& after, Loads& loads);
-
 /// The routes from a switch's hosts have to leave by its own cables. This is the load on each if
 /// they share those evenly.
 double even_load(const UpDownContext& updown, SwitchIndex at);

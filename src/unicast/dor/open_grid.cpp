@@ -125,6 +125,7 @@ TrunkRoutes OpenGrid::routes_of(const UnicastState& state) const {
         by_port[at].assign(number(no_port) + 1, no_index);
         if (view.row_of(at) == no_index) continue;
         for (const LftSnapshot::Cable& cable : state.installed.switches[view.row_of(at)].cables) {
+            if (cable.peer == no_index) continue;
             if (const auto peer = fabric.find_switch(state.installed.switches[cable.peer].guid))
                 by_port[at][number(cable.port)] = trunks_.between(at, *peer);
         }
