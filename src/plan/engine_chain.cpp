@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 
+#include "fabric/link_slowness.hpp"
+#include "metrics/lower_bound.hpp"
 #include "metrics/quality.hpp"
 #include "plan/new_cables.hpp"
 #include "plan/repair_choice.hpp"
@@ -14,6 +16,9 @@ namespace {
 
 /// Of a grid's switches, while only faults have taken some.
 constexpr double least_share_present = 0.9;
+
+/// To leave dimension order rewrites most entries, which only this much less load is worth.
+constexpr double gain_due_over_detours = 1.35;
 
 Engines engines_of(const Prover& prover) {
     return engines_to_try(prover.scene.settings.engine, prover.algorithms.engines);
@@ -135,6 +140,27 @@ std::optional<Candidate> stay_with_engine(const Prover& prover, const Engine& su
     return kept;
 }
 
+/// The general engine's LFTs, if damage has left little of the balance of the `detours`, and if
+/// they can be reached without a loss.
+std::optional<Candidate> instead_of_detours(const Prover& prover, const Candidate& detours) {
+    const Request& request = prover.scene.request;
+    const PeakLoad load = detours.own->load;
+    const double goal = load.peak / gain_due_over_detours;
+    if (prover.scene.settings.engine != auto_engine || detours.engine != &dor_engine() ||
+        !load.is_known() || !prover.start.delta.usable.any() ||
+        least_peak_load(request, link_slowness(request.fabric, request.ignore_speeds), goal) >=
+            goal)
+        return std::nullopt;
+    std::optional<Candidate> other = stand_in(prover, general_engine());
+    if (!other || other->own->load.peak >= goal) return std::nullopt;
+    const auto disturbance = prover.unless_it_fails("engine general", [&](Faults&) {
+        return disturbance_with_waypoints(prover, *other, &detours);
+    });
+    if (disturbance != 0U) return std::nullopt;
+    other->reason = "detours in dimension order would load the busiest link far more";
+    return other;
+}
+
 }  // namespace
 
 Candidate route_afresh(const Prover& prover) {
@@ -147,6 +173,7 @@ Candidate repair(const Prover& prover, HeadStart head_start) {
             return with_stages(prover, std::move(*same));
     }
     Candidate best = with_stages(prover, first_of_all(prover, &head_start));
+    if (std::optional<Candidate> other = instead_of_detours(prover, best)) return std::move(*other);
     if (prover.is_forced() || best.engine->has_made(*prover.start.state)) return best;
     const std::uint64_t disturbance = disturbance_with_waypoints(prover, best);
     if (disturbance == 0) return best;

@@ -3,7 +3,7 @@
 // Idea. Between two sets of LFTs that are up*/down* under one order, stages never have to blank an
 // entry. So the order is changed by steps, and each step has a waypoint: complete LFTs that are
 // legal both before and after it. Routes in dimension order keep to no order, but they fit with
-// their multicast tree, so a last waypoint has all routes on that.
+// their multicast tree, so the waypoint next to them has all routes on that.
 //
 // Invariant. Each leg is planned and proven like any other change.
 //
@@ -22,18 +22,26 @@ namespace {
 /// In all waypoints together. Beyond that, planning and writing them would take many seconds.
 constexpr std::uint64_t most_entries_in_waypoints = 40'000'000;
 
-std::vector<CommonGround> grounds_on_the_way(const Prover& prover, const UnicastRouting& routing) {
+/// For routes in dimension order.
+CommonGround tree_of(const Fabric& fabric, const UnicastRouting& routing) {
+    const std::vector<SwitchIndex>& parent = routing.multicast_parent;
+    const auto is_in_tree = [&](SwitchIndex one, SwitchIndex other) {
+        return parent[one] == other || parent[other] == one;
+    };
+    return {SwitchGraph(fabric, is_in_tree), routing.rank};
+}
+
+std::vector<CommonGround> grounds_on_the_way(const Prover& prover, const Candidate* via,
+                                             const UnicastRouting& routing) {
     const Fabric& fabric = prover.scene.request.fabric;
     const SwitchGraph& graph = prover.scene.request.topology.graph();
     const Ranks installed = SnapshotView(prover.start.state->installed, fabric).ranks();
     std::vector<CommonGround> grounds = steps_between(
-        fabric, graph, with_new_switches_last(graph, installed, routing.rank), routing.rank);
-    if (const std::vector<SwitchIndex>& parent = routing.multicast_parent; !parent.empty()) {
-        const auto is_in_tree = [&](SwitchIndex one, SwitchIndex other) {
-            return parent[one] == other || parent[other] == one;
-        };
-        grounds.push_back({SwitchGraph(fabric, is_in_tree), routing.rank});
-    }
+        fabric, graph,
+        via != nullptr ? via->own->rank : with_new_switches_last(graph, installed, routing.rank),
+        routing.rank);
+    if (via != nullptr) grounds.insert(grounds.begin(), tree_of(fabric, *via->own));
+    if (!routing.multicast_parent.empty()) grounds.push_back(tree_of(fabric, routing));
     return grounds;
 }
 
@@ -127,9 +135,10 @@ private:
 };
 
 /// None if a leg blanks entries.
-std::vector<Stage> stages_over(std::span<const CommonGround> grounds, const TableChange& change,
-                               const StagePlanner& plan_stages) {
+std::vector<Stage> stages_over(const Candidate* via, std::span<const CommonGround> grounds,
+                               const TableChange& change, const StagePlanner& plan_stages) {
     Legs legs(change, plan_stages);
+    if (via != nullptr && !legs.go_to(via->whole->lfts)) return {};
     for (const CommonGround& ground : grounds) {
         if (!legs.go_to(waypoint_on(ground, change, legs.reached()))) return {};
     }
@@ -139,21 +148,22 @@ std::vector<Stage> stages_over(std::span<const CommonGround> grounds, const Tabl
 
 }  // namespace
 
-std::uint64_t disturbance_with_waypoints(const Prover& prover, Candidate& candidate) {
+std::uint64_t disturbance_with_waypoints(const Prover& prover, Candidate& candidate,
+                                         const Candidate* via) {
     const std::uint64_t direct = prover.disturbance(candidate);
     const Scene& scene = prover.scene;
     // A waypoint would put routes on the parts that are out of service.
     if (direct == 0 || prover.start.state == nullptr || !scene.usable.is_whole() || scene.read ||
         total_of(figures_of(candidate.update->stages)).blanked == 0)
         return direct;
-    const std::vector<CommonGround> grounds = grounds_on_the_way(prover, *candidate.own);
+    const std::vector<CommonGround> grounds = grounds_on_the_way(prover, via, *candidate.own);
     const std::uint64_t entries =
         std::uint64_t{scene.fabric->switch_count()} * number(scene.lids.highest());
     if (grounds.empty() || grounds.size() * entries > most_entries_in_waypoints) return direct;
 
     Algorithms roundabout = prover.algorithms;
     roundabout.plan_stages = [&](const TableChange& change) {
-        return stages_over(grounds, change, prover.algorithms.plan_stages);
+        return stages_over(via, grounds, change, prover.algorithms.plan_stages);
     };
     Candidate other = candidate;
     other.update->is_planned = false;

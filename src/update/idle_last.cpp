@@ -17,7 +17,8 @@ namespace ibweave {
 namespace {
 
 /// The changed entries that hosts' packets will meet, and the others.
-std::array<Stage, 2> part_by_use(const Fabric& fabric, const Revision& revision, const Lfts& wanted) {
+std::array<Stage, 2> part_by_use(const Fabric& fabric, const Revision& revision,
+                                 const Lfts& wanted) {
     std::array<Stage, 2> stages;
     std::vector<Lid> used_for(fabric.switch_count(), no_lid);
     for (const auto& [lid, switches, changed] : revision.lids) {
@@ -47,7 +48,8 @@ std::vector<Stage> stages_with_idle_entries_last(const Fabric& fabric,
         graph.add_revision(revision, before, after);
         for (const auto& [lid, old] : trees) graph.add_tree(old.tree, {}, old.sl);
         const Rewrites rewrites = count_rewrites(fabric, stage.entries);
-        stage.figures = {.entries = rewrites.entries, .blocks = rewrites.blocks, .safety = graph.safety()};
+        stage.figures = {
+            .entries = rewrites.entries, .blocks = rewrites.blocks, .safety = graph.safety()};
         return stage.figures.safety != TransitionSafety::Unsafe;
     };
     if (!is_proven(used, revision.before, halfway) || !is_proven(idle, halfway, wanted)) return {};

@@ -210,7 +210,8 @@ void TransitionGraph::add_unicast(const LidMap& lids, const Lfts& before, const 
     of_others_.insert_all(turns.of_others);
 }
 
-void TransitionGraph::add_revision(const Revision& revision, const Lfts& before, const Lfts& after) {
+void TransitionGraph::add_revision(const Revision& revision, const Lfts& before,
+                                   const Lfts& after) {
     of_hosts_ = revision.turns_of_hosts_before;
     of_others_ = revision.turns_before;
     heights_ = revision.heights;

@@ -35,7 +35,8 @@ public:
     void add_unicast(const LidMap& lids, const Lfts& before, const Lfts& after,
                      const Workers& workers, std::span<const SickSwitch> sick = {});
     /// The same from the changes alone, for a graph that is still empty. Hosts' packets also count
-    /// beyond a lost cable, where some may still be. Neither LFTs differ from the baseline outside the revision.
+    /// beyond a lost cable, where some may still be. Neither LFTs differ from the baseline outside
+    /// the revision.
     void add_revision(const Revision& revision, const Lfts& before, const Lfts& after);
 
     /// A tree's cables all count, active or not.

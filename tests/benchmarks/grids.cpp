@@ -26,10 +26,16 @@ struct GridCase {
     std::vector<GridFault> faults;
 };
 
-/// What discovery and dump_fts find.
+/// dump_fts leaves out the last LID of a hypercube, which is a multiple of 64.
+LftDump read_switches(const SimulatedSubnet& live, const Fabric& fabric) {
+    live.client({IBWEAVE_COMMAND, "discover", "--out", "now.topo", "--lfts", "now.lfts"});
+    std::istringstream input(live.scratch().read("now.lfts"));
+    return read_lft_dump(input, "now.lfts", fabric);
+}
+
 struct Reading {
     explicit Reading(const SimulatedSubnet& live)
-        : fabric(live.discover()), tables(live.read_unicast(fabric)) {}
+        : fabric(live.discover()), tables(read_switches(live, fabric)) {}
 
     Fabric fabric;
     LftDump tables;

@@ -1,7 +1,7 @@
 // Meshes, hypercubes and HyperX networks on one VL.
 
 #include "formats/state/state_file.hpp"
-#include "harness/history.hpp"
+#include "harness/judged_history.hpp"
 #include "harness/sites.hpp"
 #include "harness/text.hpp"
 #include "topology/recognise/classification.hpp"
@@ -140,6 +140,18 @@ TEST(OpenGrid, ACableMayDieWhileTheSmIsDown) {
             EXPECT_TRUE(judge.finds_all_sound());
         }
     }
+}
+
+TEST(OpenGrid, HeavyDamageHandsAMeshToTheGeneralEngineWithoutALoss) {
+    History history(generate_fabric({"mesh", {"5,5", "2"}}));
+    history.emulator.omit_advice();
+    const auto engine = [&] { return history.emulator.subnet().last().lfts().engine->name(); };
+    ASSERT_EQ(engine(), "dor");
+    for (const EventBatch& batch : random_history(history.emulated, 200, 1)) {
+        EXPECT_EQ(play_and_judge(history, batch).blanked, 0U);
+        if (engine() != "dor") break;
+    }
+    EXPECT_THAT(history.emulator.subnet().last().lfts().reason, HasSubstr("detours"));
 }
 
 TEST(OpenGrid, RoutesLeaveASlowCable) {
