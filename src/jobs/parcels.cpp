@@ -57,12 +57,12 @@ Parcel JobParcels::from(SwitchIndex source, const Receiver& receiver) const {
     }
     if (receiver.exchange == no_index) return parcel;
     const std::vector<Senders>& groups = senders_[receiver.exchange];
-    for (const std::uint32_t place :
-         std::ranges::equal_range(by_switch_[receiver.exchange], source, {},
-                                  [&](std::uint32_t some) { return groups[some].at; })) {
-        parcel.ranks = groups[place].ranks;
-        parcel.of_exchange = shares_[receiver.exchange] * static_cast<float>(parcel.ranks.size());
-    }
+    const std::vector<std::uint32_t>& places = by_switch_[receiver.exchange];
+    const auto found = std::ranges::lower_bound(
+        places, source, {}, [&](std::uint32_t place) { return groups[place].at; });
+    if (found == places.end() || groups[*found].at != source) return parcel;
+    parcel.ranks = groups[*found].ranks;
+    parcel.of_exchange = shares_[receiver.exchange] * static_cast<float>(parcel.ranks.size());
     return parcel;
 }
 

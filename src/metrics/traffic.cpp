@@ -132,7 +132,7 @@ std::vector<std::vector<std::uint32_t>> list_shifts(std::size_t host_count, std:
     std::vector<std::vector<std::uint32_t>> shifts(std::min(count, host_count - 1), order);
     for (std::size_t sample = 0; sample < shifts.size(); ++sample) {
         const auto by = static_cast<std::ptrdiff_t>(1 + sample * (host_count - 1) / shifts.size());
-        std::ranges::rotate(shifts[sample], shifts[sample].begin() + by);
+        std::rotate(shifts[sample].begin(), shifts[sample].begin() + by, shifts[sample].end());
     }
     return shifts;
 }

@@ -80,31 +80,41 @@ bool would_lose_the_home_routes(const Start& start, const Engine& engine) {
            !start.state->grid && start.state->home && !start.delta.from_home.better();
 }
 
+/// Whether `auto` would choose it. The state is null in a fresh routing.
+bool is_suitable(const Prover& prover, const Engine& engine, const UnicastState* state,
+                 std::vector<std::string>& reasons) {
+    if (state != nullptr && would_lose_the_home_routes(prover.start, engine)) return false;
+    const auto verdict = prover.unless_it_fails(
+        fmt::format("engine {}", engine.name()),
+        [&](Faults&) { return engine.suitability(prover.scene.request, state); });
+    if (verdict && !verdict->reason.empty()) reasons.push_back(verdict->reason);
+    return verdict && verdict->suits;
+}
+
+std::optional<Candidate> repair_or_route(const Prover& prover, const Engine& engine,
+                                         HeadStart& head_start) {
+    if (std::optional<Candidate> repaired = repair_by(prover, engine, head_start)) return repaired;
+    return awaits_its_grid(prover, *prover.start.state) ? stand_in(prover, engine)
+                                                        : prover.route_by(engine);
+}
+
 std::optional<Candidate> first_sound(const Prover& prover, std::span<const Engine* const> engines,
                                      HeadStart* head_start, std::vector<std::string> reasons) {
     const UnicastState* state = head_start != nullptr ? prover.start.state : nullptr;
     for (const Engine* engine : engines) {
-        const std::string name = fmt::format("engine {}", engine->name());
-        if (prover.scene.settings.engine == auto_engine) {
-            if (state != nullptr && would_lose_the_home_routes(prover.start, *engine)) continue;
-            const auto verdict = prover.unless_it_fails(
-                name, [&](Faults&) { return engine->suitability(prover.scene.request, state); });
-            if (verdict && !verdict->reason.empty()) reasons.push_back(verdict->reason);
-            if (!verdict || !verdict->suits) continue;
-        }
-        std::optional<Candidate> candidate;
-        if (state != nullptr) candidate = repair_by(prover, *engine, *head_start);
-        if (!candidate)
-            candidate = state != nullptr && awaits_its_grid(prover, *state)
-                            ? stand_in(prover, *engine)
-                            : prover.route_by(*engine);
+        if (prover.scene.settings.engine == auto_engine &&
+            !is_suitable(prover, *engine, state, reasons))
+            continue;
+        std::optional<Candidate> candidate = state != nullptr
+                                                 ? repair_or_route(prover, *engine, *head_start)
+                                                 : prover.route_by(*engine);
         if (candidate) {
             if (candidate->engine == engine)
                 candidate->reason = reasons.empty() ? "it was asked for"
                                                     : fmt::format("{}", fmt::join(reasons, "; "));
             return candidate;
         }
-        reasons = {name + " was passed over"};
+        reasons = {fmt::format("engine {} was passed over", engine->name())};
     }
     return std::nullopt;
 }

@@ -36,6 +36,8 @@ struct RepairChoice {
     void keep_the_better(std::span<const Repairs::Repair> repairs,
                          std::optional<Candidate>& best) const;
     void avoid_blanking(const Repairs& repairs, std::optional<Candidate>& best) const;
+    void prefer_a_safe_transition(const Repairs::Repair& repair,
+                                  std::optional<Candidate>& best) const;
     void even_out(std::span<const Repairs::Repair> repairs, Candidate& best) const;
 
     auto build(const Repairs::Repair& repair) const {
@@ -67,21 +69,24 @@ std::optional<Candidate> RepairChoice::choose(std::optional<Candidate> best) con
     // LFTs that stayed away from home now would have no later cause to return.
     if (best && !from_home.any()) return best;
     if (best && !from_home.better() && is_lopsided(*best->own)) even_out(repairs->further, *best);
-    if (!best || is_unsafe(*best)) {
-        std::optional<Candidate> cautious = prove(repairs->cautious);
-        if (cautious && (!best || (!is_unsafe(*cautious) &&
-                                   cautious->own->load.peak <=
-                                       load_worth_a_safe_transition * best->own->load.peak &&
-                                   disturbance(*cautious) == 0))) {
-            if (best) cautious->disturbance_avoided = best->disturbance_avoided;
-            best = std::move(cautious);
-        }
-    }
+    if (!best || is_unsafe(*best)) prefer_a_safe_transition(repairs->cautious, best);
     if (best && from_home.better() && !repairs->further.empty()) {
         if (std::optional<Candidate> fresh = route_fresh())
             use_new_cables(prover, repairs->further, std::move(*fresh), *best);
     }
     return best;
+}
+
+void RepairChoice::prefer_a_safe_transition(const Repairs::Repair& repair,
+                                            std::optional<Candidate>& best) const {
+    std::optional<Candidate> cautious = prove(repair);
+    if (cautious && (!best || (!is_unsafe(*cautious) &&
+                               cautious->own->load.peak <=
+                                   load_worth_a_safe_transition * best->own->load.peak &&
+                               disturbance(*cautious) == 0))) {
+        if (best) cautious->disturbance_avoided = best->disturbance_avoided;
+        best = std::move(cautious);
+    }
 }
 
 void RepairChoice::avoid_blanking(const Repairs& repairs, std::optional<Candidate>& best) const {

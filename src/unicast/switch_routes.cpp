@@ -25,10 +25,11 @@ Lfts route_up_down(const Fabric& fabric, const LidMap& lids, const UpDownPaths& 
 }
 
 void fill_columns(const Fabric& fabric, const LidMap& lids,
-                  std::span<const std::span<const LinkIndex>> steps, SwitchIndex target,
-                  Lfts& lfts) {
+                  std::span<const std::span<const LinkIndex>> steps, SwitchIndex target, Lfts& lfts,
+                  std::span<const unsigned> turns) {
     const auto port_from = [&](SwitchIndex at, unsigned turn) {
         const std::span<const LinkIndex> parallel = steps[at];
+        if (!turns.empty()) turn += turns[at];
         return fabric.links()[parallel[parallel.size() > 1 ? turn % parallel.size() : 0]].port;
     };
     for (const Link& last : fabric.links_of(target)) {

@@ -12,9 +12,10 @@ Lfts route_up_down(const Fabric& fabric, const LidMap& lids, const UpDownPaths& 
                    const Workers& workers);
 
 /// Routes all LIDs on `target` alike. `steps` has, by switch, the parallel links to the next one.
-/// Those are shared out by the destination's port, which no other host's coming changes.
+/// Those are shared out by the destination's port, which no other host's coming changes, plus
+/// the switch's number in `turns` if there are any.
 void fill_columns(const Fabric& fabric, const LidMap& lids,
-                  std::span<const std::span<const LinkIndex>> steps, SwitchIndex target,
-                  Lfts& lfts);
+                  std::span<const std::span<const LinkIndex>> steps, SwitchIndex target, Lfts& lfts,
+                  std::span<const unsigned> turns = {});
 
 }  // namespace ibweave

@@ -72,7 +72,7 @@ std::uint64_t entries_blanked_in(const std::string& log) {
 /// As ibsim's commands name it.
 std::string part_for(const Fabric& fabric, const GridFault& fault) {
     const SwitchIndex at = switch_named(fabric, fault.at);
-    const std::string name = fmt::format("\"S-{:016x}\"", number(fabric.switches()[at].guid));
+    std::string name = fmt::format("\"S-{:016x}\"", number(fabric.switches()[at].guid));
     if (fault.peer.empty()) return name;
     const Link& cable = *std::ranges::find(fabric.links_of(at), switch_named(fabric, fault.peer),
                                            &Link::peer_switch);

@@ -4,6 +4,7 @@
 #include "harness/judged_history.hpp"
 #include "harness/sites.hpp"
 #include "harness/text.hpp"
+#include "metrics/balance.hpp"
 #include "topology/recognise/classification.hpp"
 
 namespace ibweave::testing {
@@ -152,6 +153,18 @@ TEST(OpenGrid, HeavyDamageHandsAMeshToTheGeneralEngineWithoutALoss) {
         if (engine() != "dor") break;
     }
     EXPECT_THAT(history.emulator.subnet().last().lfts().reason, HasSubstr("detours"));
+}
+
+TEST(OpenGrid, SingleHostsShareParallelCables) {
+    const auto subnet =
+        routed(generate_fabric({"enhanced-cube", {"4,4,2,2,2,1", "1"}}), with_lmc(0, "dor"));
+    const Fabric& fabric = subnet->fabric();
+    const SwitchGraph graph(fabric);
+    const auto routes = count_routes_on_links({fabric, subnet->lids()}, subnet->unicast().lfts);
+    for (const Bundle& bundle : graph.neighbours(0)) {
+        for (const LinkIndex link : graph.links(bundle))
+            EXPECT_LE(routes[link], bundle.count == 4 ? 8U : 32U);
+    }
 }
 
 TEST(OpenGrid, RoutesLeaveASlowCable) {

@@ -2,6 +2,7 @@
 #include <set>
 #include <sstream>
 
+#include "harness/episodes.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
 #include "harness/sites.hpp"
@@ -13,14 +14,6 @@ namespace ibweave::testing {
 namespace {
 
 using PeerCables = std::map<std::string, unsigned>;
-
-Recipe recipe_of(const std::string& shape_and_sizes) {
-    std::istringstream words(shape_and_sizes);
-    Recipe recipe;
-    words >> recipe.shape;
-    for (std::string size; words >> size;) recipe.sizes.push_back(size);
-    return recipe;
-}
 
 Fabric site_of(const std::string& shape_and_sizes, std::uint64_t seed = 1) {
     Recipe recipe = recipe_of(shape_and_sizes);

@@ -35,9 +35,21 @@ std::vector<std::size_t> ending_with(std::size_t spine, std::size_t axes, bool h
     for (std::size_t axis = axes; --axis > spine;) order.push_back(axis);
     const auto higher = std::ssize(order);
     for (std::size_t axis = 0; axis < spine; ++axis) order.push_back(axis);
-    if (!highest_first) std::ranges::rotate(order, order.begin() + higher);
+    if (!highest_first) std::rotate(order.begin(), order.begin() + higher, order.end());
     order.push_back(spine);
     return order;
+}
+
+/// The targets behind one step differ only on its axis and the later ones. Counting them through
+/// lets them share parallel cables, even if each has fewer hosts than there are cables.
+unsigned turn_among_targets(const Embedding& embedding, SwitchIndex from, SwitchIndex to,
+                            SwitchIndex target) {
+    const auto& [grid, places] = embedding;
+    const std::size_t axis = grid.axis_between(places[from], places[to]);
+    unsigned later = 0;
+    for (std::size_t other = grid.axes().size(); --other > axis;)
+        later = later * grid.axes()[other].side + grid.coordinate(places[target], other);
+    return later + grid.coordinate(places[target], axis);
 }
 
 }  // namespace
@@ -213,10 +225,15 @@ UnicastRouting OpenGrid::tables_for(const TrunkRoutes& routes, const SharedTree&
     request_.workers.for_each(fabric.switch_count(), [&](std::size_t item, unsigned) {
         const auto target = static_cast<SwitchIndex>(item);
         std::vector<std::span<const LinkIndex>> steps(fabric.switch_count());
+        std::vector<unsigned> turns(steps.size());
         for (SwitchIndex at = 0; at < steps.size(); ++at) {
-            if (at != target) steps[at] = trunks_.links(routes.next(at, target));
+            if (at == target) continue;
+            const Trunk trunk = routes.next(at, target);
+            steps[at] = trunks_.links(trunk);
+            if (steps[at].size() > 1)
+                turns[at] = turn_among_targets(embedding_, at, trunks_.peer(trunk), target);
         }
-        fill_columns(fabric, request_.lids, steps, target, routing.lfts);
+        fill_columns(fabric, request_.lids, steps, target, routing.lfts, turns);
     });
     if (!is_whole())
         routing.load = {measure_peak_load(request_, routing.lfts), 1.0 * fabric.host_count()};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ranges>
+#include <span>
 #include <vector>
 
 #include "topology/switch_graph.hpp"
@@ -17,6 +17,7 @@ public:
         for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
             for (const Bundle& bundle : graph.neighbours(at)) trunks_.push_back({at, bundle});
             first_.push_back(count());
+            while (all_.size() < count()) all_.push_back(static_cast<Trunk>(all_.size()));
         }
         for (Known& trunk : trunks_) trunk.reverse = between(trunk.bundle.peer, trunk.owner);
     }
@@ -25,7 +26,9 @@ public:
     Trunk count() const { return static_cast<Trunk>(trunks_.size()); }
 
     Trunk first_from(SwitchIndex at) const { return first_[at]; }
-    auto from(SwitchIndex at) const { return std::views::iota(first_[at], first_[at + 1]); }
+    std::span<const Trunk> from(SwitchIndex at) const {
+        return {all_.data() + first_[at], all_.data() + first_[at + 1]};
+    }
 
     /// no_index unless they are neighbours.
     Trunk between(SwitchIndex one, SwitchIndex other) const {
@@ -52,6 +55,7 @@ private:
     const SwitchGraph& graph_;
     std::vector<Known> trunks_;
     std::vector<Trunk> first_{0};
+    std::vector<Trunk> all_;  ///< Each at its own number.
 };
 
 /// For each target switch, each switch's trunk towards it, or no_index. All LIDs on a switch share

@@ -15,8 +15,8 @@ namespace {
 
 class alignas(cache_line) EntryRepairer {
 public:
-    EntryRepairer(const UpDownContext& updown, const LidMap& lids, std::optional<Spares> spares,
-                  Lfts& lfts)
+    EntryRepairer(const UpDownContext& updown, const LidMap& lids,
+                  const std::optional<Spares>& spares, Lfts& lfts)
         : updown_(updown),
           lids_(lids),
           spares_(spares),
@@ -143,7 +143,7 @@ private:
 
     const UpDownContext& updown_;
     const LidMap& lids_;
-    std::optional<Spares> spares_;
+    const std::optional<Spares>& spares_;
     Lfts& lfts_;
     std::vector<Column> columns_;
     std::vector<Port> earlier_;

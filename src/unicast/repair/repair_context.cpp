@@ -87,10 +87,11 @@ UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
     });
     if (reach == Reach::Overloads) relief.unload_links();
     if (reach == Reach::Any) rebalance_routes(updown, lfts, loads, workers);
+    const double peak = highest_load(updown, loads);
     return {.lfts = std::move(lfts),
             .rank = updown.hierarchy.rank,
             .path_selection = path_selection,
-            .load = {highest_load(updown, loads), floor},
+            .load = {peak, floor},
             .routes_on_link = std::move(loads),
             .uses_lateral_links = state.uses_lateral_links,
             .descents = updown.paths.descents()};
