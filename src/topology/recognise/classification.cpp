@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "topology/host_distances.hpp"
+#include "topology/recognise/grid_recognition.hpp"
 #include "topology/recognise/lateral_links.hpp"
 
 namespace ibweave {
@@ -18,21 +19,11 @@ bool is_clearly_direct(const Topology& topology) {
 
 std::string describe_grid(const SwitchGraph& graph, const Embedding& embedding) {
     const Grid& grid = embedding.grid;
-    std::vector<bool> present(grid.size());
-    for (const Grid::Place place : embedding.places) present[place] = true;
-
-    std::size_t missing_ends = 0;
-    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
-        for (std::size_t axis = 0; axis < grid.axes().size(); ++axis) {
-            for (const Grid::Place next : grid.neighbours(embedding.places[at], axis))
-                missing_ends += present[next] ? 1 : 0;
-        }
-        missing_ends -= graph.neighbours(at).size();
-    }
     const std::size_t missing_switches = grid.size() - graph.switch_count();
-    if (missing_switches + missing_ends == 0) return grid.name();
+    const std::size_t missing_links = count_missing_links(graph, embedding);
+    if (missing_switches + missing_links == 0) return grid.name();
     return fmt::format("{}; switches missing: {}, other links missing: {}", grid.name(),
-                       missing_switches, missing_ends / 2);
+                       missing_switches, missing_links);
 }
 
 }  // namespace

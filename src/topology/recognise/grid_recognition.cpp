@@ -252,6 +252,22 @@ std::optional<Embedding> complete_embedding(const SwitchGraph& graph, Embedding 
     return partial;
 }
 
+std::size_t count_missing_links(const SwitchGraph& graph, const Embedding& embedding) {
+    const Grid& grid = embedding.grid;
+    std::vector<bool> present(grid.size());
+    for (const Grid::Place place : embedding.places) present[place] = true;
+
+    std::size_t missing_ends = 0;
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
+        for (std::size_t axis = 0; axis < grid.axes().size(); ++axis) {
+            for (const Grid::Place next : grid.neighbours(embedding.places[at], axis))
+                missing_ends += present[next] ? 1 : 0;
+        }
+        missing_ends -= graph.neighbours(at).size();
+    }
+    return missing_ends / 2;
+}
+
 std::optional<Embedding> recognise_grid(const SwitchGraph& graph) {
     // Each two neighbours of a switch make a grid at least three times larger, which rules out most
     // trees at once.

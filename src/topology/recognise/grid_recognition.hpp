@@ -15,4 +15,7 @@ std::optional<Embedding> recognise_grid(const SwitchGraph& graph);
 /// then have a place of their own and every cable joins neighbours.
 std::optional<Embedding> complete_embedding(const SwitchGraph& graph, Embedding partial);
 
+/// The pairs of neighbours in the grid that are both there, and have no cable between them.
+std::size_t count_missing_links(const SwitchGraph& graph, const Embedding& embedding);
+
 }  // namespace ibweave

@@ -68,18 +68,9 @@ std::optional<Embedding> hyperx_around(const SwitchGraph& graph, SwitchIndex ori
 
 /// The pods of a tree with a few lateral cables fit the lines too, with half of their cables.
 bool has_most_of_its_cables(const SwitchGraph& graph, const Embedding& found) {
-    std::vector<bool> is_taken(found.grid.size());
-    for (const Grid::Place place : found.places) is_taken[place] = true;
-    std::size_t due = 0;
-    std::size_t present = 0;
-    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) {
-        present += graph.neighbours(at).size();
-        for (std::size_t axis = 0; axis < found.grid.axes().size(); ++axis) {
-            for (const Grid::Place place : found.grid.neighbours(found.places[at], axis))
-                due += is_taken[place] ? 1 : 0;
-        }
-    }
-    return 4 * present >= 3 * due;
+    std::size_t ends = 0;
+    for (SwitchIndex at = 0; at < graph.switch_count(); ++at) ends += graph.neighbours(at).size();
+    return ends / 2 >= 3 * count_missing_links(graph, found);
 }
 
 }  // namespace
