@@ -7,6 +7,7 @@
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
 #include "harness/scheduler.hpp"
+#include "metrics/balance.hpp"
 #include "topology/updown/hierarchy.hpp"
 #include "topology/updown/up_down_paths.hpp"
 #include "verify/verified_baseline.hpp"
@@ -51,6 +52,14 @@ struct PreparedAndNot {
 
     /// Quick stages spare the prepared repair the comparison with one that moves less.
     void expect_the_same() const {
+        const UnicastRouting& own = *prepared.last().lfts().own;
+        EXPECT_TRUE(
+            own.routes_on_link.empty() ||
+            std::ranges::equal(own.routes_on_link,
+                               count_routes_on_links(prepared.last().scene().request, own.lfts),
+                               [](std::int64_t kept, std::uint64_t counted) {
+                                   return std::cmp_equal(kept, counted);
+                               }));
         if (prepared.rollout().update()->has_quick_stages &&
             plain.rollout().transition()->at_once != TransitionSafety::Unsafe)
             return;
