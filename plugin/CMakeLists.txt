@@ -1,8 +1,6 @@
-add_library(plugin_adapter STATIC adapter.cpp configuration.cpp courier.cpp
-            join_guard.cpp kept_trees.cpp layout_guard.cpp lft_blocks.cpp lid_step.cpp live_fabric.cpp
-            live_groups.cpp mft_blocks.cpp observer.cpp opensms_writes.cpp path_steering.cpp sick_bay.cpp
-            site_files.cpp smp.cpp smp_queue.cpp stage_writer.cpp sweeper.cpp switch_record.cpp table_reader.cpp
-            vl_step.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/entry.cpp$")
+add_library(plugin_adapter STATIC ${sources})
 # Tests link other builds of this file in its place.
 set_source_files_properties(layout_guard.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(plugin_adapter PUBLIC ${PROJECT_SOURCE_DIR})

@@ -5,9 +5,9 @@
 //   report_event(UCAST_ROUTING_DONE) confirm what OpenSM has written itself
 //   mcast_build_stree                for each multicast LID, and again at each join or leave
 //   report_event(SUBNET_UP)          the links are Active: write the other stages
-// A thread of its own watches the SM's state, the files and the flap holds, and asks OpenSM for the
-// sweeps that they need. No pointer into OpenSM's nodes or ports is kept from one sweep to the
-// next.
+// Between sweeps the caretaker works instead. A further thread watches the SM's state, the files
+// and the flap holds, and asks OpenSM for the sweeps that they need. No pointer into OpenSM's nodes
+// or ports is kept from one sweep to the next.
 
 #include "plugin/adapter.hpp"
 
@@ -106,6 +106,11 @@ public:
     void set_up(osm_routing_engine_t& engine) {
         engine_ = &engine;
         sweeper_.courier().listen();
+        attempt(Notice::NothingBetweenSweeps, "faults and joins are left to OpenSM's sweeps", [&] {
+            if (const char* structure = find_mismatch_for_the_caretaker(opensm_))
+                throw Error("OpenSM's {} is not as the plugin was built for", structure);
+            sweeper_.employ_caretaker();
+        });
         is_named_ = true;
         if (options().steer_paths)
             attempt(Notice::PathsNotSteered, "path queries are not steered",
@@ -126,7 +131,10 @@ public:
     }
 
     void before_discovery() {
-        if (engine_ != nullptr && !is_mismatched_) sweeper_.start();
+        if (engine_ == nullptr || is_mismatched_) return;
+        if (mad_wrapper_matches(opensm_)) return sweeper_.start();
+        Interception::stand_down();
+        note_mismatch("osm_madw_t");
     }
 
     /// Files are waited for here, where OpenSM's lock is free.
@@ -137,6 +145,7 @@ public:
             return;
         }
         if (const ExclusiveLock lock(opensm_); !has_our_layout()) return;
+        const Sweeper::Turn turn(sweeper_);
         attempt(Notice::OptionIgnored, "the options are not reloaded",
                 [&] { configuration_.reload(); });
         if (std::exchange(opensm_.subn.opt.use_ucast_cache, FALSE) != 0) {
@@ -186,11 +195,14 @@ public:
         } else if (!attempt(Notice::StagesUnfinished, "the stages are not all written",
                             [&] { sweeper_.finish(); })) {
             give_up(Status::State::Unfinished);
+            const ExclusiveLock lock(opensm_);
+            sweeper_.break_off();
         }
     }
 
     void stop() noexcept {
         watcher_.reset();
+        sweeper_.dismiss_caretaker();
         // A standby's file may be a copy of the master's, which is newer than what it remembers.
         if (with_sm_state(opensm_, std::identity()) == IB_SMINFO_STATE_MASTER)
             attempt(Notice::StateNotSaved, "the state is not saved",
@@ -255,12 +267,14 @@ private:
     /// The first groups are made only after discovery, so this is asked twice in a sweep.
     bool has_our_layout() {
         const char* structure = is_mismatched_ ? nullptr : find_mismatched_structure(opensm_.subn);
-        if (structure != nullptr) {
-            is_mismatched_ = true;
-            attempt(Notice::OtherOpenSmBuild, other_build,
-                    [&] { throw Error("its {} differs", structure); });
-        }
+        if (structure != nullptr) note_mismatch(structure);
         return !is_mismatched_;
+    }
+
+    void note_mismatch(const char* structure) {
+        is_mismatched_ = true;
+        attempt(Notice::OtherOpenSmBuild, other_build,
+                [&] { throw Error("its {} differs", structure); });
     }
 
     void set_vl_hooks(osm_routing_engine_t& engine) const {
@@ -294,10 +308,12 @@ private:
         }
         if (hidden_fallback_ != nullptr) engine_->next = std::exchange(hidden_fallback_, nullptr);
         bool goes_on = false;
+        bool is_stale = false;
         bool has_no_lfts = false;
         const bool has_no_error = attempt(Notice::RefusedToRoute, "refused to route", [&] {
             try {
-                goes_on = sweeper_.route(site_, *engine_);
+                is_stale = !sweeper_.take_over(*engine_);
+                goes_on = !is_stale && sweeper_.route(site_, *engine_);
             } catch (const Refusal& refusal) {
                 has_no_lfts = !refusal.lacks_only_stages;
                 throw;
@@ -313,7 +329,8 @@ private:
             else
                 stop_the_sweep(has_no_error);
         });
-        give_up(has_no_error ? Status::State::Unfinished : Status::State::Refusing);
+        if (!is_stale) give_up(has_no_error ? Status::State::Unfinished : Status::State::Refusing);
+        sweeper_.break_off();
         return false;
     }
 

@@ -63,6 +63,14 @@ void Configuration::show() const {
     board_.update([&](Status& status) { show_options(options_, status); });
 }
 
+bool is_told_to_run_once() {
+    std::ifstream command("/proc/self/cmdline");
+    for (std::string word; std::getline(command, word, '\0');) {
+        if (word == "-o" || word == "-once" || word == "--once") return true;
+    }
+    return false;
+}
+
 const char* cache_directory() {
     const char* named = std::getenv("OSM_CACHE_DIR");
     return named != nullptr && *named != 0 ? named : OSM_DEFAULT_CACHE_DIR;

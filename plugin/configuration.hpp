@@ -30,6 +30,9 @@ private:
     LiveOptions options_;
 };
 
+/// Whether OpenSM was started with `-o`, which it keeps to itself.
+bool is_told_to_run_once();
+
 /// Found as OpenSM finds it, which keeps the answer to itself.
 const char* cache_directory();
 

@@ -6,7 +6,7 @@
 
 namespace ibweave {
 
-/// Between sweeps OpenSM writes the MFTs by itself, and does not look whether they have arrived.
+/// Where OpenSM writes the MFTs for a join by itself, it does not look whether they have arrived.
 /// All members need its lock.
 class JoinGuard {
 public:
@@ -14,6 +14,9 @@ public:
     JoinGuard(osm_opensm_t& opensm, Courier& courier) : opensm_(opensm), courier_(courier) {}
 
     void note_installed(Lid lid, const MulticastTree& tree) { installed_[lid] = tree; }
+    void note_member(Lid lid, SwitchPort port, bool is_member) {
+        set_sorted(installed_[lid], port, is_member);
+    }
     void forget() { installed_.clear(); }
 
     /// What the switches have confirmed of the MLID's tree, if `next` could form a ring with that.

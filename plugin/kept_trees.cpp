@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "plugin/mft_blocks.hpp"
+
 namespace ibweave {
 
 namespace {
@@ -14,13 +16,6 @@ bool has_masks(const osm_subn_t& subnet, Lid lid) {
                  osm_mcast_tbl_is_any_port(&live.mcast_tbl, static_cast<std::uint16_t>(lid)) != 0);
     });
     return found;
-}
-
-/// OpenSM makes room in its copy of a switch's MFT only for the MLIDs of its own groups.
-void make_room_for(osm_subn_t& subnet, Lid lid) {
-    for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [&](osm_switch_t& live) {
-        if (osm_mcast_tbl_realloc(&live.mcast_tbl, mft_entry_of(lid)) != 0) throw std::bad_alloc();
-    });
 }
 
 /// Has OpenSM route the MLID with the sweep's others, which clears it if no group owns it.

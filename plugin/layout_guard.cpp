@@ -47,6 +47,15 @@ bool group_matches(const osm_mgrp_box_t& box, unsigned mlid) {
            group.mcm_alias_port_tbl.state == CL_INITIALIZED;
 }
 
+bool is_handler_of(const cl_dispatcher_t& dispatcher, cl_disp_reg_handle_t handle,
+                   cl_disp_msgid_t message) {
+    if (dispatcher.reg_vec.state != CL_INITIALIZED || message >= dispatcher.reg_vec.size ||
+        handle == nullptr || dispatcher.reg_vec.p_ptr_array[message] != handle)
+        return false;
+    const auto& handler = *static_cast<const cl_disp_reg_info_t*>(handle);
+    return handler.msg_id == message && handler.p_disp == &dispatcher;
+}
+
 }  // namespace
 
 /// OpenSM's constructor begins by zeroing the structure.
@@ -63,6 +72,44 @@ bool layout_matches(const osm_opensm_t& opensm) {
            opensm.sm.p_subn == &opensm.subn && opensm.sm.lid_mgr.p_subn == &opensm.subn &&
            opensm.sa.p_subn == &opensm.subn && opensm.sm.p_vl15 == &opensm.vl15 &&
            opensm.vl15.p_stats == &opensm.stats;
+}
+
+/// OpenSM fills in a request, which is not sent.
+bool mad_wrapper_matches(osm_opensm_t& opensm) {
+    constexpr std::uint32_t timeout = 0x1234;
+    constexpr cl_disp_msgid_t on_failure = 0x5678;
+    constexpr std::uint8_t port = 0x9a;
+    const osm_dr_path_t path{1, {0, port}};
+    osm_madw_context_t context{};
+    context.lft_context.node_guid = opensm.subn.sm_port_guid;
+    osm_madw_t* mad = osm_prepare_req_set(&opensm.sm, &path, &port, 1, IB_MAD_ATTR_NODE_DESC, 0,
+                                          FALSE, 0, timeout, on_failure, &context);
+    if (mad == nullptr) return true;
+    const bool matches = mad->timeout == timeout && mad->fail_msg == on_failure &&
+                         mad->context.lft_context.node_guid == opensm.subn.sm_port_guid &&
+                         mad->h_bind == opensm.sm.mad_ctrl.h_bind &&
+                         osm_madw_get_smp_ptr(mad)->initial_path[1] == port;
+    osm_mad_pool_put(&opensm.mad_pool, mad);
+    return matches;
+}
+
+const char* find_mismatch_for_the_caretaker(const osm_opensm_t& opensm) {
+    const osm_sm_t& sm = opensm.sm;
+    const osm_sa_t& sa = opensm.sa;
+    if (!is_handler_of(opensm.disp, sm.trap_disp_h, OSM_MSG_MAD_NOTICE) ||
+        !is_handler_of(opensm.disp, sm.pi_disp_h, OSM_MSG_MAD_PORT_INFO) ||
+        !is_handler_of(opensm.disp, sm.si_disp_h, OSM_MSG_MAD_SWITCH_INFO) ||
+        sm.signal_lock.state != CL_INITIALIZED || sm.signal_mask >> OSM_SIGNAL_MAX != 0)
+        return "osm_sm_t";
+    if (!is_handler_of(opensm.disp, sa.cpi_disp_h, OSM_MSG_MAD_CLASS_PORT_INFO) ||
+        !(opensm.sa_set_disp_initialized != 0
+              ? is_handler_of(opensm.sa_set_disp, sa.mcmr_set_disp_h, OSM_MSG_MAD_MCMEMBER_RECORD)
+              : is_handler_of(opensm.disp, sa.mcmr_disp_h, OSM_MSG_MAD_MCMEMBER_RECORD)))
+        return "osm_sa_t";
+    if (opensm.vl15.max_wire_smps != opensm.subn.opt.max_wire_smps ||
+        opensm.vl15.max_wire_smps2 != opensm.subn.opt.max_wire_smps2)
+        return "osm_vl15_t";
+    return nullptr;
 }
 
 const char* find_mismatched_structure(const osm_subn_t& subnet) {

@@ -13,6 +13,12 @@ bool main_structure_has_our_size();
 
 bool layout_matches(const osm_opensm_t& opensm);
 
+/// Once OpenSM has its port, and before the plugin reads any MAD.
+bool mad_wrapper_matches(osm_opensm_t& opensm);
+
+/// The name of a structure that only the caretaker needs and that is laid out otherwise, or null.
+const char* find_mismatch_for_the_caretaker(const osm_opensm_t& opensm);
+
 /// The name of a structure of the discovered subnet that is laid out otherwise, or null. It needs
 /// OpenSM's lock.
 const char* find_mismatched_structure(const osm_subn_t& subnet);

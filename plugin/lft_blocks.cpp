@@ -117,6 +117,15 @@ void install_lfts(osm_subn_t& subnet, const Fabric& fabric, const Lfts& lfts, Li
                            });
 }
 
+void install_entries(osm_subn_t& subnet, const Fabric& fabric,
+                     std::span<const EntryChange> entries) {
+    for (const EntryChange& entry : entries) {
+        const osm_switch_t* live = find_live_switch(subnet, fabric.switches()[entry.at].guid);
+        if (live != nullptr && number(entry.lid) < live->lft_size)
+            live->new_lft[number(entry.lid)] = static_cast<std::uint8_t>(entry.is);
+    }
+}
+
 void copy_recorded_lft(const osm_switch_t& live, const SwitchRecord& record, std::uint8_t* table,
                        std::uint8_t unknown) {
     for (unsigned first = 0; first < live.lft_size; first += lft_block_size) {

@@ -5,7 +5,7 @@
 
 #include "fabric/fabric.hpp"
 #include "plugin/smp.hpp"
-#include "tables/read_tables.hpp"
+#include "update/stage.hpp"
 
 namespace ibweave {
 
@@ -34,6 +34,10 @@ std::vector<std::pair<Lid, Port>> unconfirmed_entries(const SwitchRecord& record
 /// up to `highest`.
 void install_lfts(osm_subn_t& subnet, const Fabric& fabric, const Lfts& lfts, Lid highest,
                   const Workers& workers);
+
+/// The same for some entries.
+void install_entries(osm_subn_t& subnet, const Fabric& fabric,
+                     std::span<const EntryChange> entries);
 
 /// Copies what the switch has confirmed into one of OpenSM's tables. Other blocks get `unknown`.
 void copy_recorded_lft(const osm_switch_t& live, const SwitchRecord& record, std::uint8_t* table,

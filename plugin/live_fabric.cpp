@@ -59,6 +59,11 @@ bool may_be_active(osm_node_t& node, unsigned port) {
            osm_physp_get_port_state(own) >= IB_LINK_ARMED;
 }
 
+const osm_physp_t* port_at(osm_subn_t& subnet, CableEnd end) {
+    const osm_switch_t* live = find_live_switch(subnet, end.first);
+    return live != nullptr ? osm_node_get_physp_ptr(live->p_node, number(end.second)) : nullptr;
+}
+
 /// What one switch is cabled to.
 struct Neighbourhood {
     Inventory found;
@@ -221,11 +226,14 @@ CableEnds read_inactive_ends(const osm_subn_t& subnet) {
 }
 
 bool is_up_without_peer(osm_subn_t& subnet, CableEnd end) {
-    const osm_switch_t* live = find_live_switch(subnet, end.first);
-    const osm_physp_t* port =
-        live != nullptr ? osm_node_get_physp_ptr(live->p_node, number(end.second)) : nullptr;
+    const osm_physp_t* port = port_at(subnet, end);
     return port != nullptr && port->p_remote_physp == nullptr &&
            osm_physp_get_port_state(port) != IB_LINK_DOWN;
+}
+
+bool is_taken_for_up(osm_subn_t& subnet, CableEnd end) {
+    const osm_physp_t* port = port_at(subnet, end);
+    return port != nullptr && osm_physp_get_port_state(port) >= IB_LINK_ARMED;
 }
 
 LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric) {

@@ -33,6 +33,9 @@ CableEnds read_inactive_ends(const osm_subn_t& subnet);
 
 bool is_up_without_peer(osm_subn_t& subnet, CableEnd end);
 
+/// Whether OpenSM's last word on that port is that it is Armed or Active.
+bool is_taken_for_up(osm_subn_t& subnet, CableEnd end);
+
 /// The LIDs that OpenSM has given out, whether or not they are those that it was asked to give.
 LidMap read_live_lids(osm_subn_t& subnet, const Fabric& fabric);
 

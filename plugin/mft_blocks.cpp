@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "plugin/live_fabric.hpp"
 #include "support/errors.hpp"
@@ -70,16 +71,42 @@ void ask_for_mft_block(const osm_switch_t& live, unsigned block, Smps& queue) {
 }
 
 void write_mft(osm_switch_t& live, const SwitchRecord& record, Smps& queue) {
+    for (int block = 0; block <= live.mcast_tbl.max_block_in_use; ++block)
+        write_mft_block(live, record, block, queue);
+}
+
+void write_mft_block(osm_switch_t& live, const SwitchRecord& record, unsigned block, Smps& queue) {
     osm_mcast_tbl_t& table = live.mcast_tbl;
-    for (std::int16_t block = 0; block <= table.max_block_in_use; ++block) {
-        for (std::uint8_t position = 0; position <= table.max_position; ++position) {
-            Masks masks{};
-            osm_mcast_tbl_get_block(&table, block, position, masks.data());
-            const BlockId id = mft_id(block, position);
-            const auto content = std::bit_cast<Block>(masks);
-            if (!record.surely_holds(id, content)) queue.push_back({&live, id, content});
-        }
+    for (std::uint8_t position = 0; position <= table.max_position; ++position) {
+        Masks masks{};
+        if (osm_mcast_tbl_get_block(&table, static_cast<std::int16_t>(block), position,
+                                    masks.data()) == 0)
+            return;
+        const BlockId id = mft_id(block, position);
+        const auto content = std::bit_cast<Block>(masks);
+        if (!record.surely_holds(id, content)) queue.push_back({&live, id, content});
     }
+}
+
+std::optional<Block> with_due_mft_top(const osm_subn_t& subnet, const osm_switch_t& live) {
+    const osm_physp_t* own = osm_node_get_physp_ptr(live.p_node, 0);
+    const int blocks = live.mcast_tbl.max_block_in_use + 1;
+    const auto top =
+        static_cast<std::uint16_t>(IB_LID_MCAST_START_HO + blocks * IB_MCAST_BLOCK_SIZE - 1);
+    ib_switch_info_t info = live.switch_info;
+    if (subnet.opt.use_mfttop == 0 || own == nullptr || blocks == 0 ||
+        (own->port_info.capability_mask & IB_PORT_CAP_HAS_MCAST_FDB_TOP) == 0 ||
+        cl_ntoh16(info.mcast_top) >= top)
+        return std::nullopt;
+    info.mcast_top = cl_hton16(top);
+    // To write this bit clears it, and the next sweep would then miss the change.
+    info.life_state &= static_cast<std::uint8_t>(~IB_SWITCH_PSC);
+    return block_of(std::bit_cast<std::array<std::uint8_t, sizeof info>>(info));
+}
+
+void note_mft_top(osm_switch_t& live, const Block& switch_info) {
+    std::memcpy(&live.switch_info.mcast_top, &switch_info[offsetof(ib_switch_info_t, mcast_top)],
+                sizeof live.switch_info.mcast_top);
 }
 
 Mfts recorded_mfts(const SwitchRecords& records, const Fabric& fabric) {
@@ -157,6 +184,20 @@ void install_tree(osm_subn_t& subnet, const SwitchRecords& records, const Fabric
 void clear_tree(osm_subn_t& subnet, Lid lid) {
     for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [&](osm_switch_t& live) {
         osm_mcast_tbl_clear_mlid(&live.mcast_tbl, static_cast<std::uint16_t>(lid));
+    });
+}
+
+void set_port_in_mask(osm_switch_t& live, Lid lid, Port port, bool is_in) {
+    osm_mcast_tbl_set(&live.mcast_tbl, static_cast<std::uint16_t>(lid),
+                      static_cast<std::uint8_t>(port));
+    if (is_in) return;
+    (*live.mcast_tbl.p_mask_tbl)[mft_entry_of(lid)][number(port) / IB_MCAST_MASK_SIZE] ^=
+        cl_hton16(static_cast<std::uint16_t>(1U << number(port) % IB_MCAST_MASK_SIZE));
+}
+
+void make_room_for(osm_subn_t& subnet, Lid lid) {
+    for_each_in<osm_switch_t>(subnet.sw_guid_tbl, [&](osm_switch_t& live) {
+        if (osm_mcast_tbl_realloc(&live.mcast_tbl, mft_entry_of(lid)) != 0) throw std::bad_alloc();
     });
 }
 

@@ -21,6 +21,11 @@ void ask_for_mft_block(const osm_switch_t& live, unsigned block, Smps& queue);
 
 /// Adds a Set for each part of OpenSM's copy that the switch does not surely hold.
 void write_mft(osm_switch_t& live, const SwitchRecord& record, Smps& queue);
+void write_mft_block(osm_switch_t& live, const SwitchRecord& record, unsigned block, Smps& queue);
+
+/// The SwitchInfo to set, if the switch's MulticastFDBTop is below a block that it uses.
+std::optional<Block> with_due_mft_top(const osm_subn_t& subnet, const osm_switch_t& live);
+void note_mft_top(osm_switch_t& live, const Block& switch_info);
 
 /// Every port that the switches may have in their masks.
 Mfts recorded_mfts(const SwitchRecords& records, const Fabric& fabric);
@@ -37,5 +42,11 @@ void install_tree(osm_subn_t& subnet, const SwitchRecords& records, const Fabric
                   const MulticastTree& tree);
 
 void clear_tree(osm_subn_t& subnet, Lid lid);
+
+/// The switch's copy must have room for the LID.
+void set_port_in_mask(osm_switch_t& live, Lid lid, Port port, bool is_in);
+
+/// OpenSM makes room in its copy only for the MLIDs of its own groups, and only in its own step.
+void make_room_for(osm_subn_t& subnet, Lid lid);
 
 }  // namespace ibweave

@@ -56,6 +56,7 @@ std::string describe_ailment(const SwitchRecord& record) {
 void Observer::forget() {
     records_.clear();
     fabric_.reset();
+    dead_.clear();
     is_epoch_confirmed = false;
 }
 
@@ -102,7 +103,47 @@ Observer::Seen Observer::observe(Controller& controller, const SiteLists& site,
         else if (is_epoch_confirmed)
             seen.bounced.insert(end);
     }
+    poor_ = seen.observation.poor;
     return seen;
+}
+
+Observation Observer::observe_loss(Controller& controller, const Sweep& last,
+                                   const std::set<LinkIndex>& dead) {
+    const Workers& workers = last.scene().request.workers;
+    const Fabric& before = last.fabric();
+    const Guid sm_port{cl_ntoh64(opensm_.subn.sm_port_guid)};
+    const Survey& survey = controller.survey(
+        piece_around(before.without_cables(std::vector(dead.begin(), dead.end())), sm_port),
+        workers);
+    fabric_ = survey.fabric;
+    const bool has_all_switches = fabric_->switch_count() == before.switch_count();
+    Observation observation{
+        survey,
+        has_all_switches ? last.lids() : carry_over(last.lids(), before, *fabric_),
+        {},
+        poor_};
+    if (!is_epoch_confirmed || !has_all_switches || last.scene().read)
+        observation.tables =
+            read_records(observation.lids, std::vector(stuck_.begin(), stuck_.end()),
+                         controller.epoch(), workers);
+    return observation;
+}
+
+Lfts Observer::installed_lfts(const Sweep& last, const Workers& workers) const {
+    return std::ranges::equal(last.fabric().switches(), fabric_->switches(), {}, &Switch::guid,
+                              &Switch::guid)
+               ? last.unicast().lfts.overlay()
+               : recorded_lfts(opensm_.subn, records_, *fabric_, workers);
+}
+
+void Observer::note_dead(const Fabric& fabric, const std::set<LinkIndex>& links) {
+    for (const LinkIndex link : links) dead_.insert(end_at(fabric, link));
+}
+
+/// Only a sweep makes a port Active.
+bool Observer::is_discovery_stale() const {
+    return std::ranges::any_of(dead_,
+                               [&](CableEnd end) { return is_taken_for_up(opensm_.subn, end); });
 }
 
 std::vector<SickSwitch> Observer::find_sick_switches() const {
@@ -139,6 +180,8 @@ ReadTables Observer::read_records(const LidMap& lids, std::span<const CableEnd> 
         guess_lft(fabric, lids, remembered ? &*remembered : nullptr, sick.at, read.lfts);
     }
     for_each_in<osm_switch_t>(opensm_.subn.sw_guid_tbl, [&](osm_switch_t& live) {
+        // A discovery that is under way may have found it.
+        if (!records_.contains(guid_of(live))) return;
         const SwitchRecord& record = records_.at(guid_of(live));
         // OpenSM writes all of a new switch anyway, and any block whose copy is zero.
         if (!record.lft.empty() || live.need_update == 0)

@@ -26,6 +26,19 @@ public:
     /// With tables, OpenSM's copy is made the same. Throws RoutingError if there is no switch.
     Seen observe(Controller& controller, const SiteLists& site, const Workers& workers);
 
+    /// The same between sweeps: the fabric of the `last`, as far as the SM can reach it without the
+    /// `dead` links.
+    Observation observe_loss(Controller& controller, const Sweep& last,
+                             const std::set<LinkIndex>& dead);
+
+    /// What the switches hold, for an observation without tables that follows the `last` sweep.
+    Lfts installed_lfts(const Sweep& last, const Workers& workers) const;
+
+    /// These were found dead between sweeps, which a discovery that had begun before may not show.
+    void note_dead(const Fabric& fabric, const std::set<LinkIndex>& links);
+    void note_discovery() { dead_.clear(); }
+    bool is_discovery_stale() const;
+
     /// Logs the parts of the last observation that do not answer.
     void name_the_sick();
 
@@ -54,6 +67,8 @@ private:
     std::map<Guid, Unanswering> unanswering_;
     bool had_sick_switches_ = false;
     CableEnds stuck_;
+    CableEnds dead_;
+    PoorCables poor_;  ///< Of the last observation.
 };
 
 }  // namespace ibweave

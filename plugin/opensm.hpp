@@ -91,6 +91,17 @@ inline void signal_reroute(osm_opensm_t& opensm) {
     osm_sm_signal(&opensm.sm, OSM_SIGNAL_SWEEP);
 }
 
+/// The same with one.
+inline void signal_discovery(osm_opensm_t& opensm) {
+    opensm.subn.force_heavy_sweep = TRUE;
+    osm_sm_signal(&opensm.sm, OSM_SIGNAL_SWEEP);
+}
+
+/// For a caller that has the lock on the subnet, and so cannot make the state stand.
+inline bool is_master(const osm_opensm_t& opensm) {
+    return osm_exit_flag == 0 && opensm.subn.sm_state == IB_SMINFO_STATE_MASTER;
+}
+
 /// Returns `use(state)`, during which the SM's state stands. Others take the lock on the subnet
 /// while they have this one, so the caller must not have that.
 template <typename Use>

@@ -1,30 +1,19 @@
 #include "plugin/path_steering.hpp"
 
-#include <stdexcept>
-
-/// OpenSM exports its handler, but declares it in no header.
-extern "C" void osm_pr_rcv_process(void* administrator, void* request);
-
 namespace ibweave {
 
 PathSteering::PathSteering(osm_opensm_t& opensm, const Controller& controller)
-    : opensm_(opensm), controller_(controller) {
-    cl_disp_unregister(opensm.sa.pr_disp_h);
-    opensm.sa.pr_disp_h = cl_disp_register(&opensm.disp, OSM_MSG_MAD_PATH_RECORD, handle, this);
-    if (opensm.sa.pr_disp_h != CL_DISP_INVALID_HANDLE) return;
-    opensm.sa.pr_disp_h =
-        cl_disp_register(&opensm.disp, OSM_MSG_MAD_PATH_RECORD, osm_pr_rcv_process, &opensm.sa);
-    throw std::runtime_error("OpenSM did not accept the handler");
-}
+    : opensm_(opensm),
+      controller_(controller),
+      interception_(opensm.disp, opensm.sa.pr_disp_h,
+                    std::bind_front(&PathSteering::handle, this)) {}
 
 /// This runs on OpenSM's worker threads. The subnet changes only under the exclusive lock.
-void PathSteering::handle(void* context, void* request) noexcept {
-    const auto& self = *static_cast<const PathSteering*>(context);
-    cl_plock_acquire(&self.opensm_.lock);
-    if (self.controller_.rollout() != nullptr)
-        self.complete(*osm_madw_get_sa_mad_ptr(static_cast<osm_madw_t*>(request)));
-    cl_plock_release(&self.opensm_.lock);
-    osm_pr_rcv_process(&self.opensm_.sa, request);
+void PathSteering::handle(osm_madw_t& request, const Interception& next) const {
+    cl_plock_acquire(&opensm_.lock);
+    if (controller_.rollout() != nullptr) complete(*osm_madw_get_sa_mad_ptr(&request));
+    cl_plock_release(&opensm_.lock);
+    next.pass_on(request);
 }
 
 /// A LID that the query names is left as it is. Replies travel to the source's LID, so that is

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "control/controller.hpp"
-#include "plugin/opensm.hpp"
+#include "plugin/interception.hpp"
 
 namespace ibweave {
 
@@ -10,19 +10,17 @@ namespace ibweave {
 /// completes the query and passes it on.
 class PathSteering {
 public:
-    /// OpenSM unregisters the handler itself, before it unloads its plugins.
     PathSteering(osm_opensm_t& opensm, const Controller& controller);
-    PathSteering(const PathSteering&) = delete;
-    PathSteering& operator=(const PathSteering&) = delete;
 
 private:
     const Sweep& sweep() const { return controller_.rollout()->sweep(); }
-    static void handle(void* context, void* request) noexcept;
+    void handle(osm_madw_t& request, const Interception& next) const;
     void complete(ib_sa_mad_t& query) const;
     EndpointIndex find_port(const ib_gid_t* gid, ib_net16_t lid) const;
 
     osm_opensm_t& opensm_;
     const Controller& controller_;
+    Interception interception_;
 };
 
 }  // namespace ibweave

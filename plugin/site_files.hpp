@@ -4,6 +4,7 @@
 #include "fabric/site_lists.hpp"
 #include "formats/config/guid_list.hpp"
 #include "plugin/opensm.hpp"
+#include "support/log.hpp"
 #include "unicast/engine.hpp"
 
 namespace ibweave {

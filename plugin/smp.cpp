@@ -5,14 +5,6 @@
 #include "plugin/live_fabric.hpp"
 #include "plugin/smp_queue.hpp"
 
-/// OpenSM exports its handlers, but declares them in no header.
-extern "C" {
-void osm_lft_rcv_process(void* sm, void* mad);
-void osm_mft_rcv_process(void* sm, void* mad);
-void osm_slvl_rcv_process(void* sm, void* mad);
-void osm_nd_rcv_process(void* sm, void* mad);
-}
-
 namespace ibweave {
 
 namespace {
@@ -23,6 +15,18 @@ constexpr std::size_t most_posted = 128;
 BlockId id_of(const ib_smp_t& smp) {
     return {static_cast<Attribute>(cl_ntoh16(smp.attr_id)), cl_ntoh32(smp.attr_mod)};
 }
+
+bool is_accepted(const ib_smp_t& answer, const osm_subn_opt_t& options) {
+    return ib_smp_get_status(&answer) == 0 || (answer.attr_id == IB_MAD_ATTR_SLVL_TABLE &&
+                                               options.suppress_sl2vl_mad_status_errors != 0);
+}
+
+/// A switch may report an SL-to-VL table otherwise than it was set.
+bool is_as_sent(const Smp& smp, const Block& answer) {
+    return !smp.content || smp.id.attribute == Attribute::Sl2Vl || smp.content == answer;
+}
+
+}  // namespace
 
 osm_madw_context_t context_of(const Smp& smp) {
     const osm_node_t& node = *smp.to->p_node;
@@ -38,33 +42,15 @@ osm_madw_context_t context_of(const Smp& smp) {
     return context;
 }
 
-bool is_accepted(const ib_smp_t& answer, const osm_subn_opt_t& options) {
-    return ib_smp_get_status(&answer) == 0 || (answer.attr_id == IB_MAD_ATTR_SLVL_TABLE &&
-                                               options.suppress_sl2vl_mad_status_errors != 0);
-}
-
-/// A switch may report an SL-to-VL table otherwise than it was set.
-bool is_as_sent(const Smp& smp, const Block& answer) {
-    return !smp.content || smp.id.attribute == Attribute::Sl2Vl || smp.content == answer;
-}
-
-}  // namespace
-
 void SmpWindow::listen() {
-    const auto step_in = [&](cl_disp_reg_handle_t& handle, cl_disp_msgid_t message,
-                             cl_pfn_msgrcv_cb_t handler) {
-        cl_disp_unregister(handle);
-        handle = cl_disp_register(&opensm_.disp, message, handler, this);
+    const auto take_answer = [this](osm_madw_t& mad, const Interception& self) {
+        if (file(mad, Reply::Answer)) self.pass_on(mad);
     };
     osm_sm_t& sm = opensm_.sm;
-    step_in(sm.lft_disp_h, OSM_MSG_MAD_LFT, take_answer<osm_lft_rcv_process>);
-    step_in(sm.mft_disp_h, OSM_MSG_MAD_MFT, take_answer<osm_mft_rcv_process>);
-    step_in(sm.slvl_disp_h, OSM_MSG_MAD_SLVL, take_answer<osm_slvl_rcv_process>);
-    step_in(sm.nd_disp_h, OSM_MSG_MAD_NODE_DESC, take_answer<osm_nd_rcv_process>);
-    // Another plugin may have taken numbers too.
-    timeout_message_ = std::max<cl_disp_msgid_t>(
-        OSM_MSG_MAX, static_cast<cl_disp_msgid_t>(cl_ptr_vector_get_size(&opensm_.disp.reg_vec)));
-    cl_disp_register(&opensm_.disp, timeout_message_, take_timeout, this);
+    for (auto* handle : {&sm.lft_disp_h, &sm.mft_disp_h, &sm.slvl_disp_h, &sm.nd_disp_h})
+        answers_.emplace_back(opensm_.disp, *handle, take_answer);
+    timeouts_.emplace(opensm_.disp,
+                      [this](osm_madw_t& mad, const Interception&) { file(mad, Reply::Timeout); });
 }
 
 Smps SmpWindow::send(Smps& queue) {
@@ -96,17 +82,6 @@ std::deque<SmpWindow::Posted>::iterator SmpWindow::find(const osm_madw_t& mad) {
     const BlockId id = id_of(*osm_madw_get_smp_ptr(&mad));
     return std::ranges::find_if(
         posted_, [&](const Smp& smp) { return smp.id == id && guid_of(*smp.to) == node_of(mad); });
-}
-
-template <void (*Handler)(void*, void*)>
-void SmpWindow::take_answer(void* self, void* mad) noexcept {
-    auto& window = *static_cast<SmpWindow*>(self);
-    if (window.file(*static_cast<osm_madw_t*>(mad), Reply::Answer))
-        Handler(&window.opensm_.sm, mad);
-}
-
-void SmpWindow::take_timeout(void* self, void* mad) noexcept {
-    static_cast<SmpWindow*>(self)->file(*static_cast<osm_madw_t*>(mad), Reply::Timeout);
 }
 
 /// False for the answer to one of our Gets, for which OpenSM's copy may have no room. The next SMP
@@ -163,9 +138,9 @@ bool SmpWindow::post(const Smp& smp) {
     const ib_net32_t modifier = cl_hton32(smp.id.modifier);
     return (smp.content
                 ? osm_req_set(&opensm_.sm, path, smp.content->data(), smp.content->size(),
-                              attribute, modifier, FALSE, key, 0, timeout_message_, &context)
+                              attribute, modifier, FALSE, key, 0, timeouts_->message(), &context)
                 : osm_req_get(&opensm_.sm, path, attribute, modifier, FALSE, key, 0,
-                              timeout_message_, &context)) == IB_SUCCESS;
+                              timeouts_->message(), &context)) == IB_SUCCESS;
 }
 
 }  // namespace ibweave

@@ -3,8 +3,9 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
+#include <list>
 
-#include "plugin/opensm.hpp"
+#include "plugin/interception.hpp"
 #include "plugin/switch_record.hpp"
 
 namespace ibweave {
@@ -20,6 +21,9 @@ struct Smp {
 };
 
 using Smps = std::deque<Smp>;
+
+/// What OpenSM's handler needs to know of the answer.
+osm_madw_context_t context_of(const Smp& smp);
 
 /// Sends SMPs through OpenSM, and files each answer about a table in the records, also those to
 /// OpenSM's own SMPs. At the first failure it takes back those that are not on the wire yet.
@@ -51,10 +55,6 @@ private:
         std::chrono::steady_clock::time_point time;
     };
 
-    template <void (*Handler)(void*, void*)>
-    static void take_answer(void* self, void* mad) noexcept;
-    static void take_timeout(void* self, void* mad) noexcept;
-
     std::deque<Posted>::iterator find(const osm_madw_t& mad);
     bool file(const osm_madw_t& mad, Reply reply);
     void fail(Posted smp);
@@ -63,7 +63,8 @@ private:
 
     osm_opensm_t& opensm_;
     SwitchRecords& records_;
-    cl_disp_msgid_t timeout_message_ = OSM_MSG_MAX;
+    std::list<Interception> answers_;
+    std::optional<Interception> timeouts_;
     Smps* queue_ = nullptr;
     std::deque<Posted> posted_;
     bool is_holding_back_ = false;

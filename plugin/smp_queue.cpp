@@ -18,6 +18,13 @@ std::optional<ib_net64_t> next_in_queue(osm_opensm_t& opensm) {
     return ib_net64_t{osm_madw_get_smp_ptr(mad)->trans_id};
 }
 
+bool has_mft_writes_queued(osm_opensm_t& opensm) {
+    const SpinLock lock = hold(opensm.vl15.lock);
+    if (cl_is_qlist_empty(&opensm.vl15.rfifo) != 0) return false;
+    const auto* mad = reinterpret_cast<const osm_madw_t*>(cl_qlist_tail(&opensm.vl15.rfifo));
+    return osm_madw_get_smp_ptr(mad)->attr_id == IB_MAD_ATTR_MCAST_FWD_TBL;
+}
+
 void withdraw_smps(osm_opensm_t& opensm,
                    const std::function<bool(const osm_madw_t&)>& is_withdrawn) {
     cl_qlist_t& queue = opensm.vl15.rfifo;

@@ -26,6 +26,9 @@ bool has_smps_outstanding(osm_opensm_t& opensm);
 /// The transaction ID of the next to go out. Nothing if the queue is empty.
 std::optional<ib_net64_t> next_in_queue(osm_opensm_t& opensm);
 
+/// Whether OpenSM is amid its step for multicast, which it queues all at once.
+bool has_mft_writes_queued(osm_opensm_t& opensm);
+
 /// Drops the SMPs that `is_withdrawn` chooses, as if they had never been queued.
 void withdraw_smps(osm_opensm_t& opensm,
                    const std::function<bool(const osm_madw_t&)>& is_withdrawn);

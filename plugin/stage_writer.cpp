@@ -1,29 +1,20 @@
 #include "plugin/stage_writer.hpp"
 
-#include <fmt/format.h>
-
-#include <thread>
-
 #include "plugin/lft_blocks.hpp"
 #include "plugin/live_fabric.hpp"
 #include "plugin/mft_blocks.hpp"
-#include "support/errors.hpp"
 
 namespace ibweave {
 
-StageWriter::StageWriter(osm_opensm_t& opensm, Courier& courier, const Rollout& rollout, Pace pace,
-                         bool are_to_be_activated, Log log)
-    : opensm_(opensm),
-      courier_(courier),
-      fabric_(rollout.sweep().fabric()),
-      pace_(pace),
-      log_(std::move(log)),
+StageWriter::StageWriter(LiveSubnet& live, const Rollout& rollout, bool are_to_be_activated)
+    : live_(live),
+      rollout_(rollout),
       leaves_lfts_to_opensm_(
           !rollout.update() ||
           (rollout.stages().empty() && !are_to_be_activated && !rollout.sweep().scene().read)),
-      lfts_(fabric_.switch_count()) {
-    for (const Switch& node : fabric_.switches())
-        switches_.push_back(find_live_switch(opensm_.subn, node.guid));
+      lfts_(rollout.sweep().fabric().switch_count()) {
+    for (const Switch& node : rollout.sweep().fabric().switches())
+        switches_.push_back(find_live_switch(live.opensm.subn, node.guid));
     const std::span<const Stage> stages = rollout.stages();
     for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
         for (const EntryChange& entry : stage->entries) set_entry(entry, entry.was);
@@ -32,15 +23,25 @@ StageWriter::StageWriter(osm_opensm_t& opensm, Courier& courier, const Rollout& 
 
 bool StageWriter::write_at_once(bool has_changes) {
     if (leaves_lfts_to_opensm_) return true;
-    if (has_changes) await_packets_in_flight();
+    if (has_changes) live_.sleep_until(live_.pacer.due_in_a_hurry());
     return confirm({Attribute::Lft});
 }
 
 bool StageWriter::write(const Stage& stage) {
-    await_packets_in_flight();
+    using Clock = std::chrono::steady_clock;
+    Pacer& pacer = live_.pacer;
+    const Pacer::Time when =
+        patience == Patience::Hurries ? pacer.due_in_a_hurry() : pacer.due(rollout_, Clock::now());
+    if (patience == Patience::PutsOff && when > Clock::now() + shortest_stage_pause) {
+        due = when;
+        return false;
+    }
+    live_.sleep_until(when);
     for (const EntryChange& entry : stage.entries) set_entry(entry, entry.is);
-    set_trees(stage.trees);
-    return confirm({Attribute::Lft, Attribute::Mft});
+    live_.trees.install(rollout_.sweep().fabric(), stage.trees);
+    const bool is_confirmed = confirm({Attribute::Lft, Attribute::Mft});
+    pacer.note_stage(rollout_, Clock::now());
+    return is_confirmed;
 }
 
 bool StageWriter::confirm(std::initializer_list<Attribute> tables) {
@@ -48,7 +49,7 @@ bool StageWriter::confirm(std::initializer_list<Attribute> tables) {
     if (outcome_ != Courier::Outcome::Confirmed) return false;
     if (Smps queue = writes_due(tables); !queue.empty()) {
         outcome_ = courier_.deliver(std::move(queue));
-        pace_.last_write = Clock::now();
+        live_.pacer.note_write(std::chrono::steady_clock::now());
     }
     return outcome_ == Courier::Outcome::Confirmed;
 }
@@ -66,10 +67,10 @@ bool StageWriter::confirm_tops() {
 }
 
 void StageWriter::note_opensms_writes(Attribute table) {
-    pace_.last_write = Clock::now();
+    live_.pacer.note_write(std::chrono::steady_clock::now());
     courier_.take_for_sent(writes_due({table}));
     // What was lost may have been a repetition, and OpenSM does not say whose.
-    if (opensm_.subn.subnet_initialization_error == 0) return;
+    if (live_.opensm.subn.subnet_initialization_error == 0) return;
     for (const osm_switch_t* live : switches_) {
         if (live != nullptr && (table == Attribute::Lft || live->mcast_tbl.max_block_in_use >= 0))
             courier_.record_of(*live).doubt({table});
@@ -103,23 +104,6 @@ void StageWriter::set_entry(const EntryChange& entry, Port port) {
     std::vector<std::uint8_t>& lft = lfts_[entry.at];
     if (lft.empty()) lft.assign(live->new_lft, live->new_lft + live->lft_size);
     lft[number(entry.lid)] = static_cast<std::uint8_t>(port);
-}
-
-void StageWriter::set_trees(const Mfts& trees) {
-    for (const auto& [lid, tree] : trees) {
-        clear_tree(opensm_.subn, lid);
-        try {
-            install_tree(opensm_.subn, courier_.records, fabric_, lid, tree);
-        } catch (const RoutingError& error) {
-            log_(Notice::RefusedGroup, fmt::format("refused to route a group: {}", error.what()));
-        }
-    }
-}
-
-void StageWriter::await_packets_in_flight() {
-    if (Clock::now() >= pace_.last_write + pace_.pause) return;
-    const ReleasedLock released(opensm_);
-    std::this_thread::sleep_until(pace_.last_write + pace_.pause);
 }
 
 }  // namespace ibweave

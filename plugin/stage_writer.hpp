@@ -1,28 +1,23 @@
 #pragma once
 
-#include <chrono>
-
-#include "control/rollout.hpp"
-#include "plugin/courier.hpp"
+#include "plugin/live_subnet.hpp"
 
 namespace ibweave {
 
-/// Writes one rollout. OpenSM's `new_lft` must have its final LFTs, and keeps them throughout, for
-/// the SA. Each stage waits for the packets in flight. All members need OpenSM's lock, and give it
-/// up while they wait.
+/// Writes one rollout in a sweep. OpenSM's `new_lft` must have its final LFTs, and keeps them
+/// throughout, for the SA. All members need OpenSM's lock, and give it up while they wait.
 class StageWriter : public SwitchWriter {
 public:
-    using Clock = std::chrono::steady_clock;
-
-    struct Pace {
-        std::chrono::milliseconds pause;
-        Clock::time_point& last_write;  ///< It is kept up to date.
+    /// What to do about a stage that has to wait for more than a moment.
+    enum class Patience : std::uint8_t {
+        Hurries,  ///< New links wait for it, so it is written all the same.
+        Waits,
+        PutsOff  ///< The writer stops there, and `due` says until when.
     };
 
-    /// What the arguments refer to must outlive the writer. It leaves the LFTs of a cold subnet to
-    /// OpenSM, and also those that stay, unless links `are_to_be_activated` or a switch is sick.
-    StageWriter(osm_opensm_t& opensm, Courier& courier, const Rollout& rollout, Pace pace,
-                bool are_to_be_activated, Log log);
+    /// The arguments must outlive the writer. It leaves the LFTs of a cold subnet to OpenSM, and
+    /// also those that stay, unless links `are_to_be_activated` or a switch is sick.
+    StageWriter(LiveSubnet& live, const Rollout& rollout, bool are_to_be_activated);
 
     bool write_at_once(bool has_changes) override;
     bool write(const Stage& stage) override;
@@ -40,20 +35,16 @@ public:
     /// Files what OpenSM has written of that table, or may have.
     void note_opensms_writes(Attribute table);
 
-    /// An answer says that the entry is set, but not that the packets routed by the old one have
-    /// gone.
-    void await_packets_in_flight();
+    Patience patience = Patience::Waits;
+    std::optional<Pacer::Time> due;
 
 private:
     void set_entry(const EntryChange& entry, Port port);
-    void set_trees(const Mfts& trees);
     Smps writes_due(std::initializer_list<Attribute> tables) const;
 
-    osm_opensm_t& opensm_;
-    Courier& courier_;
-    const Fabric& fabric_;
-    Pace pace_;
-    Log log_;
+    LiveSubnet& live_;
+    Courier& courier_ = live_.courier;
+    const Rollout& rollout_;
     bool leaves_lfts_to_opensm_;
     std::vector<osm_switch_t*> switches_;  ///< Null for a silent one.
 

@@ -1,7 +1,7 @@
 #include "plugin/sweeper.hpp"
 
+#include "plugin/configuration.hpp"
 #include "plugin/lft_blocks.hpp"
-#include "plugin/live_groups.hpp"
 #include "plugin/mft_blocks.hpp"
 #include "plugin/table_reader.hpp"
 
@@ -19,55 +19,98 @@ constexpr unsigned most_sweeps_interrupted = 2;
 
 Sweeper::Sweeper(osm_opensm_t& opensm, Supervisor& supervisor, const LiveOptions& options,
                  VlStep& vls)
-    : opensm_(opensm),
-      supervisor_(supervisor),
-      options_(options),
+    : live_(opensm, supervisor, options),
       vls_(vls),
-      log_(supervisor.log()),
-      courier_(opensm),
-      observer_(opensm, courier_.records, log_),
       sick_bay_(opensm, courier_, log_),
-      joins_(opensm, courier_),
-      kept_trees_(opensm, log_),
-      queue_watch_(opensm) {}
+      queue_watch_(opensm),
+      exits_after_one_sweep_(is_told_to_run_once()) {}
+
+Sweeper::Turn::Turn(Sweeper& sweeper) : sweeper_(sweeper) {
+    const ExclusiveLock lock(sweeper.opensm_);
+    if (sweeper.caretaker_) sweeper.caretaker_->relieve();
+    if (!is_master(sweeper.opensm_)) sweeper.live_.is_in_force = false;
+}
+
+Sweeper::Turn::~Turn() {
+    if (sweeper_.caretaker_) sweeper_.caretaker_->resume(Caretaker::Sweep::GoesOn);
+}
 
 /// OpenSM goes from a reroute with errors straight to a discovery.
 void Sweeper::start() {
-    const ExclusiveLock lock(opensm_);
+    if (const ExclusiveLock lock(opensm_); under_way_) {
+        if (under_way_->writer.leaves_lfts_to_opensm())
+            under_way_->writer.note_opensms_writes(Attribute::Lft);
+        under_way_.reset();
+    }
     queue_watch_.end();
-    if (under_way_ && under_way_->writer.leaves_lfts_to_opensm())
-        under_way_->writer.note_opensms_writes(Attribute::Lft);
-    under_way_.reset();
-    if (joins_.note_unconfirmed_writes()) observer_.is_epoch_confirmed = false;
+    if (caretaker_) caretaker_->catch_up();
+    const ExclusiveLock lock(opensm_);
+    observer_.note_discovery();
+    note_opensms_joins();
+}
+
+/// False if OpenSM has written nothing for a join that is unconfirmed.
+bool Sweeper::note_opensms_joins() {
+    if ((caretaker_ && caretaker_->is_working()) || !live_.trees.guard.note_unconfirmed_writes())
+        return false;
+    live_.has_doubts = true;
+    observer_.is_epoch_confirmed = false;
+    return true;
 }
 
 void Sweeper::read_switches(bool is_new_master) {
     const ExclusiveLock lock(opensm_);
     if (is_new_master) {
         sweeps_unfinished_ = 0;
+        live_.is_in_force = false;
         observer_.forget();
-        kept_trees_.note_takeover();
+        live_.trees.kept.note_takeover();
     }
     courier_.is_insistent = sweeps_unfinished_ >= most_sweeps_interrupted;
-    if (read_tables(opensm_, courier_, log_)) observer_.is_epoch_confirmed = false;
+    if (!read_tables(opensm_, courier_, log_)) return;
+    live_.has_doubts = true;
+    observer_.is_epoch_confirmed = false;
+    live_.is_in_force &= are_tables_known(opensm_.subn, courier_.records);
 }
 
 void Sweeper::forget() {
     const ExclusiveLock lock(opensm_);
     observer_.forget();
+    break_off();
+}
+
+bool Sweeper::take_over(osm_routing_engine_t& engine) {
+    if (caretaker_ && caretaker_->is_working()) {
+        // OpenSM has wiped what the SA answers from, and asks only the engine in use for SLs.
+        serve_last_lfts();
+        opensm_.routing_engine_used = &engine;
+    }
+    if (caretaker_) caretaker_->relieve();
+    opensm_.routing_engine_used = nullptr;
+    if (!observer_.is_discovery_stale()) return true;
+    log_(Notice::Information, "the discovery is older than a fault, and is done again");
+    signal_discovery(opensm_);
+    return false;
+}
+
+void Sweeper::break_off() {
+    if (caretaker_) caretaker_->resume(Caretaker::Sweep::IsOver);
 }
 
 /// Each round that finds a switch sick is followed by one that routes round it.
 bool Sweeper::route(SiteFiles& site, osm_routing_engine_t& engine) {
     under_way_.reset();
-
-    if (observer_.is_epoch_confirmed && joins_.note_unconfirmed_writes())
-        observer_.is_epoch_confirmed = false;
+    live_.is_in_force = false;
+    live_.next_stage_due.reset();
+    live_.pacer.fixed_pause = live_.options.stage_pause;
+    live_.pacer.per_switch = lifetime_per_switch(opensm_.subn.opt.packet_life_time,
+                                                 opensm_.subn.opt.head_of_queue_lifetime);
+    if (observer_.is_epoch_confirmed) note_opensms_joins();
     auto outcome = Courier::Outcome::SomeAreSick;
     while (outcome == Courier::Outcome::SomeAreSick &&
            are_tables_known(opensm_.subn, courier_.records)) {
         Stopwatch stopwatch;
-        LiveOptions options = options_;
+        LiveOptions options = live_.options;
         options.settings.vls = vls_.usable_vls();
         const Observer::Seen seen = observer_.observe(supervisor_.controller(), site.lists(log_),
                                                       Workers(options.settings.threads));
@@ -96,21 +139,30 @@ Rollout& Sweeper::plan(SiteFiles& site, const Observer::Seen& seen, const LiveOp
              chosen.name(), sweep.fabric().switch_count(), sweep.fabric().host_count(),
              sweep.lids().lmc(), stopwatch.lap()));
     if (std::exchange(last_engine_, &chosen) != &chosen) site.report(chosen, log_);
-    group_policy_.reset();
-    joins_.forget();
+    live_.trees.forget_rollout();
+    const std::shared_ptr<const Sweep> last = supervisor_.controller().epoch().sweep;
     Rollout& rollout = supervisor_.commit(std::move(proposal));
-    kept_trees_.begin_sweep(rollout, seen.observation.tables, options.rejoin_time);
+    // Entries that were blank, or become so, leave no packet in flight on another way.
+    const std::optional<ReadTables>& read = seen.observation.tables;
+    if (rollout.update() && rollout.update()->transition.rewrites.rerouted > 0 &&
+        !rollout.is_staged() && (read || last))
+        rollout.spell_out(read ? read->lfts.overlay()
+                               : observer_.installed_lfts(*last, sweep.scene().request.workers));
+    live_.trees.kept.begin_sweep(rollout, read, options.rejoin_time);
     return rollout;
 }
 
 Courier::Outcome Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
-    UnderWay sweep{
-        rollout,
-        {opensm_, courier_, rollout, {options_.stage_pause, last_write_}, has_inactive_links, log_},
-        has_inactive_links};
-    if (!rollout.advance(sweep.writer, NewLinks::Waiting)) return sweep.writer.outcome();
-    if (rollout.is_staged() || (has_inactive_links && !rollout.stages().empty()))
-        sweep.writer.await_packets_in_flight();
+    UnderWay sweep{rollout, {live_, rollout, has_inactive_links}, has_inactive_links};
+    const bool has_an_activation =
+        has_inactive_links || total_of(figures_of(rollout.stages())).after_activation;
+    sweep.writer.patience = has_an_activation ? StageWriter::Patience::Hurries : patience();
+    if (!rollout.advance(sweep.writer, NewLinks::Waiting) && !sweep.writer.due)
+        return sweep.writer.outcome();
+    if (!has_an_activation) note_repair();
+    if (!sweep.writer.due &&
+        (rollout.is_staged() || (has_inactive_links && !rollout.stages().empty())))
+        live_.sleep_until(live_.pacer.due_in_a_hurry());
     vls_.report_replaced_settings();
     sweep.running_vls = vls_.show_due_vls();
     const Courier::Outcome outcome = sweep.writer.leaves_lfts_to_opensm()
@@ -123,6 +175,19 @@ Courier::Outcome Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
     under_way_.emplace(std::move(sweep));
     watch_the_queue(rollout);
     return outcome;
+}
+
+/// Stages that are put off need a caretaker, and an SM that stays.
+StageWriter::Patience Sweeper::patience() const {
+    return caretaker_ && !exits_after_one_sweep_ ? StageWriter::Patience::PutsOff
+                                                 : StageWriter::Patience::Waits;
+}
+
+void Sweeper::note_repair() {
+    const std::optional<Pacer::Time> trap =
+        caretaker_ ? caretaker_->first_open_trap() : std::nullopt;
+    live_.unmended_since.reset();
+    if (trap) supervisor_.note_repair(*trap, false);
 }
 
 /// Only in this hook can the sweep still be stopped before links become Active. And OpenSM would
@@ -173,77 +238,76 @@ void Sweeper::confirm_unicast() {
         take_lfts_for_written(opensm_.subn);
 }
 
-GroupTable Sweeper::groups_in(const Sweep& sweep) {
-    if (!group_policy_)
-        group_policy_.emplace(supervisor_.policy().rules, sweep.fabric(), sweep.lids(), log_);
-    return kept_trees_.members().added_to(live_groups(opensm_.subn, sweep.fabric(), *group_policy_),
-                                          sweep.fabric());
-}
-
 void Sweeper::route_group(Lid lid) {
     Rollout* rollout = supervisor_.controller().rollout();
     if (rollout == nullptr) throw RoutingError("the LFTs are not ibweave's");
-    const Sweep& sweep = rollout->sweep();
-    // In a sweep OpenSM asks for all groups under one hold of its lock, so none is deleted
-    // meanwhile.
-    const bool may_have_lost_groups = !under_way_ || !group_policy_;
-    GroupTable groups = groups_in(sweep);
-    groups.may_have_lost_groups = may_have_lost_groups;
-    const MulticastTree& tree = rollout->trees().route(lid, groups);
-    const std::optional<MulticastTree> in_the_way =
-        under_way_ ? std::nullopt : joins_.tree_in_the_way(sweep.fabric(), lid, tree);
-    install_tree(opensm_.subn, courier_.records, sweep.fabric(), lid, in_the_way.value_or(tree));
-    joins_.note_installed(lid, tree);
-    osm_log(&opensm_.log, OSM_LOG_VERBOSE, "ibweave: group %#06x routed, verified\n", number(lid));
-    if (under_way_ || !(in_the_way || rollout->trees().has_postponed_trees())) return;
-    observer_.is_epoch_confirmed = false;
-    signal_reroute(opensm_);
+    if (under_way_) {
+        live_.trees.route(*rollout, lid, LiveTrees::Occasion::Sweep);
+    } else if (live_.next_stage_due || (caretaker_ && caretaker_->is_working())) {
+        // OpenSM's step has run although the caretaker has a change under way.
+        const Fabric& fabric = rollout->sweep().fabric();
+        install_tree(opensm_.subn, courier_.records, fabric, lid,
+                     recorded_tree(courier_.records, fabric, lid));
+        live_.is_in_force = false;
+        live_.ask_for_reroute();
+    } else if (!live_.trees.route(*rollout, lid, LiveTrees::Occasion::Join) ||
+               rollout->trees().has_postponed_trees()) {
+        live_.ask_for_reroute();
+    }
 }
 
 void Sweeper::finish() {
     const ExclusiveLock lock(opensm_);
+    // OpenSM does not call the hook if it finds no switch.
+    if (caretaker_) caretaker_->relieve();
     const bool is_given_up = queue_watch_.end();
-    observer_.is_epoch_confirmed = false;
+    observer_.is_epoch_confirmed = live_.is_in_force = false;
     std::optional<UnderWay> sweep = std::move(under_way_);
     under_way_.reset();
-    // OpenSM does not call the hook if it finds no switch.
     if (!sweep || is_given_up || !write_the_rest(*sweep)) {
         if (sweep) report_unfinished(sweep->writer.outcome());
         supervisor_.give_up(Status::State::Unfinished);
-        return;
+    } else {
+        end_in_success(*sweep);
+        if (sick_bay_.hold_trials()) signal_discovery(opensm_);
     }
-    kept_trees_.note_as_written();
-    end_in_success(sweep->rollout);
-    if (!sick_bay_.hold_trials()) return;
-    opensm_.subn.force_heavy_sweep = TRUE;
-    osm_sm_signal(&opensm_.sm, OSM_SIGNAL_SWEEP);
+    break_off();
 }
 
+/// True also if the rest is put off.
 bool Sweeper::write_the_rest(UnderWay& sweep) {
+    Rollout& rollout = sweep.rollout;
+    StageWriter& writer = sweep.writer;
     const bool links_are_as_routed = !sweep.has_inactive_links || observer_.note_stuck_links();
-    sweep.writer.note_opensms_writes(Attribute::Mft);
-    if (!sweep.writer.confirm({Attribute::Mft}) || !sweep.writer.confirm_tops()) return false;
-    kept_trees_.route(sweep.rollout.trees(), groups_in(sweep.rollout.sweep()));
-    if (!links_are_as_routed && sweep.rollout.has_stages_left()) return false;
-    return sweep.rollout.advance(sweep.writer, NewLinks::Active) && links_are_as_routed;
+    writer.note_opensms_writes(Attribute::Mft);
+    if (!writer.confirm({Attribute::Mft}) || !writer.confirm_tops()) return false;
+    live_.trees.kept.route(rollout.trees(), live_.trees.groups_in(rollout.sweep()));
+    if (!links_are_as_routed && rollout.has_stages_left()) return false;
+    if (writer.due) rollout.bring_trees_forward();
+    writer.due.reset();
+    writer.patience = patience();
+    return (rollout.advance(writer, NewLinks::Active) || writer.due) && links_are_as_routed;
 }
 
-void Sweeper::end_in_success(const Rollout& rollout) {
+void Sweeper::end_in_success(const UnderWay& sweep) {
+    const Rollout& rollout = sweep.rollout;
+    note_repair();
     sweeps_unfinished_ = 0;
     courier_.is_insistent = false;
     // OpenSM reports SUBNET_UP after a sweep with errors too.
-    had_errors_ = has_errors();
-    observer_.is_epoch_confirmed = !had_errors_;
-    const ReleasedLock released(opensm_);
+    live_.has_doubts = had_errors_ = has_errors();
+    live_.has_multicast = opensm_.subn.opt.disable_multicast == 0;
+    live_.is_in_force = true;
     if (total_of(figures_of(rollout.stages())).after_activation) {
         // OpenSM has made its dumps already, and sets MulticastFDBTop only when it writes MFTs.
+        const ReleasedLock released(opensm_);
         osm_dump_all(&opensm_);
-        osm_sm_signal(&opensm_.sm, OSM_SIGNAL_IDLE_TIME_PROCESS_REQUEST);
+        if (!caretaker_) osm_sm_signal(&opensm_.sm, OSM_SIGNAL_IDLE_TIME_PROCESS_REQUEST);
     }
     if (had_errors_)
         log_(Notice::SweepHadErrors,
              "the sweep had errors, so the next one starts from what the switches hold");
-    supervisor_.confirm(rollout);
+    sweep.writer.due ? live_.put_off(rollout, *sweep.writer.due) : live_.conclude(rollout);
 }
 
 /// A sweep that has found a sick switch has made headway, and is always followed at once.
@@ -261,18 +325,15 @@ void Sweeper::watch() {
         const ExclusiveLock lock(opensm_);
         courier_.hold_back();
     }
-    if (sick_bay_.is_a_trial_due() || kept_trees_.calls_for_a_sweep()) {
+    if (sick_bay_.is_a_trial_due() || live_.trees.kept.calls_for_a_sweep()) {
         const ExclusiveLock lock(opensm_);
         signal_reroute(opensm_);
     }
     if (has_smps_outstanding(opensm_) || !courier_.has_heard_of_mfts()) return;
     const ExclusiveLock lock(opensm_);
     // Writes that have begun meanwhile will be heard of.
-    if (!observer_.is_epoch_confirmed || has_smps_outstanding(opensm_) ||
-        !joins_.note_unconfirmed_writes())
-        return;
-    observer_.is_epoch_confirmed = false;
-    signal_reroute(opensm_);
+    if (observer_.is_epoch_confirmed && !has_smps_outstanding(opensm_) && note_opensms_joins())
+        signal_reroute(opensm_);
 }
 
 }  // namespace ibweave

@@ -1,10 +1,6 @@
 #pragma once
 
-#include "control/supervisor.hpp"
-#include "plan/groups/group_policy.hpp"
-#include "plugin/join_guard.hpp"
-#include "plugin/kept_trees.hpp"
-#include "plugin/observer.hpp"
+#include "plugin/caretaker.hpp"
 #include "plugin/opensms_writes.hpp"
 #include "plugin/sick_bay.hpp"
 #include "plugin/site_files.hpp"
@@ -20,9 +16,29 @@ public:
     /// The arguments must outlive it.
     Sweeper(osm_opensm_t& opensm, Supervisor& supervisor, const LiveOptions& options, VlStep& vls);
 
-    Courier& courier() { return courier_; }
+    Courier& courier() { return live_.courier; }
+
+    /// Once, after the courier has begun to listen. Without a caretaker, sweeps do all the work.
+    void employ_caretaker() { caretaker_.emplace(live_); }
+    void dismiss_caretaker() { caretaker_.reset(); }
+
+    /// Keeps the caretaker from working, while the caller does without OpenSM's lock.
+    class Turn {
+    public:
+        explicit Turn(Sweeper& sweeper);
+        Turn(const Turn&) = delete;
+        Turn& operator=(const Turn&) = delete;
+        ~Turn();
+
+    private:
+        Sweeper& sweeper_;
+    };
 
     // These need OpenSM's lock.
+
+    /// At the start of the unicast hook. False if a fault has been repaired
+    /// that OpenSM has not discovered. The sweep then has to stop, and a discovery follows.
+    bool take_over(osm_routing_engine_t& engine);
 
     /// Routes, and writes the stages that come before OpenSM's own writes. False if the sweep has
     /// to stop.
@@ -31,6 +47,9 @@ public:
 
     /// For a sweep that stops: the SA answers from the last LFTs that were routed, or else read.
     void serve_last_lfts();
+
+    /// For any sweep that leaves the hook and does not come to finish().
+    void break_off();
 
     // The others take it.
 
@@ -66,33 +85,31 @@ private:
     Rollout& plan(SiteFiles& site, const Observer::Seen& seen, const LiveOptions& options,
                   Stopwatch& stopwatch);
     Courier::Outcome begin(Rollout& rollout, bool has_inactive_links);
+    StageWriter::Patience patience() const;
     Courier::Outcome write_in_opensms_place(UnderWay& sweep);
     void watch_the_queue(const Rollout& rollout);
     bool has_errors() const { return opensm_.subn.subnet_initialization_error != 0; }
-    GroupTable groups_in(const Sweep& sweep);
+    bool note_opensms_joins();
+    void note_repair();
     bool write_the_rest(UnderWay& sweep);
-    void end_in_success(const Rollout& rollout);
+    void end_in_success(const UnderWay& sweep);
     void report_unfinished(Courier::Outcome outcome);
 
-    osm_opensm_t& opensm_;
-    Supervisor& supervisor_;
-    const LiveOptions& options_;
+    LiveSubnet live_;
+    osm_opensm_t& opensm_ = live_.opensm;
+    Supervisor& supervisor_ = live_.supervisor;
+    const Log& log_ = live_.log;
+    Courier& courier_ = live_.courier;
+    Observer& observer_ = live_.observer;
     VlStep& vls_;
-    const Log& log_;
-    Courier courier_;
-    Observer observer_;
     SickBay sick_bay_;
-    JoinGuard joins_;
-    KeptTrees kept_trees_;
     std::optional<UnderWay> under_way_;
     QueueWatch queue_watch_;
-    std::optional<GroupPolicy> group_policy_;  ///< For the fabric of the last commit.
     const Engine* last_engine_ = nullptr;
-
-    StageWriter::Clock::time_point last_write_;
-
+    bool exits_after_one_sweep_;
     unsigned sweeps_unfinished_ = 0;
-    bool had_errors_ = false;  ///< The last sweep that was finished.
+    bool had_errors_ = false;             ///< The last sweep that was finished.
+    std::optional<Caretaker> caretaker_;  ///< Last, as it uses the others.
 };
 
 }  // namespace ibweave

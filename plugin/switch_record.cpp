@@ -49,6 +49,12 @@ void SwitchRecord::doubt(BlockId id) {
     if (const Block* known = confirmed(id)) unconfirmed.try_emplace(id, *known);
 }
 
+Block blank_lft_block() {
+    Block block;
+    block.fill(static_cast<std::uint8_t>(no_port));
+    return block;
+}
+
 Block block_of(std::span<const std::uint8_t> bytes) {
     Block block{};
     std::ranges::copy(bytes.first(std::min(bytes.size(), block.size())), block.begin());

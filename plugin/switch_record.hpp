@@ -15,6 +15,8 @@ namespace ibweave {
 /// With their IDs in an SMP.
 enum class Attribute : std::uint8_t {
     NodeDescription = 0x10,
+    SwitchInfo = 0x12,
+    PortState = 0x15,  ///< PortInfo, of which nothing else is read.
     Sl2Vl = 0x17,
     Lft = 0x19,
     Mft = 0x1b
@@ -64,6 +66,7 @@ struct SwitchRecord {
 /// By the node's GUID. OpenSM's lock guards them.
 using SwitchRecords = std::unordered_map<Guid, SwitchRecord>;
 
+Block blank_lft_block();
 Block block_of(std::span<const std::uint8_t> bytes);
 
 }  // namespace ibweave

@@ -28,7 +28,9 @@ system directory or on OpenSM's LD_LIBRARY_PATH. It refuses a plugin that was
 built for another version, so rebuild the plugin when OpenSM is upgraded. If the
 version is the same but the structures are laid out otherwise, it is the plugin
 that refuses to load or to route. *ibweave preflight* finds another version or
-main structure. Those of switches, ports and groups are checked in a sweep.
+main structure. Those of switches, ports, groups and MADs are checked in a
+sweep. If only those differ that repairs at the trap and quick joins need, the
+plugin routes without those two, and logs IBW115.
 
 # OPTIONS
 
@@ -54,8 +56,13 @@ asks for. If any option is bad, none is reloaded.
 	two flaps.
 
 *ibweave.stage-pause=*_milliseconds_
-	Wait this long for the packets in flight between two stages of a change,
-	from 5, the default, to 10,000.
+	Wait this long between any two stages of a change, from 5 to 10,000. By
+	default a stage waits 5 ms while traffic is being lost, or if it cannot
+	conflict with the packets in flight. Otherwise it waits for their lifetime.
+
+*ibweave.trap-repair=0*
+	Leave each fault to OpenSM's sweep. By default a lost cable or switch is
+	repaired as soon as its trap comes.
 
 *ibweave.rejoin-time=*_seconds_
 	After a restart or a takeover, keep the multicast trees that the switches
@@ -139,6 +146,17 @@ on without it.
 *lmc_esp0*
 	This is followed.
 
+*packet_life_time*, *head_of_queue_lifetime*
+	A packet is taken to wait at each switch for the longer of these two. One
+	that has no limit does not count, and if neither has one, 2.1 seconds do.
+
+*sweep_on_trap*
+	If this is off, faults are still repaired at their traps, and no sweep is
+	asked for unless that fails. The console's *sweep off* stops both.
+
+*max_wire_smps*
+	A repair at a trap has this many SMPs on the wire, up to 64.
+
 *use_ucast_cache*
 	This is turned off, because cached tables would bypass the verifier.
 
@@ -193,6 +211,15 @@ verbose level, each multicast group that is routed has a line too.
 
 "repaired: ..." or "routed afresh: ..."
 	What has to be sent to the switches.
+
+"repaired at the trap, in 0.012 s"
+	The hosts' routes and the multicast trees go round the parts that are lost.
+
+"stage 2 of 3 waits 5.369 s for the packets in flight"
+	The subnet is up meanwhile, and no traffic is being lost.
+
+"the discovery is older than a fault"
+	That sweep writes nothing, and another follows.
 
 "written in ..."
 	The switches have confirmed the change.
@@ -256,6 +283,11 @@ meaning in all later releases, so it is the best thing for an alert to match.
 *IBW114* "not renumbering"
 	This SM is taking over a running subnet, so the LIDs stay.
 
+*IBW115* "faults and joins are left to OpenSM's sweeps"
+	This OpenSM differs from the one that the plugin was built for, or has no
+	thread to spare. Repairs and joins take longer, and OpenSM is held up while a
+	stage waits. Rebuild the plugin.
+
 *IBW121* "routing afresh: ..."
 	The state file is damaged or of a later release. Most LFT entries change,
 	unless those in the switches can be kept.
@@ -286,6 +318,9 @@ meaning in all later releases, so it is the best thing for an alert to match.
 *IBW129* "cable ... was not discovered, though it may be Active"
 	An SMP was lost during discovery. Routes keep off the cable, and OpenSM
 	takes it out of Active until a later sweep finds it.
+
+*IBW130* "a fault is left to a sweep", or "a change is left to a sweep"
+	The rest of the line says why it could not be made between sweeps.
 
 *IBW131* "a rebalance would lower the load on the busiest link", or "raise the bandwidth of random permutations"
 	Rebalance when the jobs allow it.

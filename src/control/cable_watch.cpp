@@ -16,6 +16,8 @@ CableEnds CableWatch::observe(std::shared_ptr<const Fabric> fabric, const CableE
     if (const auto before = std::exchange(last_, std::move(fabric))) {
         for (const Difference& difference : differences(*before, *last_)) {
             if (difference.kind != "renamed") note(describe(difference));
+            if (difference.kind == "cable_down" || difference.kind == "switch_down")
+                losses_.push_back(describe(difference));
         }
         for (const auto& record : damper_.observe(*before, *last_, bounced, step, now)) {
             log_(Notice::CableFlaps,

@@ -21,6 +21,9 @@ public:
     CableEnds observe(std::shared_ptr<const Fabric> fabric, const CableEnds& bounced,
                       std::chrono::seconds step, std::vector<std::string>& causes);
 
+    /// The cables and switches that have gone since the last call, each as in the log.
+    std::vector<std::string> take_losses() { return std::exchange(losses_, {}); }
+
     /// True once for each such cause of a sweep. Any thread may ask.
     bool has_a_hold_ended();
 
@@ -32,6 +35,7 @@ private:
 
     Log log_;
     std::shared_ptr<const Fabric> last_;
+    std::vector<std::string> losses_;
     FlapDamper damper_;
     std::map<CableEnd, FlapDamper::Record> damped_;
     std::atomic<Clock::time_point> next_release_ = Clock::time_point::max();

@@ -45,6 +45,8 @@ void apply_option(std::string_view option, LiveOptions& options) {
     } else if (key == "stage-pause") {
         options.stage_pause = std::chrono::milliseconds(parse_count(
             value, "the value", shortest_stage_pause.count(), longest_stage_pause.count()));
+    } else if (key == "trap-repair") {
+        options.trap_repair = parse_flag(value);
     } else if (key == "flap-hold") {
         options.flap_hold =
             std::chrono::seconds(parse_count(value, "the value", 0, longest_flap_hold.count()));
@@ -61,8 +63,8 @@ void apply_option(std::string_view option, LiveOptions& options) {
     } else {
         throw InputError(
             "unknown key; the keys are engine, lmc, vls, renumber, ignore-speeds, threads, "
-            "keep-trees, stage-pause, flap-hold, rejoin-time, steer-paths, multicast-sl, policy "
-            "and jobs");
+            "keep-trees, stage-pause, trap-repair, flap-hold, rejoin-time, steer-paths, "
+            "multicast-sl, policy and jobs");
     }
 }
 
@@ -72,20 +74,22 @@ std::map<std::string, std::string> spell_options(const LiveOptions& options) {
     const auto flag = [](bool is_set) { return is_set ? "1" : "0"; };
     const auto unless_zero = [](unsigned count) { return count > 0 ? std::to_string(count) : ""; };
     const std::array<std::string, 3> lmcs{"", "auto", std::to_string(settings.lmc.value)};
-    return {{"engine", settings.engine},
-            {"lmc", lmcs.at(number(settings.lmc.kind))},
-            {"vls", std::to_string(settings.vls)},
-            {"renumber", flag(settings.renumber)},
-            {"ignore-speeds", flag(settings.ignore_speeds)},
-            {"threads", unless_zero(settings.threads)},
-            {"keep-trees", flag(settings.keep_trees)},
-            {"stage-pause", std::to_string(options.stage_pause.count())},
-            {"flap-hold", std::to_string(options.flap_hold.count())},
-            {"rejoin-time", std::to_string(options.rejoin_time.count())},
-            {"steer-paths", flag(options.steer_paths)},
-            {"multicast-sl", unless_zero(options.multicast_sl.value_or(0))},
-            {"jobs", escape(options.jobs_file)},
-            {"policy", escape(options.policy_file)}};
+    return {
+        {"engine", settings.engine},
+        {"lmc", lmcs.at(number(settings.lmc.kind))},
+        {"vls", std::to_string(settings.vls)},
+        {"renumber", flag(settings.renumber)},
+        {"ignore-speeds", flag(settings.ignore_speeds)},
+        {"threads", unless_zero(settings.threads)},
+        {"keep-trees", flag(settings.keep_trees)},
+        {"stage-pause", options.stage_pause ? std::to_string(options.stage_pause->count()) : ""},
+        {"trap-repair", flag(options.trap_repair)},
+        {"flap-hold", std::to_string(options.flap_hold.count())},
+        {"rejoin-time", std::to_string(options.rejoin_time.count())},
+        {"steer-paths", flag(options.steer_paths)},
+        {"multicast-sl", unless_zero(options.multicast_sl.value_or(0))},
+        {"jobs", escape(options.jobs_file)},
+        {"policy", escape(options.policy_file)}};
 }
 
 }  // namespace
@@ -97,6 +101,7 @@ Reloaded reload_options(LiveOptions& options, const LiveOptions& fresh) {
     if (!fresh.policy_file.empty()) options.policy_file = fresh.policy_file;
     options.jobs_file = fresh.jobs_file;
     options.stage_pause = fresh.stage_pause;
+    options.trap_repair = fresh.trap_repair;
     options.flap_hold = fresh.flap_hold;
     options.rejoin_time = fresh.rejoin_time;
     const auto after = spell_options(options);

@@ -10,7 +10,7 @@
 
 namespace ibweave {
 
-/// For the packets in flight between two stages.
+/// Between two stages.
 inline constexpr std::chrono::milliseconds shortest_stage_pause{5};
 inline constexpr std::chrono::milliseconds longest_stage_pause{10'000};
 
@@ -22,12 +22,13 @@ struct LiveOptions {
     Settings settings;
     std::string policy_file;
     std::string jobs_file;
-    std::chrono::milliseconds stage_pause = shortest_stage_pause;
+    std::optional<std::chrono::milliseconds> stage_pause;
     std::chrono::seconds flap_hold{5};  ///< For each flap of a cable.
     bool steer_paths = false;
     std::optional<std::uint8_t> multicast_sl;
     std::chrono::seconds rejoin_time{
         60};  ///< For which a new master keeps the trees that it finds.
+    bool trap_repair = true;
 };
 
 /// Reads the `ibweave.` words of event_plugin_options. A bad one is logged and skipped, since a

@@ -12,6 +12,7 @@ namespace ibweave {
 namespace {
 
 constexpr std::size_t most_causes_named = 4;
+constexpr std::ptrdiff_t most_faults_kept = 16;
 
 std::uint64_t count_entries(const Fabric& fabric, const LidMap& lids) {
     std::uint64_t entries = 0;
@@ -95,6 +96,31 @@ void Reporter::note_commit(const Rollout& rollout) {
         log_(Notice::Information, describe_rewrites(*transition));
 }
 
+void Reporter::note_faults(const std::vector<std::string>& parts, double seconds, bool is_at_trap) {
+    board_.update([&](Status& status) {
+        Status::FaultTotal& total = is_at_trap ? status.repaired_at_trap : status.repaired_by_sweep;
+        for (const std::string& part : parts) {
+            status.faults.push_back({seconds_since_1970(), part, seconds, is_at_trap});
+            total = {total.count + 1, total.seconds + seconds};
+        }
+        if (std::ssize(status.faults) > most_faults_kept)
+            status.faults.erase(status.faults.begin(), status.faults.end() - most_faults_kept);
+    });
+}
+
+void Reporter::note_wait(const Rollout& rollout, double seconds) {
+    const std::size_t left = rollout.stages_left().size();
+    board_.update([&](Status& status) { status.stages_left = left; });
+    log_(Notice::Information,
+         fmt::format("stage {} of {} waits {:.3f} s for the packets in flight",
+                     rollout.stages().size() - left + 1, rollout.stages().size(), seconds));
+}
+
+void Reporter::note_failure() {
+    drains_logged_.clear();
+    board_.update([](Status& status) { status.stages_left = 0; });
+}
+
 Status Reporter::note_success(const Rollout& rollout, const Mfts& foreign_trees,
                               const DrainRecord& record, const Census& census) {
     const std::vector<StageFigures> stages = figures_of(rollout.stages());
@@ -107,6 +133,7 @@ Status Reporter::note_success(const Rollout& rollout, const Mfts& foreign_trees,
         last_change_ = describe_change(rollout, causes, stopwatch_.lap());
         ++changes_;
     }
+    board_.update([](Status& status) { status.stages_left = 0; });
     Status report{.changes = changes_, .last_change = last_change_};
 
     const Fabric& fabric = rollout.sweep().fabric();

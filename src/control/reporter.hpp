@@ -21,7 +21,9 @@ public:
     void note_start(const std::vector<std::string>& causes);
     void note_takeover() { causes_ = {"taking charge"}; }
     void note_commit(const Rollout& rollout);
-    void note_failure() { drains_logged_.clear(); }
+    void note_faults(const std::vector<std::string>& parts, double seconds, bool is_at_trap);
+    void note_wait(const Rollout& rollout, double seconds);
+    void note_failure();
 
     /// Returns the changes, the drains and the losses for the status. `foreign_trees` are another
     /// SM's, which no drain moves.

@@ -23,12 +23,71 @@ bool Rollout::advance(SwitchWriter& writer, NewLinks links) {
 }
 
 bool Rollout::write_stages(SwitchWriter& writer, NewLinks links) {
-    for (const Stage& stage : stages().subspan(written_)) {
+    for (const Stage& stage : stages_left()) {
         if (stage.figures.after_activation && links == NewLinks::Waiting) break;
         if (!writer.write(stage)) return false;
         ++written_;
     }
     return true;
+}
+
+void Rollout::spell_out(const Lfts& installed) {
+    if (!is_due_at_once_ || stages().empty()) return;
+    const Lfts& wanted = sweep_->unicast().lfts;
+    const std::vector<Port> blank(wanted.switch_count(), no_port);
+    std::vector<EntryChange>& entries = update_->stages.front().entries;
+    for (Lid lid{1}; lid <= std::max(installed.highest_lid(), wanted.highest_lid());
+         lid = lid + 1) {
+        const std::span<const Port> was = installed.column_or(lid, blank);
+        const std::span<const Port> is = wanted.column_or(lid, blank);
+        for_each_difference(was, is, [&](SwitchIndex at) {
+            entries.push_back({at, lid, was[at], is[at]});
+        });
+    }
+    is_due_at_once_ = false;
+}
+
+/// The stage that was written last counts too, as its packets may still be on their way.
+void Rollout::bring_trees_forward() {
+    if (!trees_.has_unserved_members() || stages_left().empty() || !stages_left().front().graph)
+        return;
+    std::vector<Stage>& stages = update_->stages;
+    const std::span<Stage> open = std::span(stages).subspan(has_begun() ? written_ - 1 : 0);
+    std::vector<TransitionGraph> graphs;
+    for (const Stage& stage : open) {
+        if (stage.graph) graphs.push_back(*stage.graph);
+    }
+    Stage early = trees_.bring_forward(graphs);
+    if (early.trees.empty()) return;
+    auto graph = graphs.begin();
+    for (Stage& stage : open) {
+        if (stage.graph) stage.graph = std::make_shared<const TransitionGraph>(std::move(*graph++));
+    }
+    early.graph = open.front().graph;
+    stages.insert(stages.begin() + static_cast<std::ptrdiff_t>(written_), std::move(early));
+}
+
+Lfts Rollout::lfts_now() const {
+    Lfts lfts = sweep_->unicast().lfts.overlay();
+    const std::span<const Stage> left = stages_left();
+    for (auto stage = left.rbegin(); stage != left.rend(); ++stage) take_back(*stage, lfts);
+    return lfts;
+}
+
+StageInPlace Rollout::next_stage_in(const Lfts& now) const {
+    const Scene& scene = sweep_->scene();
+    return {scene.fabric,
+            scene.lids,
+            now,
+            trees_.installed(),
+            stages_left().front(),
+            scene.request.workers,
+            !scene.read && sweep_->unicast().vls.count == 1};
+}
+
+bool Rollout::is_losing_traffic() const {
+    return stages_left().front().mends_trees || trees_.has_unserved_members() ||
+           loses_traffic(sweep_->fabric(), sweep_->lids(), lfts_now(), sweep_->unicast().lfts);
 }
 
 /// The trees that changed as they were routed went out with the first stage.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/groups/tree_table.hpp"
+#include "update/in_flight.hpp"
 
 namespace ibweave {
 
@@ -35,7 +36,23 @@ public:
         return written_ < stages().size() || trees_.has_postponed_trees();
     }
 
-    /// False if the writer gets all LFTs at once.
+    /// Before it advances: a change that is made at once becomes a stage like any other, which
+    /// lists the entries that differ from the `installed` ones.
+    void spell_out(const Lfts& installed);
+
+    /// Members need not wait for the LFTs' stages, if their trees fit all that are left. Those
+    /// trees become the next stage. The new links must be Active.
+    void bring_trees_forward();
+
+    bool has_begun() const { return written_ > 0; }
+    std::span<const Stage> stages_left() const { return stages().subspan(written_); }
+
+    // These three are about the time before the first of those stages.
+    Lfts lfts_now() const;
+    StageInPlace next_stage_in(const Lfts& now) const;
+    bool is_losing_traffic() const;
+
+    /// False if the change is made at once.
     bool is_staged() const { return !stages().empty() && !update_->is_at_once; }
     bool changes_tables() const { return !update_ || !stages().empty(); }
     std::span<const Stage> stages() const;

@@ -31,7 +31,7 @@ Lifetime lifetime_of(Notice notice) {
         return Lifetime::UntilTablesChange;
     if (is_among({PluginIdle, UcastCacheOff, LmcTooSmall, SettingIgnored, SlsAtRisk, QosReplaced,
                   RestartNeeded, OptionIgnored, PolicyRefused, JobsRefused, WrongRail,
-                  PathsNotSteered, OtherOpenSmBuild, StateNotSaved}))
+                  PathsNotSteered, NothingBetweenSweeps, OtherOpenSmBuild, StateNotSaved}))
         return Lifetime::UntilForgotten;
     return Lifetime::OneSweep;
 }

@@ -59,7 +59,30 @@ Proposal Supervisor::propose(const Observation& observation, const CableEnds& bo
     jobs_.apply(intent, causes);
     intent.damped = cables_.observe(observation.survey.fabric, bounced, options.flap_hold, causes);
     reporter_.note_start(causes);
+    last_intent_ = intent;
+    last_intent_.rebalance = false;
     return controller_.propose(observation, intent);
+}
+
+Proposal Supervisor::propose_repair(const Observation& observation, const LiveOptions& options) {
+    chores_.cancel();
+    std::vector<std::string> causes;
+    cables_.observe(observation.survey.fabric, {}, options.flap_hold, causes);
+    reporter_.note_start(causes);
+    return controller_.propose(observation, last_intent_);
+}
+
+double Supervisor::note_repair(std::chrono::steady_clock::time_point trap, bool is_at_trap) {
+    const std::chrono::duration<double> outage = std::chrono::steady_clock::now() - trap;
+    reporter_.note_faults(cables_.take_losses(), outage.count(), is_at_trap);
+    return outage.count();
+}
+
+/// An SM that stops meanwhile has to know where the stages lead.
+void Supervisor::note_wait(const Rollout& rollout, double seconds) {
+    save_state();
+    reporter_.note_wait(rollout, seconds);
+    cache_.publish_now();
 }
 
 Rollout& Supervisor::commit(Proposal proposal) {
@@ -86,6 +109,7 @@ void Supervisor::withdraw_broken_promises() {
 }
 
 void Supervisor::confirm(const Rollout& rollout, Status::State state, const Mfts* foreign_trees) {
+    cables_.take_losses();
     drains_.note_confirmation(rollout.sweep());
     census_.take(rollout.sweep());
     save_state();

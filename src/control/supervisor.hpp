@@ -29,7 +29,16 @@ public:
     /// Cables that have `bounced` were down since the last observation. Throws Refusal.
     Proposal propose(const Observation& observation, const CableEnds& bounced,
                      const LiveOptions& options);
+
+    /// The same between sweeps, for parts that are lost. All that is wanted stays as it was.
+    Proposal propose_repair(const Observation& observation, const LiveOptions& options);
     Rollout& commit(Proposal proposal);
+
+    /// The hosts' traffic has routes round the parts that were lost. Returns the seconds since.
+    double note_repair(std::chrono::steady_clock::time_point trap, bool is_at_trap);
+
+    /// The stages that are left wait for the packets in flight.
+    void note_wait(const Rollout& rollout, double seconds);
 
     /// Ends a sweep whose stages are all confirmed. `foreign_trees` are those of another SM.
     void confirm(const Rollout& rollout, Status::State state = Status::State::InCharge,
@@ -66,6 +75,7 @@ private:
     CableWatch cables_;
     Census census_;
     Reporter reporter_;
+    Intent last_intent_;
     std::atomic<std::uint64_t> failures_ = 0;
     Chores chores_;  ///< Last, as it uses the others.
 };

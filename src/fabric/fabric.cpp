@@ -6,6 +6,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "support/disjoint_sets.hpp"
 #include "support/errors.hpp"
 #include "support/sequences.hpp"
 #include "support/text.hpp"
@@ -187,6 +188,19 @@ Inventory inventory_of(const Fabric& fabric) {
             inventory.cables.push_back(cable);
     }
     return inventory;
+}
+
+Fabric piece_around(Fabric fabric, Guid guid) {
+    DisjointSets pieces(fabric.switch_count());
+    SwitchIndex count = fabric.switch_count();
+    for (const Link& link : fabric.links()) {
+        if (link.leads_to_switch() && pieces.join(link.owner, link.peer_switch)) --count;
+        if (count == 1) return fabric;
+    }
+    for (Inventory& piece : split_into_subnets(inventory_of(fabric))) {
+        if (piece.has_guid(guid)) return Fabric(std::move(piece));
+    }
+    throw std::invalid_argument("no piece of the fabric has " + to_string(guid));
 }
 
 std::vector<LinkIndex> cables_between_switches(const Fabric& fabric) {

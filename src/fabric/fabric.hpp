@@ -131,6 +131,9 @@ private:
 /// The parts from which the same fabric could be built again, with the switches at their indices.
 Inventory inventory_of(const Fabric& fabric);
 
+/// The connected piece that has that node or port. If it is all there is, the indices stay.
+Fabric piece_around(Fabric fabric, Guid guid);
+
 /// One end of each cable between switches.
 std::vector<LinkIndex> cables_between_switches(const Fabric& fabric);
 

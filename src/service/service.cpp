@@ -202,8 +202,8 @@ bool Service::route(const SubnetScan& scan, Fabric found) {
         throw RoutingError("the LFTs are sound now, but with the SM's trees the next would have {}",
                            *fault);
 
-    FileEngineWriter writer(options_.sm, sm_port_, scan, *proposal.sweep, read, options.stage_pause,
-                            pause_);
+    FileEngineWriter writer(options_.sm, sm_port_, scan, *proposal.sweep, read,
+                            options.stage_pause.value_or(shortest_stage_pause), pause_);
     prepare_sm(writer, *proposal.sweep, read);
     Rollout& rollout = supervisor_.commit(std::move(proposal));
     // Switches that have just been found sick are routed round at once.

@@ -31,6 +31,15 @@ void sort_and_drop_repeats(std::vector<Item>& items) {
     items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
+/// Adds the item to a sorted list, or takes it out.
+template <typename Item>
+void set_sorted(std::vector<Item>& items, const Item& item, bool is_in) {
+    const auto place = std::ranges::lower_bound(items, item);
+    const bool was_in = place != items.end() && *place == item;
+    if (is_in && !was_in) items.insert(place, item);
+    if (was_in && !is_in) items.erase(place);
+}
+
 /// Turns a list of the numbers 0 to n - 1 into each number's place in it, and back.
 inline std::vector<std::uint32_t> inverse_permutation(std::span<const std::uint32_t> permutation) {
     std::vector<std::uint32_t> inverse(permutation.size());

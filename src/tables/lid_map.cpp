@@ -26,6 +26,13 @@ LidMap::LidMap(std::vector<LidBlock> blocks, unsigned lmc)
     }
 }
 
+LidMap carry_over(const LidMap& lids, const Fabric& from, const Fabric& to) {
+    std::vector<LidBlock> blocks;
+    for (const Endpoint& port : to.endpoints())
+        blocks.push_back(lids.block(from.find_endpoint(port.guid).value()));
+    return {std::move(blocks), lids.lmc()};
+}
+
 LidMap find_owners(const Fabric& fabric, const LidRecords& records) {
     std::vector<bool> taken(0x10000 + (1U << largest_lmc), true);
     std::fill_n(taken.begin() + 1, number(last_unicast_lid), false);

@@ -49,6 +49,9 @@ private:
     unsigned lmc_;
 };
 
+/// The same LIDs in a fabric that has only some of the ports.
+LidMap carry_over(const LidMap& lids, const Fabric& from, const Fabric& to);
+
 /// Each port has its LIDs in `records`, or else its own if they are valid and free, or else none.
 LidMap find_owners(const Fabric& fabric, const LidRecords& records = {});
 

@@ -50,6 +50,7 @@ std::vector<Stage> stages_with_idle_entries_last(const Fabric& fabric,
         const Rewrites rewrites = count_rewrites(fabric, stage.entries);
         stage.figures = {
             .entries = rewrites.entries, .blocks = rewrites.blocks, .safety = graph.safety()};
+        stage.graph = std::make_shared<const TransitionGraph>(std::move(graph));
         return stage.figures.safety != TransitionSafety::Unsafe;
     };
     if (!is_proven(used, revision.before, halfway) || !is_proven(idle, halfway, wanted)) return {};

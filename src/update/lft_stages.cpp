@@ -257,7 +257,9 @@ private:
         }
         if (!stage.entries.empty() || !stage.trees.empty()) {
             stage.figures = count(stage);
-            stage.figures.safety = prove(kind == Kind::Removes ? next_ : written);
+            TransitionGraph graph = prove(kind == Kind::Removes ? next_ : written, stage.figures);
+            if (kind == Kind::Moves && graph.turns_of_hosts().vls() == 1)
+                stage.graph = std::make_shared<const TransitionGraph>(std::move(graph));
             stages_.push_back(std::move(stage));
         }
         for (const Lid lid : pending_)
@@ -268,7 +270,7 @@ private:
     }
 
     /// A tree's branch over a link that is not Active carries nothing yet, like a route.
-    TransitionSafety prove(const Lfts& before) const {
+    TransitionGraph prove(const Lfts& before, StageFigures& figures) const {
         TransitionGraph graph = graph_of(before, next_, *active_);
         for (const auto& [lid, old] : trees_) {
             MulticastTree carrying = old.tree;
@@ -277,10 +279,10 @@ private:
             });
             graph.add_tree(carrying, {}, old.sl);
         }
-        const TransitionSafety safety = graph.safety();
-        if (safety == TransitionSafety::Unsafe)
+        figures.safety = graph.safety();
+        if (figures.safety == TransitionSafety::Unsafe)
             throw std::logic_error("a stage could close the loop " + graph.describe_loop());
-        return safety;
+        return graph;
     }
 
     StageFigures count(const Stage& stage) const {

@@ -64,6 +64,26 @@ void MftUpdate::postpone(Lid lid, TreeOnSl wanted) {
     if (installed_[lid].tree != wanted.tree) postponed_[lid] = std::move(wanted);
 }
 
+void MftUpdate::set_member(Lid lid, SwitchPort port, bool is_member) {
+    set_sorted(installed_.at(lid).tree, port, is_member);
+    if (is_postponed(lid)) set_sorted(postponed_.at(lid).tree, port, is_member);
+}
+
+bool MftUpdate::bring_forward(Lid lid, std::span<TransitionGraph> graphs, Stage& stage) {
+    const TreeOnSl& wanted = postponed_.at(lid);
+    std::vector<TransitionGraph> trials(graphs.begin(), graphs.end());
+    TransitionSafety safety = stage.figures.safety;
+    for (TransitionGraph& trial : trials) {
+        trial.add_tree(installed_[lid].tree, wanted.tree, wanted.sl);
+        safety = std::max(safety, trial.safety());
+        if (safety == TransitionSafety::Unsafe) return false;
+    }
+    std::ranges::move(trials, graphs.begin());
+    stage.figures.safety = safety;
+    write(lid, std::move(postponed_.extract(lid).mapped()), stage);
+    return true;
+}
+
 void MftUpdate::forget_unless(const std::function<bool(Lid)>& exists) {
     if (phase_ != Phase::Settled) return;
     for (TreesOnSls* trees : {&installed_, &postponed_})
@@ -77,6 +97,7 @@ MftUpdate::Rest MftUpdate::finish() {
     Rest rest{std::exchange(begun_, {})};
     for (const bool may_cut : {true, false}) {
         Stage stage = next_stage(may_cut);
+        stage.mends_trees = !may_cut;
         if (!stage.trees.empty()) rest.stages.push_back(std::move(stage));
     }
     phase_ = Phase::Settled;
@@ -112,6 +133,7 @@ void MftUpdate::write(Lid lid, TreeOnSl next, Stage& stage) {
     if (graph_) graph_->add_tree(installed.tree, next.tree, next.sl);
     stage.figures.masks += count_changed_masks(installed.tree, next.tree);
     stage.trees[lid] = next.tree;
+    stage.replaced_trees[lid] = std::move(installed.tree);
     installed = std::move(next);
 }
 

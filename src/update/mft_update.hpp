@@ -41,7 +41,20 @@ public:
     /// For the trees of groups that were deleted after finish(), which are cleared already.
     void forget_unless(const std::function<bool(Lid)>& exists);
 
+    /// Adds or removes a member's port, in the installed tree and in a postponed one. That must be
+    /// proven for both.
+    void set_member(Lid lid, SwitchPort port, bool is_member);
+
     bool has_postponed_trees() const { return !postponed_.empty(); }
+    bool is_postponed(Lid lid) const { return postponed_.contains(lid); }
+    const std::set<Lid>& not_offered() const { return not_offered_; }
+
+    /// As they will be once the stages that were handed out are written.
+    const TreesOnSls& installed() const { return installed_; }
+
+    /// Puts a postponed tree into `stage`, if it closes no cycle in any of the `graphs`. It is then
+    /// added to those.
+    bool bring_forward(Lid lid, std::span<TransitionGraph> graphs, Stage& stage);
 
     struct Rest {
         Stage begun;  ///< What the offers have changed, and the trees that had none and are gone.

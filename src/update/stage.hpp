@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "tables/read_tables.hpp"
@@ -15,6 +17,18 @@ struct EntryChange {
     Port was = no_port;
     Port is = no_port;
 };
+
+/// Calls `visit` with the entries of each LID. They must be in the order of their LIDs.
+template <typename Visit>
+void for_each_lid(std::span<const EntryChange> entries, Visit visit) {
+    while (!entries.empty()) {
+        const std::size_t count =
+            std::ranges::upper_bound(entries, entries.front().lid, {}, &EntryChange::lid) -
+            entries.begin();
+        visit(entries.first(count));
+        entries = entries.subspan(count);
+    }
+}
 
 struct StageFigures {
     std::uint64_t entries = 0;
@@ -36,6 +50,13 @@ struct Stage {
     std::vector<EntryChange> entries;  ///< In the order of their LIDs.
     Mfts trees;                        ///< Those that change, each whole.
     StageFigures figures;
+
+    // Of a stage that has trees alone.
+    Mfts replaced_trees;
+    bool mends_trees = false;  ///< Some members miss packets until it is written.
+
+    /// The proof of a stage that moves routes on one VL, for trees that change before it is out.
+    std::shared_ptr<const TransitionGraph> graph;
 };
 
 /// Turns the LFTs after a stage into those before it, as far as they have room.

@@ -24,7 +24,6 @@ if(IBWEAVE_PLUGIN)
                                    IBWEAVE_WIRE_RECORDER="$<TARGET_FILE:wire_recorder>")
         add_dependencies(${name}_benchmark wire_recorder)
     endforeach()
-    target_sources(deaths_benchmark PRIVATE ../opensm/wire.cpp)
 
     foreach(name search grids families repairs)
         add_executable(${name}_benchmark ${name}.cpp)

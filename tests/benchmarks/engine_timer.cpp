@@ -1,8 +1,5 @@
 // An OpenSM plugin that measures the configured engine's unicast step, the parts that it leaves to
-// OpenSM's defaults included, and the tables that it gives. After each sweep it also logs how long
-// the tree of group 0xC001 takes, which OpenSM asks for anew at every join.
-// With CLOCK_SWEEPS set, it instead logs when the unicast step begins and ends, with the MADs so
-// far.
+// OpenSM's defaults included, and the tables that it gives.
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -114,53 +111,8 @@ void wrap_engine() {
     sm->routing_engine_list = &wrapper;
 }
 
-std::string clock_reading() {
-    return fmt::format(
-        "{:.6f} {}",
-        std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(),
-        sm->stats.qp0_mads_sent);
-}
-
-/// The engine stays itself here, as ibweave goes on only if it has been the one to route.
-void clock_sweep(osm_epi_event_id_t event) {
-    static std::string start;
-    if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE && measured.name == nullptr) {
-        measured = *sm->routing_engine_list;
-        sm->routing_engine_list->build_lid_matrices = [](void* context) {
-            start = clock_reading();
-            return measured.build_lid_matrices != nullptr ? measured.build_lid_matrices(context)
-                                                          : 1;
-        };
-    }
-    if (event != OSM_EVENT_ID_UCAST_ROUTING_DONE) return;
-    const std::string end = clock_reading();
-    const bool judges = std::string_view(std::getenv("CLOCK_SWEEPS")) == "judge";
-    osm_log(&sm->log, OSM_LOG_INFO, "sweep clock: %s %s %s %s\n", start.c_str(), end.c_str(),
-            sm->routing_engine_used->name, judges ? judge_tables().c_str() : "");
-}
-
-/// The least of a few runs of the step that OpenSM takes after a join.
-double time_multicast_step(bool group_has_changed) {
-    double least = 1e9;
-    for (int run = 0; run < 7; ++run) {
-        while (sm->stats.qp0_mads_outstanding > 0) cl_thread_suspend(10);
-        sm->sm.mlids_req[1] = group_has_changed ? 1 : 0;
-        sm->sm.mlids_req_max = 1;
-        Stopwatch stopwatch;
-        osm_mcast_mgr_process(&sm->sm, FALSE);
-        least = std::min(least, stopwatch.lap());
-    }
-    return least;
-}
-
-/// OpenSM's own builder cannot be wrapped, so for any engine the tree's time is the step's time
-/// less that of a step with nothing to build, which still sends all the masks.
 void report_event(void* /*plugin*/, osm_epi_event_id_t event, void* /*details*/) {
-    if (std::getenv("CLOCK_SWEEPS") != nullptr) return clock_sweep(event);
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) wrap_engine();
-    if (event != OSM_EVENT_ID_SUBNET_UP || sm->subn.mboxes[1] == nullptr) return;
-    const double sending = time_multicast_step(false);
-    osm_log(&sm->log, OSM_LOG_INFO, "tree timer: %f\n", time_multicast_step(true) - sending);
 }
 
 }  // namespace

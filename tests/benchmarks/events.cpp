@@ -1,189 +1,213 @@
-// What an operator waits for in the real OpenSM under ibsim: a pulled cable, and a join.
+// What users wait for in the real OpenSM under ibsim: their traffic after a fault, and a join.
 
 #include <fmt/format.h>
 
-#include <csignal>
 #include <thread>
 
 #include "benchmarks/median.hpp"
-#include "benchmarks/timed_subnet.hpp"
 #include "harness/fabrics.hpp"
-#include "opensm/wire_record.hpp"
+#include "harness/scheduler.hpp"
+#include "opensm/outage.hpp"
+#include "opensm/simulated_subnet.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave::testing {
 
 namespace {
 
 constexpr int event_patience = 900;
-constexpr std::size_t cables_pulled = 5;
 
-double seconds_at(std::chrono::steady_clock::time_point time = std::chrono::steady_clock::now()) {
-    return std::chrono::duration<double>(time.time_since_epoch()).count();
-}
-
-/// One unicast step, from the engine's first hook to the last answer of a switch.
-struct ClockedStep {
-    double start = 0;
-    double mads_at_start = 0;
-    double end = 0;
-    double mads_at_end = 0;
-    std::string engine;
-    Measured tables{.routed = true};
-};
-
-class ClockedSubnet {
+/// With all packets recorded. Under ibweave, jobs run on all nodes and a top switch is drained.
+class RecordedSubnet {
 public:
-    ClockedSubnet(const std::string& dump, const std::string& engine, const Words& environment)
-        : live(dump) {
-        std::filesystem::create_symlink("/dev/null", live.scratch().path() / "wire");
-        start_timed(live, engine, environment);
-        await_step();
-        std::filesystem::remove(live.scratch().path() / "wire");
-        fabric.emplace(live.discover());
+    RecordedSubnet(const std::string& dump, const std::string& engine) : live_(dump) {
+        Scheduler scheduler(live_.fabric(), 1);
+        scheduler.run(400);
+        live_.scratch().write("jobs.json", jobs_file_of(*scheduler.jobs()));
+        live_.scratch().write(
+            "policy.json",
+            fmt::format(R"({{"drain": ["{}"]}})", live_.fabric().switches().back().description));
+        std::filesystem::create_symlink("/dev/null", wire());
+        live_.start_sm({.options = "ibweave.jobs=jobs.json ibweave.policy=policy.json",
+                        .engine = engine + ",no_fallback",
+                        .plugins = engine == "ibweave" ? "ibweave" : "(null)",
+                        .environment = {"PRELOAD=" IBWEAVE_WIRE_RECORDER, "RECORD_ALL=wire",
+                                        "SIM_HOST=H-0200000000100000"}});
+        live_.await_log("SUBNET UP", 1, event_patience);
+        std::filesystem::remove(wire());
+        fabric_.emplace(live_.discover());
+        await_quiet();
     }
 
-    /// The cables are spread over the fabric. Returns when it was pulled.
-    double pull(std::size_t turn) {
-        const std::vector<LinkIndex> cables = cables_between_switches(*fabric);
-        const LinkIndex cable = cables[(2 * turn + 1) * cables.size() / (2 * cables_pulled + 1)];
-        live.scratch().write("wire", "");
-        const double now = seconds_at();
-        live.set_cable(*fabric, cable, false);
-        return now;
+    const Fabric& fabric() const { return *fabric_; }
+
+    /// The parts return afterwards.
+    Outage lose(std::span<const LinkIndex> cables, bool are_a_switch) {
+        const LftDump tables = live_.read_unicast(*fabric_);
+        const Link& first = fabric_->links()[cables.front()];
+        const std::string part =
+            fmt::format("\"S-{:016x}\"{}", number(fabric_->switches()[first.owner].guid),
+                        are_a_switch ? "" : fmt::format("[{}]", number(first.port)));
+        const std::vector<WireRecord> packets = change("Unlink " + part);
+        change("ReLink " + part);
+        return outage_in(packets, fabric_->without_cables(cables), tables.lids, tables.lfts);
     }
 
-    /// The next one, once its sweep has ended. Both ends of a cable send a trap, so there may be
-    /// two.
-    ClockedStep await_step() {
-        const std::string mark = "sweep clock: ";
-        live.await_log("SUBNET UP", steps_ + 1, event_patience);
-        const std::string log = live.log();
-        std::size_t place = 0;
-        for (std::size_t skipped = 0; skipped <= steps_; ++skipped)
-            place = log.find(mark, place) + mark.size();
-        ClockedStep step;
-        std::istringstream(log.substr(place, log.find('\n', place) - place)) >> step.start >>
-            step.mads_at_start >> step.end >> step.mads_at_end >> step.engine >>
-            step.tables.fault >> step.tables.connects_hosts >> step.tables.loops_between_hosts;
-        ++steps_;
-        return step;
+    void join(unsigned group, std::span<const EndpointIndex> ports) {
+        live_.request("join", fmt::format("ff12:7e57:ffff::{:x}", group), *fabric_, ports);
     }
 
-    /// Returns the MADs so far, but for those that end the last sweep.
-    double settle() {
-        ClockedStep last;
-        do {
-            live.sm().signal(SIGHUP);
-            last = await_step();
-            std::this_thread::sleep_for(std::chrono::seconds(1));
-        } while (live.times_logged("SUBNET UP") > steps_);
-        return last.mads_at_end;
-    }
+    struct Join {
+        double to_first_write = 0;
+        double to_last_answer = 0;
+        double writes = 0;
+    };
 
-    double await_first_block(bool of_an_lft, double after) const {
-        double time = 0;
-        eventually([&] {
-            for (const WireRecord& record : packets_in(live.scratch().read("wire"))) {
-                if (time == 0 && record.is_sent && record.is_about_an_lft() == of_an_lft &&
-                    seconds_at(record.time) > after)
-                    time = seconds_at(record.time);
-            }
-            return time > 0;
-        });
-        return time;
+    /// From the arrival of the request.
+    Join time_a_join(unsigned group, EndpointIndex port) {
+        await_quiet();
+        live_.scratch().write("wire", "");
+        join(group, {&port, 1});
+        await_quiet();
+        const std::vector<WireRecord> packets = packets_in(live_.scratch().read("wire"));
+        const auto since_the_request = [&](const WireRecord& packet) {
+            return std::chrono::duration<double>(packet.time - packets.front().time).count();
+        };
+        Join found;
+        for (const WireRecord& packet : packets) {
+            if (packet.is_a_table_write() && found.writes++ == 0)
+                found.to_first_write = since_the_request(packet);
+            if (packet.is_about_a_table()) found.to_last_answer = since_the_request(packet);
+        }
+        return found;
     }
-
-    double time_a_join(unsigned group) const {
-        const std::vector<EndpointIndex> hosts = hosts_of(*fabric);
-        const double start = seconds_at();
-        live.request("join", fmt::format("ff12:7e57:ffff::1:{:x}", group), *fabric,
-                     std::array{hosts.front(), hosts.back()});
-        return await_first_block(false, start) - start;
-    }
-
-    SimulatedSubnet live;
-    std::optional<Fabric> fabric;
 
 private:
-    std::size_t steps_ = 0;
+    std::filesystem::path wire() const { return live_.scratch().path() / "wire"; }
+
+    std::vector<WireRecord> change(const std::string& command) {
+        live_.scratch().write("wire", "");
+        const std::size_t sweeps = live_.times_logged("SUBNET UP");
+        live_.change(command);
+        live_.await_log("SUBNET UP", sweeps + 1, event_patience);
+        await_quiet();
+        return packets_in(live_.scratch().read("wire"));
+    }
+
+    /// It also lets the plugin prepare for the next fault.
+    void await_quiet() const {
+        const auto pause = std::chrono::microseconds(100 * live_.fabric().host_count());
+        std::error_code is_absent;
+        for (std::uintmax_t size = 1;
+             std::exchange(size, file_size(wire(), is_absent)) != file_size(wire(), is_absent);)
+            std::this_thread::sleep_for(pause);
+    }
+
+    SimulatedSubnet live_;
+    std::optional<Fabric> fabric_;
 };
 
-void print_pulled_cable(const std::string& dump, const std::string& engines) {
-    ClockedSubnet subnet(dump, engines, {"CLOCK_SWEEPS=judge"});
-    const double mads = subnet.settle();
-    const double pulled = subnet.pull(1);
-    const ClockedStep step = subnet.await_step();
-    fmt::print("| `{}` | {} | {:.2f} | {:.2f} | {:.0f} | {:.0f} | {} |\n", engines, step.engine,
-               step.end - pulled, step.end - step.start, step.mads_at_end - step.mads_at_start,
-               step.mads_at_end - mads, step.tables.verdict());
+template <typename Item, typename Member>
+std::vector<double> column_of(const std::vector<Item>& items, Member member) {
+    std::vector<double> values;
+    for (const Item& item : items) values.push_back(static_cast<double>(item.*member));
+    return values;
+}
+
+/// The first `count` of a fixed series, but for those that break no route.
+std::vector<Outage> outages_in(RecordedSubnet& subnet, std::string_view level, std::size_t count) {
+    const Fabric& fabric = subnet.fabric();
+    std::vector<std::vector<LinkIndex>> faults;
+    for (SwitchIndex at = 0; at < fabric.switch_count() && !level.empty(); ++at) {
+        if (fabric.switches()[at].description.starts_with(level))
+            faults.push_back(cables_of_switch(fabric, at));
+    }
+    for (const LinkIndex cable :
+         level.empty() ? cables_between_switches(fabric) : std::vector<LinkIndex>{})
+        faults.push_back({cable});
+    std::mt19937_64 random(1);
+    shuffle_repeatably(faults, random);
+    std::vector<Outage> outages;
+    for (auto fault = faults.begin(); outages.size() < count && fault != faults.end(); ++fault) {
+        const Outage outage = subnet.lose(*fault, !level.empty());
+        if (!outage.is_over) throw std::runtime_error("the hosts stay cut off");
+        if (outage.broken_lids > 0) outages.push_back(outage);
+    }
+    return outages;
+}
+
+struct Loss {
+    const char* name;
+    const char* level;  ///< Of a switch. Empty for a cable.
+    std::size_t ours;
+    std::size_t minhops;
+};
+
+void print_outages(const char* ports, const std::vector<Loss>& losses) {
+    const std::string dump = generated({"mport", ports, "3"});
+    std::map<std::string, std::vector<std::vector<Outage>>> found;
+    unsigned hosts = 0;
+    for (const std::string engine : {"ibweave", "minhop"}) {
+        RecordedSubnet subnet(dump, engine);
+        hosts = subnet.fabric().host_count();
+        for (const Loss& loss : losses)
+            found[engine].push_back(
+                outages_in(subnet, loss.level, engine == "minhop" ? loss.minhops : loss.ours));
+    }
+    for (std::size_t row = 0; row < losses.size(); ++row) {
+        const std::vector<double> mads = column_of(found["ibweave"][row], &Outage::mads);
+        const std::vector<double> seconds = column_of(found["ibweave"][row], &Outage::seconds);
+        const double their_mads = median_of(column_of(found["minhop"][row], &Outage::mads));
+        const double their_seconds = median_of(column_of(found["minhop"][row], &Outage::seconds));
+        fmt::print("| {} | {} | {} | {} | {} | {} | {:.0f} | {:.3f} | {:.3f} | {:.2f} | {:.0f} |\n",
+                   losses[row].name, hosts, mads.size(), median_of(mads), std::ranges::max(mads),
+                   their_mads, their_mads / median_of(mads), median_of(seconds),
+                   std::ranges::max(seconds), their_seconds, their_seconds / median_of(seconds));
+    }
     std::fflush(stdout);
 }
 
-double logged_seconds_of_first_routing(SimulatedSubnet& live) {
-    double seconds = 0;
-    line_after(live, "verified, in ", event_patience) >> seconds;
-    return seconds;
-}
-
-void print_repairs(const std::string& dump) {
-    ClockedSubnet subnet(dump, "ibweave", {"CLOCK_SWEEPS=1", "PRELOAD=" IBWEAVE_WIRE_RECORDER});
-    std::vector<double> repairs;
-    std::vector<double> busy_joins;
-    std::vector<double> quiet_joins;
-    for (unsigned turn = 0; turn < cables_pulled; ++turn) {
-        subnet.settle();
-        quiet_joins.push_back(subnet.time_a_join(2 * turn));
-        subnet.pull(turn);
-        const double start = subnet.await_step().start;
-        busy_joins.push_back(subnet.time_a_join(2 * turn + 1));
-        repairs.push_back(subnet.await_first_block(true, start) - start);
+/// Members join the `groups` of `size` hosts, and five others then join the first one by one.
+void print_joins(const char* ports, unsigned groups, unsigned size) {
+    const std::string dump = generated({"mport", ports, "3"});
+    for (const std::string engine : {"ibweave", "ftree"}) {
+        RecordedSubnet subnet(dump, engine);
+        std::vector<EndpointIndex> hosts = hosts_of(subnet.fabric());
+        std::mt19937_64 random(1);
+        for (unsigned group = groups; group > 0; --group) {
+            shuffle_repeatably(hosts, random);
+            subnet.join(group, std::span(hosts).first(size));
+        }
+        using Join = RecordedSubnet::Join;
+        std::vector<Join> joins;
+        for (const EndpointIndex host : std::span(hosts).last(5))
+            joins.push_back(subnet.time_a_join(1, host));
+        fmt::print("| {} of {} | {} | {} | {} | {:.2f} | {:.2f} |\n", groups, size, hosts.size(),
+                   engine, std::ranges::max(column_of(joins, &Join::writes)),
+                   1e3 * median_of(column_of(joins, &Join::to_first_write)),
+                   1e3 * median_of(column_of(joins, &Join::to_last_answer)));
+        std::fflush(stdout);
     }
-    const auto row = [](const char* work, double seconds, const char* other, double other_seconds) {
-        fmt::print("| {} | {:.4f} | {} | {:.4f} | {:.2f} |\n", work, seconds, other, other_seconds,
-                   seconds / other_seconds);
-    };
-    row("One cable, from the hook to the first LFT block on the wire", median_of(repairs),
-        "the first routing", logged_seconds_of_first_routing(subnet.live));
-    row("A join right after that sweep, to its first MFT block", median_of(busy_joins),
-        "one in a quiet subnet", median_of(quiet_joins));
-}
-
-double time_a_large_join(const std::string& dump, const std::string& engine) {
-    SimulatedSubnet live(dump);
-    start_timed(live, engine);
-    live.await_log("SUBNET UP", 1, event_patience);
-    const Fabric fabric = live.discover();
-    const std::vector<EndpointIndex> hosts = hosts_of(fabric);
-    live.request("join", "ff12:7e57:ffff::1", fabric, std::span(hosts).first(10'000));
-    live.sweep(event_patience);
-    double seconds = 0;
-    line_after(live, "tree timer: ", event_patience) >> seconds;
-    return seconds;
 }
 
 void print_events(const Words& parts) {
     const auto is_wanted = [&](const char* part) {
         return parts.empty() || std::ranges::count(parts, part) > 0;
     };
-    if (is_wanted("cable")) {
-        fmt::print(
-            "| Configured | Routed by | Seconds from the pull | Of those, from the first hook | "
-            "MADs from that hook | All "
-            "MADs | Verdict |\n|---|---|--:|--:|--:|--:|---|\n");
-        // ftree refuses a tree that lacks a cable.
-        for (const char* engines : {"ibweave", "ftree,minhop", "minhop", "dfsssp"})
-            print_pulled_cable(generated({"mport", "24", "3", "--scramble"}), engines);
-    }
-    const std::string dump = generated({"mport", "36", "3"});
-    fmt::print("\n| Work | Seconds | Beside | Seconds | Ratio |\n|---|--:|---|--:|--:|\n");
-    if (is_wanted("repair")) print_repairs(dump);
-    if (!is_wanted("join")) return;
-    const double stock = time_a_large_join(dump, "ftree");
-    const double ours = time_a_large_join(dump, "ibweave");
     fmt::print(
-        "| OpenSM's builder, for one join into a group of 10,000 | {:.4f} | ours | {:.4f} | {:.1f} "
-        "|\n",
-        stock, ours, stock / ours);
+        "| Loss | Hosts | Faults | MADs | Most | minhop | Ratio | Seconds | Most | minhop | Ratio "
+        "|\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+    if (is_wanted("faults"))
+        print_outages("24", {{"A cable", "", 15, 3},
+                             {"A middle switch", "L2", 3, 1},
+                             {"A top switch", "L3", 3, 1}});
+    if (is_wanted("large")) print_outages("36", {{"A cable", "", 5, 1}});
+    if (!is_wanted("join")) return;
+    fmt::print(
+        "\n| Groups | Hosts | Engine | MFT writes, at most | To the first write, ms | To the last "
+        "answer, ms |\n|---|--:|---|--:|--:|--:|\n");
+    print_joins("16", 40, 32);
+    print_joins("36", 1, 10'000);
 }
 
 }  // namespace

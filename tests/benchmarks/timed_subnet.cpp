@@ -33,12 +33,11 @@ std::string Measured::verdict() const {
                           : fmt::format("uses {} VLs; on one, loops {}", vls_used, place);
 }
 
-void start_timed(SimulatedSubnet& live, const std::string& engines, const Words& environment) {
+void start_timed(SimulatedSubnet& live, const std::string& engines) {
     live.start_sm({.extra = "nue_max_num_vls 1",
                    .engine = engines + ",no_fallback",
                    .plugins = "ibweave engine_timer",
-                   .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR,
-                   .environment = environment});
+                   .library_path = IBWEAVE_PLUGIN_DIR ":" IBWEAVE_TIMER_DIR});
 }
 
 std::istringstream line_after(SimulatedSubnet& live, const std::string& mark, int limit_seconds) {

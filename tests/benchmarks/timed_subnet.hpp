@@ -37,7 +37,7 @@ struct Measured {
 };
 
 /// OpenSM tries `engines`, a list with commas, and no other.
-void start_timed(SimulatedSubnet& live, const std::string& engines, const Words& environment = {});
+void start_timed(SimulatedSubnet& live, const std::string& engines);
 
 /// The rest of the log's first line with `mark`. Like measure_engine, it throws std::runtime_error
 /// if OpenSM ends or the time is up before that.

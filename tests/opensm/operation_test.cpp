@@ -261,7 +261,7 @@ TEST_F(InOpenSm, TheLogSaysWhichQosSettingsAreOverridden) {
 }
 
 TEST_F(InOpenSm, AStructureThatIsLaidOutOtherwiseStopsTheEngine) {
-    for (const std::string header : {"osm_switch", "osm_port", "osm_multicast"}) {
+    for (const std::string header : {"osm_switch", "osm_port", "osm_multicast", "osm_madw"}) {
         simulate({"mport", "4", "2"});
         live->start_sm({.engine = "ibweave", .library_path = IBWEAVE_MISMATCHED_DIR "/" + header});
         live->await_log("SUBNET UP");

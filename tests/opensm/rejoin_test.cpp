@@ -94,10 +94,8 @@ TEST_F(AfterARestart, AnMlidThatGoesToAnotherGroupServesBothAndOutlastsIt) {
     absorb(merged[0], other);
     EXPECT_TRUE(tables_are_sound(*whole, merged));
 
-    const std::size_t written = live->times_logged("written in");
     request("leave", *whole, 3, others);
-    live->await_log("written in", written + 1);
-    expect_sound();
+    EXPECT_TRUE(eventually([&] { return tables_are_sound(*whole, groups); }));
 }
 
 TEST_F(AfterARestart, AKeptTreeGoesRoundFaults) {

@@ -82,7 +82,8 @@ std::unique_ptr<Process> SimulatedSubnet::launch_sm(const Scratch& home,
                fmt::format("event_plugin_name {}\nevent_plugin_options {}\nrouting_engine "
                            "{}\nlog_file {}/opensm.log\n"
                            "dump_files_dir {}\nforce_log_flush TRUE\nsweep_interval "
-                           "0\ntransaction_timeout 5000\n{}\n",
+                           "0\ntransaction_timeout 5000\npacket_life_time 0\n"
+                           "head_of_queue_lifetime 0\n{}\n",
                            setup.plugins, "ibweave.flap-hold=0 " + setup.options, setup.engine,
                            directory, directory, setup.extra));
     Words variables = environment();
@@ -91,8 +92,9 @@ std::unique_ptr<Process> SimulatedSubnet::launch_sm(const Scratch& home,
     variables.push_back("WIRE_CONTROL=" + (scratch_.path() / "wire-control").string());
     variables.insert(variables.end(), setup.environment.begin(), setup.environment.end());
     // A sanitizer's library has to be loaded before all others, and ibsim-run mangles such a list.
-    const char* start =
-        R"(LD_PRELOAD="$IBWEAVE_TEST_PRELOAD $PRELOAD $LD_PRELOAD" exec opensm -F opensm.conf)";
+    const std::string start =
+        R"(LD_PRELOAD="$IBWEAVE_TEST_PRELOAD $PRELOAD $LD_PRELOAD" exec opensm -F opensm.conf )" +
+        setup.arguments;
     return std::make_unique<Process>(
         Words{"ibsim-run", "sh", "-c", start},
         Process::Setup{directory, variables, setup.input, "opensm.out", "opensm.err"});

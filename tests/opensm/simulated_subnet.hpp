@@ -18,12 +18,14 @@ inline constexpr std::chrono::milliseconds hardware_timeout{800};
 
 struct SmSetup {
     std::string options;  ///< For event_plugin_options. Flaps are not damped unless they say so.
-    std::string extra;    ///< Further lines of opensm.conf.
+    std::string
+        extra;  ///< Further lines of opensm.conf. Packets have no lifetime unless they say so.
     std::string engine = "ibweave,no_fallback";
     std::string plugins = "ibweave";
     std::string library_path = plugin_directory();
     Words environment;
     std::string input = "/dev/null";  ///< For OpenSM's console.
+    std::string arguments;            ///< Further ones of its command line.
 };
 
 /// The real ibsim on a private socket, with the real opensm on top. OpenSM's cache and log are in

@@ -42,6 +42,14 @@ bool holds_lft_block(const umad_smp& smp, SwitchIndex at, const Lfts& lfts) {
     return written == lfts;
 }
 
+std::vector<WireRecord> writes_and_answers_in(const std::string& recording) {
+    std::vector<WireRecord> packets = packets_in(recording);
+    std::erase_if(packets, [](const WireRecord& packet) {
+        return packet.is_sent ? !packet.is_a_table_write() : !packet.is_about_a_table();
+    });
+    return packets;
+}
+
 /// ibsim discards what is still queued from a client that has died, so a write with no answer may
 /// or may not have arrived.
 std::set<std::uint32_t> lost_writes(std::span<const WireRecord> packets, const Fabric& fabric,
@@ -72,7 +80,7 @@ void write_block(const WireRecord& write, SwitchIndex at, Installed& tables) {
 
 std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fabric& fabric,
                                           SwitchIndex sm, Installed start, const Lfts& end) {
-    const std::vector<WireRecord> packets = packets_in(recording);
+    const std::vector<WireRecord> packets = writes_and_answers_in(recording);
     std::vector<Installed> tables{std::move(start)};
     const std::set<std::uint32_t> lost = lost_writes(packets, fabric, sm, end);
     std::set<std::uint32_t> unanswered;
@@ -96,7 +104,7 @@ std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fa
 std::vector<WireRecord> applied_writes_in(const std::string& recording) {
     std::map<std::uint32_t, WireRecord> sent;
     std::vector<WireRecord> applied;
-    for (const WireRecord& packet : packets_in(recording)) {
+    for (const WireRecord& packet : writes_and_answers_in(recording)) {
         if (packet.is_sent) {
             sent[id_of(packet.smp)] = packet;
         } else if (const auto write = sent.extract(id_of(packet.smp)); write && !packet.is_void) {

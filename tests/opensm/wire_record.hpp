@@ -33,6 +33,9 @@ struct WireRecord {
         return smp.mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE &&
                (is_about_an_lft() || be16toh(smp.attr_id) == UMAD_SM_ATTR_MCAST_FT);
     }
+    bool is_a_table_write() const {
+        return is_sent && smp.method == UMAD_METHOD_SET && is_about_a_table();
+    }
 };
 
 inline std::vector<WireRecord> packets_in(std::string_view recording) {

@@ -2,6 +2,8 @@
 // `wire`. With SIGNAL_AT="N SIGNAL" it sends opensm that signal before the Nth write. With
 // RECORD_ALL set it appends every packet instead, to the file of that name.
 //
+// ibsim keeps no M_Key, so with SHOWN_M_KEY set each PortInfo shows that one.
+//
 // It also makes switches sick, as the file WIRE_CONTROL says. A request that must have no effect
 // goes to ibsim as a harmless Get, whose answer wakes opensm's receiver and is then replaced.
 
@@ -143,6 +145,14 @@ void spoil_answer(void* umad, const Request& request) {
     }
 }
 
+void show_m_key(umad_smp& smp) {
+    const char* setting = std::getenv("SHOWN_M_KEY");
+    if (setting == nullptr || !is_an_smp(smp) || be16toh(smp.attr_id) != UMAD_SM_ATTR_PORT_INFO)
+        return;
+    const std::uint64_t key = htobe64(std::strtoull(setting, nullptr, 0));
+    std::memcpy(smp.data, &key, sizeof key);
+}
+
 /// Returns whether opensm gets the packet now.
 bool admit(int agent, void* umad) {
     const std::scoped_lock lock(state().mutex);
@@ -151,6 +161,7 @@ bool admit(int agent, void* umad) {
     if (wire && is_an_smp(smp) && smp.method == UMAD_METHOD_TRAP &&
         wire->loses_traps_of(remote_lid(umad)))
         return false;
+    show_m_key(smp_in(umad));
     const std::optional<Request> request = close_request(umad);
     const bool is_void = umad_status(umad) != 0 ||
                          (be16toh(smp.status) & ~UMAD_SMP_DIRECTION) != 0 ||

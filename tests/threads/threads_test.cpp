@@ -6,6 +6,7 @@
 
 #include "harness/expectations.hpp"
 #include "support/parallel.hpp"
+#include "support/shift_thread.hpp"
 #include "support/thread_pool.hpp"
 
 namespace ibweave::testing {
@@ -86,6 +87,38 @@ TEST(Threads, ATasksExceptionReachesTheCaller) {
         };
         EXPECT_EQ(thrown<std::runtime_error>([&] { Workers(4).for_each(50, task); }), "spoilt");
     }
+}
+
+TEST(ShiftThread, DoesNoRoundWhileItIsTakenOverAndCatchesUpAfterwards) {
+    int rounds = 0;
+    ShiftThread thread([&] {
+        ++rounds;
+        return std::nullopt;
+    });
+    for (int turn = 0; turn < 1000; ++turn) {
+        thread.wake();
+        if (!thread.take_over()) thread.await_end_of_round();
+        const int before = rounds;
+        thread.wake();
+        std::this_thread::yield();
+        EXPECT_EQ(rounds, before);
+        thread.catch_up();
+        EXPECT_EQ(rounds, before + 1);
+    }
+}
+
+TEST(ShiftThread, DoesTheRoundThatTheLastOneHasAskedFor) {
+    std::latch rounds(2);
+    std::optional<ShiftThread::Time> next =
+        std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+    ShiftThread thread([&] {
+        rounds.count_down();
+        return std::exchange(next, std::nullopt);
+    });
+    thread.wake();
+    rounds.wait();
+    thread.stop();
+    EXPECT_FALSE(next);
 }
 
 }  // namespace ibweave::testing

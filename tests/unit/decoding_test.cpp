@@ -58,19 +58,20 @@ TEST(PortInfo, AFutureRateIsUnknownRatherThanSlow) {
 TEST(PluginOptions, TakeTheirOwnWordsAndLogTheBadOnes) {
     std::vector<std::string> log;
     const auto [settings, policy_file, jobs_file, stage_pause, flap_hold, steer_paths,
-                multicast_level, rejoin_time] =
+                multicast_level, rejoin_time, trap_repair] =
         parse_plugin_options(
             "ibweave.multicast-sl=5 --other=1 ibweave.policy=/etc/a=b.json ibweave.steer-paths=1  "
             "ibweave.engine=mlid\tibweave.lmc=auto ibweave.renumber=1 "
             "ibweave.ignore-speeds=1 ibweave.keep-trees=0 ibweave.stage-pause=20 "
-            "ibweave.stage-pause=4 ibweave.flap-hold=0 ibweave.rejoin-time=7 "
+            "ibweave.stage-pause=4 ibweave.flap-hold=0 ibweave.rejoin-time=7 ibweave.trap-repair=0 "
             "ibweave.lanes=2 ibweave.vls=4 ibweave.threads=3 ibweave.threads=0 ibweave.colour=red "
             "ibweave.lmc",
             [&](Notice, const std::string& line) { log.push_back(line); });
     EXPECT_EQ(settings.engine, "mlid");
     EXPECT_EQ(settings.lmc.kind, LmcRequest::Kind::Automatic);
     EXPECT_TRUE(settings.renumber && settings.ignore_speeds && !settings.keep_trees);
-    EXPECT_EQ(stage_pause.count(), 20);
+    EXPECT_EQ(stage_pause, std::chrono::milliseconds(20));
+    EXPECT_FALSE(trap_repair);
     EXPECT_EQ(flap_hold.count(), 0);
     EXPECT_EQ(rejoin_time.count(), 7);
     EXPECT_EQ(settings.threads, 3U);

@@ -67,8 +67,10 @@ void add_serve_command(Commands& commands) {
              "For the state and the status. Default: " + options.cache);
     add_text(command, "--policy", routing.policy_file, "FILE", "Drains, and requests to rebalance");
     add_text(command, "--jobs", routing.jobs_file, "FILE", "The running jobs and the storage");
-    add_number(command, "--stage-pause", routing.stage_pause, shortest_stage_pause.count(),
-               longest_stage_pause.count(), "Milliseconds for the packets in flight. Default: 5");
+    routing.trap_repair = false;
+    add_number(command, "--stage-pause", routing.stage_pause.emplace(shortest_stage_pause),
+               shortest_stage_pause.count(), longest_stage_pause.count(),
+               "Milliseconds for the packets in flight. Default: 5");
     add_number(command, "--flap-hold", routing.flap_hold, 0, longest_flap_hold.count(),
                "Seconds to hold a cable out for each flap. Default: 5");
     add_engine(command, routing.settings);

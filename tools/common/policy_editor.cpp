@@ -33,6 +33,10 @@ Status PolicyEditor::await_step() const {
     const auto patience = target_.wait.count() > 0 ? target_.wait : PolicyTarget::usual_wait;
     const std::uint64_t written = stamp_of(file_).changed;
     Status status = target_.source.await(&Status::policy_time, written, patience);
+    // Those stages take as long as the SM's settings say, which no default can know.
+    while (patience == PolicyTarget::usual_wait && status.policy_time < written &&
+           status.is_running() && status.stages_left > 0)
+        status = target_.source.await(&Status::policy_time, written, patience);
     if (status.policy_time < written && status.is_running())
         throw RoutingError("the policy is edited, but not in force after {} s; see ibweave status",
                            patience.count());

@@ -56,6 +56,17 @@ void write_rows_of_jobs(Rows row, const StatusReport& report) {
     }
 }
 
+void write_rows_of_faults(Rows row, const Status& status) {
+    constexpr std::size_t most_shown = 3;
+    for (const auto& [time, part, seconds, is_at_trap] :
+         std::span(status.faults).last(std::min(status.faults.size(), most_shown)))
+        row("Fault", fmt::format("at {}, {}; repaired {} in {:.3f} s", clock_time(time), part,
+                                 is_at_trap ? "at the trap" : "by a sweep", seconds));
+    if (status.stages_left > 0)
+        row("Waiting", fmt::format("for packets in flight, with {} stage{} left",
+                                   status.stages_left, status.stages_left == 1 ? "" : "s"));
+}
+
 void write_row_of_gone(Rows row, const Status::Gone& gone, const char* one, const char* several) {
     constexpr std::size_t most_named = 4;
     if (gone.count == 0) return;
@@ -131,6 +142,25 @@ private:
     std::string sm_;
 };
 
+void write_metrics_of_faults(Metrics& metrics, const Status& status) {
+    const std::array totals{std::pair(repairer_name(true), status.repaired_at_trap),
+                            std::pair(repairer_name(false), status.repaired_by_sweep)};
+    metrics.declare("faults_total", "Lost cables and switches, by what repaired them.", "counter");
+    for (const auto& [repairer, total] : totals) metrics.add("repaired_by", repairer, total.count);
+    metrics.declare("fault_repair_seconds_total", "Their times from trap to repair.", "counter");
+    for (const auto& [repairer, total] : totals)
+        metrics.add("repaired_by", repairer, total.seconds);
+    if (!status.faults.empty()) {
+        metrics.declare("last_fault_timestamp_seconds", "When the last fault was repaired.")
+            .add(status.faults.back().time);
+        metrics.declare("fault_repair_seconds", "From trap to repair, for the last faults.");
+        for (std::size_t age = 0; age < status.faults.size(); ++age)
+            metrics.add("age", std::to_string(age), status.faults.rbegin()[age].seconds);
+    }
+    metrics.declare("stages_left", "Stages that wait for packets in flight.")
+        .add(status.stages_left);
+}
+
 void write_metrics_of_work(Metrics& metrics, const Status& status) {
     metrics.declare("changes_total", "Changes of the tables since the start.", "counter")
         .add(status.changes);
@@ -144,6 +174,7 @@ void write_metrics_of_work(Metrics& metrics, const Status& status) {
         metrics.declare("last_change_blanked_entries", "The LFT entries that it blanked.")
             .add(change->blanked);
     }
+    write_metrics_of_faults(metrics, status);
     if (const auto& tables = status.tables) {
         metrics.declare("switches", "Switches that are routed.").add(tables->switches);
         metrics.declare("host_ports", "Host ports that are routed.").add(tables->host_ports);
@@ -256,6 +287,7 @@ void write_status_text(std::ostream& output, const StatusReport& report) {
         row("Change", fmt::format("at {}, for {}", clock_time(change->time), change->cause));
         row("", describe_figures(*change));
     }
+    write_rows_of_faults(row, status);
     write_rows_of_jobs(row, report);
     write_rows_of_parts(row, status);
     for (const auto& [code, text] : status.advice)

@@ -21,6 +21,11 @@ constexpr std::array<std::string_view, 12> state_names{
 constexpr std::array gone_keys{std::pair("gone_leaves", &Status::gone_leaves),
                                std::pair("gone_hosts", &Status::gone_hosts)};
 
+constexpr std::array total_keys{std::pair("repaired_at_trap", &Status::repaired_at_trap),
+                                std::pair("repaired_by_sweep", &Status::repaired_by_sweep)};
+
+constexpr double most_seconds = 1e9;
+
 nlohmann::ordered_json messages_json(const std::vector<Status::Message>& messages) {
     auto list = nlohmann::ordered_json::array();
     for (const auto& [code, text] : messages) list.push_back({{"code", code}, {"text", text}});
@@ -44,8 +49,36 @@ Status::State read_state_name(const JsonValue& value) {
     return static_cast<Status::State>(found - state_names.begin());
 }
 
+void add_faults(const Status& status, nlohmann::ordered_json& object) {
+    for (const auto& [time, part, seconds, is_at_trap] : status.faults)
+        object["faults"].push_back({{"time", time},
+                                    {"part", part},
+                                    {"seconds", seconds},
+                                    {"repaired_by", repairer_name(is_at_trap)}});
+    for (const auto& [key, member] : total_keys) {
+        if (const auto& [count, seconds] = status.*member; count > 0)
+            object[key] = {{"count", count}, {"seconds", seconds}};
+    }
+}
+
+void read_faults(const JsonValue& root, Status& status) {
+    if (const auto faults = root.optional_member("faults")) {
+        for (const JsonValue& item : faults->items())
+            status.faults.push_back({count_in(item, "time"), item.member("part").text(),
+                                     item.member("seconds").number_between(0, most_seconds),
+                                     item.member("repaired_by").text() == repairer_name(true)});
+    }
+    for (const auto& [key, member] : total_keys) {
+        if (const auto total = root.optional_member(key))
+            status.*member = {count_in(*total, "count"),
+                              total->member("seconds").number_between(0, most_seconds)};
+    }
+}
+
 /// These keys are left out while they have nothing to say.
 void add_optional_keys(const Status& status, nlohmann::ordered_json& object) {
+    add_faults(status, object);
+    if (status.stages_left > 0) object["stages_left"] = status.stages_left;
     if (!status.jobs_file.empty()) object["jobs_file"] = status.jobs_file;
     if (!status.lapsed_drains.empty()) object["lapsed_drains"] = status.lapsed_drains;
     for (const auto& [key, member] : gone_keys) {
@@ -55,6 +88,8 @@ void add_optional_keys(const Status& status, nlohmann::ordered_json& object) {
 }
 
 void read_optional_keys(const JsonValue& root, Status& status) {
+    read_faults(root, status);
+    if (root.optional_member("stages_left")) status.stages_left = count_in(root, "stages_left");
     if (const auto file = root.optional_member("jobs_file")) status.jobs_file = file->text();
     if (const auto names = root.optional_member("lapsed_drains"))
         status.lapsed_drains = read_texts(*names);
@@ -165,7 +200,7 @@ Status read_status(std::istream& input, const std::string& file_name) {
                               count_in(*change, "entries"),
                               count_in(*change, "stages"),
                               count_in(*change, "blanked_entries"),
-                              change->member("seconds").number_between(0, 1e9)};
+                              change->member("seconds").number_between(0, most_seconds)};
         if (change->optional_member("trees_cut"))
             status.last_change->trees_cut = count_in(*change, "trees_cut");
     }

@@ -37,6 +37,16 @@ struct Status {
         double seconds = 0;
         std::uint64_t trees_cut = 0;  ///< Multicast trees that lost a branch for a moment.
     };
+    struct Fault {
+        std::uint64_t time = 0;  ///< Of its repair.
+        std::string part;
+        double seconds = 0;       ///< From its trap until the hosts' traffic had new routes.
+        bool is_at_trap = false;  ///< Or else a sweep has repaired it.
+    };
+    struct FaultTotal {
+        std::uint64_t count = 0;
+        double seconds = 0;
+    };
     struct Tables {
         std::string engine;
         std::uint64_t switches = 0;
@@ -87,6 +97,10 @@ struct Status {
     std::uint64_t jobs_time = 0;    ///< Likewise, of the jobs file whose routes are in force.
     std::uint64_t changes = 0;
     std::optional<Change> last_change;
+    std::uint64_t stages_left = 0;  ///< Of a change that waits for the packets in flight.
+    std::vector<Fault> faults;      ///< The last few.
+    FaultTotal repaired_at_trap;
+    FaultTotal repaired_by_sweep;
     std::optional<Tables> tables;
     std::vector<Drain> drains;
     std::vector<std::string> lapsed_drains;  ///< In the policy, but ended by another master.
@@ -105,6 +119,11 @@ struct Status {
 
 /// The spelling in JSON.
 std::string_view to_string(Status::State state);
+
+/// "trap" or "sweep": the spelling in JSON and in the metrics.
+constexpr const char* repairer_name(bool is_at_trap) {
+    return is_at_trap ? "trap" : "sweep";
+}
 
 nlohmann::ordered_json drain_json(const Status::Drain& drain);
 nlohmann::ordered_json status_json(const Status& status);

@@ -39,19 +39,27 @@ GroupPolicy::GroupPolicy(std::vector<GroupRule> rules, const Fabric& fabric, con
     }
 }
 
-/// Any member may send, and OpenSM does not report a change of join state. So unless the policy
-/// names the senders, every member both sends and receives.
+std::vector<GroupRule>::const_iterator GroupPolicy::rule_for(const Mgid& mgid) const {
+    return std::ranges::find_if(rules_, [&](const GroupRule& rule) { return rule.matches(mgid); });
+}
+
+/// Any member may send, whatever its join state, unless the policy names the senders.
+bool GroupPolicy::lets_all_send(const Mgid& mgid) const {
+    const auto rule = rule_for(mgid);
+    return rule == rules_.end() || senders_[rule - rules_.begin()].empty();
+}
+
 Group GroupPolicy::group_for(Lid lid, std::span<const SaGroup> groups,
                              const std::function<Lid(const Mgid&)>& mlid_of) const {
     Group whole{.lid = lid, .weight = 0};
     std::vector<bool> sends(endpoint_count_);
     std::vector<bool> receives(endpoint_count_);
     for (const SaGroup& group : groups) {
-        const auto rule = std::ranges::find_if(
-            rules_, [&](const GroupRule& each) { return each.matches(group.mgid); });
-        const auto* named = rule != rules_.end() ? &senders_[rule - rules_.begin()] : nullptr;
-        const bool anyone_sends = named == nullptr || named->empty();
-        for (const EndpointIndex port : anyone_sends ? group.members : *named) sends[port] = true;
+        const auto rule = rule_for(group.mgid);
+        const bool anyone_sends = lets_all_send(group.mgid);
+        for (const EndpointIndex port :
+             anyone_sends ? group.members : senders_[rule - rules_.begin()])
+            sends[port] = true;
         for (const EndpointIndex port : anyone_sends ? group.members : group.listeners)
             receives[port] = true;
         whole.weight = std::max(whole.weight, rule != rules_.end() ? rule->weight : 1);

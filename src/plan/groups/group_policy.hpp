@@ -31,7 +31,11 @@ public:
     Group group_for(Lid lid, std::span<const SaGroup> groups,
                     const std::function<Lid(const Mgid&)>& mlid_of) const;
 
+    /// Whether each member of that group both sends and receives.
+    bool lets_all_send(const Mgid& mgid) const;
+
 private:
+    std::vector<GroupRule>::const_iterator rule_for(const Mgid& mgid) const;
     Lid partner_of(const Mgid& mgid, const std::function<Lid(const Mgid&)>& mlid_of) const;
 
     std::vector<GroupRule> rules_;

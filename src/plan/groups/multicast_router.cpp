@@ -8,6 +8,7 @@
 #include "support/disjoint_sets.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
+#include "verify/multicast_check.hpp"
 
 namespace ibweave {
 
@@ -111,6 +112,15 @@ const MulticastRouter::RoutedTree& MulticastRouter::renew(const Group& group,
     RoutedTree renewed = regrown ? std::move(*regrown) : RoutedTree{build(group), group.weight};
     renewed.sl = group.sl;
     return keep(group.lid, std::move(renewed));
+}
+
+bool MulticastRouter::set_member(Lid lid, SwitchPort port, bool is_member) {
+    const auto routed = routed_.find(lid);
+    if (routed == routed_.end() || !routed->second.proven ||
+        !is_beside_a_member(planner_.fabric(), routed->second.tree, port))
+        return false;
+    set_sorted(routed->second.tree, port, is_member);
+    return true;
 }
 
 bool MulticastRouter::adopt(const Group& group, MulticastTree tree) {

@@ -63,6 +63,10 @@ public:
     /// there is no sound tree; the group then has none.
     const MulticastTree& route(const Group& group);
 
+    /// The same for one member of a group in which all send and receive, at a cost that does not
+    /// grow with the group. False, with nothing changed, if a cable might have to change too.
+    bool set_member(Lid lid, SwitchPort port, bool is_member);
+
     /// Puts `tree` in the place of the MLID's own, if the verifier passes it beside all others.
     bool adopt(const Group& group, MulticastTree tree);
 

@@ -2,6 +2,7 @@
 
 #include "drain/sick_branches.hpp"
 #include "support/stopwatch.hpp"
+#include "verify/multicast_check.hpp"
 
 namespace ibweave {
 
@@ -65,18 +66,67 @@ std::vector<RoutedGroup> TreeTable::fit(std::span<const Group> groups,
 }
 
 const MulticastTree& TreeTable::route(Lid lid, const GroupTable& table) {
-    const TreeOnSl wanted = wanted_tree(lid, table);
-    return update_.offer(lid, wanted.tree, wanted.sl);
+    catch_up_with(table);
+    const Group group = table.read(lid);
+    const TreeOnSl wanted = wanted_tree(group);
+    const MulticastTree& tree = update_.offer(lid, wanted.tree, wanted.sl);
+    check_service(group);
+    return tree;
 }
 
 void TreeTable::route_unasked(Lid lid, const GroupTable& table) {
+    catch_up_with(table);
+    const Group group = table.read(lid);
     TreeOnSl wanted;
     try {
-        wanted = wanted_tree(lid, table);
+        wanted = wanted_tree(group);
     } catch (const RoutingError& error) {
         log_(Notice::RefusedGroup, fmt::format("refused to route a group: {}", error.what()));
     }
     update_.postpone(lid, std::move(wanted));
+    check_service(group);
+}
+
+void TreeTable::route_all_unasked(const GroupTable& table) {
+    GroupTable rest = table;
+    for (Lid lid = first_multicast_lid; lid <= last_multicast_lid; lid = lid + 1) {
+        if (!table.has(lid)) continue;
+        route_unasked(lid, rest);
+        rest.may_have_lost_groups = false;
+    }
+    for (const Lid lid : std::set(update_.not_offered())) update_.postpone(lid, {});
+}
+
+bool TreeTable::set_member(Lid lid, EndpointIndex member, bool is_member) {
+    const auto port_of = [](const Endpoint& port) {
+        return SwitchPort{port.attached_switch, port.attached_port};
+    };
+    const Endpoint& whole = sweep_.fabric().endpoints()[member];
+    const std::optional<EndpointIndex> usable = usable_.fabric().find_endpoint(whole.guid);
+    const auto installed = update_.installed().find(lid);
+    if (!router_ || !usable || sweep_.scene().read || installed == update_.installed().end() ||
+        !is_beside_a_member(sweep_.fabric(), installed->second.tree, port_of(whole)) ||
+        !router_->set_member(lid, port_of(usable_.fabric().endpoints()[*usable]), is_member))
+        return false;
+    update_.set_member(lid, port_of(whole), is_member);
+    return true;
+}
+
+void TreeTable::check_service(const Group& group) {
+    unserved_.erase(group.lid);
+    if (!update_.is_postponed(group.lid)) return;
+    Faults faults;
+    flood_group(sweep_.fabric(), group, update_.installed().at(group.lid).tree, faults);
+    if (std::ranges::count(faults, FaultKind::MulticastLoss, &Fault::kind) > 0)
+        unserved_.insert(group.lid);
+}
+
+Stage TreeTable::bring_forward(std::span<TransitionGraph> graphs) {
+    Stage stage{.figures = {.after_activation = true}, .mends_trees = true};
+    std::erase_if(unserved_, [&](Lid lid) {
+        return !update_.is_postponed(lid) || update_.bring_forward(lid, graphs, stage);
+    });
+    return stage;
 }
 
 void TreeTable::start_from(const Mfts& read) {
@@ -92,10 +142,14 @@ void TreeTable::start_from(const Mfts& read) {
 MftUpdate::Rest TreeTable::finish() {
     // No group has claimed any of them, so they are gone.
     if (!router_ && start_.installed) start_.inherited.clear();
-    return update_.finish();
+    MftUpdate::Rest rest = update_.finish();
+    if (!std::exchange(unserved_, {}).empty()) {
+        for (Stage& stage : rest.stages) stage.mends_trees = true;
+    }
+    return rest;
 }
 
-TreeOnSl TreeTable::wanted_tree(Lid lid, const GroupTable& table) {
+void TreeTable::catch_up_with(const GroupTable& table) {
     // OpenSM clears a deleted group's MFT entries without calling the engine.
     if (table.may_have_lost_groups) {
         router().drop_unless(table.has);
@@ -111,9 +165,11 @@ TreeOnSl TreeTable::wanted_tree(Lid lid, const GroupTable& table) {
         log_(Notice::Information,
              fmt::format("rebalanced {} groups in {:.3f} s", groups.size(), stopwatch.lap()));
     }
-    const SickBranches branches(usable_, sweep_.scene().read.get(), table.read(lid));
-    const Group& group = branches.usable_group();
-    return {branches.extend(router().route(group)), group.sl};
+}
+
+TreeOnSl TreeTable::wanted_tree(const Group& group) {
+    const SickBranches branches(usable_, sweep_.scene().read.get(), group);
+    return {branches.extend(router().route(branches.usable_group())), group.sl};
 }
 
 Mfts TreeTable::mfts() const {

@@ -38,11 +38,29 @@ public:
     void route_unasked(Lid lid, const GroupTable& table);
     void note_as_cleared(Lid lid) { update_.note_as_cleared(lid); }
 
+    /// The same for every MLID that has a group or a tree.
+    void route_all_unasked(const GroupTable& table);
+
+    /// For when groups were deleted, whose trees the caller clears.
+    void catch_up_with(const GroupTable& table);
+
+    /// A join or a leave that changes the member's own port alone, in a group whose members all
+    /// send and receive. False, with nothing changed, if the group has to be routed.
+    bool set_member(Lid lid, EndpointIndex member, bool is_member);
+
     /// Before any group is routed: the trees grow from those that were `read` from the switches,
     /// where the epoch has others.
     void start_from(const Mfts& read);
 
     bool has_postponed_trees() const { return update_.has_postponed_trees(); }
+    const TreesOnSls& installed() const { return update_.installed(); }
+
+    /// Whether some members miss packets while their tree is postponed.
+    bool has_unserved_members() const { return !unserved_.empty(); }
+
+    /// A stage with those of their trees that fit into all of the `graphs`.
+    Stage bring_forward(std::span<TransitionGraph> graphs);
+
     bool is_rebalance_due() const { return start_.rebalance; }
 
     /// The stages that are left once the LFTs are all in place.
@@ -59,7 +77,8 @@ public:
     MulticastRouter& router();
 
 private:
-    TreeOnSl wanted_tree(Lid lid, const GroupTable& table);
+    TreeOnSl wanted_tree(const Group& group);
+    void check_service(const Group& group);
     std::vector<RoutedGroup> fit(std::span<const Group> groups,
                                  std::span<const RoutedGroup> earlier, MftLimit limit);
 
@@ -70,6 +89,7 @@ private:
     Log log_;
     std::optional<MulticastRouter> router_;  ///< Made when the first group comes.
     MftUpdate update_;
+    std::set<Lid> unserved_;
 };
 
 }  // namespace ibweave

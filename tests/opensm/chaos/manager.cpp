@@ -46,7 +46,7 @@ Manager::Manager(SimulatedSubnet& subnet, const Endpoint& host, const std::strin
                                     home_.path().string(), subnet.scratch().path().string()),
              .extra =
                  "console local\nfsync_high_avail_files FALSE\nsminfo_polling_timeout 100\n"
-                 "polling_retry_number 1",
+                 "polling_retry_number 1\npacket_life_time 11",
              .engine = engine,
              .environment = {"PRELOAD=" IBWEAVE_WIRE_RECORDER, "RECORD_ALL=wire",
                              fmt::format("SIM_HOST=H-{:016x}", number(host.node_guid))},
@@ -90,18 +90,22 @@ bool Manager::is_idle() const {
     return before[0] && before[1] && record() == before;
 }
 
+bool Manager::has_stages_left() const {
+    return occurrences(home_.read("ibweave.status"), "\"stages_left\"") > 0;
+}
+
 void Manager::hold_still() {
     process_->signal(SIGSTOP);
     while (process_->running() && !process_->is_stopped())
         std::this_thread::sleep_for(std::chrono::microseconds(200));
 }
 
-std::vector<WireRecord> Manager::come_to_rest() {
+std::vector<WireRecord> Manager::come_to_rest(Rest rest) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(60);
     const auto recorded = [&] { return std::filesystem::file_size(home_.path() / "wire"); };
     for (resume(); std::chrono::steady_clock::now() < deadline;) {
         const std::uintmax_t size = recorded();
-        if (is_running() && !is_idle()) continue;
+        if (is_running() && (!is_idle() || (rest == Rest::AtTheEnd && has_stages_left()))) continue;
         hold_still();
         if (recorded() == size) {
             std::vector<WireRecord> packets = packets_in(home_.read("wire"));

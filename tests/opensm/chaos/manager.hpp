@@ -12,6 +12,8 @@ namespace ibweave::testing {
 /// packet on the wire is known to lie before or after each change.
 class Manager {
 public:
+    enum class Rest : std::uint8_t { AtTheEnd, AlsoBetweenStages };
+
     Manager(SimulatedSubnet& subnet, const Endpoint& host, const std::string& engine);
 
     const Endpoint& host() const { return host_; }
@@ -28,13 +30,14 @@ public:
 
     /// Lets it run until it has nothing left to do or has died, and holds it still again. Returns
     /// its packets since the last call.
-    std::vector<WireRecord> come_to_rest();
+    std::vector<WireRecord> come_to_rest(Rest rest = Rest::AtTheEnd);
 
     nlohmann::json status() const;
     std::string end_of_log(std::size_t lines) const;
 
 private:
     bool is_idle() const;
+    bool has_stages_left() const;
     void hold_still();
 
     SimulatedSubnet& subnet_;

@@ -92,8 +92,8 @@ void Site::play(std::span<const WireRecord> packets) {
     if (const auto loop = hardware_.play(packets)) throw std::runtime_error(*loop);
 }
 
-void Site::run() {
-    play(master().come_to_rest());
+void Site::run(Manager::Rest rest) {
+    play(master().come_to_rest(rest));
 }
 
 void Site::sweep(const std::string& weight) {

@@ -28,7 +28,7 @@ public:
     std::set<SwitchIndex> working() const;
 
     /// Each of these lets the master come to rest, and judges the stages that it has written.
-    void run();
+    void run(Manager::Rest rest = Manager::Rest::AtTheEnd);
     void sweep(const std::string& weight);
     void restart();
     void fail_over();

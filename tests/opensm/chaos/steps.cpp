@@ -35,7 +35,8 @@ Chaos::Chaos(Site& site, unsigned seed, bool has_sick_switches)
       kinds_{{&Chaos::change_cabling, 14},       {&Chaos::change_two_parts, 4},
              {&Chaos::toggle_drain, 4},          {&Chaos::change_jobs, 2},
              {&Chaos::join_or_leave, 5},         {&Chaos::restart, 1},
-             {&Chaos::kill_among_the_writes, 2}, {&Chaos::take_over, 1}} {
+             {&Chaos::kill_among_the_writes, 2}, {&Chaos::take_over, 1},
+             {&Chaos::act_between_stages, 5}} {
     site.subnet.seed_losses(seed);
     if (!has_sick_switches) return;
     kinds_.insert(kinds_.end(), {{&Chaos::toggle_sickness, 7},
@@ -99,6 +100,15 @@ void Chaos::change_cabling() {
 void Chaos::change_two_parts() {
     change_cabling();
     change_cabling();
+}
+
+void Chaos::act_between_stages() {
+    change_two_parts();
+    site_.run(Manager::Rest::AlsoBetweenStages);
+    tell("and at the first pause");
+    constexpr std::array acts{&Chaos::change_cabling, &Chaos::change_cabling, &Chaos::join_or_leave,
+                              &Chaos::join_or_leave,  &Chaos::change_jobs,    &Chaos::restart};
+    (this->*any_of(acts))();
 }
 
 void Chaos::toggle_cable() {

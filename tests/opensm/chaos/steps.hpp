@@ -30,6 +30,7 @@ private:
 
     void change_cabling();
     void change_two_parts();
+    void act_between_stages();
     void toggle_cable();
     void toggle_host();
     void toggle_switch();

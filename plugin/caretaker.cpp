@@ -1,0 +1,211 @@
+// What happens between sweeps.
+//
+// Idea. A fault is repaired from the epoch alone: its fabric without the cables that the switches
+// call dead. That is planned, proven and committed like any sweep, so the sweep that follows has
+// nothing left to change. A cable that is found dead amid the writes stops them, and the next
+// repair starts from what the switches hold.
+//
+// Invariant. The sweeper and the caretaker never work at the same time. Wherever either stops, the
+// switches hold a proven stage, and the records say which.
+
+#include "plugin/caretaker.hpp"
+
+#include "plugin/join_service.hpp"
+#include "plugin/scout.hpp"
+#include "plugin/trap_repair.hpp"
+
+namespace ibweave {
+
+Caretaker::Caretaker(LiveSubnet& live)
+    : live_(live),
+      wire_(live.opensm),
+      thread_([this] { return do_round(); }),
+      trap_watch_(live.opensm, [this] { thread_.wake(); }),
+      join_watch_(live.opensm, [this] { thread_.wake(); }) {}
+
+void Caretaker::catch_up() {
+    join_watch_.step_aside();
+    thread_.catch_up();
+}
+
+void Caretaker::relieve() {
+    join_watch_.step_aside();
+    if (thread_.take_over()) return;
+    const ReleasedLock released(live_.opensm);
+    thread_.await_end_of_round();
+}
+
+void Caretaker::resume(Sweep sweep) {
+    if (sweep == Sweep::IsOver) {
+        owes_tops_ = true;
+        if (live_.is_in_force) join_watch_.step_in();
+        thread_.wake();
+    }
+    thread_.hand_back();
+}
+
+std::optional<Pacer::Time> Caretaker::first_open_trap() {
+    traps_.add(trap_watch_.take());
+    return live_.unmended_since ? live_.unmended_since : traps_.first;
+}
+
+std::optional<Pacer::Time> Caretaker::do_round() noexcept {
+    const ExclusiveLock lock(live_.opensm);
+    try {
+        if (may_act()) look_after_the_subnet();
+    } catch (const std::exception& error) {
+        leave_to_a_sweep(error.what());
+    }
+    if (may_act()) {
+        join_watch_.rest();
+        return live_.next_stage_due;
+    }
+    join_watch_.step_aside();
+    messenger_.reset();
+    try {
+        pass_traps_on();
+        leave_joins_to_opensm(live_, join_watch_.take());
+    } catch (const std::bad_alloc&) {
+        // The next sweep serves the joins.
+    }
+    return std::nullopt;
+}
+
+/// OpenSM says that it comes out of standby until it has swept, and another SM may have routed.
+bool Caretaker::may_act() const {
+    const osm_subn_t& subnet = live_.opensm.subn;
+    return live_.is_in_force && is_master(live_.opensm) && subnet.coming_out_of_standby == 0;
+}
+
+Messenger& Caretaker::messenger() {
+    if (!messenger_ || &messenger_->sweep() != &rollout().sweep())
+        messenger_.emplace(live_.opensm, wire_, live_.courier.records, rollout().shared_sweep());
+    return *messenger_;
+}
+
+void Caretaker::pass_traps_on() {
+    live_.unmended_since = first_open_trap();
+    traps_ = {};
+}
+
+void Caretaker::look_after_the_subnet() {
+    do {
+        answer_traps();
+        if (!has_found_a_fault()) serve_joins();
+        if (!has_found_a_fault() && live_.next_stage_due) go_on_with_stages();
+    } while (!traps_.issuers.empty() || has_found_a_fault());
+}
+
+void Caretaker::answer_traps() {
+    if (!live_.options.trap_repair || live_.opensm.subn.sweeping_enabled == 0) {
+        pass_traps_on();
+        is_repairing_ = has_found_a_fault();
+        if (is_repairing_) throw Error("repairs at the trap are turned off");
+        return;
+    }
+    traps_.add(trap_watch_.take());
+    if (traps_.issuers.empty() && !has_found_a_fault()) return;
+    const DirectWire::RightOfWay right_of_way(wire_);
+    // What a second look finds was behind the last trap.
+    if (traps_.first || has_found_a_fault())
+        last_trap_ = traps_.first.value_or(std::chrono::steady_clock::now());
+    live_.unmended_since = live_.unmended_since.value_or(last_trap_);
+    is_repairing_ = true;
+    Findings findings = scout(messenger(), traps_.issuers);
+    traps_ = {std::move(findings.put_off)};
+    if (has_found_a_fault()) repair();
+    if (!findings.failure.empty()) throw Error("{}", findings.failure);
+    is_repairing_ = has_found_a_fault();
+    if (!is_repairing_) live_.unmended_since.reset();
+}
+
+void Caretaker::repair() {
+    osm_subn_t& subnet = live_.opensm.subn;
+    live_.observer.note_dead(messenger().sweep().fabric(), messenger().dead_links());
+    // OpenSM may have ignored the trap as one too many.
+    if (subnet.opt.sweep_on_trap != 0) signal_discovery(live_.opensm);
+    if (!live_.observer.is_epoch_confirmed) {
+        const std::size_t known = messenger().dead_links().size();
+        DirectWriter reader(live_, messenger(), rollout());
+        if (!reader.read_back()) {
+            if (messenger().dead_links().size() == known) throw Error("{}", reader.failure());
+            return;
+        }
+    }
+    Rollout& repair = commit_repair(live_, std::set(messenger().dead_links()));
+    live_.observer.name_the_sick();
+    DirectWriter writer(live_, messenger(), repair);
+    if (!check(repair.advance(writer, NewLinks::Waiting) || writer.due, writer)) return;
+    if (live_.has_multicast)
+        repair.trees().route_all_unasked(live_.trees.groups_in(repair.sweep()));
+    const bool is_whole = advance(writer);
+    if (!is_whole && !writer.due) return;
+    const double seconds = live_.supervisor.note_repair(live_.unmended_since.value(), true);
+    live_.log(Notice::Information, fmt::format("repaired at the trap, in {:.3f} s", seconds));
+    is_whole ? live_.conclude(repair) : live_.put_off(repair, *writer.due);
+}
+
+void Caretaker::serve_joins() {
+    const std::vector<MemberRequest> requests = join_watch_.take();
+    if (!live_.has_multicast) return;
+    DirectWriter writer(live_, messenger(), rollout());
+    if (std::exchange(owes_tops_, false) && !check(writer.raise_tops(), writer)) return;
+    if (requests.empty() && !has_mlids_to_route(live_.opensm.sm)) return;
+    // A stage that has whole trees would undo the joins.
+    if (std::ranges::any_of(rollout().stages_left(),
+                            [](const Stage& stage) { return !stage.trees.empty(); })) {
+        writer.is_in_a_hurry = true;
+        if (!advance(writer)) return;
+        live_.conclude(rollout());
+    }
+    if (!check(writer.write_mfts(route_joins(live_, rollout(), requests)), writer)) return;
+    osm_dump_mcast_routes(&live_.opensm);
+    if (!live_.next_stage_due && rollout().trees().has_postponed_trees()) live_.ask_for_reroute();
+}
+
+void Caretaker::go_on_with_stages() {
+    if (std::chrono::steady_clock::now() < live_.next_stage_due &&
+        !rollout().trees().has_unserved_members())
+        return;
+    DirectWriter writer(live_, messenger(), rollout());
+    if (advance(writer))
+        live_.conclude(rollout());
+    else if (writer.due)
+        live_.put_off(rollout(), *writer.due);
+}
+
+/// True once all stages are written.
+bool Caretaker::advance(DirectWriter& writer) {
+    writer.due.reset();
+    rollout().bring_trees_forward();
+    const bool is_whole = rollout().advance(writer, NewLinks::Active);
+    if (check(is_whole || writer.due, writer)) osm_dump_mcast_routes(&live_.opensm);
+    return is_whole;
+}
+
+/// A write that has failed for a dead cable is made good by the next repair.
+bool Caretaker::check(bool is_confirmed, const DirectWriter& writer) {
+    if (is_confirmed) return true;
+    live_.has_doubts = true;
+    live_.observer.is_epoch_confirmed = false;
+    if (!has_found_a_fault()) throw Error("{}", writer.failure());
+    return false;
+}
+
+void Caretaker::leave_to_a_sweep(const char* cause) noexcept {
+    live_.is_in_force = false;
+    live_.next_stage_due.reset();
+    live_.observer.is_epoch_confirmed = false;
+    const bool is_a_fault = std::exchange(is_repairing_, false);
+    if (!is_master(live_.opensm)) return;
+    is_a_fault ? signal_discovery(live_.opensm) : signal_reroute(live_.opensm);
+    try {
+        live_.log(Notice::LeftToTheSweep, fmt::format("{} is left to a sweep: {}",
+                                                      is_a_fault ? "a fault" : "a change", cause));
+        if (!rollout().stages_left().empty()) live_.supervisor.give_up(Status::State::Unfinished);
+    } catch (const std::exception&) {
+        // Memory has run out, and the sweep will say so.
+    }
+}
+
+}  // namespace ibweave

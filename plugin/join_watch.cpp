@@ -1,0 +1,83 @@
+// How OpenSM is kept from its own step for a join.
+//
+// Idea. The SA signals the sweeping thread, which then does nothing if `disable_multicast` is set.
+// So that option is set from a request until it is served, and a signal that is left is dropped.
+// Only the ClassPortInfo shows the option, and a query for that has it cleared first.
+//
+// Invariant. The option is the site's own in each sweep and in each answer of the SA. If OpenSM's
+// step runs all the same, it costs only its writes.
+
+#include "plugin/join_watch.hpp"
+
+#include <bit>
+
+namespace ibweave {
+
+JoinWatch::JoinWatch(osm_opensm_t& opensm, std::function<void()> wake)
+    : opensm_(opensm), wake_(std::move(wake)) {
+    interceptions_.emplace_back(opensm.disp, opensm.sa.cpi_disp_h,
+                                std::bind_front(&JoinWatch::handle_class_query, this));
+    const bool has_own_thread = opensm.sa_set_disp_initialized != 0;
+    interceptions_.emplace_back(has_own_thread ? opensm.sa_set_disp : opensm.disp,
+                                has_own_thread ? opensm.sa.mcmr_set_disp_h : opensm.sa.mcmr_disp_h,
+                                std::bind_front(&JoinWatch::handle_request, this));
+}
+
+std::vector<MemberRequest> JoinWatch::take() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(requests_, {});
+}
+
+void JoinWatch::step_in() {
+    const std::scoped_lock lock(mutex_);
+    if (!is_in_ && opensm_.subn.opt.disable_multicast != 0) return;
+    is_in_ = true;
+    drop_opensms_signal();
+}
+
+void JoinWatch::step_aside() {
+    const std::scoped_lock lock(mutex_);
+    is_in_ = false;
+    if (std::exchange(is_multicast_disabled_, false)) opensm_.subn.opt.disable_multicast = FALSE;
+}
+
+void JoinWatch::rest() {
+    const std::scoped_lock lock(mutex_);
+    if (!is_in_ || is_handling_) return;
+    drop_opensms_signal();
+    if (std::exchange(is_multicast_disabled_, false)) opensm_.subn.opt.disable_multicast = FALSE;
+}
+
+void JoinWatch::handle_request(osm_madw_t& mad, const Interception& next) {
+    const ib_sa_mad_t& query = *osm_madw_get_sa_mad_ptr(&mad);
+    if (query.method != IB_MAD_METHOD_SET && query.method != IB_MAD_METHOD_DELETE)
+        return next.pass_on(mad);
+    const auto& record = *static_cast<const ib_member_rec_t*>(ib_sa_mad_get_payload_ptr(&query));
+    const MemberRequest request{std::bit_cast<Mgid>(record.mgid.raw),
+                                Guid{cl_ntoh64(record.port_gid.unicast.interface_id)}};
+    const std::scoped_lock alone(handlers_mutex_);
+    std::unique_lock lock(mutex_);
+    is_handling_ = true;
+    if (is_in_ && !std::exchange(is_multicast_disabled_, true))
+        opensm_.subn.opt.disable_multicast = TRUE;
+    lock.unlock();
+    next.pass_on(mad);
+    lock.lock();
+    is_handling_ = false;
+    requests_.push_back(request);
+    lock.unlock();
+    wake_();
+}
+
+void JoinWatch::handle_class_query(osm_madw_t& mad, const Interception& next) {
+    const std::scoped_lock alone(handlers_mutex_);
+    rest();
+    next.pass_on(mad);
+}
+
+void JoinWatch::drop_opensms_signal() {
+    const SpinLock lock = hold(opensm_.sm.signal_lock);
+    opensm_.sm.signal_mask &= ~(1U << OSM_SIGNAL_IDLE_TIME_PROCESS_REQUEST);
+}
+
+}  // namespace ibweave

@@ -1,0 +1,93 @@
+#include "plugin/live_trees.hpp"
+
+#include <bit>
+
+#include "plugin/live_fabric.hpp"
+#include "plugin/live_groups.hpp"
+#include "plugin/mft_blocks.hpp"
+
+namespace ibweave {
+
+LiveTrees::LiveTrees(osm_opensm_t& opensm, Supervisor& supervisor, Courier& courier)
+    : guard(opensm, courier),
+      kept(opensm, supervisor.log()),
+      opensm_(opensm),
+      supervisor_(supervisor),
+      records_(courier.records) {}
+
+void LiveTrees::forget_rollout() {
+    policy_.reset();
+    guard.forget();
+}
+
+const GroupPolicy& LiveTrees::policy_in(const Sweep& sweep) {
+    if (!policy_)
+        policy_.emplace(supervisor_.policy().rules, sweep.fabric(), sweep.lids(),
+                        supervisor_.log());
+    return *policy_;
+}
+
+GroupTable LiveTrees::groups_in(const Sweep& sweep) {
+    return kept.members().added_to(live_groups(opensm_.subn, sweep.fabric(), policy_in(sweep)),
+                                   sweep.fabric());
+}
+
+bool LiveTrees::route(Rollout& rollout, Lid lid, Occasion occasion) {
+    const Sweep& sweep = rollout.sweep();
+    // In a sweep OpenSM asks for all groups under one hold of its lock, so none is deleted
+    // meanwhile.
+    const bool may_have_lost_groups = occasion == Occasion::Join || !policy_;
+    GroupTable groups = groups_in(sweep);
+    groups.may_have_lost_groups = may_have_lost_groups;
+    const MulticastTree& tree = rollout.trees().route(lid, groups);
+    const std::optional<MulticastTree> in_the_way =
+        occasion == Occasion::Join ? guard.tree_in_the_way(sweep.fabric(), lid, tree)
+                                   : std::nullopt;
+    install_tree(opensm_.subn, records_, sweep.fabric(), lid, in_the_way ? *in_the_way : tree);
+    guard.note_installed(lid, tree);
+    osm_log(&opensm_.log, OSM_LOG_VERBOSE, "ibweave: group %#06x routed, verified\n", number(lid));
+    return !in_the_way;
+}
+
+void LiveTrees::install(const Fabric& fabric, const Mfts& trees) {
+    if (!trees.empty()) make_room_for(opensm_.subn, trees.rbegin()->first);
+    for (const auto& [lid, tree] : trees) {
+        clear_tree(opensm_.subn, lid);
+        try {
+            install_tree(opensm_.subn, records_, fabric, lid, tree);
+        } catch (const RoutingError& error) {
+            supervisor_.log()(Notice::RefusedGroup,
+                              fmt::format("refused to route a group: {}", error.what()));
+        }
+    }
+}
+
+const osm_mgrp_t* LiveTrees::find_group(const Mgid& mgid) const {
+    auto gid = std::bit_cast<ib_gid_t>(mgid);
+    return osm_get_mgrp_by_mgid(&opensm_.subn, &gid);
+}
+
+std::optional<SwitchIndex> LiveTrees::graft_port(Rollout& rollout, const osm_mgrp_t& group,
+                                                 Guid port) {
+    const Sweep& sweep = rollout.sweep();
+    const Lid lid{cl_ntoh16(group.mlid)};
+    const osm_port_t* live = osm_get_port_by_alias_guid(&opensm_.subn, cl_hton64(number(port)));
+    const auto member =
+        live != nullptr ? sweep.fabric().find_endpoint(Guid{cl_ntoh64(live->guid)}) : std::nullopt;
+    if (!member || kept.members().has(lid) ||
+        cl_qlist_count(&osm_get_mbox_by_mlid(&opensm_.subn, group.mlid)->mgrp_list) > 1 ||
+        !policy_in(sweep).lets_all_send(std::bit_cast<Mgid>(group.mcmember_rec.mgid.raw)))
+        return std::nullopt;
+    const Endpoint& endpoint = sweep.fabric().endpoints()[*member];
+    osm_switch_t* leaf =
+        find_live_switch(opensm_.subn, sweep.fabric().switches()[endpoint.attached_switch].guid);
+    const bool is_member = osm_mgrp_get_mcm_port(&group, live->guid) != nullptr;
+    if (leaf == nullptr || mft_entry_of(lid) >= leaf->mcast_tbl.mft_depth ||
+        !rollout.trees().set_member(lid, *member, is_member))
+        return std::nullopt;
+    set_port_in_mask(*leaf, lid, endpoint.attached_port, is_member);
+    guard.note_member(lid, {endpoint.attached_switch, endpoint.attached_port}, is_member);
+    return endpoint.attached_switch;
+}
+
+}  // namespace ibweave

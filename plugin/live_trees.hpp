@@ -1,0 +1,50 @@
+#pragma once
+
+#include "control/supervisor.hpp"
+#include "plan/groups/group_policy.hpp"
+#include "plugin/join_guard.hpp"
+#include "plugin/join_watch.hpp"
+#include "plugin/kept_trees.hpp"
+
+namespace ibweave {
+
+/// Takes the SA's groups to the rollout's trees, and those into OpenSM's copy of the MFTs. All
+/// members need OpenSM's lock.
+class LiveTrees {
+public:
+    /// The arguments must outlive it.
+    LiveTrees(osm_opensm_t& opensm, Supervisor& supervisor, Courier& courier);
+
+    /// After each commit.
+    void forget_rollout();
+
+    GroupTable groups_in(const Sweep& sweep);
+
+    enum class Occasion : std::uint8_t { Sweep, Join };
+
+    /// OpenSM's copy of the MLID must be clear. False if the switches hold masks that the tree is
+    /// not proven beside, which then stay.
+    bool route(Rollout& rollout, Lid lid, Occasion occasion);
+
+    /// Puts the trees of a stage in the place of their MLIDs' masks.
+    void install(const Fabric& fabric, const Mfts& trees);
+
+    /// Null if the SA has no such group.
+    const osm_mgrp_t* find_group(const Mgid& mgid) const;
+
+    /// Serves a request that changes no more than the member's own port, and returns its switch.
+    std::optional<SwitchIndex> graft_port(Rollout& rollout, const osm_mgrp_t& group, Guid port);
+
+    JoinGuard guard;
+    KeptTrees kept;
+
+private:
+    const GroupPolicy& policy_in(const Sweep& sweep);
+
+    osm_opensm_t& opensm_;
+    Supervisor& supervisor_;
+    SwitchRecords& records_;
+    std::optional<GroupPolicy> policy_;  ///< For the fabric of the last commit.
+};
+
+}  // namespace ibweave
