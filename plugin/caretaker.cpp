@@ -10,7 +10,6 @@
 
 #include "plugin/caretaker.hpp"
 
-#include "plugin/join_service.hpp"
 #include "plugin/scout.hpp"
 #include "plugin/trap_repair.hpp"
 
@@ -19,6 +18,7 @@ namespace ibweave {
 Caretaker::Caretaker(LiveSubnet& live)
     : live_(live),
       wire_(live.opensm),
+      joins_(live),
       thread_([this] { return do_round(); }),
       trap_watch_(live.opensm, [this] { thread_.wake(); }),
       join_watch_(live.opensm, [this] { thread_.wake(); }) {}
@@ -28,9 +28,10 @@ void Caretaker::catch_up() {
     thread_.catch_up();
 }
 
-void Caretaker::relieve() {
+void Caretaker::relieve(const std::function<void()>& before_waiting) {
     join_watch_.step_aside();
     if (thread_.take_over()) return;
+    if (before_waiting) before_waiting();
     const ReleasedLock released(live_.opensm);
     thread_.await_end_of_round();
 }
@@ -51,11 +52,13 @@ std::optional<Pacer::Time> Caretaker::first_open_trap() {
 
 std::optional<Pacer::Time> Caretaker::do_round() noexcept {
     const ExclusiveLock lock(live_.opensm);
+    is_working_ = true;
     try {
         if (may_act()) look_after_the_subnet();
     } catch (const std::exception& error) {
         leave_to_a_sweep(error.what());
     }
+    is_working_ = false;
     if (may_act()) {
         join_watch_.rest();
         return live_.next_stage_due;
@@ -64,7 +67,7 @@ std::optional<Pacer::Time> Caretaker::do_round() noexcept {
     messenger_.reset();
     try {
         pass_traps_on();
-        leave_joins_to_opensm(live_, join_watch_.take());
+        joins_.leave_to_opensm(join_watch_.take());
     } catch (const std::bad_alloc&) {
         // The next sweep serves the joins.
     }
@@ -74,7 +77,8 @@ std::optional<Pacer::Time> Caretaker::do_round() noexcept {
 /// OpenSM says that it comes out of standby until it has swept, and another SM may have routed.
 bool Caretaker::may_act() const {
     const osm_subn_t& subnet = live_.opensm.subn;
-    return live_.is_in_force && is_master(live_.opensm) && subnet.coming_out_of_standby == 0;
+    return live_.is_in_force && is_master(live_.opensm) && subnet.coming_out_of_standby == 0 &&
+           live_.opensm.routing_engine_used == live_.engine;
 }
 
 Messenger& Caretaker::messenger() {
@@ -92,7 +96,9 @@ void Caretaker::look_after_the_subnet() {
     do {
         answer_traps();
         if (!has_found_a_fault()) serve_joins();
-        if (!has_found_a_fault() && live_.next_stage_due) go_on_with_stages();
+        if (has_found_a_fault() || !live_.next_stage_due) continue;
+        go_on_with_stages();
+        if (!has_found_a_fault() && !live_.next_stage_due) serve_joins();
     } while (!traps_.issuers.empty() || has_found_a_fault());
 }
 
@@ -140,25 +146,24 @@ void Caretaker::repair() {
         repair.trees().route_all_unasked(live_.trees.groups_in(repair.sweep()));
     const bool is_whole = advance(writer);
     if (!is_whole && !writer.due) return;
-    const double seconds = live_.supervisor.note_repair(live_.unmended_since.value(), true);
-    live_.log(Notice::Information, fmt::format("repaired at the trap, in {:.3f} s", seconds));
+    live_.open_repair(live_.unmended_since.value(), true);
     is_whole ? live_.conclude(repair) : live_.put_off(repair, *writer.due);
 }
 
+/// While a stage waits that has whole trees, no other change of cables is proven beside it.
 void Caretaker::serve_joins() {
     const std::vector<MemberRequest> requests = join_watch_.take();
     if (!live_.has_multicast) return;
     DirectWriter writer(live_, messenger(), rollout());
     if (std::exchange(owes_tops_, false) && !check(writer.raise_tops(), writer)) return;
-    if (requests.empty() && !has_mlids_to_route(live_.opensm.sm)) return;
-    // A stage that has whole trees would undo the joins.
-    if (std::ranges::any_of(rollout().stages_left(),
-                            [](const Stage& stage) { return !stage.trees.empty(); })) {
+    DirectWriter::MftBlocks blocks = joins_.graft_ports(rollout(), requests);
+    if (rollout().has_trees_in_stages_left() && joins_.has_newcomers()) {
         writer.is_in_a_hurry = true;
         if (!advance(writer)) return;
         live_.conclude(rollout());
     }
-    if (!check(writer.write_mfts(route_joins(live_, rollout(), requests)), writer)) return;
+    if (!rollout().has_trees_in_stages_left()) blocks.merge(joins_.route_groups(rollout()));
+    if (blocks.empty() || !check(writer.write_mfts(blocks), writer)) return;
     osm_dump_mcast_routes(&live_.opensm);
     if (!live_.next_stage_due && rollout().trees().has_postponed_trees()) live_.ask_for_reroute();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugin/direct_writer.hpp"
+#include "plugin/join_service.hpp"
 #include "plugin/trap_watch.hpp"
 #include "support/shift_thread.hpp"
 
@@ -22,13 +22,15 @@ public:
     void catch_up();
 
     /// The caller takes the subnet over. With OpenSM's lock, which it gives up if it has to wait.
-    void relieve();
+    void relieve(const std::function<void()>& before_waiting = {});
 
     /// A sweep has ended, or has given up, or goes on without a hook of ours for a while.
     enum class Sweep : std::uint8_t { IsOver, GoesOn };
     void resume(Sweep sweep);
 
-    bool is_working() const { return thread_.is_working(); }
+    /// Whether it is amid some work, and has given up OpenSM's lock only to wait. It needs the
+    /// lock.
+    bool is_working() const { return is_working_; }
 
     /// When the first link trap came that no repair has answered. It needs the lock.
     std::optional<Pacer::Time> first_open_trap();
@@ -52,10 +54,12 @@ private:
 
     LiveSubnet& live_;
     DirectWire wire_;
+    JoinService joins_;
     std::optional<Messenger> messenger_;
     TrapWatch::Traps traps_;
     Pacer::Time last_trap_;
     bool owes_tops_ = false;
+    bool is_working_ = false;
     bool is_repairing_ = false;
     ShiftThread thread_;
 

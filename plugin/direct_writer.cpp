@@ -35,6 +35,7 @@ bool DirectWriter::write_lfts(const Stage& stage) {
         std::vector<Errand> errands;
         for (const auto& [at, block, entries] : wave) {
             const osm_switch_t* live = switch_that_takes(Attribute::Lft, at);
+            if (live == nullptr && !was_sick(at)) return fail_for(at);
             // A LID beyond a switch's table is blank in every stage.
             if (live == nullptr || block * lft_block_size >= live->lft_size) continue;
             const BlockId id{Attribute::Lft, block};
@@ -51,12 +52,16 @@ bool DirectWriter::write_lfts(const Stage& stage) {
 
 bool DirectWriter::write_mfts(const MftBlocks& blocks) {
     // Its writes have older masks, and would land after these.
-    is_opensm_writing_ = has_mft_writes_queued(live_.opensm);
-    if (is_opensm_writing_) return false;
+    if (has_mft_writes_queued(live_.opensm)) {
+        failure_ = "OpenSM is writing the MFTs itself";
+        return false;
+    }
+    SwitchIndex lost = no_index;
     std::vector<Errand> errands;
     std::vector<SwitchIndex> written;
     const auto add = [&](SwitchIndex at, unsigned block) {
         osm_switch_t* live = switch_that_takes(Attribute::Mft, at);
+        if (live == nullptr && !was_sick(at)) lost = at;
         Smps writes;
         if (live != nullptr) write_mft_block(*live, live_.courier.record_of(*live), block, writes);
         for (const Smp& write : writes) errands.push_back({at, write.id, write.content});
@@ -67,9 +72,10 @@ bool DirectWriter::write_mfts(const MftBlocks& blocks) {
         for (SwitchIndex at = 0; owner == no_index && at < fabric_.switch_count(); ++at)
             add(at, block);
     }
+    if (lost != no_index) return fail_for(lost);
     sort_and_drop_repeats(written);
     if (messenger_.deliver(errands)) return raise_tops(written);
-    // An answer to another block's write must not be taken for the whole.
+    // The next sweep has to see to those too that were not sent.
     for (const Errand& errand : errands)
         live_.courier.records[fabric_.switches()[errand.to].guid].note_sent(errand.id,
                                                                             *errand.content);
@@ -84,15 +90,20 @@ bool DirectWriter::raise_tops(std::span<const SwitchIndex> switches) {
     std::vector<Errand> errands;
     for (const SwitchIndex at : switches) {
         const osm_switch_t* live = switch_that_takes(Attribute::Mft, at);
-        if (const auto info =
-                live != nullptr ? with_due_mft_top(live_.opensm.subn, *live) : std::nullopt)
-            errands.push_back({at, {Attribute::SwitchInfo}, info});
+        if (live == nullptr) continue;
+        const std::optional<Block> info = with_due_mft_top(live_.opensm.subn, *live);
+        bool& has_refused = live_.courier.record_of(*live).has_refused_mft_top;
+        has_refused &= info.has_value();
+        if (info && !has_refused) errands.push_back({at, {Attribute::SwitchInfo}, info});
     }
     const Messenger::Answers answers = messenger_.send(errands);
     for (std::size_t index = 0; index < errands.size(); ++index) {
-        if (!answers[index]) return false;
-        if (osm_switch_t* live = switch_that_takes(Attribute::Mft, errands[index].to))
-            note_mft_top(*live, *answers[index]);
+        osm_switch_t* live = switch_that_takes(Attribute::Mft, errands[index].to);
+        if (live != nullptr && answers[index]) note_mft_top(*live, *answers[index]);
+        if (answers[index]) continue;
+        if (live != nullptr && messenger_.dead_links().empty())
+            live_.courier.record_of(*live).has_refused_mft_top = true;
+        return false;
     }
     return true;
 }
@@ -111,7 +122,18 @@ bool DirectWriter::read_back() {
 }
 
 std::string DirectWriter::failure() const {
-    return is_opensm_writing_ ? "OpenSM is writing the MFTs itself" : messenger_.failure();
+    return failure_.empty() ? messenger_.failure() : failure_;
+}
+
+bool DirectWriter::was_sick(SwitchIndex at) const {
+    const ReadTables* read = rollout_.sweep().scene().read.get();
+    return read != nullptr && find_sick(read->sick, at) != nullptr;
+}
+
+/// A discovery has found it sick or silent since the stages were proven.
+bool DirectWriter::fail_for(SwitchIndex at) {
+    failure_ = fmt::format("switch {} no longer takes its tables", switch_name(fabric_, at));
+    return false;
 }
 
 osm_switch_t* DirectWriter::switch_that_takes(Attribute table, SwitchIndex at) const {

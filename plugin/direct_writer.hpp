@@ -41,6 +41,9 @@ private:
     bool write_lfts(const Stage& stage);
     bool raise_tops(std::span<const SwitchIndex> switches);
 
+    bool was_sick(SwitchIndex at) const;
+    bool fail_for(SwitchIndex at);
+
     /// Null if it is gone, or takes no such table.
     osm_switch_t* switch_that_takes(Attribute table, SwitchIndex at) const;
 
@@ -48,7 +51,7 @@ private:
     Messenger& messenger_;
     const Rollout& rollout_;
     const Fabric& fabric_ = messenger_.sweep().fabric();
-    bool is_opensm_writing_ = false;
+    std::string failure_;  ///< Unless it is the messenger's.
 };
 
 }  // namespace ibweave

@@ -15,66 +15,72 @@ std::set<Lid> take_mlids_to_route(osm_sm_t& sm) {
     return lids;
 }
 
+}  // namespace
+
+DirectWriter::MftBlocks JoinService::graft_ports(Rollout& rollout,
+                                                 std::span<const MemberRequest> requests) {
+    LiveTrees& trees = live_.trees;
+    // Otherwise a group has been deleted, and its MLID may be another's by now.
+    const bool are_all_known = std::ranges::all_of(requests, [&](const MemberRequest& request) {
+        return trees.find_group(request.mgid) != nullptr;
+    });
+    DirectWriter::MftBlocks blocks;
+    std::set<Lid> asked = take_mlids_to_route(live_.opensm.sm);
+    for (const auto& [mgid, port] : requests) {
+        const osm_mgrp_t* group = trees.find_group(mgid);
+        if (group == nullptr) continue;
+        const Lid lid{cl_ntoh16(group->mlid)};
+        asked.erase(lid);
+        const bool may_graft = are_all_known && !to_route_.contains(lid);
+        if (const auto leaf = may_graft ? trees.graft_port(rollout, *group, port) : std::nullopt) {
+            blocks.emplace(*leaf, mft_block_of(lid));
+            continue;
+        }
+        to_route_.insert(lid);
+        has_newcomers_ |= trees.is_a_member(*group, port);
+    }
+    to_route_.merge(asked);
+    return blocks;
+}
+
+DirectWriter::MftBlocks JoinService::route_groups(Rollout& rollout) {
+    DirectWriter::MftBlocks blocks;
+    has_newcomers_ = false;
+    for (const Lid lid : std::exchange(to_route_, {})) {
+        if (!route(rollout, lid)) live_.ask_for_reroute();
+        blocks.emplace(no_index, mft_block_of(lid));
+    }
+    return blocks;
+}
+
 /// False if its tree has to wait for a sweep.
-bool route_afresh(LiveSubnet& live, Rollout& rollout, Lid lid) {
-    make_room_for(live.opensm.subn, lid);
-    clear_tree(live.opensm.subn, lid);
-    const GroupTable groups = live.trees.groups_in(rollout.sweep());
+bool JoinService::route(Rollout& rollout, Lid lid) {
+    make_room_for(live_.opensm.subn, lid);
+    clear_tree(live_.opensm.subn, lid);
+    const GroupTable groups = live_.trees.groups_in(rollout.sweep());
     if (!groups.has(lid)) {
         rollout.trees().catch_up_with(groups);
         rollout.trees().note_as_cleared(lid);
         return true;
     }
     try {
-        return live.trees.route(rollout, lid, LiveTrees::Occasion::Join);
+        return live_.trees.route(rollout, lid, LiveTrees::Occasion::Join);
     } catch (const RoutingError& error) {
-        live.log(Notice::RefusedGroup, fmt::format("refused to route a group: {}", error.what()));
+        live_.log(Notice::RefusedGroup, fmt::format("refused to route a group: {}", error.what()));
         return true;
     }
 }
 
-}  // namespace
-
-bool has_mlids_to_route(const osm_sm_t& sm) {
-    return sm.mlids_req_max > 0 || sm.mlids_req[0] != 0;
-}
-
-DirectWriter::MftBlocks route_joins(LiveSubnet& live, Rollout& rollout,
-                                    std::span<const MemberRequest> requests) {
-    // Otherwise a group has been deleted, and its MLID may be another's by now.
-    const bool are_all_known = std::ranges::all_of(requests, [&](const MemberRequest& request) {
-        return live.trees.find_group(request.mgid) != nullptr;
-    });
-    DirectWriter::MftBlocks blocks;
-    std::set<Lid> asked = take_mlids_to_route(live.opensm.sm);
-    std::set<Lid> whole;
-    for (const auto& [mgid, port] : requests) {
-        const osm_mgrp_t* group = live.trees.find_group(mgid);
-        if (group == nullptr) continue;
-        const Lid lid{cl_ntoh16(group->mlid)};
-        asked.erase(lid);
-        if (const auto leaf = are_all_known && !whole.contains(lid)
-                                  ? live.trees.graft_port(rollout, *group, port)
-                                  : std::nullopt)
-            blocks.emplace(*leaf, mft_block_of(lid));
-        else
-            whole.insert(lid);
-    }
-    whole.merge(asked);
-    for (const Lid lid : whole) {
-        if (!route_afresh(live, rollout, lid)) live.ask_for_reroute();
-        blocks.emplace(no_index, mft_block_of(lid));
-    }
-    return blocks;
-}
-
-void leave_joins_to_opensm(LiveSubnet& live, std::span<const MemberRequest> requests) {
-    osm_sm_t& sm = live.opensm.sm;
+void JoinService::leave_to_opensm(std::span<const MemberRequest> requests) {
+    osm_sm_t& sm = live_.opensm.sm;
+    to_route_.merge(take_mlids_to_route(sm));
     for (const MemberRequest& request : requests) {
-        if (const osm_mgrp_t* group = live.trees.find_group(request.mgid))
-            osm_sm_reroute_mlid(&sm, group->mlid);
+        if (const osm_mgrp_t* group = live_.trees.find_group(request.mgid))
+            to_route_.insert(Lid{cl_ntoh16(group->mlid)});
     }
-    if (has_mlids_to_route(sm)) osm_sm_signal(&sm, OSM_SIGNAL_IDLE_TIME_PROCESS_REQUEST);
+    has_newcomers_ = false;
+    for (const Lid lid : std::exchange(to_route_, {}))
+        osm_sm_reroute_mlid(&sm, cl_hton16(static_cast<std::uint16_t>(lid)));
 }
 
 }  // namespace ibweave

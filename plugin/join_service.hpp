@@ -4,16 +4,30 @@
 
 namespace ibweave {
 
-/// Whether the SA has asked OpenSM to route some MLID.
-bool has_mlids_to_route(const osm_sm_t& sm);
+/// Does what OpenSM does after joins and leaves, short of writing. All members need its lock, and
+/// those that return blocks say which may have changed in its copy of the MFTs.
+class JoinService {
+public:
+    /// `live` must outlive it.
+    explicit JoinService(LiveSubnet& live) : live_(live) {}
 
-/// Does what OpenSM does after joins and leaves, short of writing: it routes the MLIDs that the SA
-/// has asked for, and those of the `requests`. Returns the blocks that may have changed. It needs
-/// OpenSM's lock.
-DirectWriter::MftBlocks route_joins(LiveSubnet& live, Rollout& rollout,
-                                    std::span<const MemberRequest> requests);
+    /// Serves the requests that change one port alone. It notes the MLIDs of the others, and those
+    /// that the SA has asked OpenSM to route.
+    DirectWriter::MftBlocks graft_ports(Rollout& rollout, std::span<const MemberRequest> requests);
 
-/// Leaves them all to OpenSM, which does nothing by itself for a change of JoinState.
-void leave_joins_to_opensm(LiveSubnet& live, std::span<const MemberRequest> requests);
+    /// Whether a member waits for one of those, and not only a branch that is to go.
+    bool has_newcomers() const { return has_newcomers_; }
+    DirectWriter::MftBlocks route_groups(Rollout& rollout);
+
+    /// OpenSM does nothing by itself for a change of JoinState.
+    void leave_to_opensm(std::span<const MemberRequest> requests);
+
+private:
+    bool route(Rollout& rollout, Lid lid);
+
+    LiveSubnet& live_;
+    std::set<Lid> to_route_;
+    bool has_newcomers_ = false;
+};
 
 }  // namespace ibweave

@@ -32,20 +32,21 @@ void JoinWatch::step_in() {
     const std::scoped_lock lock(mutex_);
     if (!is_in_ && opensm_.subn.opt.disable_multicast != 0) return;
     is_in_ = true;
+    if (is_handling_) disable_multicast();
     drop_opensms_signal();
 }
 
 void JoinWatch::step_aside() {
     const std::scoped_lock lock(mutex_);
     is_in_ = false;
-    if (std::exchange(is_multicast_disabled_, false)) opensm_.subn.opt.disable_multicast = FALSE;
+    restore_multicast();
 }
 
 void JoinWatch::rest() {
     const std::scoped_lock lock(mutex_);
     if (!is_in_ || is_handling_) return;
     drop_opensms_signal();
-    if (std::exchange(is_multicast_disabled_, false)) opensm_.subn.opt.disable_multicast = FALSE;
+    restore_multicast();
 }
 
 void JoinWatch::handle_request(osm_madw_t& mad, const Interception& next) {
@@ -58,8 +59,7 @@ void JoinWatch::handle_request(osm_madw_t& mad, const Interception& next) {
     const std::scoped_lock alone(handlers_mutex_);
     std::unique_lock lock(mutex_);
     is_handling_ = true;
-    if (is_in_ && !std::exchange(is_multicast_disabled_, true))
-        opensm_.subn.opt.disable_multicast = TRUE;
+    if (is_in_) disable_multicast();
     lock.unlock();
     next.pass_on(mad);
     lock.lock();
@@ -73,6 +73,14 @@ void JoinWatch::handle_class_query(osm_madw_t& mad, const Interception& next) {
     const std::scoped_lock alone(handlers_mutex_);
     rest();
     next.pass_on(mad);
+}
+
+void JoinWatch::disable_multicast() {
+    if (!std::exchange(is_multicast_disabled_, true)) opensm_.subn.opt.disable_multicast = TRUE;
+}
+
+void JoinWatch::restore_multicast() {
+    if (std::exchange(is_multicast_disabled_, false)) opensm_.subn.opt.disable_multicast = FALSE;
 }
 
 void JoinWatch::drop_opensms_signal() {

@@ -35,6 +35,8 @@ public:
 private:
     void handle_request(osm_madw_t& mad, const Interception& next);
     void handle_class_query(osm_madw_t& mad, const Interception& next);
+    void disable_multicast();
+    void restore_multicast();
     void drop_opensms_signal();
 
     osm_opensm_t& opensm_;

@@ -101,6 +101,8 @@ void install_lfts(osm_subn_t& subnet, const Fabric& fabric, const Lfts& lfts, Li
     std::vector<std::uint8_t*> rows;
     for (const Switch& routed : fabric.switches()) {
         const osm_switch_t* live = find_live_switch(subnet, routed.guid);
+        // A discovery that is under way may have found it anew.
+        if (live != nullptr && live->new_lft == nullptr) live = nullptr;
         if (live != nullptr) room = std::min(room, Lid{live->max_lid_ho});
         if (room < highest)
             throw RoutingError("OpenSM's table for switch {} is too short", to_string(routed.guid));

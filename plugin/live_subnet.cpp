@@ -11,6 +11,7 @@ void LiveSubnet::sleep_until(Pacer::Time due) const {
 }
 
 void LiveSubnet::conclude(const Rollout& rollout) {
+    close_repair(rollout);
     next_stage_due.reset();
     trees.kept.note_as_written();
     observer.is_epoch_confirmed = !has_doubts;
@@ -19,10 +20,24 @@ void LiveSubnet::conclude(const Rollout& rollout) {
 }
 
 void LiveSubnet::put_off(const Rollout& rollout, Pacer::Time due) {
+    close_repair(rollout);
     observer.is_epoch_confirmed = false;
     if (std::exchange(next_stage_due, due) == due) return;
     supervisor.note_wait(
         rollout, std::chrono::duration<double>(due - std::chrono::steady_clock::now()).count());
+}
+
+void LiveSubnet::open_repair(Pacer::Time trap, bool is_at_trap) {
+    repair_ = {repair_ ? std::min(repair_->trap, trap) : trap, is_at_trap};
+    unmended_since.reset();
+}
+
+void LiveSubnet::close_repair(const Rollout& rollout) {
+    if (!repair_ || (!rollout.stages_left().empty() && rollout.is_losing_traffic())) return;
+    const auto [trap, is_at_trap] = *std::exchange(repair_, std::nullopt);
+    const double seconds = supervisor.note_repair(trap, is_at_trap);
+    if (is_at_trap)
+        log(Notice::Information, fmt::format("repaired at the trap, in {:.3f} s", seconds));
 }
 
 void LiveSubnet::ask_for_reroute() {

@@ -19,6 +19,10 @@ struct LiveSubnet {
     void conclude(const Rollout& rollout);
     void put_off(const Rollout& rollout, Pacer::Time due);
 
+    /// The rollout repairs a fault, whose time is taken once no traffic is lost any more.
+    void open_repair(Pacer::Time trap, bool is_at_trap);
+    void close_repair(const Rollout& rollout);
+
     /// Has a sweep start from what the switches hold.
     void ask_for_reroute();
 
@@ -31,12 +35,22 @@ struct LiveSubnet {
     LiveTrees trees{opensm, supervisor, courier};
     Pacer pacer;
 
+    const osm_routing_engine_t* engine = nullptr;  ///< Ours, once it has routed.
+
     /// The last sweep has run to its end, so the records are whole and the links are Active.
     bool is_in_force = false;
     bool has_doubts = false;  ///< Since the last sweep began, some write may have gone amiss.
     bool has_multicast = true;
     std::optional<Pacer::Time> next_stage_due;
     std::optional<Pacer::Time> unmended_since;  ///< The first trap of a fault that awaits a sweep.
+
+private:
+    struct Repair {
+        Pacer::Time trap;
+        bool is_at_trap;
+    };
+
+    std::optional<Repair> repair_;
 };
 
 }  // namespace ibweave

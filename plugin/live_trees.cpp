@@ -67,6 +67,11 @@ const osm_mgrp_t* LiveTrees::find_group(const Mgid& mgid) const {
     return osm_get_mgrp_by_mgid(&opensm_.subn, &gid);
 }
 
+bool LiveTrees::is_a_member(const osm_mgrp_t& group, Guid port) const {
+    const osm_port_t* live = osm_get_port_by_alias_guid(&opensm_.subn, cl_hton64(number(port)));
+    return live != nullptr && osm_mgrp_get_mcm_port(&group, live->guid) != nullptr;
+}
+
 std::optional<SwitchIndex> LiveTrees::graft_port(Rollout& rollout, const osm_mgrp_t& group,
                                                  Guid port) {
     const Sweep& sweep = rollout.sweep();
@@ -81,9 +86,9 @@ std::optional<SwitchIndex> LiveTrees::graft_port(Rollout& rollout, const osm_mgr
     const Endpoint& endpoint = sweep.fabric().endpoints()[*member];
     osm_switch_t* leaf =
         find_live_switch(opensm_.subn, sweep.fabric().switches()[endpoint.attached_switch].guid);
-    const bool is_member = osm_mgrp_get_mcm_port(&group, live->guid) != nullptr;
+    const bool is_member = is_a_member(group, port);
     if (leaf == nullptr || mft_entry_of(lid) >= leaf->mcast_tbl.mft_depth ||
-        !rollout.trees().set_member(lid, *member, is_member))
+        !rollout.set_member(lid, *member, is_member))
         return std::nullopt;
     set_port_in_mask(*leaf, lid, endpoint.attached_port, is_member);
     guard.note_member(lid, {endpoint.attached_switch, endpoint.attached_port}, is_member);

@@ -32,6 +32,9 @@ public:
     /// Null if the SA has no such group.
     const osm_mgrp_t* find_group(const Mgid& mgid) const;
 
+    /// `port` may be an alias.
+    bool is_a_member(const osm_mgrp_t& group, Guid port) const;
+
     /// Serves a request that changes no more than the member's own port, and returns its switch.
     std::optional<SwitchIndex> graft_port(Rollout& rollout, const osm_mgrp_t& group, Guid port);
 

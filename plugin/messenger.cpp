@@ -30,10 +30,9 @@ EndpointIndex find_sm(const osm_opensm_t& opensm, const Fabric& fabric) {
     return *port;
 }
 
-/// A port that has been down comes back in Init, and stays so until a sweep.
-bool is_out_of_service(const Block& port_info) {
+unsigned state_in(const Block& port_info) {
     const auto info = std::bit_cast<ib_port_info_t>(port_info);
-    return ib_port_info_get_port_state(&info) < IB_LINK_ARMED;
+    return ib_port_info_get_port_state(&info);
 }
 
 bool are_all_there(const Messenger::Answers& answers) {
@@ -124,7 +123,7 @@ bool Messenger::has_ended(Posted& smp, const Errand& errand, Care care,
         smp.is_looked_into = true;
         walk_along(smp.route);
     }
-    if (!reply && is_whole(smp.route) && osm_exit_flag == 0) return false;
+    if (!reply && !is_cut(smp.route) && osm_exit_flag == 0) return false;
     if (!reply) wire_.abandon(smp.ticket);
     note_failure(errand, reply && !reply->is_lost ? "refuses an SMP" : "does not answer");
     return true;
@@ -152,8 +151,12 @@ bool Messenger::ask_about(std::span<const LinkIndex> links,
     }
     const Answers answers = send(errands, care);
     for (std::size_t index = 0; index < links.size(); ++index) {
-        if (!answers[index] || !is_out_of_service(*answers[index])) continue;
-        dead_.insert({links[index], fabric_.reverse(links[index])});
+        // A port that has been down comes back in Init, and stays so until a sweep.
+        const unsigned state = answers[index] ? state_in(*answers[index]) : IB_LINK_ACTIVE;
+        if (state >= IB_LINK_ARMED) continue;
+        const std::initializer_list<LinkIndex> ends{links[index], fabric_.reverse(links[index])};
+        dead_.insert(ends);
+        if (state == IB_LINK_DOWN) cut_.insert(ends);
         suspects_.insert(fabric_.links()[links[index]].peer_switch);
         routes_.reset();
     }
@@ -176,6 +179,10 @@ std::optional<DirectedRoute> Messenger::route_to(SwitchIndex at) {
 
 bool Messenger::is_whole(const DirectedRoute& route) const {
     return std::ranges::none_of(route, [&](LinkIndex link) { return dead_.contains(link); });
+}
+
+bool Messenger::is_cut(const DirectedRoute& route) const {
+    return std::ranges::any_of(route, [&](LinkIndex link) { return cut_.contains(link); });
 }
 
 void Messenger::acquit(SwitchIndex at) {

@@ -64,6 +64,7 @@ private:
     bool has_ended(Posted& smp, const Errand& errand, Care care, std::optional<Block>& answer);
     bool ask_about(std::span<const LinkIndex> links, const std::optional<DirectedRoute>& route,
                    Care care);
+    bool is_cut(const DirectedRoute& route) const;
     void walk_along(const DirectedRoute& route);
     void note_failure(const Errand& errand, std::string_view what);
 
@@ -74,6 +75,7 @@ private:
     const Fabric& fabric_;
     EndpointIndex sm_;
     std::set<LinkIndex> dead_;
+    std::set<LinkIndex> cut_;  ///< Those of them that carry no SMP either.
     std::set<SwitchIndex> suspects_;
     std::optional<DirectedRoutes> routes_;
     std::string failure_;

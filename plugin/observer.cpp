@@ -98,6 +98,7 @@ Observer::Seen Observer::observe(Controller& controller, const SiteLists& site,
             read_records(seen.observation.lids, live->inactive, controller.epoch(), workers);
     if (!seen.has_inactive_links) stuck_.clear();
     for (const CableEnd& end : live->inactive) {
+        seen.has_new_links |= !stuck_.contains(end);
         if (stuck_.contains(end))
             seen.observation.poor.stuck.insert(end);
         else if (is_epoch_confirmed)

@@ -14,6 +14,7 @@ public:
         Observation observation;
         CableEnds bounced;  ///< Cables that were down since the last sweep.
         bool has_inactive_links = false;
+        bool has_new_links = false;  ///< Some of those are not known to be stuck.
     };
 
     /// `opensm` and `records` must outlive it.

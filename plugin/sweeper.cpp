@@ -75,19 +75,27 @@ void Sweeper::read_switches(bool is_new_master) {
 
 void Sweeper::forget() {
     const ExclusiveLock lock(opensm_);
+    if (caretaker_) caretaker_->relieve();
+    live_.is_in_force = false;
+    live_.next_stage_due.reset();
     observer_.forget();
     break_off();
 }
 
 bool Sweeper::take_over(osm_routing_engine_t& engine) {
-    if (caretaker_ && caretaker_->is_working()) {
-        // OpenSM has wiped what the SA answers from, and asks only the engine in use for SLs.
+    // OpenSM has wiped what the SA answers from, and asks only the engine in use for SLs.
+    const auto serve_the_sa = [&] {
+        if (supervisor_.controller().rollout() == nullptr) return;
         serve_last_lfts();
         opensm_.routing_engine_used = &engine;
-    }
-    if (caretaker_) caretaker_->relieve();
+    };
+    if (caretaker_) caretaker_->relieve(serve_the_sa);
+    live_.engine = &engine;
     opensm_.routing_engine_used = nullptr;
-    if (!observer_.is_discovery_stale()) return true;
+    if (!observer_.is_discovery_stale()) {
+        observer_.note_discovery();
+        return true;
+    }
     log_(Notice::Information, "the discovery is older than a fault, and is done again");
     signal_discovery(opensm_);
     return false;
@@ -102,6 +110,7 @@ bool Sweeper::route(SiteFiles& site, osm_routing_engine_t& engine) {
     under_way_.reset();
     live_.is_in_force = false;
     live_.next_stage_due.reset();
+    live_.pacer.sm = Lid{cl_ntoh16(opensm_.subn.sm_base_lid)};
     live_.pacer.fixed_pause = live_.options.stage_pause;
     live_.pacer.per_switch = lifetime_per_switch(opensm_.subn.opt.packet_life_time,
                                                  opensm_.subn.opt.head_of_queue_lifetime);
@@ -119,7 +128,7 @@ bool Sweeper::route(SiteFiles& site, osm_routing_engine_t& engine) {
         Rollout& rollout = plan(site, seen, options, stopwatch);
         // The SA answers between stages, and asks only this engine for SLs.
         opensm_.routing_engine_used = &engine;
-        outcome = begin(rollout, seen.has_inactive_links);
+        outcome = begin(rollout, seen);
     }
     if (outcome != Courier::Outcome::Confirmed) report_unfinished(Courier::Outcome::Interrupted);
     return outcome == Courier::Outcome::Confirmed;
@@ -152,14 +161,15 @@ Rollout& Sweeper::plan(SiteFiles& site, const Observer::Seen& seen, const LiveOp
     return rollout;
 }
 
-Courier::Outcome Sweeper::begin(Rollout& rollout, bool has_inactive_links) {
+Courier::Outcome Sweeper::begin(Rollout& rollout, const Observer::Seen& seen) {
+    const bool has_inactive_links = seen.has_inactive_links;
     UnderWay sweep{rollout, {live_, rollout, has_inactive_links}, has_inactive_links};
     const bool has_an_activation =
-        has_inactive_links || total_of(figures_of(rollout.stages())).after_activation;
+        seen.has_new_links || total_of(figures_of(rollout.stages())).after_activation;
     sweep.writer.patience = has_an_activation ? StageWriter::Patience::Hurries : patience();
     if (!rollout.advance(sweep.writer, NewLinks::Waiting) && !sweep.writer.due)
         return sweep.writer.outcome();
-    if (!has_an_activation) note_repair();
+    if (!has_an_activation) note_repair(rollout);
     if (!sweep.writer.due &&
         (rollout.is_staged() || (has_inactive_links && !rollout.stages().empty())))
         live_.sleep_until(live_.pacer.due_in_a_hurry());
@@ -183,11 +193,11 @@ StageWriter::Patience Sweeper::patience() const {
                                                  : StageWriter::Patience::Waits;
 }
 
-void Sweeper::note_repair() {
+void Sweeper::note_repair(const Rollout& rollout) {
     const std::optional<Pacer::Time> trap =
         caretaker_ ? caretaker_->first_open_trap() : std::nullopt;
-    live_.unmended_since.reset();
-    if (trap) supervisor_.note_repair(*trap, false);
+    if (trap) live_.open_repair(*trap, false);
+    live_.close_repair(rollout);
 }
 
 /// Only in this hook can the sweep still be stopped before links become Active. And OpenSM would
@@ -291,7 +301,7 @@ bool Sweeper::write_the_rest(UnderWay& sweep) {
 
 void Sweeper::end_in_success(const UnderWay& sweep) {
     const Rollout& rollout = sweep.rollout;
-    note_repair();
+    note_repair(rollout);
     sweeps_unfinished_ = 0;
     courier_.is_insistent = false;
     // OpenSM reports SUBNET_UP after a sweep with errors too.

@@ -84,13 +84,13 @@ private:
 
     Rollout& plan(SiteFiles& site, const Observer::Seen& seen, const LiveOptions& options,
                   Stopwatch& stopwatch);
-    Courier::Outcome begin(Rollout& rollout, bool has_inactive_links);
+    Courier::Outcome begin(Rollout& rollout, const Observer::Seen& seen);
     StageWriter::Patience patience() const;
     Courier::Outcome write_in_opensms_place(UnderWay& sweep);
     void watch_the_queue(const Rollout& rollout);
     bool has_errors() const { return opensm_.subn.subnet_initialization_error != 0; }
     bool note_opensms_joins();
-    void note_repair();
+    void note_repair(const Rollout& rollout);
     bool write_the_rest(UnderWay& sweep);
     void end_in_success(const UnderWay& sweep);
     void report_unfinished(Courier::Outcome outcome);

@@ -58,6 +58,8 @@ struct SwitchRecord {
     std::set<Attribute> unread{Attribute::Lft, Attribute::Mft};
     std::set<Attribute> ignored;  ///< The tables for which it has been given up on.
 
+    bool has_refused_mft_top = false;  ///< Only OpenSM then tries again, in its sweeps.
+
     /// Since it was last well. One that has not even answered a probe gets one more discovery.
     enum class Reach : std::uint8_t { Kept, Lost, Retried };
     Reach reach = Reach::Kept;

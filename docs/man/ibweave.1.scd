@@ -262,8 +262,8 @@ exits with 1 if an entry differs. It can give a false alarm during a change.
 *ibweave undrain* _part_... [the same options, without *--force*]
 
 *drain* adds the parts to the policy that the status names, and waits for the
-tables, by default for up to 120 seconds. It exits with 0 only if no traffic
-passes any of them. It says when a multicast branch had to be cut, and warns of
+tables, by default for up to 120 seconds, and longer while their stages wait for
+packets in flight. It exits with 0 only if no traffic passes any of them. It says when a multicast branch had to be cut, and warns of
 a part that SHARP's trees may use.
 
 It refuses, with the exit code 1 and the policy as it was, if a name is unknown,

@@ -16,9 +16,10 @@ Pacer::Time Pacer::due(const Rollout& rollout, Time now) {
     const Time soonest = last_write_ + shortest_stage_pause;
     if (fixed_pause) {
         const Time later = due_in_a_hurry();
-        return later > now && !rollout.has_begun() && rollout.is_losing_traffic() ? soonest : later;
+        return later > now && !rollout.has_begun() && rollout.is_losing_traffic(sm) ? soonest
+                                                                                    : later;
     }
-    if (!in_flight_.are_left_at(now) || rollout.is_losing_traffic()) return soonest;
+    if (!in_flight_.are_left_at(now) || rollout.is_losing_traffic(sm)) return soonest;
     const Lfts before = rollout.lfts_now();
     return in_flight_.conflict_with(rollout.next_stage_in(before))
                ? std::max(soonest, in_flight_.end())

@@ -17,6 +17,7 @@ public:
 
     std::optional<std::chrono::milliseconds> fixed_pause;  ///< The operator's, between any two.
     Time::duration per_switch{};
+    Lid sm = no_lid;
 
     /// For the first of the stages that are left.
     Time due(const Rollout& rollout, Time now);

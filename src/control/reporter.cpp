@@ -36,6 +36,14 @@ Status::Change describe_change(const Rollout& rollout, std::span<const std::stri
             .trees_cut = total.trees_cut};
 }
 
+void add_stages(std::span<const StageFigures> stages, Status::Change& change) {
+    const StageFigures total = total_of(stages);
+    change.entries += total.entries;
+    change.stages += stages.size();
+    change.blanked += total.blanked;
+    change.trees_cut += total.trees_cut;
+}
+
 Notices standing_warnings(const Fabric& fabric, const DrainRecord& drains, const Census& census) {
     Notices warnings;
     for (const std::string& name : drains.lapsed)
@@ -78,7 +86,7 @@ std::vector<Status::Job> describe_jobs(const Sweep& sweep) {
 
 /// One more than is named is kept, to show that there were others.
 void Reporter::note_start(const std::vector<std::string>& causes) {
-    stopwatch_.lap();
+    if (earlier_stages_.empty() && stages_before_the_wait_.empty()) stopwatch_.lap();
     for (const std::string& cause : causes) {
         if (causes_.size() <= most_causes_named)
             causes_.push_back(causes_.size() < most_causes_named ? cause : "and more");
@@ -86,6 +94,8 @@ void Reporter::note_start(const std::vector<std::string>& causes) {
 }
 
 void Reporter::note_commit(const Rollout& rollout) {
+    std::ranges::copy(std::exchange(stages_before_the_wait_, {}),
+                      std::back_inserter(earlier_stages_));
     const Sweep& sweep = rollout.sweep();
     const std::pair choice(sweep.lfts().engine, sweep.unicast().vls.count);
     if (std::exchange(last_choice_, choice) != choice)
@@ -110,6 +120,7 @@ void Reporter::note_faults(const std::vector<std::string>& parts, double seconds
 
 void Reporter::note_wait(const Rollout& rollout, double seconds) {
     const std::size_t left = rollout.stages_left().size();
+    stages_before_the_wait_ = figures_of(rollout.stages().first(rollout.stages().size() - left));
     board_.update([&](Status& status) { status.stages_left = left; });
     log_(Notice::Information,
          fmt::format("stage {} of {} waits {:.3f} s for the packets in flight",
@@ -129,8 +140,10 @@ Status Reporter::note_success(const Rollout& rollout, const Mfts& foreign_trees,
                                                                  : Notice::Information,
              "written in " + describe_stages(stages));
     const std::vector<std::string> causes = std::exchange(causes_, {});
-    if (rollout.changes_tables()) {
+    stages_before_the_wait_.clear();
+    if (rollout.changes_tables() || !earlier_stages_.empty()) {
         last_change_ = describe_change(rollout, causes, stopwatch_.lap());
+        add_stages(std::exchange(earlier_stages_, {}), *last_change_);
         ++changes_;
     }
     board_.update([](Status& status) { status.stages_left = 0; });

@@ -39,6 +39,11 @@ private:
     Log log_;
     std::vector<std::string> causes_;
     Stopwatch stopwatch_;
+
+    // The stages of a change that a later rollout goes on with, and those of the one that waits.
+    std::vector<StageFigures> earlier_stages_;
+    std::vector<StageFigures> stages_before_the_wait_;
+
     std::uint64_t changes_ = 0;
     std::optional<Status::Change> last_change_;
     std::pair<const Engine*, unsigned> last_choice_;

@@ -67,6 +67,22 @@ void Rollout::bring_trees_forward() {
     stages.insert(stages.begin() + static_cast<std::ptrdiff_t>(written_), std::move(early));
 }
 
+bool Rollout::set_member(Lid lid, EndpointIndex member, bool is_member) {
+    if (!trees_.set_member(lid, member, is_member)) return false;
+    const Endpoint& port = sweep_->fabric().endpoints()[member];
+    for (std::size_t index = written_; index < stages().size(); ++index) {
+        Mfts& trees = update_->stages[index].trees;
+        if (trees.contains(lid))
+            set_sorted(trees[lid], {port.attached_switch, port.attached_port}, is_member);
+    }
+    return true;
+}
+
+bool Rollout::has_trees_in_stages_left() const {
+    return std::ranges::any_of(stages_left(),
+                               [](const Stage& stage) { return !stage.trees.empty(); });
+}
+
 Lfts Rollout::lfts_now() const {
     Lfts lfts = sweep_->unicast().lfts.overlay();
     const std::span<const Stage> left = stages_left();
@@ -85,9 +101,9 @@ StageInPlace Rollout::next_stage_in(const Lfts& now) const {
             !scene.read && sweep_->unicast().vls.count == 1};
 }
 
-bool Rollout::is_losing_traffic() const {
+bool Rollout::is_losing_traffic(Lid sm) const {
     return stages_left().front().mends_trees || trees_.has_unserved_members() ||
-           loses_traffic(sweep_->fabric(), sweep_->lids(), lfts_now(), sweep_->unicast().lfts);
+           loses_traffic(sweep_->fabric(), sweep_->lids(), lfts_now(), sweep_->unicast().lfts, sm);
 }
 
 /// The trees that changed as they were routed went out with the first stage.

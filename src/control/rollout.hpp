@@ -44,13 +44,17 @@ public:
     /// trees become the next stage. The new links must be Active.
     void bring_trees_forward();
 
+    /// As the tree table's, and also in the stages that are left.
+    bool set_member(Lid lid, EndpointIndex member, bool is_member);
+    bool has_trees_in_stages_left() const;
+
     bool has_begun() const { return written_ > 0; }
     std::span<const Stage> stages_left() const { return stages().subspan(written_); }
 
     // These three are about the time before the first of those stages.
     Lfts lfts_now() const;
     StageInPlace next_stage_in(const Lfts& now) const;
-    bool is_losing_traffic() const;
+    bool is_losing_traffic(Lid sm = no_lid) const;
 
     /// False if the change is made at once.
     bool is_staged() const { return !stages().empty() && !update_->is_at_once; }

@@ -64,9 +64,4 @@ void ShiftThread::catch_up() {
     changed_.wait(lock, [&, round = begun_ + (is_woken_ ? 1 : 0)] { return ended_ >= round; });
 }
 
-bool ShiftThread::is_working() const {
-    const std::scoped_lock lock(mutex_);
-    return begun_ > ended_;
-}
-
 }  // namespace ibweave

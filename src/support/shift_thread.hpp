@@ -36,13 +36,11 @@ public:
     /// Hands back, and waits for the round that is due, or else for the one under way.
     void catch_up();
 
-    bool is_working() const;
-
 private:
     void run();
 
     Round round_;
-    mutable std::mutex mutex_;
+    std::mutex mutex_;
     std::condition_variable changed_;
     bool is_woken_ = false;
     bool is_taken_over_ = false;

@@ -155,7 +155,8 @@ bool PacketsInFlight::conflict_with(const StageInPlace& next) const {
     return has_cycle(fabric, turns);
 }
 
-bool loses_traffic(const Fabric& fabric, const LidMap& lids, const Lfts& now, const Lfts& wanted) {
+bool loses_traffic(const Fabric& fabric, const LidMap& lids, const Lfts& now, const Lfts& wanted,
+                   Lid sm) {
     const std::vector<Port> blank(fabric.switch_count(), no_port);
     RouteLengths present(fabric, lids);
     RouteLengths later(fabric, lids);
@@ -164,7 +165,8 @@ bool loses_traffic(const Fabric& fabric, const LidMap& lids, const Lfts& now, co
         present.start(lid, now.column_or(lid, blank));
         later.start(lid, wanted.column(lid));
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-            if (fabric.hosts_on(at) > 0 && present.from(at) == 0 && later.from(at) > 0) return true;
+            const bool sends = fabric.hosts_on(at) > 0 || lid == sm;
+            if (sends && present.from(at) == 0 && later.from(at) > 0) return true;
         }
     }
     return false;

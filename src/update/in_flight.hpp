@@ -50,6 +50,8 @@ private:
 };
 
 /// Whether some host does not reach a LID by the LFTs `now`, that it reaches by the `wanted` ones.
-bool loses_traffic(const Fabric& fabric, const LidMap& lids, const Lfts& now, const Lfts& wanted);
+/// The same counts for a switch's traps, which go to the LID `sm`.
+bool loses_traffic(const Fabric& fabric, const LidMap& lids, const Lfts& now, const Lfts& wanted,
+                   Lid sm);
 
 }  // namespace ibweave

@@ -10,6 +10,7 @@
 #include "opensm/outage.hpp"
 #include "opensm/simulated_subnet.hpp"
 #include "support/sequences.hpp"
+#include "verify/trace.hpp"
 
 namespace ibweave::testing {
 
@@ -41,16 +42,19 @@ public:
 
     const Fabric& fabric() const { return *fabric_; }
 
-    /// The parts return afterwards.
-    Outage lose(std::span<const LinkIndex> cables, bool are_a_switch) {
-        const LftDump tables = live_.read_unicast(*fabric_);
+    /// The parts return afterwards. Nothing if no route between hosts takes them.
+    std::optional<Outage> lose(std::span<const LinkIndex> cables, bool are_a_switch) {
+        if (!tables_) tables_.emplace(live_.read_unicast(*fabric_));
+        const Fabric rest = fabric_->without_cables(cables);
+        if (all_hosts_reach_each_other(rest, tables_->lids, tables_->lfts)) return std::nullopt;
+        const LftDump tables = *std::exchange(tables_, std::nullopt);
         const Link& first = fabric_->links()[cables.front()];
         const std::string part =
             fmt::format("\"S-{:016x}\"{}", number(fabric_->switches()[first.owner].guid),
                         are_a_switch ? "" : fmt::format("[{}]", number(first.port)));
         const std::vector<WireRecord> packets = change("Unlink " + part);
         change("ReLink " + part);
-        return outage_in(packets, fabric_->without_cables(cables), tables.lids, tables.lfts);
+        return outage_in(packets, rest, tables.lids, tables.lfts);
     }
 
     void join(unsigned group, std::span<const EndpointIndex> ports) {
@@ -105,6 +109,7 @@ private:
 
     SimulatedSubnet live_;
     std::optional<Fabric> fabric_;
+    std::optional<LftDump> tables_;
 };
 
 template <typename Item, typename Member>
@@ -122,16 +127,16 @@ std::vector<Outage> outages_in(RecordedSubnet& subnet, std::string_view level, s
         if (fabric.switches()[at].description.starts_with(level))
             faults.push_back(cables_of_switch(fabric, at));
     }
-    for (const LinkIndex cable :
-         level.empty() ? cables_between_switches(fabric) : std::vector<LinkIndex>{})
-        faults.push_back({cable});
+    if (level.empty()) {
+        for (const LinkIndex cable : cables_between_switches(fabric)) faults.push_back({cable});
+    }
     std::mt19937_64 random(1);
     shuffle_repeatably(faults, random);
     std::vector<Outage> outages;
     for (auto fault = faults.begin(); outages.size() < count && fault != faults.end(); ++fault) {
-        const Outage outage = subnet.lose(*fault, !level.empty());
-        if (!outage.is_over) throw std::runtime_error("the hosts stay cut off");
-        if (outage.broken_lids > 0) outages.push_back(outage);
+        const std::optional<Outage> outage = subnet.lose(*fault, !level.empty());
+        if (outage && !outage->is_over) throw std::runtime_error("the hosts stay cut off");
+        if (outage) outages.push_back(*outage);
     }
     return outages;
 }

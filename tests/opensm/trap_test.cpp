@@ -257,6 +257,44 @@ TEST_F(AtTheTrap, ASwitchThatTakesNoWriteLeavesTheFaultToTheSweepButNotTheNextOn
     EXPECT_FALSE(outage().has_seen_a_discovery);
 }
 
+TEST_F(AtTheTrap, ASilentSwitchThatADiscoveryHasJustFoundAgainGetsNoTables) {
+    start({"mport", "8", "2"}, watched(), 0);
+    const SwitchIndex spine = whole->switch_count() - 1;
+    make_sick(spine, Sickness::silent());
+    live->sweep();
+    live->await_log("does not answer, though its links are up");
+    heal(spine);
+    forget_the_wire();
+    stall(7, Sickness::deaf_to(Sickness::switch_info), std::chrono::minutes(10));
+    live->sm().signal(SIGHUP);
+    ASSERT_TRUE(eventually([&] {
+        return std::ranges::any_of(packets(), [&](const WireRecord& packet) {
+            return packet.node_guid == number(whole->switches()[spine].guid) &&
+                   be16toh(packet.smp.attr_id) == Sickness::port_info && !packet.is_sent;
+        });
+    }));
+    pull_and_await_repair(uplink(2, 0));
+    EXPECT_TRUE(outage().is_over);
+}
+
+TEST_F(AtTheTrap, NothingIsDoneOnceAnEngineBeforeOursHasRouted) {
+    // ftree refuses a tree that lacks a cable.
+    start({"mport", "8", "2"}, watched({.engine = "ftree,ibweave,no_fallback"}), 0);
+    toggle(uplink(3, 0));
+    EXPECT_TRUE(reaches_state(live->scratch(), "in_charge"));
+    toggle(uplink(3, 0));
+    EXPECT_TRUE(reaches_state(live->scratch(), "replaced"));
+    const Group group = request("join", *whole, 1, every(3, 0, *whole));
+    EXPECT_TRUE(eventually([&] {
+        PlainJudge judge(*whole);
+        judge.send_multicast(group, live->read_multicast(*whole)[group.lid]);
+        return judge.finds_all_sound();
+    }));
+    toggle(uplink(4, 0));
+    EXPECT_TRUE(reaches_state(live->scratch(), "in_charge"));
+    EXPECT_THAT(live->log(), AllOf(Not(HasSubstr(at_the_trap)), Not(HasSubstr("IBW130"))));
+}
+
 TEST_F(AtTheTrap, EverySmpHasTheSwitchsMKey) {
     start({"mport", "8", "2"},
           watched({.extra = "sweep_on_trap FALSE", .environment = {"SHOWN_M_KEY=0x1234"}}));

@@ -39,7 +39,10 @@ struct Request {
 
 /// A copy of a buffer of libibumad's that holds an SMP.
 struct Packet {
-    explicit Packet(const void* umad) { std::memcpy(bytes.data(), umad, size()); }
+    /// The SA's answers can be shorter.
+    explicit Packet(const void* umad, std::size_t length = sizeof(umad_smp)) {
+        std::memcpy(bytes.data(), umad, umad_size() + std::min(length, sizeof(umad_smp)));
+    }
     static std::size_t size() { return umad_size() + sizeof(umad_smp); }
 
     alignas(ib_user_mad) std::array<char, sizeof(ib_user_mad) + sizeof(umad_smp)> bytes{};
@@ -198,19 +201,19 @@ Function* real(Function* /*own*/, const char* name) {
 [[gnu::visibility("default")]] int umad_send(int portid, int agentid, void* umad, int length,
                                              int timeout_ms, int retries) {
     static const auto send = real(umad_send, "umad_send");
-    if (is_recorded({.is_sent = true, .smp = smp_in(umad)})) signal_if_due();
-    const Request request = open_request(umad);
+    Packet copy(umad, length);
+    umad_smp& smp = smp_in(copy.bytes.data());
+    if (is_recorded({.is_sent = true, .smp = smp})) signal_if_due();
+    const Request request = open_request(copy.bytes.data());
     record({.is_sent = true,
             .is_void = request.is_withheld(),
             .node_guid = request.fate.node_guid,
             .smp = request.smp});
     if (!request.is_withheld()) return send(portid, agentid, umad, length, timeout_ms, retries);
-    Packet harmless(umad);
-    umad_smp& smp = smp_in(harmless.bytes.data());
     smp.method = UMAD_METHOD_GET;
     smp.attr_id = htobe16(UMAD_SM_ATTR_NODE_INFO);
     smp.attr_mod = 0;
-    return send(portid, agentid, harmless.bytes.data(), length, timeout_ms, retries);
+    return send(portid, agentid, copy.bytes.data(), length, timeout_ms, retries);
 }
 
 [[gnu::visibility("default")]] int umad_recv(int portid, void* umad, int* length, int timeout_ms) {

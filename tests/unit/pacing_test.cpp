@@ -171,6 +171,18 @@ TEST(Pacer, AStageWaitsIfItCouldLoopWithTheOneBeforeUnlessTrafficIsLost) {
     for (const char* kind : {"hurries", "waits", "goes"}) EXPECT_GT(seen[kind], 10U) << kind;
 }
 
+TEST(Pacer, TrapsThatAreLostAreTrafficToo) {
+    const Fabric fabric(mport(4, 2));
+    const auto subnet = routed(mport(4, 2));
+    const Lfts& whole = subnet->unicast().lfts;
+    const Lid sm = subnet->lids().block(hosts_of(fabric).front()).base;
+    const SwitchIndex used = fabric.link_at(3, whole.entry(3, sm)).peer_switch;
+    Lfts broken = whole;
+    broken.column(sm)[used == 4 ? 5 : 4] = no_port;
+    EXPECT_FALSE(loses_traffic(fabric, subnet->lids(), broken, whole, no_lid));
+    EXPECT_TRUE(loses_traffic(fabric, subnet->lids(), broken, whole, sm));
+}
+
 TEST(Joins, AMemberBesideAnotherGetsTheTreeThatRoutingTheGroupGives) {
     unsigned quick = 0;
     unsigned slow = 0;
