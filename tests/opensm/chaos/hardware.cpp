@@ -34,12 +34,14 @@ std::vector<std::vector<const WireRecord*>> stages_among(std::span<const WireRec
     std::map<std::uint32_t, const WireRecord*> unanswered;
     std::chrono::steady_clock::time_point last_write;
     bool sets_states = false;
+    const auto is_about_a_table = [](const auto& open) { return open.second->is_about_a_table(); };
     const auto begins_a_stage = [&](const WireRecord& write) {
         if (!write.is_about_a_table())
             return state_set_by(write.smp) != PortState::Unchanged &&
                    !std::exchange(sets_states, true);
         return std::exchange(sets_states, false) ||
-               (unanswered.empty() && write.time - last_write >= stage_pause);
+               (std::ranges::none_of(unanswered, is_about_a_table) &&
+                write.time - last_write >= stage_pause);
     };
     for (const WireRecord& packet : packets) {
         if (packet.is_sent && packet.smp.method == UMAD_METHOD_SET && !packet.is_void) {
