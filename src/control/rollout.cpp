@@ -47,9 +47,11 @@ void Rollout::spell_out(const Lfts& installed) {
     is_due_at_once_ = false;
 }
 
-/// The stage that was written last counts too, as its packets may still be on their way.
+/// The stage that was written last counts too, as its packets may still be on their way. The tree
+/// table leaves out the masks of sick switches, which is right only once the LFTs are in place.
 void Rollout::bring_trees_forward() {
-    if (!trees_.has_unserved_members() || stages_left().empty() || !stages_left().front().graph)
+    if (sweep_->scene().read || !trees_.has_unserved_members() || stages_left().empty() ||
+        !stages_left().front().graph)
         return;
     std::vector<Stage>& stages = update_->stages;
     const std::span<Stage> open = std::span(stages).subspan(has_begun() ? written_ - 1 : 0);

@@ -1,5 +1,7 @@
 // Stages that wait for the packets in flight, while OpenSM goes on.
 
+#include <thread>
+
 #include "opensm/trap_fixture.hpp"
 
 namespace ibweave::testing {
@@ -109,6 +111,22 @@ TEST_F(WhileStagesWait, AFaultIsRepairedAtItsTrap) {
     come_to_rest();
     judge_writes();
     expect_sound();
+}
+
+/// ibsim may leave a query of the successor open for ever, so nothing is expected of that.
+TEST_F(WhileStagesWait, AnSmThatHasHandedOverWritesNeitherStagesNorRepairs) {
+    constexpr std::chrono::seconds pause{2};
+    start_with("", "ibweave.stage-pause=2000");
+    begin_the_return();
+    const Scratch home;
+    const auto successor = launch_standby(home, {.extra = "sm_priority 10"});
+    live->await_log("Entering STANDBY state");
+    ASSERT_TRUE(reaches_state(live->scratch(), "standby"));
+    live->scratch().write("wire", "");
+    toggle(cables[7]);
+    std::this_thread::sleep_for(pause);
+    EXPECT_EQ(count_writes(), 0U);
+    EXPECT_THAT(live->log(), AllOf(Not(HasSubstr(at_the_trap)), Not(HasSubstr("IBW130"))));
 }
 
 TEST_F(WhileStagesWait, AnSmThatSweepsOnceWritesAllStagesBeforeItExits) {

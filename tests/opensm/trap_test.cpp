@@ -230,19 +230,6 @@ TEST_F(AtTheTrap, NothingIsWrittenForAHostsLinkOrForACableThatHasCome) {
     EXPECT_EQ(live->times_logged("cable down"), 2U);
 }
 
-TEST_F(AtTheTrap, AFormerMasterWritesNothing) {
-    start({"mport", "8", "2"}, watched());
-    const Scratch home;
-    const auto successor = launch_standby(home, {.extra = "sm_priority 10"});
-    live->await_log("Entering STANDBY state");
-    ASSERT_TRUE(reaches_state(home, "in_charge"));
-    forget_the_wire();
-    toggle(uplink(3, 0));
-    EXPECT_TRUE(comes_to_show(home, "/repaired_at_trap/count", 1));
-    EXPECT_EQ(count_writes(), 0U);
-    EXPECT_TRUE(eventually([&] { return tables_are_sound(live->discover(), groups); }));
-}
-
 TEST_F(AtTheTrap, ASwitchThatTakesNoWriteLeavesTheFaultToTheSweepButNotTheNextOne) {
     start({"mport", "8", "2"}, watched(), 0);
     make_sick(whole->switch_count() - 1, Sickness::deaf_to(Sickness::lft));

@@ -246,6 +246,24 @@ TEST(Joins, ATreeThatIsBroughtForwardLoopsWithNoStageThatIsLeft) {
     EXPECT_GT(refused, 0U);
 }
 
+TEST(Joins, NoTreeIsBroughtForwardBesideMasksThatAreFrozen) {
+    for (const bool is_sick : {false, true}) {
+        Unwritten site(mport(8, 2));
+        const LidMap lids = site.subnet.lids();
+        ReadTables read = read_from(site.whole, site.subnet.unicast().lfts);
+        if (is_sick) read.sick.push_back({.at = 9, .takes_lfts = true});
+        site.subnet.intent.drains = {"L2-00000"};
+        Rollout& rollout = site.subnet.route_lfts({{site.whole, Workers(1)}, lids, read});
+        ASSERT_TRUE(rollout.is_staged());
+        Group group = random_groups(site.whole, 1, 6).back();
+        group.lid = first_multicast_lid;
+        rollout.trees().route_unasked(
+            group.lid, {[&](Lid lid) { return lid == group.lid; }, [&](Lid) { return group; }});
+        rollout.bring_trees_forward();
+        EXPECT_EQ(rollout.trees().has_unserved_members(), is_sick);
+    }
+}
+
 TEST(DirectedRoutes, TakeGoodLinksWhereTheyCanAndDeadOnesNever) {
     const Fabric fabric(ring(5));
     const auto hops = [&](SwitchIndex to, DirectedRoutes::Fitness of_one,
