@@ -60,8 +60,10 @@ std::optional<Pacer::Time> Caretaker::do_round() noexcept {
     }
     is_working_ = false;
     if (may_act()) {
-        join_watch_.rest();
-        return live_.next_stage_due;
+        const std::optional<Pacer::Time> again = join_watch_.rest();
+        return again && (!live_.next_stage_due || again < live_.next_stage_due)
+                   ? again
+                   : live_.next_stage_due;
     }
     join_watch_.step_aside();
     messenger_.reset();

@@ -1,8 +1,8 @@
 // How OpenSM is kept from its own step for a join.
 //
 // Idea. The SA signals the sweeping thread, which then does nothing if `disable_multicast` is set.
-// So that option is set from a request until it is served, and a signal that is left is dropped.
-// Only the ClassPortInfo shows the option, and a query for that has it cleared first.
+// So that option is set from a request until shortly after it is served, and a signal that is left
+// is dropped. Only the ClassPortInfo shows the option, and a query for that has it cleared first.
 //
 // Invariant. The option is the site's own in each sweep and in each answer of the SA. If OpenSM's
 // step runs all the same, it costs only its writes.
@@ -12,6 +12,13 @@
 #include <bit>
 
 namespace ibweave {
+
+namespace {
+
+/// The sweeping thread may have taken the signal, and then be kept off the processor for a while.
+constexpr std::chrono::milliseconds time_to_see_the_option{30};
+
+}  // namespace
 
 JoinWatch::JoinWatch(osm_opensm_t& opensm, std::function<void()> wake)
     : opensm_(opensm), wake_(std::move(wake)) {
@@ -42,8 +49,15 @@ void JoinWatch::step_aside() {
     restore_multicast();
 }
 
-void JoinWatch::rest() {
+std::optional<JoinWatch::Time> JoinWatch::rest() {
     const std::scoped_lock lock(mutex_);
+    const Time due = last_request_ + time_to_see_the_option;
+    if (std::chrono::steady_clock::now() < due) return due;
+    restore_unless_busy();
+    return std::nullopt;
+}
+
+void JoinWatch::restore_unless_busy() {
     if (!is_in_ || is_handling_) return;
     drop_opensms_signal();
     restore_multicast();
@@ -64,6 +78,7 @@ void JoinWatch::handle_request(osm_madw_t& mad, const Interception& next) {
     next.pass_on(mad);
     lock.lock();
     is_handling_ = false;
+    last_request_ = std::chrono::steady_clock::now();
     requests_.push_back(request);
     lock.unlock();
     wake_();
@@ -71,7 +86,9 @@ void JoinWatch::handle_request(osm_madw_t& mad, const Interception& next) {
 
 void JoinWatch::handle_class_query(osm_madw_t& mad, const Interception& next) {
     const std::scoped_lock alone(handlers_mutex_);
-    rest();
+    std::unique_lock lock(mutex_);
+    restore_unless_busy();
+    lock.unlock();
     next.pass_on(mad);
 }
 

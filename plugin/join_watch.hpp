@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <list>
 #include <mutex>
+#include <optional>
 
 #include "formats/config/policy_file.hpp"
 #include "plugin/interception.hpp"
@@ -29,21 +31,24 @@ public:
     /// OpenSM is to do that again, as it does in a sweep.
     void step_aside();
 
-    /// The requests so far are served.
-    void rest();
+    /// The requests so far are served. It returns when to call it again, if that is needed.
+    using Time = std::chrono::steady_clock::time_point;
+    std::optional<Time> rest();
 
 private:
     void handle_request(osm_madw_t& mad, const Interception& next);
     void handle_class_query(osm_madw_t& mad, const Interception& next);
     void disable_multicast();
     void restore_multicast();
+    void restore_unless_busy();
     void drop_opensms_signal();
 
     osm_opensm_t& opensm_;
     std::function<void()> wake_;
     std::mutex handlers_mutex_;  ///< Held around OpenSM's handlers, which take its lock.
-    std::mutex mutex_;           ///< For the next four.
+    std::mutex mutex_;           ///< For the next five.
     std::vector<MemberRequest> requests_;
+    Time last_request_;
     bool is_in_ = false;
     bool is_handling_ = false;
     bool is_multicast_disabled_ = false;  ///< By us.

@@ -115,6 +115,7 @@ private:
 template <typename Item, typename Member>
 std::vector<double> column_of(const std::vector<Item>& items, Member member) {
     std::vector<double> values;
+    values.reserve(items.size());
     for (const Item& item : items) values.push_back(static_cast<double>(item.*member));
     return values;
 }

@@ -67,7 +67,7 @@ protected:
         std::vector<LinkIndex> chosen = cables;
         std::mt19937_64 random(1);
         shuffle_repeatably(chosen, random);
-        std::ranges::stable_partition(chosen, [&](LinkIndex cable) {
+        std::stable_partition(chosen.begin(), chosen.end(), [&](LinkIndex cable) {
             return whole->switches()[whole->links()[cable].owner].guid == sm_switch;
         });
         chosen.resize(

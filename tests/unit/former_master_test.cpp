@@ -164,6 +164,19 @@ TEST(StatusFile, TheSampleWithLossesOpensWhole) {
     EXPECT_EQ(output.str(), text);
 }
 
+TEST(StatusFile, TheSampleWithFaultsOpensWhole) {
+    const std::string text = sample("status-1-faults/ibweave.status");
+    std::istringstream input(text);
+    const Status status = read_status(input, "sample");
+    EXPECT_FALSE(status.faults.at(0).is_at_trap);
+    EXPECT_TRUE(status.faults.at(1).is_at_trap);
+    EXPECT_EQ(status.repaired_at_trap.seconds, status.faults[1].seconds);
+    EXPECT_EQ(status.stages_left, 2U);
+    std::ostringstream output;
+    write_status(output, status);
+    EXPECT_EQ(output.str(), text);
+}
+
 TEST(SmRecord, TheSampleOpensWhole) {
     const std::string bytes = sample("version-3-sm/ibweave.state");
     std::istringstream file(bytes);

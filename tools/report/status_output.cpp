@@ -155,7 +155,8 @@ void write_metrics_of_faults(Metrics& metrics, const Status& status) {
             .add(status.faults.back().time);
         metrics.declare("fault_repair_seconds", "From trap to repair, for the last faults.");
         for (std::size_t age = 0; age < status.faults.size(); ++age)
-            metrics.add("age", std::to_string(age), status.faults.rbegin()[age].seconds);
+            metrics.add("age", std::to_string(age),
+                        status.faults[status.faults.size() - 1 - age].seconds);
     }
     metrics.declare("stages_left", "Stages that wait for packets in flight.")
         .add(status.stages_left);
