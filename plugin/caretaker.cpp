@@ -158,16 +158,22 @@ void Caretaker::serve_joins() {
     if (!live_.has_multicast) return;
     DirectWriter writer(live_, messenger(), rollout());
     if (std::exchange(owes_tops_, false) && !check(writer.raise_tops(), writer)) return;
-    DirectWriter::MftBlocks blocks = joins_.graft_ports(rollout(), requests);
+    const auto write = [&](const DirectWriter::MftBlocks& blocks) {
+        if (blocks.empty()) return true;
+        if (!check(writer.write_mfts(blocks), writer)) return false;
+        osm_dump_mcast_routes(&live_.opensm);
+        if (!live_.next_stage_due && rollout().trees().has_postponed_trees())
+            live_.ask_for_reroute();
+        return true;
+    };
+    // A tree that is routed whole has to start from masks that are confirmed.
+    if (!write(joins_.graft(rollout(), requests))) return;
     if (rollout().has_trees_in_stages_left() && joins_.has_newcomers()) {
         writer.is_in_a_hurry = true;
         if (!advance(writer)) return;
         live_.conclude(rollout());
     }
-    if (!rollout().has_trees_in_stages_left()) blocks.merge(joins_.route_groups(rollout()));
-    if (blocks.empty() || !check(writer.write_mfts(blocks), writer)) return;
-    osm_dump_mcast_routes(&live_.opensm);
-    if (!live_.next_stage_due && rollout().trees().has_postponed_trees()) live_.ask_for_reroute();
+    if (!rollout().has_trees_in_stages_left()) write(joins_.route_groups(rollout()));
 }
 
 void Caretaker::go_on_with_stages() {

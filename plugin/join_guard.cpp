@@ -24,6 +24,7 @@ std::optional<MulticastTree> JoinGuard::tree_in_the_way(const Fabric& fabric, Li
 }
 
 bool JoinGuard::note_unconfirmed_writes() {
+    has_unchecked_writes = false;
     Smps writes;
     for_each_in<osm_switch_t>(opensm_.subn.sw_guid_tbl, [&](osm_switch_t& live) {
         const auto record = courier_.records.find(guid_of(live));

@@ -27,6 +27,9 @@ public:
     /// Files all of OpenSM's copy that is not confirmed. False if there is none.
     bool note_unconfirmed_writes();
 
+    /// OpenSM's own step has served a join since that was last called.
+    bool has_unchecked_writes = false;
+
 private:
     osm_opensm_t& opensm_;
     Courier& courier_;

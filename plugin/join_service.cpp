@@ -17,13 +17,15 @@ std::set<Lid> take_mlids_to_route(osm_sm_t& sm) {
 
 }  // namespace
 
-DirectWriter::MftBlocks JoinService::graft_ports(Rollout& rollout,
-                                                 std::span<const MemberRequest> requests) {
+DirectWriter::MftBlocks JoinService::graft(Rollout& rollout,
+                                           std::span<const MemberRequest> requests) {
     LiveTrees& trees = live_.trees;
     // Otherwise a group has been deleted, and its MLID may be another's by now.
     const bool are_all_known = std::ranges::all_of(requests, [&](const MemberRequest& request) {
         return trees.find_group(request.mgid) != nullptr;
     });
+    const bool are_masks_confirmed =
+        live_.observer.is_epoch_confirmed && !trees.guard.has_unchecked_writes;
     DirectWriter::MftBlocks blocks;
     std::set<Lid> asked = take_mlids_to_route(live_.opensm.sm);
     for (const auto& [mgid, port] : requests) {
@@ -31,11 +33,11 @@ DirectWriter::MftBlocks JoinService::graft_ports(Rollout& rollout,
         if (group == nullptr) continue;
         const Lid lid{cl_ntoh16(group->mlid)};
         asked.erase(lid);
-        const bool may_graft = are_all_known && !to_route_.contains(lid);
-        if (const auto leaf = may_graft ? trees.graft_port(rollout, *group, port) : std::nullopt) {
-            blocks.emplace(*leaf, mft_block_of(lid));
-            continue;
-        }
+        const MulticastTree ports = are_all_known && !to_route_.contains(lid)
+                                        ? trees.graft(rollout, *group, port, are_masks_confirmed)
+                                        : MulticastTree{};
+        for (const SwitchPort output : ports) blocks.emplace(output.owner, mft_block_of(lid));
+        if (!ports.empty()) continue;
         to_route_.insert(lid);
         has_newcomers_ |= trees.is_a_member(*group, port);
     }

@@ -11,9 +11,9 @@ public:
     /// `live` must outlive it.
     explicit JoinService(LiveSubnet& live) : live_(live) {}
 
-    /// Serves the requests that change one port alone. It notes the MLIDs of the others, and those
-    /// that the SA has asked OpenSM to route.
-    DirectWriter::MftBlocks graft_ports(Rollout& rollout, std::span<const MemberRequest> requests);
+    /// Serves the requests that change one port or add one branch. It notes the MLIDs of the
+    /// others, and those that the SA has asked OpenSM to route.
+    DirectWriter::MftBlocks graft(Rollout& rollout, std::span<const MemberRequest> requests);
 
     /// Whether a member waits for one of those, and not only a branch that is to go.
     bool has_newcomers() const { return has_newcomers_; }

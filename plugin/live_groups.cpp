@@ -35,15 +35,17 @@ std::vector<SaGroup> read_live_groups(const osm_mgrp_box_t& box, const Fabric& f
 
 }  // namespace
 
+Lid live_mlid_of(osm_subn_t& subnet, const Mgid& mgid) {
+    auto gid = std::bit_cast<ib_gid_t>(mgid);
+    const osm_mgrp_t* live = osm_get_mgrp_by_mgid(&subnet, &gid);
+    return live != nullptr ? Lid{cl_ntoh16(live->mlid)} : no_lid;
+}
+
 GroupTable live_groups(osm_subn_t& subnet, const Fabric& fabric, const GroupPolicy& policy) {
     const auto box_of = [&subnet](Lid lid) {
         return static_cast<const osm_mgrp_box_t*>(subnet.mboxes[mft_entry_of(lid)]);
     };
-    const auto mlid_of = [&subnet](const Mgid& mgid) {
-        auto gid = std::bit_cast<ib_gid_t>(mgid);
-        const osm_mgrp_t* live = osm_get_mgrp_by_mgid(&subnet, &gid);
-        return live != nullptr ? Lid{cl_ntoh16(live->mlid)} : no_lid;
-    };
+    const auto mlid_of = std::bind_front(live_mlid_of, std::ref(subnet));
     return {[box_of](Lid lid) { return box_of(lid) != nullptr; },
             [&fabric, &policy, box_of, mlid_of](Lid lid) {
                 return policy.group_for(lid, read_live_groups(*box_of(lid), fabric), mlid_of);

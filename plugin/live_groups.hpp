@@ -7,6 +7,9 @@
 
 namespace ibweave {
 
+/// no_lid if the SA has no such group. It needs OpenSM's lock.
+Lid live_mlid_of(osm_subn_t& subnet, const Mgid& mgid);
+
 /// OpenSM's groups under the operator's policy, without the members that `fabric` lacks. The
 /// arguments must outlive the result, which needs OpenSM's lock.
 GroupTable live_groups(osm_subn_t& subnet, const Fabric& fabric, const GroupPolicy& policy);

@@ -72,27 +72,28 @@ bool LiveTrees::is_a_member(const osm_mgrp_t& group, Guid port) const {
     return live != nullptr && osm_mgrp_get_mcm_port(&group, live->guid) != nullptr;
 }
 
-std::optional<SwitchIndex> LiveTrees::graft_port(Rollout& rollout, const osm_mgrp_t& group,
-                                                 Guid port) {
+MulticastTree LiveTrees::graft(Rollout& rollout, const osm_mgrp_t& group, Guid port,
+                               bool are_masks_confirmed) {
     const Sweep& sweep = rollout.sweep();
     const Lid lid{cl_ntoh16(group.mlid)};
+    const auto mgid = std::bit_cast<Mgid>(group.mcmember_rec.mgid.raw);
     const osm_port_t* live = osm_get_port_by_alias_guid(&opensm_.subn, cl_hton64(number(port)));
     const auto member =
         live != nullptr ? sweep.fabric().find_endpoint(Guid{cl_ntoh64(live->guid)}) : std::nullopt;
     if (!member || kept.members().has(lid) ||
         cl_qlist_count(&osm_get_mbox_by_mlid(&opensm_.subn, group.mlid)->mgrp_list) > 1 ||
-        !policy_in(sweep).lets_all_send(std::bit_cast<Mgid>(group.mcmember_rec.mgid.raw)))
-        return std::nullopt;
-    const Endpoint& endpoint = sweep.fabric().endpoints()[*member];
-    osm_switch_t* leaf =
-        find_live_switch(opensm_.subn, sweep.fabric().switches()[endpoint.attached_switch].guid);
+        !policy_in(sweep).lets_all_send(mgid))
+        return {};
     const bool is_member = is_a_member(group, port);
-    if (leaf == nullptr || mft_entry_of(lid) >= leaf->mcast_tbl.mft_depth ||
-        !rollout.set_member(lid, *member, is_member))
-        return std::nullopt;
-    set_port_in_mask(*leaf, lid, endpoint.attached_port, is_member);
-    guard.note_member(lid, {endpoint.attached_switch, endpoint.attached_port}, is_member);
-    return endpoint.attached_switch;
+    MulticastTree ports = rollout.set_member(lid, *member, is_member);
+    if (ports.empty() && is_member && are_masks_confirmed && !rollout.has_stages_left()) {
+        const Lid partner = policy_in(sweep).partner_of(
+            mgid, std::bind_front(live_mlid_of, std::ref(opensm_.subn)));
+        ports = rollout.trees().graft_member(lid, *member, partner);
+    }
+    if (!set_ports_in_masks(opensm_.subn, sweep.fabric(), lid, ports, is_member)) return {};
+    for (const SwitchPort output : ports) guard.note_member(lid, output, is_member);
+    return ports;
 }
 
 }  // namespace ibweave

@@ -35,8 +35,10 @@ public:
     /// `port` may be an alias.
     bool is_a_member(const osm_mgrp_t& group, Guid port) const;
 
-    /// Serves a request that changes no more than the member's own port, and returns its switch.
-    std::optional<SwitchIndex> graft_port(Rollout& rollout, const osm_mgrp_t& group, Guid port);
+    /// Serves a request without routing the whole group, and returns the ports that change. None if
+    /// that cannot be done. A new branch could form a ring with masks that are not confirmed.
+    MulticastTree graft(Rollout& rollout, const osm_mgrp_t& group, Guid port,
+                        bool are_masks_confirmed);
 
     JoinGuard guard;
     KeptTrees kept;

@@ -187,12 +187,26 @@ void clear_tree(osm_subn_t& subnet, Lid lid) {
     });
 }
 
-void set_port_in_mask(osm_switch_t& live, Lid lid, Port port, bool is_in) {
-    osm_mcast_tbl_set(&live.mcast_tbl, static_cast<std::uint16_t>(lid),
-                      static_cast<std::uint8_t>(port));
-    if (is_in) return;
-    (*live.mcast_tbl.p_mask_tbl)[mft_entry_of(lid)][number(port) / IB_MCAST_MASK_SIZE] ^=
-        cl_hton16(static_cast<std::uint16_t>(1U << number(port) % IB_MCAST_MASK_SIZE));
+bool set_ports_in_masks(osm_subn_t& subnet, const Fabric& fabric, Lid lid,
+                        const MulticastTree& ports, bool are_in) {
+    const unsigned entry = mft_entry_of(lid);
+    const auto live_of = [&](SwitchPort output) {
+        return find_live_switch(subnet, fabric.switches()[output.owner].guid);
+    };
+    const auto has_room = [&](const osm_switch_t* live) {
+        return live != nullptr && entry < live->mcast_tbl.num_entries &&
+               entry < live->mcast_tbl.mft_depth;
+    };
+    if (!std::ranges::all_of(ports, has_room, live_of)) return false;
+    for (const SwitchPort output : ports) {
+        osm_mcast_tbl_t& table = live_of(output)->mcast_tbl;
+        const unsigned port = number(output.port);
+        osm_mcast_tbl_set(&table, static_cast<std::uint16_t>(lid), static_cast<std::uint8_t>(port));
+        if (are_in) continue;
+        (*table.p_mask_tbl)[entry][port / IB_MCAST_MASK_SIZE] ^=
+            cl_hton16(static_cast<std::uint16_t>(1U << port % IB_MCAST_MASK_SIZE));
+    }
+    return true;
 }
 
 void make_room_for(osm_subn_t& subnet, Lid lid) {

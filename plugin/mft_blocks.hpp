@@ -43,8 +43,9 @@ void install_tree(osm_subn_t& subnet, const SwitchRecords& records, const Fabric
 
 void clear_tree(osm_subn_t& subnet, Lid lid);
 
-/// The switch's copy must have room for the LID.
-void set_port_in_mask(osm_switch_t& live, Lid lid, Port port, bool is_in);
+/// False, having changed none, if a switch is gone or its copy has no room for the LID.
+bool set_ports_in_masks(osm_subn_t& subnet, const Fabric& fabric, Lid lid,
+                        const MulticastTree& ports, bool are_in);
 
 /// OpenSM makes room in its copy only for the MLIDs of its own groups, and only in its own step.
 void make_room_for(osm_subn_t& subnet, Lid lid);

@@ -260,9 +260,11 @@ void Sweeper::route_group(Lid lid) {
                      recorded_tree(courier_.records, fabric, lid));
         live_.is_in_force = false;
         live_.ask_for_reroute();
-    } else if (!live_.trees.route(*rollout, lid, LiveTrees::Occasion::Join) ||
-               rollout->trees().has_postponed_trees()) {
-        live_.ask_for_reroute();
+    } else {
+        live_.trees.guard.has_unchecked_writes = true;
+        if (!live_.trees.route(*rollout, lid, LiveTrees::Occasion::Join) ||
+            rollout->trees().has_postponed_trees())
+            live_.ask_for_reroute();
     }
 }
 

@@ -69,15 +69,13 @@ void Rollout::bring_trees_forward() {
     stages.insert(stages.begin() + static_cast<std::ptrdiff_t>(written_), std::move(early));
 }
 
-bool Rollout::set_member(Lid lid, EndpointIndex member, bool is_member) {
-    if (!trees_.set_member(lid, member, is_member)) return false;
-    const Endpoint& port = sweep_->fabric().endpoints()[member];
-    for (std::size_t index = written_; index < stages().size(); ++index) {
+MulticastTree Rollout::set_member(Lid lid, EndpointIndex member, bool is_member) {
+    MulticastTree ports = trees_.set_member(lid, member, is_member);
+    for (std::size_t index = written_; index < stages().size() && !ports.empty(); ++index) {
         Mfts& trees = update_->stages[index].trees;
-        if (trees.contains(lid))
-            set_sorted(trees[lid], {port.attached_switch, port.attached_port}, is_member);
+        if (trees.contains(lid)) set_sorted(trees[lid], ports.front(), is_member);
     }
-    return true;
+    return ports;
 }
 
 bool Rollout::has_trees_in_stages_left() const {

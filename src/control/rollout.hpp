@@ -45,7 +45,7 @@ public:
     void bring_trees_forward();
 
     /// As the tree table's, and also in the stages that are left.
-    bool set_member(Lid lid, EndpointIndex member, bool is_member);
+    MulticastTree set_member(Lid lid, EndpointIndex member, bool is_member);
     bool has_trees_in_stages_left() const;
 
     bool has_begun() const { return written_ > 0; }

@@ -67,6 +67,10 @@ struct SwitchPort {
     auto operator<=>(const SwitchPort&) const = default;
 };
 
+inline SwitchPort attachment_of(const Endpoint& endpoint) {
+    return {endpoint.attached_switch, endpoint.attached_port};
+}
+
 /// A cable between switches, listed once. Both ends may be on one switch.
 struct Cable {
     SwitchPort one_end;

@@ -148,18 +148,30 @@ std::vector<unsigned> reaches_that_favour(const MulticastTree& home, const Fabri
     return reach;
 }
 
+bool is_in(const MulticastTree& tree, SwitchIndex at) {
+    return std::ranges::binary_search(tree, at, {}, &SwitchPort::owner);
+}
+
+std::vector<LinkIndex> branch_to(SwitchIndex member, const TreePlanner& planner,
+                                 const HangingTree& tree, const Uplinks& kept,
+                                 const MulticastTree& home, double weight) {
+    if (tree.holds(member)) return {};
+    const bool is_newcomer = !home.empty() && !is_in(home, member);
+    std::vector<unsigned> reach =
+        is_newcomer ? reaches_that_favour(home, planner.fabric()) : tree.reaches();
+    return BranchSearch(planner, tree, kept, weight, std::move(reach)).from(member);
+}
+
 }  // namespace
 
 std::optional<MulticastTree> graft(const TreePlanner& planner, const Group& group,
                                    const Uplinks& kept, const MulticastTree& home) {
     const std::vector<SwitchIndex> members = member_switches(planner.fabric(), group);
     std::vector<HangingTree> pieces = useful_pieces(planner, kept, members);
-    const auto is_in_home = [&](SwitchIndex at) {
-        return std::ranges::binary_search(home, at, {}, &SwitchPort::owner);
-    };
     if (pieces.empty()) {
         // Even a cable that joins no two members has to be kept, or the way home could loop.
-        const auto first = std::ranges::find_if(members, is_in_home);
+        const auto first =
+            std::ranges::find_if(members, [&](SwitchIndex at) { return is_in(home, at); });
         if (first == members.end() || std::ranges::count(kept, no_index) == std::ssize(kept))
             return std::nullopt;
         pieces.emplace_back(planner).start_at(*first);
@@ -174,14 +186,31 @@ std::optional<MulticastTree> graft(const TreePlanner& planner, const Group& grou
         tree.add_cables(loose.links());
     }
     for (const SwitchIndex member : members) {
-        if (tree.holds(member)) continue;
-        const bool is_newcomer = !home.empty() && !is_in_home(member);
-        std::vector<unsigned> reach =
-            is_newcomer ? reaches_that_favour(home, planner.fabric()) : tree.reaches();
-        tree.add_cables(
-            BranchSearch(planner, tree, kept, group.weight, std::move(reach)).from(member));
+        if (!tree.holds(member))
+            tree.add_cables(branch_to(member, planner, tree, kept, home, group.weight));
     }
     return union_of_paths(planner.fabric(), group, tree.links());
+}
+
+MulticastTree graft_for(SwitchPort newcomer, const TreePlanner& planner, const MulticastTree& tree,
+                        const MulticastTree& home, double weight) {
+    const Fabric& fabric = planner.fabric();
+    const MulticastTree cables = cables_of(fabric, tree);
+    if (cables.empty() || !is_allowed(planner, cables)) return {};
+    std::vector<LinkIndex> links;
+    for (const SwitchPort output : cables)
+        links.push_back(fabric.link_index(output.owner, output.port));
+    HangingTree hanging(planner);
+    hanging.add_cables(links);
+
+    MulticastTree ports{newcomer};
+    const Uplinks kept = uplinks_of(planner, cables, home);
+    for (const LinkIndex index : branch_to(newcomer.owner, planner, hanging, kept, home, weight)) {
+        const Link& link = fabric.links()[index];
+        ports.insert(ports.end(), {{link.owner, link.port}, {link.peer_switch, link.peer_port}});
+    }
+    std::ranges::sort(ports);
+    return ports;
 }
 
 }  // namespace ibweave

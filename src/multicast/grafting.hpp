@@ -12,4 +12,9 @@ namespace ibweave {
 std::optional<MulticastTree> graft(const TreePlanner& planner, const Group& group,
                                    const Uplinks& kept, const MulticastTree& home);
 
+/// The ports that graft() would add to the connected `tree` of a group whose members all send and
+/// receive, for one more member. None if it would not keep that tree.
+MulticastTree graft_for(SwitchPort newcomer, const TreePlanner& planner, const MulticastTree& tree,
+                        const MulticastTree& home, double weight);
+
 }  // namespace ibweave

@@ -57,8 +57,7 @@ MulticastTree union_of_paths(const Fabric& fabric, const Group& group, const Swi
     for (const EndpointIndex receiver : group.receivers) {
         const bool hears_others = group.senders.size() > 1 ||
                                   (group.senders.size() == 1 && group.senders.front() != receiver);
-        const Endpoint& endpoint = fabric.endpoints()[receiver];
-        if (hears_others) ports.push_back({endpoint.attached_switch, endpoint.attached_port});
+        if (hears_others) ports.push_back(attachment_of(fabric.endpoints()[receiver]));
     }
     std::ranges::inplace_merge(ports, ports.begin() + between_switches);
     return ports;

@@ -41,9 +41,12 @@ public:
     /// For the trees of groups that were deleted after finish(), which are cleared already.
     void forget_unless(const std::function<bool(Lid)>& exists);
 
-    /// Adds or removes a member's port, in the installed tree and in a postponed one. That must be
-    /// proven for both.
+    /// Adds or removes a port for a member, in the installed tree and in a postponed one. That must
+    /// be proven for both.
     void set_member(Lid lid, SwitchPort port, bool is_member);
+
+    /// The installed trees are then all proven together, and one may grow with no further check.
+    bool is_at_rest() const { return phase_ == Phase::Settled && !graph_ && postponed_.empty(); }
 
     bool has_postponed_trees() const { return !postponed_.empty(); }
     bool is_postponed(Lid lid) const { return postponed_.contains(lid); }

@@ -80,7 +80,7 @@ public:
              group_.receivers.size() - delivered_ - (receives && !in_mask ? 1 : 0),
              [&] { return "does not reach " + endpoint_name(fabric_, first_missed(sender)); });
         note(FaultKind::MulticastStray, strays_ - (in_mask && !receives ? 1 : 0), [&] {
-            const SwitchPort stray = first_stray({source.attached_switch, source.attached_port});
+            const SwitchPort stray = first_stray(attachment_of(source));
             return fmt::format("leaves {} by port {}, which has no receiver",
                                switch_name(fabric_, stray.owner), number(stray.port));
         });
@@ -199,19 +199,6 @@ std::vector<Turn> flood_group(const Fabric& fabric, const Group& group, const Mu
     // Sorted senders come switch by switch, so no switch is an origin twice.
     for (const EndpointIndex sender : group.senders) flood.send_from(sender);
     return flood.take_turns();
-}
-
-/// The other member's packets take the same ways, and what reaches it reaches the switch. A member
-/// that is left alone would have to lose its port too.
-bool is_beside_a_member(const Fabric& fabric, const MulticastTree& tree, SwitchPort port) {
-    const auto is_a_members = [&](SwitchPort output) {
-        return output != port && fabric.link_at(output.owner, output.port).leads_to_endpoint();
-    };
-    const auto first = std::ranges::lower_bound(tree, port.owner, {}, &SwitchPort::owner);
-    const auto end = std::ranges::upper_bound(tree, port.owner, {}, &SwitchPort::owner);
-    return fabric.link_at(port.owner, port.port).leads_to_endpoint() &&
-           std::any_of(first, end, is_a_members) &&
-           tree.size() > (std::binary_search(first, end, port) ? 2U : 1U);
 }
 
 Group group_in_masks(const Fabric& fabric, Lid lid, const MulticastTree& tree) {

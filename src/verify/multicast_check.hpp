@@ -11,10 +11,6 @@ namespace ibweave {
 std::vector<Turn> flood_group(const Fabric& fabric, const Group& group, const MulticastTree& tree,
                               Faults& faults);
 
-/// For the sound tree of a group whose members all send and receive: whether it stays sound, with
-/// the same turns, when the endpoint at `port` joins or leaves and only that port changes.
-bool is_beside_a_member(const Fabric& fabric, const MulticastTree& tree, SwitchPort port);
-
 /// The group in which every endpoint that the masks lead to both sends and receives.
 Group group_in_masks(const Fabric& fabric, Lid lid, const MulticastTree& tree);
 

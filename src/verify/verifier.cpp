@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "verify/graft_check.hpp"
 #include "verify/multicast_check.hpp"
 #include "verify/unicast_check.hpp"
 #include "verify/vl_turns.hpp"
@@ -110,6 +111,15 @@ TreeProof verify_group(const Proof& beside, const Group& group, const MulticastT
     Faults faults;
     std::vector<Turn> turns = flood_group(fabric, group, tree, faults);
     return check_turns(beside, group, std::move(turns), std::move(faults));
+}
+
+std::optional<std::vector<Turn>> verify_graft(const Proof& beside, const MulticastTree& tree,
+                                              const MulticastTree& graft, SwitchPort port) {
+    const Dependencies& dependencies = beside.dependencies;
+    require_well_formed(dependencies.fabric(), graft);
+    if (beside.vls.count > 1 || !dependencies.cycle().empty()) return std::nullopt;
+    auto turns = follow_graft(dependencies.fabric(), tree, graft, port);
+    return turns && dependencies.cycle_with(*turns).empty() ? turns : std::nullopt;
 }
 
 TreeProof verify_tree(const Proof& beside, Lid lid, const MulticastTree& tree) {

@@ -39,6 +39,12 @@ Proof verify_lfts(const Fabric& fabric, const LidMap& lids, const Lfts& lfts,
 /// closes no credit loop with the dependencies in `beside`.
 TreeProof verify_group(const Proof& beside, const Group& group, const MulticastTree& tree);
 
+/// The same for a join alone, on one VL: `graft` is added to the sound `tree` of a group whose
+/// members all send and receive, for the endpoint at `port`. Returns the turns that are new. If
+/// it returns nothing, verify_group() may still pass the whole.
+std::optional<std::vector<Turn>> verify_graft(const Proof& beside, const MulticastTree& tree,
+                                              const MulticastTree& graft, SwitchPort port);
+
 /// What can be said without knowing the members: wherever a packet enters the tree, it is not
 /// duplicated and closes no credit loop.
 TreeProof verify_tree(const Proof& beside, Lid lid, const MulticastTree& tree);

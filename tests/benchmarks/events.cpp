@@ -173,26 +173,46 @@ void print_outages(const char* ports, const std::vector<Loss>& losses) {
     std::fflush(stdout);
 }
 
-/// Members join the `groups` of `size` hosts, and five others then join the first one by one.
+/// Five hosts join the first group, one by one, on leaves that have a member or on ones without.
+std::vector<RecordedSubnet::Join> joins_in(RecordedSubnet& subnet,
+                                           std::vector<EndpointIndex>& members, bool has_a_member) {
+    const auto leaf_of = [&](EndpointIndex host) {
+        return subnet.fabric().endpoints()[host].attached_switch;
+    };
+    std::vector<RecordedSubnet::Join> joins;
+    for (const EndpointIndex host : hosts_of(subnet.fabric())) {
+        if (joins.size() == 5 || std::ranges::count(members, host) > 0 ||
+            (std::ranges::count(members, leaf_of(host), leaf_of) > 0) != has_a_member)
+            continue;
+        joins.push_back(subnet.time_a_join(1, host));
+        members.push_back(host);
+    }
+    return joins;
+}
+
+/// The `groups` have `size` random members each, but none among the last 100 hosts.
 void print_joins(const char* ports, unsigned groups, unsigned size) {
     const std::string dump = generated({"mport", ports, "3"});
     for (const std::string engine : {"ibweave", "ftree"}) {
         RecordedSubnet subnet(dump, engine);
         std::vector<EndpointIndex> hosts = hosts_of(subnet.fabric());
         std::mt19937_64 random(1);
+        hosts.resize(hosts.size() - 100);
         for (unsigned group = groups; group > 0; --group) {
             shuffle_repeatably(hosts, random);
             subnet.join(group, std::span(hosts).first(size));
         }
-        using Join = RecordedSubnet::Join;
-        std::vector<Join> joins;
-        for (const EndpointIndex host : std::span(hosts).last(5))
-            joins.push_back(subnet.time_a_join(1, host));
-        fmt::print("| {} of {} | {} | {} | {} | {:.2f} | {:.2f} |\n", groups, size, hosts.size(),
-                   engine, std::ranges::max(column_of(joins, &Join::writes)),
-                   1e3 * median_of(column_of(joins, &Join::to_first_write)),
-                   1e3 * median_of(column_of(joins, &Join::to_last_answer)));
-        std::fflush(stdout);
+        hosts.resize(size);
+        for (const bool has_a_member : {true, false}) {
+            using Join = RecordedSubnet::Join;
+            const std::vector<Join> joins = joins_in(subnet, hosts, has_a_member);
+            fmt::print("| {} of {} | {} | {} | {} | {} | {:.2f} | {:.2f} |\n", groups, size,
+                       subnet.fabric().host_count(), has_a_member ? "A port" : "A branch", engine,
+                       std::ranges::max(column_of(joins, &Join::writes)),
+                       1e3 * median_of(column_of(joins, &Join::to_first_write)),
+                       1e3 * median_of(column_of(joins, &Join::to_last_answer)));
+            std::fflush(stdout);
+        }
     }
 }
 
@@ -210,8 +230,9 @@ void print_events(const Words& parts) {
     if (is_wanted("large")) print_outages("36", {{"A cable", "", 5, 1}});
     if (!is_wanted("join")) return;
     fmt::print(
-        "\n| Groups | Hosts | Engine | MFT writes, at most | To the first write, ms | To the last "
-        "answer, ms |\n|---|--:|---|--:|--:|--:|\n");
+        "\n| Groups | Hosts | The join needs | Engine | MFT writes, at most | To the first write, "
+        "ms | To the last "
+        "answer, ms |\n|---|--:|---|---|--:|--:|--:|\n");
     print_joins("16", 40, 32);
     print_joins("36", 1, 10'000);
 }

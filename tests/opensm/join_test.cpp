@@ -45,6 +45,28 @@ TEST_F(AJoin, WritesOnlyTheBlocksThatChange) {
     }
 }
 
+TEST_F(AJoin, AmidLeavesEndsInASoundTree) {
+    start({"mport", "8", "3"}, watched(), 0);
+    const std::vector<EndpointIndex> hosts = hosts_of(*whole);
+    // One host on every leaf, of which half are members at a time.
+    std::array<std::vector<EndpointIndex>, 2> halves;
+    for (std::size_t leaf = 1; leaf < 32; ++leaf) halves[leaf % 2].push_back(hosts[4 * leaf]);
+    request("join", *whole, 1, {hosts[0]});
+    for (std::size_t round = 0; round < 4; ++round) {
+        Words command{IBWEAVE_COMMAND, "join", "ff12:7e57:ffff::1", "--timeout", "60000"};
+        command.insert(command.end(), {"--qkey", "0xb1b", "--mtu", "256", "--rate", "2.5"});
+        for (const EndpointIndex port : halves[round % 2])
+            command.push_back("--for=" + to_string(whole->endpoints()[port].guid));
+        const auto joins = live->launch_client(command, "join.err");
+        if (round > 0) request("leave", *whole, 1, halves[1 - round % 2]);
+        EXPECT_EQ(joins->wait(), 0) << live->scratch().read("join.err");
+        std::vector<EndpointIndex> members = halves[round % 2];
+        set_sorted(members, hosts[0], true);
+        EXPECT_TRUE(comes_to_serve(
+            {{.lid = first_multicast_lid + 1, .receivers = members, .senders = members}}));
+    }
+}
+
 TEST_F(AJoin, InAFurtherBlockRaisesTheTopAndADeletedGroupIsCleared) {
     start({"mport", "4", "2"}, watched(), 0);
     const std::vector<EndpointIndex> ends{hosts_of(*whole).front(), hosts_of(*whole).back()};

@@ -183,36 +183,6 @@ TEST(Pacer, TrapsThatAreLostAreTrafficToo) {
     EXPECT_TRUE(loses_traffic(fabric, subnet->lids(), broken, whole, sm));
 }
 
-TEST(Joins, AMemberBesideAnotherGetsTheTreeThatRoutingTheGroupGives) {
-    unsigned quick = 0;
-    unsigned slow = 0;
-    check_property(100, [&] {
-        const Inventory parts = draw_fabric();
-        const std::array subnets{routed(parts), routed(parts)};
-        const Fabric& fabric = subnets[0]->fabric();
-        Group group = draw_group(fabric, first_multicast_lid);
-        group.senders = group.receivers;
-        const GroupTable table{[&](Lid lid) { return lid == group.lid; },
-                               [&](Lid) { return group; }};
-        TreeTable& one = subnets[0]->controller.rollout()->trees();
-        TreeTable& twin = subnets[1]->controller.rollout()->trees();
-        for (TreeTable* trees : {&one, &twin}) trees->route(group.lid, table);
-        for (int step = 0; step < 12; ++step) {
-            const EndpointIndex port = draw(0U, fabric.endpoint_count() - 1);
-            const bool joins = draw(0, 2) > 0;
-            set_sorted(group.receivers, port, joins);
-            group.senders = group.receivers;
-            const bool is_quick = one.set_member(group.lid, port, joins);
-            ++(is_quick ? quick : slow);
-            if (!is_quick) one.route(group.lid, table);
-            EXPECT_EQ(one.installed().at(group.lid).tree, twin.route(group.lid, table));
-            EXPECT_TRUE(one.mfts() == twin.mfts());
-        }
-    });
-    EXPECT_GT(quick, 0U);
-    EXPECT_GT(slow, 0U);
-}
-
 TEST(Joins, ATreeThatIsBroughtForwardLoopsWithNoStageThatIsLeft) {
     unsigned brought = 0;
     unsigned refused = 0;

@@ -34,9 +34,11 @@ public:
     /// Whether each member of that group both sends and receives.
     bool lets_all_send(const Mgid& mgid) const;
 
+    /// The MLID of the group's spare, or of the group whose spare it is. Else no_lid.
+    Lid partner_of(const Mgid& mgid, const std::function<Lid(const Mgid&)>& mlid_of) const;
+
 private:
     std::vector<GroupRule>::const_iterator rule_for(const Mgid& mgid) const;
-    Lid partner_of(const Mgid& mgid, const std::function<Lid(const Mgid&)>& mlid_of) const;
 
     std::vector<GroupRule> rules_;
     std::vector<std::vector<EndpointIndex>> senders_;  ///< By rule.

@@ -8,6 +8,7 @@
 #include "support/disjoint_sets.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
+#include "verify/graft_check.hpp"
 #include "verify/multicast_check.hpp"
 
 namespace ibweave {
@@ -106,12 +107,15 @@ const MulticastTree& MulticastRouter::route(const Group& group) {
 const MulticastRouter::RoutedTree& MulticastRouter::renew(const Group& group,
                                                           const RoutedTree& old) {
     drop(group.lid);
-    planner_.loads().avoid(routed_.contains(group.partner) ? routed_[group.partner].tree
-                                                           : MulticastTree{});
+    avoid_tree_of(group.partner);
     std::optional<RoutedTree> regrown = regrow(group, old);
     RoutedTree renewed = regrown ? std::move(*regrown) : RoutedTree{build(group), group.weight};
     renewed.sl = group.sl;
     return keep(group.lid, std::move(renewed));
+}
+
+void MulticastRouter::avoid_tree_of(Lid partner) {
+    planner_.loads().avoid(routed_.contains(partner) ? routed_[partner].tree : MulticastTree{});
 }
 
 bool MulticastRouter::set_member(Lid lid, SwitchPort port, bool is_member) {
@@ -121,6 +125,21 @@ bool MulticastRouter::set_member(Lid lid, SwitchPort port, bool is_member) {
         return false;
     set_sorted(routed->second.tree, port, is_member);
     return true;
+}
+
+MulticastTree MulticastRouter::graft_member(Lid lid, SwitchPort port, Lid partner) {
+    if (!routed_.contains(lid) || !routed_[lid].proven) return {};
+    RoutedTree& routed = routed_[lid];
+    avoid_tree_of(partner != lid ? partner : no_lid);
+    MulticastTree graft = graft_for(port, planner_, routed.tree,
+                                    tree_on(planner_.fabric(), routed.home), routed.weight);
+    const std::optional<std::vector<Turn>> turns = verify_graft(proof_, routed.tree, graft, port);
+    if (!turns) return {};
+    proof_.dependencies.add(*turns);
+    planner_.loads().add(graft, routed.weight);
+    for (const SwitchPort output : graft) set_sorted(routed.tree, output, true);
+    if (is_at_home(routed)) routed.home.clear();
+    return graft;
 }
 
 bool MulticastRouter::adopt(const Group& group, MulticastTree tree) {

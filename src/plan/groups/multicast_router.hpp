@@ -67,6 +67,10 @@ public:
     /// grow with the group. False, with nothing changed, if a cable might have to change too.
     bool set_member(Lid lid, SwitchPort port, bool is_member);
 
+    /// The same for a newcomer that may need a branch, which alone is verified. Returns the ports
+    /// that are added, or none if the group has to be routed.
+    MulticastTree graft_member(Lid lid, SwitchPort port, Lid partner);
+
     /// Puts `tree` in the place of the MLID's own, if the verifier passes it beside all others.
     bool adopt(const Group& group, MulticastTree tree);
 
@@ -98,6 +102,7 @@ private:
     Faults verify_and_claim(const Group& group, const MulticastTree& tree);
     std::optional<MulticastTree> try_tree(const std::string& name, const Group& group,
                                           const std::function<MulticastTree()>& make);
+    void avoid_tree_of(Lid partner);
     const RoutedTree& renew(const Group& group, const RoutedTree& old);
 
     /// A new group for which there is no sound tree gets an empty one that is not `proven`.

@@ -2,6 +2,7 @@
 
 #include "drain/sick_branches.hpp"
 #include "support/stopwatch.hpp"
+#include "verify/graft_check.hpp"
 #include "verify/multicast_check.hpp"
 
 namespace ibweave {
@@ -97,19 +98,30 @@ void TreeTable::route_all_unasked(const GroupTable& table) {
     for (const Lid lid : std::set(update_.not_offered())) update_.postpone(lid, {});
 }
 
-bool TreeTable::set_member(Lid lid, EndpointIndex member, bool is_member) {
-    const auto port_of = [](const Endpoint& port) {
-        return SwitchPort{port.attached_switch, port.attached_port};
-    };
-    const Endpoint& whole = sweep_.fabric().endpoints()[member];
-    const std::optional<EndpointIndex> usable = usable_.fabric().find_endpoint(whole.guid);
-    const auto installed = update_.installed().find(lid);
-    if (!router_ || !usable || sweep_.scene().read || installed == update_.installed().end() ||
-        !is_beside_a_member(sweep_.fabric(), installed->second.tree, port_of(whole)) ||
-        !router_->set_member(lid, port_of(usable_.fabric().endpoints()[*usable]), is_member))
-        return false;
-    update_.set_member(lid, port_of(whole), is_member);
-    return true;
+std::optional<SwitchPort> TreeTable::usable_port_of(Lid lid, EndpointIndex member) const {
+    const std::optional<EndpointIndex> usable =
+        usable_.fabric().find_endpoint(sweep_.fabric().endpoints()[member].guid);
+    if (!router_ || !usable || sweep_.scene().read || !update_.installed().contains(lid))
+        return std::nullopt;
+    return attachment_of(usable_.fabric().endpoints()[*usable]);
+}
+
+MulticastTree TreeTable::set_member(Lid lid, EndpointIndex member, bool is_member) {
+    const std::optional<SwitchPort> usable = usable_port_of(lid, member);
+    const SwitchPort port = attachment_of(sweep_.fabric().endpoints()[member]);
+    if (!usable || !is_beside_a_member(sweep_.fabric(), installed().at(lid).tree, port) ||
+        !router_->set_member(lid, *usable, is_member))
+        return {};
+    update_.set_member(lid, port, is_member);
+    return {port};
+}
+
+MulticastTree TreeTable::graft_member(Lid lid, EndpointIndex member, Lid partner) {
+    const std::optional<SwitchPort> usable = usable_port_of(lid, member);
+    if (!usable || !update_.is_at_rest()) return {};
+    MulticastTree graft = usable_.extend(router_->graft_member(lid, *usable, partner));
+    for (const SwitchPort output : graft) update_.set_member(lid, output, true);
+    return graft;
 }
 
 void TreeTable::check_service(const Group& group) {

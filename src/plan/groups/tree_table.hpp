@@ -45,8 +45,12 @@ public:
     void catch_up_with(const GroupTable& table);
 
     /// A join or a leave that changes the member's own port alone, in a group whose members all
-    /// send and receive. False, with nothing changed, if the group has to be routed.
-    bool set_member(Lid lid, EndpointIndex member, bool is_member);
+    /// send and receive. Returns that port, or none if the group has to be routed.
+    MulticastTree set_member(Lid lid, EndpointIndex member, bool is_member);
+
+    /// The same for a join that may need a branch, once all stages are written. `partner` is the
+    /// group's, as in Group.
+    MulticastTree graft_member(Lid lid, EndpointIndex member, Lid partner);
 
     /// Before any group is routed: the trees grow from those that were `read` from the switches,
     /// where the epoch has others.
@@ -77,6 +81,8 @@ public:
     MulticastRouter& router();
 
 private:
+    /// Nothing unless the MLID's tree may be changed for one member alone.
+    std::optional<SwitchPort> usable_port_of(Lid lid, EndpointIndex member) const;
     TreeOnSl wanted_tree(const Group& group);
     void check_service(const Group& group);
     std::vector<RoutedGroup> fit(std::span<const Group> groups,
