@@ -20,7 +20,8 @@ namespace {
 using Cables = std::vector<LinkIndex>;
 
 std::span<const SwitchPort> mask_of(const MulticastTree& tree, SwitchIndex at) {
-    return std::ranges::equal_range(tree, at, {}, &SwitchPort::owner);
+    return {std::ranges::lower_bound(tree, at, {}, &SwitchPort::owner),
+            std::ranges::upper_bound(tree, at, {}, &SwitchPort::owner)};
 }
 
 bool leads_to_a_member(const Fabric& fabric, SwitchPort output) {

@@ -22,6 +22,18 @@ void set_membership(Group& group, EndpointIndex port, bool is_member) {
     group.senders = group.receivers;
 }
 
+enum class Change : std::uint8_t { Port, Branch, WholeTree };
+
+/// As the plugin does, once `group` has the change.
+Change serve(OfflineSubnet& subnet, const Group& group, EndpointIndex port, bool joins) {
+    TreeTable& trees = subnet.controller.rollout()->trees();
+    MulticastTree ports = trees.set_member(group.lid, port, joins);
+    if (ports.empty() && joins) ports = trees.graft_member(group.lid, port, group.partner);
+    if (!ports.empty()) return ports.size() == 1 ? Change::Port : Change::Branch;
+    route_group(subnet, group);
+    return Change::WholeTree;
+}
+
 /// So that some trees are on detours. It may be the whole fabric.
 Fabric without_a_cable_of(const Fabric& fabric, const MulticastTree& tree) {
     for (const SwitchPort output : cables_of(fabric, tree)) {
@@ -62,7 +74,7 @@ MulticastTree draw_branch(const Fabric& fabric, const MulticastTree& tree, Switc
 }  // namespace
 
 TEST(Graft, OneMemberAloneGetsTheTreeThatRoutingTheGroupGives) {
-    std::map<std::string, unsigned> seen;
+    std::map<std::pair<Change, bool>, unsigned> seen;
     check_property(300, [&] {
         const Inventory parts = draw_fabric();
         const std::array subnets{routed(parts), routed(parts)};
@@ -79,24 +91,20 @@ TEST(Graft, OneMemberAloneGetsTheTreeThatRoutingTheGroupGives) {
                                   return std::vector(groups.begin(), groups.end());
                               });
         }
-        TreeTable& one = subnets[0]->controller.rollout()->trees();
+        const TreeTable& one = subnets[0]->rollout().trees();
         for (int step = 0; step < 12; ++step) {
             Group& group = groups[draw(0, 1)];
             const EndpointIndex port = draw(0U, whole.endpoint_count() - 1);
             const bool joins = draw(0, 2) > 0;
             set_membership(group, port, joins);
-            MulticastTree ports = one.set_member(group.lid, port, joins);
-            if (ports.empty() && joins) ports = one.graft_member(group.lid, port, group.partner);
-            ++seen[ports.empty() ? "whole" : ports.size() == 1 ? "port" : "branch"];
-            if (ports.size() > 1 && has_a_fault) ++seen["branch after a fault"];
-            if (ports.empty()) route_group(*subnets[0], group);
+            ++seen[{serve(*subnets[0], group, port, joins), has_a_fault}];
             ASSERT_EQ(one.installed().at(group.lid).tree, route_group(*subnets[1], group));
             EXPECT_TRUE(subnets[0]->state().trees == subnets[1]->state().trees);
         }
     });
     if (!runs_all_cases()) return;
-    for (const char* kind : {"whole", "port", "branch", "branch after a fault"})
-        EXPECT_GT(seen[kind], 20U) << kind;
+    EXPECT_EQ(seen.size(), 6U);
+    for (const auto& [kind, count] : seen) EXPECT_GT(count, 20U);
 }
 
 TEST(Graft, PassesOnlyIfTheWholeTreeDoesAndNamesEveryNewTurn) {
