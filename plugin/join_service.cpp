@@ -20,7 +20,10 @@ std::set<Lid> take_mlids_to_route(osm_sm_t& sm) {
 DirectWriter::MftBlocks JoinService::graft(Rollout& rollout,
                                            std::span<const MemberRequest> requests) {
     LiveTrees& trees = live_.trees;
-    // Otherwise a group has been deleted, and its MLID may be another's by now.
+    // The tree on such an MLID may be that of a group that is gone.
+    for (const MemberRequest& request : requests) to_route_.insert(request.founded_or_deleted);
+    to_route_.erase(no_lid);
+    // A request may also leave the MGID to the SA.
     const bool are_all_known = std::ranges::all_of(requests, [&](const MemberRequest& request) {
         return trees.find_group(request.mgid) != nullptr;
     });
@@ -28,18 +31,19 @@ DirectWriter::MftBlocks JoinService::graft(Rollout& rollout,
         live_.observer.is_epoch_confirmed && !trees.guard.has_unchecked_writes;
     DirectWriter::MftBlocks blocks;
     std::set<Lid> asked = take_mlids_to_route(live_.opensm.sm);
-    for (const auto& [mgid, port] : requests) {
-        const osm_mgrp_t* group = trees.find_group(mgid);
+    for (const MemberRequest& request : requests) {
+        const osm_mgrp_t* group = trees.find_group(request.mgid);
         if (group == nullptr) continue;
         const Lid lid{cl_ntoh16(group->mlid)};
         asked.erase(lid);
-        const MulticastTree ports = are_all_known && !to_route_.contains(lid)
-                                        ? trees.graft(rollout, *group, port, are_masks_confirmed)
-                                        : MulticastTree{};
+        const MulticastTree ports =
+            are_all_known && !to_route_.contains(lid)
+                ? trees.graft(rollout, *group, request.port, are_masks_confirmed)
+                : MulticastTree{};
         for (const SwitchPort output : ports) blocks.emplace(output.owner, mft_block_of(lid));
         if (!ports.empty()) continue;
         to_route_.insert(lid);
-        has_newcomers_ |= trees.is_a_member(*group, port);
+        has_newcomers_ |= trees.is_a_member(*group, request.port);
     }
     to_route_.merge(asked);
     return blocks;
@@ -69,6 +73,7 @@ bool JoinService::route(Rollout& rollout, Lid lid) {
         return live_.trees.route(rollout, lid, LiveTrees::Occasion::Join);
     } catch (const RoutingError& error) {
         live_.log(Notice::RefusedGroup, fmt::format("refused to route a group: {}", error.what()));
+        rollout.trees().note_as_cleared(lid);
         return true;
     }
 }

@@ -11,6 +11,8 @@
 
 #include <bit>
 
+#include "plugin/live_groups.hpp"
+
 namespace ibweave {
 
 namespace {
@@ -68,14 +70,17 @@ void JoinWatch::handle_request(osm_madw_t& mad, const Interception& next) {
     if (query.method != IB_MAD_METHOD_SET && query.method != IB_MAD_METHOD_DELETE)
         return next.pass_on(mad);
     const auto& record = *static_cast<const ib_member_rec_t*>(ib_sa_mad_get_payload_ptr(&query));
-    const MemberRequest request{std::bit_cast<Mgid>(record.mgid.raw),
-                                Guid{cl_ntoh64(record.port_gid.unicast.interface_id)}};
+    MemberRequest request{std::bit_cast<Mgid>(record.mgid.raw),
+                          Guid{cl_ntoh64(record.port_gid.unicast.interface_id)}};
     const std::scoped_lock alone(handlers_mutex_);
     std::unique_lock lock(mutex_);
     is_handling_ = true;
     if (is_in_) disable_multicast();
     lock.unlock();
+    const Lid before = mlid_of(request.mgid);
     next.pass_on(mad);
+    if (const Lid after = mlid_of(request.mgid); after != before)
+        request.founded_or_deleted = after != no_lid ? after : before;
     lock.lock();
     is_handling_ = false;
     last_request_ = std::chrono::steady_clock::now();
@@ -90,6 +95,11 @@ void JoinWatch::handle_class_query(osm_madw_t& mad, const Interception& next) {
     restore_unless_busy();
     lock.unlock();
     next.pass_on(mad);
+}
+
+Lid JoinWatch::mlid_of(const Mgid& mgid) const {
+    const ExclusiveLock lock(opensm_);
+    return live_mlid_of(opensm_.subn, mgid);
 }
 
 void JoinWatch::disable_multicast() {

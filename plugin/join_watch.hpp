@@ -13,7 +13,8 @@ namespace ibweave {
 /// A request to join or to leave that the SA has dealt with, granted or not.
 struct MemberRequest {
     Mgid mgid{};
-    Guid port{};  ///< It may be an alias.
+    Guid port{};                      ///< It may be an alias.
+    Lid founded_or_deleted = no_lid;  ///< The MLID, if the request has made or ended the group.
 };
 
 /// Learns who joins and leaves, and keeps OpenSM from sending all MFTs again for that. All members
@@ -38,6 +39,7 @@ public:
 private:
     void handle_request(osm_madw_t& mad, const Interception& next);
     void handle_class_query(osm_madw_t& mad, const Interception& next);
+    Lid mlid_of(const Mgid& mgid) const;
     void disable_multicast();
     void restore_multicast();
     void restore_unless_busy();

@@ -1,5 +1,8 @@
 // Joins and leaves between sweeps.
 
+#include <csignal>
+#include <thread>
+
 #include "opensm/trap_fixture.hpp"
 
 namespace ibweave::testing {
@@ -10,6 +13,12 @@ class AJoin : public BetweenSweeps {
 protected:
     bool comes_to_serve(const std::vector<Group>& some) const {
         return eventually([&] { return tables_are_sound(*whole, some); });
+    }
+
+    std::unique_ptr<Process> launch(const std::string& action, unsigned group,
+                                    const std::vector<EndpointIndex>& ports) const {
+        const std::string mgid = fmt::format("ff12:7e57:ffff::{:x}", group);
+        return live->launch_client(request_command(action, mgid, *whole, ports), action + ".err");
     }
 
     /// Returns the MFT blocks that are written for it, each of which has to change something.
@@ -53,17 +62,43 @@ TEST_F(AJoin, AmidLeavesEndsInASoundTree) {
     for (std::size_t leaf = 1; leaf < 32; ++leaf) halves[leaf % 2].push_back(hosts[4 * leaf]);
     request("join", *whole, 1, {hosts[0]});
     for (std::size_t round = 0; round < 4; ++round) {
-        Words command{IBWEAVE_COMMAND, "join", "ff12:7e57:ffff::1", "--timeout", "60000"};
-        command.insert(command.end(), {"--qkey", "0xb1b", "--mtu", "256", "--rate", "2.5"});
-        for (const EndpointIndex port : halves[round % 2])
-            command.push_back("--for=" + to_string(whole->endpoints()[port].guid));
-        const auto joins = live->launch_client(command, "join.err");
+        const auto joins = launch("join", 1, halves[round % 2]);
         if (round > 0) request("leave", *whole, 1, halves[1 - round % 2]);
         EXPECT_EQ(joins->wait(), 0) << live->scratch().read("join.err");
         std::vector<EndpointIndex> members = halves[round % 2];
         set_sorted(members, hosts[0], true);
         EXPECT_TRUE(comes_to_serve(
             {{.lid = first_multicast_lid + 1, .receivers = members, .senders = members}}));
+    }
+}
+
+TEST_F(AJoin, ThatTakesOverAnMlidGetsNothingOfTheOldTree) {
+    start({"mport", "8", "3"}, watched(), 0);
+    const std::vector<EndpointIndex> hosts = hosts_of(*whole);
+    for (int round = 0; round < 5; ++round) {
+        request("join", *whole, 1, {hosts[0], hosts[40]});
+        // The SM finds all four requests waiting. Their order changes no group's members.
+        live->sm().signal(SIGSTOP);
+        std::vector<std::unique_ptr<Process>> clients;
+        for (const auto& [action, group, host] :
+             {std::tuple("leave", 1, 0), {"leave", 1, 40}, {"join", 2, 80}, {"join", 1, 100}}) {
+            clients.push_back(launch(action, group, {hosts[host]}));
+            std::this_thread::sleep_for(std::chrono::milliseconds(30));
+        }
+        live->sm().signal(SIGCONT);
+        for (const auto& client : clients) EXPECT_EQ(client->wait(), 0);
+        const Group second = request("join", *whole, 2, {hosts[80], hosts[120]});
+        // SIGCONT also brings a sweep, which would mend the tree. So it is judged just once, when a
+        // later join shows that its writes are over.
+        const SwitchPort last = attachment_of(whole->endpoints()[hosts[120]]);
+        ASSERT_TRUE(eventually([&] {
+            return std::ranges::count(live->read_multicast(*whole)[second.lid], last) > 0;
+        }));
+        const Group first = request("join", *whole, 1, {hosts[100], hosts[101]});
+        ASSERT_TRUE(comes_to_serve({first}));
+        EXPECT_TRUE(tables_are_sound(*whole, {second}));
+        request("leave", *whole, 2, second.receivers);
+        request("leave", *whole, 1, first.receivers);
     }
 }
 

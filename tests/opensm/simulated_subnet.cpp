@@ -201,8 +201,8 @@ std::string SimulatedSubnet::client(const Words& command) const {
     return outcome.output;
 }
 
-Lid SimulatedSubnet::request(const std::string& action, const std::string& mgid,
-                             const Fabric& fabric, std::span<const EndpointIndex> ports) const {
+Words request_command(const std::string& action, const std::string& mgid, const Fabric& fabric,
+                      std::span<const EndpointIndex> ports) {
     Words command{IBWEAVE_COMMAND, action == "leave" ? action : "join", mgid, "--timeout", "60000"};
     for (const EndpointIndex port : ports)
         command.push_back("--for=" + to_string(fabric.endpoints()[port].guid));
@@ -213,7 +213,12 @@ Lid SimulatedSubnet::request(const std::string& action, const std::string& mgid,
     if (action != "leave")
         command.insert(command.end(), {"--qkey", "0xb1b", "--mtu", is_ipoib ? "2048" : "256",
                                        "--rate", is_ipoib ? "10" : "2.5"});
-    const std::string answer = client(command);
+    return command;
+}
+
+Lid SimulatedSubnet::request(const std::string& action, const std::string& mgid,
+                             const Fabric& fabric, std::span<const EndpointIndex> ports) const {
+    const std::string answer = client(request_command(action, mgid, fabric, ports));
     return answer.empty()
                ? no_lid
                : static_cast<Lid>(std::stoul(answer.substr(answer.find(' ')), nullptr, 0));

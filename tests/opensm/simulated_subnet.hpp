@@ -28,6 +28,10 @@ struct SmSetup {
     std::string arguments;            ///< Further ones of its command line.
 };
 
+/// What SimulatedSubnet::request runs.
+Words request_command(const std::string& action, const std::string& mgid, const Fabric& fabric,
+                      std::span<const EndpointIndex> ports);
+
 /// The real ibsim on a private socket, with the real opensm on top. OpenSM's cache and log are in
 /// the scratch directory. What does not come about throws std::runtime_error, with the logs.
 class SimulatedSubnet {
