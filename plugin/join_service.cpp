@@ -1,5 +1,6 @@
 #include "plugin/join_service.hpp"
 
+#include "plugin/live_groups.hpp"
 #include "plugin/mft_blocks.hpp"
 
 namespace ibweave {
@@ -25,14 +26,14 @@ DirectWriter::MftBlocks JoinService::graft(Rollout& rollout,
     to_route_.erase(no_lid);
     // A request may also leave the MGID to the SA.
     const bool are_all_known = std::ranges::all_of(requests, [&](const MemberRequest& request) {
-        return trees.find_group(request.mgid) != nullptr;
+        return find_live_group(live_.opensm.subn, request.mgid) != nullptr;
     });
     const bool are_masks_confirmed =
         live_.observer.is_epoch_confirmed && !trees.guard.has_unchecked_writes;
     DirectWriter::MftBlocks blocks;
     std::set<Lid> asked = take_mlids_to_route(live_.opensm.sm);
     for (const MemberRequest& request : requests) {
-        const osm_mgrp_t* group = trees.find_group(request.mgid);
+        const osm_mgrp_t* group = find_live_group(live_.opensm.subn, request.mgid);
         if (group == nullptr) continue;
         const Lid lid{cl_ntoh16(group->mlid)};
         asked.erase(lid);
@@ -82,7 +83,7 @@ void JoinService::leave_to_opensm(std::span<const MemberRequest> requests) {
     osm_sm_t& sm = live_.opensm.sm;
     to_route_.merge(take_mlids_to_route(sm));
     for (const MemberRequest& request : requests) {
-        if (const osm_mgrp_t* group = live_.trees.find_group(request.mgid))
+        if (const osm_mgrp_t* group = find_live_group(live_.opensm.subn, request.mgid))
             to_route_.insert(Lid{cl_ntoh16(group->mlid)});
     }
     has_newcomers_ = false;

@@ -35,9 +35,13 @@ std::vector<SaGroup> read_live_groups(const osm_mgrp_box_t& box, const Fabric& f
 
 }  // namespace
 
-Lid live_mlid_of(osm_subn_t& subnet, const Mgid& mgid) {
+const osm_mgrp_t* find_live_group(osm_subn_t& subnet, const Mgid& mgid) {
     auto gid = std::bit_cast<ib_gid_t>(mgid);
-    const osm_mgrp_t* live = osm_get_mgrp_by_mgid(&subnet, &gid);
+    return osm_get_mgrp_by_mgid(&subnet, &gid);
+}
+
+Lid live_mlid_of(osm_subn_t& subnet, const Mgid& mgid) {
+    const osm_mgrp_t* live = find_live_group(subnet, mgid);
     return live != nullptr ? Lid{cl_ntoh16(live->mlid)} : no_lid;
 }
 

@@ -7,7 +7,8 @@
 
 namespace ibweave {
 
-/// no_lid if the SA has no such group. It needs OpenSM's lock.
+/// Null and no_lid if the SA has no such group. Both need OpenSM's lock.
+const osm_mgrp_t* find_live_group(osm_subn_t& subnet, const Mgid& mgid);
 Lid live_mlid_of(osm_subn_t& subnet, const Mgid& mgid);
 
 /// OpenSM's groups under the operator's policy, without the members that `fabric` lacks. The

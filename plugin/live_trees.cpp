@@ -62,11 +62,6 @@ void LiveTrees::install(const Fabric& fabric, const Mfts& trees) {
     }
 }
 
-const osm_mgrp_t* LiveTrees::find_group(const Mgid& mgid) const {
-    auto gid = std::bit_cast<ib_gid_t>(mgid);
-    return osm_get_mgrp_by_mgid(&opensm_.subn, &gid);
-}
-
 bool LiveTrees::is_a_member(const osm_mgrp_t& group, Guid port) const {
     const osm_port_t* live = osm_get_port_by_alias_guid(&opensm_.subn, cl_hton64(number(port)));
     return live != nullptr && osm_mgrp_get_mcm_port(&group, live->guid) != nullptr;

@@ -29,9 +29,6 @@ public:
     /// Puts the trees of a stage in the place of their MLIDs' masks.
     void install(const Fabric& fabric, const Mfts& trees);
 
-    /// Null if the SA has no such group.
-    const osm_mgrp_t* find_group(const Mgid& mgid) const;
-
     /// `port` may be an alias.
     bool is_a_member(const osm_mgrp_t& group, Guid port) const;
 

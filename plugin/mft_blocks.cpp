@@ -44,6 +44,10 @@ void add_outputs(const Fabric& fabric, SwitchIndex at, unsigned position, ib_net
     }
 }
 
+bool has_room(const osm_mcast_tbl_t& table, unsigned entry) {
+    return entry < table.num_entries && entry < table.mft_depth;
+}
+
 /// OpenSM writes each block up to the last in use, and would take that for MulticastFDBTop.
 void keep_opensm_off(osm_switch_t& live) {
     live.mcast_tbl.max_block_in_use = -1;
@@ -168,7 +172,7 @@ void install_tree(osm_subn_t& subnet, const SwitchRecords& records, const Fabric
         osm_switch_t* live = find_live_switch(subnet, guid);
         if (live == nullptr || records.at(guid).ignores(Attribute::Mft)) continue;
         osm_mcast_tbl_t& table = live->mcast_tbl;
-        if (entry >= table.num_entries || entry >= table.mft_depth) {
+        if (!has_room(table, entry)) {
             throw RoutingError("the MFT of {} has room for {} LIDs only",
                                switch_name(fabric, output.owner), table.num_entries);
         }
@@ -193,11 +197,10 @@ bool set_ports_in_masks(osm_subn_t& subnet, const Fabric& fabric, Lid lid,
     const auto live_of = [&](SwitchPort output) {
         return find_live_switch(subnet, fabric.switches()[output.owner].guid);
     };
-    const auto has_room = [&](const osm_switch_t* live) {
-        return live != nullptr && entry < live->mcast_tbl.num_entries &&
-               entry < live->mcast_tbl.mft_depth;
+    const auto can_take_it = [&](const osm_switch_t* live) {
+        return live != nullptr && has_room(live->mcast_tbl, entry);
     };
-    if (!std::ranges::all_of(ports, has_room, live_of)) return false;
+    if (!std::ranges::all_of(ports, can_take_it, live_of)) return false;
     for (const SwitchPort output : ports) {
         osm_mcast_tbl_t& table = live_of(output)->mcast_tbl;
         const unsigned port = number(output.port);

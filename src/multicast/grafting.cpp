@@ -155,7 +155,6 @@ bool is_in(const MulticastTree& tree, SwitchIndex at) {
 std::vector<LinkIndex> branch_to(SwitchIndex member, const TreePlanner& planner,
                                  const HangingTree& tree, const Uplinks& kept,
                                  const MulticastTree& home, double weight) {
-    if (tree.holds(member)) return {};
     const bool is_newcomer = !home.empty() && !is_in(home, member);
     std::vector<unsigned> reach =
         is_newcomer ? reaches_that_favour(home, planner.fabric()) : tree.reaches();
@@ -204,6 +203,7 @@ MulticastTree graft_for(SwitchPort newcomer, const TreePlanner& planner, const M
     hanging.add_cables(links);
 
     MulticastTree ports{newcomer};
+    if (hanging.holds(newcomer.owner)) return ports;
     const Uplinks kept = uplinks_of(planner, cables, home);
     for (const LinkIndex index : branch_to(newcomer.owner, planner, hanging, kept, home, weight)) {
         const Link& link = fabric.links()[index];

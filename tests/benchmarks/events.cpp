@@ -231,8 +231,7 @@ void print_events(const Words& parts) {
     if (!is_wanted("join")) return;
     fmt::print(
         "\n| Groups | Hosts | The join needs | Engine | MFT writes, at most | To the first write, "
-        "ms | To the last "
-        "answer, ms |\n|---|--:|---|---|--:|--:|--:|\n");
+        "ms | To the last answer, ms |\n|---|--:|---|---|--:|--:|--:|\n");
     print_joins("16", 40, 32);
     print_joins("36", 1, 10'000);
 }

@@ -99,6 +99,7 @@ TEST(Graft, OneMemberAloneGetsTheTreeThatRoutingTheGroupGives) {
             set_membership(group, port, joins);
             ++seen[{serve(*subnets[0], group, port, joins), has_a_fault}];
             ASSERT_EQ(one.installed().at(group.lid).tree, route_group(*subnets[1], group));
+            EXPECT_TRUE(subnets[0]->mfts() == subnets[1]->mfts());
             EXPECT_TRUE(subnets[0]->state().trees == subnets[1]->state().trees);
         }
     });
