@@ -88,7 +88,7 @@ private:
     }
 
     std::vector<WireRecord> writes() const {
-        std::vector<WireRecord> applied = applied_writes_in(live_.scratch().read("wire"));
+        std::vector<WireRecord> applied = applied_writes_in(live_.packets());
         std::erase_if(applied, [](const WireRecord& write) { return !write.is_about_an_lft(); });
         return applied;
     }

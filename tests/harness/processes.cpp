@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,9 +45,10 @@ Scratch::~Scratch() {
     std::filesystem::remove_all(path_, ignored);
 }
 
-std::string Scratch::read(const std::string& name) const {
+std::string Scratch::read(const std::string& name, std::size_t from) const {
     std::ostringstream text;
-    text << std::ifstream(path_ / name, std::ios::binary).rdbuf();
+    std::ifstream file(path_ / name, std::ios::binary);
+    text << file.seekg(static_cast<std::streamoff>(from)).rdbuf();
     return text.str();
 }
 
@@ -78,6 +80,25 @@ void Process::signal(int number) const {
 bool Process::is_stopped() const {
     siginfo_t news{};
     return waitid(P_PID, id_, &news, WSTOPPED | WNOHANG | WNOWAIT) == 0 && news.si_pid == id_;
+}
+
+std::optional<std::string> Process::sleep_record() const {
+    const std::string main_thread = std::to_string(id_);
+    std::string record;
+    std::error_code has_ended;
+    for (std::filesystem::directory_iterator thread("/proc/" + main_thread + "/task", has_ended);
+         thread != end(thread); thread.increment(has_ended)) {
+        long call = -1;
+        std::ifstream(thread->path() / "syscall") >> call;
+        if (call == SYS_clock_nanosleep && thread->path().filename() != main_thread)
+            return std::nullopt;
+        std::ifstream status(thread->path() / "status");
+        for (std::string line; std::getline(status, line);) {
+            if (line.starts_with("State:") && !line.starts_with("State:\tS")) return std::nullopt;
+            if (line.starts_with("voluntary_ctxt_switches")) record += line;
+        }
+    }
+    return record;
 }
 
 long Process::resident_kilobytes() const {

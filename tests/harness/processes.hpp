@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,7 @@ public:
     const std::filesystem::path& path() const { return path_; }
 
     /// Empty if there is no such file.
-    std::string read(const std::string& name) const;
+    std::string read(const std::string& name, std::size_t from = 0) const;
     void write(const std::string& name, const std::string& text) const;
 
 private:
@@ -52,6 +53,10 @@ public:
 
     /// The exit code, or 128 plus the signal that ended it.
     int wait();
+
+    /// Text that changes whenever one of its threads has run, or nothing if one wants to run or
+    /// only pauses. The main thread may pause, as that of a daemon does for good.
+    std::optional<std::string> sleep_record() const;
 
     long resident_kilobytes() const;
 

@@ -122,7 +122,7 @@ TEST_F(WhileStagesWait, AnSmThatHasHandedOverWritesNeitherStagesNorRepairs) {
     const auto successor = launch_standby(home, {.extra = "sm_priority 10"});
     live->await_log("Entering STANDBY state");
     ASSERT_TRUE(reaches_state(live->scratch(), "standby"));
-    live->scratch().write("wire", "");
+    live->take_packets();
     toggle(cables[7]);
     std::this_thread::sleep_for(pause);
     EXPECT_EQ(count_writes(), 0U);

@@ -53,8 +53,8 @@ TEST_F(AfterARestart, TheTreesStayAndTheFirstToRejoinPrunesNobody) {
     settle();
     EXPECT_TRUE(in_switches() == trees);
     for (const Installed& stage :
-         stages_on_the_wire(live->scratch().read("wire"), *whole,
-                            whole->find_switch(sm_switch).value(), *installed, installed->lfts))
+         stages_on_the_wire(live->packets(), *whole, whole->find_switch(sm_switch).value(),
+                            *installed, installed->lfts))
         EXPECT_TRUE(stage.mfts == trees);
 }
 

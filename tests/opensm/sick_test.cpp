@@ -76,7 +76,7 @@ protected:
     }
 
     std::size_t losses_on_the_wire() const {
-        return std::ranges::count_if(packets_in(live->scratch().read("wire")),
+        return std::ranges::count_if(live->packets(),
                                      [](const WireRecord& packet) { return packet.has_timed_out; });
     }
 };
@@ -249,7 +249,7 @@ TEST_F(OnTheWire, TheMftOfASwitchThatHasNoTopYetIsReadAllTheSame) {
     simulate({"mport", "4", "2"});
     live->start_sm_and_wait(recorded({.environment = {"RECORD_ALL=wire"}}));
     std::set<std::uint64_t> read;
-    for (const WireRecord& packet : packets_in(live->scratch().read("wire"))) {
+    for (const WireRecord& packet : live->packets()) {
         if (packet.smp.method == Sickness::gets && be16toh(packet.smp.attr_id) == Sickness::mft)
             read.insert(packet.node_guid);
     }

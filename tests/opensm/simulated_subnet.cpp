@@ -6,10 +6,12 @@
 #include <csignal>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 #include "formats/tables/mcfdbs.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/text.hpp"
+#include "opensm/wire.hpp"
 
 namespace ibweave::testing {
 
@@ -153,6 +155,17 @@ void SimulatedSubnet::set_cable(const Fabric& fabric, LinkIndex cable, bool is_u
                        number(fabric.switches()[link.owner].guid), number(link.port)));
 }
 
+std::vector<WireRecord> SimulatedSubnet::packets() const {
+    return packets_in(scratch_.read("wire", packets_taken_ * sizeof(WireRecord)));
+}
+
+/// To empty the file would lose a packet that the SM adds just then.
+std::vector<WireRecord> SimulatedSubnet::take_packets() {
+    std::vector<WireRecord> taken = packets();
+    packets_taken_ += taken.size();
+    return taken;
+}
+
 void SimulatedSubnet::make_sick(Guid node_guid, Sickness sickness) {
     const WireControl::NodeNumber node = wire_->find(number(node_guid));
     if (node == 0) throw std::invalid_argument("no node has the GUID " + to_string(node_guid));
@@ -177,6 +190,16 @@ void SimulatedSubnet::sweep(int limit_seconds) {
     const std::size_t sweeps = times_logged("SUBNET UP");
     sm_->signal(SIGHUP);
     await_log("SUBNET UP", sweeps + 1, limit_seconds);
+}
+
+/// Idea: OpenSM tells nobody that it has no sweep left to do, but the kernel does, however slow the
+/// machine is. If all threads of the SM and of ibsim wait for an event, and a second look shows
+/// that none has run, then no packet, trap or stage is under way.
+bool SimulatedSubnet::is_idle(const Process& sm) const {
+    const auto record = [&] { return std::array{sm.sleep_record(), simulator_->sleep_record()}; };
+    const auto before = record();
+    std::this_thread::sleep_for(stage_pause);
+    return before[0] && before[1] && record() == before;
 }
 
 std::unique_ptr<Process> SimulatedSubnet::launch_client(Words command,

@@ -6,6 +6,7 @@
 #include "formats/tables/lft_dump.hpp"
 #include "harness/processes.hpp"
 #include "opensm/wire_control.hpp"
+#include "opensm/wire_record.hpp"
 #include "tables/mfts.hpp"
 
 namespace ibweave::testing {
@@ -61,6 +62,10 @@ public:
     void change(const std::string& command);
     void set_cable(const Fabric& fabric, LinkIndex cable, bool is_up);
 
+    /// What the wire recorder has noted of this SM since the packets were last taken.
+    std::vector<WireRecord> packets() const;
+    std::vector<WireRecord> take_packets();
+
     /// These count for every SM that has the wire recorder preloaded and SIM_HOST set, at once.
     /// The delay also holds for what ibsim loses, as over a dead cable.
     void make_sick(Guid node_guid, Sickness sickness);
@@ -76,8 +81,12 @@ public:
     /// Instead of the dump's first node.
     void attach_clients_to(Guid host) { clients_host_ = host; }
 
-    /// Asks for a heavy sweep, and waits until the subnet is up again.
+    /// Asks for a heavy sweep, and waits until OpenSM logs that the subnet is up again. The plugin
+    /// ends its part of the sweep only after that.
     void sweep(int limit_seconds = 180);
+
+    /// Whether that SM has nothing left to do until the next event or timer.
+    bool is_idle(const Process& sm) const;
 
     /// Starts a program on the simulated fabric, with its messages in the file `errors`.
     std::unique_ptr<Process> launch_client(Words command, const std::string& errors) const;
@@ -104,6 +113,7 @@ private:
     Scratch scratch_;
     std::string socket_name_;
     WireControl::Mapping wire_;
+    std::size_t packets_taken_ = 0;
     std::optional<Process> simulator_;
     std::unique_ptr<Process> sm_;
 };

@@ -17,15 +17,14 @@ protected:
         return recorded(std::move(setup));
     }
 
-    std::vector<WireRecord> packets() const { return packets_in(live->scratch().read("wire")); }
-
     std::size_t count_writes() const {
-        return std::ranges::count_if(packets(), &WireRecord::is_a_table_write);
+        return std::ranges::count_if(live->packets(), &WireRecord::is_a_table_write);
     }
 
     /// Since the wire was last forgotten or judged.
     Outage outage() const {
-        return outage_in(packets(), whole->without_cables(std::vector(down.begin(), down.end())),
+        return outage_in(live->packets(),
+                         whole->without_cables(std::vector(down.begin(), down.end())),
                          find_owners(*whole), installed->lfts);
     }
 

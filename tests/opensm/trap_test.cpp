@@ -157,7 +157,8 @@ TEST_F(AtTheTrap, AFaultAmidADiscoveryIsRepairedAndTheSaAnswersFromThat) {
     const std::size_t sweeps = live->times_logged("LIDs at LMC");
     stall(7, Sickness::deaf_to(Sickness::switch_info), std::chrono::minutes(10));
     pull_and_await_repair(uplink(1, 0));
-    ASSERT_TRUE(eventually([&] { return std::ranges::any_of(packets(), &WireRecord::is_void); }));
+    ASSERT_TRUE(
+        eventually([&] { return std::ranges::any_of(live->packets(), &WireRecord::is_void); }));
     pull_and_await_repair(uplink(2, 1));
     const std::vector<EndpointIndex> hosts = hosts_of(*whole);
     for (std::size_t to = 0; to < 4; ++to) EXPECT_TRUE(has_a_path(hosts[4], hosts[12 + to]));
@@ -175,7 +176,8 @@ TEST_F(AtTheTrap, ASweepWhoseDiscoveryIsOlderThanTheFaultUndoesNothing) {
           std::chrono::seconds(4));
     live->change("Unlink " + host(31));
     live->await_log("LIDs at LMC", sweeps + 1);
-    ASSERT_TRUE(eventually([&] { return std::ranges::any_of(packets(), &WireRecord::is_void); }));
+    ASSERT_TRUE(
+        eventually([&] { return std::ranges::any_of(live->packets(), &WireRecord::is_void); }));
     heal(7);
     live->delay_losses({});
     pull_and_await_repair(uplink(2, 1));
@@ -219,7 +221,7 @@ TEST_F(AtTheTrap, NothingIsWrittenForAHostsLinkOrForACableThatHasCome) {
     live->change("Unlink " + host(30));
     toggle(uplink(3, 0));
     const auto count_answers_from = [&](SwitchIndex at) {
-        return std::ranges::count_if(packets(), [&](const WireRecord& packet) {
+        return std::ranges::count_if(live->packets(), [&](const WireRecord& packet) {
             return packet.is_an_answer() && packet.node_guid == number(whole->switches()[at].guid);
         });
     };
@@ -255,7 +257,7 @@ TEST_F(AtTheTrap, ASilentSwitchThatADiscoveryHasJustFoundAgainGetsNoTables) {
     stall(7, Sickness::deaf_to(Sickness::switch_info), std::chrono::minutes(10));
     live->sm().signal(SIGHUP);
     ASSERT_TRUE(eventually([&] {
-        return std::ranges::any_of(packets(), [&](const WireRecord& packet) {
+        return std::ranges::any_of(live->packets(), [&](const WireRecord& packet) {
             return packet.node_guid == number(whole->switches()[spine].guid) &&
                    be16toh(packet.smp.attr_id) == Sickness::port_info && !packet.is_sent;
         });
@@ -287,7 +289,7 @@ TEST_F(AtTheTrap, EverySmpHasTheSwitchsMKey) {
           watched({.extra = "sweep_on_trap FALSE", .environment = {"SHOWN_M_KEY=0x1234"}}));
     pull_and_await_repair(uplink(3, 0));
     EXPECT_GT(count_writes(), 0U);
-    EXPECT_TRUE(std::ranges::none_of(packets(), [](const WireRecord& packet) {
+    EXPECT_TRUE(std::ranges::none_of(live->packets(), [](const WireRecord& packet) {
         return packet.is_sent && packet.smp.mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE &&
                be64toh(packet.smp.mkey) != 0x1234;
     }));

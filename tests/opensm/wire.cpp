@@ -42,8 +42,8 @@ bool holds_lft_block(const umad_smp& smp, SwitchIndex at, const Lfts& lfts) {
     return written == lfts;
 }
 
-std::vector<WireRecord> writes_and_answers_in(const std::string& recording) {
-    std::vector<WireRecord> packets = packets_in(recording);
+std::vector<WireRecord> writes_and_answers_in(std::span<const WireRecord> recording) {
+    std::vector<WireRecord> packets(recording.begin(), recording.end());
     std::erase_if(packets, [](const WireRecord& packet) {
         return packet.is_sent ? !packet.is_a_table_write() : !packet.is_about_a_table();
     });
@@ -78,8 +78,9 @@ void write_block(const WireRecord& write, SwitchIndex at, Installed& tables) {
         write_mft_block(write.smp, at, tables.mfts);
 }
 
-std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fabric& fabric,
-                                          SwitchIndex sm, Installed start, const Lfts& end) {
+std::vector<Installed> stages_on_the_wire(std::span<const WireRecord> recording,
+                                          const Fabric& fabric, SwitchIndex sm, Installed start,
+                                          const Lfts& end) {
     const std::vector<WireRecord> packets = writes_and_answers_in(recording);
     std::vector<Installed> tables{std::move(start)};
     const std::set<std::uint32_t> lost = lost_writes(packets, fabric, sm, end);
@@ -101,7 +102,7 @@ std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fa
     return tables;
 }
 
-std::vector<WireRecord> applied_writes_in(const std::string& recording) {
+std::vector<WireRecord> applied_writes_in(std::span<const WireRecord> recording) {
     std::map<std::uint32_t, WireRecord> sent;
     std::vector<WireRecord> applied;
     for (const WireRecord& packet : writes_and_answers_in(recording)) {

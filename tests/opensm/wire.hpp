@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <span>
 
 #include "harness/stage_judge.hpp"
 #include "opensm/wire_record.hpp"
@@ -16,10 +16,11 @@ void write_block(const WireRecord& write, SwitchIndex at, Installed& tables);
 /// and after each stage. A stage ends when all its writes are answered and none follows for 5 ms.
 /// The writes' directed routes begin at `sm`, and follow the cables of `fabric`. `end` is what the
 /// switches hold now, which tells whether a write that was never answered has arrived.
-std::vector<Installed> stages_on_the_wire(const std::string& recording, const Fabric& fabric,
-                                          SwitchIndex sm, Installed start, const Lfts& end);
+std::vector<Installed> stages_on_the_wire(std::span<const WireRecord> recording,
+                                          const Fabric& fabric, SwitchIndex sm, Installed start,
+                                          const Lfts& end);
 
 /// The writes that took effect, in order, each with the time by which it had.
-std::vector<WireRecord> applied_writes_in(const std::string& recording);
+std::vector<WireRecord> applied_writes_in(std::span<const WireRecord> recording);
 
 }  // namespace ibweave::testing

@@ -37,19 +37,29 @@ protected:
         forget_the_wire();
     }
 
-    /// The second sweep begins only when the plugin has ended the first.
+    /// The first sweep to end may have begun before this call.
     void settle() {
         for (int sweeps = 0; sweeps < 2; ++sweeps) live->sweep();
+        EXPECT_TRUE(eventually([&] { return live->is_idle(live->sm()); })) << live->log();
     }
 
     Installed on_switches() const {
         return {live->read_unicast(*whole).lfts, live->read_multicast(*whole)};
     }
 
-    void forget_the_wire() {
-        installed = on_switches();
-        live->scratch().write("wire", "");
+    /// Starts a new recording, from `installed`, and returns the one that has led there. A timer
+    /// can make the SM write at any time, so the switches count as read only if it has not.
+    std::vector<WireRecord> cut_the_recording() {
+        std::vector<WireRecord> recording = live->take_packets();
+        for (;;) {
+            installed = on_switches();
+            const std::vector<WireRecord> meanwhile = live->take_packets();
+            recording.insert(recording.end(), meanwhile.begin(), meanwhile.end());
+            if (std::ranges::none_of(meanwhile, &WireRecord::is_about_a_table)) return recording;
+        }
     }
+
+    void forget_the_wire() { cut_the_recording(); }
 
     std::string name_of(SwitchIndex at) const {
         return fmt::format("\"S-{:016x}\"", number(whole->switches()[at].guid));
@@ -68,9 +78,7 @@ protected:
     void heal(SwitchIndex at) { make_sick(at, {}); }
 
     /// Since the wire was last forgotten or judged.
-    std::vector<WireRecord> applied_writes() const {
-        return applied_writes_in(live->scratch().read("wire"));
-    }
+    std::vector<WireRecord> applied_writes() const { return applied_writes_in(live->packets()); }
 
     /// No stage since the last call may loop.
     Writes judge_writes() {
@@ -78,9 +86,8 @@ protected:
         StageJudge judge{*whole, lids};
         for (const LinkIndex cable : down)
             judge.active[cable] = judge.active[whole->reverse(cable)] = false;
-        const std::string recording = live->scratch().read("wire");
         const Installed first = *installed;
-        forget_the_wire();
+        const std::vector<WireRecord> recording = cut_the_recording();
         const std::vector<Installed> tables = stages_on_the_wire(
             recording, *whole, whole->find_switch(sm_switch).value(), first, installed->lfts);
         EXPECT_EQ(count_differences(tables.back().lfts, installed->lfts), 0U);

@@ -30,7 +30,7 @@ protected:
     WireRecord await_spoilt_answer() const {
         WireRecord spoilt;
         EXPECT_TRUE(eventually([&] {
-            return std::ranges::any_of(packets_in(live->scratch().read("wire")), [&](auto packet) {
+            return std::ranges::any_of(live->packets(), [&](auto packet) {
                 spoilt = packet;
                 return !packet.is_sent && (packet.has_timed_out || packet.is_void);
             });

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include <deque>
 #include <fstream>
@@ -11,33 +10,8 @@
 
 #include "harness/text.hpp"
 #include "opensm/status_fixture.hpp"
-#include "opensm/wire.hpp"
 
 namespace ibweave::testing {
-
-namespace {
-
-/// Text that changes whenever a thread of the process has run, or nothing if one wants to run or
-/// only pauses.
-std::optional<std::string> sleep_record_of(pid_t process) {
-    std::string record;
-    std::error_code has_ended;
-    for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process),
-                                                    has_ended);
-         thread != end(thread); thread.increment(has_ended)) {
-        long call = -1;
-        std::ifstream(thread->path() / "syscall") >> call;
-        if (call == SYS_clock_nanosleep) return std::nullopt;
-        std::ifstream status(thread->path() / "status");
-        for (std::string line; std::getline(status, line);) {
-            if (line.starts_with("State:") && !line.starts_with("State:\tS")) return std::nullopt;
-            if (line.starts_with("voluntary_ctxt_switches")) record += line;
-        }
-    }
-    return record;
-}
-
-}  // namespace
 
 Manager::Manager(SimulatedSubnet& subnet, const Endpoint& host, const std::string& engine)
     : subnet_(subnet),
@@ -78,18 +52,6 @@ void Manager::order(const std::string& command) const {
     std::ofstream(home_.path() / "commands") << command << '\n';
 }
 
-/// Idea: OpenSM tells nobody that it has no sweep left to do, but the kernel does, however slow the
-/// machine is. If all threads of the SM and of ibsim wait for an event, and a second look shows
-/// that none has run, then no packet, trap or stage is left.
-bool Manager::is_idle() const {
-    const auto record = [&] {
-        return std::array{sleep_record_of(process_->id()), sleep_record_of(subnet_.simulator_id())};
-    };
-    const auto before = record();
-    std::this_thread::sleep_for(stage_pause);
-    return before[0] && before[1] && record() == before;
-}
-
 bool Manager::has_stages_left() const {
     return occurrences(home_.read("ibweave.status"), "\"stages_left\"") > 0;
 }
@@ -105,7 +67,9 @@ std::vector<WireRecord> Manager::come_to_rest(Rest rest) {
     const auto recorded = [&] { return std::filesystem::file_size(home_.path() / "wire"); };
     for (resume(); std::chrono::steady_clock::now() < deadline;) {
         const std::uintmax_t size = recorded();
-        if (is_running() && (!is_idle() || (rest == Rest::AtTheEnd && has_stages_left()))) continue;
+        if (is_running() &&
+            (!subnet_.is_idle(*process_) || (rest == Rest::AtTheEnd && has_stages_left())))
+            continue;
         hold_still();
         if (recorded() == size) {
             std::vector<WireRecord> packets = packets_in(home_.read("wire"));

@@ -36,7 +36,6 @@ public:
     std::string end_of_log(std::size_t lines) const;
 
 private:
-    bool is_idle() const;
     bool has_stages_left() const;
     void hold_still();
 
