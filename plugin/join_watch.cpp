@@ -1,11 +1,13 @@
 // How OpenSM is kept from its own step for a join.
 //
 // Idea. The SA signals the sweeping thread, which then does nothing if `disable_multicast` is set.
-// So that option is set from a request until shortly after it is served, and a signal that is left
-// is dropped. Only the ClassPortInfo shows the option, and a query for that has it cleared first.
+// So that option is set from a request until it is served. The thread may have taken the signal and
+// not yet looked at the option, so it is then woken with no signal, and the option stays until it
+// has come round to that. Only the ClassPortInfo shows the option, and a query for that has it
+// cleared at once.
 //
-// Invariant. The option is the site's own in each sweep and in each answer of the SA. If OpenSM's
-// step runs all the same, it costs only its writes.
+// Invariant. The option is the site's own in each heavy sweep and in each answer of the SA. If
+// OpenSM's step runs all the same, it costs only its writes.
 
 #include "plugin/join_watch.hpp"
 
@@ -17,8 +19,14 @@ namespace ibweave {
 
 namespace {
 
-/// The sweeping thread may have taken the signal, and then be kept off the processor for a while.
-constexpr std::chrono::milliseconds time_to_see_the_option{30};
+constexpr std::chrono::milliseconds time_between_looks{10};
+
+/// To test the event also resets it, so it is set again.
+bool is_still_set(cl_event_t& event) {
+    if (cl_event_wait_on(&event, 0, FALSE) == CL_TIMEOUT) return false;
+    cl_event_signal(&event);
+    return true;
+}
 
 }  // namespace
 
@@ -53,16 +61,15 @@ void JoinWatch::step_aside() {
 
 std::optional<JoinWatch::Time> JoinWatch::rest() {
     const std::scoped_lock lock(mutex_);
-    const Time due = last_request_ + time_to_see_the_option;
-    if (std::chrono::steady_clock::now() < due) return due;
-    restore_unless_busy();
-    return std::nullopt;
-}
-
-void JoinWatch::restore_unless_busy() {
-    if (!is_in_ || is_handling_) return;
-    drop_opensms_signal();
-    restore_multicast();
+    if (!is_multicast_disabled_ || is_handling_) return std::nullopt;
+    if (!std::exchange(has_woken_the_sweeper_, true)) {
+        drop_opensms_signal();
+        cl_event_signal(&opensm_.sm.signal_event);
+    } else if (!is_still_set(opensm_.sm.signal_event)) {
+        restore_multicast();
+        return std::nullopt;
+    }
+    return std::chrono::steady_clock::now() + time_between_looks;
 }
 
 void JoinWatch::handle_request(osm_madw_t& mad, const Interception& next) {
@@ -82,8 +89,7 @@ void JoinWatch::handle_request(osm_madw_t& mad, const Interception& next) {
     if (const Lid after = mlid_of(request.mgid); after != before)
         request.founded_or_deleted = after != no_lid ? after : before;
     lock.lock();
-    is_handling_ = false;
-    last_request_ = std::chrono::steady_clock::now();
+    is_handling_ = has_woken_the_sweeper_ = false;
     requests_.push_back(request);
     lock.unlock();
     wake_();
@@ -92,7 +98,8 @@ void JoinWatch::handle_request(osm_madw_t& mad, const Interception& next) {
 void JoinWatch::handle_class_query(osm_madw_t& mad, const Interception& next) {
     const std::scoped_lock alone(handlers_mutex_);
     std::unique_lock lock(mutex_);
-    restore_unless_busy();
+    if (is_in_) drop_opensms_signal();
+    restore_multicast();
     lock.unlock();
     next.pass_on(mad);
 }

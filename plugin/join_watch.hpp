@@ -42,7 +42,6 @@ private:
     Lid mlid_of(const Mgid& mgid) const;
     void disable_multicast();
     void restore_multicast();
-    void restore_unless_busy();
     void drop_opensms_signal();
 
     osm_opensm_t& opensm_;
@@ -50,10 +49,10 @@ private:
     std::mutex handlers_mutex_;  ///< Held around OpenSM's handlers, which take its lock.
     std::mutex mutex_;           ///< For the next five.
     std::vector<MemberRequest> requests_;
-    Time last_request_;
     bool is_in_ = false;
     bool is_handling_ = false;
     bool is_multicast_disabled_ = false;  ///< By us.
+    bool has_woken_the_sweeper_ = false;  ///< Since the last request.
     std::list<Interception> interceptions_;
 };
 

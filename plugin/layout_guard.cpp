@@ -99,7 +99,8 @@ const char* find_mismatch_for_the_caretaker(const osm_opensm_t& opensm) {
     if (!is_handler_of(opensm.disp, sm.trap_disp_h, OSM_MSG_MAD_NOTICE) ||
         !is_handler_of(opensm.disp, sm.pi_disp_h, OSM_MSG_MAD_PORT_INFO) ||
         !is_handler_of(opensm.disp, sm.si_disp_h, OSM_MSG_MAD_SWITCH_INFO) ||
-        sm.signal_lock.state != CL_INITIALIZED || sm.signal_mask >> OSM_SIGNAL_MAX != 0)
+        sm.signal_event.state != CL_INITIALIZED || sm.signal_lock.state != CL_INITIALIZED ||
+        sm.signal_mask >> OSM_SIGNAL_MAX != 0)
         return "osm_sm_t";
     if (!is_handler_of(opensm.disp, sa.cpi_disp_h, OSM_MSG_MAD_CLASS_PORT_INFO) ||
         !(opensm.sa_set_disp_initialized != 0

@@ -43,7 +43,7 @@ bool LiveTrees::route(Rollout& rollout, Lid lid, Occasion occasion) {
     const std::optional<MulticastTree> in_the_way =
         occasion == Occasion::Join ? guard.tree_in_the_way(sweep.fabric(), lid, tree)
                                    : std::nullopt;
-    install_tree(opensm_.subn, records_, sweep.fabric(), lid, in_the_way ? *in_the_way : tree);
+    install(sweep.fabric(), lid, in_the_way ? *in_the_way : tree);
     guard.note_installed(lid, tree);
     osm_log(&opensm_.log, OSM_LOG_VERBOSE, "ibweave: group %#06x routed, verified\n", number(lid));
     return !in_the_way;
@@ -54,12 +54,18 @@ void LiveTrees::install(const Fabric& fabric, const Mfts& trees) {
     for (const auto& [lid, tree] : trees) {
         clear_tree(opensm_.subn, lid);
         try {
-            install_tree(opensm_.subn, records_, fabric, lid, tree);
+            install(fabric, lid, tree);
         } catch (const RoutingError& error) {
             supervisor_.log()(Notice::RefusedGroup,
                               fmt::format("refused to route a group: {}", error.what()));
         }
     }
+}
+
+void LiveTrees::install(const Fabric& fabric, Lid lid, const MulticastTree& tree) {
+    refused_.insert(lid);
+    install_tree(opensm_.subn, records_, fabric, lid, tree);
+    refused_.erase(lid);
 }
 
 bool LiveTrees::is_a_member(const osm_mgrp_t& group, Guid port) const {
@@ -75,7 +81,7 @@ MulticastTree LiveTrees::graft(Rollout& rollout, const osm_mgrp_t& group, Guid p
     const osm_port_t* live = osm_get_port_by_alias_guid(&opensm_.subn, cl_hton64(number(port)));
     const auto member =
         live != nullptr ? sweep.fabric().find_endpoint(Guid{cl_ntoh64(live->guid)}) : std::nullopt;
-    if (!member || kept.members().has(lid) ||
+    if (!member || refused_.contains(lid) || kept.members().has(lid) ||
         cl_qlist_count(&osm_get_mbox_by_mlid(&opensm_.subn, group.mlid)->mgrp_list) > 1 ||
         !policy_in(sweep).lets_all_send(mgid))
         return {};

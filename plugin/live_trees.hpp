@@ -42,11 +42,13 @@ public:
 
 private:
     const GroupPolicy& policy_in(const Sweep& sweep);
+    void install(const Fabric& fabric, Lid lid, const MulticastTree& tree);
 
     osm_opensm_t& opensm_;
     Supervisor& supervisor_;
     SwitchRecords& records_;
     std::optional<GroupPolicy> policy_;  ///< For the fabric of the last commit.
+    std::set<Lid> refused_;  ///< The rollout has a tree for these, but an MFT has no room for it.
 };
 
 }  // namespace ibweave

@@ -41,6 +41,8 @@ endforeach()
 add_library(wire_recorder MODULE wire_recorder.cpp)
 target_link_libraries(wire_recorder PRIVATE PkgConfig::umad ${CMAKE_DL_LIBS})
 add_library(hanging_disk MODULE hanging_disk.cpp)
+add_library(slow_sweeper MODULE slow_sweeper.cpp)
+target_include_directories(slow_sweeper SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
 add_executable(set_lft_entry set_lft_entry.cpp)
 target_link_libraries(set_lft_entry PRIVATE PkgConfig::rdma)
 
@@ -61,7 +63,8 @@ target_compile_definitions(opensm_test PRIVATE
     IBWEAVE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
     IBWEAVE_WIRE_RECORDER="$<TARGET_FILE:wire_recorder>"
     IBWEAVE_HANGING_DISK="$<TARGET_FILE:hanging_disk>"
+    IBWEAVE_SLOW_SWEEPER="$<TARGET_FILE:slow_sweeper>"
     IBWEAVE_SET_LFT_ENTRY="$<TARGET_FILE:set_lft_entry>"
     IBWEAVE_FAULTY_DIR="$<TARGET_FILE_DIR:faulty_plugin>"
     IBWEAVE_MISMATCHED_DIR="${CMAKE_CURRENT_BINARY_DIR}/mismatched")
-add_dependencies(opensm_test set_lft_entry faulty_plugin wire_recorder hanging_disk)
+add_dependencies(opensm_test set_lft_entry faulty_plugin wire_recorder hanging_disk slow_sweeper)

@@ -3,7 +3,6 @@
 // long as `FILE.hangs` exists. While `disk-is-full` exists, fsync fails. While `disk-is-read-only`
 // does, openat opens nothing for writing.
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,6 +10,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <string>
+
+#include "interposed.hpp"
 
 [[gnu::visibility("default")]] int fsync(int fd) {
     while (access("disk-hangs", F_OK) == 0) {
@@ -31,5 +32,5 @@
 
 [[gnu::visibility("default")]] FILE* fopen64(const char* filename, const char* modes) {
     while (access((std::string(filename) + ".hangs").c_str(), F_OK) == 0) usleep(20'000);
-    return reinterpret_cast<decltype(&fopen64)>(dlsym(RTLD_NEXT, "fopen64"))(filename, modes);
+    return real(fopen64, "fopen64")(filename, modes);
 }

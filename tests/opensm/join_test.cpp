@@ -26,6 +26,7 @@ protected:
         request(action, *whole, index + 1, {port});
         set_sorted(groups[index].receivers, port, action != "leave");
         groups[index].senders = groups[index].receivers;
+        await_rest();
         EXPECT_TRUE(comes_to_serve(groups));
         const std::vector<WireRecord> writes = applied_writes();
         for (const WireRecord& write : writes) {
@@ -52,6 +53,30 @@ TEST_F(AJoin, WritesOnlyTheBlocksThatChange) {
         EXPECT_EQ(change("leave", 1, hosts[127]), 3U);
         EXPECT_EQ(change("join", 1, hosts[2]), 0U);
     }
+}
+
+TEST_F(AJoin, KeepsOpenSmFromItsOwnStepHoweverLateThatThreadRuns) {
+    SmSetup setup = watched();
+    setup.environment.emplace_back("PRELOAD=" IBWEAVE_WIRE_RECORDER ":" IBWEAVE_SLOW_SWEEPER);
+    start({"mport", "8", "2"}, setup, 1);
+    for (const std::size_t host : {0, 2, 3})
+        EXPECT_EQ(change("join", 0, hosts_of(*whole)[host]), 1U);
+}
+
+TEST_F(AJoin, GetsNoBranchToATreeThatASwitchHasNoRoomFor) {
+    const Guid second_leaf{number(sm_switch) + 16};
+    start({"mport", "8", "2"}, watched({.environment = {"WITHOUT_MFT=" + to_string(second_leaf)}}),
+          0);
+    const std::vector<EndpointIndex> hosts = hosts_of(*whole);
+    request("join", *whole, 1, {hosts[0], hosts[4]});
+    settle();
+    EXPECT_THAT(live->log(), HasSubstr("has room for 0 LIDs only"));
+    request("join", *whole, 1, {hosts[8]});
+    await_rest();
+    EXPECT_TRUE(live->read_multicast(*whole).empty());
+
+    request("leave", *whole, 1, {hosts[4]});
+    EXPECT_TRUE(comes_to_serve({request("join", *whole, 1, {hosts[0], hosts[8]})}));
 }
 
 TEST_F(AJoin, AmidLeavesEndsInASoundTree) {

@@ -40,6 +40,10 @@ protected:
     /// The first sweep to end may have begun before this call.
     void settle() {
         for (int sweeps = 0; sweeps < 2; ++sweeps) live->sweep();
+        await_rest();
+    }
+
+    void await_rest() {
         EXPECT_TRUE(eventually([&] { return live->is_idle(live->sm()); })) << live->log();
     }
 

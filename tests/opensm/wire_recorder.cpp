@@ -2,12 +2,12 @@
 // `wire`. With SIGNAL_AT="N SIGNAL" it sends opensm that signal before the Nth write. With
 // RECORD_ALL set it appends every packet instead, to the file of that name.
 //
-// ibsim keeps no M_Key, so with SHOWN_M_KEY set each PortInfo shows that one.
+// ibsim keeps no M_Key, so with SHOWN_M_KEY set each PortInfo shows that one. The switch whose
+// GUID is in WITHOUT_MFT shows a MulticastFDBCap of 0.
 //
 // It also makes switches sick, as the file WIRE_CONTROL says. A request that must have no effect
 // goes to ibsim as a harmless Get, whose answer wakes opensm's receiver and is then replaced.
 
-#include <dlfcn.h>
 #include <infiniband/umad.h>
 
 #include <csignal>
@@ -18,6 +18,7 @@
 #include <optional>
 #include <thread>
 
+#include "interposed.hpp"
 #include "wire_record.hpp"
 #include "wire_sickness.hpp"
 
@@ -156,6 +157,14 @@ void show_m_key(umad_smp& smp) {
     std::memcpy(smp.data, &key, sizeof key);
 }
 
+void hide_mft(umad_smp& smp, std::uint64_t node_guid) {
+    constexpr std::size_t capacity_offset = 4;
+    const char* setting = std::getenv("WITHOUT_MFT");
+    if (setting != nullptr && be16toh(smp.attr_id) == UMAD_SM_ATTR_SWITCH_INFO &&
+        std::strtoull(setting, nullptr, 0) == node_guid)
+        smp.data[capacity_offset] = smp.data[capacity_offset + 1] = 0;
+}
+
 /// Returns whether opensm gets the packet now.
 bool admit(int agent, void* umad) {
     const std::scoped_lock lock(state().mutex);
@@ -166,6 +175,7 @@ bool admit(int agent, void* umad) {
         return false;
     show_m_key(smp_in(umad));
     const std::optional<Request> request = close_request(umad);
+    if (request) hide_mft(smp_in(umad), request->fate.node_guid);
     const bool is_void = umad_status(umad) != 0 ||
                          (be16toh(smp.status) & ~UMAD_SMP_DIRECTION) != 0 ||
                          (request && request->is_withheld());
@@ -189,11 +199,6 @@ std::optional<Timeout> await_timeout(int portid) {
         if (umad_poll(portid, 1) == 0) break;
     }
     return std::nullopt;
-}
-
-template <typename Function>
-Function* real(Function* /*own*/, const char* name) {
-    return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
 }  // namespace
