@@ -26,7 +26,7 @@ protected:
         request(action, *whole, index + 1, {port});
         set_sorted(groups[index].receivers, port, action != "leave");
         groups[index].senders = groups[index].receivers;
-        await_rest();
+        live->await_rest();
         EXPECT_TRUE(comes_to_serve(groups));
         const std::vector<WireRecord> writes = applied_writes();
         for (const WireRecord& write : writes) {
@@ -72,7 +72,7 @@ TEST_F(AJoin, GetsNoBranchToATreeThatASwitchHasNoRoomFor) {
     settle();
     EXPECT_THAT(live->log(), HasSubstr("has room for 0 LIDs only"));
     request("join", *whole, 1, {hosts[8]});
-    await_rest();
+    live->await_rest();
     EXPECT_TRUE(live->read_multicast(*whole).empty());
 
     request("leave", *whole, 1, {hosts[4]});

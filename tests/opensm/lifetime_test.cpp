@@ -26,7 +26,6 @@ protected:
     void begin_the_return() {
         toggle(cables[20]);
         live->await_log(waits);
-        EXPECT_TRUE(eventually([&] { return status_in(live->scratch()).contains("stages_left"); }));
     }
 
     /// In seconds, between LFT writes that change something and are 5 ms or more apart.
@@ -89,6 +88,7 @@ TEST_F(WhileStagesWait, OpenSmSweepsAndAnswersAndServesJoins) {
         judge.send_multicast(groups[0], live->read_multicast(*whole)[groups[0].lid]);
         return judge.finds_all_sound();
     }));
+    EXPECT_TRUE(eventually([&] { return status_in(live->scratch()).contains("stages_left"); }));
     EXPECT_THAT(ask(live->scratch(), {"status"}).output, HasSubstr("Waiting    for packets in"));
     EXPECT_EQ(live->times_logged("written in"), 0U);
     live->stop_sm();

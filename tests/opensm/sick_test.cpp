@@ -73,6 +73,7 @@ protected:
             return status["state"] == "in_charge" &&
                    status["errors"].dump().find(name) != std::string::npos;
         })) << status_in(live->scratch());
+        live->await_rest();  // The status names it before the tables that go round it are written.
     }
 
     std::size_t losses_on_the_wire() const {

@@ -190,6 +190,12 @@ void SimulatedSubnet::sweep(int limit_seconds) {
     const std::size_t sweeps = times_logged("SUBNET UP");
     sm_->signal(SIGHUP);
     await_log("SUBNET UP", sweeps + 1, limit_seconds);
+    await_rest(limit_seconds);  // OpenSM calls the plugin only after that line.
+}
+
+void SimulatedSubnet::await_rest(int limit_seconds) const {
+    if (!eventually([&] { return is_idle(*sm_); }, limit_seconds))
+        throw std::runtime_error("the SM does not come to rest:\n" + log().substr(0, 8000));
 }
 
 /// Idea: OpenSM tells nobody that it has no sweep left to do, but the kernel does, however slow the

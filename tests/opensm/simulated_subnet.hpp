@@ -81,12 +81,12 @@ public:
     /// Instead of the dump's first node.
     void attach_clients_to(Guid host) { clients_host_ = host; }
 
-    /// Asks for a heavy sweep, and waits until OpenSM logs that the subnet is up again. The plugin
-    /// ends its part of the sweep only after that.
+    /// Asks for a heavy sweep, and waits until the subnet is up again and the SM at rest.
     void sweep(int limit_seconds = 180);
 
     /// Whether that SM has nothing left to do until the next event or timer.
     bool is_idle(const Process& sm) const;
+    void await_rest(int limit_seconds = 180) const;
 
     /// Starts a program on the simulated fabric, with its messages in the file `errors`.
     std::unique_ptr<Process> launch_client(Words command, const std::string& errors) const;

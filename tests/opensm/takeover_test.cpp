@@ -83,7 +83,8 @@ TEST_F(TwoMasters, TheStatesDrainsOutliveATakeoverAndARestartUntilUndrain) {
     EXPECT_THAT(drains_of(second), ElementsAre("drained by former_master"));
     EXPECT_EQ(ask(second, {"undrain", cable, "--wait", "0"}).status, 0);
     EXPECT_TRUE(eventually([&] { return drains_of(second).empty(); }));
-    EXPECT_TRUE(lfts() == *whole);
+    // The status withdraws a drain before the first stage is written.
+    EXPECT_TRUE(eventually([&] { return lfts() == *whole; }));
 }
 
 TEST_F(TwoMasters, WithNoStateTheSwitchesShowTheDrains) {

@@ -37,14 +37,10 @@ protected:
         forget_the_wire();
     }
 
-    /// The first sweep to end may have begun before this call.
+    /// The second sweep meets whatever the first has left, such as a switch that is due for a
+    /// trial.
     void settle() {
         for (int sweeps = 0; sweeps < 2; ++sweeps) live->sweep();
-        await_rest();
-    }
-
-    void await_rest() {
-        EXPECT_TRUE(eventually([&] { return live->is_idle(live->sm()); })) << live->log();
     }
 
     Installed on_switches() const {
