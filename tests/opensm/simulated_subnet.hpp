@@ -41,7 +41,6 @@ public:
 
     const Scratch& scratch() const { return scratch_; }
     const Fabric& fabric() const { return fabric_; }  ///< As in the dump.
-    pid_t simulator_id() const { return simulator_->id(); }
 
     /// Starts with an empty log.
     void start_sm(const SmSetup& setup);
