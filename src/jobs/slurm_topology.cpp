@@ -32,9 +32,13 @@ bool can_be_a_node(std::string_view name) {
            name != "Mellanox" && name != "localhost";
 }
 
-}  // namespace
+struct SlurmSwitch {
+    std::string name;
+    std::string children;
+    SwitchIndex leaf = no_index;  ///< If the children are nodes.
+};
 
-void write_slurm_topology(std::ostream& output, const Fabric& fabric) {
+std::vector<SlurmSwitch> slurm_switches_of(const Fabric& fabric) {
     std::map<SwitchIndex, std::vector<std::string_view>> leaves;
     const Nodes nodes(fabric);
     for (const auto& [full_name, ports] : nodes.all()) {
@@ -42,11 +46,11 @@ void write_slurm_topology(std::ostream& output, const Fabric& fabric) {
         if (can_be_a_node(name) && nodes.ports_of(name).data() == ports.data())
             leaves[fabric.endpoints()[ports.front()].attached_switch].push_back(name);
     }
+    std::vector<SlurmSwitch> switches;
     std::map<SwitchIndex, std::string> groups;  // By one of their switches.
     for (const auto& [at, names] : leaves) {
-        groups[at] = fmt::format("leaf{}", groups.size() + 1);
-        output << fmt::format("# {}\nSwitchName={} Nodes={}\n", switch_name(fabric, at), groups[at],
-                              fmt::join(names, ","));
+        groups[at] = fmt::format("leaf{}", switches.size() + 1);
+        switches.push_back({groups[at], fmt::format("{}", fmt::join(names, ",")), at});
     }
     std::vector<SwitchIndex> lowest;
     lowest.reserve(leaves.size());
@@ -65,9 +69,30 @@ void write_slurm_topology(std::ostream& output, const Fabric& fabric) {
         for (const auto& [at, names] : members) {
             groups[at] = names.size() == 1 ? names.front() : fmt::format("group{}", ++count);
             if (names.size() > 1)
-                output << fmt::format("SwitchName={} Switches={}\n", groups[at],
-                                      fmt::join(names, ","));
+                switches.push_back({groups[at], fmt::format("{}", fmt::join(names, ","))});
         }
+    }
+    return switches;
+}
+
+}  // namespace
+
+void write_slurm_topology(std::ostream& output, const Fabric& fabric, SlurmSyntax syntax) {
+    const std::vector<SlurmSwitch> switches = slurm_switches_of(fabric);
+    const bool is_yaml = syntax == SlurmSyntax::Yaml;
+    if (is_yaml && !switches.empty())
+        output << "---\n- topology: fabric\n  cluster_default: true\n  tree:\n    switches:\n";
+    for (const auto& [name, children, leaf] : switches) {
+        const bool is_leaf = leaf != no_index;
+        if (is_leaf)
+            output << fmt::format("{}# {}\n", is_yaml ? "      " : "", switch_name(fabric, leaf));
+        // Without the quotes, YAML takes a lone node such as 007 or null for no text.
+        if (is_yaml)
+            output << fmt::format("      - switch: {}\n        {}: \"{}\"\n", name,
+                                  is_leaf ? "nodes" : "children", children);
+        else
+            output << fmt::format("SwitchName={} {}={}\n", name, is_leaf ? "Nodes" : "Switches",
+                                  children);
     }
 }
 
