@@ -43,5 +43,8 @@ target_link_libraries(faults_benchmark PRIVATE test_harness)
 add_executable(jobs_benchmark jobs.cpp)
 target_link_libraries(jobs_benchmark PRIVATE test_harness)
 
+add_executable(placements_benchmark placements.cpp)
+target_link_libraries(placements_benchmark PRIVATE test_harness)
+
 add_executable(schedules_benchmark schedules.cpp)
 target_link_libraries(schedules_benchmark PRIVATE test_harness)

@@ -36,18 +36,22 @@ private:
 /// The real slurmctld on loopback. It starts jobs although no slurmd runs.
 class PrivateSlurm {
 public:
-    PrivateSlurm(unsigned node_count, const std::string& topology, const std::string& prolog) {
+    PrivateSlurm(unsigned node_count, const std::string& topology, const std::string& prolog)
+        : PrivateSlurm(numbered_nodes(node_count), topology, prolog) {}
+
+    /// The last two may be empty.
+    PrivateSlurm(const Words& nodes, const std::string& topology, const std::string& prolog = "") {
         std::string conf = fmt::format(
             "ClusterName=test\nSlurmctldHost={}(127.0.0.1)\nSlurmctldPort={}\nSlurmUser={}\n"
             "CommunicationParameters=NoCtldInAddrAny\nAuthType=auth/none\nCredType=cred/none\n"
             "SlurmdTimeout=0\nSlurmdPort={}\nSelectType=select/cons_tres\nMailProg=/bin/true\n"
-            "TopologyPlugin=topology/tree\nPrologSlurmctld={}\nStateSaveLocation={}\n"
-            "SlurmctldPidFile={}/pid\nNodeName=DEFAULT CPUs=1 State=IDLE\n",
+            "StateSaveLocation={}\nSlurmctldPidFile={}/pid\nNodeName=DEFAULT CPUs=1 State=IDLE\n",
             first_line_of({"hostname", "-s"}), controller_port_.number(),
-            first_line_of({"id", "-un"}), node_port_.number(), confined(prolog),
-            home_.path().string(), home_.path().string());
-        for (unsigned node = 0; node < node_count; ++node)
-            conf += fmt::format("NodeName=node{:05} NodeAddr=127.0.0.1\n", node);
+            first_line_of({"id", "-un"}), node_port_.number(), home_.path().string(),
+            home_.path().string());
+        if (!topology.empty()) conf += "TopologyPlugin=topology/tree\n";
+        if (!prolog.empty()) conf += "PrologSlurmctld=" + confined(prolog) + "\n";
+        for (const std::string& node : nodes) conf += "NodeName=" + node + " NodeAddr=127.0.0.1\n";
         home_.write("slurm.conf", conf + "PartitionName=all Nodes=ALL Default=YES\n");
         home_.write("topology.conf", topology);
         controller_.emplace(
@@ -65,6 +69,12 @@ public:
     std::string jobs_of_prolog() const { return home_.read("jobs.json"); }
 
 private:
+    static Words numbered_nodes(unsigned count) {
+        Words nodes(count);
+        for (unsigned node = 0; node < count; ++node) nodes[node] = fmt::format("node{:05}", node);
+        return nodes;
+    }
+
     /// slurmctld gives a prolog none of our environment, and its defaults are a real site's.
     std::string confined(const std::string& prolog) const {
         home_.write(
