@@ -6,6 +6,7 @@
 #include <infiniband/umad_sa_mcm.h>
 
 #include <cstring>
+#include <span>
 
 #include "support/errors.hpp"
 
@@ -44,6 +45,9 @@ SaClient::SaClient(const Access& access) : access_(find_port(access)) {
     prefix_ = be64toh(port.gid_prefix);
     sm_lid_ = static_cast<int>(port.sm_lid);
     sm_sl_ = static_cast<int>(port.sm_sl);
+    for (const std::uint16_t pkey : std::span(port.pkeys, port.pkeys_size)) {
+        if ((pkey & 0x7FFF) != 0) own_partitions_.insert(pkey | 0x8000);
+    }
     umad_release_port(&port);
     if (sm_lid_ == 0)
         throw RoutingError("port {} of {} knows of no SM", access_.port, access_.adapter);
@@ -58,6 +62,16 @@ SaClient::SaClient(const Access& access) : access_(find_port(access)) {
 SaClient::~SaClient() {
     umad_unregister(file_, agent_);
     umad_close_port(file_);
+}
+
+bool SaClient::has_group(const Mgid& mgid) {
+    umad_sa_mcmember_record record = record_of(mgid, Guid{}, {});
+    const unsigned status = ask(UMAD_METHOD_GET, UMAD_SA_MCM_COMP_MASK_MGID, record);
+    // An SA may have a record for each member.
+    if (status == 0 || status == sa_status(UMAD_SA_STATUS_TOO_MANY_RECORDS)) return true;
+    if (status == sa_status(UMAD_SA_STATUS_NO_RECORDS)) return false;
+    throw RoutingError("the SA does not say whether it has {}: its status is {:#06x}",
+                       to_string(mgid), status);
 }
 
 Lid SaClient::join(const Mgid& mgid, Guid port, const MembershipTerms& terms) {

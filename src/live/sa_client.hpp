@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "formats/config/policy_file.hpp"
 #include "live/local_port.hpp"
@@ -30,6 +31,12 @@ public:
 
     Guid own_port() const { return own_port_; }
 
+    /// The P_Keys of the partitions that the port is in, as a full member has them.
+    const std::set<std::uint16_t>& own_partitions() const { return own_partitions_; }
+
+    /// False also for a group in a partition that the port is not in.
+    bool has_group(const Mgid& mgid);
+
     /// It makes the group if need be, and returns its MLID.
     Lid join(const Mgid& mgid, Guid port, const MembershipTerms& terms);
 
@@ -45,6 +52,7 @@ private:
 
     Access access_;
     Guid own_port_{};
+    std::set<std::uint16_t> own_partitions_;
     std::uint64_t prefix_ = 0;
     int sm_lid_ = 0;
     int sm_sl_ = 0;

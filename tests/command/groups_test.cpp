@@ -12,8 +12,13 @@ protected:
     }
 
     static Words groups(const std::string& job, Words more) {
+        more.insert(more.begin(), {"--job", job});
+        return listing(more);
+    }
+
+    static Words listing(Words more = {}) {
         more.insert(more.begin(),
-                    {"groups", "--job", job, "--policy", "policy.json", "--wait", "0"});
+                    {"groups", "--policy", "policy.json", "--wait", "0", "--cache", "."});
         return more;
     }
 
@@ -58,11 +63,50 @@ TEST_F(JobGroups, BadRequestsLeaveThePolicyAloneAndReachNoSa) {
     expect_refusal(groups("c", {"tree", "--hosts", "L1-00000"}), 2, "is no host");
     expect_refusal({"groups", "--job", "c", "--remove", "--wait", "0", "--policy", "typo"}, 2,
                    "typo");
+    expect_refusal(listing({"--remove"}), 2, "--job");
+    expect_refusal(listing({"tree", "--hosts", "node00000"}), 2, "--job");
+    expect_refusal({"groups", "--cache", "."}, 1, "NOT IN CHARGE");
     EXPECT_EQ(scratch.read("policy.json"), taken);
     expect_refusal({"join"}, 2, "name the groups");
     expect_refusal({"join", "fe80::1"}, 2, "not an MGID");
     expect_refusal({"leave", "ff12::1", "--for", "me"}, 2, "not a port's GUID");
     expect_refusal({"join", "--job", "c", "--policy", "policy.json"}, 2, "has no groups");
+}
+
+// `leave` finds the groups of a job that an earlier release has made by its name alone.
+TEST_F(JobGroups, TheMgidsOfANameStayTheSame) {
+    EXPECT_EQ(json_of(groups("4711", {"tree", "--hosts", "node00000"}))["groups"][0]["mgid"],
+              "ff12:4957:ffff:dc2:b5c2:3f0a::");
+}
+
+TEST_F(JobGroups, AJobThatDoesNotFitBesideTheOthersIsRefused) {
+    const auto job = [](const std::string& name, const std::string& trees,
+                        const std::string& room) {
+        return groups(name,
+                      {"tree", "--hosts", "node000[00-15]", "--trees", trees, "--mft-size", room});
+    };
+    json_of(job("a\033", "6", "10"));
+    const auto before = policy();
+    expect_refusal(job("b", "5", "10"), 1, "needs 5 more MLIDs, and 4 of 10 are left");
+    EXPECT_EQ(policy(), before);
+    json_of(job("b", "4", "10"));
+    expect_refusal(job("b", "5", "10"), 1, "does not fit");
+    json_of(job("b", "3", "2"));
+
+    const Outcome listed = ibweave(listing({"--mft-size", "10"}));
+    EXPECT_EQ(listed.output,
+              "Groups     \"b\": 3 groups with no members\n"
+              "Groups     \"a\\x1b\": 6 groups with no members\n"
+              "MLIDs      1 of 10 are left; 0 in use, and 9 promised to the policy's groups\n");
+    EXPECT_THAT(listed.errors, HasSubstr("only what the policy asks for"));
+    EXPECT_EQ(json_of(listing())["in_force"], false);
+}
+
+TEST_F(JobGroups, OfJobsThatComeAtOnceOnlyAsManyAsFitAreTaken) {
+    shell(
+        "for job in a b c d e f; do $0 groups tree --job $job --hosts 'node0000[0-3]' --mft-size 9 "
+        "--policy policy.json --wait 0 --cache . & done; wait");
+    EXPECT_EQ(json_of(listing())["mlids_promised"], 8);
 }
 
 }  // namespace

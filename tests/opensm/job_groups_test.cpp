@@ -37,7 +37,7 @@ TEST_F(InOpenSm, TheExampleGivesEachHostOfAJobATreeAndASpare) {
         {.options = "ibweave.policy=" + (home.path() / "policy.json").string()});
     ASSERT_TRUE(reaches_state(home, "in_charge"));
     const Words commands = worked_example();
-    ASSERT_EQ(commands.size(), 5U);
+    ASSERT_EQ(commands.size(), 6U);
     const auto run_step = [&](std::size_t step) {
         const Outcome outcome = live->try_client({"sh", "-c", commands[step], IBWEAVE_COMMAND},
                                                  {"OSM_CACHE_DIR=" + home.path().string()});
@@ -68,11 +68,92 @@ TEST_F(InOpenSm, TheExampleGivesEachHostOfAJobATreeAndASpare) {
             << sender;
     }
 
-    run_step(3);
-    EXPECT_TRUE(eventually([&] { return live->read_multicast(fabric).empty(); }));
+    EXPECT_TRUE(comes_to_show(home, "/multicast/mlids_promised", 0));
+    for (const std::string& line : lines_of(run_step(3)))
+        EXPECT_THAT(project_file("docs/multicast.md"), HasSubstr("\n    " + line + "\n"));
     run_step(4);
+    run_step(5);
+    EXPECT_TRUE(eventually([&] { return live->read_multicast(fabric).empty(); }));
     EXPECT_THAT(home.read("policy.json"), Not(HasSubstr("mgid")));
     EXPECT_THAT(live->log(), Not(HasSubstr("[IBW")));
+}
+
+namespace {
+
+/// The MFTs hold 1,024 MLIDs. Two go to broadcast groups, and all but ten others to idle rules.
+class JobTrees : public InOpenSm {
+protected:
+    void SetUp() override {
+        simulate({"mport", "4", "2"});
+        nlohmann::json rules;
+        for (unsigned group = 0; group < 1012; ++group)
+            rules.push_back({{"name", "idle"}, {"mgid", fmt::format("ff12:7e57::{:x}", group)}});
+        home().write("policy.json", nlohmann::json{{"groups", rules}}.dump());
+        home().write("parts", "Default=0x7fff,ipoib:ALL=full;\nfive=0x5,ipoib:ALL=full;\n");
+        start();
+    }
+
+    void start() {
+        live->start_sm_and_wait(
+            {.options = "ibweave.policy=" + (home().path() / "policy.json").string(),
+             .extra = "partition_config_file " + (home().path() / "parts").string()});
+        ASSERT_TRUE(reaches_state(home(), "in_charge"));
+    }
+
+    const Scratch& home() const { return live->scratch(); }
+
+    Outcome add(const std::string& job, const std::string& trees, Words more = {}) const {
+        more.insert(more.begin(), {"groups", "fabric.topo", "--job", job, "--hosts",
+                                   "node0000[0-7]", "--trees", trees});
+        return ask(home(), more);
+    }
+
+    Outcome ask_sa(Words command) const {
+        command.insert(command.begin(), IBWEAVE_COMMAND);
+        command.insert(command.end(), {"--fabric", "fabric.topo", "--hosts", "node0000[0,7]"});
+        return live->try_client(command);
+    }
+
+    Outcome join(const std::string& job) const {
+        return ask_sa({"join", "--job", job, "--policy", "policy.json"});
+    }
+};
+
+}  // namespace
+
+TEST_F(JobTrees, AreCountedLeftAfterTheirRemovalAndMissedAfterARestart) {
+    EXPECT_EQ(status_in(home())["multicast"]["mlids_left"], 10);
+    ASSERT_EQ(add("a", "3", {"--spare", "--pkey", "5"}).status, 0);
+    EXPECT_THAT(ask(home(), {"status"}).output, HasSubstr("\"a\": 6 groups with no members"));
+    EXPECT_THAT(add("b", "5").errors, HasSubstr("needs 5 more MLIDs, and 4 of 1024 are left"));
+    ASSERT_EQ(join("a").status, 0);
+    ASSERT_TRUE(comes_to_show(home(), "/multicast/mlids_used", 8));
+    EXPECT_THAT(ask(home(), {"status"}).output, Not(HasSubstr("\"a\"")));
+
+    // Groups without rules still hold their MLIDs, against all but their own job.
+    const Words removal{"groups", "--job", "a", "--remove"};
+    EXPECT_THAT(ask(home(), removal).errors, HasSubstr("6 of its groups keep their MLIDs"));
+    EXPECT_THAT(ask(home(), {"groups"}).output,
+                HasSubstr("3 groups with members, but not in the policy"));
+    EXPECT_EQ(add("b", "5", {"--policy", "policy.json", "--wait", "0"}).status, 1);
+    EXPECT_EQ(add("a", "5", {"--spare", "--pkey", "5"}).status, 0);
+    EXPECT_THAT(ask(home(), {"status"}).output, HasSubstr("10 groups, 4 of them with no members"));
+    ask(home(), removal);
+    EXPECT_EQ(ask_sa({"leave", "--job", "a", "--pkey", "5"}).status, 0);
+    ASSERT_EQ(add("b", "5", {"--spare"}).errors, "");
+
+    ASSERT_EQ(join("b").status, 0);
+    ASSERT_TRUE(comes_to_show(home(), "/multicast/mlids_used", 12));
+    EXPECT_THAT(ask_sa({"leave", "--job", "a"}).errors, HasSubstr("has no groups of"));
+    live->stop_sm();
+    EXPECT_FALSE(status_in(home()).contains("multicast"));
+    start();
+    EXPECT_THAT(ask(home(), {"status"}).output, HasSubstr("\"b\": 10 groups with no members"));
+    EXPECT_THAT(
+        ask(home(), {"status", "--prometheus"}).output,
+        AllOf(HasSubstr("\nibweave_empty_groups 1022\n"), HasSubstr("\nibweave_mlids_left 0\n")));
+    ASSERT_EQ(join("b").status, 0);
+    EXPECT_TRUE(comes_to_show(home(), "/multicast/groups/1/has_members", true));
 }
 
 TEST_F(InOpenSm, APortJoinsAndLeavesByItselfAndARefusalNamesItsCause) {

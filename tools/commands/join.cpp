@@ -29,16 +29,12 @@ std::vector<Mgid> groups_named_in(const MembershipOptions& options) {
         if (!mgid) throw InputError("{} is not an MGID such as ff12:4957:ffff::1", quote(text));
         groups.push_back(*mgid);
     }
-    if (options.job.empty()) {
-        if (groups.empty()) throw InputError("name the groups by their MGIDs, or with --job");
-        return groups;
-    }
+    if (groups.empty() && options.job.empty())
+        throw InputError("name the groups by their MGIDs, or with --job");
+    if (options.policy.empty()) return groups;
     for (const GroupRule& rule : read_file(options.policy, read_policy).rules) {
         if (rule.name == options.job && rule.is_for_one_group()) groups.push_back(rule.mgid);
     }
-    if (groups.size() == options.mgids.size())
-        throw InputError("{} has no groups for {}; ibweave groups makes them",
-                         quote(options.policy), quote(options.job));
     return groups;
 }
 
@@ -58,8 +54,8 @@ std::vector<Guid> ports_named_in(const MembershipOptions& options) {
 
 /// All is read before the SA is asked anything.
 struct Memberships {
-    explicit Memberships(const MembershipOptions& options)
-        : groups(groups_named_in(options)), ports(ports_named_in(options)), sa(options.access) {
+    Memberships(std::vector<Mgid> named, const MembershipOptions& options)
+        : groups(std::move(named)), ports(ports_named_in(options)), sa(options.access) {
         if (ports.empty()) ports = {sa.own_port()};
     }
 
@@ -69,7 +65,11 @@ struct Memberships {
 };
 
 ExitCode join_groups(const MembershipOptions& options) {
-    Memberships asked(options);
+    std::vector<Mgid> named = groups_named_in(options);
+    if (!options.job.empty() && named.size() == options.mgids.size())
+        throw InputError("{} has no groups for {}; ibweave groups makes them",
+                         quote(options.policy), quote(options.job));
+    Memberships asked(std::move(named), options);
     Json joined = Json::array();
     for (const Mgid& mgid : asked.groups) {
         Lid mlid = no_lid;
@@ -83,14 +83,32 @@ ExitCode join_groups(const MembershipOptions& options) {
     return ExitCode::Sound;
 }
 
+/// A job's rules may have been removed or replaced, so the SA is asked too. The last group comes
+/// first, so that a leave which is broken off makes no gap for the next to stop at.
+std::set<Mgid, std::greater<>> groups_to_leave(const MembershipOptions& options,
+                                               Memberships& asked) {
+    std::set<Mgid, std::greater<>> groups(asked.groups.begin(), asked.groups.end());
+    if (options.job.empty()) return groups;
+    const auto exists = [&](const Mgid& mgid) {
+        return groups.contains(mgid) || asked.sa.has_group(mgid);
+    };
+    for (const std::uint16_t pkey :
+         options.pkey ? std::set{*options.pkey} : asked.sa.own_partitions()) {
+        for (const Mgid& mgid : find_job_groups(options.job, pkey, exists)) groups.insert(mgid);
+    }
+    if (groups.empty()) throw RoutingError("the SA has no groups of {}", quote(options.job));
+    return groups;
+}
+
 ExitCode leave_groups(const MembershipOptions& options) {
-    Memberships asked(options);
+    Memberships asked(groups_named_in(options), options);
+    const auto groups = groups_to_leave(options, asked);
     std::size_t left = 0;
-    for (const Mgid& mgid : asked.groups) {
+    for (const Mgid& mgid : groups) {
         for (const Guid port : asked.ports)
             left += asked.sa.leave(mgid, port, options.terms) ? 1 : 0;
     }
-    const std::size_t refused = asked.groups.size() * asked.ports.size() - left;
+    const std::size_t refused = groups.size() * asked.ports.size() - left;
     if (refused > 0)
         print_warning(fmt::format(
             "the SA refused {} of the leaves: the port was no such member, or it joined by itself "
@@ -102,9 +120,8 @@ ExitCode leave_groups(const MembershipOptions& options) {
 
 void add_membership_options(CLI::App& command, MembershipOptions& options) {
     command.add_option("MGID", options.mgids, "Of a group");
-    auto* policy = add_text(command, "--policy", options.policy, "FILE", "Or a copy of it");
-    policy->needs(add_text(command, "--job", options.job, "NAME", "All its groups in the policy")
-                      ->needs(policy));
+    auto* job = add_text(command, "--job", options.job, "NAME", "All its groups");
+    add_text(command, "--policy", options.policy, "FILE", "Or a copy of it")->needs(job);
     add_list(command, "--for", options.ports, "GUID,...", "Ask on behalf of these ports")
         ->delimiter(',');
     auto* fabric =
@@ -146,11 +163,14 @@ void add_join_commands(Commands& commands) {
     auto [join, joining] =
         commands.add(join_groups, "join", "Join multicast groups through the SA");
     add_membership_options(join, joining);
+    join.get_option("--job")->needs("--policy");
     add_key(join, "--pkey", joining.pkey, "KEY",
             "Default: the one that groups was given, or 0xffff", 0xFFFF);
     add_terms(join, joining.terms);
     auto [leave, leaving] = commands.add(leave_groups, "leave", "Leave them");
     add_membership_options(leave, leaving);
+    add_key(leave, "--pkey", leaving.pkey, "KEY",
+            "Where to look for the job's groups. Default: in the port's partitions", 0xFFFF);
 }
 
 }  // namespace ibweave

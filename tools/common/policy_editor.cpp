@@ -7,6 +7,15 @@
 
 namespace ibweave {
 
+namespace {
+
+bool is_policy_of(const Status& status, const std::filesystem::path& file) {
+    return weakly_canonical(absolute(file)) ==
+           std::filesystem::weakly_canonical(status.policy_file);
+}
+
+}  // namespace
+
 PolicyEditor::PolicyEditor(PolicyTarget target) : target_(std::move(target)), file_(target_.file) {
     if (target_.wait.count() == 0 && !file_.empty()) return;
     const Status status = target_.source.read();
@@ -16,12 +25,22 @@ PolicyEditor::PolicyEditor(PolicyTarget target) : target_(std::move(target)), fi
         throw RoutingError("the {} has no policy file yet; name one with {}", status.writer,
                            status.writer == "plugin" ? "ibweave.policy=FILE" : "--policy");
     if (file_.empty()) file_ = status.policy_file;
-    if (std::filesystem::weakly_canonical(absolute(file_)) !=
-        std::filesystem::weakly_canonical(status.policy_file))
+    if (!is_policy_of(status, file_))
         throw InputError("the {} reads {}, and not {}", status.writer, quote(status.policy_file),
                          quote(target_.file));
     is_default_ = !status.options.contains("policy");
     if (status.routes()) master_ = status;
+}
+
+std::optional<Status> PolicyEditor::find_master() const {
+    try {
+        Status status = target_.source.read();
+        if (status.routes() && is_policy_of(status, file_)) return status;
+    } catch (const InputError&) {
+        // Whoever edits a copy of the policy may have no right to read the SM's cache.
+        if (master_) throw;
+    }
+    return std::nullopt;
 }
 
 std::optional<Status> PolicyEditor::await_sweep() const {

@@ -27,6 +27,10 @@ public:
     /// The status before any edit, if its writer routes.
     const std::optional<Status>& master() const { return master_; }
 
+    /// The status now, if its writer routes by this file. Unlike the others it also looks when the
+    /// edit is not waited for.
+    std::optional<Status> find_master() const;
+
     /// Nothing if it is not to wait.
     std::optional<Status> await_sweep() const;
 

@@ -67,19 +67,19 @@ void raise_rebalance(const std::filesystem::path& policy_file, bool accepts_loss
 }
 
 std::size_t replace_rules(const std::filesystem::path& policy_file, const std::string& name,
-                          std::span<const GroupRule> rules) {
+                          std::span<const GroupRule> rules, const PolicyCheck& check) {
     std::size_t taken_out = 0;
     edit_policy(policy_file, [&](Policy& policy, PolicyJson& json) {
-        const std::vector<GroupRule> earlier =
-            std::exchange(policy.rules, {rules.begin(), rules.end()});
+        const Policy before = policy;
+        policy.rules.assign(rules.begin(), rules.end());
         PolicyJson entries = PolicyJson::array();
         std::set<Mgid> mgids;
         for (const GroupRule& rule : rules) {
             entries.push_back(rule_json(rule));
             mgids.insert(rule.mgid);
         }
-        for (std::size_t index = 0; index < earlier.size(); ++index) {
-            const GroupRule& rule = earlier[index];
+        for (std::size_t index = 0; index < before.rules.size(); ++index) {
+            const GroupRule& rule = before.rules[index];
             if (rule.name == name) {
                 ++taken_out;
                 continue;
@@ -91,6 +91,7 @@ std::size_t replace_rules(const std::filesystem::path& policy_file, const std::s
             entries.push_back(json["groups"][index]);
         }
         json["groups"] = std::move(entries);
+        if (check) check(before, policy);
     });
     return taken_out;
 }

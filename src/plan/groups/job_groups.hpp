@@ -1,11 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "fabric/fabric.hpp"
 #include "formats/config/policy_file.hpp"
 
 namespace ibweave {
+
+/// Those of all jobs begin with these four bytes. "IW" is neither IPoIB's signature nor the SA's.
+inline constexpr Mgid before_job_groups{0xFF, 0x12, 'I', 'W'};
 
 struct JobGroupsRequest {
     std::string job;
@@ -18,6 +22,13 @@ struct JobGroupsRequest {
 /// job's name, the P_Key and the tree's number alone. Throws InputError if they are too many.
 std::vector<GroupRule> rules_for_job(const Fabric& fabric, std::span<const EndpointIndex> senders,
                                      const JobGroupsRequest& request);
+
+/// The job's groups in one partition, for when its rules are gone. The trees are numbered from 0,
+/// so this asks for each in turn until 32 in a row do not exist, and likewise for the spares.
+std::vector<Mgid> find_job_groups(const std::string& job, std::uint16_t pkey,
+                                  const std::function<bool(const Mgid&)>& exists);
+
+bool is_of_job(const Mgid& mgid, const std::string& job);
 
 /// Nothing unless rules_for_job could have made that MGID.
 std::optional<std::uint16_t> pkey_of_job_group(const Mgid& mgid);
