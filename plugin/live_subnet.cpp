@@ -14,6 +14,7 @@ void LiveSubnet::conclude(const Rollout& rollout) {
     close_repair(rollout);
     next_stage_due.reset();
     trees.kept.note_as_written();
+    group_watch.show();
     observer.is_epoch_confirmed = !has_doubts;
     const ReleasedLock released(opensm);
     supervisor.confirm(rollout);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "control/pacer.hpp"
+#include "plugin/group_watch.hpp"
 #include "plugin/live_trees.hpp"
 #include "plugin/observer.hpp"
 
@@ -33,6 +34,7 @@ struct LiveSubnet {
     Courier courier{opensm};
     Observer observer{opensm, courier.records, log};
     LiveTrees trees{opensm, supervisor, courier};
+    GroupWatch group_watch{opensm, supervisor};
     Pacer pacer;
 
     const osm_routing_engine_t* engine = nullptr;  ///< Ours, once it has routed.

@@ -341,6 +341,7 @@ void Sweeper::watch() {
         const ExclusiveLock lock(opensm_);
         signal_reroute(opensm_);
     }
+    live_.group_watch.poll();
     if (has_smps_outstanding(opensm_) || !courier_.has_heard_of_mfts()) return;
     const ExclusiveLock lock(opensm_);
     // Writes that have begun meanwhile will be heard of.

@@ -357,11 +357,15 @@ which *status* takes the age of the list.
 
 ## topology
 
-*ibweave topology* _fabric_ [*--out* _file_]
+*ibweave topology* _fabric_ [*--yaml*] [*--out* _file_]
 
 Writes Slurm's topology.conf for TopologyPlugin=topology/tree. Each node is
 under the leaf of its first port, and the switches that join the same leaves
 count as one.
+
+With *--yaml*, or if the file's name ends in .yaml, it writes the same tree as
+the topology.yaml of Slurm 25.05 and later. The topology is called fabric, and
+is the cluster's default.
 
 ## groups
 
@@ -369,10 +373,20 @@ count as one.
 
 *ibweave groups* *--job* _name_ *--remove*
 
-Puts a multicast group for each port of each listed node into the policy, with
-that port as its sender. The job's earlier rules are replaced, and the rest of
-the policy is kept. The policy is found and waited for as by *drain*, and with
-the same options.
+*ibweave groups*
+
+With no job, lists the policy's groups, those that removed jobs still have in
+the SA, and how many MLIDs are left.
+
+With a job, puts a multicast group for each port of each listed node into the
+policy, with that port as its sender. The job's earlier rules are replaced, and
+the rest of the policy is kept. The policy is found and waited for as by
+*drain*, and with the same options.
+
+It exits with 1, and leaves the policy as it was, if the job needs more MLIDs
+than are neither in use nor promised to the policy's other groups. The plugin
+says how many the SM has, and *--mft-size* _n_ lowers that number. If no plugin
+follows that policy, only its rules are counted, against _n_ or 16,383.
 
 *--spare* gives each tree a spare on other cables. With *--trees*, the senders
 are dealt out among _n_ groups, which saves MLIDs: a switch's MFT may hold as
@@ -386,11 +400,15 @@ the host list.
 
 *ibweave join* [_mgid_...] [*--job* _name_ *--policy* _file_] [_port options_] [_option_...]
 
-*ibweave leave* [the same, but for those that make a group]
+*ibweave leave* [_mgid_...] [*--job* _name_ [*--policy* _file_]] [_port options_] [_option_...]
 
 Join or leave these groups, or all groups of a job in the policy or in a copy of
 it. By default the command's own port joins, so it can be run under *srun*(1).
 Both exit with 1 if the SA refuses anything, and both take *--json*.
+
+*leave* also asks the SA for the job's groups, so it works after *groups*
+*--remove*. It looks in its own port's partitions, or in that of *--pkey*, and
+stops after 32 trees in a row that do not exist.
 
 *--for* _guid_,...; *--fabric* _file_ *--hosts* _list_ [*--node-name-map* _file_]
 	Ask on behalf of these ports or nodes. OpenSM allows that within a
@@ -400,8 +418,8 @@ Both exit with 1 if the SA refuses anything, and both take *--json*.
 	Join as a member that does not receive.
 
 *--pkey*, *--qkey*, *--sl*, *--mtu*, *--rate*
-	The first join makes the group with these, and later joins have to agree
-	with it. A group of *groups* has its P_Key in its MGID. Without the last
+	For *join*. The first makes the group with these, and later ones have to
+	agree. A group of *groups* has its P_Key in its MGID. Without the last
 	two, OpenSM takes the first member's own, and then refuses slower ports.
 
 A membership lasts until it is left or its port goes down. Unlike the kernel's

@@ -16,6 +16,7 @@
 #include "fabric/identifiers.hpp"
 #include "formats/state/sm_record.hpp"
 #include "support/text.hpp"
+#include "tools/report/group_output.hpp"
 
 namespace ibweave {
 
@@ -87,6 +88,12 @@ void write_rows_of_parts(Rows row, const Status& status) {
             fmt::format("cable {}, until {}; flaps: {}", cable, clock_time(until), flaps));
     write_row_of_gone(row, status.gone_leaves, "leaf", "leaves");
     write_row_of_gone(row, status.gone_hosts, "host port", "host ports");
+}
+
+void write_rows_of_groups(Rows row, const Status& status) {
+    if (!status.multicast || !status.routes() || status.multicast->groups.empty()) return;
+    row("MLIDs", describe_mlids(*status.multicast));
+    for (const std::string& line : describe_empty_groups(*status.multicast)) row("Groups", line);
 }
 
 /// The format wants all samples of one metric together.
@@ -162,6 +169,16 @@ void write_metrics_of_faults(Metrics& metrics, const Status& status) {
         .add(status.stages_left);
 }
 
+void write_metrics_of_groups(Metrics& metrics, const Status& status) {
+    if (!status.multicast || !status.routes()) return;
+    std::uint64_t empty = 0;
+    for (const Status::GroupRun& run : status.multicast->groups)
+        empty += run.is_in_policy && !run.has_members ? run.count : 0;
+    metrics.declare("empty_groups", "Multicast groups of the policy with no members.").add(empty);
+    metrics.declare("mlids_left", "MLIDs that are neither in use nor promised to those.")
+        .add(status.multicast->mlids_left());
+}
+
 void write_metrics_of_work(Metrics& metrics, const Status& status) {
     metrics.declare("changes_total", "Changes of the tables since the start.", "counter")
         .add(status.changes);
@@ -176,6 +193,7 @@ void write_metrics_of_work(Metrics& metrics, const Status& status) {
             .add(change->blanked);
     }
     write_metrics_of_faults(metrics, status);
+    write_metrics_of_groups(metrics, status);
     if (const auto& tables = status.tables) {
         metrics.declare("switches", "Switches that are routed.").add(tables->switches);
         metrics.declare("host_ports", "Host ports that are routed.").add(tables->host_ports);
@@ -291,6 +309,7 @@ void write_status_text(std::ostream& output, const StatusReport& report) {
     write_rows_of_faults(row, status);
     write_rows_of_jobs(row, report);
     write_rows_of_parts(row, status);
+    write_rows_of_groups(row, status);
     for (const auto& [code, text] : status.advice)
         row("Advice", fmt::format("{} [IBW{}]", text, code));
     for (const auto& [code, text] : status.errors)

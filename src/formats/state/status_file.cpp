@@ -75,12 +75,26 @@ void read_faults(const JsonValue& root, Status& status) {
     }
 }
 
+Status::Multicast read_multicast(const JsonValue& object) {
+    constexpr std::uint64_t most = 0x10000;
+    Status::Multicast multicast{object.member("mlids").whole_number(most),
+                                object.member("mlids_used").whole_number(most)};
+    for (const JsonValue& item : object.member("groups").items())
+        multicast.groups.push_back(
+            {item.member("name").text(), item.member("mgid").text(),
+             item.member("count").whole_number(most), item.member("in_policy").truth(),
+             item.member("has_mlid").truth(), item.member("has_members").truth()});
+    return multicast;
+}
+
 /// These keys are left out while they have nothing to say.
 void add_optional_keys(const Status& status, nlohmann::ordered_json& object) {
     add_faults(status, object);
     if (status.stages_left > 0) object["stages_left"] = status.stages_left;
     if (!status.jobs_file.empty()) object["jobs_file"] = status.jobs_file;
     if (!status.lapsed_drains.empty()) object["lapsed_drains"] = status.lapsed_drains;
+    if (status.multicast && status.routes())
+        object["multicast"] = multicast_json(*status.multicast);
     for (const auto& [key, member] : gone_keys) {
         if (const auto& [count, names] = status.*member; count > 0)
             object[key] = {{"count", count}, {"names", names}};
@@ -93,6 +107,8 @@ void read_optional_keys(const JsonValue& root, Status& status) {
     if (const auto file = root.optional_member("jobs_file")) status.jobs_file = file->text();
     if (const auto names = root.optional_member("lapsed_drains"))
         status.lapsed_drains = read_texts(*names);
+    if (const auto object = root.optional_member("multicast"))
+        status.multicast = read_multicast(*object);
     for (const auto& [key, member] : gone_keys) {
         if (const auto gone = root.optional_member(key))
             status.*member = {count_in(*gone, "count"), read_texts(gone->member("names"))};
@@ -115,6 +131,32 @@ nlohmann::ordered_json drain_json(const Status::Drain& drain) {
     if (!drain.warning.empty()) object["warning"] = drain.warning;
     if (!drain.source.empty()) object["source"] = drain.source;
     return object;
+}
+
+std::uint64_t Status::Multicast::mlids_promised() const {
+    std::uint64_t promised = 0;
+    for (const GroupRun& run : groups) promised += run.has_mlid ? 0 : run.count;
+    return promised;
+}
+
+std::uint64_t Status::Multicast::mlids_left() const {
+    return mlids - std::min(mlids, mlids_used + mlids_promised());
+}
+
+nlohmann::ordered_json multicast_json(const Status::Multicast& multicast) {
+    auto groups = nlohmann::ordered_json::array();
+    for (const Status::GroupRun& run : multicast.groups)
+        groups.push_back({{"name", run.name},
+                          {"mgid", run.mgid},
+                          {"count", run.count},
+                          {"in_policy", run.is_in_policy},
+                          {"has_mlid", run.has_mlid},
+                          {"has_members", run.has_members}});
+    return {{"mlids", multicast.mlids},
+            {"mlids_used", multicast.mlids_used},
+            {"mlids_promised", multicast.mlids_promised()},
+            {"mlids_left", multicast.mlids_left()},
+            {"groups", std::move(groups)}};
 }
 
 std::string_view to_string(Status::State state) {

@@ -77,6 +77,27 @@ struct Status {
         double all_to_all = 1;
         std::string limit;  ///< On the slower of the two.
     };
+    /// Multicast groups whose MGIDs follow each other, and that are otherwise alike.
+    struct GroupRun {
+        std::string name;  ///< Of their rules, if they have one. Not safe to print.
+        std::string mgid;  ///< The first.
+        std::uint64_t count = 0;
+        bool is_in_policy = false;
+        bool has_mlid = false;
+        bool has_members = false;
+
+        bool operator==(const GroupRun&) const = default;
+    };
+    struct Multicast {
+        std::uint64_t mlids = 0;
+        std::uint64_t mlids_used = 0;
+        std::vector<GroupRun> groups;
+
+        /// To the policy's groups that the SA has yet to make.
+        std::uint64_t mlids_promised() const;
+        std::uint64_t mlids_left() const;
+        bool operator==(const Multicast&) const = default;
+    };
     struct Message {
         std::uint64_t code = 0;
         std::string text;
@@ -107,7 +128,8 @@ struct Status {
     std::vector<Damped> damped;
     Gone gone_leaves;
     Gone gone_hosts;
-    std::vector<Job> jobs;  ///< Those that span switches.
+    std::optional<Multicast> multicast;  ///< From the plugin. It holds only while that routes.
+    std::vector<Job> jobs;               ///< Those that span switches.
     std::vector<Message> advice;
     std::vector<Message> errors;
 
@@ -126,6 +148,7 @@ constexpr const char* repairer_name(bool is_at_trap) {
 }
 
 nlohmann::ordered_json drain_json(const Status::Drain& drain);
+nlohmann::ordered_json multicast_json(const Status::Multicast& multicast);
 nlohmann::ordered_json status_json(const Status& status);
 void write_status(std::ostream& output, const Status& status);
 
