@@ -112,7 +112,7 @@ public:
             sweeper_.employ_caretaker();
         });
         is_named_ = true;
-        if (options().steer_paths)
+        if (options().settings.steer_paths)
             attempt(Notice::PathsNotSteered, "path queries are not steered",
                     [&] { steering_.emplace(opensm_, supervisor_.controller()); });
         set_vl_hooks(engine);
@@ -251,7 +251,7 @@ private:
     /// discovery.
     void ask_for_due_sweep() {
         const bool needs_discovery = supervisor_.has_a_hold_ended();
-        if (!needs_discovery && !supervisor_.has_a_file_changed()) return;
+        if (!needs_discovery && !supervisor_.has_a_new_intent()) return;
         // A rebalance is often asked for just after one of these has changed.
         site_.refresh();
         const ExclusiveLock lock(opensm_);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "fabric/link_slowness.hpp"
-#include "jobs/job_pace.hpp"
 #include "metrics/balance.hpp"
 #include "plan/addressing.hpp"
 #include "support/errors.hpp"
@@ -174,9 +173,8 @@ void Emulator::measure(const Rollout& rollout, Step& step) const {
     step.peak_load = balance.highest_load;
     step.median_gigabits = reference_gigabits(request.fabric, request.ignore_speeds);
     if (const std::vector<Job>& jobs = sweep.scene().traffic.jobs; !jobs.empty()) {
-        const std::vector<JobPace> paces = measure_jobs(request, sweep.lfts().usable->lfts, jobs);
-        step.job_pace = {mean_pace(jobs, paces, &JobPace::flows),
-                         mean_pace(jobs, paces, &JobPace::all_to_all)};
+        step.job_pace = mean_paces(
+            jobs, measure_jobs(request, sweep.lfts().usable->lfts, jobs, sweep.steering()));
     }
 }
 

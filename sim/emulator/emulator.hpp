@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "jobs/job_pace.hpp"
 #include "control/offline_subnet.hpp"
 #include "emulator/emulated_fabric.hpp"
 #include "fabric/differences.hpp"
@@ -26,7 +27,7 @@ struct Step {
     double peak_load = 0;  ///< The most routes on a link, each counted for its slowness.
     std::optional<float> median_gigabits;  ///< What slowness refers to, unless speeds are ignored.
     MulticastLoad multicast;
-    std::optional<std::pair<double, double>> job_pace;  ///< Of the rings and of the all-to-alls.
+    std::optional<Paces> job_pace;
 
     /// The peak load against the median rate of `other`. Where about half the links are slow, one
     /// fault can move the median, so the loads of two steps compare only like this.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "demand/collectives.hpp"
 #include "demand/jobs.hpp"
 #include "support/errors.hpp"
 #include "support/sequences.hpp"
@@ -194,15 +195,59 @@ Receivers along_flows(Draft& /*draft*/, const Job& job) {
     return receivers;
 }
 
-Receivers on_each_rail(Draft& draft, const Job& job) {
+Receivers against_rings(Draft& /*draft*/, const Job& job) {
     Receivers receivers;
-    for (const Exchange& exchange : job.exchanges) {
-        draft.count_pairs(exchange.senders.size() * exchange.receivers.size());
-        for (const EndpointIndex sender : exchange.senders)
-            std::ranges::remove_copy(exchange.receivers, std::back_inserter(receivers[sender]),
-                                     sender);
+    for (const Flow& flow : job.flows) {
+        if (!job.rails.empty() && flow.source != flow.destination)
+            receivers[flow.destination].push_back(flow.source);
     }
     return receivers;
+}
+
+/// `ranks_of(rank)` is what `prepare(count of ranks)` returns, and gives that rank's receivers.
+template <typename Prepare>
+Receivers on_each_rail(const Job& job, Prepare prepare) {
+    Receivers receivers;
+    for (const std::vector<EndpointIndex>& rail : job.rails) {
+        const auto ranks_of = prepare(static_cast<std::uint32_t>(rail.size()));
+        for (std::uint32_t rank = 0; rank < rail.size(); ++rank) {
+            for (const std::uint32_t other : ranks_of(rank)) {
+                if (other != rank) receivers[rail[rank]].push_back(rail[other]);
+            }
+        }
+    }
+    return receivers;
+}
+
+Receivers to_all_ranks(Draft& draft, const Job& job) {
+    return on_each_rail(job, [&](std::uint32_t ranks) {
+        draft.count_pairs(std::size_t{ranks} * ranks);
+        return [=](std::uint32_t) { return indices(ranks); };
+    });
+}
+
+Receivers along_two_trees(Draft& /*draft*/, const Job& job) {
+    return on_each_rail(job, [](std::uint32_t ranks) {
+        return [all = neighbours_in_two_trees(ranks)](std::uint32_t rank) { return all[rank]; };
+    });
+}
+
+// In these two, each job stays in one phase for the whole run.
+
+Receivers in_an_xor_step(Draft& draft, const Job& job) {
+    return on_each_rail(job, [drawn = draft.random()](std::uint32_t ranks) {
+        return [drawn, steps = XorSteps(ranks)](std::uint32_t rank) {
+            const auto step = static_cast<unsigned>(drawn % steps.count());
+            return std::array{steps.takes_part(rank) ? steps.partner(rank, step) : rank};
+        };
+    });
+}
+
+Receivers in_a_shift(Draft& draft, const Job& job) {
+    return on_each_rail(job, [drawn = draft.random()](std::uint32_t ranks) {
+        const auto shift = static_cast<std::uint32_t>(1 + drawn % (ranks - 1));
+        return [=](std::uint32_t rank) { return std::array{(rank + shift) % ranks}; };
+    });
 }
 
 struct Pattern {
@@ -227,7 +272,11 @@ constexpr std::array patterns{
     Pattern{"one-to-many:RECEIVERS", one_to_many},
     Pattern{"many-to-many:SENDERS,RECEIVERS", many_to_many},
     Pattern{"job-rings", [](Draft& draft) { send_for_jobs(draft, along_flows); }},
-    Pattern{"job-all-to-all", [](Draft& draft) { send_for_jobs(draft, on_each_rail); }},
+    Pattern{"job-backward-rings", [](Draft& draft) { send_for_jobs(draft, against_rings); }},
+    Pattern{"job-trees", [](Draft& draft) { send_for_jobs(draft, along_two_trees); }},
+    Pattern{"job-all-to-all", [](Draft& draft) { send_for_jobs(draft, to_all_ranks); }},
+    Pattern{"job-xor", [](Draft& draft) { send_for_jobs(draft, in_an_xor_step); }},
+    Pattern{"job-pairwise", [](Draft& draft) { send_for_jobs(draft, in_a_shift); }},
     Pattern{"groups", given_groups},
     Pattern{"broadcast", [](Draft& draft) { draft.add_group({draft.hosts.front()}, draft.hosts); },
             true},

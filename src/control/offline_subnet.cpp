@@ -1,6 +1,7 @@
 #include "control/offline_subnet.hpp"
 
 #include "plan/addressing.hpp"
+#include "plan/job_layer.hpp"
 
 namespace ibweave {
 
@@ -31,7 +32,13 @@ Rollout& OfflineSubnet::route_lfts(const Observation& observation) {
     }
     Rollout& rollout = controller.commit(controller.propose(observation, intent));
     intent.rebalance = false;
+    intent.ready_job_routes = nullptr;
     return rollout;
+}
+
+bool OfflineSubnet::improve_jobs() {
+    intent.ready_job_routes = find_job_routes(last(), Workers(intent.settings.threads));
+    return intent.ready_job_routes != nullptr;
 }
 
 const std::vector<RoutedGroup>& OfflineSubnet::route_groups(std::span<const Group> groups,

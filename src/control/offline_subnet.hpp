@@ -27,6 +27,9 @@ public:
     void advise() const { ibweave::advise(rollout().review(), controller.algorithms(), log_); }
     void prepare() { controller.keep(prepare_for_faults(rollout().shared_sweep())); }
 
+    /// Has the next sweep install what find_job_routes finds. False if that is nothing.
+    bool improve_jobs();
+
     const LidRecords& records() const {
         return assignment_ ? assignment_->records : first_records_;
     }

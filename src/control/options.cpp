@@ -54,7 +54,9 @@ void apply_option(std::string_view option, LiveOptions& options) {
         options.rejoin_time =
             std::chrono::seconds(parse_count(value, "the value", 0, longest_rejoin_time.count()));
     } else if (key == "steer-paths") {
-        options.steer_paths = parse_flag(value);
+        settings.steer_paths = parse_flag(value);
+    } else if (key == "improve-jobs") {
+        options.improve_jobs = parse_flag(value);
     } else if (key == "multicast-sl") {
         options.multicast_sl = static_cast<std::uint8_t>(parse_count(value, "the value", 1, 15));
     } else if (key == "policy" || key == "jobs") {
@@ -64,7 +66,7 @@ void apply_option(std::string_view option, LiveOptions& options) {
         throw InputError(
             "unknown key; the keys are engine, lmc, vls, renumber, ignore-speeds, threads, "
             "keep-trees, stage-pause, trap-repair, flap-hold, rejoin-time, steer-paths, "
-            "multicast-sl, policy and jobs");
+            "multicast-sl, policy, jobs and improve-jobs");
     }
 }
 
@@ -86,7 +88,8 @@ std::map<std::string, std::string> spell_options(const LiveOptions& options) {
         {"trap-repair", flag(options.trap_repair)},
         {"flap-hold", std::to_string(options.flap_hold.count())},
         {"rejoin-time", std::to_string(options.rejoin_time.count())},
-        {"steer-paths", flag(options.steer_paths)},
+        {"steer-paths", flag(settings.steer_paths)},
+        {"improve-jobs", flag(options.improve_jobs)},
         {"multicast-sl", unless_zero(options.multicast_sl.value_or(0))},
         {"jobs", escape(options.jobs_file)},
         {"policy", escape(options.policy_file)}};
@@ -102,6 +105,7 @@ Reloaded reload_options(LiveOptions& options, const LiveOptions& fresh) {
     options.jobs_file = fresh.jobs_file;
     options.stage_pause = fresh.stage_pause;
     options.trap_repair = fresh.trap_repair;
+    options.improve_jobs = fresh.improve_jobs;
     options.flap_hold = fresh.flap_hold;
     options.rejoin_time = fresh.rejoin_time;
     const auto after = spell_options(options);

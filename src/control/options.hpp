@@ -24,7 +24,7 @@ struct LiveOptions {
     std::string jobs_file;
     std::optional<std::chrono::milliseconds> stage_pause;
     std::chrono::seconds flap_hold{5};  ///< For each flap of a cable.
-    bool steer_paths = false;
+    bool improve_jobs = true;
     std::optional<std::uint8_t> multicast_sl;
     std::chrono::seconds rejoin_time{
         60};  ///< For which a new master keeps the trees that it finds.

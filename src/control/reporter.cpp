@@ -72,14 +72,17 @@ std::vector<Status::Job> describe_jobs(const Sweep& sweep) {
     const std::span<const Job> jobs = sweep.scene().traffic.jobs;
     if (jobs.empty()) return described;
     const Request& request = sweep.scene().request;
-    const std::vector<JobPace> paces = measure_jobs(request, sweep.lfts().usable->lfts, jobs);
+    const std::vector<JobPace> paces =
+        measure_jobs(request, sweep.lfts().usable->lfts, jobs, sweep.steering());
     for (std::size_t index = 0; index < jobs.size(); ++index) {
-        const auto& [flows, all_to_all, links] = paces[index];
-        if (jobs[index].spans_switches)
-            described.push_back(
-                {jobs[index].name, jobs[index].node_count, flows.share, all_to_all.share,
-                 describe_limit(request.fabric, jobs,
-                                flows.share < all_to_all.share ? flows : all_to_all)});
+        if (!jobs[index].spans_switches) continue;
+        const Pace& worst = paces[index].worst();
+        described.push_back({.name = jobs[index].name,
+                             .nodes = jobs[index].node_count,
+                             .limit = describe_limit(request.fabric, jobs, worst),
+                             .is_slow = worst.is_slow()});
+        for (const JobPattern pattern : job_patterns)
+            described.back().paces[pattern] = paces[index].patterns[pattern].share;
     }
     return described;
 }

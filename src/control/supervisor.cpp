@@ -13,6 +13,7 @@ Supervisor::Supervisor(const std::filesystem::path& directory, std::string write
       jobs_(*board_, log_),
       cables_(log_),
       reporter_(*board_, log_),
+      improver_(filing_log(sink, StatusBoard::About::LastSweep)),
       chores_(controller_, filing_log(sink, StatusBoard::About::LastSweep)) {}
 
 Log Supervisor::filing_log(const Log& sink, StatusBoard::About about) const {
@@ -43,13 +44,15 @@ void Supervisor::take_charge(std::optional<StoredState> stored, LastMaster last)
     census_.resume(stored);
     controller_.resume(stored ? epoch_of(std::move(stored->state)) : Epoch{});
     cables_.forget_fabric();
+    improver_.forget();
+    confirmed_jobs_.reset();
     reporter_.note_takeover();
 }
 
 Proposal Supervisor::propose(const Observation& observation, const CableEnds& bounced,
                              const LiveOptions& options) {
     chores_.cancel();
-    Intent intent{options.settings};
+    Intent intent{.settings = options.settings, .is_awaited = true};
     std::vector<std::string> causes;
     policy_.apply(intent, causes);
     if (drains_.is_resuming())
@@ -57,15 +60,42 @@ Proposal Supervisor::propose(const Observation& observation, const CableEnds& bo
     intent.drains = drains_.decide(observation, policy_.drains(), causes);
     if (policy_.accepts_losses()) census_.start_anew();
     jobs_.apply(intent, causes);
+    may_improve_jobs_ = options.improve_jobs;
+    is_rebalancing_ |= intent.rebalance;
+    take_job_routes(intent, causes);
     intent.damped = cables_.observe(observation.survey.fabric, bounced, options.flap_hold, causes);
     reporter_.note_start(causes);
     last_intent_ = intent;
     last_intent_.rebalance = false;
+    last_intent_.ready_job_routes = nullptr;
     return controller_.propose(observation, intent);
+}
+
+void Supervisor::take_job_routes(Intent& intent, std::vector<std::string>& causes) {
+    intent.ready_job_routes = improver_.forget();
+    if (!intent.ready_job_routes) return;
+    const std::optional<double> gain = intent.ready_job_routes->gain;
+    causes.emplace_back(gain ? "better routes for the jobs" : "the jobs");
+    if (!gain) return;
+    improver_.note_move();
+    log_(Notice::Information,
+         fmt::format("other routes make the running jobs {:.0f}% faster", 100 * (*gain - 1)));
+}
+
+/// A restart that changes nothing gives no cause to move a job.
+void Supervisor::look_after_jobs(const Rollout& rollout) {
+    const std::shared_ptr<const JobList>& jobs = rollout.sweep().scene().settings.jobs;
+    const auto earlier = std::exchange(confirmed_jobs_, jobs);
+    const bool has_changed = !rollout.update() ||
+                             rollout.update()->transition.rewrites.entries > 0 ||
+                             (earlier && jobs && *earlier != *jobs);
+    improver_.follow(rollout.shared_sweep(), has_changed, may_improve_jobs_,
+                     std::exchange(is_rebalancing_, false));
 }
 
 Proposal Supervisor::propose_repair(const Observation& observation, const LiveOptions& options) {
     chores_.cancel();
+    improver_.forget();
     std::vector<std::string> causes;
     cables_.observe(observation.survey.fabric, {}, options.flap_hold, causes);
     reporter_.note_start(causes);
@@ -118,6 +148,8 @@ void Supervisor::confirm(const Rollout& rollout, Status::State state, const Mfts
     report.state = state;
     report.policy_time = policy_.stamp().changed;
     report.jobs_time = jobs_.confirm(rollout.sweep().scene().fabric);
+    if (rollout.sweep().lfts().jobs.are_some_left) report.jobs_time = 0;
+    look_after_jobs(rollout);
     report.damped = cables_.describe_damped(rollout.sweep());
     board_->end_sweep(rollout.changes_tables());
     // Under another SM each sweep starts from tables that were read, for which nothing is prepared.
@@ -152,6 +184,7 @@ void Supervisor::show(const Status& report, const std::shared_ptr<const Sweep>& 
 
 void Supervisor::give_up(Status::State state) {
     ++failures_;
+    improver_.forget();
     if (state == Status::State::Unfinished) save_state();
     if (state != Status::State::Stopped) board_->end_sweep(false);
     board_->set_state(state);

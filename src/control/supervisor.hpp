@@ -4,6 +4,7 @@
 #include "control/cache.hpp"
 #include "control/chores.hpp"
 #include "control/drain_ledger.hpp"
+#include "control/job_improver.hpp"
 #include "control/jobs_source.hpp"
 #include "control/options.hpp"
 #include "control/policy_source.hpp"
@@ -49,7 +50,7 @@ public:
     void save_state();
 
     // Each of these two calls for a sweep. It is true once for each cause, and any thread may ask.
-    bool has_a_file_changed() { return policy_.calls_for_a_sweep() || jobs_.calls_for_a_sweep(); }
+    bool has_a_new_intent() { return policy_.calls_for_a_sweep() || jobs_.calls_for_a_sweep() || improver_.calls_for_a_sweep(); }
     bool has_a_hold_ended() { return cables_.has_a_hold_ended(); }
 
     const Log& log() const { return log_; }  ///< It files its warnings on the board too.
@@ -60,6 +61,8 @@ public:
 
 private:
     Log filing_log(const Log& sink, StatusBoard::About about) const;
+    void take_job_routes(Intent& intent, std::vector<std::string>& causes);
+    void look_after_jobs(const Rollout& rollout);
     void withdraw_broken_promises();
     void show(const Status& report, const std::shared_ptr<const Sweep>& sweep,
               std::uint64_t failures);
@@ -77,6 +80,10 @@ private:
     Reporter reporter_;
     Intent last_intent_;
     std::atomic<std::uint64_t> failures_ = 0;
+    bool may_improve_jobs_ = false;
+    bool is_rebalancing_ = false;
+    std::shared_ptr<const JobList> confirmed_jobs_;
+    JobImprover improver_;
     Chores chores_;  ///< Last, as it uses the others.
 };
 

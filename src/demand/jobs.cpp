@@ -99,14 +99,13 @@ void add_collectives(const JobEntry& entry, Rail rail, Job& job) {
             job.flows.push_back({rail[rank], rail[(rank + stride) % rail.size()],
                                  1 / static_cast<float>(entry.strides.size())});
     }
-    job.exchanges.push_back({rail, rail});
+    job.rails.push_back(std::move(rail));
 }
 
 Job find_job(const Fabric& fabric, const Nodes& nodes, const JobEntry& entry, std::size_t place) {
     Job job{.name = entry.name.empty() ? fmt::format("jobs[{}]", place) : entry.name,
             .id = id_of(entry),
             .weight = entry.weight};
-    std::uint64_t port_count = 0;
     for (const Rail& rail : find_rails(fabric, nodes, entry, job)) {
         if (entry.flows.empty())
             add_collectives(entry, rail, job);
@@ -119,10 +118,9 @@ Job find_job(const Fabric& fabric, const Nodes& nodes, const JobEntry& entry, st
             job.gigabits = std::max(job.gigabits, link.gigabits);
             job.spans_switches |= last != no_index && last != link.owner;
             last = link.owner;
-            ++port_count;
+            ++job.port_count;
         }
     }
-    job.id_with_ports = JobId{number(job.id) + 1 + port_count};
     return job;
 }
 
@@ -133,7 +131,27 @@ std::vector<Job> jobs_on(const Fabric& fabric, const Nodes& nodes, const JobList
     return jobs;
 }
 
+/// Nothing if the job is not on record.
+std::optional<std::uint64_t> ports_on_record(const Job& job, const std::set<JobId>& ids) {
+    constexpr std::uint64_t most_ports = 0xffff;
+    const auto found = ids.upper_bound(job.id);
+    if (!ids.contains(job.id) || found == ids.end()) return std::nullopt;
+    const std::uint64_t ports = number(*found) - number(job.id) - 1;
+    return ports <= most_ports ? std::optional(ports) : std::nullopt;
+}
+
 }  // namespace
+
+bool has_gained_ports(const Job& job, const std::set<JobId>& ids) {
+    return ports_on_record(job, ids) < job.port_count;
+}
+
+void record_job(const Job& job, const std::set<JobId>* earlier, bool is_routed,
+                std::set<JobId>& ids) {
+    std::optional ports = earlier != nullptr ? ports_on_record(job, *earlier) : std::nullopt;
+    if (is_routed) ports = std::max<std::uint64_t>(ports.value_or(0), job.port_count);
+    if (ports) ids.insert({job.id, JobId{number(job.id) + 1 + *ports}});
+}
 
 std::vector<Job> find_jobs(const Fabric& fabric, const JobList& list) {
     return list.jobs.empty() ? std::vector<Job>() : jobs_on(fabric, Nodes(fabric), list);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "demand/job_list.hpp"
 #include "demand/nodes.hpp"
@@ -14,26 +15,31 @@ struct Flow {
     float share = 1;
 };
 
-/// Each sender shares its rate evenly among all receivers but itself.
-struct Exchange {
-    std::vector<EndpointIndex> senders;
-    std::vector<EndpointIndex> receivers;
-};
-
-/// A job's traffic in one fabric. It has its flows at one time, and its exchanges at another.
+/// A job's traffic in one fabric.
 struct Job {
     std::string name;
     JobId id{};
-    JobId id_with_ports{};  ///< It changes when ports come or go.
     double weight = 1;
     unsigned node_count = 0;  ///< Of those that were found.
+    unsigned port_count = 0;  ///< Of those that are up.
     float gigabits = 1;       ///< Of its fastest port.
-    std::vector<Flow> flows;
-    std::vector<Exchange> exchanges;    ///< The all-to-all of each rail, in rank order.
+    std::vector<Flow> flows;  ///< Of its rings, or those that it lists.
+
+    /// The ports of each rail in rank order, unless it lists its flows.
+    std::vector<std::vector<EndpointIndex>> rails;
     bool spans_switches = false;        ///< Or else no table matters to it.
-    bool keeps_fair_routes = false;     ///< Only routes over an overloaded link may move for it.
     std::vector<std::string> warnings;  ///< Safe to print.
 };
+
+// A state records a job by its id, and by that id plus 1 plus the most ports that it has had.
+
+/// Whether it has more ports now than the record `ids` has ever known it to have.
+bool has_gained_ports(const Job& job, const std::set<JobId>& ids);
+
+/// Adds to `ids` what the `earlier` record, which may be null, says of the job. If it `is_routed`
+/// with all the ports that it has now, that is noted too.
+void record_job(const Job& job, const std::set<JobId>* earlier, bool is_routed,
+                std::set<JobId>& ids);
 
 /// In the order of the list. Nodes that are unknown or repeated are left out, with a warning.
 std::vector<Job> find_jobs(const Fabric& fabric, const JobList& list);

@@ -1,21 +1,25 @@
 // Builds the routes to one LID, a source at a time.
 //
-// Idea. An LFT has one entry for a LID, so a route that meets an earlier one has to follow it. Up
-// to there it takes the cheapest legal steps, which a search with a memory finds. A quick search
-// tries every step only at the source, as that decides the way down too. Further on it tries the
-// present one and a few others, which differ from one start to the next.
+// Idea. An LFT has one entry for a LID, so a route that meets one that is held has to follow it. Up
+// to there it takes the cheapest legal steps, which a search with a memory finds. A search by
+// samples tries more steps at the source, as that mostly decides the way down too. At each switch
+// it tries the present one and some others, which differ from one search to the next.
 //
-// Invariant. Every entry is a legal step. Those that a route passes are fixed until the next start.
+// Invariant. Every entry is a legal step. Those that a held route passes do not change.
 //
 // Cost. For each source, one price for each legal step that it can reach.
 
 #pragma once
 
+#include <algorithm>
+#include <limits>
 #include <stdexcept>
 
 #include "jobs/legal_steps.hpp"
 
 namespace ibweave {
+
+inline constexpr float no_limit = std::numeric_limits<float>::infinity();
 
 class ColumnBuilder {
 public:
@@ -25,8 +29,12 @@ public:
         for (const Link& link : fabric.links()) peers_.push_back(link.peer_switch);
     }
 
-    void search_quickly(bool is_quick) { is_quick_ = is_quick; }
+    void sample_steps(unsigned at_the_source, unsigned later) {
+ first_sample_ = at_the_source;
+ later_sample_ = later;
+ }
 
+    /// No route is held.
     void start(Lid lid, std::span<Port> column) {
         steps_.aim_at(lid);
         column_ = column;
@@ -36,39 +44,46 @@ public:
     /// Calls `visit(link)` along the present route from `at`.
     template <typename Visit>
     void follow(SwitchIndex at, Visit visit) const {
-        for (SwitchIndex hops = 0; at != steps_.target(); ++hops) {
-            if (hops == ways_.size() || number(column_[at]) >= fabric_.links_of(at).size() ||
-                peers_[link_from(at)] == no_index)
-                throw std::logic_error("a route of the engine does not arrive");
-            const LinkIndex link = link_from(at);
+        walk(at, [&](SwitchIndex, LinkIndex link) { visit(link); });
+    }
+
+    // These two do likewise.
+    template <typename Visit = void (*)(LinkIndex)>
+    void hold_route_from(SwitchIndex source, Visit visit = [](LinkIndex) {}) {
+        walk(source, [&](SwitchIndex at, LinkIndex link) {
+            ways_[at].holders = holders_of(at) + 1;
+            ways_[at].held_in = start_;
             visit(link);
-            at = peers_[link];
-        }
+        });
+    }
+    template <typename Visit>
+    void release_route_from(SwitchIndex source, Visit visit) {
+        walk(source, [&](SwitchIndex at, LinkIndex link) {
+            --ways_[at].holders;
+            visit(link);
+        });
     }
 
-    void fix_route_from(SwitchIndex at) {
-        follow(at, [&](LinkIndex link) { ways_[fabric_.links()[link].owner].fixed_in = start_; });
+    /// The held routes that pass it.
+    unsigned holders_of(SwitchIndex at) const {
+        return ways_[at].held_in == start_ ? ways_[at].holders : 0;
     }
 
-    bool is_fixed(SwitchIndex at) const { return ways_[at].fixed_in == start_; }
-
-    /// Sets and fixes the entries of the cheapest route. `price(at, link)` is never negative.
+    /// Sets the entries of the cheapest route. `price(at, link, enough)` is never negative, and
+    /// may stop counting once it has reached `enough`.
     template <typename Price>
-    void route_from(SwitchIndex source, const Price& price) {
+    void choose_route_from(SwitchIndex source, const Price& price) {
         ++search_;
         source_ = source;
         cheapest(source, price);
-        for (SwitchIndex at = source; at != steps_.target(); at = peers_[ways_[at].link]) {
+        for (SwitchIndex at = source; at != steps_.target(); at = peers_[ways_[at].link])
             column_[at] = fabric_.links()[ways_[at].link].port;
-            ways_[at].fixed_in = start_;
-        }
     }
 
 private:
-    static constexpr std::size_t steps_in_a_sample = 2;
-
     struct Way {
-        std::uint32_t fixed_in = 0;
+        std::uint32_t held_in = 0;
+        std::uint32_t holders = 0;
         std::uint32_t found_in = 0;
         LinkIndex link = no_index;
         float price = 0;
@@ -76,14 +91,28 @@ private:
 
     LinkIndex link_from(SwitchIndex at) const { return fabric_.link_index(at, column_[at]); }
 
+    template <typename Visit>
+    void walk(SwitchIndex at, Visit visit) const {
+        for (SwitchIndex hops = 0; at != steps_.target(); ++hops) {
+            if (hops == ways_.size() || number(column_[at]) >= fabric_.links_of(at).size() ||
+                peers_[link_from(at)] == no_index)
+                throw std::logic_error("a route of the engine does not arrive");
+            const LinkIndex link = link_from(at);
+            visit(at, link);
+            at = peers_[link];
+        }
+    }
+
     std::span<const LinkIndex> steps_to_try(SwitchIndex at) {
-        if (is_fixed(at)) return {};
+        if (holders_of(at) > 0) return {};
         const std::span<const LinkIndex> all = steps_.from(at);
-        if (!is_quick_ || at == source_ || all.size() <= steps_in_a_sample) return all;
-        const std::size_t samples = (all.size() + steps_in_a_sample - 1) / steps_in_a_sample;
-        return all.subspan(
-            std::min((start_ + at) % samples * steps_in_a_sample, all.size() - steps_in_a_sample),
-            steps_in_a_sample);
+        const std::uint32_t size = at == source_ ? first_sample_ : later_sample_;
+        if (all.size() <= size) return all;
+        const auto count = static_cast<std::uint32_t>(all.size());
+        const std::uint32_t scattered = (search_ + at) * 0x9e37'79b9U;
+        // Samples that would stick out are moved in, so that the first and last steps are not rare.
+        const auto end = static_cast<std::uint32_t>(std::uint64_t{scattered} * (count + size - 1) >> 32);
+        return all.subspan(std::clamp(end + 1, size, count) - size, size);
     }
 
     template <typename Price>
@@ -94,9 +123,9 @@ private:
         // The present entry goes first, as its price spares the search behind most other links.
         const LinkIndex present = link_from(at);
         way.link = present;
-        way.price = price(at, present) + cheapest(peers_[present], price);
+        way.price = price(at, present, no_limit) + cheapest(peers_[present], price);
         for (const LinkIndex link : steps_to_try(at)) {
-            float offer = link == present ? way.price : price(at, link);
+            float offer = link == present ? way.price : price(at, link, way.price);
             if (offer >= way.price || (offer += cheapest(peers_[link], price)) >= way.price)
                 continue;
             way.link = link;
@@ -111,7 +140,8 @@ private:
     std::vector<SwitchIndex> peers_;  ///< By link; a compact copy.
     std::vector<Way> ways_;           ///< By switch.
     std::span<Port> column_;
-    bool is_quick_ = false;
+    std::uint32_t first_sample_ = no_index;
+    std::uint32_t later_sample_ = no_index;
     SwitchIndex source_ = no_index;
     std::uint32_t start_ = 0;
     std::uint32_t search_ = 0;

@@ -1,323 +1,234 @@
-// Chooses the routes of jobs.
+// Chooses routes for jobs that make none of them slower.
 //
-// Idea. A job goes at the pace of its busiest link, and a host's LID mostly serves one job. So the
-// routes to one LID at a time are taken off the links, and put back on the cheapest legal steps. A
-// link's price has three parts. One rises steeply once the all-to-alls overload it. One is for
-// flows that would share it, and grows in each round that leaves them so. The third keeps jobs on
-// links of their own, and counts the pairs that would meet there when a job shifts by any distance.
+// Idea. The search goes by prices, which only stand in for the pace. So the model then compares each
+// job with what it had. One that has lost counts for more in a further short search. If that does
+// not help, it gets its old routes back, and if it is still slower, so does each LID whose new
+// routes cross its links.
 //
-// Invariant. Only entries on a job's own routes differ from the base, and all are legal steps.
+// Invariant. In the last step, LIDs only ever go back. A job whose own have, and whose links no new
+// route crosses, is as fast as before. So it ends with no loser, at the worst with the old tables.
 //
-// Cost. For each job, its ports times its switches times the legal steps between two switches, in
-// the first round. Later rounds take only the LIDs whose routes pass an overloaded link.
+// Cost. The search, and a run of the model for each attempt.
 
 #include "jobs/job_balancer.hpp"
 
-#include <algorithm>
-#include <map>
-
-#include "jobs/column_builder.hpp"
-#include "jobs/link_load.hpp"
-#include "jobs/parcels.hpp"
+#include "jobs/kept_routes.hpp"
+#include "support/sequences.hpp"
+#include "support/stopwatch.hpp"
 
 namespace ibweave {
 
+float tune(const char* name, float otherwise);
+const Effort quick_effort{unsigned(tune("QR", 4)), std::uint64_t(tune("QP", 3e5F)), tune("QH", 0), unsigned(tune("QS", 8))};
+const Effort thorough_effort{unsigned(tune("TR", 200)), std::uint64_t(tune("TP", 20e6F)), tune("TH", 9), unsigned(tune("TS", 32))};
+
 namespace {
 
-constexpr int rounds_for_all = 8;
-constexpr int rounds_without_gain = 40;
-constexpr std::size_t links_for_each_stray_overload = 40;
-constexpr float price_of_a_change = 0.02F;
-
-constexpr std::size_t most_shift_counters = std::size_t{1} << 25;
-
-/// No further round is begun after so many.
-constexpr std::size_t most_parcels_moved = 2'000'000;
+constexpr unsigned attempts_to_help_losers = 8;
+constexpr unsigned attempts_with_new_routes_for_one_that_loses_alone = 1;
+constexpr unsigned attempts_with_new_routes_for_one_that_loses_to_others = 4;
+constexpr float weight_of_a_loser = 3;
+constexpr float weight_of_a_second_setback = 10;
+constexpr float weight_of_a_forbidden_setback = 1e6;
+constexpr unsigned share_of_effort_for_an_attempt = 16;
+constexpr double least_gain_worth_new_routes = 1.001;
 
 class JobBalancer {
 public:
-    JobBalancer(const LoadModel& model, LegalSteps& steps, const Lfts& base,
-                std::span<const Job> jobs)
-        : model_(model),
-          steps_(steps),
-          base_(base),
-          lfts_(base.overlay()),
-          builder_(model.fabric, steps),
-          loads_(idle_links(model)) {
-        for (auto& [parcels, weight] : jobs_to_route(model.fabric, jobs)) {
-            const bool is_balanced = parcels.job().keeps_fair_routes;
-            tasks_.push_back(
-                {.parcels = std::move(parcels), .weight = weight, .is_balanced = is_balanced});
-        }
-        std::ranges::stable_sort(tasks_, {},
-                                 [](const Task& task) { return task.parcels.job().node_count; });
-        for (const Task& task : tasks_) {
-            for (const Receiver& receiver : task.parcels.receivers())
-                users_.emplace(receiver.port, User{&task, &receiver});
-        }
-    }
+    JobBalancer(const JobTraffic& traffic, LegalSteps& steps, const Lfts& start,
+                std::vector<std::uint32_t> moving)
+        : traffic_(traffic),
+          start_(start),
+          lfts_(start.overlay()),
+          moving_(std::move(moving)),
+          links_(bottlenecks_of(traffic.model())),
+          footprints_(trace_footprints(traffic, start)),
+          before_(shares_of_jobs(traffic, links_, footprints_)),
+          search_(traffic, steps, start, lfts_, footprints_, before_) {}
 
-    Lfts run(const PlacedJobs* placed) && {
-        for (Task& task : tasks_) {
-            if (placed != nullptr) take_installed_routes(task, *placed);
+    BalancedJobs run(const Lfts& base, const Effort& effort) && {
+        const std::vector<std::uint32_t> moved = moving_;
+        // With no noise, a search could not undo a setback that it had allowed.
+        for (const std::uint32_t job : std::span(moved).first(effort.heat == 0 ? moved.size() : 0))
+            search_.set_weights(job, {traffic_.weight(job), weight_of_a_forbidden_setback});
+        search_.run(moving_, effort);
+        const Effort of_an_attempt{std::max(2U, effort.rounds / share_of_effort_for_an_attempt),
+                                   effort.prices / share_of_effort_for_an_attempt, 0, effort.first_steps};
+        std::vector<Loser> losers = find_losers();
+        for (unsigned attempt = 1; attempt <= attempts_to_help_losers && !losers.empty(); ++attempt) {
+            for (const Loser& loser : losers) help(loser, attempt);
+            search_.run(moving_, of_an_attempt);
+            losers = find_losers();
         }
-        for (const Task& task : tasks_) {
-            if (placed != nullptr && task.broken.empty()) continue;
-            for_each_receiver(task, [&](const Receiver& receiver) {
-                for (const Parcel& parcel : parcels_) {
-                    if (placed == nullptr || task.broken.contains({receiver.port, parcel.source}))
-                        add_load(task, parcel, 1);
-                }
-            });
+        if (tune("W", 0) > 0 && !losers.empty()) fprintf(stderr, "FALLBACK %zu\n", losers.size());
+        for (; !losers.empty(); losers = find_losers()) {
+            for (const Loser& loser : losers) undo_the_harm_to(loser.job);
         }
-        for (int round = 0; is_worth_a_round(round); ++round) {
-            // A job that joins running ones may be waiting for its routes.
-            builder_.search_quickly(round == 0 && placed != nullptr && !placed->ids.empty());
-            const std::size_t earlier = parcels_moved_;
-            for (const Task& task : tasks_) move(task, round);
-            if (parcels_moved_ == earlier) break;
-            for (LinkLoad& load : loads_) load.remember_overloads();
-        }
-        return std::move(lfts_);
+        const double gain = find_gain();
+        if (gain < least_gain_worth_new_routes) return {start_.overlay()};
+        for (const std::uint32_t job : moved) clear_unused_entries(job, base);
+        return {std::move(lfts_), gain};
     }
 
 private:
-    using Receiver = JobParcels::Receiver;
-
-    struct Task {
-        bool may_move(const Receiver& receiver, const Parcel& parcel) const {
-            return !is_placed || broken.contains({receiver.port, parcel.source});
-        }
-
-        JobParcels parcels;
-        float weight = 1;
-        bool is_placed = false;
-        bool is_balanced = false;  ///< Only its routes over an overloaded link need to move.
-        std::set<std::pair<EndpointIndex, SwitchIndex>> broken;  ///< Receivers and sources.
-    };
-    struct User {
-        const Task* task;
-        const Receiver* receiver;
+    struct Loser {
+        std::uint32_t job;
+        bool loses_alone;
     };
 
-    /// Sets `lid_` and `parcels_` for each call of `visit(receiver)`.
-    template <typename Visit>
-    void for_each_receiver(const Task& task, Visit visit) {
-        for (const Receiver& receiver : task.parcels.receivers()) {
-            lid_ = model_.lids.block(receiver.port).base;
-            if (model_.lids.owner(lid_) != receiver.port) continue;
-            task.parcels.list(receiver, parcels_);
-            builder_.start(lid_, lfts_.column(lid_));
-            visit(receiver);
-        }
+    static bool has_lost_alone(const JobShares& before, const JobShares& after) {
+        const auto holds = [](double had, double has) { return has >= (1 - tolerated_loss) * had; };
+        return !std::ranges::equal(before.alone.values, after.alone.values, holds) ||
+               !std::ranges::equal(before.alone_in_layouts, after.alone_in_layouts, holds);
     }
 
-    /// Adds their loads too. A job that is not known to be placed starts from there as well, in
-    /// case that it is.
-    void take_installed_routes(Task& task, const PlacedJobs& placed) {
-        const Job& job = task.parcels.job();
-        task.is_placed = placed.ids.contains(job.id_with_ports) && !placed.has_new_capacity;
-        task.is_balanced = placed.ids.contains(job.id);
-        const float rate = rate_of(task);
-        std::vector<LegalSteps::Step> route;
-        for_each_receiver(task, [&](const Receiver& receiver) {
-            const std::span<Port> column = lfts_.column(lid_);
-            for (const Parcel& parcel : parcels_) {
-                if (!steps_.follow(parcel.source, placed.lfts, route))
-                    task.broken.emplace(receiver.port, parcel.source);
-                for (const auto [at, port, link] : route) {
-                    task.is_balanced |=
-                        std::exchange(column[at], port) != port && placed.ids.empty();
-                    loads_[link].add(rate, task.weight, parcel);
+    static bool has_lost_together(const JobShares& before, const JobShares& after) {
+        return std::ranges::any_of(job_patterns, [&](JobPattern pattern) {
+            const double loss = has_phases(pattern) ? tolerated_sampled_loss : tolerated_loss;
+            return after.together[pattern] < (1 - loss) * before.together[pattern];
+        });
+    }
+
+    std::vector<Loser> find_losers() {
+        after_ = shares_of_jobs(traffic_, links_, footprints_);
+        std::vector<Loser> losers;
+        for (std::uint32_t job = 0; job < traffic_.size(); ++job) {
+            const bool loses_alone = has_lost_alone(before_[job], after_[job]);
+            if (loses_alone ||
+                (has_lost_together(before_[job], after_[job]) && !yields_to_another(job)))
+                losers.push_back({job, loses_alone});
+        }
+        if (tune("V", 0) > 0) {
+            fprintf(stderr, "gain %.3f losers", find_gain());
+            for (auto l : losers) {
+                fprintf(stderr, " %u(n%u", l.job, traffic_[l.job].job().node_count);
+                for (auto p : job_patterns) {
+                    if (after_[l.job].alone[p] < .98 * before_[l.job].alone[p]) fprintf(stderr, " A%d:%.2f>%.2f", int(p), before_[l.job].alone[p], after_[l.job].alone[p]);
+                    else if (after_[l.job].together[p] < .98 * before_[l.job].together[p]) fprintf(stderr, " T%d:%.2f>%.2f", int(p), before_[l.job].together[p], after_[l.job].together[p]);
                 }
+                fprintf(stderr, ")");
             }
-        });
-    }
-
-    float rate_of(const Task& task) const { return gigabits_of(task.parcels.job(), model_); }
-
-    void add_load(const Task& task, const Parcel& parcel, float sign) {
-        const float rate = sign * rate_of(task);
-        builder_.follow(parcel.source,
-                        [&](LinkIndex link) { loads_[link].add(rate, task.weight, parcel); });
-    }
-
-    std::size_t shift_of(const Receiver& receiver, std::uint32_t sender) const {
-        return receiver.rank >= sender ? receiver.rank - sender : receiver.rank + shifts_ - sender;
-    }
-
-    void add_own_load(const Task& task, const Receiver& receiver, const Parcel& parcel, int sign) {
-        const float amount = static_cast<float>(sign) * rate_of(task) * parcel.of_exchange;
-        builder_.follow(parcel.source, [&](LinkIndex link) {
-            loads_[link].own_exchanges += amount * loads_[link].per_gigabit;
-            if (shifts_ == 0) return;
-            for (const std::uint32_t rank : parcel.ranks)
-                pairs_[link * shifts_ + shift_of(receiver, rank)] +=
-                    static_cast<std::uint8_t>(sign);
-        });
-    }
-
-    void count_own_loads(const Task& task) {
-        counted_ = &task;
-        const Job& job = task.parcels.job();
-        const bool has_shifts =
-            !job.exchanges.empty() && job.exchanges[0].senders == job.exchanges[0].receivers;
-        shifts_ = has_shifts && job.node_count * loads_.size() <= most_shift_counters
-                      ? job.node_count
-                      : 0;
-        pairs_.assign(shifts_ * loads_.size(), 0);
-        for (LinkLoad& load : loads_) load.own_exchanges = 0;
-        for_each_receiver(task, [&](const Receiver& receiver) {
-            for (const Parcel& parcel : parcels_) add_own_load(task, receiver, parcel, 1);
-        });
-    }
-
-    /// One shared link halves a ring, so the last few are worth further rounds.
-    bool is_worth_a_round(int round) {
-        if (parcels_moved_ >= most_parcels_moved) return false;
-        const std::size_t shared = std::ranges::count_if(loads_, &LinkLoad::has_too_many_flows);
-        if (round > 0) fewest_shared_ = std::min(fewest_shared_, {shared, round});
-        return round < rounds_for_all || (shared * links_for_each_stray_overload < loads_.size() &&
-                                          round < fewest_shared_.second + rounds_without_gain);
-    }
-
-    bool is_overloaded(const Parcel& parcel, int round) const {
-        bool found = false;
-        builder_.follow(parcel.source, [&](LinkIndex link) {
-            found |= (parcel.of_flows > 0 && loads_[link].has_too_many_flows()) ||
-                     (round < rounds_for_all && parcel.of_exchange > 0 &&
-                      loads_[link].has_too_many_exchanges());
-        });
-        return found;
-    }
-
-    void move(const Task& task, int round) {
-        if (task.is_placed && task.broken.empty()) return;
-        const bool moves_all = round == 0 && !task.is_placed && !task.is_balanced;
-        const auto moves = [&](const Receiver& receiver, const Parcel& parcel) {
-            return task.may_move(receiver, parcel) && (moves_all || is_overloaded(parcel, round));
-        };
-        if (counted_ != &task) {
-            bool has_work = false;
-            for_each_receiver(task, [&](const Receiver& receiver) {
-                for (const Parcel& parcel : parcels_)
-                    has_work = has_work || moves(receiver, parcel);
-            });
-            if (!has_work) return;
-            count_own_loads(task);
+            fprintf(stderr, "\n");
         }
-        for_each_receiver(task, [&](const Receiver& receiver) {
-            staying_.clear();
-            std::erase_if(parcels_, [&](const Parcel& parcel) {
-                if (moves(receiver, parcel)) return false;
-                staying_.push_back(parcel.source);
+        return losers;
+    }
+
+    /// Whether it shares a link with a heavier job.
+    bool yields_to_another(std::uint32_t job) const {
+        for (std::uint32_t other = 0; other < traffic_.size(); ++other) {
+            if (traffic_.weight(other) <= traffic_.weight(job)) continue;
+            const std::vector<bool> is_its = links_of(other);
+            if (std::ranges::any_of(footprints_[job].uses(),
+                                    [&](const JobFootprint::Use& use) { return is_its[use.link]; }))
                 return true;
-            });
-            if (!parcels_.empty()) move_parcels(task, receiver);
-        });
+        }
+        return false;
     }
 
-    void move_parcels(const Task& task, const Receiver& receiver) {
-        const auto companions = fix_routes_that_stay(task, receiver);
-        for (const auto& [other, parcel] : companions) add_load(*other, parcel, -1);
-        for (const Parcel& parcel : parcels_) {
-            add_load(task, parcel, -1);
-            add_own_load(task, receiver, parcel, -1);
-        }
-        const std::span<Port> column = lfts_.column(lid_);
-        const std::span<const Port> base = base_.column(lid_);
-        earlier_.assign(column.begin(), column.end());
-        for_each_difference(earlier_, base, [&](SwitchIndex at) {
-            if (!builder_.is_fixed(at)) column[at] = base[at];
-        });
-        for (const Parcel& parcel : parcels_) {
-            route(task, receiver, parcel);
-            add_load(task, parcel, 1);
-            add_own_load(task, receiver, parcel, 1);
-        }
-        for (const auto& [other, parcel] : companions) add_load(*other, parcel, 1);
-        parcels_moved_ += parcels_.size();
+    std::vector<bool> links_of(std::uint32_t job) const {
+        std::vector<bool> is_its(links_.size());
+        for (const JobFootprint::Use& use : footprints_[job].uses()) is_its[use.link] = true;
+        return is_its;
     }
 
-    /// Jobs may share a node, and so a LID. Another job's parcel from the same switch has to come
-    /// along, if it may. This returns those.
-    std::vector<std::pair<const Task*, Parcel>> fix_routes_that_stay(const Task& task,
-                                                                     const Receiver& receiver) {
-        for (const SwitchIndex source : staying_) builder_.fix_route_from(source);
-        std::vector<std::pair<const Task*, Parcel>> companions;
-        std::vector<Parcel> theirs;
-        for (auto [user, end] = users_.equal_range(receiver.port); user != end; ++user) {
-            const auto [other, its_receiver] = user->second;
-            if (other == &task) continue;
-            other->parcels.list(*its_receiver, theirs);
-            for (const Parcel& parcel : theirs) {
-                if (other->may_move(receiver, parcel) &&
-                    std::ranges::count(parcels_, parcel.source, &Parcel::source) > 0)
-                    companions.emplace_back(other, parcel);
-                else
-                    builder_.fix_route_from(parcel.source);
+    /// Of the jobs' mean pace, by nodes and weights, in the pattern that gains the most.
+    double find_gain() const {
+        double most = 0;
+        for (const JobPattern pattern : job_patterns) {
+            double before = 0;
+            double after = 0;
+            for (std::uint32_t job = 0; job < traffic_.size(); ++job) {
+                const double weight = traffic_[job].job().node_count * double{traffic_.weight(job)};
+                before += weight * before_[job].together[pattern];
+                after += weight * after_[job].together[pattern];
             }
+            most = std::max(most, after / before);
         }
-        return companions;
+        return most;
     }
 
-    void route(const Task& task, const Receiver& receiver, const Parcel& parcel) {
-        const float rate = rate_of(task);
-        const float change = price_of_a_change * std::max(parcel.of_exchange, parcel.of_flows);
-        const std::span<const Port> base = base_.column(lid_);
-        parcel_shifts_.clear();
-        for (const std::uint32_t rank : parcel.ranks.first(shifts_ > 0 ? parcel.ranks.size() : 0))
-            parcel_shifts_.push_back(shift_of(receiver, rank));
-        builder_.route_from(parcel.source, [&](SwitchIndex at, LinkIndex link) {
-            const LinkLoad& load = loads_[link];
-            const float exchange = rate * load.per_gigabit * parcel.of_exchange;
-            const Port port =
-                static_cast<Port>(link - model_.fabric.link_index(at, management_port));
-            return load.price_of(rate * load.per_gigabit * parcel.of_flows, exchange, task.weight) +
-                   exchange * (load.is_new_to_the_job()
-                                   ? 1
-                                   : load.price_of_a_meeting() * meetings_on(link)) +
-                   (port != base[at] ? change : 0) + (port != earlier_[at] ? change : 0);
-        });
+    void help(const Loser& loser, unsigned attempt) {
+        auto [shared, setback] = search_.weights(loser.job);
+        if (!loser.loses_alone) {
+            shared *= weight_of_a_loser;
+            if (attempt > attempts_with_new_routes_for_one_that_loses_to_others &&
+                std::erase(moving_, loser.job) > 0)
+                take_back(changed_lids_of(loser.job));
+        } else if (attempt <= attempts_with_new_routes_for_one_that_loses_alone) {
+            setback *= weight_of_a_second_setback;
+        } else {
+            take_back(changed_lids_of(loser.job));
+            setback = weight_of_a_forbidden_setback;
+        }
+        search_.set_weights(loser.job, {shared, setback});
     }
 
-    /// For each sender of the parcel, the pairs that cross the link in the same shift.
-    float meetings_on(LinkIndex link) const {
-        unsigned pairs = 0;
-        for (const std::size_t shift : parcel_shifts_) pairs += pairs_[link * shifts_ + shift];
-        return pairs == 0 ? 0
-                          : static_cast<float>(pairs) / static_cast<float>(parcel_shifts_.size());
+    std::vector<Lid> changed_lids_of(std::uint32_t job) const {
+        std::vector<Lid> lids;
+        for (const JobParcels::Receiver& receiver : traffic_[job].receivers()) {
+            if (is_changed(receiver.lid)) lids.push_back(receiver.lid);
+        }
+        return lids;
     }
 
-    const LoadModel& model_;
-    LegalSteps& steps_;
-    const Lfts& base_;
+    bool is_changed(Lid lid) const { return !are_equal(lfts_.column(lid), start_.column(lid)); }
+
+    void undo_the_harm_to(std::uint32_t loser) {
+        std::vector<Lid> lids = changed_lids_of(loser);
+        if (lids.empty()) lids = changed_lids_that_cross(links_of(loser));
+        take_back(lids);
+    }
+
+    std::vector<Lid> changed_lids_that_cross(const std::vector<bool>& links) const {
+        std::vector<Lid> lids;
+        for (std::uint32_t job = 0; job < traffic_.size(); ++job) {
+            if (changed_lids_of(job).empty()) continue;
+            traffic_.for_each_lid(job, JobParcels::Shifts::LeftOut, [&](auto& to, auto parcels) {
+                bool crosses = false;
+                for (const Parcel& parcel : parcels)
+                    follow_route(traffic_.model().fabric, std::as_const(lfts_).column(to.lid),
+                                 parcel.source, to.port,
+                                 [&](LinkIndex link) { crosses |= links[link]; });
+                if (crosses && is_changed(to.lid)) lids.push_back(to.lid);
+            });
+        }
+        return lids;
+    }
+
+    void take_back(std::span<const Lid> lids) {
+        std::vector<std::uint32_t> jobs;
+        for (const Lid lid : lids) {
+            std::ranges::copy(start_.column(lid), lfts_.column(lid).begin());
+            for (const JobTraffic::User user : traffic_.users(lid)) jobs.push_back(user.job);
+        }
+        sort_and_drop_repeats(jobs);
+        for (const std::uint32_t job : jobs) search_.trace_again(job);
+    }
+
+    void clear_unused_entries(std::uint32_t job, const Lfts& base) {
+        for (const Lid lid : changed_lids_of(job))
+            clear_entries_off_routes(traffic_, lid, base.column(lid), lfts_.column(lid));
+    }
+
+    const JobTraffic& traffic_;
+    const Lfts& start_;
     Lfts lfts_;
-    ColumnBuilder builder_;
-    std::vector<Task> tasks_;
-    std::multimap<EndpointIndex, User> users_;
-    std::vector<LinkLoad> loads_;
-    std::size_t parcels_moved_ = 0;
-    std::pair<std::size_t, int> fewest_shared_{no_index, 0};  ///< And the first round with so few.
-
-    // Of the job that is being moved: by link and shift, the pairs of ranks that cross it.
-    const Task* counted_ = nullptr;
-    std::size_t shifts_ = 0;
-    std::vector<std::uint8_t> pairs_;
-
-    // Of the receiver that is being looked at.
-    Lid lid_ = no_lid;
-    std::vector<Parcel> parcels_;
-    std::vector<SwitchIndex> staying_;  ///< The sources of its other parcels.
-    std::vector<Port> earlier_;
-    std::vector<std::size_t> parcel_shifts_;
+    std::vector<std::uint32_t> moving_;
+    std::vector<Bottleneck> links_;
+    std::vector<JobFootprint> footprints_;
+    std::vector<JobShares> before_;
+    std::vector<JobShares> after_;
+    JobSearch search_;
 };
 
 }  // namespace
 
-Lfts balance_jobs(const LoadModel& model, LegalSteps& steps, const Lfts& base,
-                  std::span<const Job> jobs, const PlacedJobs* placed) {
-    return JobBalancer(model, steps, base, jobs).run(placed);
+BalancedJobs balance_jobs(const JobTraffic& traffic, LegalSteps& steps, const Lfts& base,
+                          const Lfts& start, std::vector<std::uint32_t> moving,
+                          const Effort& effort) {
+    if (moving.empty()) return {start.overlay()};
+    Stopwatch w; JobBalancer b(traffic, steps, start, std::move(moving)); double t0 = w.lap();
+    auto r = std::move(b).run(base, effort); if (tune("T", 0) > 0) fprintf(stderr, "setup %.1f run %.1f\n", t0 * 1e3, w.lap() * 1e3); return r;
 }
 
 }  // namespace ibweave

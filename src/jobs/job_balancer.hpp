@@ -1,23 +1,27 @@
 #pragma once
 
-#include <set>
-
-#include "demand/jobs.hpp"
-#include "jobs/legal_steps.hpp"
+#include "jobs/job_search.hpp"
 
 namespace ibweave {
 
-/// What earlier sweeps have done for the jobs.
-struct PlacedJobs {
-    const Lfts& lfts;  ///< For the same switches.
-    const std::set<JobId>& ids;
-    bool has_new_capacity = false;  ///< Cables have come, or changed their rate.
+/// Enough for a job that is waiting for its routes, and about a second's work.
+extern const Effort quick_effort;
+extern const Effort thorough_effort;
+
+/// The share of its pace in some pattern that a job may lose, which is what the model cannot tell.
+inline constexpr double tolerated_loss = 0.02;
+inline constexpr double tolerated_sampled_loss = 0.05;
+
+struct BalancedJobs {
+    Lfts lfts;
+    double gain = 1;  ///< Of the jobs' mean pace, in the pattern that gains the most.
 };
 
-/// An overlay of `base` in which the routes that the jobs' own traffic takes are chosen for it.
-/// Jobs that are `placed` keep each route that is still legal, or if their ports or the capacity
-/// have changed, each that crosses no overloaded link. `placed` may be null.
-Lfts balance_jobs(const LoadModel& model, LegalSteps& steps, const Lfts& base,
-                  std::span<const Job> jobs, const PlacedJobs* placed);
+/// An overlay of `start` in which the routes of the `moving` jobs are chosen for their traffic. No
+/// job, moving or not, is slower under it in any pattern, alone or among the others, unless it is
+/// for a heavier one. Entries that none of those routes passes are those of `base`.
+BalancedJobs balance_jobs(const JobTraffic& traffic, LegalSteps& steps, const Lfts& base,
+                          const Lfts& start, std::vector<std::uint32_t> moving,
+                          const Effort& effort);
 
 }  // namespace ibweave

@@ -1,9 +1,4 @@
-// The static model of the jobs' pace.
-//
-// Idea. All jobs send one pattern at once, each flow at the rate of its hosts. A link that is asked
-// for more than its own rate slows all its flows alike, and a collective waits for its slowest.
-//
-// Cost. For each job, its ports times its switches times the length of a route.
+// The jobs' paces, and the links and the rivals that are to blame for them.
 
 #include "jobs/job_pace.hpp"
 
@@ -12,7 +7,7 @@
 
 #include <algorithm>
 
-#include "jobs/parcels.hpp"
+#include "jobs/cabling_bound.hpp"
 #include "support/sequences.hpp"
 #include "support/text.hpp"
 
@@ -20,145 +15,131 @@ namespace ibweave {
 
 namespace {
 
-constexpr double rounding = 1e-4;
+constexpr double blame_rounding = 1e-4;
+constexpr double least_fair_share = 0.95;
 constexpr std::size_t most_rivals_named = 4;
 
-/// The loads of one pattern.
-class PatternLoads {
+class Blame {
 public:
-    explicit PatternLoads(std::size_t link_count) : loads_(link_count), jobs_(link_count) {}
+    Blame(const JobTraffic& traffic, std::span<const Bottleneck> links,
+          std::span<const JobFootprint> footprints)
+        : traffic_(traffic),
+          links_(links),
+          footprints_(footprints),
+          crossings_(footprints, links.size()) {}
 
-    /// The jobs must come in order.
-    void add(std::size_t job, LinkIndex link, double load) {
-        if (load == 0) return;
-        loads_[link] += load;
-        if (jobs_[link].empty() || jobs_[link].back() != job) jobs_[link].push_back(job);
-    }
-
-    Pace pace_of(std::size_t job, std::span<const LinkIndex> links) const {
-        const auto load_on = [&](LinkIndex link) {
-            return std::ranges::binary_search(jobs_[link], job) ? loads_[link] : 0;
-        };
-        double worst = 0;
-        for (const LinkIndex link : links) worst = std::max(worst, load_on(link));
-        if (worst < 1 + rounding) return {};
-        Pace pace{1 / worst};
-        for (const LinkIndex link : links) {
-            if (load_on(link) < worst - rounding) continue;
-            pace.limits.push_back(link);
-            pace.rivals.insert(pace.rivals.end(), jobs_[link].begin(), jobs_[link].end());
+    void assign(std::uint32_t job, JobPattern pattern, Pace& pace) const {
+        std::vector<double> delays;
+        for (std::uint32_t use = 0; use < footprints_[job].uses().size(); ++use)
+            delays.push_back(delay_of({job, use}, pattern));
+        const double worst = std::ranges::max(delays);
+        for (std::size_t use = 0; use < delays.size(); ++use) {
+            if (delays[use] <= 0 || delays[use] < worst * (1 - blame_rounding)) continue;
+            pace.limits.push_back(footprints_[job].uses()[use].link);
+            for (const Crossings::Crossing other : crossings_.of(pace.limits.back())) {
+                if (other.job != job && load_of(other, pattern) > 0)
+                    pace.rivals.push_back(other.job);
+            }
         }
+        std::ranges::sort(pace.limits);
         sort_and_drop_repeats(pace.rivals);
-        std::erase(pace.rivals, job);
-        return pace;
     }
 
 private:
-    std::vector<double> loads_;
-    std::vector<std::vector<std::size_t>> jobs_;  ///< By link.
+    double load_of(Crossings::Crossing one, JobPattern pattern) const {
+        const JobFootprint::Use& use = footprints_[one.job].uses()[one.use];
+        return traffic_[one.job].gigabits() * links_[use.link].per_gigabit * use.amounts[pattern];
+    }
+
+    /// What the link would cost the job, if the others' loads were always at their mean.
+    double delay_of(Crossings::Crossing own, JobPattern pattern) const {
+        if (load_of(own, pattern) == 0) return 0;
+        const LinkIndex link = footprints_[own.job].uses()[own.use].link;
+        double others = 0;
+        for (const Crossings::Crossing other : crossings_.of(link))
+            others += other.job != own.job ? load_of(other, pattern) : 0;
+        if (!has_phases(pattern)) return others + load_of(own, pattern);
+        const double scale = traffic_[own.job].gigabits() * links_[link].per_gigabit;
+        double delay = 0;
+        const JobFootprint& footprint = footprints_[own.job];
+        for (const std::uint16_t flows : footprint.flows(own.use, footprint.phases_of(pattern)))
+            delay += flows > 0 ? std::max(blame_rounding * others, others + scale * flows - 1) : 0;
+        return delay;
+    }
+
+    const JobTraffic& traffic_;
+    std::span<const Bottleneck> links_;
+    std::span<const JobFootprint> footprints_;
+    Crossings crossings_;
 };
 
-class JobMeter {
-public:
-    JobMeter(const LoadModel& model, const Lfts& lfts, std::span<const Job> jobs)
-        : model_(model),
-          fabric_(model.fabric),
-          lfts_(lfts),
-          jobs_(jobs),
-          paces_(jobs.size()),
-          flows_(fabric_.link_count()),
-          exchanges_(fabric_.link_count()),
-          last_job_(fabric_.link_count(), jobs.size()) {}
-
-    std::vector<JobPace> run() && {
-        std::vector<bool> arrives;
-        for (job_ = 0; job_ < jobs_.size(); ++job_) {
-            load_own_links();
-            arrives.push_back(load_routes());
-        }
-        for (std::size_t job = 0; job < jobs_.size(); ++job) {
-            JobPace& pace = paces_[job];
-            std::ranges::sort(pace.links);
-            pace.flows = arrives[job] ? flows_.pace_of(job, pace.links) : Pace{0};
-            pace.all_to_all = arrives[job] ? exchanges_.pace_of(job, pace.links) : Pace{0};
-        }
-        return std::move(paces_);
-    }
-
-private:
-    void add(LinkIndex link, double of_flows, double of_exchange) {
-        const double slowness =
-            model_.ignore_speeds ? 1 : jobs_[job_].gigabits / fabric_.links()[link].gigabits;
-        flows_.add(job_, link, slowness * of_flows);
-        exchanges_.add(job_, link, slowness * of_exchange);
-        if (std::exchange(last_job_[link], job_) != job_) paces_[job_].links.push_back(link);
-    }
-
-    /// A host's cable counts in its busier direction.
-    void load_own_links() {
-        std::map<EndpointIndex, std::pair<double, double>> sent_and_received;
-        for (const auto& [source, destination, share] : jobs_[job_].flows) {
-            if (source == destination) continue;
-            sent_and_received[source].first += share;
-            sent_and_received[destination].second += share;
-        }
-        for (const auto& [port, shares] : sent_and_received)
-            add(fabric_.link_to(port), std::max(shares.first, shares.second), 0);
-        for (const Exchange& exchange : jobs_[job_].exchanges) {
-            for (const EndpointIndex port : exchange.senders) add(fabric_.link_to(port), 0, 1);
-        }
-    }
-
-    bool load_routes() {
-        const JobParcels traffic(fabric_, jobs_[job_]);
-        std::vector<Parcel> parcels;
-        bool arrives = true;
-        for (const JobParcels::Receiver& receiver : traffic.receivers()) {
-            traffic.list(receiver, parcels);
-            for (const Parcel& parcel : parcels) arrives &= send(parcel, receiver.port);
-        }
-        return arrives;
-    }
-
-    bool send(const Parcel& parcel, EndpointIndex receiver) {
-        const Lid lid = model_.lids.block(receiver).base;
-        SwitchIndex at = parcel.source;
-        for (SwitchIndex hops = 0; hops < fabric_.switch_count(); ++hops) {
-            const Link& link = fabric_.link_at(at, lfts_.entry(at, lid));
-            if (!link.leads_to_switch()) return link.peer_endpoint == receiver;
-            add(fabric_.link_index(at, link.port), parcel.of_flows, parcel.of_exchange);
-            at = link.peer_switch;
-        }
-        return false;
-    }
-
-    const LoadModel& model_;
-    const Fabric& fabric_;
-    const Lfts& lfts_;
-    std::span<const Job> jobs_;
-    std::vector<JobPace> paces_;
-    PatternLoads flows_;
-    PatternLoads exchanges_;
-    std::vector<std::size_t> last_job_;  ///< By link.
-    std::size_t job_ = 0;
-};
+std::vector<LinkIndex> links_of_job(const Fabric& fabric, const JobParcels& job,
+                                    const JobFootprint& footprint) {
+    std::vector<LinkIndex> links;
+    for (const JobFootprint::Use& use : footprint.uses()) links.push_back(use.link);
+    for (const JobParcels::Receiver& receiver : job.receivers())
+        links.push_back(fabric.link_to(receiver.port));
+    for (const Flow& flow : job.job().flows) links.push_back(fabric.link_to(flow.source));
+    sort_and_drop_repeats(links);
+    return links;
+}
 
 }  // namespace
 
-std::vector<JobPace> measure_jobs(const LoadModel& model, const Lfts& lfts,
-                                  std::span<const Job> jobs) {
-    return JobMeter(model, lfts, jobs).run();
+const Pace& JobPace::worst() const {
+    return *std::ranges::min_element(patterns.values, {}, [](const Pace& pace) {
+        return std::pair(pace.share / pace.allowed, pace.share);
+    });
 }
 
-double mean_pace(std::span<const Job> jobs, std::span<const JobPace> paces,
-                 Pace JobPace::*pattern) {
-    double sum = 0;
-    double nodes = 0;
-    for (std::size_t job = 0; job < jobs.size(); ++job) {
-        sum += jobs[job].node_count * (paces[job].*pattern).share;
-        nodes += jobs[job].node_count;
+bool Pace::is_slow() const { return share < least_fair_share * allowed; }
+
+std::vector<JobPace> measure_jobs(const LoadModel& model, const Lfts& lfts,
+                                  std::span<const Job> jobs, const PathSelection* steering) {
+    const JobTraffic traffic(model, jobs, steering);
+    const std::vector<JobShares> allowed = shares_that_the_cabling_allows(traffic);
+    const std::vector<Bottleneck> links = bottlenecks_of(model);
+    const std::vector<JobFootprint> footprints = trace_footprints(traffic, lfts);
+    const std::vector<JobShares> shares = shares_of_jobs(traffic, links, footprints);
+    const Blame blame(traffic, links, footprints);
+    std::vector<JobPace> paces(jobs.size());
+    for (std::uint32_t job = 0; job < traffic.size(); ++job) {
+        paces[job].links = links_of_job(model.fabric, traffic[job], footprints[job]);
+        for (const JobPattern pattern : job_patterns) {
+            Pace& pace = paces[job].patterns[pattern];
+            pace.share = shares[job].together[pattern];
+            pace.alone = shares[job].alone[pattern];
+            // Both are sampled, so the bound can come out a little too low.
+            pace.allowed = std::max(pace.share, allowed[job].together[pattern]);
+            if (pace.share > 0 && pace.share < 1) blame.assign(job, pattern, pace);
+        }
     }
-    return nodes > 0 ? sum / nodes : 1;
+    return paces;
+}
+
+Paces mean_paces(std::span<const Job> jobs, std::span<const JobPace> paces) {
+    Paces means;
+    for (const JobPattern pattern : job_patterns) {
+        double sum = 0;
+        double nodes = 0;
+        for (std::size_t job = 0; job < jobs.size(); ++job) {
+            sum += jobs[job].node_count * paces[job].patterns[pattern].share;
+            nodes += jobs[job].node_count;
+        }
+        means[pattern] = nodes > 0 ? sum / nodes : 1;
+    }
+    return means;
+}
+
+std::string describe_paces(const Paces& paces) {
+    std::vector<std::string> parts;
+    for (const JobPattern pattern : job_patterns)
+        parts.push_back(describe_pace(pattern, paces[pattern]));
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string describe_pace(JobPattern pattern, double share) {
+    return fmt::format("{} {:.0f}%", pattern_words[pattern], 100 * share);
 }
 
 std::string describe_limit(const Fabric& fabric, std::span<const Job> jobs, const Pace& pace) {

@@ -1,14 +1,75 @@
 #include "jobs/job_routing.hpp"
 
+#include "jobs/job_balancer.hpp"
+#include "jobs/kept_routes.hpp"
 #include "jobs/storage.hpp"
 
 namespace ibweave {
 
-Lfts route_known_traffic(const LoadModel& model, LegalSteps& steps, const Lfts& base,
-                         const KnownTraffic& traffic, const PlacedJobs* placed) {
-    if (traffic.storage.empty()) return balance_jobs(model, steps, base, traffic.jobs, placed);
-    return balance_jobs(model, steps, balance_storage(model, steps, base, traffic.storage),
-                        traffic.jobs, placed);
+namespace {
+
+/// To judge new routes takes a walk for each pair of each job. So many take some tens of ms.
+constexpr std::uint64_t most_pairs_in_brief_work = 1'000'000;
+
+struct JobLayers {
+    explicit JobLayers(const JobGround& ground)
+        : steps(ground.request, ground.own, ground.paths),
+          base(ground.traffic.storage.empty() ? ground.own.lfts.overlay()
+                                              : balance_storage(ground.request, steps,
+                                                                ground.own.lfts,
+                                                                ground.traffic.storage)),
+          traffic(ground.request, ground.traffic.jobs, ground.steering()) {}
+
+    LegalSteps steps;
+    Lfts base;  ///< With the routes of storage.
+    JobTraffic traffic;
+};
+
+}  // namespace
+
+JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed, JobWork work) {
+    JobLayers layers(ground);
+    auto& [steps, base, traffic] = layers;
+    std::vector<std::uint32_t> kept;
+    std::vector<std::uint32_t> fresh;
+    for (std::uint32_t job = 0; job < traffic.size(); ++job) {
+        if (!traffic.is_routed(job)) continue;
+        const bool is_known = placed != nullptr && placed->ids.contains(traffic[job].job().id);
+        const bool is_anothers = placed != nullptr && !is_known && placed->may_be_anothers &&
+                                 differs_only_on_routes_of(traffic, job, base, placed->lfts);
+        if (is_known || is_anothers) kept.push_back(job);
+        if (!is_known || has_gained_ports(traffic[job].job(), placed->ids)) fresh.push_back(job);
+    }
+    JobRoutes routes{kept.empty() ? base.overlay()
+                                  : keep_job_routes(traffic, steps, base, placed->lfts, kept,
+                                                    placed->change)};
+    routes.record.paths = steps.paths();
+    routes.record.are_some_left =
+        !fresh.empty() && (work == JobWork::None ||
+                           (work == JobWork::Brief && traffic.pairs() > most_pairs_in_brief_work));
+    for (std::uint32_t job = 0; job < traffic.size(); ++job) {
+        const bool is_left = routes.record.are_some_left && std::ranges::binary_search(fresh, job);
+        record_job(traffic[job].job(), placed != nullptr ? &placed->ids : nullptr, !is_left,
+                   routes.record.ids);
+    }
+    if (routes.record.are_some_left || fresh.empty()) return routes;
+    const bool is_a_start = placed != nullptr && !placed->ids.empty();
+    routes.lfts = balance_jobs(traffic, steps, base, routes.lfts, std::move(fresh),
+                               work == JobWork::Brief || is_a_start ? quick_effort : thorough_effort)
+                      .lfts;
+    return routes;
+}
+
+std::optional<BetterJobRoutes> improve_job_routes(const JobGround& ground, const Lfts& installed) {
+    JobLayers layers(ground);
+    auto& [steps, base, traffic] = layers;
+    std::vector<std::uint32_t> all;
+    for (std::uint32_t job = 0; job < traffic.size(); ++job) {
+        if (traffic.is_routed(job)) all.push_back(job);
+    }
+    auto [lfts, gain] = balance_jobs(traffic, steps, base, installed, all, thorough_effort);
+    if (gain < least_gain_of_an_improvement) return std::nullopt;
+    return BetterJobRoutes{std::move(lfts), gain};
 }
 
 }  // namespace ibweave

@@ -21,8 +21,8 @@ LegalSteps::LegalSteps(const Request& request, const UnicastRouting& routing,
                                         : Links::All)),
       paths_(std::move(paths)),
       peers_(peers_by_link(request.fabric, graph_)),
-      steps_(request.fabric.link_count()),
-      step_counts_(request.fabric.switch_count()) {
+      last_list_(request.fabric.switch_count(), no_index),
+      by_target_(request.fabric.switch_count()) {
     if (!paths_ && is_up_down_on_one_vl(routing))
         paths_ = std::make_shared<const UpDownPaths>(request.fabric, graph_, routing.rank,
                                                      request.workers, routing.descents);
@@ -30,9 +30,8 @@ LegalSteps::LegalSteps(const Request& request, const UnicastRouting& routing,
 
 void LegalSteps::aim_at(Lid lid) {
     lid_ = lid;
-    const SwitchIndex target =
-        request_.fabric.endpoints()[request_.lids.owner(lid)].attached_switch;
-    if (std::exchange(target_, target) != target || !paths_) std::ranges::fill(step_counts_, 0);
+    target_ = request_.fabric.endpoints()[request_.lids.owner(lid)].attached_switch;
+    known_ = by_target_[target_].data();
 }
 
 inline bool LegalSteps::leads_on(SwitchIndex at, SwitchIndex next) const {
@@ -40,28 +39,41 @@ inline bool LegalSteps::leads_on(SwitchIndex at, SwitchIndex next) const {
                   : request_.fabric.link_at(at, lfts_.entry(at, lid_)).peer_switch == next;
 }
 
-std::span<const LinkIndex> LegalSteps::from(SwitchIndex at) {
-    LinkIndex* first = &steps_[request_.fabric.link_index(at, management_port)];
-    std::uint8_t& count = step_counts_[at];
-    if (count > 0) return {first, count};
+std::span<const LinkIndex> LegalSteps::list_steps(SwitchIndex at) {
+    if (!paths_)
+        return graph_.links_between(at,
+                                    request_.fabric.link_at(at, lfts_.entry(at, lid_)).peer_switch);
+    found_.clear();
     for (const Bundle& bundle : graph_.neighbours(at)) {
-        if (!leads_on(at, bundle.peer)) continue;
-        for (const LinkIndex link : graph_.links(bundle)) first[count++] = link;
+        if (leads_on(at, bundle.peer))
+            std::ranges::copy(graph_.links(bundle), std::back_inserter(found_));
     }
-    return {first, count};
+    std::uint32_t& list = last_list_[at];
+    if (list == no_index || lists_[list] != found_) {
+        list = static_cast<std::uint32_t>(lists_.size());
+        lists_.push_back(found_);
+    }
+    by_target_[target_].resize(last_list_.size(), no_index);
+    known_ = by_target_[target_].data();
+    known_[at] = list;
+    return lists_[list];
+}
+
+bool LegalSteps::allows(SwitchIndex at, Port port) const {
+    if (number(port) >= request_.fabric.links_of(at).size()) return false;
+    const SwitchIndex next = peers_[request_.fabric.link_index(at, port)];
+    return next != no_index && leads_on(at, next);
 }
 
 bool LegalSteps::follow(SwitchIndex at, const Lfts& lfts, std::vector<Step>& route) const {
     route.clear();
     for (; at != target_; at = peers_[route.back().link]) {
         const Port port = lfts.entry(at, lid_);
-        const LinkIndex link = request_.fabric.link_index(at, port);
-        if (number(port) >= request_.fabric.links_of(at).size() || peers_[link] == no_index ||
-            !leads_on(at, peers_[link])) {
+        if (!allows(at, port)) {
             route.clear();
             return false;
         }
-        route.push_back({at, port, link});
+        route.push_back({at, port, request_.fabric.link_index(at, port)});
     }
     return true;
 }

@@ -24,8 +24,13 @@ public:
 
     SwitchIndex target() const { return target_; }
 
-    /// Valid until another switch is aimed at. They are listed when they are first asked for.
-    std::span<const LinkIndex> from(SwitchIndex at);
+    /// They are listed when they are first asked for.
+    std::span<const LinkIndex> from(SwitchIndex at) {
+        const std::uint32_t list = known_ != nullptr ? known_[at] : no_index;
+        return list != no_index ? lists_[list] : list_steps(at);
+    }
+
+    bool allows(SwitchIndex at, Port port) const;
 
     struct Step {
         SwitchIndex at;
@@ -38,6 +43,7 @@ public:
 
 private:
     bool leads_on(SwitchIndex at, SwitchIndex next) const;
+    std::span<const LinkIndex> list_steps(SwitchIndex at);
 
     const Request& request_;
     const Lfts& lfts_;
@@ -47,8 +53,13 @@ private:
 
     SwitchIndex target_ = no_index;
     Lid lid_ = no_lid;
-    std::vector<LinkIndex> steps_;           ///< By switch, from its first link's index on.
-    std::vector<std::uint8_t> step_counts_;  ///< By switch; 0 until they are listed.
+
+    // A switch has the same steps for most targets, so a list is shared with its last one.
+    std::vector<std::vector<LinkIndex>> lists_;
+    std::vector<std::uint32_t> last_list_;              ///< By switch.
+    std::vector<std::vector<std::uint32_t>> by_target_;  ///< And by switch: its list, or no_index.
+    std::uint32_t* known_ = nullptr;                    ///< Those of the target.
+    std::vector<LinkIndex> found_;
 };
 
 }  // namespace ibweave

@@ -1,74 +1,73 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 
-#include "jobs/parcels.hpp"
-#include "metrics/load_model.hpp"
+#include "jobs/pace_model.hpp"
 
 namespace ibweave {
+
+/// What a delay in each pattern counts for. A steady pattern is one phase, which any shared link
+/// spoils, and a tree's flows are so thin that their price has to make up for it.
+inline constexpr ByPattern<float> worth_of_patterns{{0.6F, 0.4F, 1.2F, 0.6F, 0.4F, 0.4F}};
 
 /// What the jobs ask of one link, in units of its own rate.
 struct LinkLoad {
     static constexpr float rounding = 0.001F;
-    static constexpr float price_of_shared_flows = 30;
     static constexpr float history_step = 0.2F;
+    static constexpr std::array steady_flows{JobPattern::Ring, JobPattern::BackwardRing,
+                                             JobPattern::Trees};
 
-    /// Filling a link is free, so that other links stay empty for the jobs to come.
-    static float price_of_overload(float load) {
-        const float cube = load * load * load;
-        return std::max(1.0F, cube * cube);
+    /// `gigabits` is negative to take the amounts off.
+    void add(const Amounts& amounts, float gigabits, float weight) {
+        for (const JobPattern pattern : job_patterns) {
+            const float more = gigabits * per_gigabit * amounts[pattern];
+            loads[pattern] += more;
+            weighted[pattern] += weight * more;
+        }
     }
 
-    /// `gigabits` is negative to take the parcel off. The lightest job has a `weight` of 1.
-    void add(float gigabits, float weight, const Parcel& parcel) {
-        extra_weight +=
-            std::copysign((weight - 1) * std::max(parcel.of_flows, parcel.of_exchange), gigabits);
-        flows += gigabits * per_gigabit * parcel.of_flows;
-        exchanges += gigabits * per_gigabit * parcel.of_exchange;
+    /// Of a parcel that comes on top of these loads and of the `own` ones of its job. That the job's
+    /// own flows meet in one phase is not in it.
+    float price_of(const Parcel& parcel, const Amounts& own, float gigabits, float weight) const {
+        const float scale = gigabits * per_gigabit;
+        const auto of_steady = [&](JobPattern pattern) {
+            const float more = parcel.amounts[pattern];
+            const float excess = loads[pattern] + scale * (own[pattern] + more) - 1 - rounding;
+            return worth_of_patterns[pattern] * more * std::max(0.0F, excess) *
+                   (weight + weighted[pattern]);
+        };
+        const auto of_phases = [&](JobPattern pattern) {
+            const float excess = loads[pattern] + scale - 1 - rounding;
+            return excess <= 0 ? 0
+                               : worth_of_patterns[pattern] * parcel.amounts[pattern] *
+                                     (weight * excess + weighted[pattern]);
+        };
+        float price = of_steady(JobPattern::AllToAll) + of_phases(JobPattern::Pairwise) +
+                      of_phases(JobPattern::Xor);
+        if (parcel.has_steady_flows()) {
+            for (const JobPattern pattern : steady_flows)
+                price += history[number(pattern)] * of_steady(pattern);
+        }
+        return scale * price;
     }
 
-    float price_of(float more_flows, float more_exchange, float weight) const {
-        const float overload = exchange_history * (price_of_overload(exchanges + more_exchange) -
-                                                   price_of_overload(exchanges)) +
-                               price_of_shared_flows * flow_history * std::min(more_flows, 1.0F) *
-                                   std::max(0.0F, flows + more_flows - 1 - rounding);
-        return overload * (weight + std::max(0.0F, extra_weight)) +
-               more_exchange * std::max(0.0F, exchanges - own_exchanges);
-    }
-
-    float price_of_a_meeting() const { return std::max(1.0F, exchanges * exchanges * exchanges); }
-
-    bool has_too_many_flows() const { return flows > 1 + rounding; }
-    bool has_too_many_exchanges() const { return exchanges > 1 + rounding; }
-    bool is_new_to_the_job() const { return own_exchanges < rounding; }
-
+    /// Flows that go on sharing a link thus get an ever better reason to push others aside.
     void remember_overloads() {
-        if (has_too_many_flows()) flow_history += history_step;
-        if (has_too_many_exchanges()) exchange_history += history_step;
+        for (const JobPattern pattern : steady_flows) {
+            if (loads[pattern] > 1 + rounding) history[number(pattern)] += history_step;
+        }
     }
 
     float per_gigabit = 1;
-    float flows = 0;
-    float exchanges = 0;
-    float own_exchanges = 0;  ///< Of the job that is being moved.
-    float extra_weight = 0;   ///< What heavier jobs add to the price of an overload.
-    float flow_history = 1;
-    float exchange_history = 1;
+    Amounts loads;
+    Amounts weighted;  ///< The same, each times the weight of its job.
+    std::array<float, steady_flows.size()> history{1, 1, 1};
 };
 
 /// By link.
-inline std::vector<LinkLoad> idle_links(const LoadModel& model) {
-    std::vector<LinkLoad> loads;
-    for (const Link& link : model.fabric.links())
-        loads.push_back(
-            {.per_gigabit = model.ignore_speeds || link.gigabits == 0 ? 1 : 1 / link.gigabits});
-    return loads;
-}
+std::vector<LinkLoad> idle_links(const LoadModel& model);
 
-/// What each of the job's hosts sends, in the terms of those loads.
-inline float gigabits_of(const Job& job, const LoadModel& model) {
-    return model.ignore_speeds ? 1 : job.gigabits;
-}
+/// By link, of all the jobs that are routed. Every route must arrive.
+std::vector<LinkLoad> loads_under(const JobTraffic& traffic, const Lfts& lfts);
 
 }  // namespace ibweave

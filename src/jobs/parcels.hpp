@@ -3,61 +3,113 @@
 #include <span>
 #include <vector>
 
+#include "demand/collectives.hpp"
 #include "demand/jobs.hpp"
+#include "metrics/load_model.hpp"
+#include "tables/path_selection.hpp"
 
 namespace ibweave {
 
-/// All that a job sends from one switch to one port, which has to take one route. The amounts are
-/// shares of a host's rate.
+/// Shares of a host's rate. For a pattern with phases, it is the mean over those.
+using Amounts = ByPattern<float>;
+
+/// All that a job sends from one switch to one LID, which has to take one route.
 struct Parcel {
     SwitchIndex source = no_index;
-    float of_flows = 0;
-    float of_exchange = 0;
-    std::span<const std::uint32_t> ranks;  ///< Of the exchange's senders on that switch.
+    Amounts amounts;
+
+    // The phases in which it has a flow.
+    std::uint16_t xor_steps = 0;  ///< A bit for each.
+    std::uint16_t in_layouts = 0;  ///< A bit for each of the LayoutSenders.
+    std::span<const std::uint16_t> shifts;
+
+    bool has_steady_flows() const {
+        return amounts[JobPattern::Ring] + amounts[JobPattern::BackwardRing] +
+                   amounts[JobPattern::Trees] >
+               0;
+    }
 };
 
-/// A job's traffic, by the port that receives it.
+/// The parcels to one LID, from the receiver's own switch too. It is filled again and again.
+struct ParcelList {
+    std::vector<Parcel> parcels;
+    std::vector<std::uint16_t> shifts;  ///< What their spans point into.
+};
+
+/// A job's traffic, by the LID that receives it.
 class JobParcels {
 public:
     struct Receiver {
         EndpointIndex port = no_index;
-        std::uint32_t exchange = no_index;
+        Lid lid = no_lid;
+        std::uint32_t rail = no_index;
         std::uint32_t rank = 0;
-        std::vector<Flow> flows;
+        std::uint32_t first_flow = 0;
+        std::uint32_t end_of_flows = 0;
     };
 
-    /// The arguments must outlive it.
-    JobParcels(const Fabric& fabric, const Job& job);
+    /// To leave them out makes a list cost no more than its parcels.
+    enum class Shifts : std::uint8_t { Listed, LeftOut };
+
+    /// The arguments must outlive it. `steering` is null if all send to base LIDs.
+    JobParcels(const LoadModel& model, const Job& job, const PathSelection* steering);
 
     const Job& job() const { return *job_; }
     std::span<const Receiver> receivers() const { return receivers_; }
 
-    /// Those with flows first, and then the larger. None is from the receiver's own switch.
-    void list(const Receiver& receiver, std::vector<Parcel>& parcels) const;
+    /// What each of its hosts sends, in the terms of the links' rates.
+    float gigabits() const { return model_->ignore_speeds ? 1 : job_->gigabits; }
 
-    /// The one from another switch. Its amounts are 0 if that sends the receiver nothing.
-    Parcel from(SwitchIndex source, const Receiver& receiver) const;
+    // Its phases. Of a very large job's shifts, only a sample is counted.
+    unsigned xor_steps() const { return xor_steps_; }
+    unsigned shifts() const { return shifts_; }
+    bool has_all_shifts() const { return phase_of_shift_.empty(); }
+
+    /// The pairs of its ports that send to each other.
+    std::uint64_t pairs() const { return pairs_; }
+
+    void list(const Receiver& receiver, ParcelList& listed, Shifts shifts = Shifts::Listed) const;
 
 private:
     struct Senders {
         SwitchIndex at;
         std::vector<std::uint32_t> ranks;
     };
+    struct Rail {
+        std::span<const EndpointIndex> ports;  ///< By rank.
+        std::vector<Senders> senders;
+        std::vector<std::uint32_t> senders_of_rank;
+        std::size_t partners;  ///< Its place in `partners_`.
+    };
+    /// By rank.
+    struct Partners {
+        std::vector<std::vector<std::uint32_t>> in_trees;
+        std::vector<LayoutSenders> in_layouts;
+    };
+    struct SteadyFlow {
+        Flow flow;
+        JobPattern pattern;
+    };
 
-    const Fabric* fabric_;
+    void add_rail(std::span<const EndpointIndex> ports);
+    void choose_shifts(std::size_t ranks);
+    void find_receivers();
+    bool sends_to(EndpointIndex sender, const Receiver& receiver) const;
+    void list_all_to_all(const Receiver& receiver, ParcelList& listed, Shifts shifts) const;
+    void add_layouts(const Receiver& receiver, std::span<Parcel> parcels) const;
+    void add_trees_and_steps(const Receiver& receiver, std::span<Parcel> parcels) const;
+
+    const LoadModel* model_;
     const Job* job_;
-    std::vector<Receiver> receivers_;                    ///< In the order of their ports.
-    std::vector<std::vector<Senders>> senders_;          ///< By exchange, the largest first.
-    std::vector<std::vector<std::uint32_t>> by_switch_;  ///< By exchange: their places, so sorted.
-    std::vector<float> shares_;  ///< By exchange: from one port to one other.
+    const PathSelection* steering_;
+    std::vector<Receiver> receivers_;  ///< In the order of their ports.
+    std::vector<Rail> rails_;
+    std::vector<Partners> partners_;  ///< For each length of a rail.
+    std::vector<SteadyFlow> flows_;                               ///< By destination.
+    unsigned xor_steps_ = 0;
+    unsigned shifts_ = 0;
+    std::vector<std::uint16_t> phase_of_shift_;  ///< Empty unless they are sampled.
+    std::uint64_t pairs_ = 0;
 };
-
-struct WeightedJob {
-    JobParcels parcels;
-    float weight = 1;  ///< That of the lightest job is 1.
-};
-
-/// The jobs that get routes of their own. The arguments must outlive the result.
-std::vector<WeightedJob> jobs_to_route(const Fabric& fabric, std::span<const Job> jobs);
 
 }  // namespace ibweave

@@ -4,8 +4,7 @@
 // upstream of them. Those parcels leave the links. Each bad switch then takes the legal step whose
 // way on is cheapest for them, and what no job passes any more goes back to the engine's entry.
 //
-// Invariant. As in job_balancer.cpp, only entries on a job's routes differ from the base, and all
-// are legal steps. So the next sweep changes none of them.
+// Invariant. All entries are legal steps. So the next sweep changes none of them.
 //
 // Cost. A look at the ports of each switch upstream of a change, and a walk along each legal way
 // from a bad switch. Neither grows with the jobs that the fault does not touch.
@@ -23,7 +22,8 @@ public:
     Mender(const RunningJobs& running, const UpDownContext& updown, const Lfts& repaired,
            std::span<const LinkIndex> lost)
         : running_(running),
-          fabric_(running.model_.fabric),
+          traffic_(*running.traffic_),
+ fabric_(traffic_.model().fabric),
           updown_(updown),
           repaired_(repaired),
           lost_(lost),
@@ -36,7 +36,7 @@ public:
             if (!is_hit[number(lid)] &&
                 are_equal(running_.base_.column(lid), repaired_.column(lid)))
                 continue;
-            if (running_.users_[number(lid)].empty())
+            if (traffic_.users(lid).empty())
                 std::ranges::copy(repaired_.column(lid), lfts_.column(lid).begin());
             else
                 mend(lid);
@@ -46,22 +46,24 @@ public:
 
 private:
     struct Broken {
-        const WeightedJob* job;
+        std::uint32_t job;
         Parcel parcel;
-        SwitchIndex at;  ///< The first bad switch on its route.
+        SwitchIndex at = no_index;  ///< The first bad switch on its route.
     };
 
     /// By LID: whether a job's own entries may have gone bad.
     std::vector<bool> find_lids_hit() const {
-        std::vector<bool> is_hit(running_.users_.size());
+        std::vector<bool> is_hit(number(lfts_.highest_lid()) + 1);
         for (const LinkIndex index : lost_) {
             const Link& link = fabric_.links()[index];
             for (const Lid lid : lids_by_port(running_.installed_, link.owner, link.port))
                 is_hit[number(lid)] = true;
         }
+        const LidMap& lids = traffic_.model().lids;
         for (const Target& target : updown_.targets) {
             if (!has_other_steps(target.at)) continue;
-            for (const Lid lid : target.base_lids) is_hit[number(lid)] = true;
+            for (const Lid lid : target.base_lids)
+                std::fill_n(is_hit.begin() + number(lid), lids.block(lids.owner(lid)).size, true);
         }
         return is_hit;
     }
@@ -72,10 +74,11 @@ private:
 
     void mend(Lid lid) {
         lid_ = lid;
-        target_ = fabric_.endpoints()[running_.model_.lids.owner(lid)].attached_switch;
+        target_ = fabric_.endpoints()[traffic_.model().lids.owner(lid)].attached_switch;
         const std::span<const Port> base = repaired_.column(lid);
         column_ = lfts_.column(lid);
         find_bad_entries();
+        list_parcels();
         broken_.clear();
         for (const SwitchIndex at : bad_) find_parcels_upstream(at, at);
         for (const Broken& some : broken_) add_load(some, -1);
@@ -126,21 +129,23 @@ private:
         });
     }
 
-    /// Calls `visit(job, parcel)` for each that starts at `source`.
-    template <typename Visit>
-    void for_each_parcel(SwitchIndex source, Visit visit) const {
-        if (fabric_.hosts_on(source) == 0) return;
-        for (const User user : running_.users_[number(lid_)]) {
-            const WeightedJob& job = running_.jobs_[user.job];
-            const Parcel parcel = job.parcels.from(source, job.parcels.receivers()[user.receiver]);
-            if (parcel.of_flows > 0 || parcel.of_exchange > 0) visit(job, parcel);
+    void list_parcels() {
+        parcels_.clear();
+        for (const auto [job, receiver] : traffic_.users(lid_)) {
+            if (!traffic_.is_routed(job)) continue;
+            traffic_[job].list(*receiver, listed_, JobParcels::Shifts::LeftOut);
+            for (const Parcel& parcel : listed_.parcels) parcels_.push_back({job, parcel});
         }
+        if (!std::ranges::is_sorted(parcels_, {}, source_of))
+            std::ranges::stable_sort(parcels_, {}, source_of);
     }
 
+    static SwitchIndex source_of(const Broken& some) { return some.parcel.source; }
+
     void find_parcels_upstream(SwitchIndex at, SwitchIndex bad) {
-        for_each_parcel(at, [&](const WeightedJob& job, const Parcel& parcel) {
-            broken_.push_back({&job, parcel, bad});
-        });
+        for (auto some = std::ranges::lower_bound(parcels_, at, {}, source_of);
+             some != parcels_.end() && source_of(*some) == at; ++some)
+            broken_.push_back({some->job, some->parcel, bad});
         any_feeder(at, [&](SwitchIndex feeder) {
             if (is_legal(feeder)) find_parcels_upstream(feeder, bad);
             return false;
@@ -148,21 +153,15 @@ private:
     }
 
     bool carries_a_job(SwitchIndex at) const {
-        bool is_a_source = false;
-        for_each_parcel(at, [&](const WeightedJob&, const Parcel&) { is_a_source = true; });
-        return is_a_source ||
+        return std::ranges::binary_search(parcels_, at, {}, source_of) ||
                any_feeder(at, [&](SwitchIndex feeder) { return carries_a_job(feeder); });
-    }
-
-    float rate_of(const Broken& some) const {
-        return gigabits_of(some.job->parcels.job(), running_.model_);
     }
 
     /// The switches that a parcel leaves may have to go back to the base.
     void add_load(const Broken& some, float sign) {
         for (SwitchIndex at = some.parcel.source; at != target_;) {
             const LinkIndex link = link_from(at);
-            loads_[link].add(sign * rate_of(some), some.job->weight, some.parcel);
+            loads_[link].add(some.parcel.amounts, sign * traffic_[some.job].gigabits(), traffic_.weight(some.job));
             if (sign < 0) touched_.push_back(at);
             at = fabric_.links()[link].peer_switch;
         }
@@ -172,9 +171,10 @@ private:
     void reroute(std::span<const Broken> parcels) {
         Demand demand;
         for (const Broken& some : parcels) {
-            demand.flows += rate_of(some) * some.parcel.of_flows;
-            demand.exchanges += rate_of(some) * some.parcel.of_exchange;
-            demand.weight = std::max(demand.weight, some.job->weight);
+            for (const JobPattern pattern : job_patterns)
+                demand.all.amounts[pattern] += some.parcel.amounts[pattern];
+            demand.gigabits = std::max(demand.gigabits, traffic_[some.job].gigabits());
+            demand.weight = std::max(demand.weight, traffic_.weight(some.job));
         }
         const SwitchIndex at = parcels.front().at;
         const AllowedSteps allowed = updown_.paths.allowed(target_);
@@ -191,22 +191,21 @@ private:
     }
 
     struct Demand {
-        float flows = 0;
-        float exchanges = 0;
+        Parcel all;
+        float gigabits = 0;
         float weight = 1;
     };
 
     /// Stops counting once the price reaches `limit`.
-    float price_from(LinkIndex link, Demand demand, float limit) const {
+    float price_from(LinkIndex link, const Demand& demand, float limit) const {
         for (float price = 0;; link = link_from(updown_.peer[link])) {
-            const LinkLoad& load = loads_[link];
-            price += load.price_of(demand.flows * load.per_gigabit,
-                                   demand.exchanges * load.per_gigabit, demand.weight);
+            price += loads_[link].price_of(demand.all, {}, demand.gigabits, demand.weight);
             if (price >= limit || updown_.peer[link] == target_) return price;
         }
     }
 
     const RunningJobs& running_;
+    const JobTraffic& traffic_;
     const Fabric& fabric_;  ///< With the lost cables.
     const UpDownContext& updown_;
     const Lfts& repaired_;
@@ -219,41 +218,18 @@ private:
     SwitchIndex target_ = no_index;
     std::span<Port> column_;
     std::vector<SwitchIndex> touched_;  ///< Their entries may differ from the base for no job.
+    ParcelList listed_;
+    std::vector<Broken> parcels_;  ///< All of them, by source.
     std::vector<SwitchIndex> bad_;
     std::vector<Broken> broken_;  ///< In the order of `bad_`.
 };
 
-RunningJobs::RunningJobs(const LoadModel& model, std::span<const Job> jobs, const Lfts& base,
-                         const Lfts& installed)
-    : model_(model),
+RunningJobs::RunningJobs(const LoadModel& model, std::span<const Job> jobs,
+                         const PathSelection* steering, const Lfts& base, const Lfts& installed)
+    : traffic_(std::make_unique<const JobTraffic>(model, jobs, steering)),
       base_(base),
       installed_(installed),
-      jobs_(jobs_to_route(model.fabric, jobs)),
-      users_(number(installed.highest_lid()) + 1),
-      loads_(idle_links(model)) {
-    for (std::uint32_t job = 0; job < jobs_.size(); ++job) {
-        const auto receivers = jobs_[job].parcels.receivers();
-        for (std::uint32_t receiver = 0; receiver < receivers.size(); ++receiver) {
-            const Lid lid = model.lids.block(receivers[receiver].port).base;
-            if (lid == no_lid) continue;
-            users_[number(lid)].push_back({job, receiver});
-            count_loads(jobs_[job], receivers[receiver], installed.column(lid));
-        }
-    }
-}
-
-void RunningJobs::count_loads(const WeightedJob& job, const JobParcels::Receiver& receiver,
-                              std::span<const Port> column) {
-    const Fabric& fabric = model_.fabric;
-    const float rate = gigabits_of(job.parcels.job(), model_);
-    std::vector<Parcel> parcels;
-    job.parcels.list(receiver, parcels);
-    for (const Parcel& parcel : parcels) {
-        for (SwitchIndex at = parcel.source; fabric.link_at(at, column[at]).leads_to_switch();
-             at = fabric.link_at(at, column[at]).peer_switch)
-            loads_[fabric.link_index(at, column[at])].add(rate, job.weight, parcel);
-    }
-}
+      loads_(loads_under(*traffic_, installed)) {}
 
 Lfts RunningJobs::mend(const UpDownContext& updown, const Lfts& repaired,
                        std::span<const LinkIndex> lost) const {

@@ -8,8 +8,8 @@ namespace ibweave {
 /// The routes of the running jobs and their loads, set aside for when cables are lost.
 class RunningJobs {
 public:
-    /// `installed` is what balance_jobs has made of `base`. All must outlive it.
-    RunningJobs(const LoadModel& model, std::span<const Job> jobs, const Lfts& base,
+    /// `installed` has their routes, laid over `base`. All must outlive it.
+    RunningJobs(const LoadModel& model, std::span<const Job> jobs, const PathSelection* steering, const Lfts& base,
                 const Lfts& installed);
 
     /// The same over a `repaired` base, once the links are `lost` and the steps of `updown` are
@@ -20,19 +20,9 @@ public:
 private:
     class Mender;
 
-    struct User {
-        std::uint32_t job;
-        std::uint32_t receiver;
-    };
-
-    void count_loads(const WeightedJob& job, const JobParcels::Receiver& receiver,
-                     std::span<const Port> column);
-
-    LoadModel model_;
+    std::unique_ptr<const JobTraffic> traffic_;
     const Lfts& base_;
     const Lfts& installed_;
-    std::vector<WeightedJob> jobs_;
-    std::vector<std::vector<User>> users_;  ///< By LID.
     std::vector<LinkLoad> loads_;
 };
 

@@ -2,8 +2,8 @@
 //
 // Idea. A few servers take the traffic of all hosts, so among the routes of all they count far too
 // little. The routes to each server's port gather on links that few other such ports use, and keep
-// off the switches by which the same server's other ports are reached. What the servers send is an
-// exchange like a job's.
+// off the switches by which the same server's other ports are reached. What the servers send is
+// spread by storage_answers.cpp.
 //
 // Invariant. Every entry is a legal step.
 //
@@ -16,7 +16,7 @@
 
 #include "fabric/link_slowness.hpp"
 #include "jobs/column_builder.hpp"
-#include "jobs/job_balancer.hpp"
+#include "jobs/storage_answers.hpp"
 
 namespace ibweave {
 
@@ -39,8 +39,8 @@ public:
         const Endpoint& owner = fabric.endpoints()[port];
         const std::vector<Port> base(column.begin(), column.end());
         builder_.start(model_.lids.block(port).base, column);
-        const auto price = [&](SwitchIndex at, LinkIndex link) {
-            if (builder_.is_fixed(at)) return 0.0F;
+        const auto price = [&](SwitchIndex at, LinkIndex link, float /*enough*/) {
+            if (builder_.holders_of(at) > 0) return 0.0F;
             const bool serves_a_twin =
                 fabric.hosts_on(at) == 0 && server_at_[at] == node_name(owner);
             const float users = static_cast<float>(ports_on_link_[link] + 1) * slowness_[link];
@@ -48,10 +48,12 @@ public:
                    (fabric.links()[link].port != base[at] ? price_of_another_port : 0);
         };
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-            if (fabric.hosts_on(at) > 0) builder_.route_from(at, price);
+            if (fabric.hosts_on(at) == 0) continue;
+            builder_.choose_route_from(at, price);
+            builder_.hold_route_from(at);
         }
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
-            if (!builder_.is_fixed(at)) continue;
+            if (builder_.holders_of(at) == 0) continue;
             ++ports_on_link_[fabric.link_index(at, column[at])];
             server_at_[at] = node_name(owner);
         }
@@ -65,26 +67,11 @@ private:
     std::vector<std::string_view> server_at_;  ///< By switch: the last one whose routes pass it.
 };
 
-Job traffic_from(const Fabric& fabric, std::span<const EndpointIndex> storage) {
-    Job job{
-        .exchanges = {{.senders = {storage.begin(), storage.end()}, .receivers = hosts_of(fabric)}},
-        .spans_switches = true,
-        .keeps_fair_routes = true};
-    std::vector<bool> stores(fabric.endpoint_count());
-    for (const EndpointIndex port : storage) {
-        stores[port] = true;
-        job.gigabits = std::max(job.gigabits, fabric.links()[fabric.link_to(port)].gigabits);
-    }
-    std::erase_if(job.exchanges[0].receivers, [&](EndpointIndex port) { return stores[port]; });
-    return job;
-}
-
 }  // namespace
 
 Lfts balance_storage(const LoadModel& model, LegalSteps& steps, const Lfts& base,
                      std::span<const EndpointIndex> storage) {
-    Lfts lfts =
-        balance_jobs(model, steps, base, std::array{traffic_from(model.fabric, storage)}, nullptr);
+    Lfts lfts = spread_answers(model, steps, base, storage);
     StorageGatherer gatherer(model, steps);
     for (const EndpointIndex port : storage) {
         if (const LidBlock block = model.lids.block(port); block.size > 0)

@@ -40,7 +40,7 @@ UnicastState next_state(const Scene& scene, const ProvenLfts& lfts, Legacy& lega
     if (const UnicastRouting& all = *lfts.whole; &all != &own)
         next.whole = {snapshot_of(*scene.fabric, scene.lids, all.lfts, all.rank),
                       record_of(*scene.fabric, all.vls)};
-    for (const Job& job : scene.traffic.jobs) next.jobs.insert({job.id, job.id_with_ports});
+    next.jobs = lfts.jobs.ids;
 
     next.home = legacy.repaired ? legacy.repaired->home_routes() : std::move(legacy.home);
     if (legacy.repaired) {

@@ -11,7 +11,7 @@ struct ProvenLfts {
     SharedRouting usable;  ///< With the routes for jobs and storage.
     SharedRouting whole;   ///< With the excluded parts. The switches get these.
     Proof proof;           ///< Of `usable`.
-    std::shared_ptr<const UpDownPaths> paths_for_jobs;  ///< Kept for the next job that starts.
+    JobRecord jobs;
     const Engine* engine = nullptr;
     std::string reason;  ///< Why that engine.
     bool repaired = false;
@@ -39,6 +39,11 @@ public:
     const LidMap& lids() const { return scene_->lids; }
     const UnicastRouting& unicast() const { return *lfts_.whole; }
     const std::vector<Drain>& drains() const { return scene_->drains.drains(); }
+
+    /// Null unless hosts send to other LIDs than the base ones. It is for the usable fabric.
+    const PathSelection* steering() const {
+        return scene_->settings.steer_paths ? &lfts_.own->path_selection : nullptr;
+    }
 
     /// It takes a copy of the LFTs, which a repair should not wait for, so it is made on demand.
     const std::shared_ptr<const UnicastState>& state() const;

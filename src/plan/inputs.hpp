@@ -30,6 +30,8 @@ struct Observation {
     PoorCables poor;
 };
 
+struct ReadyJobRoutes;
+
 /// What is wanted.
 struct Intent {
     Settings settings;
@@ -37,6 +39,10 @@ struct Intent {
     CableEnds damped;                 ///< Cables to keep off, unless hosts need them.
     bool rebalance = false;
     std::stop_token stop;  ///< Once this is requested, planning throws Cancelled.
+
+    /// The SA or a repair waits for the result, so jobs that need long are left for find_job_routes.
+    bool is_awaited = false;
+    std::shared_ptr<const ReadyJobRoutes> ready_job_routes;  ///< Null, or for the epoch's sweep.
 };
 
 /// The ways to route, best first. Tests put faulty ones in their place.

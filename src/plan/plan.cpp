@@ -98,7 +98,12 @@ void remark_on_jobs(const Past& past, const Scene& scene, const Log& log) {
     if (unknown && (!past.sweep || past.sweep->scene().traffic.unknown_storage != unknown))
         log(Notice::JobNodesMissing, *unknown);
     for (const Job& job : scene.traffic.jobs) {
-        if (past.state && past.state->jobs.contains(job.id_with_ports)) continue;
+        const auto is_the_same = [&](const Job& earlier) {
+            return earlier.id == job.id && earlier.port_count == job.port_count;
+        };
+        if (job.warnings.empty() ||
+            (past.sweep && std::ranges::any_of(past.sweep->scene().traffic.jobs, is_the_same)))
+            continue;
         for (const std::string& warning : job.warnings) log(Notice::JobNodesMissing, warning);
     }
 }

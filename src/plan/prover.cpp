@@ -4,6 +4,7 @@
 
 #include "drain/sick_routes.hpp"
 #include "plan/groups/tree_review.hpp"
+#include "plan/job_layer.hpp"
 #include "support/stopwatch.hpp"
 
 namespace ibweave {
@@ -38,28 +39,6 @@ Faults claim_shared_tree(const Fabric& fabric, std::span<const SwitchIndex> pare
         verify_tree(proof, first_multicast_lid, whole_multicast_tree(fabric, parents));
     proof.dependencies.add(shared.turns);
     return std::move(shared.faults);
-}
-
-/// Jobs that are new to the state may have their routes all the same, from an SM that has failed.
-SharedRouting move_for_jobs(const Prover& prover, const Engine& engine, SharedRouting own,
-                            std::shared_ptr<const UpDownPaths>& paths) {
-    const auto& [scene, algorithms, start, remarks, is_a_repair] = prover;
-    if (!scene.traffic.matters() || !engine.traits().follows_jobs) return own;
-    const std::set<JobId> none;
-    std::optional<Lfts> restricted;
-    std::optional<PlacedJobs> placed;
-    if (start.installed && (is_a_repair || start.state == nullptr)) {
-        const Lfts& all = start.installed->lfts(scene.request.workers);
-        restricted = scene.usable.restrict(all);
-        placed.emplace(PlacedJobs{
-            restricted ? *restricted : all,
-            start.state != nullptr && engine.has_made(*start.state) ? start.state->jobs : none,
-            start.delta.has_new_capacity()});
-    }
-    LegalSteps steps(scene.request, *own, paths);
-    paths = steps.paths();
-    return with_lfts(*own, route_known_traffic(scene.request, steps, own->lfts, scene.traffic,
-                                               placed ? &*placed : nullptr));
 }
 
 Unproven take_apart(UnicastRouting routing) {
@@ -147,8 +126,10 @@ std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& 
                                        const Shortcut& shortcut) const {
     const Request& request = scene.request;
     return unless_it_fails(name, [&](Faults& faults) {
-        auto [own, usable, paths, home] = build();
-        if (!usable) usable = move_for_jobs(*this, engine, own, paths);
+        Unproven layers = build();
+        if (!layers.usable) add_job_layer(*this, engine, layers);
+        const SharedRouting& own = layers.own;
+        const SharedRouting& usable = layers.usable;
 
         Stopwatch stopwatch;
         std::optional<Revision> revision;
@@ -158,8 +139,8 @@ std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& 
         Candidate candidate{{own, usable, usable,
                              verify_lfts(request.fabric, request.lids, usable->lfts, usable->vls,
                                          request.workers, revision ? &*revision : nullptr),
-                             std::move(paths), &engine},
-                            std::move(home)};
+                             std::move(layers.jobs), &engine},
+ std::move(layers.home)};
         candidate.is_forced = is_forced();
         candidate.ports_without_lids = take_out_missing_lids(candidate.proof.faults);
         faults = candidate.proof.faults;

@@ -23,7 +23,7 @@ struct Candidate : ProvenLfts {
 struct Unproven {
     SharedRouting own;
     SharedRouting usable;  ///< Null leaves the routes for jobs and storage to the prover.
-    std::shared_ptr<const UpDownPaths> paths_for_jobs;  ///< Likewise.
+    JobRecord jobs;  ///< Then only its paths count, which may be null.
     std::optional<LftSnapshot> home;
 };
 

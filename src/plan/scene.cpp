@@ -55,6 +55,8 @@ bool are_the_same(const JobList* one, const JobList* other) {
 
 Scene::Scene(const Observation& observation, const Intent& intent, DrainRequest asked)
     : settings(intent.settings),
+      is_awaited(intent.is_awaited),
+      ready_job_routes(intent.ready_job_routes),
       fabric(observation.survey.fabric),
       lids(observation.lids),
       read(tables_if_sick(observation.tables)),
@@ -67,6 +69,7 @@ Scene::Scene(const Observation& observation, const Intent& intent, DrainRequest 
 Scene::Scene(const Observation& observation, const Intent& intent, const Scene& earlier,
              const CableLoss& loss)
     : settings(intent.settings),
+      is_awaited(intent.is_awaited),
       fabric(observation.survey.fabric),
       lids(observation.lids),
       poor(earlier.poor),

@@ -31,6 +31,8 @@ struct Scene {
     std::optional<CableLoss> loss_in(const Observation& observation, const Intent& intent) const;
 
     Settings settings;
+    bool is_awaited;
+    std::shared_ptr<const ReadyJobRoutes> ready_job_routes;
     std::shared_ptr<const Fabric> fabric;
     LidMap lids;
     std::unique_ptr<const ReadTables> read;  ///< Null unless some switch is sick.

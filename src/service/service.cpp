@@ -119,7 +119,7 @@ void Service::run() {
     do {
         const bool has_swept = sweeps.poll();
         const bool is_due =
-            supervisor_.has_a_file_changed() || supervisor_.has_a_hold_ended() || has_swept;
+            supervisor_.has_a_new_intent() || supervisor_.has_a_hold_ended() || has_swept;
         if (is_due || Clock::now() >= next_scan_) look(is_due);
     } while (pause_(time_between_polls));
     supervisor_.give_up(Status::State::Stopped);

@@ -30,6 +30,7 @@ public:
     InstalledTables(const Fabric& fabric, const UnicastState* state, const StoredTrees& trees,
                     const ReadTables* read, std::optional<SnapshotView> view = {});
 
+    bool were_read() const { return read_ != nullptr; }
     bool has_inactive_links() const { return has_inactive_links_; }
     const TreesOnSls& trees() const { return trees_; }
     const Lfts& lfts(const Workers& workers) const;

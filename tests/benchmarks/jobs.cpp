@@ -1,5 +1,5 @@
-// jobs_benchmark [DUMP...]: the pace of scattered jobs in the model and in the simulator, and what
-// it costs to start one.
+// jobs_benchmark [DUMP...]: the pace of scattered jobs in the model and in the simulator, what it
+// costs to start one, and how the pace holds as jobs come and go.
 
 #include <fmt/format.h>
 
@@ -41,8 +41,8 @@ void compare_paces(const std::string& name, const Fabric& fabric) {
     for (const auto& jobs : {std::shared_ptr<const JobList>(), scheduler.jobs()}) {
         OfflineSubnet subnet({.jobs = jobs}, log_nothing);
         subnet.sweep(fabric);
-        const auto [ring, all_to_all] = pace_under(subnet, *scheduler.jobs());
-        fmt::print(" {:.2f} | {:.2f} | {:.2f} |", all_to_all, ring,
+        const Paces paces = pace_under(subnet, *scheduler.jobs());
+        fmt::print(" {:.2f} | {:.2f} | {:.2f} |", paces[JobPattern::AllToAll], paces[JobPattern::Ring],
                    simulated_ring_pace(subnet, scheduler.jobs()));
     }
     fmt::print("\n");
@@ -59,6 +59,7 @@ void time_starts(const std::string& name, const Fabric& fabric) {
     scheduler.run(steps_to_scatter);
     OfflineSubnet subnet({.jobs = scheduler.jobs()}, log_nothing);
     subnet.sweep(fabric);
+    subnet.intent.is_awaited = true;
     std::vector<double> starts;
     std::vector<double> fresh;
     std::vector<double> fresh_with_jobs;
@@ -82,30 +83,30 @@ void time_starts(const std::string& name, const Fabric& fabric) {
         name, 1000 * median_of(starts), 1000 * median_of(fresh), 1000 * median_of(fresh_with_jobs));
 }
 
-/// Single states differ widely, so this gives the mean over each span of steps. The first jobs lie
-/// in one piece, and so are the easiest, as the figure without jobs shows.
-void follow_a_long_run(const Fabric& fabric) {
-    Scheduler scheduler(fabric, 1);
+/// Single states differ widely, so this gives the means over all steps. The plugin improves the
+/// routes at most once a minute, which is taken to be after every tenth step.
+void follow_a_long_run(const std::string& name, const Fabric& fabric, bool improves) {
+    constexpr unsigned steps = 2000;
+    constexpr unsigned steps_between_improvements = 10;
+    Scheduler scheduler(fabric, 1, Scheduler::Sizes::Round);
+    scheduler.run(steps_to_scatter);
     OfflineSubnet subnet({}, log_nothing);
-    OfflineSubnet plain({}, log_nothing);
-    plain.sweep(fabric);
-    unsigned step = 0;
-    for (const unsigned last : {200, 400, 1000, 2000, 4000, 6000, 8000, 10'000}) {
-        const unsigned first = step;
-        std::array<double, 3> means{};
-        for (; step < last; ++step) {
-            scheduler.step();
-            subnet.intent.settings.jobs = scheduler.jobs();
+    subnet.intent.is_awaited = true;
+    Paces means;
+    unsigned improvements = 0;
+    for (unsigned step = 1; step <= steps; ++step) {
+        scheduler.step();
+        subnet.intent.settings.jobs = scheduler.jobs();
+        subnet.sweep(fabric);
+        if (improves && step % steps_between_improvements == 0 && subnet.improve_jobs()) {
             subnet.sweep(fabric);
-            const auto [ring, all_to_all] = pace_under(subnet, *scheduler.jobs());
-            means[0] += ring / (last - first);
-            means[1] += all_to_all / (last - first);
-            means[2] += pace_under(plain, *scheduler.jobs()).second / (last - first);
+            ++improvements;
         }
-        fmt::print(
-            "starts and ends {} to {}: ring {:.3f}, all-to-all {:.3f}, without jobs {:.3f}\n",
-            first + 1, last, means[0], means[1], means[2]);
+        const Paces paces = pace_under(subnet, *scheduler.jobs());
+        for (const JobPattern pattern : job_patterns) means[pattern] += paces[pattern] / steps;
     }
+    fmt::print("{}: over {} starts and ends with {} improvements: {}\n", name, steps, improvements,
+               describe_paces(means));
 }
 
 void run(std::span<char*> dumps) {
@@ -122,7 +123,8 @@ void run(std::span<char*> dumps) {
         "Simulated |\n|---|--:|--:|--:|--:|--:|--:|\n");
     for (const auto& [name, fabric] : fabrics) compare_paces(name, fabric);
     time_starts(fabrics.back().first, fabrics.back().second);
-    follow_a_long_run(fabrics.front().second);
+    for (const bool improves : {false, true})
+        follow_a_long_run(fabrics.back().first, fabrics.back().second, improves);
 }
 
 }  // namespace

@@ -29,6 +29,20 @@ TEST_F(Jobs, CheckSaysWhatHoldsAJobBackAndWhatOursWouldGive) {
         json_of({"check", "tree.topo", "--tables", "plain", "--hosts", "node0000[1-5],x"});
     EXPECT_EQ(one["jobs"]["list"][0]["nodes"], 5);
     EXPECT_THAT(one["warnings"].dump(), HasSubstr("not in the fabric"));
+    EXPECT_THAT(ibweave({"check", "tree.topo", "--tables", "plain", "--hosts", "node0000[1-5]"}).output,
+                HasSubstr("other jobs are ignored"));
+    EXPECT_THAT(ibweave(check).output, Not(HasSubstr("other jobs are ignored")));
+}
+
+TEST_F(Jobs, OneThatOnlyTheCablingHoldsBackIsNotSlow) {
+    generate("thin.topo", {"fattree", "4,2", "1,1", "1,1"});
+    const Words route{"route", "thin.topo", "--jobs", "all.json"};
+    scratch.write("all.json", R"({"jobs": [{"nodes": "node0000[0-7]"}]})");
+    const auto job = json_of(route)["jobs"]["list"][0];
+    EXPECT_EQ(job["xor"]["pace"], 0.5);
+    EXPECT_EQ(job["xor"]["cabling_allows"], 0.5);
+    EXPECT_EQ(job["slow"], false);
+    EXPECT_THAT(ibweave(route).output, Not(HasSubstr("Slow job")));
 }
 
 TEST_F(Jobs, NoOutputReplacesTheirFileOrAnotherOutput) {
@@ -82,7 +96,7 @@ TEST_F(Jobs, TheSimulatorAgreesWithTheModel) {
                      {"simulate", "tree.topo", "--jobs", "jobs.json", "--load", "1"});
         return json_of(words)["job_pace"].get<double>();
     };
-    for (const char* pattern : {"job-rings", "job-all-to-all"}) {
+    for (const char* pattern : {"job-rings", "job-backward-rings", "job-trees", "job-all-to-all", "job-xor", "job-pairwise"}) {
         EXPECT_NEAR(pace({"--traffic", pattern, "--tables", "plain"}), 0.5, 0.02);
         EXPECT_NEAR(pace({"--traffic", pattern}), 1, 0.08);
     }

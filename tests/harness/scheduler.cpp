@@ -3,11 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "demand/nodes.hpp"
-#include "jobs/job_pace.hpp"
 
 namespace ibweave::testing {
 
-Scheduler::Scheduler(const Fabric& fabric, std::uint64_t seed) : random_(seed) {
+Scheduler::Scheduler(const Fabric& fabric, std::uint64_t seed, Sizes sizes) : random_(seed), sizes_(sizes) {
     const Nodes nodes(fabric);
     std::map<std::size_t, std::set<std::string>> by_ports;
     for (const auto& [name, ports] : nodes.all()) by_ports[ports.size()].emplace(name);
@@ -39,6 +38,13 @@ void Scheduler::step() {
         return;
     }
     const std::size_t most = std::clamp<std::size_t>(node_count_ / 4, 2, free_.size());
+    if (sizes_ == Sizes::Round) {
+        std::vector<std::size_t> sizes;
+        for (std::size_t size = 2; size <= most; size += std::bit_floor(size) / 2)
+            sizes.push_back(size);
+        start(sizes[random_() % sizes.size()]);
+        return;
+    }
     const std::size_t least = std::size_t{1} << (1 + random_() % (std::bit_width(most) - 1));
     start(std::min(most, least + random_() % least));
 }
@@ -54,11 +60,16 @@ std::string jobs_file_of(const JobList& list) {
     return file.dump();
 }
 
-std::pair<double, double> pace_under(const OfflineSubnet& subnet, const JobList& list) {
-    const std::vector<Job> jobs = find_jobs(subnet.last().scene().request.fabric, list);
-    const auto paces =
-        measure_jobs(subnet.last().scene().request, subnet.last().lfts().usable->lfts, jobs);
-    return {mean_pace(jobs, paces, &JobPace::flows), mean_pace(jobs, paces, &JobPace::all_to_all)};
+std::vector<JobPace> paces_under(const OfflineSubnet& subnet, const JobList& list) {
+    const Sweep& sweep = subnet.last();
+    const Request& request = sweep.scene().request;
+    return measure_jobs(request, sweep.lfts().usable->lfts, find_jobs(request.fabric, list),
+                        sweep.steering());
+}
+
+Paces pace_under(const OfflineSubnet& subnet, const JobList& list) {
+    return mean_paces(find_jobs(subnet.last().scene().request.fabric, list),
+                      paces_under(subnet, list));
 }
 
 }  // namespace ibweave::testing

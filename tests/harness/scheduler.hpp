@@ -5,7 +5,7 @@
 #include <set>
 
 #include "control/offline_subnet.hpp"
-#include "demand/job_list.hpp"
+#include "jobs/job_pace.hpp"
 
 namespace ibweave::testing {
 
@@ -13,7 +13,10 @@ namespace ibweave::testing {
 /// others have left. Only nodes with the usual number of ports run jobs.
 class Scheduler {
 public:
-    Scheduler(const Fabric& fabric, std::uint64_t seed);
+    /// Jobs of any size scatter more than those of 2, 3, 4, 6, 8, 12 and so on nodes.
+    enum class Sizes : std::uint8_t { Any, Round };
+
+    Scheduler(const Fabric& fabric, std::uint64_t seed, Sizes sizes = Sizes::Any);
 
     /// Ends jobs at random until it fits.
     const JobEntry& start(std::size_t nodes);
@@ -27,14 +30,16 @@ public:
 
 private:
     std::mt19937_64 random_;
+    Sizes sizes_;
     std::set<std::string> free_;
     std::size_t node_count_;
     JobList list_;
     unsigned started_ = 0;
 };
 
-/// Of the rings, and of the all-to-alls.
-std::pair<double, double> pace_under(const OfflineSubnet& subnet, const JobList& list);
+/// By job, and their means.
+std::vector<JobPace> paces_under(const OfflineSubnet& subnet, const JobList& list);
+Paces pace_under(const OfflineSubnet& subnet, const JobList& list);
 
 /// The text of a jobs file, with only the names and the nodes.
 std::string jobs_file_of(const JobList& list);

@@ -1,6 +1,7 @@
 // Jobs that come and go under the real opensm, by a file and from the real slurmctld.
 
 #include <csignal>
+#include <thread>
 
 #include "control/watched_file.hpp"
 #include "demand/nodes.hpp"
@@ -15,9 +16,9 @@ namespace {
 
 class WithJobs : public OnTheWire {
 protected:
-    void start_with_jobs(const Words& shape) {
+    void start_with_jobs(const Words& shape, const char* options = "ibweave.improve-jobs=0") {
         site.write("jobs.json", "{}");
-        setup = recorded({.options = "ibweave.jobs=" + jobs_path()});
+        setup = recorded({.options = fmt::format("ibweave.jobs={} {}", jobs_path(), options)});
         start(shape, setup);
     }
 
@@ -75,6 +76,34 @@ TEST_F(WithJobs, AStartChangesOnlyItsOwnLidsWithNoHeavySweepAndNoDrop) {
     publish_and_wait({});
     EXPECT_TRUE(on_switches().lfts == first);
     EXPECT_EQ(live->times_logged("LIDs at LMC"), heavy_sweeps);
+    EXPECT_THAT(live->log(), Not(HasSubstr("ERROR")));
+}
+
+TEST_F(WithJobs, AreLeftAloneByARestartAndThenImprovedOnTheirSteeredLidsWithNoDrop) {
+    start_with_jobs({"mport", "8", "3"}, "ibweave.lmc=1 ibweave.steer-paths=1 ibweave.improve-jobs=0");
+    Scheduler scheduler(*whole, 2);
+    for (int batch = 0; batch < 3; ++batch) {
+        scheduler.run(40);
+        publish_and_wait(*scheduler.jobs());
+    }
+    live->stop_sm();
+    setup = recorded({.options = "ibweave.lmc=1 ibweave.steer-paths=1 ibweave.jobs=" + jobs_path()});
+    live->start_sm_and_wait(setup);
+    settle();
+    const Lfts restarted = on_switches().lfts;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+    EXPECT_TRUE(on_switches().lfts == restarted);
+
+    forget_the_wire();
+    scheduler.end_one();
+    scheduler.start(12);
+    publish_and_wait(*scheduler.jobs());
+    ASSERT_TRUE(comes_to_show(live->scratch(), "/last_change/cause", "better routes for the jobs"))
+        << live->log();
+    const Writes writes = judge_writes();
+    EXPECT_TRUE(writes.blanked == 0 && !writes.drop);
+    expect_sound();
+    EXPECT_TRUE(status()["jobs"].at(0).contains("pairwise"));
     EXPECT_THAT(live->log(), Not(HasSubstr("ERROR")));
 }
 

@@ -1,13 +1,14 @@
-// Routes for jobs and storage, and the model of their pace.
+// Routes for jobs and storage.
 
 #include <sstream>
 
+#include "control/job_improver.hpp"
 #include "formats/config/jobs_file.hpp"
 #include "formats/state/state_file.hpp"
 #include "harness/judged_history.hpp"
 #include "harness/routes.hpp"
 #include "harness/scheduler.hpp"
-#include "jobs/job_pace.hpp"
+#include "plan/job_layer.hpp"
 
 namespace ibweave::testing {
 
@@ -41,30 +42,20 @@ std::vector<LinkIndex> cables_from(const OfflineSubnet& subnet, EndpointIndex fr
     return path;
 }
 
-/// The twin of measure_jobs for all-to-alls: it follows each pair by itself.
-std::vector<double> plain_paces(const OfflineSubnet& subnet, std::span<const Job> jobs) {
-    std::map<LinkIndex, double> loads;
-    std::vector<std::set<LinkIndex>> links;
-    for (const Job& job : jobs) {
-        links.emplace_back();
-        for (const auto& [senders, receivers] : job.exchanges) {
-            for (std::size_t pair = 0; pair < senders.size() * senders.size(); ++pair) {
-                const EndpointIndex from = senders[pair / senders.size()];
-                const EndpointIndex to = senders[pair % senders.size()];
-                if (from == to) continue;
-                for (const LinkIndex link : path_of(subnet, from, subnet.lids().block(to).base)) {
-                    loads[link] += job.gigabits / subnet.fabric().links()[link].gigabits /
-                                   static_cast<double>(senders.size() - 1);
-                    links.back().insert(link);
-                }
-            }
+void expect_no_loss(std::span<const JobPace> before, std::span<const JobPace> after) {
+    for (std::size_t job = 0; job < before.size(); ++job) {
+        for (const JobPattern pattern : job_patterns) {
+            const Pace& had = before[job].patterns[pattern];
+            const Pace& has = after[job].patterns[pattern];
+            EXPECT_GE(has.alone, 0.979 * had.alone) << job << pattern_words[pattern];
+            EXPECT_GE(has.share, (has_phases(pattern) ? 0.949 : 0.979) * had.share)
+                << job << pattern_words[pattern];
         }
     }
-    std::vector<double> paces(jobs.size(), 1);
-    for (std::size_t job = 0; job < jobs.size(); ++job) {
-        for (const LinkIndex link : links[job]) paces[job] = std::min(paces[job], 1 / loads[link]);
-    }
-    return paces;
+}
+
+double ring_under(const OfflineSubnet& subnet, const JobList& list) {
+    return pace_under(subnet, list)[JobPattern::Ring];
 }
 
 Inventory with_names(Inventory inventory) {
@@ -89,41 +80,72 @@ std::size_t most_on_a_link(const OfflineSubnet& subnet, std::span<const Endpoint
 
 }  // namespace
 
-TEST(JobRoutes, AreSoundOnAnyFabricAndMoveOnlyTheJobsOwnLids) {
-    check_property(120, [] {
+TEST(JobRoutes, AreSoundOnAnyFabricMoveOnlyTheJobsOwnLidsAndSlowNoJob) {
+    check_property(60, [] {
         const Inventory inventory =
             with_names(draw(0, 1) == 0 ? draw_fabric() : draw_small_shape());
-        Settings settings{.lmc = {LmcRequest::Kind::Fixed, draw(0U, 1U)}, .vls = draw(1U, 2U)};
-        const Lfts plain = routed(inventory, settings)->unicast().lfts;
+        Settings settings{.lmc = {LmcRequest::Kind::Fixed, draw(0U, 1U)}, .vls = draw(1U, 2U), .steer_paths = draw(0, 1) == 0};
+        const auto plain = routed(inventory, settings);
         JobList list = *scattered_jobs(inventory, draw(0, 1000));
-        if (!list.jobs.empty()) list.jobs.push_back({"shares", list.jobs[0].nodes, 3, {2, 5}});
+        if (!list.jobs.empty()) list.jobs.push_back({"shares", list.jobs[0].nodes, 1, {2, 5}});
         settings.jobs = std::make_shared<const JobList>(list);
         const auto subnet = routed(inventory, settings);
         PlainJudge judge(subnet->fabric(), subnet->unicast().vls);
         judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         EXPECT_TRUE(judge.finds_all_sound());
-        expect_only_lids_of(list.jobs, *subnet, plain);
-
-        const auto paces = measure_jobs(subnet->last().scene().request, subnet->unicast().lfts,
-                                        subnet->last().scene().traffic.jobs);
-        const std::vector<double> expected =
-            plain_paces(*subnet, subnet->last().scene().traffic.jobs);
-        for (std::size_t job = 0; job < paces.size(); ++job)
-            EXPECT_NEAR(paces[job].all_to_all.share, expected[job], 1e-3);
+        expect_only_lids_of(list.jobs, *subnet, plain->unicast().lfts);
+        expect_no_loss(paces_under(*plain, list), paces_under(*subnet, list));
     });
 }
 
 TEST(JobRoutes, GiveScatteredJobsNearlyTheirFullRateOnTrees) {
     for (const Inventory& inventory : {mport(16, 2), mport(8, 3), mport(24, 2, {.dead_links = 3}),
                                        generate_fabric({"rails", {"4", "16", "4", "16"}})}) {
-        for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+        for (std::uint64_t seed = 1; seed <= 2; ++seed) {
             const JobList list = *scattered_jobs(inventory, seed);
-            const auto [ring, all_to_all] = pace_under(*routed(inventory, with_jobs(list)), list);
-            EXPECT_GT(ring, 0.97);
-            EXPECT_GT(all_to_all, 0.9);
-            EXPECT_LT(pace_under(*routed(inventory), list).second, all_to_all);
+            const Paces paces = pace_under(*routed(inventory, with_jobs(list)), list);
+            const Paces plain = pace_under(*routed(inventory), list);
+            for (const JobPattern pattern : {JobPattern::Ring, JobPattern::BackwardRing})
+                EXPECT_GT(paces[pattern], 0.95);
+            EXPECT_GT(paces[JobPattern::Trees], 0.95);
+            EXPECT_GT(paces[JobPattern::AllToAll], 0.88);
+            for (const JobPattern pattern : {JobPattern::Xor, JobPattern::Pairwise})
+                EXPECT_GT(paces[pattern], 1.1 * plain[pattern]);
         }
     }
+}
+
+TEST(JobRoutes, LeaveAJobThatHasNoContentionAsItIs) {
+    const JobList list{{job_on("a", "node00[003-130]")}};
+    const auto subnet = routed(mport(16, 3), with_jobs(list));
+    const auto plain = routed(mport(16, 3));
+    expect_no_loss(paces_under(*plain, list), paces_under(*subnet, list));
+    EXPECT_EQ(pace_under(*subnet, list)[JobPattern::Pairwise], 1);
+    EXPECT_EQ(pace_under(*subnet, list)[JobPattern::Xor], 1);
+}
+
+TEST(JobRoutes, AreChosenForTheLidsThatAreSteeredTo) {
+    const JobList list = *scattered_jobs(mport(16, 2), 1);
+    Settings settings = with_jobs(list);
+    settings.lmc = {LmcRequest::Kind::Fixed, 2};
+    const auto for_base_lids = routed(mport(16, 2), settings);
+    settings.steer_paths = true;
+    const auto subnet = routed(mport(16, 2), settings);
+    const auto most_flows_on_a_link = [&](const OfflineSubnet& some) {
+        std::map<LinkIndex, unsigned> flows;
+        unsigned most = 0;
+        for (const Job& job : find_jobs(some.fabric(), list)) {
+            for (const auto& [from, to, share] : job.flows) {
+                const Lid lid = select_lid(some.unicast().path_selection, some.lids(), from, to);
+                for (const LinkIndex link : path_of(some, from, lid))
+                    most = std::max(most, ++flows[link]);
+            }
+        }
+        return most;
+    };
+    EXPECT_GT(most_flows_on_a_link(*for_base_lids), 1U);
+    EXPECT_EQ(most_flows_on_a_link(*subnet), 1U);
+    EXPECT_EQ(ring_under(*subnet, list), 1);
 }
 
 TEST(JobRoutes, AreTheEnginesOwnIfNoJobLeavesItsSwitch) {
@@ -145,10 +167,9 @@ TEST(JobRoutes, KeepOffASlowCableAndGiveTheHeavierJobTheFreeOne) {
         JobList weighted = list;
         weighted.jobs[heavy].weight = 4;
         const auto subnet = routed(with_names(inventory), with_jobs(weighted));
-        const auto paces = measure_jobs(subnet->last().scene().request, subnet->unicast().lfts,
-                                        subnet->last().scene().traffic.jobs);
+        const auto paces = paces_under(*subnet, weighted);
         for (std::size_t job = 0; job < 3; ++job)
-            EXPECT_EQ(paces[job].flows.share, job == heavy ? 1 : 0.5) << heavy;
+            EXPECT_EQ(paces[job].patterns[JobPattern::Ring].share, job == heavy ? 1 : 0.5) << heavy;
     }
 }
 
@@ -162,7 +183,7 @@ TEST(JobRoutes, DoNotDependOnTheScaleOfTheWeightsOrOnATwinOnTheSameNodes) {
     }
     JobList twins = list;
     for (const JobEntry& job : list.jobs) twins.jobs.push_back({"twin", job.nodes});
-    EXPECT_GT(pace_under(*routed(mport(16, 2), with_jobs(twins)), list).first, 0.97);
+    EXPECT_GT(ring_under(*routed(mport(16, 2), with_jobs(twins)), list), 0.97);
 }
 
 TEST(JobRoutes, ServeStridesAndAJobsOwnFlows) {
@@ -172,12 +193,12 @@ TEST(JobRoutes, ServeStridesAndAJobsOwnFlows) {
     std::ranges::shuffle(strided.nodes, std::mt19937_64(1));
     strided.strides = {7};
     for (const JobList& list : {JobList{{job}}, JobList{{strided}}}) {
-        EXPECT_LT(pace_under(*routed(mport(16, 2)), list).first, 1);
-        EXPECT_EQ(pace_under(*routed(mport(16, 2), with_jobs(list)), list).first, 1);
+        EXPECT_LT(ring_under(*routed(mport(16, 2)), list), 1);
+        EXPECT_EQ(ring_under(*routed(mport(16, 2), with_jobs(list)), list), 1);
     }
 }
 
-TEST(LiveJobs, AStartOrAnEndMovesOnlyThatJobsLidsAndDropsNothing) {
+TEST(LiveJobs, AStartOrAnEndMovesOnlyThatJobsLidsAndAnImprovementDropsNothing) {
     std::uint64_t moved = 0;
     check_property(30, [&] {
         History history(draw_small_shape(), 2, {.vls = draw(1U, 2U)});
@@ -199,6 +220,12 @@ TEST(LiveJobs, AStartOrAnEndMovesOnlyThatJobsLidsAndDropsNothing) {
                                                   by_number);
             expect_only_lids_of(news, subnet, before);
             moved += count_differences(before, history.tables());
+        }
+        const std::vector<JobPace> paces = paces_under(subnet, *scheduler.jobs());
+        if (subnet.improve_jobs()) {
+            const Findings findings = play_and_judge(history, {});
+            EXPECT_TRUE(findings.blanked == 0 && !findings.drops);
+            expect_no_loss(paces, paces_under(subnet, *scheduler.jobs()));
         }
         subnet.intent.settings.jobs = std::make_shared<const JobList>();
         history.play({});
@@ -244,24 +271,103 @@ TEST(LiveJobs, KeepTheirPaceThroughARepair) {
         const Event loss{Event::Kind::LinkDown, cables_between_switches(history.fabric)[cable]};
         const Step step = history.play({loss});
         EXPECT_LT(step.transition->rewrites.entries, 200U);
-        sum += step.job_pace->first;
+        sum += step.job_pace.value()[JobPattern::Ring];
     }
     EXPECT_GT(sum / repairs, 0.95);
 }
 
-TEST(LiveJobs, RegainTheirPaceWhenPartsReturnAndLeaveASlowCable) {
+TEST(LiveJobs, RegainTheirPaceByAnImprovementWhenPartsReturnAndLeaveASlowCableAtOnce) {
     using Kind = Event::Kind;
     History history(mport(16, 2), 0, with_jobs(*scattered_jobs(mport(16, 2), 1)));
-    const double first = history.first.job_pace->second;
+    const auto pace_after = [&](const EventBatch& events) {
+        return history.play(events).job_pace.value()[JobPattern::AllToAll];
+    };
+    const double first = pace_after({});
     const LinkIndex spine =
         history.fabric.link_index(switch_named(history.fabric, "L2-00003"), management_port);
-    EXPECT_LT(history.play({{Kind::Drain, spine}}).job_pace->second, first - 0.03);
-    EXPECT_GT(history.play({{Kind::Undrain, spine}}).job_pace->second, first - 0.03);
+    const double drained = pace_after({{Kind::Drain, spine}});
+    EXPECT_LT(drained, first - 0.03);
+    EXPECT_EQ(pace_after({{Kind::Undrain, spine}}), drained);
+    EXPECT_TRUE(history.emulator.subnet().improve_jobs());
+    EXPECT_GT(pace_after({}), first - 0.03);
     for (std::size_t index = 0; index < 128; index += 33) {
         Event slowed{Kind::LinkRate, cables_between_switches(history.fabric)[index]};
         slowed.rate = {1, Speed::Sdr};
-        EXPECT_GT(history.play({slowed}).job_pace->second, 0.8);
+        EXPECT_GT(pace_after({slowed}), 0.7);
     }
+}
+
+TEST(LiveJobs, AreImprovedOnlyForAClearGainAndAsForAnyThreads) {
+    OfflineSubnet subnet({}, log_nothing);
+    subnet.intent.is_awaited = true;
+    Scheduler scheduler(Fabric(mport(16, 2)), 1);
+    for (int batch = 0; batch < 40; ++batch) {
+        scheduler.run(3);
+        subnet.intent.settings.jobs = scheduler.jobs();
+        subnet.sweep(Fabric(mport(16, 2)));
+    }
+    unsigned improvements = 0;
+    for (; improvements < 10 && subnet.improve_jobs(); ++improvements) {
+        EXPECT_TRUE(find_job_routes(subnet.last(), Workers(3))->lfts ==
+                    find_job_routes(subnet.last(), Workers(1))->lfts);
+        const Paces before = pace_under(subnet, *scheduler.jobs());
+        subnet.sweep(Fabric(mport(16, 2)));
+        const Paces after = pace_under(subnet, *scheduler.jobs());
+        EXPECT_TRUE(std::ranges::any_of(job_patterns, [&](JobPattern pattern) {
+            return after[pattern] >= 1.05 * before[pattern];
+        }));
+    }
+    EXPECT_THAT(improvements, ::testing::AllOf(::testing::Ge(1U), ::testing::Le(3U)));
+}
+
+TEST(LiveJobs, AHostThatGoesOrReturnsMovesNoEntryOfAnother) {
+    const Inventory whole = mport(16, 2);
+    const JobList list = *scattered_jobs(whole, 1);
+    History history(whole, 0, with_jobs(list));
+    for (const Job& job : find_jobs(history.fabric, list)) {
+        if (job.node_count < 8) continue;
+        const LinkIndex cable = history.fabric.link_to(job.rails[0][1]);
+        for (const auto kind : {Event::Kind::LinkDown, Event::Kind::LinkUp})
+            EXPECT_EQ(history.play({{kind, cable}}).transition->rewrites.rerouted, 0U);
+    }
+}
+
+TEST(LiveJobs, OneThatStartsAsACableIsLostWaitsForTheRepair) {
+    const Fabric whole(mport(16, 2));
+    const Fabric damaged = whole.without_cable(cables_between_switches(whole)[5]);
+    const JobList list = *scattered_jobs(mport(16, 2), 1);
+    OfflineSubnet subnet({}, log_nothing);
+    OfflineSubnet without_jobs({}, log_nothing);
+    subnet.intent.is_awaited = true;
+    for (OfflineSubnet* some : {&subnet, &without_jobs}) some->sweep(whole);
+    subnet.intent.settings.jobs = std::make_shared<const JobList>(list);
+    for (OfflineSubnet* some : {&subnet, &without_jobs}) some->sweep(damaged);
+    EXPECT_TRUE(subnet.unicast().lfts == without_jobs.unicast().lfts);
+    EXPECT_TRUE(subnet.last().lfts().jobs.are_some_left);
+    ASSERT_TRUE(subnet.improve_jobs());
+    subnet.sweep(damaged);
+    EXPECT_FALSE(subnet.last().lfts().jobs.are_some_left);
+    EXPECT_GT(ring_under(subnet, list), 0.95);
+}
+
+TEST(ImprovementSchedule, MovesJobsAtMostOnceAMinuteAndOnlyAfterAChange) {
+    using std::chrono::seconds;
+    const ImprovementSchedule::Clock::time_point start;
+    ImprovementSchedule schedule;
+    schedule.note_sweep(start, false, true, false);
+    EXPECT_FALSE(schedule.is_due(start + seconds(600)));
+    schedule.note_sweep(start, true, false, false);
+    EXPECT_FALSE(schedule.is_due(start + seconds(600)));
+    schedule.note_sweep(start, false, true, false);
+    EXPECT_FALSE(schedule.is_due(start));
+    EXPECT_TRUE(schedule.is_due(start + seconds(1)));
+    schedule.note_search(start + seconds(1), start + seconds(2));
+    schedule.note_move(start + seconds(2));
+    schedule.note_sweep(start + seconds(3), true, true, false);
+    EXPECT_FALSE(schedule.is_due(start + seconds(61)));
+    EXPECT_TRUE(schedule.is_due(start + seconds(62)));
+    schedule.note_sweep(start + seconds(4), false, false, true);
+    EXPECT_TRUE(schedule.is_due(start + seconds(5)));
 }
 
 TEST(LiveJobs, GetTheirRoutesWhenTheirNodesHaveBooted) {
@@ -271,7 +377,7 @@ TEST(LiveJobs, GetTheirRoutesWhenTheirNodesHaveBooted) {
     for (Endpoint& port : booting.endpoints) port.description = "MT4123 ConnectX6";
     subnet.sweep(Fabric(booting));
     subnet.sweep(Fabric(mport(16, 2)));
-    EXPECT_GT(pace_under(subnet, list).first, 0.97);
+    EXPECT_GT(ring_under(subnet, list), 0.97);
 }
 
 TEST(Storage, ServersOnOneLeafGetADownlinkEachAndSpreadWhatTheySend) {

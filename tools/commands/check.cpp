@@ -99,6 +99,7 @@ void add_check_command(Commands& commands) {
     add_fabric(command, options.fabric, options.json);
     add_tables(command, options.tables);
     add_jobs_or_hosts(command, options.jobs, options.jobs_file);
+    add_steering(command, options.steer_paths);
     add_plans(command, options.plans);
     add_text(command, "--write-plan", options.plan_out, "FILE", "Write the cabling as an NDT file");
     add_text(command, "--csv", options.csv, "FILE", "Write every fault and flaw");

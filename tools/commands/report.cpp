@@ -53,6 +53,7 @@ void add_report_command(Commands& commands) {
     add_text(command, "--out", options.out, "FILE", "The page to write")->required();
     add_tables(command, options.audit.tables);
     add_jobs_or_hosts(command, options.audit.jobs, options.audit.jobs_file);
+    add_steering(command, options.audit.steer_paths);
     add_plans(command, options.audit.plans);
     add_speeds_and_threads(command, options.audit.ignore_speeds, options.audit.threads);
 }

@@ -36,6 +36,7 @@ Assessment assess(const OfflineSubnet& subnet) {
     assessment.vls = subnet.unicast().vls.count;
     assessment.routed_by = &subnet;
     assessment.jobs = sweep.scene().traffic.jobs;
+    assessment.steering = sweep.steering();
     assessment.transition = subnet.rollout().transition();
     measure(assessment, sweep.lfts().usable->lfts, subnet.rollout().trees().usable_mfts(),
             subnet.usable_groups());
@@ -137,6 +138,7 @@ void add_route_command(Commands& commands) {
     auto* out = add_table_output(command, options.out, options.compact, "Write the tables here");
     command.add_flag("--ibdmchk", options.ibdmchk, "Write the inputs of ibdmchk too")->needs(out);
     add_routing(command, settings);
+    add_steering(command, settings.steer_paths);
     add_text(command, "--groups", options.groups, "FILE", "Multicast groups, in JSON");
     add_number(command, "--mft-size", options.mft_size, 1U, multicast_lid_count,
                "Multicast LIDs that a switch holds. Default: all");

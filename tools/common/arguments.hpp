@@ -173,6 +173,11 @@ inline CLI::Option* add_jobs(CLI::App& command, std::shared_ptr<const JobList>& 
         ->type_name("FILE");
 }
 
+inline void add_steering(CLI::App& command, bool& steer_paths) {
+    command.add_flag("--steer-paths", steer_paths,
+                     "Jobs send to the LIDs that the plugin's option of that name gives");
+}
+
 inline void add_jobs_or_hosts(CLI::App& command, std::shared_ptr<const JobList>& jobs,
                               std::string& jobs_file) {
     const auto name_one = [&jobs](const std::string& list) {

@@ -177,6 +177,7 @@ SimulationInputs::SimulationInputs(SimulateOptions given)
       failures(named_failures(fabric, lids, options)) {
     Parameters& parameters = options.parameters;
     options.traffic.jobs = options.settings.jobs;
+    options.settings.steer_paths = !options.base_lids;
     if (options.traffic.pattern.empty())
         options.traffic.pattern = options.traffic.jobs ? "job-rings" : "uniform";
     parameters.ignore_speeds = options.settings.ignore_speeds;

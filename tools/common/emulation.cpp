@@ -10,6 +10,7 @@
 #include "plan/addressing.hpp"
 #include "support/text.hpp"
 #include "tools/report/assessment_output.hpp"
+#include "tools/report/job_output.hpp"
 
 namespace ibweave {
 
@@ -67,8 +68,7 @@ Json step_json(const Step& step) {
         return object;
     }
     object["drains"] = drains_json(step.drains);
-    if (step.job_pace)
-        object["jobs"] = {{"ring", step.job_pace->first}, {"all_to_all", step.job_pace->second}};
+    if (step.job_pace) object["jobs"] = paces_json(*step.job_pace);
     object["lids_moved"] = step.lids_moved;
     object["change"] =
         step.transition ? transition_json(*step.transition, Writing::InStages) : Json();
@@ -102,8 +102,7 @@ void print_step(const Step& step) {
     }
     print_some(step.drains, "  ", [](const Drain& drain) { return describe(drain); });
     if (step.job_pace)
-        print("  the jobs' rings get {:.0f}%, and their all-to-alls {:.0f}%\n",
-              100 * step.job_pace->first, 100 * step.job_pace->second);
+        print("  the jobs get: {}\n", describe_paces(*step.job_pace));
     std::cout << "  sound; ";
     if (step.median_gigabits && step.peak_load != static_cast<double>(step.most_routes))
         std::cout << describe_load(step.peak_load, *step.median_gigabits) << "; ";

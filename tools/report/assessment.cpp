@@ -82,7 +82,7 @@ void measure(Assessment& assessment, const Lfts& unicast, const Mfts& multicast,
         assessment.traffic = measure_traffic(assessment, unicast);
     }
     if (std::ranges::any_of(assessment.jobs, [](const Job& job) { return job.node_count > 0; }))
-        assessment.paces = measure_jobs(assessment, unicast, assessment.jobs);
+        assessment.paces = measure_jobs(assessment, unicast, assessment.jobs, assessment.steering);
     warn_of_useless_spares(assessment, multicast, groups);
     if (auto warning = unknown_rates_warning(assessment.fabric))
         assessment.warnings.push_back(std::move(*warning));

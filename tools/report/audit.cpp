@@ -81,7 +81,7 @@ std::vector<Group> groups_served_by(const Fabric& fabric, const TableSet& tables
 TableSet route_like(const AssessedTables* theirs, const Fabric& fabric,
                     const CheckOptions& options) {
     Settings settings{
-        .ignore_speeds = options.ignore_speeds, .threads = options.threads, .jobs = options.jobs};
+        .ignore_speeds = options.ignore_speeds, .threads = options.threads, .steer_paths = options.steer_paths, .jobs = options.jobs};
     std::vector<Group> groups;
     if (theirs != nullptr) {
         settings.vls = theirs->tables.vls.count;
@@ -121,6 +121,8 @@ AssessedTables::AssessedTables(const Fabric& fabric, TableSet given, const Check
     assessment.vls = tables.vls.count;
     KnownTraffic traffic(fabric, options.jobs.get());
     assessment.jobs = std::move(traffic.jobs);
+    assessment.ignores_other_jobs = options.jobs && options.jobs_file.empty();
+    if (options.steer_paths && tables.path_selection) assessment.steering = &*tables.path_selection;
     if (traffic.unknown_storage) assessment.warnings.push_back(*traffic.unknown_storage);
     for (const Job& job : assessment.jobs)
         std::ranges::copy(job.warnings, std::back_inserter(assessment.warnings));
@@ -155,7 +157,7 @@ Audit::Audit(const CheckOptions& options) : fabric(load_fabric(options.fabric)) 
 
 std::vector<Contrast> contrast(const Audit& audit) {
     std::vector<Contrast> rows;
-    const auto add = [&](const char* label, const auto& figure) {
+    const auto add = [&](const std::string& label, const auto& figure) {
         Contrast row{label, audit.theirs ? figure(audit.theirs->assessment) : "",
                      audit.ours ? figure(audit.ours->assessment) : ""};
         if (!row.theirs.empty() || !row.ours.empty()) rows.push_back(std::move(row));
@@ -190,11 +192,10 @@ std::vector<Contrast> contrast(const Audit& audit) {
                 [](const Assessment& of) { return of.traffic.shift_worst_link; });
     add_unicast("Cables on the mean path", 2,
                 [](const Assessment& of) { return of.balance->mean_hops; });
-    for (const auto& [label, pattern] : {std::pair{"Pace of the jobs' rings", &JobPace::flows},
-                                         {"Pace of their all-to-alls", &JobPace::all_to_all}}) {
-        add(label, [pace = pattern](const Assessment& of) {
+    for (const JobPattern pattern : job_patterns) {
+        add(fmt::format("Pace of the jobs: {}", pattern_words[pattern]), [=](const Assessment& of) {
             return of.paces.empty() ? ""
-                                    : fmt::format("{:.3f}", mean_pace(of.jobs, of.paces, pace));
+                                    : fmt::format("{:.3f}", mean_paces(of.jobs, of.paces)[pattern]);
         });
     }
     add("Multicast trees on the busiest link", [](const Assessment& assessment) {

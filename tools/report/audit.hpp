@@ -13,6 +13,7 @@ struct CheckOptions {
     FabricSource fabric;
     TableSource tables;
     std::shared_ptr<const JobList> jobs;
+    bool steer_paths = false;
     std::string jobs_file;
     std::vector<std::string> plans;
     bool no_compare = false;

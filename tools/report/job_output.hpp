@@ -5,6 +5,8 @@
 
 namespace ibweave {
 
+Json paces_json(const Paces& paces);
+
 /// Null if the assessment has no paces.
 Json jobs_json(const Assessment& assessment);
 

@@ -15,6 +15,7 @@
 #include "drain/drain.hpp"
 #include "fabric/identifiers.hpp"
 #include "formats/state/sm_record.hpp"
+#include "jobs/job_pace.hpp"
 #include "support/text.hpp"
 #include "tools/report/group_output.hpp"
 
@@ -49,11 +50,13 @@ void write_rows_of_jobs(Rows row, const StatusReport& report) {
         row("Job list", fmt::format("{} s old, last {} at {}", age_of(list->time),
                                     list->is_scheduled ? "confirmed by the scheduler" : "written",
                                     clock_time(list->time)));
-    for (const auto& [name, nodes, ring, all_to_all, limit] : status.jobs) {
-        if (!limit.empty())
-            row("Slow job",
-                fmt::format("{}, on {} nodes: ring {:.0f}%, all-to-all {:.0f}%, held back by {}",
-                            quote(name), nodes, 100 * ring, 100 * all_to_all, limit));
+    for (const auto& [name, nodes, paces, limit, is_slow] : status.jobs) {
+        if (!is_slow) continue;
+        std::string shares;
+        for (const JobPattern pattern : job_patterns)
+            shares += paces[pattern] ? describe_pace(pattern, *paces[pattern]) + ", " : "";
+        row("Slow job",
+            fmt::format("{}, on {} nodes: {}held back by {}", quote(name), nodes, shares, limit));
     }
 }
 
@@ -214,9 +217,11 @@ void write_metrics_of_work(Metrics& metrics, const Status& status) {
     metrics.declare("jobs", "Running jobs that span switches.").add(status.jobs.size());
     if (!status.jobs.empty()) {
         metrics.declare("slowest_job_pace", "The least share of its hosts' rate that a job gets.");
-        metrics.add("pattern", "ring", std::ranges::min(status.jobs, {}, &Status::Job::ring).ring);
-        metrics.add("pattern", "all_to_all",
-                    std::ranges::min(status.jobs, {}, &Status::Job::all_to_all).all_to_all);
+        for (const JobPattern pattern : job_patterns) {
+            const auto pace_of = [&](const Status::Job& job) { return job.paces[pattern]; };
+            if (const auto least = pace_of(std::ranges::min(status.jobs, {}, pace_of)))
+                metrics.add("pattern", pattern_keys[pattern], *least);
+        }
     }
     metrics.declare("advice", "1 for each warning that holds.").add_codes(status.advice);
     metrics.declare("error", "1 for each error that holds.").add_codes(status.errors);

@@ -88,6 +88,29 @@ Status::Multicast read_multicast(const JsonValue& object) {
 }
 
 /// These keys are left out while they have nothing to say.
+nlohmann::ordered_json job_json(const Status::Job& job) {
+    nlohmann::ordered_json object{{"name", job.name}, {"nodes", job.nodes}};
+    for (const JobPattern pattern : job_patterns) {
+        if (const auto pace = job.paces[pattern]) object[pattern_keys[pattern]] = *pace;
+    }
+    object["limit"] = job.limit;
+    object["slow"] = job.is_slow;
+    return object;
+}
+
+Status::Job read_job_status(const JsonValue& item) {
+    Status::Job job{.name = item.member("name").text(),
+                    .nodes = count_in(item, "nodes"),
+                    .limit = item.member("limit").text()};
+    for (const JobPattern pattern : job_patterns) {
+        if (const auto pace = item.optional_member(pattern_keys[pattern]))
+            job.paces[pattern] = pace->number_between(0, 1);
+    }
+    const auto is_slow = item.optional_member("slow");
+    job.is_slow = is_slow ? is_slow->truth() : !job.limit.empty();
+    return job;
+}
+
 void add_optional_keys(const Status& status, nlohmann::ordered_json& object) {
     add_faults(status, object);
     if (status.stages_left > 0) object["stages_left"] = status.stages_left;
@@ -202,12 +225,7 @@ nlohmann::ordered_json status_json(const Status& status) {
     for (const Status::Drain& drain : status.drains) object["drains"].push_back(drain_json(drain));
     for (const auto& [cable, flaps, until] : status.damped)
         object["damped"].push_back({{"cable", cable}, {"flaps", flaps}, {"until", until}});
-    for (const Status::Job& job : status.jobs)
-        object["jobs"].push_back({{"name", job.name},
-                                  {"nodes", job.nodes},
-                                  {"ring", job.ring},
-                                  {"all_to_all", job.all_to_all},
-                                  {"limit", job.limit}});
+    for (const Status::Job& job : status.jobs) object["jobs"].push_back(job_json(job));
     add_optional_keys(status, object);
     return object;
 }
@@ -257,10 +275,7 @@ Status read_status(std::istream& input, const std::string& file_name) {
         status.damped.push_back(
             {item.member("cable").text(), count_in(item, "flaps"), count_in(item, "until")});
     for (const JsonValue& item : root.member("jobs").items())
-        status.jobs.push_back({item.member("name").text(), count_in(item, "nodes"),
-                               item.member("ring").number_between(0, 1),
-                               item.member("all_to_all").number_between(0, 1),
-                               item.member("limit").text()});
+        status.jobs.push_back(read_job_status(item));
     read_optional_keys(root, status);
     return status;
 }

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "demand/collectives.hpp"
+
 namespace ibweave {
 
 /// What the plugin or the service says of itself. Times are seconds since 1970, and all text is
@@ -73,9 +75,9 @@ struct Status {
     struct Job {
         std::string name;  ///< Not safe to print.
         std::uint64_t nodes = 0;
-        double ring = 1;  ///< Its pace.
-        double all_to_all = 1;
-        std::string limit;  ///< On the slower of the two.
+        ByPattern<std::optional<double>> paces;  ///< Older files have two of them.
+        std::string limit;                       ///< On the worst of them.
+        bool is_slow = false;                    ///< Slower than the cabling forces.
     };
     /// Multicast groups whose MGIDs follow each other, and that are otherwise alike.
     struct GroupRun {
