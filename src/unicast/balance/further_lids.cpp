@@ -1,165 +1,149 @@
 // The LIDs after the base LID, as alternative paths.
 //
-// Idea. Each further LID of a host avoids the links that its earlier LIDs use. Nearest first, each
-// switch takes the step with the least use on it and beyond it, so that a source's paths first
-// differ in their first link, and once those are used up, in the next. Ties keep a LID's routes
-// together on one main path. That path climbs by the least used link, counting round from the place
-// that the base LID has among the links. Hosts differ in that place, so on a whole tree every
-// offset is as evenly spread as the base LIDs are.
+// Idea. The hosts of a switch form pools, and at each offset the hosts of a pool trade the routes
+// of their base LIDs, but for the last step. That adds no turn, and gives every offset exactly the
+// loads of the base LIDs. In a tree, a pool with too few hosts gets new routes to trade.
+//
+// Where some source still sends too many of a host's LIDs by one port, it chooses again, and other
+// routes then leave the links that this has overloaded. An offset that ends up with a busier link
+// than is allowed is made again, from base LIDs alone and with balance before diversity. Without
+// main paths that is done at once, as there is little room to move.
 //
 // Invariant. Only allowed steps are chosen, and the base LIDs are not touched.
 //
-// Cost. One look at each allowed link for each LID, in parallel over the leaves.
+// Cost. For each LID, a copy and a comparison with its host's earlier LIDs, in parallel over the
+// leaves. The moves are sequential, and a whole tree needs none.
 
 #include "unicast/balance/further_lids.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <numeric>
+
+#include "unicast/balance/diverging.hpp"
+#include "unicast/balance/relief.hpp"
 
 namespace ibweave {
 
 namespace {
 
-// In a switch's choice, a use of its own link outweighs all uses further on, which may be other
-// sources', and any use outweighs leaving the main path.
-constexpr double weight_of_a_later_use = 1.0 / 1024;
-constexpr double weight_of_straying = weight_of_a_later_use / 64;
+constexpr double most_above_base_lids = 1.05;
 
-/// Of equally cheap links, the first when counting round from `start`.
-template <typename Price>
-LinkIndex cheapest_from(std::size_t start, std::span<const LinkIndex> links, Price price_of) {
-    start %= links.size();
-    LinkIndex best = no_index;
-    double least = std::numeric_limits<double>::infinity();
-    for (const auto part : {links.subspan(start), links.first(start)}) {
-        for (const LinkIndex link : part) {
-            const double price = price_of(link);
-            if (price >= least) continue;
-            best = link;
-            least = price;
-        }
-    }
-    return best;
+/// The place in a pool of the host whose routes another takes. Hosts go round in the largest teams
+/// that fit both the pool and the LIDs, so that few different sets of routes arise.
+std::size_t lender(std::size_t host, unsigned offset, std::size_t pool_size, unsigned lmc) {
+    const std::size_t team = std::gcd(pool_size, std::size_t{1} << lmc);
+    return (host / team + offset / team) * team % pool_size + (host + offset) % team;
 }
 
-class Diverger {
+class OffsetRouter {
 public:
-    explicit Diverger(const UpDownContext& updown)
-        : updown_(updown),
-          steps_(updown.graph.switch_count()),
-          ways_down_(steps_.size()),
-          uses_(updown.fabric.link_count()),
-          flow_(steps_.size()),
-          price_(steps_.size()),
-          main_step_(steps_.size(), no_index) {}
-
-    void aim_at(const Target& target) {
-        target_ = &target;
-        const AllowedSteps allowed = updown_.paths.allowed(target.at);
-        for (auto& ways : ways_down_) ways.clear();
-        for (const SwitchIndex at : upstream_.of(target)) {
-            steps_[at].clear();
-            for (const Bundle& bundle : updown_.graph.neighbours(at)) {
-                if (!allowed.allows(at, bundle.peer)) continue;
-                const auto links = updown_.graph.links(bundle);
-                std::ranges::copy(links, std::back_inserter(steps_[at]));
-                if (updown_.hierarchy.depth[at] > updown_.hierarchy.depth[bundle.peer]) continue;
-                std::ranges::copy(links, std::back_inserter(ways_down_[bundle.peer]));
-            }
-        }
+    OffsetRouter(Draft& draft, const Request& request)
+        : draft_(draft),
+          updown_(*draft.updown),
+          lfts_(draft.lfts),
+          lids_(request.lids),
+          workers_(request.workers),
+          pools_(form_pools(updown_, lids_, lfts_, workers_)),
+          sources_(updown_.hierarchy.host_switches),
+          base_peak_(draft.peak()) {
+        std::ranges::sort(sources_);
     }
 
-    void route(LidBlock block, Lfts& lfts) {
-        std::ranges::fill(uses_, 0);
-        note_uses(lfts.column(block.base));
-        find_base_places(lfts.column(block.base));
-        for (unsigned offset = 1; offset < block.size; ++offset) {
-            const std::span<Port> column = lfts.column(block.base + offset);
-            lay_main_path();
-            choose_steps(number(block.base) / block.size + offset, column);
-            note_uses(column);
+    void route() {
+        if (draft_.has_main_paths) diverge_in_small_pools(updown_, lids_, pools_, lfts_, workers_);
+        for (unsigned offset = 1; offset < 1U << lids_.lmc(); ++offset) {
+            if (draft_.has_main_paths && route_offset(offset, Diversity::BeforeBalance)) continue;
+            if (!route_offset(offset, Diversity::AfterBalance)) copy_routes(offset, false);
         }
     }
 
 private:
-    SwitchIndex owner(LinkIndex link) const { return updown_.fabric.links()[link].owner; }
+    using Crowded = std::vector<std::vector<std::vector<SwitchIndex>>>;
 
-    void note_uses(std::span<const Port> column) {
-        trace_flow(updown_, upstream_.of(*target_), column, flow_);
-        for (const SwitchIndex at : upstream_.of(*target_)) {
-            if (flow_[at] > 0) ++uses_[updown_.fabric.link_index(at, column[at])];
+    /// Returns whether it is as balanced as the base LIDs.
+    bool route_offset(unsigned offset, Diversity diversity) {
+        const bool are_all_base_routes = copy_routes(offset, diversity == Diversity::BeforeBalance);
+        const LidOffset further(updown_, lids_, offset, offset);
+        Loads loads = are_all_base_routes
+                          ? draft_.loads
+                          : count_loads(updown_, further.targets(), lfts_, workers_);
+        Relief relief(updown_, lfts_, loads, margin_of_an_offset * base_peak_, further, diversity);
+        const Crowded crowded = find_crowded(further);
+        for (std::size_t position = 0; position < crowded.size(); ++position) {
+            const Target& target = further.targets()[position];
+            for (std::size_t host = 0; host < crowded[position].size(); ++host) {
+                if (!crowded[position][host].empty())
+                    relief.settle(target, target.base_lids[host], crowded[position][host]);
+            }
         }
-    }
-
-    /// Level by level: which of the ways down brings most of the base LID's routes.
-    void find_base_places(std::span<const Port> column) {
-        base_places_.clear();
-        for (SwitchIndex at = target_->at; !ways_down_[at].empty();) {
-            const auto busiest = std::ranges::max_element(ways_down_[at], {}, [&](LinkIndex link) {
-                return updown_.fabric.links()[link].port == column[owner(link)] ? flow_[owner(link)]
-                                                                                : 0;
-            });
-            base_places_.push_back(busiest - ways_down_[at].begin());
-            at = owner(*busiest);
+        const auto is_balanced = [&] {
+            return highest_load(updown_, loads) <= most_above_base_lids * base_peak_;
+        };
+        if (diversity == Diversity::BeforeBalance || !is_balanced()) relief.unload_links();
+        if (getenv("DBG")) {
+            size_t n = 0;
+            for (auto& a : crowded)
+                for (auto& b : a) n += b.size();
+            fprintf(stderr, "offset %u div %d crowded %zu peak %.3f\n", offset, (int)diversity, n,
+                    highest_load(updown_, loads) / base_peak_);
         }
+        return is_balanced();
     }
 
-    void lay_main_path() {
-        std::ranges::fill(main_step_, no_index);
-        std::size_t level = 0;
-        for (SwitchIndex at = target_->at; !ways_down_[at].empty(); ++level) {
-            const std::size_t start = level < base_places_.size() ? base_places_[level] : 0;
-            const LinkIndex best = cheapest_from(start, ways_down_[at], [&](LinkIndex link) {
-                return (uses_[link] + 1) * double{updown_.slowness[link]};
-            });
-            at = owner(best);
-            main_step_[at] = best;
+    /// Returns whether all are copied from base LIDs.
+    bool copy_routes(unsigned offset, bool takes_diverged) {
+        const auto origin = [&](const RoutePool& pool) {
+            return takes_diverged ? offset - offset % static_cast<unsigned>(pool.size()) : 0;
+        };
+        workers_.for_each(pools_.size(), [&](std::size_t position, unsigned) {
+            for (const RoutePool& pool : pools_[position]) {
+                for (std::size_t host = 0; host < pool.size(); ++host)
+                    copy_column(pool[lender(host, offset, pool.size(), lids_.lmc())] + origin(pool),
+                                pool[host] + offset, updown_.targets[position].at);
+            }
+        });
+        std::size_t copied = 0;
+        for (const std::vector<RoutePool>& some : pools_) {
+            for (const RoutePool& pool : some) copied += origin(pool) == 0 ? pool.size() : 0;
         }
+        return copied == updown_.fabric.host_count();
     }
 
-    double price_seen_from_upstream(SwitchIndex at, LinkIndex link) const {
-        return updown_.slowness[link] + uses_[link] * weight_of_a_later_use +
-               (link == main_step_[at] ? 0 : weight_of_straying) + price_[updown_.peer[link]];
+    void copy_column(Lid from, Lid to, SwitchIndex last) {
+        if (from == to) return;
+        const std::span<Port> column = lfts_.column(to);
+        const Port host_port = column[last];
+        std::ranges::copy(lfts_.column(from), column.begin());
+        column[last] = host_port;
     }
 
-    /// `turn` spreads the switches that have equally good steps.
-    void choose_steps(std::size_t turn, std::span<Port> column) {
-        price_[target_->at] = 0;
-        for (const SwitchIndex at : upstream_.of(*target_)) {
-            const LinkIndex best = cheapest_from(turn + at, steps_[at], [&](LinkIndex link) {
-                return uses_[link] * double{updown_.slowness[link]} +
-                       price_seen_from_upstream(at, link);
-            });
-            column[at] = updown_.fabric.links()[best].port;
-            price_[at] = price_seen_from_upstream(at, best);
-        }
+    /// By target and host.
+    Crowded find_crowded(const LidOffset& further) const {
+        Crowded crowded(further.targets().size());
+        workers_.for_each(crowded.size(), [&](std::size_t position, unsigned) {
+            const Target& target = further.targets()[position];
+            std::vector<std::uint8_t> shares(lfts_.switch_count());
+            for (const Lid lid : target.base_lids)
+                crowded[position].push_back(
+                    further.find_crowded(lfts_, target.at, lid, sources_, shares));
+        });
+        return crowded;
     }
 
+    const Draft& draft_;
     const UpDownContext& updown_;
-    UpstreamOrder upstream_{updown_};
-    const Target* target_ = nullptr;
-    std::vector<std::vector<LinkIndex>> steps_;      ///< By switch: the allowed links out of it.
-    std::vector<std::vector<LinkIndex>> ways_down_;  ///< By switch: those into it from its parents.
-
-    std::vector<std::uint8_t> uses_;  ///< By link: earlier LIDs of this host whose routes take it.
-    std::vector<std::size_t> base_places_;
-    std::vector<std::int32_t> flow_;
-    std::vector<double> price_;
-    std::vector<LinkIndex> main_step_;
+    Lfts& lfts_;
+    const LidMap& lids_;
+    const Workers& workers_;
+    std::vector<std::vector<RoutePool>> pools_;
+    std::vector<SwitchIndex> sources_;
+    double base_peak_;
 };
 
 }  // namespace
 
-void route_further_lids(const UpDownContext& updown, const LidMap& lids, Lfts& lfts,
-                        const Workers& workers) {
-    if (lids.lmc() == 0) return;
-    std::vector<Diverger> divergers(workers.count(), Diverger(updown));
-    workers.for_each(updown.targets.size(), [&](std::size_t position, unsigned worker) {
-        const Target& target = updown.targets[position];
-        divergers[worker].aim_at(target);
-        for (const Lid base : target.base_lids)
-            divergers[worker].route(lids.block(lids.owner(base)), lfts);
-    });
+void route_further_lids(Draft& draft, const Request& request) {
+    if (request.lids.lmc() > 0) OffsetRouter(draft, request).route();
 }
 
 }  // namespace ibweave

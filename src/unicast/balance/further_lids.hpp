@@ -1,12 +1,13 @@
 #pragma once
 
-#include "tables/lfts.hpp"
-#include "unicast/balance/loads.hpp"
+#include "unicast/balance/draft.hpp"
 
 namespace ibweave {
 
-/// Routes each host's LIDs after the base LID, which must be routed already and stays as it is.
-void route_further_lids(const UpDownContext& updown, const LidMap& lids, Lfts& lfts,
-                        const Workers& workers);
+/// The busiest link of an offset may have this much more load than that of the base LIDs.
+inline constexpr double margin_of_an_offset = 1.03;
+
+/// Routes each host's LIDs after the base LID, whose routes stay as they are.
+void route_further_lids(Draft& draft, const Request& request);
 
 }  // namespace ibweave

@@ -63,9 +63,14 @@ void add_loads(const UpDownContext& updown, std::span<const SwitchIndex> upstrea
 }
 
 Loads count_loads(const UpDownContext& updown, const Lfts& lfts, const Workers& workers) {
+    return count_loads(updown, updown.targets, lfts, workers);
+}
+
+Loads count_loads(const UpDownContext& updown, std::span<const Target> targets, const Lfts& lfts,
+                  const Workers& workers) {
     std::vector<Loads> loads(workers.count(), Loads(updown.fabric.link_count()));
-    workers.for_each(updown.targets.size(), [&](std::size_t position, unsigned worker) {
-        add_loads_of_all(updown, updown.targets[position], lfts, loads[worker]);
+    workers.for_each(targets.size(), [&](std::size_t position, unsigned worker) {
+        add_loads_of_all(updown, targets[position], lfts, loads[worker]);
     });
     for (const Loads& part : std::span(loads).subspan(1))
         std::ranges::transform(loads[0], part, loads[0].begin(), std::plus{});

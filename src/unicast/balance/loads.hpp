@@ -4,7 +4,7 @@
 
 namespace ibweave {
 
-/// Host-to-host routes on each link, by base LID.
+/// Host-to-host routes on each link, by one LID of each host: unless said otherwise, the base LID.
 using Loads = std::vector<std::int32_t>;
 
 /// Sets `flow`, by switch, to the number of hosts whose route to one LID passes it.
@@ -14,6 +14,10 @@ void trace_flow(const UpDownContext& updown, std::span<const SwitchIndex> upstre
 
 /// The loads of complete tables whose entries are all allowed steps.
 Loads count_loads(const UpDownContext& updown, const Lfts& lfts, const Workers& workers);
+
+/// The same for the LIDs that `targets` list.
+Loads count_loads(const UpDownContext& updown, std::span<const Target> targets, const Lfts& lfts,
+                  const Workers& workers);
 
 /// Adds the routes to one LID. `flow` is scratch space for trace_flow.
 void add_loads(const UpDownContext& updown, std::span<const SwitchIndex> upstream,

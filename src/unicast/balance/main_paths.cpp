@@ -22,18 +22,6 @@ namespace ibweave {
 
 namespace {
 
-/// By switch: the depth of its highest ancestor. Switches of one plane agree on it.
-std::vector<std::uint32_t> name_planes(const UpDownContext& updown) {
-    const auto& depth = updown.hierarchy.depth;
-    std::vector<std::uint32_t> plane = depth;
-    for (const SwitchIndex at : inverse_permutation(depth)) {
-        for (const Bundle& bundle : updown.graph.neighbours(at)) {
-            if (depth[bundle.peer] < depth[at]) plane[at] = std::min(plane[at], plane[bundle.peer]);
-        }
-    }
-    return plane;
-}
-
 class Climber {
 public:
     explicit Climber(const UpDownContext& updown)
@@ -87,6 +75,17 @@ private:
 };
 
 }  // namespace
+
+std::vector<std::uint32_t> name_planes(const UpDownContext& updown) {
+    const auto& depth = updown.hierarchy.depth;
+    std::vector<std::uint32_t> plane = depth;
+    for (const SwitchIndex at : inverse_permutation(depth)) {
+        for (const Bundle& bundle : updown.graph.neighbours(at)) {
+            if (depth[bundle.peer] < depth[at]) plane[at] = std::min(plane[at], plane[bundle.peer]);
+        }
+    }
+    return plane;
+}
 
 Loads lay_main_paths(const UpDownContext& updown, Lfts& lfts, const Workers& workers) {
     Climber climber(updown);

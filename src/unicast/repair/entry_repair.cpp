@@ -153,6 +153,18 @@ private:
 
 }  // namespace
 
+TargetedReplacements replacements_among(std::span<const Target> targets,
+                                        const Replacements& replacements) {
+    TargetedReplacements found;
+    for (const Target& target : targets) {
+        for (const Replacement& replacement : replacements[target.at]) {
+            if (std::ranges::find(target.base_lids, replacement.lid) != target.base_lids.end())
+                found.emplace_back(&target, &replacement);
+        }
+    }
+    return found;
+}
+
 Replacements repair_entries(
     const UpDownContext& updown, const LidMap& lids, std::optional<Spares> spares,
     const std::function<std::span<const SwitchIndex>(SwitchIndex)>& suspects, Lfts& lfts,

@@ -19,6 +19,12 @@ struct Replacement {
 /// By the switch where the LIDs end, and then in port order.
 using Replacements = std::vector<std::vector<Replacement>>;
 
+using TargetedReplacements = std::vector<std::pair<const Target*, const Replacement*>>;
+
+/// Those of the LIDs that the `targets` list.
+TargetedReplacements replacements_among(std::span<const Target> targets,
+                                        const Replacements& replacements);
+
 /// The LFTs that are repaired are the installed ones or the home routes. These are the others.
 struct Spares {
     const SnapshotView& snapshot;

@@ -14,6 +14,7 @@
 #include "support/sequences.hpp"
 #include "tables/path_selection.hpp"
 #include "topology/recognise/lateral_links.hpp"
+#include "unicast/balance/lid_offset.hpp"
 
 namespace ibweave {
 
@@ -21,9 +22,14 @@ PreparedRepair::PreparedRepair(RepairContext context, const UnicastRouting& rout
     : before_(std::move(context)),
       updown_(before_.updown_under(routing.rank, routing.descents)),
       installed_(routing.lfts),
-      loads_(count_loads(updown_, routing.lfts, before_.request.workers)),
       may_omit_cables_(before_.links() == Links::WithoutLateral &&
-                       !is_bipartite(before_.request.topology.graph())) {}
+                       !is_bipartite(before_.request.topology.graph())) {
+    const Request& request = before_.request;
+    for (unsigned offset = 0; offset < 1U << request.lids.lmc(); ++offset) {
+        const LidOffset some(updown_, request.lids, offset, 0);
+        loads_.push_back(count_loads(updown_, some.targets(), installed_, request.workers));
+    }
+}
 
 bool PreparedRepair::keeps_its_order(std::span<const LinkIndex> lost) const {
     const Ranks& rank = updown_.hierarchy.rank;

@@ -34,8 +34,8 @@ private:
     RepairContext before_;
     UpDownContext updown_;
     const Lfts& installed_;
-    Loads loads_;
-    bool may_omit_cables_;  ///< Lateral ones, and a fault may change which.
+    std::vector<Loads> loads_;  ///< By offset.
+    bool may_omit_cables_;      ///< Lateral ones, and a fault may change which.
 };
 
 }  // namespace ibweave

@@ -15,27 +15,22 @@
 
 #include "support/sequences.hpp"
 #include "tables/path_selection.hpp"
+#include "topology/recognise/classification.hpp"
 #include "unicast/balance/balancing.hpp"
+#include "unicast/balance/relief.hpp"
 #include "unicast/repair/ceiling.hpp"
-#include "unicast/repair/entry_repair.hpp"
-#include "unicast/repair/relief.hpp"
+#include "unicast/repair/offset_repair.hpp"
 
 namespace ibweave {
 
-namespace {
-
-/// Calls `visit(target, replacement)` for the LIDs whose routes count as load.
-template <typename Visit>
-void for_each_loaded(const UpDownContext& updown, const Replacements& replacements, Visit visit) {
-    for (const Target& target : updown.targets) {
-        for (const Replacement& replacement : replacements[target.at]) {
-            if (std::ranges::find(target.base_lids, replacement.lid) != target.base_lids.end())
-                visit(target, replacement);
-        }
-    }
+Loads KnownStart::loads_after(const LoadModel& model, unsigned offset,
+                              const TargetedReplacements& replaced, const Lfts& lfts) const {
+    Loads after = loads[offset];
+    for (const auto& [target, some] : replaced)
+        move_loads(model, installed.column(some->lid), lfts.column(some->lid), some->replaced,
+                   after);
+    return after;
 }
-
-}  // namespace
 
 RepairContext::RepairContext(Request asked, const UnicastState& previous, Order ordering)
     : request(std::move(asked)),
@@ -47,6 +42,10 @@ RepairContext::RepairContext(Request asked, const UnicastState& previous, Order 
       hierarchy(request.topology.hierarchy(order, links())),
       path_selection(select_by_separation(request.fabric, hierarchy.host_switches)),
       all_switches(indices(request.fabric.switch_count())) {}
+
+bool RepairContext::has_levels() const {
+    return order == Order::Tree && !is_direct(request.fabric);
+}
 
 /// A fault can change the positions of the leaves, so a repair takes them in an order that holds.
 UpDownContext RepairContext::updown_under(const Ranks& rank, Descents descents) const {
@@ -72,22 +71,22 @@ UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
     const Replacements replacements =
         repair_entries(updown, request.lids, spares, suspects, lfts, workers);
 
-    Loads loads = known != nullptr ? known->loads : count_loads(updown, lfts, workers);
-    if (known != nullptr) {
-        for_each_loaded(updown, replacements, [&](const Target&, const Replacement& replacement) {
-            move_loads(request, known->installed.column(replacement.lid),
-                       lfts.column(replacement.lid), replacement.replaced, loads);
-        });
-    }
+    const TargetedReplacements replaced = replacements_among(updown.targets, replacements);
+    Loads loads = known != nullptr ? known->loads_after(request, 0, replaced, lfts)
+                                   : count_loads(updown, lfts, workers);
 
     const double floor = load_floor(updown);
     Relief relief(updown, lfts, loads, repair_ceiling(*this, {highest_load(updown, loads), floor}));
-    for_each_loaded(updown, replacements, [&](const Target& target, const Replacement& some) {
-        if (!some.loose.empty()) relief.settle(target, some.lid, some.loose);
-    });
+    for (const auto& [target, some] : replaced) {
+        if (!some->loose.empty()) relief.settle(*target, some->lid, some->loose);
+    }
     if (reach == Reach::Overloads) relief.unload_links();
     if (reach == Reach::Any) rebalance_routes(updown, lfts, loads, workers);
     const double peak = highest_load(updown, loads);
+    // A known start has lost cables. With the cables of home, the routes are to be those of home.
+    const bool is_away = known != nullptr || home.change().any();
+    repair_offsets(*this, {updown, replacements, relief.moved(), peak},
+                   reach != Reach::None && is_away, known, lfts);
     return {.lfts = std::move(lfts),
             .rank = updown.hierarchy.rank,
             .path_selection = path_selection,

@@ -3,7 +3,6 @@
 
 #include "unicast/repair/up_down_engine.hpp"
 
-#include "topology/recognise/classification.hpp"
 #include "topology/updown/rank_repair.hpp"
 #include "topology/updown/switch_ranks.hpp"
 #include "unicast/registry.hpp"
@@ -65,14 +64,10 @@ private:
     /// To mend a tree's order, a leaf is lifted above few of its parents. If the others could
     /// descend through it, its hosts would have to use those few cables too.
     std::vector<Turns> sparing_hosts(std::vector<Turns> near) const {
-        if (near.size() == 1 || !has_levels()) return near;
+        if (near.size() == 1 || !context_->has_levels()) return near;
         for (auto& [rank, descents] : near)
             descents = descents == Descents::All ? Descents::SparingHosts : descents;
         return near;
-    }
-
-    bool has_levels() const {
-        return context_->order == Order::Tree && !is_direct(context_->request.fabric);
     }
 
     /// Only the home routes' own order leads back to them, so it goes first when a part returns.
@@ -93,7 +88,8 @@ private:
             return {under(near_home, Reach::Any),
                     under({context_->hierarchy.rank, Descents::Needed}, Reach::Any)};
         const Fabric& fabric = context_->request.fabric;
-        if (!has_levels() && std::ranges::none_of(fabric.switches(), &Switch::is_named_root))
+        if (!context_->has_levels() &&
+            std::ranges::none_of(fabric.switches(), &Switch::is_named_root))
             return {under_an_improved_order()};
         if (near_home.second == Descents::Needed) return {};
         return {under({near_home.first, Descents::Needed}, Reach::Overloads)};

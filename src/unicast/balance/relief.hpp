@@ -3,22 +3,35 @@
 #include <array>
 #include <limits>
 
+#include "unicast/balance/lid_offset.hpp"
 #include "unicast/balance/loads.hpp"
 
 namespace ibweave {
 
-/// Moves routes after a fault, each by a change of one entry, and keeps the loads in step. All
+/// Which gives way, if a further LID can keep off its siblings' ports only by overloading a link.
+enum class Diversity : std::uint8_t { BeforeBalance, AfterBalance };
+
+/// Moves routes, each by a change of one entry, and keeps the loads in step. All
 /// entries must be allowed steps.
 class Relief {
 public:
     /// Load above `ceiling` is dearer than any amount of sharing below it.
     Relief(const UpDownContext& updown, Lfts& lfts, Loads& loads, double ceiling);
 
+    /// For the LIDs of a `further` offset, whose `loads` these are.
+    Relief(const UpDownContext& updown, Lfts& lfts, Loads& loads, double ceiling,
+           const LidOffset& further, Diversity diversity);
+
     /// Lets the `loose` switches, which are sorted, choose their entries for one LID.
     void settle(const Target& target, Lid lid, std::span<const SwitchIndex> loose);
 
     /// Takes routes off the links that are above the ceiling.
     void unload_links();
+
+    using Entry = std::pair<Lid, SwitchIndex>;
+
+    /// What unload_links has changed.
+    std::span<const Entry> moved() const { return moved_; }
 
 private:
     struct Choice {
@@ -30,6 +43,7 @@ private:
     double excess(SwitchIndex from, LinkIndex link, std::int32_t more) const;
     bool is_overloaded(LinkIndex link) const;
 
+    void unload_in_rounds();
     bool unload_once();
     bool unload(const Target& target, Lid lid);
     void open(const Target& target, Lid lid);
@@ -43,12 +57,20 @@ private:
     double price_onward(SwitchIndex from, std::int32_t routes, double limit);
     double link_price(SwitchIndex from, LinkIndex link, std::int32_t routes) const;
     void count_neighbours(SwitchIndex at);
+    void mark_siblings(SwitchIndex at);
     double crowding(SwitchIndex from, LinkIndex link) const;
 
     const UpDownContext& updown_;
     Lfts& lfts_;
     Loads& loads_;
     std::vector<double> ceilings_;  ///< By switch. A link has the higher one of its ends.
+    std::span<const Target> targets_;
+    const LidOffset* further_ = nullptr;
+    std::vector<Entry> moved_;
+
+    // What a link costs for each sibling on it, and a port that has its share of them.
+    double price_of_a_sibling_ = 0;
+    double price_of_a_full_port_ = 0;
 
     // For the open LID.
     const Target* target_ = nullptr;
@@ -61,6 +83,11 @@ private:
     // For the switch that is choosing: by port, the target's other hosts that leave by it.
     SwitchIndex chooser_ = no_index;
     std::array<std::uint8_t, 256> neighbours_{};
+
+    // By link: the siblings whose routes from that switch take it.
+    std::vector<std::uint8_t> siblings_;
+    std::vector<LinkIndex> marked_;
+    unsigned share_of_a_port_ = 1;
 };
 
 }  // namespace ibweave

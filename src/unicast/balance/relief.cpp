@@ -13,7 +13,7 @@
 // Cost. A move walks each allowed way from its switch until that is dearer than the best. Loose
 // entries need only the routes that pass them; an overload needs all the routes to its LIDs.
 
-#include "unicast/repair/relief.hpp"
+#include "unicast/balance/relief.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -26,6 +26,24 @@ namespace {
 
 constexpr int most_relief_rounds = 2;
 
+inline double knob(const char* n, double d) {
+    const char* v = getenv(n);
+    return v ? atof(v) : d;
+}
+// In loads of the ceiling.
+const double weight_of_a_sibling = knob("SIB", 0.5);
+const double weight_of_a_full_port = knob("FULL", 2);
+const double decisive_weight = 1e6;
+
+/// Whether the route of some host to a LID passes `at`.
+bool carries_routes(const Fabric& fabric, std::span<const Port> column, SwitchIndex at) {
+    return fabric.hosts_on(at) > 0 ||
+           std::ranges::any_of(fabric.links_of(at), [&](const Link& link) {
+               return link.leads_to_switch() && column[link.peer_switch] == link.peer_port &&
+                      carries_routes(fabric, column, link.peer_switch);
+           });
+}
+
 }  // namespace
 
 /// No move can take a switch's cables below their even share, and trying would take long.
@@ -34,6 +52,7 @@ Relief::Relief(const UpDownContext& updown, Lfts& lfts, Loads& loads, double cei
       lfts_(lfts),
       loads_(loads),
       ceilings_(lfts.switch_count(), ceiling),
+      targets_(updown.targets),
       flow_(ceilings_.size()),
       is_free_(ceilings_.size()) {
     const double highest = least_possible_peak(updown);
@@ -41,6 +60,17 @@ Relief::Relief(const UpDownContext& updown, Lfts& lfts, Loads& loads, double cei
     for (const Target& target : updown.targets)
         ceilings_[target.at] =
             std::clamp(prices::margin_above_even * even_load(updown, target.at), ceiling, highest);
+}
+
+Relief::Relief(const UpDownContext& updown, Lfts& lfts, Loads& loads, double ceiling,
+               const LidOffset& further, Diversity diversity)
+    : Relief(updown, lfts, loads, ceiling) {
+    targets_ = further.targets();
+    further_ = &further;
+    siblings_.resize(loads.size());
+    price_of_a_sibling_ = weight_of_a_sibling * ceiling;
+    price_of_a_full_port_ =
+        (diversity == Diversity::BeforeBalance ? decisive_weight : weight_of_a_full_port) * ceiling;
 }
 
 inline double Relief::excess(SwitchIndex from, LinkIndex link, std::int32_t more) const {
@@ -76,6 +106,13 @@ void Relief::settle(const Target& target, Lid lid, std::span<const SwitchIndex> 
 }
 
 void Relief::unload_links() {
+    unload_in_rounds();
+    if (further_ == nullptr) return;
+    price_of_a_full_port_ = weight_of_a_full_port / weight_of_a_sibling * price_of_a_sibling_;
+    unload_in_rounds();
+}
+
+void Relief::unload_in_rounds() {
     for (int round = 0; round < most_relief_rounds && unload_once(); ++round) {
     }
 }
@@ -97,7 +134,7 @@ bool Relief::unload_once() {
     bool has_moved = false;
     for (std::size_t host = 0, left = 1; left > 0 && !overloaded.empty(); ++host) {
         left = 0;
-        for (const Target& target : updown_.targets) {
+        for (const Target& target : targets_) {
             if (host >= target.base_lids.size()) continue;
             ++left;
             if (!is_concerned(target.base_lids[host]) || !unload(target, target.base_lids[host]))
@@ -114,7 +151,9 @@ bool Relief::unload(const Target& target, Lid lid) {
     trace_all_routes();
     bool has_moved = false;
     for (const SwitchIndex at : nearest_first_) {
-        if (flow_[at] > 0 && passes_an_overload(at)) has_moved |= reconsider(at);
+        if (flow_[at] == 0 || !passes_an_overload(at) || !reconsider(at)) continue;
+        moved_.emplace_back(lid, at);
+        has_moved = true;
     }
     return has_moved;
 }
@@ -152,6 +191,7 @@ bool Relief::reconsider(SwitchIndex at) {
     shift(at, -routes, true);
     is_free_[at] = 0;
     count_neighbours(at);
+    if (further_ != nullptr) mark_siblings(at);
     const double price = crowding(at, present) + price_onward(at, routes, Choice().price);
     const LinkIndex best = cheapest_way(at, routes, {present, price * prices::inertia}).link;
     if (best != present) take(at, best);
@@ -205,8 +245,9 @@ double Relief::price_onward(SwitchIndex from, std::int32_t routes, double limit)
 }
 
 inline double Relief::link_price(SwitchIndex from, LinkIndex link, std::int32_t routes) const {
-    return prices::of_link(loads_[link] - flow_[from], updown_.slowness[link],
-                           excess(from, link, routes), routes);
+    const double siblings = further_ != nullptr ? price_of_a_sibling_ * siblings_[link] : 0;
+    return siblings + prices::of_link(loads_[link] - flow_[from], updown_.slowness[link],
+                                      excess(from, link, routes), routes);
 }
 
 void Relief::count_neighbours(SwitchIndex at) {
@@ -218,11 +259,28 @@ void Relief::count_neighbours(SwitchIndex at) {
     }
 }
 
+void Relief::mark_siblings(SwitchIndex at) {
+    for (const LinkIndex link : marked_) siblings_[link] = 0;
+    marked_.clear();
+    further_->for_each_sibling(lid_, [&](Lid sibling) {
+        const std::span<const Port> column = std::as_const(lfts_).column(sibling);
+        if (!carries_routes(updown_.fabric, column, at)) return;
+        for (SwitchIndex next = at; next != target_->at;) {
+            const LinkIndex link = updown_.fabric.link_index(next, column[next]);
+            if (siblings_[link]++ == 0) marked_.push_back(link);
+            next = updown_.peer[link];
+        }
+    });
+    if (at == chooser_) share_of_a_port_ = further_->share_of_a_port(at, target_->at);
+}
+
 inline double Relief::crowding(SwitchIndex from, LinkIndex link) const {
     if (from != chooser_) return 0;
-    return prices::chance_of_meeting_a_neighbour * updown_.fabric.host_count() *
-           neighbours_[link - updown_.fabric.link_index(from, management_port)] *
-           updown_.slowness[link];
+    const bool is_full = further_ != nullptr && siblings_[link] >= share_of_a_port_;
+    return (is_full ? price_of_a_full_port_ : 0) +
+           prices::chance_of_meeting_a_neighbour * updown_.fabric.host_count() *
+               neighbours_[link - updown_.fabric.link_index(from, management_port)] *
+               updown_.slowness[link];
 }
 
 }  // namespace ibweave

@@ -1,0 +1,110 @@
+// Repairs the further LIDs, one offset after another.
+//
+// Idea. An offset is repaired as the base LIDs were, with loads of its own and a ceiling just above
+// their busiest link. The base LIDs move as if they were alone, so a further LID makes way where
+// one has come onto its port.
+//
+// Invariant. The base LIDs are not touched. Beside routes on an overloaded link, only the entries
+// of a host and a switch at which one of that host's entries has changed are looked at.
+//
+// Cost. For each offset, about that of the base LIDs' repair.
+
+#include "unicast/repair/offset_repair.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "support/sequences.hpp"
+#include "unicast/balance/further_lids.hpp"
+
+namespace ibweave {
+
+namespace {
+
+class OffsetRepairer {
+public:
+    OffsetRepairer(const RepairContext& context, const BaseRepair& base, bool may_move_others,
+                   const KnownStart* known, Lfts& lfts)
+        : request_(context.request),
+          base_(base),
+          known_(known),
+          lfts_(lfts),
+          may_move_others_(may_move_others),
+          diversity_(context.has_levels() ? Diversity::BeforeBalance : Diversity::AfterBalance) {
+        if (may_move_others) list_changed_sources();
+    }
+
+    void repair(unsigned offset) {
+        LidOffset further(base_.updown, request_.lids, offset, lids_per_host());
+        const auto replaced = replacements_among(further.targets(), base_.replacements);
+        const auto is_loose = [](const auto& some) { return !some.second->loose.empty(); };
+        if (!may_move_others_ && std::ranges::none_of(replaced, is_loose)) return;
+
+        Loads loads = known_ != nullptr
+                          ? known_->loads_after(request_, offset, replaced, lfts_)
+                          : count_loads(base_.updown, further.targets(), lfts_, request_.workers);
+        Relief relief(base_.updown, lfts_, loads, margin_of_an_offset * base_.peak, further,
+                      diversity_);
+        for (const auto& [target, some] : replaced) {
+            // The later LIDs of a new host have yet to choose.
+            const bool is_new = some->loose.size() + 1 == lfts_.switch_count();
+            further.avoid_offsets_below(is_new ? offset : lids_per_host());
+            if (!some->loose.empty()) relief.settle(*target, some->lid, some->loose);
+        }
+        if (!may_move_others_) return;
+        further.avoid_offsets_below(lids_per_host());
+        make_way(further, offset, relief);
+        relief.unload_links();
+    }
+
+private:
+    unsigned lids_per_host() const { return 1U << request_.lids.lmc(); }
+
+    void list_changed_sources() {
+        const auto note = [&](Lid lid, SwitchIndex at) {
+            if (request_.fabric.hosts_on(at) > 0)
+                changed_sources_[request_.lids.block(request_.lids.owner(lid)).base].push_back(at);
+        };
+        for (const auto& [lid, at] : base_.moved) note(lid, at);
+        for (const Target& target : base_.updown.targets) {
+            for (const Replacement& some : base_.replacements[target.at]) {
+                for (const SwitchIndex at : some.replaced) note(some.lid, at);
+            }
+        }
+        for (auto& [lid, sources] : changed_sources_) sort_and_drop_repeats(sources);
+    }
+
+    void make_way(const LidOffset& further, unsigned offset, Relief& relief) {
+        std::vector<std::uint8_t> shares;
+        for (const Target& target : further.targets()) {
+            shares.assign(lfts_.switch_count(), 0);
+            for (const Lid lid : target.base_lids) {
+                const auto changed = changed_sources_.find(static_cast<Lid>(number(lid) - offset));
+                if (changed == changed_sources_.end()) continue;
+                const std::vector<SwitchIndex> crowded =
+                    further.find_crowded(lfts_, target.at, lid, changed->second, shares);
+                if (!crowded.empty()) relief.settle(target, lid, crowded);
+            }
+        }
+    }
+
+    const Request& request_;
+    const BaseRepair& base_;
+    const KnownStart* known_;
+    Lfts& lfts_;
+    bool may_move_others_;
+    Diversity diversity_;
+    std::map<Lid, std::vector<SwitchIndex>> changed_sources_;  ///< By base LID, and sorted.
+};
+
+}  // namespace
+
+void repair_offsets(const RepairContext& context, const BaseRepair& base, bool may_move_others,
+                    const KnownStart* known, Lfts& lfts) {
+    if (context.request.lids.lmc() == 0) return;
+    OffsetRepairer repairer(context, base, may_move_others, known, lfts);
+    for (unsigned offset = 1; offset < 1U << context.request.lids.lmc(); ++offset)
+        repairer.repair(offset);
+}
+
+}  // namespace ibweave

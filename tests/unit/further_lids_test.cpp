@@ -1,0 +1,134 @@
+// The balance and the diversity of the LIDs after the base LID, afresh and through repairs.
+
+#include <map>
+#include <set>
+
+#include "fabric/link_slowness.hpp"
+#include "harness/history.hpp"
+#include "harness/routes.hpp"
+
+namespace ibweave::testing {
+
+namespace {
+
+/// The routes between hosts on each link, to the LIDs at one offset.
+std::vector<double> routes_at_offset(const OfflineSubnet& subnet, unsigned offset) {
+    const Fabric& fabric = subnet.fabric();
+    std::vector<double> routes(fabric.link_count());
+    for (const EndpointIndex host : hosts_of(fabric)) {
+        const auto column = subnet.unicast().lfts.column(subnet.lids().block(host).base + offset);
+        for (SwitchIndex source = 0; source < fabric.switch_count(); ++source) {
+            const unsigned senders = fabric.hosts_on(source);
+            for (SwitchIndex at = source;
+                 senders > 0 && at != fabric.endpoints()[host].attached_switch;) {
+                const LinkIndex link = fabric.link_index(at, column[at]);
+                routes[link] += senders;
+                at = fabric.links()[link].peer_switch;
+            }
+        }
+    }
+    return routes;
+}
+
+double peak_at_offset(const OfflineSubnet& subnet, unsigned offset) {
+    std::vector<double> loads = routes_at_offset(subnet, offset);
+    std::ranges::transform(loads, link_slowness(subnet.fabric(), false), loads.begin(),
+                           std::multiplies{});
+    return std::ranges::max(loads);
+}
+
+double peak_of_further_lids(const OfflineSubnet& subnet) {
+    double peak = 0;
+    for (unsigned offset = 1; offset < 1U << subnet.lids().lmc(); ++offset)
+        peak = std::max(peak, peak_at_offset(subnet, offset));
+    return peak;
+}
+
+/// Among the pairs of a leaf and a host elsewhere, those in which two LIDs leave by one port.
+double share_of_crowded_pairs(const OfflineSubnet& subnet) {
+    const Fabric& fabric = subnet.fabric();
+    std::map<bool, double> pairs;
+    for (const EndpointIndex host : hosts_of(fabric)) {
+        const LidBlock block = subnet.lids().block(host);
+        for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
+            if (fabric.hosts_on(at) == 0 || at == fabric.endpoints()[host].attached_switch)
+                continue;
+            std::set<Port> ports;
+            for (unsigned offset = 0; offset < block.size; ++offset)
+                ports.insert(subnet.unicast().lfts.entry(at, block.base + offset));
+            ++pairs[ports.size() < block.size];
+        }
+    }
+    return pairs[true] / (pairs[true] + pairs[false]);
+}
+
+/// Its leaves have twice as many cables up as a host has LIDs at LMC 2, or more.
+Inventory draw_wide_tree() {
+    return mport(2 * draw(8U, 11U), 2, {.scramble = true});
+}
+
+}  // namespace
+
+TEST(FurtherLids, EveryOffsetOfAnyFabricIsAsBalancedAsTheBaseLids) {
+    check_property(100, [] {
+        const auto subnet =
+            routed(draw_fabric(), with_lmc(draw(1U, 4U), draw(0, 1) == 0 ? "tree" : "general"));
+        EXPECT_LE(peak_of_further_lids(*subnet), 1.0501 * peak_at_offset(*subnet, 0));
+    });
+}
+
+TEST(FurtherLids, OnAWholeTreeEveryOffsetHasTheLoadsOfTheBaseLids) {
+    check_property(20, [] {
+        const unsigned lmc = draw(1U, 4U);
+        const auto subnet =
+            routed(mport(2 * draw(2U, 6U), draw(2U, 3U), {.scramble = true}), with_lmc(lmc));
+        const std::vector<double> base = routes_at_offset(*subnet, 0);
+        for (unsigned offset = 1; offset < 1U << lmc; ++offset)
+            ASSERT_EQ(routes_at_offset(*subnet, offset), base) << offset;
+    });
+}
+
+TEST(FurtherLids, AWornTreeKeepsThemApart) {
+    check_property(15, [] {
+        const Damage damage{
+            .dead_links = draw(1U, 5U), .dead_hosts = draw(0U, 12U), .seed = draw(1U, 1000U)};
+        const auto subnet = routed(degrade(draw_wide_tree(), damage), with_lmc(draw(1U, 2U)));
+        EXPECT_EQ(share_of_crowded_pairs(*subnet), 0);
+    });
+}
+
+TEST(FurtherLids, RepairsKeepThemBalancedAndApartAndLeadHome) {
+    check_property(12, [] {
+        const Inventory whole = draw(0, 3) > 0 ? draw_wide_tree() : mport(12, 3);
+        const auto subnet = routed(whole, with_lmc(draw(1U, 2U)));
+        const LidMap lids = subnet->lids();
+        const Lfts first = subnet->unicast().lfts;
+        for (int step = 0; step < 3; ++step) {
+            if (draw(0, 1) == 0) subnet->prepare();
+            const Fabric worn(degrade(whole, {.dead_links = draw(1U, 4U),
+                                              .dead_switches = draw(0U, 3U) / 3,
+                                              .dead_hosts = 3 * draw(0U, 1U),
+                                              .seed = draw(1U, 1000U)}));
+            route_unicast(*subnet, worn, carry_over(lids, Fabric(whole), worn));
+            EXPECT_LE(peak_of_further_lids(*subnet), 1.1 * peak_at_offset(*subnet, 0));
+            EXPECT_LE(share_of_crowded_pairs(*subnet), 0.002);
+        }
+        route_unicast(*subnet, Fabric(whole), lids);
+        EXPECT_TRUE(subnet->unicast().lfts == first);
+    });
+}
+
+TEST(FurtherLids, SplitFlowsOfAWholeTreeMeetOnAllTheirPathsOrOnNone) {
+    const auto subnet = routed(mport(16, 2, {.scramble = true}), with_lmc(2));
+    const std::vector<EndpointIndex> hosts = hosts_of(subnet->fabric());
+    std::set<std::set<LinkIndex>> sets_of_first_links;
+    for (const EndpointIndex host : std::span(hosts).subspan(8)) {
+        std::set<LinkIndex> links;
+        for (unsigned offset = 0; offset < 4; ++offset)
+            links.insert(path_of(*subnet, hosts[0], subnet->lids().block(host).base + offset)[0]);
+        sets_of_first_links.insert(links);
+    }
+    EXPECT_EQ(sets_of_first_links.size(), 2U);
+}
+
+}  // namespace ibweave::testing
