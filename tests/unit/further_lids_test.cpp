@@ -100,8 +100,10 @@ TEST(FurtherLids, AWornTreeKeepsThemApart) {
 TEST(FurtherLids, RepairsKeepThemBalancedAndApartAndLeadHome) {
     check_property(12, [] {
         const Inventory whole = draw(0, 3) > 0 ? draw_wide_tree() : mport(12, 3);
-        const auto subnet = routed(whole, with_lmc(draw(1U, 2U)));
-        const LidMap lids = subnet->lids();
+        const Settings settings = with_lmc(draw(1U, 2U));
+        const LidMap lids = fresh_lids(Fabric(whole), settings);
+        const auto subnet = std::make_unique<OfflineSubnet>(settings, log_nothing);
+        route_unicast(*subnet, Fabric(whole), lids);
         const Lfts first = subnet->unicast().lfts;
         for (int step = 0; step < 3; ++step) {
             if (draw(0, 1) == 0) subnet->prepare();
@@ -110,11 +112,23 @@ TEST(FurtherLids, RepairsKeepThemBalancedAndApartAndLeadHome) {
                                               .dead_hosts = 3 * draw(0U, 1U),
                                               .seed = draw(1U, 1000U)}));
             route_unicast(*subnet, worn, carry_over(lids, Fabric(whole), worn));
-            EXPECT_LE(peak_of_further_lids(*subnet), 1.1 * peak_at_offset(*subnet, 0));
+            EXPECT_LE(peak_of_further_lids(*subnet), 1.06 * peak_at_offset(*subnet, 0));
             EXPECT_LE(share_of_crowded_pairs(*subnet), 0.002);
         }
         route_unicast(*subnet, Fabric(whole), lids);
         EXPECT_TRUE(subnet->unicast().lfts == first);
+    });
+}
+
+TEST(FurtherLids, ANewHostMovesNoOtherRouteAndKeepsTheBalance) {
+    check_property(10, [] {
+        const Inventory whole = mport(2 * draw(14U, 18U), 2);
+        const Fabric fewer(degrade(whole, {.dead_hosts = draw(1U, 40U), .seed = draw(1U, 1000U)}));
+        const LidMap lids = fresh_lids(Fabric(whole), with_lmc(2));
+        OfflineSubnet subnet(with_lmc(2), log_nothing);
+        route_unicast(subnet, fewer, carry_over(lids, Fabric(whole), fewer));
+        EXPECT_EQ(route_unicast(subnet, Fabric(whole), lids).transition()->rewrites.rerouted, 0U);
+        EXPECT_LE(peak_of_further_lids(subnet), 1.1 * peak_at_offset(subnet, 0));
     });
 }
 

@@ -132,7 +132,7 @@ void Draft::spread_fully(const Workers& workers) {
 }
 
 UnicastRouting Draft::finish(const Request& request) && {
-    route_further_lids(*this, request);
+    route_further_lids(*updown, request, loads, lfts);
     return {.lfts = std::move(lfts),
             .rank = updown->hierarchy.rank,
             .load = {highest_load(*updown, loads), load_floor(*updown)},

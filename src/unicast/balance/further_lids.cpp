@@ -6,8 +6,9 @@
 //
 // Where some source still sends too many of a host's LIDs by one port, it chooses again, and other
 // routes then leave the links that this has overloaded. An offset that ends up with a busier link
-// than is allowed is made again, from base LIDs alone and with balance before diversity. Without
-// main paths that is done at once, as there is little room to move.
+// than is allowed is made again, from base LIDs alone and with balance before diversity. In a
+// direct network that is done at once, as there is little room to move. If that fails too, the
+// traded routes stay as they are.
 //
 // Invariant. Only allowed steps are chosen, and the base LIDs are not touched.
 //
@@ -19,6 +20,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "topology/recognise/classification.hpp"
 #include "unicast/balance/diverging.hpp"
 #include "unicast/balance/relief.hpp"
 
@@ -26,7 +28,8 @@ namespace ibweave {
 
 namespace {
 
-constexpr double most_above_base_lids = 1.05;
+/// Where all links are at the ceiling, it takes a long chain of moves to make room.
+constexpr int most_rounds_kept_apart = 12;
 
 /// The place in a pool of the host whose routes another takes. Hosts go round in the largest teams
 /// that fit both the pool and the LIDs, so that few different sets of routes arise.
@@ -37,22 +40,24 @@ std::size_t lender(std::size_t host, unsigned offset, std::size_t pool_size, uns
 
 class OffsetRouter {
 public:
-    OffsetRouter(Draft& draft, const Request& request)
-        : draft_(draft),
-          updown_(*draft.updown),
-          lfts_(draft.lfts),
-          lids_(request.lids),
-          workers_(request.workers),
+    OffsetRouter(const UpDownContext& updown, const LoadModel& model, const Loads& loads,
+                 Lfts& lfts)
+        : updown_(updown),
+          base_loads_(loads),
+          lfts_(lfts),
+          lids_(model.lids),
+          workers_(model.workers),
           pools_(form_pools(updown_, lids_, lfts_, workers_)),
           sources_(updown_.hierarchy.host_switches),
-          base_peak_(draft.peak()) {
+          base_peak_(highest_load(updown, loads)) {
         std::ranges::sort(sources_);
     }
 
     void route() {
-        if (draft_.has_main_paths) diverge_in_small_pools(updown_, lids_, pools_, lfts_, workers_);
+        const bool is_a_tree = !is_direct(updown_.fabric);
+        if (is_a_tree) diverge_in_small_pools(updown_, lids_, pools_, lfts_, workers_);
         for (unsigned offset = 1; offset < 1U << lids_.lmc(); ++offset) {
-            if (draft_.has_main_paths && route_offset(offset, Diversity::BeforeBalance)) continue;
+            if (is_a_tree && route_offset(offset, Diversity::BeforeBalance)) continue;
             if (!route_offset(offset, Diversity::AfterBalance)) copy_routes(offset, false);
         }
     }
@@ -65,9 +70,9 @@ private:
         const bool are_all_base_routes = copy_routes(offset, diversity == Diversity::BeforeBalance);
         const LidOffset further(updown_, lids_, offset, offset);
         Loads loads = are_all_base_routes
-                          ? draft_.loads
+                          ? base_loads_
                           : count_loads(updown_, further.targets(), lfts_, workers_);
-        Relief relief(updown_, lfts_, loads, margin_of_an_offset * base_peak_, further, diversity);
+        Relief relief(updown_, lfts_, loads, ceiling_of_an_offset * base_peak_, further, diversity);
         const Crowded crowded = find_crowded(further);
         for (std::size_t position = 0; position < crowded.size(); ++position) {
             const Target& target = further.targets()[position];
@@ -76,18 +81,11 @@ private:
                     relief.settle(target, target.base_lids[host], crowded[position][host]);
             }
         }
-        const auto is_balanced = [&] {
-            return highest_load(updown_, loads) <= most_above_base_lids * base_peak_;
-        };
-        if (diversity == Diversity::BeforeBalance || !is_balanced()) relief.unload_links();
-        if (getenv("DBG")) {
-            size_t n = 0;
-            for (auto& a : crowded)
-                for (auto& b : a) n += b.size();
-            fprintf(stderr, "offset %u div %d crowded %zu peak %.3f\n", offset, (int)diversity, n,
-                    highest_load(updown_, loads) / base_peak_);
-        }
-        return is_balanced();
+        const double limit = limit_of_an_offset * base_peak_;
+        const bool keeps_apart = diversity == Diversity::BeforeBalance;
+        if (keeps_apart) relief.unload_links();
+        relief.unload_down_to(limit, keeps_apart ? most_rounds_kept_apart : 0);
+        return highest_load(updown_, loads) <= limit;
     }
 
     /// Returns whether all are copied from base LIDs.
@@ -130,8 +128,8 @@ private:
         return crowded;
     }
 
-    const Draft& draft_;
     const UpDownContext& updown_;
+    const Loads& base_loads_;
     Lfts& lfts_;
     const LidMap& lids_;
     const Workers& workers_;
@@ -142,8 +140,9 @@ private:
 
 }  // namespace
 
-void route_further_lids(Draft& draft, const Request& request) {
-    if (request.lids.lmc() > 0) OffsetRouter(draft, request).route();
+void route_further_lids(const UpDownContext& updown, const LoadModel& model, const Loads& loads,
+                        Lfts& lfts) {
+    if (model.lids.lmc() > 0) OffsetRouter(updown, model, loads, lfts).route();
 }
 
 }  // namespace ibweave

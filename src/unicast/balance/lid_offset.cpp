@@ -24,19 +24,15 @@ std::vector<SwitchIndex> LidOffset::find_crowded(const Lfts& lfts, SwitchIndex t
                                                  std::span<const SwitchIndex> sources,
                                                  std::span<std::uint8_t> shares) const {
     const std::span<const Port> own = lfts.column(lid);
-    std::vector<std::uint8_t> alike(own.size());
-    for_each_sibling(lid, [&](Lid sibling) {
-        const Port* const theirs = lfts.column(sibling).data();
-        std::ranges::transform(own, alike, alike.begin(),
-                               [theirs, first = own.data()](const Port& port, std::uint8_t count) {
-                                   return count + (port == theirs[&port - first] ? 1 : 0);
-                               });
-    });
+    std::vector<const Port*> siblings;
+    for_each_sibling(lid, [&](Lid sibling) { siblings.push_back(lfts.column(sibling).data()); });
     std::vector<SwitchIndex> crowded;
     for (const SwitchIndex at : sources) {
-        if (alike[at] == 0 || at == target) continue;
+        const auto alike = std::ranges::count_if(
+            siblings, [&](const Port* theirs) { return theirs[at] == own[at]; });
+        if (alike == 0 || at == target) continue;
         if (shares[at] == 0) shares[at] = static_cast<std::uint8_t>(share_of_a_port(at, target));
-        if (alike[at] >= shares[at]) crowded.push_back(at);
+        if (alike >= shares[at]) crowded.push_back(at);
     }
     return crowded;
 }

@@ -1,9 +1,12 @@
-// Finds new places for the routes that a fault has displaced.
+// Finds new places for routes that a fault has displaced, or that crowd a host's other LIDs.
 //
 // Idea. A move lifts the routes that pass a switch off their path, and lays them on the cheapest
 // one that differs in that switch's entry alone. A link's price is the routes on it to other
 // destinations, and above the ceiling the growth of the squared excess. Where routes start, a port
 // also costs for each of the destination's neighbours that leave by it.
+//
+// For a further LID, a link costs more for each sibling, another LID of the same host, whose way
+// from that switch takes it. A first port that has its share of the siblings costs more again.
 //
 // An overloaded link sheds the routes to the first host of every leaf, then to the second, and so
 // on. Were it to shed whole leaves, all that one leaf sends to another would share a link.
@@ -11,7 +14,8 @@
 // Invariant. The loads equal the routes in the tables, and only allowed steps are written.
 //
 // Cost. A move walks each allowed way from its switch until that is dearer than the best. Loose
-// entries need only the routes that pass them; an overload needs all the routes to its LIDs.
+// entries need only the routes that pass them; an overload needs all the routes to its base
+// LIDs, and of further LIDs those upstream of it.
 
 #include "unicast/balance/relief.hpp"
 
@@ -26,14 +30,10 @@ namespace {
 
 constexpr int most_relief_rounds = 2;
 
-inline double knob(const char* n, double d) {
-    const char* v = getenv(n);
-    return v ? atof(v) : d;
-}
-// In loads of the ceiling.
-const double weight_of_a_sibling = knob("SIB", 0.5);
-const double weight_of_a_full_port = knob("FULL", 2);
-const double decisive_weight = 1e6;
+// Prices, as multiples of the ceiling.
+constexpr double weight_of_a_sibling = 0.5;
+constexpr double weight_of_a_full_port = 2;
+constexpr double decisive_weight = 1e6;
 
 /// Whether the route of some host to a LID passes `at`.
 bool carries_routes(const Fabric& fabric, std::span<const Port> column, SwitchIndex at) {
@@ -54,7 +54,8 @@ Relief::Relief(const UpDownContext& updown, Lfts& lfts, Loads& loads, double cei
       ceilings_(lfts.switch_count(), ceiling),
       targets_(updown.targets),
       flow_(ceilings_.size()),
-      is_free_(ceilings_.size()) {
+      is_free_(ceilings_.size()),
+      clear_in_(ceilings_.size()) {
     const double highest = least_possible_peak(updown);
     if (highest <= ceiling) return;
     for (const Target& target : updown.targets)
@@ -105,16 +106,23 @@ void Relief::settle(const Target& target, Lid lid, std::span<const SwitchIndex> 
     for (const SwitchIndex at : loose) is_free_[at] = 0;
 }
 
-void Relief::unload_links() {
-    unload_in_rounds();
-    if (further_ == nullptr) return;
+void Relief::let_siblings_share_ports() {
     price_of_a_full_port_ = weight_of_a_full_port / weight_of_a_sibling * price_of_a_sibling_;
-    unload_in_rounds();
 }
 
-void Relief::unload_in_rounds() {
+void Relief::unload_links() {
     for (int round = 0; round < most_relief_rounds && unload_once(); ++round) {
     }
+}
+
+void Relief::unload_down_to(double limit, int rounds) {
+    const auto unload_for = [&](int left) {
+        while (left-- > 0 && highest_load(updown_, loads_) > limit && unload_once()) {
+        }
+    };
+    unload_for(rounds);
+    let_siblings_share_ports();
+    unload_for(2 * most_relief_rounds);
 }
 
 /// Returns whether routes have moved.
@@ -137,7 +145,10 @@ bool Relief::unload_once() {
         for (const Target& target : targets_) {
             if (host >= target.base_lids.size()) continue;
             ++left;
-            if (!is_concerned(target.base_lids[host]) || !unload(target, target.base_lids[host]))
+            const Lid lid = target.base_lids[host];
+            if (!is_concerned(lid) ||
+                !(further_ != nullptr ? unload_upstream(target, lid, overloaded)
+                                      : unload(target, lid)))
                 continue;
             has_moved = true;
             std::erase_if(overloaded, [&](LinkIndex link) { return !is_overloaded(link); });
@@ -149,9 +160,11 @@ bool Relief::unload_once() {
 bool Relief::unload(const Target& target, Lid lid) {
     open(target, lid);
     trace_all_routes();
+    ++version_;
     bool has_moved = false;
     for (const SwitchIndex at : nearest_first_) {
         if (flow_[at] == 0 || !passes_an_overload(at) || !reconsider(at)) continue;
+        ++version_;
         moved_.emplace_back(lid, at);
         has_moved = true;
     }
@@ -177,11 +190,52 @@ void Relief::trace_all_routes() {
     }
 }
 
-bool Relief::passes_an_overload(SwitchIndex from) const {
-    for (SwitchIndex at = from; at != target_->at; at = updown_.peer[link_from(at)]) {
-        if (excess(at, link_from(at), 0) > 0) return true;
+bool Relief::passes_an_overload(SwitchIndex from) {
+    for (SwitchIndex at = from; at != target_->at && clear_in_[at] != version_;) {
+        const LinkIndex link = link_from(at);
+        if (excess(at, link, 0) > 0) return true;
+        at = updown_.peer[link];
     }
+    clear_in_[from] = version_;
     return false;
+}
+
+/// As unload, but it looks only at the routes that it gets to before the links are relieved.
+bool Relief::unload_upstream(const Target& target, Lid lid, std::span<const LinkIndex> overloaded) {
+    open(target, lid);
+    bool has_moved = false;
+    for (const LinkIndex link : overloaded) {
+        const SwitchIndex at = updown_.fabric.links()[link].owner;
+        if (link_from(at) == link) has_moved |= shed_from(at, link);
+    }
+    return has_moved;
+}
+
+/// The routes from `at` take the `overloaded` link. If they stay, those that feed them may move.
+bool Relief::shed_from(SwitchIndex at, LinkIndex overloaded) {
+    if (!is_overloaded(overloaded)) return false;
+    if (has_a_choice(at)) {
+        const std::int32_t routes = routes_up_to(updown_.fabric, column_, {}, at);
+        if (routes == 0) return false;
+        shift(at, routes, false);
+        const bool has_moved = reconsider(at);
+        shift(at, -routes, false);
+        if (has_moved) return true;
+    }
+    bool has_moved = false;
+    for (const Link& link : updown_.fabric.links_of(at)) {
+        if (link.leads_to_switch() && column_[link.peer_switch] == link.peer_port)
+            has_moved |= shed_from(link.peer_switch, overloaded);
+    }
+    return has_moved;
+}
+
+bool Relief::has_a_choice(SwitchIndex at) const {
+    const AllowedSteps allowed = updown_.paths.allowed(target_->at);
+    unsigned steps = 0;
+    return std::ranges::any_of(updown_.peers_of(at), [&](SwitchIndex peer) {
+        return peer != no_index && allowed.allows(at, peer) && ++steps > 1;
+    });
 }
 
 /// Returns whether the entry has changed.

@@ -28,6 +28,13 @@ public:
     /// Takes routes off the links that are above the ceiling.
     void unload_links();
 
+    /// The same for a further offset, for as long as its busiest link is above `limit`. After
+    /// `rounds` of that, diversity gives way.
+    void unload_down_to(double limit, int rounds);
+
+    /// From now on, balance comes before diversity.
+    void let_siblings_share_ports();
+
     using Entry = std::pair<Lid, SwitchIndex>;
 
     /// What unload_links has changed.
@@ -43,12 +50,14 @@ private:
     double excess(SwitchIndex from, LinkIndex link, std::int32_t more) const;
     bool is_overloaded(LinkIndex link) const;
 
-    void unload_in_rounds();
     bool unload_once();
     bool unload(const Target& target, Lid lid);
     void open(const Target& target, Lid lid);
     void trace_all_routes();
-    bool passes_an_overload(SwitchIndex from) const;
+    bool passes_an_overload(SwitchIndex from);
+    bool unload_upstream(const Target& target, Lid lid, std::span<const LinkIndex> overloaded);
+    bool shed_from(SwitchIndex at, LinkIndex overloaded);
+    bool has_a_choice(SwitchIndex at) const;
 
     bool reconsider(SwitchIndex at);
     void take(SwitchIndex at, LinkIndex link);
@@ -79,6 +88,10 @@ private:
     std::vector<std::int32_t> flow_;     ///< By switch: the routes that are known to leave it.
     std::vector<std::uint8_t> is_free_;  ///< By switch: it is loose, and has not chosen yet.
     std::vector<SwitchIndex> nearest_first_;
+
+    // By switch: equals `version_` if its way is known to pass no overload.
+    std::vector<std::uint32_t> clear_in_;
+    std::uint32_t version_ = 0;  ///< Of the open LID and the loads.
 
     // For the switch that is choosing: by port, the target's other hosts that leave by it.
     SwitchIndex chooser_ = no_index;

@@ -2,7 +2,7 @@
 //
 // Idea. An offset is repaired as the base LIDs were, with loads of its own and a ceiling just above
 // their busiest link. The base LIDs move as if they were alone, so a further LID makes way where
-// one has come onto its port.
+// one has come onto its port. Diversity gives way if the offset is still too unbalanced.
 //
 // Invariant. The base LIDs are not touched. Beside routes on an overloaded link, only the entries
 // of a host and a switch at which one of that host's entries has changed are looked at.
@@ -20,6 +20,8 @@
 namespace ibweave {
 
 namespace {
+
+constexpr int rounds_kept_apart = 2;
 
 class OffsetRepairer {
 public:
@@ -43,27 +45,37 @@ public:
         Loads loads = known_ != nullptr
                           ? known_->loads_after(request_, offset, replaced, lfts_)
                           : count_loads(base_.updown, further.targets(), lfts_, request_.workers);
-        Relief relief(base_.updown, lfts_, loads, margin_of_an_offset * base_.peak, further,
+        Relief relief(base_.updown, lfts_, loads, ceiling_of_an_offset * base_.peak, further,
                       diversity_);
+        const double limit = limit_of_an_offset * base_.peak;
+        settle(replaced, offset, further, relief);
+        if (may_move_others_) {
+            make_way(further, offset, relief);
+            relief.unload_down_to(limit, rounds_kept_apart);
+        } else if (highest_load(base_.updown, loads) > limit) {
+            relief.let_siblings_share_ports();
+            settle(replaced, offset, further, relief);
+        }
+    }
+
+private:
+    unsigned lids_per_host() const { return 1U << request_.lids.lmc(); }
+
+    void settle(const TargetedReplacements& replaced, unsigned offset, LidOffset& further,
+                Relief& relief) const {
         for (const auto& [target, some] : replaced) {
             // The later LIDs of a new host have yet to choose.
             const bool is_new = some->loose.size() + 1 == lfts_.switch_count();
             further.avoid_offsets_below(is_new ? offset : lids_per_host());
             if (!some->loose.empty()) relief.settle(*target, some->lid, some->loose);
         }
-        if (!may_move_others_) return;
         further.avoid_offsets_below(lids_per_host());
-        make_way(further, offset, relief);
-        relief.unload_links();
     }
-
-private:
-    unsigned lids_per_host() const { return 1U << request_.lids.lmc(); }
 
     void list_changed_sources() {
         const auto note = [&](Lid lid, SwitchIndex at) {
             if (request_.fabric.hosts_on(at) > 0)
-                changed_sources_[request_.lids.block(request_.lids.owner(lid)).base].push_back(at);
+                changed_sources_[request_.lids.owner(lid)].push_back(at);
         };
         for (const auto& [lid, at] : base_.moved) note(lid, at);
         for (const Target& target : base_.updown.targets) {
@@ -71,20 +83,21 @@ private:
                 for (const SwitchIndex at : some.replaced) note(some.lid, at);
             }
         }
-        for (auto& [lid, sources] : changed_sources_) sort_and_drop_repeats(sources);
+        for (auto& [host, sources] : changed_sources_) sort_and_drop_repeats(sources);
     }
 
+    /// The targets are in the order of their switches, as are the hosts.
     void make_way(const LidOffset& further, unsigned offset, Relief& relief) {
-        std::vector<std::uint8_t> shares;
-        for (const Target& target : further.targets()) {
-            shares.assign(lfts_.switch_count(), 0);
-            for (const Lid lid : target.base_lids) {
-                const auto changed = changed_sources_.find(static_cast<Lid>(number(lid) - offset));
-                if (changed == changed_sources_.end()) continue;
-                const std::vector<SwitchIndex> crowded =
-                    further.find_crowded(lfts_, target.at, lid, changed->second, shares);
-                if (!crowded.empty()) relief.settle(target, lid, crowded);
-            }
+        std::vector<std::uint8_t> shares(lfts_.switch_count());
+        auto target = further.targets().begin();
+        for (const auto& [host, sources] : changed_sources_) {
+            const Endpoint& port = request_.fabric.endpoints()[host];
+            const LidBlock block = request_.lids.block(host);
+            if (!port.carries_traffic() || block.size <= offset) continue;
+            for (; target->at != port.attached_switch; ++target) std::ranges::fill(shares, 0);
+            const std::vector<SwitchIndex> crowded =
+                further.find_crowded(lfts_, target->at, block.base + offset, sources, shares);
+            if (!crowded.empty()) relief.settle(*target, block.base + offset, crowded);
         }
     }
 
@@ -94,7 +107,7 @@ private:
     Lfts& lfts_;
     bool may_move_others_;
     Diversity diversity_;
-    std::map<Lid, std::vector<SwitchIndex>> changed_sources_;  ///< By base LID, and sorted.
+    std::map<EndpointIndex, std::vector<SwitchIndex>> changed_sources_;  ///< Each sorted.
 };
 
 }  // namespace
