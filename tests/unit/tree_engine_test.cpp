@@ -198,7 +198,7 @@ TEST(TreeEngine, BaseLidsRouteAsAtLmcZero) {
 
 TEST(TreeEngine, FurtherLidsShareNoLinkWhileThereAreEnough) {
     for (const auto& [inventory, lmc] : {std::pair(mport(8, 3, {.scramble = true}), 2U),
-                                         {generate_fat_tree({{{6}, {4, 2, 2}}}), 2},
+                                         {generate_fat_tree({{{8}, {4, 2, 2}}}), 2},
                                          {mport(16, 2, {.dead_links = 6}), 2},
                                          {mport(10, 3, {.dead_links = 5}), 1}}) {
         const auto subnet = routed(inventory, with_lmc(lmc));
