@@ -73,7 +73,9 @@ private:
                           ? base_loads_
                           : count_loads(updown_, further.targets(), lfts_, workers_);
         Relief relief(updown_, lfts_, loads, ceiling_of_an_offset * base_peak_, further, diversity);
-        const Crowded crowded = find_crowded(further);
+        // Where there is little room, most tries are in vain, so only a lone port is worth one.
+        const bool keeps_apart = diversity == Diversity::BeforeBalance;
+        const Crowded crowded = find_crowded(further, keeps_apart ? 1 : offset);
         for (std::size_t position = 0; position < crowded.size(); ++position) {
             const Target& target = further.targets()[position];
             for (std::size_t host = 0; host < crowded[position].size(); ++host) {
@@ -82,7 +84,6 @@ private:
             }
         }
         const double limit = limit_of_an_offset * base_peak_;
-        const bool keeps_apart = diversity == Diversity::BeforeBalance;
         if (keeps_apart) relief.unload_links();
         relief.unload_down_to(limit, keeps_apart ? most_rounds_kept_apart : 0);
         return highest_load(updown_, loads) <= limit;
@@ -116,14 +117,14 @@ private:
     }
 
     /// By target and host.
-    Crowded find_crowded(const LidOffset& further) const {
+    Crowded find_crowded(const LidOffset& further, unsigned fewest) const {
         Crowded crowded(further.targets().size());
         workers_.for_each(crowded.size(), [&](std::size_t position, unsigned) {
             const Target& target = further.targets()[position];
             std::vector<std::uint8_t> shares(lfts_.switch_count());
             for (const Lid lid : target.base_lids)
                 crowded[position].push_back(
-                    further.find_crowded(lfts_, target.at, lid, sources_, shares));
+                    further.find_crowded(lfts_, target.at, lid, sources_, shares, fewest));
         });
         return crowded;
     }

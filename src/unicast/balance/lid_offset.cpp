@@ -1,5 +1,8 @@
 #include "unicast/balance/lid_offset.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace ibweave {
 
 LidOffset::LidOffset(const UpDownContext& updown, const LidMap& lids, unsigned offset,
@@ -22,7 +25,8 @@ unsigned LidOffset::share_of_a_port(SwitchIndex at, SwitchIndex target) const {
 
 std::vector<SwitchIndex> LidOffset::find_crowded(const Lfts& lfts, SwitchIndex target, Lid lid,
                                                  std::span<const SwitchIndex> sources,
-                                                 std::span<std::uint8_t> shares) const {
+                                                 std::span<std::uint8_t> shares,
+                                                 unsigned fewest) const {
     const std::span<const Port> own = lfts.column(lid);
     std::vector<const Port*> siblings;
     for_each_sibling(lid, [&](Lid sibling) { siblings.push_back(lfts.column(sibling).data()); });
@@ -30,7 +34,7 @@ std::vector<SwitchIndex> LidOffset::find_crowded(const Lfts& lfts, SwitchIndex t
     for (const SwitchIndex at : sources) {
         const auto alike = std::ranges::count_if(
             siblings, [&](const Port* theirs) { return theirs[at] == own[at]; });
-        if (alike == 0 || at == target) continue;
+        if (std::cmp_less(alike, fewest) || at == target) continue;
         if (shares[at] == 0) shares[at] = static_cast<std::uint8_t>(share_of_a_port(at, target));
         if (alike >= shares[at]) crowded.push_back(at);
     }

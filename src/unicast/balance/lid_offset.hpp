@@ -26,11 +26,13 @@ public:
     /// The most LIDs of one host that `at` sends by one port, if it spreads them evenly.
     unsigned share_of_a_port(SwitchIndex at, SwitchIndex target) const;
 
-    /// Those of the `sources` whose port for `lid` has its share of the host's LIDs without it.
-    /// `shares` is by switch, and is 0 where that is not known yet for this target.
+    /// Those of the `sources` whose port for `lid` has its share of the host's LIDs without it,
+    /// and at least the `fewest`. `shares` is by switch, and is 0 where that is not known yet for
+    /// this target.
     std::vector<SwitchIndex> find_crowded(const Lfts& lfts, SwitchIndex target, Lid lid,
                                           std::span<const SwitchIndex> sources,
-                                          std::span<std::uint8_t> shares) const;
+                                          std::span<std::uint8_t> shares,
+                                          unsigned fewest = 1) const;
 
     void avoid_offsets_below(unsigned routed) { routed_ = routed; }
 
