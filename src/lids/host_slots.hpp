@@ -13,4 +13,8 @@ using HostSlots = std::vector<EndpointIndex>;
 /// have a host on that port number, so an unplugged host does not shift the hosts after it.
 HostSlots slots_by_position(const Fabric& fabric, std::span<const SwitchIndex> host_switches);
 
+/// The switch ports of those slots.
+std::vector<SwitchPort> ports_by_position(const Fabric& fabric,
+                                          std::span<const SwitchIndex> host_switches);
+
 }  // namespace ibweave

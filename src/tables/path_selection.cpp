@@ -15,6 +15,35 @@ unsigned subtree_rank(const PathSelection& selection, unsigned source, unsigned 
 
 }  // namespace
 
+HostPlace place_of(const Fabric& fabric, EndpointIndex host) {
+    const Endpoint& port = fabric.endpoints()[host];
+    return {fabric.switches()[port.attached_switch].guid, port.attached_port};
+}
+
+std::optional<HostOrder> order_of(const PathSelection& selection) {
+    if (selection.places.empty()) return std::nullopt;
+    return HostOrder{selection.rule, selection.arity, selection.places};
+}
+
+PathSelection select_in_order(const Fabric& fabric, HostOrder order) {
+    PathSelection selection{order.rule, std::vector(fabric.endpoint_count(), no_index),
+                            static_cast<unsigned>(order.places.size()), order.arity,
+                            std::move(order.places)};
+    for (unsigned position = 0; position < selection.host_count; ++position) {
+        const auto [guid, port] = selection.places[position];
+        const std::optional<SwitchIndex> at = fabric.find_switch(guid);
+        if (at && fabric.leads_to_host(fabric.link_at(*at, port)))
+            selection.position[fabric.link_at(*at, port).peer_endpoint] = position;
+    }
+    return selection;
+}
+
+bool is_a_tree_size(unsigned arity, std::size_t hosts) {
+    std::size_t size = std::size_t{2} * arity;
+    while (arity > 1 && size < hosts) size *= arity;
+    return size > 0 && size == hosts;
+}
+
 Lid select_lid(const PathSelection& selection, const LidMap& lids, EndpointIndex source,
                EndpointIndex destination) {
     const LidBlock block = lids.block(destination);

@@ -1,6 +1,10 @@
+#include "formats/tables/tables_json.hpp"
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
+#include "harness/history.hpp"
 #include "harness/property.hpp"
+#include "harness/steering.hpp"
+#include "harness/text.hpp"
 #include "plan/addressing.hpp"
 #include "support/errors.hpp"
 
@@ -146,6 +150,104 @@ TEST(Lids, AreAlwaysAlignedAndStayOnTheNextRun) {
         inventory.endpoints.pop_back();
         EXPECT_EQ(address(inventory, settings, first.records).records, first.records);
     });
+}
+
+TEST(PathSelection, NoPairChangesItsLidAsPartsGoAndReturn) {
+    check_property(15, [] {
+        const Settings settings = with_lmc(draw(1U, 3U));
+        History history(draw(0, 2) > 0 ? draw_tree() : grid({3, 4}, false), 0, settings);
+        SteeredLids steered;
+        steered.count_changes(history.emulator.subnet());
+        for (EventBatch batch : draw_history(history.emulated)) {
+            std::erase_if(batch,
+                          [](const Event& event) { return event.kind == Event::Kind::Rebalance; });
+            if (!leaves_a_switch(history.emulated, {batch})) return;
+            Emulator restarted(settings, std::nullopt, left_on_disk(history.emulator.subnet()));
+            history.emulator.subnet().prepare();
+            history.play(batch);
+            EXPECT_EQ(steered.count_changes(history.emulator.subnet()), 0U);
+            restarted.play(history.emulated, {});
+            EXPECT_EQ(steered.count_changes(restarted.subnet()), 0U);
+        }
+    });
+}
+
+TEST(PathSelection, NoPairChangesItsLidAsNewHostsCome) {
+    check_property(25, [] {
+        const Inventory all = draw_tree();
+        std::vector<Endpoint> waiting = all.endpoints;
+        std::mt19937_64 random(draw(0U, 9999U));
+        shuffle_repeatably(waiting, random);
+        OfflineSubnet subnet(with_lmc(draw(1U, 3U)), log_nothing);
+        SteeredLids steered;
+        for (Inventory some{all.switches, {}, all.cables}; !waiting.empty();) {
+            for (auto count = draw<std::size_t>(1, waiting.size()); count > 0; --count) {
+                some.endpoints.push_back(waiting.back());
+                waiting.pop_back();
+            }
+            subnet.sweep(Fabric(some));
+            EXPECT_EQ(steered.count_changes(subnet), 0U);
+            for (const EndpointIndex host : hosts_of(subnet.fabric()))
+                EXPECT_NE(subnet.unicast().path_selection.position[host], no_index);
+        }
+    });
+}
+
+TEST(PathSelection, ATreeThatBootsEndsInTheOrderOfAWholeOne) {
+    const Inventory all = mport(6, 3);
+    for (const unsigned dead_hosts : {1U, 15U, 53U}) {
+        const auto subnet = routed(degrade(all, {.dead_hosts = dead_hosts}), with_lmc(2));
+        subnet->sweep(Fabric(all));
+        EXPECT_TRUE(subnet->unicast().path_selection ==
+                    routed(all, with_lmc(2))->unicast().path_selection)
+            << dead_hosts;
+    }
+}
+
+TEST(PathSelection, TheHostsOfAReplacedLeafKeepTheirLids) {
+    for (const char* engine : {"tree", "mlid"}) {
+        Inventory inventory = mport(6, 2);
+        const auto subnet = routed(inventory, with_lmc(2, engine));
+        SteeredLids steered;
+        steered.count_changes(*subnet);
+        Switch& leaf = inventory.switches[inventory.endpoints[4].attached_switch];
+        leaf.guid = leaf.port_guid = Guid{0xABC};
+        OfflineSubnet later(with_lmc(2, engine), log_nothing, left_on_disk(*subnet));
+        later.sweep(Fabric(inventory));
+        EXPECT_EQ(steered.count_changes(later), 0U) << engine;
+    }
+}
+
+TEST(PathSelection, TheHostsOfASickLeafKeepTheirLids) {
+    for (const char* engine : {"tree", "mlid"}) {
+        const auto subnet = routed(mport(6, 2), with_lmc(2, engine));
+        SteeredLids steered;
+        steered.count_changes(*subnet);
+        ReadTables read = read_from(subnet->fabric(), subnet->unicast().lfts);
+        read.sick.push_back({.at = 1});
+        OfflineSubnet later(with_lmc(2, engine), log_nothing, left_on_disk(*subnet));
+        route_unicast(later, subnet->fabric(), subnet->lids(), read);
+        ASSERT_FALSE(later.last().scene().usable.has_switch(1));
+        EXPECT_EQ(steered.count_changes(later), 0U) << engine;
+    }
+}
+
+TEST(PathSelection, IsReadFromTheSamplesWithItsGaps) {
+    const Fabric fabric(mport(4, 2, {.dead_hosts = 1, .seed = 2}));
+    const auto order_in = [](const std::string& bytes) {
+        std::istringstream file(bytes);
+        return read_state(file, "state").state.host_order.value();
+    };
+    const std::string state = sample("version-4-steering/ibweave.state");
+    const PathSelection selection = select_in_order(fabric, order_in(state));
+    std::vector<std::uint32_t> positions = selection.position;
+    std::erase(positions, no_index);
+    EXPECT_THAT(positions, ElementsAre(0, 1, 2, 4, 5, 6, 7));
+    std::istringstream tables(sample("version-4-steering/tables.json"));
+    EXPECT_TRUE(read_tables_json(tables, "tables", fabric).path_selection == selection);
+    EXPECT_THAT(
+        thrown<InputError>([&] { order_in(replaced(state, R"("arity":2)", R"("arity":3)")); }),
+        HasSubstr("no tree of this arity"));
 }
 
 }  // namespace ibweave::testing
