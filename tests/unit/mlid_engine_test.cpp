@@ -3,9 +3,11 @@
 
 #include "harness/expectations.hpp"
 #include "harness/fabrics.hpp"
+#include "harness/history.hpp"
 #include "harness/plain_judge.hpp"
 #include "harness/property.hpp"
 #include "harness/routes.hpp"
+#include "harness/steering.hpp"
 #include "metrics/traffic.hpp"
 
 namespace ibweave::testing {
@@ -36,6 +38,66 @@ void expect_one_source_on_each_link_up(const OfflineSubnet& subnet) {
     EXPECT_EQ(std::ssize(sources),
               std::ranges::count_if(subnet.fabric().links(), &Link::leads_to_switch) / 2);
     for (const auto& [link, on_it] : sources) ASSERT_EQ(on_it.size(), 1U);
+}
+
+Inventory draw_mport_tree() {
+    const unsigned levels = draw(2U, 4U);
+    Inventory inventory =
+        mport(2 * draw(2U, 6 - levels), levels, {.scramble = true, .seed = draw(0U, 9999U)});
+    if (draw(0, 1) == 1) {
+        for (Switch& node : inventory.switches) node.description = "";
+    }
+    return inventory;
+}
+
+Settings draw_mlid_settings() {
+    return draw(0, 1) == 0 ? published : with_lmc(draw(0U, 2U), "mlid");
+}
+
+void expect_sound_by_mlid(const OfflineSubnet& subnet) {
+    EXPECT_EQ(subnet.last().lfts().engine->name(), "mlid");
+    PlainJudge judge(subnet.fabric());
+    judge.send_unicast(subnet.lids(), subnet.unicast().lfts);
+    EXPECT_TRUE(judge.finds_all_sound());
+}
+
+/// By the pair of hosts: its path by the steered LID.
+std::map<std::pair<Guid, Guid>, GuidPorts> steered_paths(const OfflineSubnet& subnet) {
+    const Fabric& fabric = subnet.fabric();
+    const std::vector<EndpointIndex> hosts = hosts_of(fabric);
+    std::map<std::pair<Guid, Guid>, GuidPorts> paths;
+    for (const EndpointIndex source : hosts) {
+        for (const EndpointIndex target : hosts) {
+            GuidPorts& path =
+                paths[{fabric.endpoints()[source].guid, fabric.endpoints()[target].guid}];
+            for (const LinkIndex link : selected_path(subnet, source, target))
+                path.emplace_back(fabric.switches()[fabric.links()[link].owner].guid,
+                                  fabric.links()[link].port);
+        }
+    }
+    return paths;
+}
+
+/// The pairs that have left a path of the `whole` tree although all its cables are there.
+unsigned count_needless_detours(const OfflineSubnet& whole, const OfflineSubnet& subnet) {
+    const auto is_there = [&](const std::pair<Guid, Port>& step) {
+        const auto at = subnet.fabric().find_switch(step.first);
+        return at && subnet.fabric().link_at(*at, step.second).is_cabled();
+    };
+    const auto before = steered_paths(whole);
+    unsigned count = 0;
+    for (const auto& [pair, path] : steered_paths(subnet))
+        count += path != before.at(pair) && std::ranges::all_of(before.at(pair), is_there) ? 1 : 0;
+    return count;
+}
+
+unsigned most_steered_routes(const OfflineSubnet& subnet) {
+    std::map<std::pair<Guid, Port>, unsigned> routes;
+    unsigned most = 0;
+    for (const auto& [pair, path] : steered_paths(subnet)) {
+        for (const auto& step : path) most = std::max(most, ++routes[step]);
+    }
+    return most;
 }
 
 }  // namespace
@@ -110,6 +172,89 @@ TEST(MlidEngine, IsSoundAtEveryLmc) {
         PlainJudge judge(subnet->fabric());
         judge.send_unicast(subnet->lids(), subnet->unicast().lfts);
         EXPECT_TRUE(judge.finds_all_sound());
+    });
+}
+
+TEST(MlidEngine, MissingHostsChangeNoEntryAndNoLidOfOthers) {
+    check_property(25, [] {
+        const Inventory inventory = draw_mport_tree();
+        const Settings settings = draw_mlid_settings();
+        const auto whole = routed(inventory, settings);
+        Inventory fewer = degrade(
+            inventory,
+            {.dead_hosts = draw(1U, whole->fabric().host_count() - 1), .seed = draw(0U, 9999U)});
+        const auto subnet = routed(std::move(fewer), settings);
+        SteeredLids steered;
+        steered.count_changes(*whole);
+        EXPECT_EQ(steered.count_changes(*subnet), 0U);
+        EXPECT_EQ(count_needless_detours(*whole, *subnet), 0U);
+        subnet->sweep(Fabric(inventory));
+        EXPECT_TRUE(subnet->unicast().lfts == whole->unicast().lfts);
+    });
+}
+
+TEST(MlidEngine, AnyOneFaultMovesOnlyThePairsThatItHitsAndSpreadsThem) {
+    for (const auto& [ports, levels] : {std::pair(4U, 3U), {6, 2}, {8, 2}}) {
+        const auto whole = routed(mport(ports, levels, {.scramble = true}), published);
+        const Fabric& fabric = whole->fabric();
+        // Each link has a source's routes, and each of the k - 1 others gets a share of one more.
+        const unsigned fair = fabric.host_count() + fabric.host_count() / (ports / 2 - 1);
+        for (const LinkIndex cable : cables_between_switches(fabric)) {
+            SCOPED_TRACE(cable_name(fabric, cable));
+            OfflineSubnet subnet(published, fail_on_log, left_on_disk(*whole));
+            subnet.sweep(fabric.without_cable(cable));
+            EXPECT_EQ(count_needless_detours(*whole, subnet), 0U);
+            EXPECT_LE(most_steered_routes(subnet), fair);
+        }
+    }
+}
+
+TEST(MlidEngine, ATreeThatStartsWithoutSomePartsKeepsItsLidsWhenTheyCome) {
+    check_property(40, [] {
+        const Inventory inventory = draw_mport_tree();
+        const Fabric whole(inventory);
+        EmulatedFabric emulated(whole, {});
+        for (unsigned faults = draw(1U, 1 + whole.switch_count() / 8); faults > 0; --faults) {
+            const LinkIndex link = draw(0U, whole.link_count() - 1);
+            const bool is_a_switch = whole.links()[link].port == management_port;
+            emulated.apply({is_a_switch ? Event::Kind::SwitchDown : Event::Kind::LinkDown, link});
+        }
+        OfflineSubnet subnet(draw_mlid_settings(), log_nothing);
+        SteeredLids steered;
+        for (const Inventory& found :
+             {split_into_subnets(emulated.discovery().inventory).front(), inventory}) {
+            subnet.sweep(Fabric(found));
+            expect_sound_by_mlid(subnet);
+            EXPECT_EQ(steered.count_changes(subnet), 0U);
+        }
+        OfflineSubnet fresh(subnet.intent.settings, fail_on_log);
+        route_unicast(fresh, whole, subnet.lids());
+        EXPECT_TRUE(subnet.unicast().lfts == fresh.unicast().lfts);
+    });
+}
+
+TEST(MlidEngine, KeepsItsLidsThroughFaultsAndRestartsAndReturnsToTheScheme) {
+    check_property(15, [] {
+        const Settings settings = draw_mlid_settings();
+        History history(draw_mport_tree(), 0, settings);
+        const Lfts first = history.tables();
+        SteeredLids steered;
+        steered.count_changes(history.emulator.subnet());
+        std::vector<EventBatch> batches = draw_history(history.emulated);
+        std::optional<Emulator> restarted;
+        PreviousRun left = left_on_disk(history.emulator.subnet());
+        for (std::size_t step = 0; step <= batches.size(); ++step) {
+            if (step == 0 || draw(0, 1) == 1) restarted.emplace(settings, std::nullopt, left);
+            EventBatch batch =
+                step < batches.size() ? batches[step] : history.emulated.restoration();
+            std::erase_if(batch,
+                          [](const Event& event) { return event.kind == Event::Kind::Rebalance; });
+            ASSERT_EQ(restarted->play(history.emulated, batch).failure, "");
+            expect_sound_by_mlid(restarted->subnet());
+            EXPECT_EQ(steered.count_changes(restarted->subnet()), 0U);
+            left = left_on_disk(restarted->subnet());
+        }
+        EXPECT_TRUE(restarted->subnet().unicast().lfts == first);
     });
 }
 

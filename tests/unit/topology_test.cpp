@@ -91,13 +91,44 @@ TEST(Damage, IsSeededNestedAndLeavesOneSubnet) {
 }
 
 TEST(MportRecogniser, SaysWhatDoesNotMatch) {
-    EXPECT_THAT(mismatch(mport(8, 3, {.dead_links = 1})),
-                HasSubstr("has 3 cables up, where a 8-port 3-tree has 4"));
-    EXPECT_THAT(mismatch(mport(8, 3, {.dead_hosts = 1})), HasSubstr("has 3 hosts"));
-    EXPECT_THAT(mismatch(generate_fat_tree(kary_shape(4, 3))), HasSubstr("has 4 cables down"));
+    EXPECT_THAT(mismatch(generate_fat_tree({{{6}, {8, 2}}})),
+                HasSubstr("ports and cables fit none"));
+    EXPECT_THAT(thrown<RoutingError>([] {
+                    return recognise_kary_tree(
+                        Fabric(degrade(generate_fat_tree(kary_shape(4, 3)), {.dead_links = 1})));
+                }),
+                HasSubstr("has 3 cables up, where a 4-ary 3-tree has 4"));
     EXPECT_THAT(mismatch(generate_fat_tree({{{4}, {4, 2, 2}}})), HasSubstr("has 2 cables to"));
     EXPECT_THAT(mismatch(ring(5)), HasSubstr("equally far from the hosts"));
     EXPECT_THAT(mismatch(bare_switches(1)), HasSubstr("no hosts"));
+}
+
+TEST(MportRecogniser, AMissingSwitchLeavesAGapWherePortsAreInOrder) {
+    const Fabric whole(mport(6, 3));
+    const MportTree tree = recognise_mport_tree(whole);
+    for (SwitchIndex missing = 0; missing < whole.switch_count(); ++missing) {
+        std::vector<LinkIndex> cables = cables_between_switches(whole);
+        std::erase_if(cables, [&](LinkIndex link) {
+            return whole.links()[link].owner != missing &&
+                   whole.links()[link].peer_switch != missing;
+        });
+        const Fabric rest(split_into_subnets(inventory_of(whole.without_cables(cables))).front());
+        const MportTree found = recognise_mport_tree(rest);
+        for (SwitchIndex at = 0; at < rest.switch_count(); ++at) {
+            const MportTree::Place& wanted = tree.places[at < missing ? at : at + 1];
+            const MportTree::Place& place = found.places[at];
+            ASSERT_EQ(std::tie(place.height, place.subtree, place.plane),
+                      std::tie(wanted.height, wanted.subtree, wanted.plane))
+                << switch_name(whole, missing);
+        }
+    }
+}
+
+TEST(MportRecogniser, JoinsTheHalvesOfASubtreeBesideOneThatLacksASwitch) {
+    const MportTree tree = recognise_mport_tree(
+        Fabric(mport(4, 3, {.dead_links = 2, .dead_switches = 1, .seed = 24})));
+    EXPECT_EQ(tree.places[0].subtree / 2, tree.places[1].subtree / 2);
+    EXPECT_THAT(tree.hosts, AllOf(::testing::SizeIs(16), Not(Contains(no_index))));
 }
 
 TEST(MportRecogniser, RefusesEveryTwistThatKeepsTheCounts) {
