@@ -56,7 +56,7 @@ ibweave_test_program(opensm_test opensm opensm_test.cpp policy_test.cpp change_t
                      operation_test.cpp status_test.cpp service_test.cpp guard_test.cpp jobs_test.cpp
                      job_groups_test.cpp runbooks_test.cpp stalls_test.cpp takeover_test.cpp
                      flaps_test.cpp rejoin_test.cpp sick_test.cpp trap_test.cpp
-                     lifetime_test.cpp join_test.cpp service_sick_test.cpp)
+                     lifetime_test.cpp join_test.cpp service_sick_test.cpp steering_test.cpp)
 target_link_libraries(opensm_test PRIVATE simulated_subnet)
 target_compile_definitions(opensm_test PRIVATE
     IBWEAVE_REHEARSE="${PROJECT_SOURCE_DIR}/tools/ibweave-rehearse"

@@ -1,13 +1,13 @@
-
 #include <set>
 
 #include <iostream>
 
-#include "formats/text/output_directory.hpp"
 #include "formats/text/port_names.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/common/inputs.hpp"
+#include "tools/common/lid_choices.hpp"
 #include "tools/common/output.hpp"
 
 namespace ibweave {
@@ -50,30 +50,24 @@ private:
     std::string_view separator_;
 };
 
-LidMap lids_on_record(const Fabric& fabric, const LidRecords& records, unsigned lmc) {
-    std::vector<LidBlock> blocks;
-    for (const Endpoint& port : fabric.endpoints()) {
-        blocks.push_back(records.contains(port.guid) ? records.at(port.guid) : LidBlock{});
-    }
-    return {std::move(blocks), lmc};
-}
-
-void list_unicast(const Fabric& fabric, const LidMap& lids, const PathSelection& selection,
+void list_unicast(const Fabric& fabric, const LidChoices& choices,
                   const std::set<EndpointIndex>& sources, bool json) {
+    const std::optional<PathSelection>& selection = choices.path_selection;
+    if (!selection) warn_of_base_lids(choices.lids);
     std::vector<std::pair<EndpointIndex, std::string>> hosts;
-    for (EndpointIndex port = 0; port < fabric.endpoint_count(); ++port) {
-        if (selection.position[port] == no_index) continue;
+    for (const EndpointIndex port : choices.hosts) {
         const std::string guid = to_string(fabric.endpoints()[port].guid);
         hosts.emplace_back(port, json ? quote(guid) : guid);
     }
     Listing listing(json, "destination");
-    for (EndpointIndex source = 0; source < fabric.endpoint_count(); ++source) {
-        if (sources.empty() ? selection.position[source] == no_index : !sources.contains(source))
-            continue;
+    for (const EndpointIndex source :
+         sources.empty() ? choices.hosts : std::vector(sources.begin(), sources.end())) {
         const std::string guid = to_string(fabric.endpoints()[source].guid);
         for (const auto& [destination, name] : hosts) {
-            if (destination != source)
-                listing.add(guid, name, select_lid(selection, lids, source, destination));
+            if (destination == source) continue;
+            listing.add(guid, name,
+                        selection ? select_lid(*selection, choices.lids, source, destination)
+                                  : choices.lids.block(destination).base);
         }
     }
     listing.finish();
@@ -98,18 +92,19 @@ void list_multicast(const Fabric& fabric, std::span<const RoutedGroup> groups,
 
 ExitCode list_lids(const LidsOptions& options) {
     const Fabric fabric = load_fabric(options.fabric);
-    std::optional<DirectoryLock> lock(options.tables);
-    const RunRecord record = load_run_record(options.tables, fabric);
-    const LidMap lids = lids_on_record(fabric, load_lid_records(options.tables), record.lmc);
-    lock.reset();
+    const LidChoices choices = load_lid_choices(options.tables, fabric);
+    if (options.multicast && !choices.groups)
+        throw InputError(
+            "--multicast needs tables written by route --out; on a subnet, the SA gives out the "
+            "MLIDs");
     std::set<EndpointIndex> sources;
     if (!options.source.empty())
-        std::ranges::copy(PortNames(fabric, lids).find_all(options.source),
+        std::ranges::copy(PortNames(fabric, choices.lids).find_all(options.source),
                           std::inserter(sources, sources.end()));
     if (options.multicast)
-        list_multicast(fabric, record.groups, sources, options.spare, options.json);
+        list_multicast(fabric, choices.groups.value(), sources, options.spare, options.json);
     else
-        list_unicast(fabric, lids, record.path_selection, sources, options.json);
+        list_unicast(fabric, choices, sources, options.json);
     return ExitCode::Sound;
 }
 
@@ -119,7 +114,8 @@ void add_lids_command(Commands& commands) {
     auto [command, options] = commands.add(
         list_lids, "lids", "List the LID that each source should use for each destination");
     add_fabric(command, options.fabric, options.json);
-    add_text(command, "--tables", options.tables, "DIR", "Tables written by route --out")
+    add_text(command, "--tables", options.tables, "DIR",
+             "Tables written by route --out, or the SM's cache")
         ->required();
     add_text(command, "--source", options.source, "PORT", "For this source or host list only");
     auto* multicast = command.add_flag("--multicast", options.multicast,

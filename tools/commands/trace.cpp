@@ -9,6 +9,7 @@
 #include "support/text.hpp"
 #include "tools/common/arguments.hpp"
 #include "tools/common/inputs.hpp"
+#include "tools/common/lid_choices.hpp"
 #include "tools/common/output.hpp"
 #include "verify/multicast_check.hpp"
 #include "verify/trace.hpp"
@@ -49,8 +50,12 @@ Trace follow_route(const TraceOptions& options, const Fabric& fabric, const Tabl
     if (lid == no_lid)
         throw RoutingError(endpoint_name(fabric, destination) + " has no LID in these tables");
     if (options.select_path) {
-        if (!tables.path_selection) throw InputError("--select-path needs --tables");
-        lid = select_lid(*tables.path_selection, tables.lids, source, destination);
+        if (!tables.path_selection && !is_a_cache(options.tables.directory))
+            throw InputError("--select-path needs --tables, from route --out or the SM's cache");
+        if (!tables.path_selection) warn_of_base_lids(tables.lids);
+        lid = tables.path_selection
+                  ? select_lid(*tables.path_selection, tables.lids, source, destination)
+                  : tables.lids.block(destination).base;
     }
     const Route route = trace_route(fabric, tables.lids, tables.unicast,
                                     fabric.endpoints()[source].attached_switch, lid);

@@ -12,8 +12,10 @@
 #include "formats/text/output_directory.hpp"
 #include "multicast/lid_sharing.hpp"
 #include "support/errors.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 #include "tools/common/inputs.hpp"
+#include "tools/common/lid_choices.hpp"
 #include "tools/common/output.hpp"
 #include "tools/common/sm_statuses.hpp"
 #include "tools/common/table_stamps.hpp"
@@ -24,6 +26,10 @@ namespace {
 
 std::string path_in(const std::string& directory, const char* name) {
     return std::filesystem::path(directory) / name;
+}
+
+RunRecord load_run_record(const std::string& directory, const Fabric& fabric) {
+    return read_file(path_in(directory, tables_json_name), read_tables_json, fabric);
 }
 
 /// Groups that were routed just so keep their stored LIDs. Any others are taken to have one tree,
@@ -51,15 +57,62 @@ std::vector<RoutedGroup> find_their_lids(std::vector<Group> groups,
     return routed;
 }
 
-TableSet load_state(const std::string& directory, const Fabric& fabric) {
+/// Whether that SM's SA answers path queries by path selection. With no status, nothing says that
+/// it does not.
+bool steers_paths(const Status& status) {
+    if (status.state == Status::State::Unknown) return true;
+    const auto option = status.options.find("steer-paths");
+    const auto has_failed = [](const Status::Message& message) {
+        return message.code == static_cast<std::uint64_t>(Notice::PathsNotSteered);
+    };
+    return option != status.options.end() && option->second == "1" &&
+           status.state != Status::State::Idle && std::ranges::none_of(status.errors, has_failed) &&
+           std::ranges::none_of(status.advice, has_failed);
+}
+
+/// What an SM or the service has left in its cache directory.
+struct CachedRun {
+    RoutingState state;
+    LidMap lids;
+    std::optional<PathSelection> path_selection;  ///< Nothing if the SA gives base LIDs.
+};
+
+CachedRun load_cache(const std::string& directory, const Fabric& fabric) {
     const Status status = status_for(fabric, directory);
-    const RoutingState state = read_file(state_file_of(directory, status), read_state).state;
+    RoutingState state = read_file(state_file_of(directory, status), read_state).state;
     if (status.state != Status::State::InCharge)
         print_warning(
             "these are the tables in ibweave.state, but ibweave is not in charge there, so the "
             "switches may hold others");
-    const LidMap lids = find_owners(fabric, load_lid_records(directory));
+    LidMap lids = find_owners(fabric, load_lid_records(directory));
+    std::optional<PathSelection> selection;
+    if (state.host_order && steers_paths(status))
+        selection = select_in_order(fabric, *state.host_order);
+    return {std::move(state), std::move(lids), std::move(selection)};
+}
+
+/// A dump may be older or newer than the state.
+std::vector<EndpointIndex> hosts_with_routes(const LftSnapshot& snapshot, const Fabric& fabric) {
+    const SnapshotView view(snapshot, fabric);
+    std::vector<EndpointIndex> hosts = hosts_of(fabric);
+    std::erase_if(hosts, [&](EndpointIndex host) {
+        const auto [at, port] = attachment_of(fabric.endpoints()[host]);
+        return !snapshot.columns.contains({view.row_of(at), port, 0});
+    });
+    return hosts;
+}
+
+LidMap lids_on_record(const Fabric& fabric, const LidRecords& records, unsigned lmc) {
+    std::vector<LidBlock> blocks;
+    for (const Endpoint& port : fabric.endpoints())
+        blocks.push_back(records.contains(port.guid) ? records.at(port.guid) : LidBlock{});
+    return {std::move(blocks), lmc};
+}
+
+TableSet load_state(const std::string& directory, const Fabric& fabric) {
+    const auto [state, lids, selection] = load_cache(directory, fabric);
     TableSet tables{lids, SnapshotView(state.in_switches(), fabric).lfts().up_to(lids.highest())};
+    tables.path_selection = selection;
     tables.vls = vls_on(fabric, state.vls_in_switches());
     for (const auto& [lid, tree] : state.trees)
         tables.multicast[lid] = tree_on(fabric, tree.installed);
@@ -117,10 +170,10 @@ TableSet load_dumps(const TableSource& source, const Fabric& fabric) {
 }
 
 TableSet load_directory(const std::string& directory, const Fabric& fabric) {
+    if (is_a_cache(directory)) return load_state(directory, fabric);
     if (!first_file_in(directory, {tables_json_name, journal_name}).empty() ||
         !std::filesystem::is_directory(directory))
         return load_own_directory(directory, fabric);
-    if (!first_file_in(directory, {state_file_name}).empty()) return load_state(directory, fabric);
     const TableSource dumps{
         .lfts = first_file_in(directory, {lft_dump_name, "ibdiagnet2.fdbs", "opensm.fdbs"}),
         .mcfdbs = first_file_in(directory, {mcfdbs_name, "ibdiagnet2.mcfdbs"})};
@@ -138,8 +191,33 @@ LidRecords load_lid_records(const std::string& directory) {
     return read_file(path_in(directory, guid2lid_name), read_guid2lid);
 }
 
-RunRecord load_run_record(const std::string& directory, const Fabric& fabric) {
-    return read_file(path_in(directory, tables_json_name), read_tables_json, fabric);
+bool is_a_cache(const std::string& directory) {
+    return std::filesystem::is_directory(directory) &&
+           first_file_in(directory, {tables_json_name, journal_name}).empty() &&
+           !first_file_in(directory, {state_file_name}).empty();
+}
+
+LidChoices load_lid_choices(const std::string& directory, const Fabric& fabric) {
+    if (is_a_cache(directory)) {
+        auto [state, lids, selection] = load_cache(directory, fabric);
+        std::vector<EndpointIndex> hosts = hosts_with_routes(state.in_switches(), fabric);
+        return {std::move(lids), std::move(selection), std::move(hosts)};
+    }
+    const DirectoryLock lock(directory);
+    RunRecord record = load_run_record(directory, fabric);
+    std::vector<EndpointIndex> hosts = indices(fabric.endpoint_count());
+    std::erase_if(hosts, [&](EndpointIndex port) {
+        return record.path_selection.position[port] == no_index;
+    });
+    return {lids_on_record(fabric, load_lid_records(directory), record.lmc),
+            std::move(record.path_selection), std::move(hosts), std::move(record.groups)};
+}
+
+void warn_of_base_lids(const LidMap& lids) {
+    if (lids.lmc() > 0)
+        print_warning(
+            "these are base LIDs, as that SM does not steer paths or runs an earlier release; see "
+            "ibweave.steer-paths");
 }
 
 PreviousRun load_previous(const std::string& directory, const Fabric& fabric, bool with_groups,
