@@ -199,7 +199,8 @@ shows ibweave's alone, and says that the site's were not checked.
 
 The first form shows one route, to the LID that you name or else to the
 destination's base LID. With *--select-path* it takes the LID that path
-selection gives this source.
+selection gives this source. With the tables in an SM's cache directory, that is
+the LID which its SA gives.
 
 The second form shows the copies of one multicast packet, from _source_ or from
 the group's first sender. An MLID as the destination does the same. A group with
@@ -489,9 +490,13 @@ selection, for MPI libraries and job scripts. A line has the source's port GUID,
 the destination's port GUID, and the LID in decimal. *--source* keeps only the
 lines of those sources.
 
+The _directory_ is one that *route --out* has written, or an SM's cache
+directory. For the latter, the LIDs are those that its SA gives. Without
+*ibweave.steer-paths=1* they are base LIDs, and a warning says so.
+
 With *--multicast*, a line has a sender's port GUID, a group's name in quotes,
 and the MLID for that sender. *--spare* gives the MLIDs of the spare trees
-instead.
+instead. Both need a directory of *route --out*.
 
 ## replay
 

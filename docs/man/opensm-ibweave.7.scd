@@ -115,7 +115,8 @@ that a change needs a restart.
 	With an LMC above 0, the subnet administrator (SA) answers a query for one
 	path with the base LIDs. With this option, a query that names a source and a
 	destination by GID gets the LIDs that path selection gives this pair, and no
-	other path. A LID that the query itself names is kept.
+	other path. A LID that the query itself names is kept. A pair keeps its LIDs
+	while other parts go and come, until a rebalance.
 
 # OPENSM'S SETTINGS
 
@@ -184,8 +185,8 @@ passed. A port without a LID is the one fault that it lets through, with
 IBW212, so that the other ports are still routed. If an engine does not suit the
 fabric, stops with an error, or gives LFTs that are faulty or that no proven
 stages lead to, it is passed over for the next. mlid is followed by tree, dor by
-general, and plain comes last. So a fabric under mlid that loses a cable is
-routed by tree until the cable is back.
+general, and plain comes last. So a fabric under mlid that gets a cable for
+which an m-port n-tree has no place is routed by tree until that cable is gone.
 
 If all engines fail, the plugin refuses to route. With no_fallback, OpenSM then
 leaves the tables and ports as they are, and tries again. The SA goes on

@@ -134,6 +134,9 @@ SharedRouting UsableFabric::extend(SharedRouting usable, const Extension* earlie
             position.insert(position.begin() + whole_.management_endpoint(at),
                             whole_.end_of_endpoints(at) - whole_.management_endpoint(at), no_index);
     }
+    // The hosts of a sick switch keep their positions.
+    if (std::optional<HostOrder> order = order_of(routing.path_selection))
+        extended.path_selection = select_in_order(whole_, std::move(*order));
     return std::make_shared<const UnicastRouting>(std::move(extended));
 }
 

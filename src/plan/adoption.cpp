@@ -58,6 +58,7 @@ std::optional<UnicastState> state_behind(const Lfts& read, const Request& reques
 /// and so are home now.
 void inherit(UnicastState& state, const Start& known) {
     state.grid = known.state->grid;
+    state.host_order = known.state->host_order;
     state.jobs = known.state->jobs;
     if (!known.delta.from_home.any()) return;
     state.home = known.state->home_routes();

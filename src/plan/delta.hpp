@@ -26,8 +26,6 @@ struct Delta {
         return later;
     }
 
-    bool has_new_capacity() const { return usable.better() || usable.slower; }
-
     CablingChange usable;           ///< A drain counts as a loss here.
     std::vector<bool> known_links;  ///< By usable link: whether the state had it too.
     CablingChange from_home;

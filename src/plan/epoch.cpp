@@ -35,7 +35,8 @@ UnicastState next_state(const Scene& scene, const ProvenLfts& lfts, Legacy& lega
                       .uses_lateral_links = own.uses_lateral_links,
                       .vls_asked = request.vls,
                       .vls = record_of(request.fabric, own.vls),
-                      .grid = next_grid(request.fabric, own, legacy.grid)};
+                      .grid = next_grid(request.fabric, own, legacy.grid),
+                      .host_order = order_of(own.path_selection)};
     next.installed.descents = own.descents;
     if (const UnicastRouting& all = *lfts.whole; &all != &own)
         next.whole = {snapshot_of(*scene.fabric, scene.lids, all.lfts, all.rank),

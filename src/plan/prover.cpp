@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "drain/sick_routes.hpp"
+#include "lids/host_order.hpp"
 #include "plan/groups/tree_review.hpp"
 #include "plan/job_layer.hpp"
 #include "support/stopwatch.hpp"
@@ -41,7 +42,12 @@ Faults claim_shared_tree(const Fabric& fabric, std::span<const SwitchIndex> pare
     return std::move(shared.faults);
 }
 
-Unproven take_apart(UnicastRouting routing) {
+Unproven take_apart(const Prover& prover, UnicastRouting routing) {
+    const UnicastState* state = prover.is_a_repair ? prover.start.state : nullptr;
+    const Request& request = prover.scene.request;
+    routing.path_selection =
+        keep_host_order(request.fabric, request.lids.lmc(), std::move(routing.path_selection),
+                        state != nullptr ? state->host_order : std::nullopt, request.workers);
     std::optional<LftSnapshot> home = std::exchange(routing.home, std::nullopt);
     return {.own = std::make_shared<const UnicastRouting>(std::move(routing)),
             .home = std::move(home)};
@@ -156,12 +162,12 @@ std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& 
 
 std::optional<Candidate> Prover::prove_repair(const Engine& engine,
                                               const Repairs::Repair& build) const {
-    return prove(engine, "a repair", [&] { return take_apart(build()); }, {});
+    return prove(engine, "a repair", [&] { return take_apart(*this, build()); }, {});
 }
 
 std::optional<Candidate> Prover::route_by(const Engine& engine) const {
     return prove(engine, fmt::format("engine {}", engine.name()),
-                 [&] { return take_apart(engine.route(scene.request)); }, {});
+                 [&] { return take_apart(*this, engine.route(scene.request)); }, {});
 }
 
 std::uint64_t Prover::disturbance(Candidate& candidate) const {

@@ -4,8 +4,8 @@
 // home routes have at that port. One with most of the votes is replaced. The new switch is then
 // known, and can vouch for its new neighbours.
 //
-// Invariant. Only the home routes change, which are a wish. A wrong guess costs balance, but no
-// safety.
+// Invariant. Only the home routes and the order of the hosts change. A wrong guess costs balance,
+// but no safety.
 //
 // Cost. A look-up for each switch, and a few for each cable of a new one.
 
@@ -46,6 +46,10 @@ LftSnapshot::Row predecessor_of(SwitchIndex at, const Fabric& fabric, const LftS
 void hand_over(UnicastState& state, StoredTrees& trees, LftSnapshot::Row row, Guid successor) {
     if (!state.home) state.home = state.installed;
     const Guid absent = std::exchange(state.home->switches[row].guid, successor);
+    if (state.host_order) {
+        for (auto& [guid, port] : state.host_order->places)
+            guid = guid == absent ? successor : guid;
+    }
     for (auto& [lid, tree] : trees) {
         for (auto& [guid, port] : tree.home) guid = guid == absent ? successor : guid;
     }

@@ -60,6 +60,8 @@ struct UnicastState {
     /// Kept while another engine stands in, so that the SLs return.
     std::optional<GridRecord> grid;
 
+    std::optional<HostOrder> host_order;
+
     std::optional<WholeTables> whole;  ///< Nothing while that is `installed`.
     std::set<JobId> jobs;              ///< Those that have been given their routes.
 

@@ -266,13 +266,13 @@ TEST_F(Change, TheStateStandsInForALargeDumpOnlyUntilThatIsEdited) {
     EXPECT_EQ(ibweave(check).status, 1);
 }
 
-TEST_F(Change, AnEngineThatAFaultMakesUnsuitedHandsOverOnlyInARepair) {
-    generate("whole.topo", {"mport", "4", "3"});
-    generate("degraded.topo", {"mport", "4", "3", "--dead-links", "1"});
+TEST_F(Change, AnEngineThatNewCablesMakeUnsuitedHandsOverOnlyInARepair) {
+    generate("whole.topo", {"mport", "4", "2"});
+    generate("doubled.topo", {"fattree", "2,4", "1,2", "1,2"});
     json_of({"route", "whole.topo", "--engine", "mlid", "--out", "before"});
-    expect_refusal({"route", "degraded.topo", "--engine", "mlid"}, 1, "not an m-port n-tree");
+    expect_refusal({"route", "doubled.topo", "--engine", "mlid"}, 1, "not an m-port n-tree");
     const auto repair =
-        json_of({"route", "degraded.topo", "--engine", "mlid", "--previous", "before"});
+        json_of({"route", "doubled.topo", "--engine", "mlid", "--previous", "before"});
     EXPECT_EQ(repair["engine"], "tree");
     EXPECT_EQ(repair["lids_moved"], 0);
 }

@@ -165,7 +165,7 @@ TEST_F(Command, ListsSubnetsAndPicksOne) {
 
 TEST_F(Command, RefusesWithTheRightExitCode) {
     scratch.write("cut", scratch.read("fabric.topo").substr(0, 900));
-    generate("worn", {"mport", "4", "2", "--dead-links", "1"});
+    generate("torus", {"torus", "3,3"});
     generate("large", {"mport", "16", "3"});
     expect_refusal({}, 2, "choose a command");
     expect_refusal({"route"}, 2, "FABRIC is required");
@@ -180,7 +180,7 @@ TEST_F(Command, RefusesWithTheRightExitCode) {
                    "--tables DIR or --lfts FILE");
     expect_refusal({"generate", "mport", "8"}, 2, "mport takes M N");
     expect_refusal({"generate", "fattree", "4,4", "1"}, 2, "one number for each level");
-    expect_refusal({"route", "worn", "--engine", "mlid"}, 1, "not an m-port n-tree");
+    expect_refusal({"route", "torus", "--engine", "mlid"}, 1, "not an m-port n-tree");
     expect_refusal({"route", "large", "--lmc", "7"}, 1, "LMC 5 would fit");
     EXPECT_THAT(json_of({"route", "cut"}, 2)["error"], HasSubstr("truncated"));
 }

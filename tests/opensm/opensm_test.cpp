@@ -160,17 +160,20 @@ TEST_F(InOpenSm, ReassignLidsRenumbersByPosition) {
     expect_tables_as_offline({"--lmc", "1"});
 }
 
-TEST_F(InOpenSm, APulledCableMovesMlidOnToTheNextEngineAndNoLid) {
+TEST_F(InOpenSm, MlidRoutesRoundAPulledCableAndReturnsToTheScheme) {
     simulate({"mport", "4", "3"});
     live->start_sm_and_wait(
         {.options = "ibweave.engine=mlid ibweave.lmc=auto", .extra = "use_ucast_cache TRUE"});
     const auto before = lids_on_ports();
+    const Lfts published = lfts_on_switches().lfts;
     live->change("Unlink \"S-0200000001000030\"[3]");
-    live->await_log("engine tree routed");
-    EXPECT_THAT(live->log(),
-                HasSubstr("engine mlid is passed over: the fabric is not an m-port n-tree"));
+    live->sweep();
+    EXPECT_THAT(live->log(), Not(HasSubstr("passed over")));
     EXPECT_EQ(lids_on_ports(), before);
     EXPECT_TRUE(eventually([&] { return tables_are_sound(live->discover()); }));
+    live->change("ReLink \"S-0200000001000030\"[3]");
+    live->sweep();
+    EXPECT_TRUE(eventually([&] { return lfts_on_switches().lfts == published; }));
 }
 
 TEST_F(InOpenSm, ALeafThatLeavesAndReturnsIsRoutedAgain) {

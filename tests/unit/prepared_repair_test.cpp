@@ -145,10 +145,10 @@ TEST(PreparedRepair, MendsJobsUnderDrainsSoThatTheNextSweepChangesNothing) {
         PlainJudge judge(degraded);
         judge.send_unicast(both.lids, both.prepared.unicast().lfts);
         EXPECT_TRUE(judge.finds_all_sound());
-        const auto [ring, all_to_all] = pace_under(both.prepared, *scheduler.jobs());
-        const auto [best_ring, best_all_to_all] = pace_under(both.plain, *scheduler.jobs());
-        paces_lost.first += best_ring - ring;
-        paces_lost.second += best_all_to_all - all_to_all;
+        const Paces paces = pace_under(both.prepared, *scheduler.jobs());
+        const Paces best = pace_under(both.plain, *scheduler.jobs());
+        paces_lost.first += best[JobPattern::Ring] - paces[JobPattern::Ring];
+        paces_lost.second += best[JobPattern::AllToAll] - paces[JobPattern::AllToAll];
 
         const Lfts mended = both.prepared.unicast().lfts;
         both.sweep(degraded);

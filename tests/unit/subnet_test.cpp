@@ -85,11 +85,12 @@ TEST_F(Fallback, RefusalIsTheLastResort) {
 
 TEST_F(Fallback, AnUnsuitedEngineIsReplacedOnlyOnRequest) {
     Settings settings{.engine = "mlid"};
-    const Inventory degraded = mport(4, 3, {.dead_links = 1});
-    EXPECT_THAT(thrown<RoutingError>([&] { sweep(settings, {}, 0, degraded); }),
+    Inventory doubled = mport(4, 3);
+    add_cable(doubled, doubled.cables[0].one_end.owner, doubled.cables[0].other_end.owner);
+    EXPECT_THAT(thrown<RoutingError>([&] { sweep(settings, {}, 0, doubled); }),
                 HasSubstr("not an m-port n-tree"));
     settings.replace_unsuited_engine = true;
-    sweep(settings, {}, 0, degraded);
+    sweep(settings, {}, 0, doubled);
     EXPECT_EQ(subnet->last().lfts().engine->name(), "tree");
     EXPECT_THAT(log, ElementsAre(HasSubstr("engine mlid is passed over: the fabric is not")));
 }

@@ -51,7 +51,6 @@ CablingPlan load_plans(std::span<const std::string> files, FabricSource source);
 std::vector<EndpointIndex> ports_of_hosts(const Fabric& fabric, const std::string& list);
 
 LidRecords load_lid_records(const std::string& directory);
-RunRecord load_run_record(const std::string& directory, const Fabric& fabric);
 std::vector<Group> load_groups(const std::string& file, const Fabric& fabric, const LidMap& lids);
 
 /// From a directory written by route, or OpenSM's cache directory. Only guid2lid has to be there;

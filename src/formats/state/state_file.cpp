@@ -75,6 +75,12 @@ OrderedJson stored_form(const GridRecord& record) {
     return stored;
 }
 
+OrderedJson stored_form(const HostOrder& order) {
+    OrderedJson stored{{"places", stored_form(order.places)}};
+    if (order.rule == PathSelection::Rule::SubtreeRank) stored["arity"] = order.arity;
+    return stored;
+}
+
 OrderedJson stored_form(const UnicastState& state, const StoredTrees& trees) {
     OrderedJson stored{{"version", state_format_version},
                        {"engine_asked", state.engine_asked},
@@ -90,6 +96,7 @@ OrderedJson stored_form(const UnicastState& state, const StoredTrees& trees) {
     stored["installed"] = stored_form(state.installed);
     if (state.vls.count > 1) stored["lanes"] = stored_vls(state.vls);
     if (state.grid) stored["grid"] = stored_form(*state.grid);
+    if (state.host_order) stored["host_order"] = stored_form(*state.host_order);
     if (state.home) stored["plan"] = stored_form(*state.home);
     if (state.whole) stored["whole"] = stored_form(state.whole->lfts);
     if (state.whole && state.whole->vls.count > 1)
@@ -131,6 +138,17 @@ GuidPorts read_guid_ports(const JsonValue& list) {
         ports.emplace_back(read_guid_number(fields[0]), read_port(fields[1]));
     }
     return ports;
+}
+
+HostOrder read_host_order(const JsonValue& stored) {
+    HostOrder order{.places = read_guid_ports(stored.member("places"))};
+    if (const auto arity = stored.optional_member("arity")) {
+        order.rule = PathSelection::Rule::SubtreeRank;
+        order.arity = read_small<unsigned>(*arity, number(last_port));
+        if (!is_a_tree_size(order.arity, order.places.size()))
+            arity->fail("no tree of this arity has that many hosts");
+    }
+    return order;
 }
 
 GridRecord read_grid(const JsonValue& stored) {
@@ -226,6 +244,8 @@ StoredState read_state(std::istream& input, const std::string& file_name) {
                         .vls_asked = read_small<unsigned>(root.member("lanes_asked"), most_vls)}}};
     if (const auto vls = root.optional_member("lanes")) state.state.vls = read_vls(*vls);
     if (const auto grid = root.optional_member("grid")) state.state.grid = read_grid(*grid);
+    if (const auto order = root.optional_member("host_order"))
+        state.state.host_order = read_host_order(*order);
     if (const auto plan = root.optional_member("plan"))
         state.state.home = read_snapshot(*plan, input, checksum);
     if (const auto whole = root.optional_member("whole")) {

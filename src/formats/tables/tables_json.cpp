@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <ostream>
+#include <set>
 
 #include "formats/tables/vls_json.hpp"
 #include "formats/text/json_fields.hpp"
@@ -21,20 +22,26 @@ const char* rule_name(PathSelection::Rule rule) {
 PathSelection read_path_selection(const JsonValue& stored, const Fabric& fabric) {
     PathSelection selection;
     selection.position.assign(fabric.endpoint_count(), no_index);
+    std::set<std::uint64_t> gaps;
+    if (const auto list = stored.optional_member("gaps")) {
+        for (const JsonValue& gap : list->items()) gaps.insert(gap.whole_number(no_index));
+    }
+    const auto skip_gaps = [&] {
+        while (gaps.contains(selection.host_count)) ++selection.host_count;
+    };
     for (const JsonValue& host : stored.member("hosts").items()) {
+        skip_gaps();
         if (const auto port = fabric.find_endpoint(read_guid(host)))
             selection.position[*port] = selection.host_count;
         ++selection.host_count;
     }
+    skip_gaps();
     const JsonValue rule = stored.member("rule");
     if (rule.text() == rule_name(PathSelection::Rule::SubtreeRank)) {
         const JsonValue arity = stored.member("arity");
         selection.rule = PathSelection::Rule::SubtreeRank;
         selection.arity = static_cast<unsigned>(arity.whole_number(selection.host_count / 2));
-        unsigned tree_size = 2 * selection.arity;
-        while (selection.arity > 1 && tree_size < selection.host_count)
-            tree_size *= selection.arity;
-        if (tree_size == 0 || tree_size != selection.host_count)
+        if (!is_a_tree_size(selection.arity, selection.host_count))
             arity.fail("no tree of this arity has that many hosts");
     } else if (rule.text() != rule_name(PathSelection::Rule::Separation)) {
         rule.fail("there is no such rule");
@@ -90,12 +97,16 @@ std::vector<std::string> guids_of(std::span<const Item> items,
 }
 
 nlohmann::ordered_json stored_form(const Fabric& fabric, const PathSelection& selection) {
-    std::vector<EndpointIndex> hosts(selection.host_count);
+    std::vector<EndpointIndex> hosts(selection.host_count, no_index);
     for (EndpointIndex index = 0; index < selection.position.size(); ++index) {
         if (selection.position[index] != no_index) hosts[selection.position[index]] = index;
     }
     nlohmann::ordered_json stored{{"rule", rule_name(selection.rule)}};
     if (selection.rule == PathSelection::Rule::SubtreeRank) stored["arity"] = selection.arity;
+    for (std::size_t position = 0; position < hosts.size(); ++position) {
+        if (hosts[position] == no_index) stored["gaps"].push_back(position);
+    }
+    std::erase(hosts, no_index);
     stored["hosts"] = guids_of(fabric.endpoints(), hosts);
     return stored;
 }

@@ -12,7 +12,6 @@
 #include <algorithm>
 
 #include "support/sequences.hpp"
-#include "tables/path_selection.hpp"
 #include "topology/recognise/lateral_links.hpp"
 #include "unicast/balance/lid_offset.hpp"
 
@@ -29,6 +28,7 @@ PreparedRepair::PreparedRepair(RepairContext context, const UnicastRouting& rout
         const LidOffset some(updown_, request.lids, offset, 0);
         loads_.push_back(count_loads(updown_, some.targets(), installed_, request.workers));
     }
+    before_.path_selection = routing.path_selection;
 }
 
 bool PreparedRepair::keeps_its_order(std::span<const LinkIndex> lost) const {
@@ -80,10 +80,6 @@ PreparedRepair::Result PreparedRepair::run(const Request& later,
     auto updown = std::make_shared<const UpDownContext>(updown_, later, lost);
     const KnownStart start{installed_, loads_, find_suspects(*updown, lost)};
     UnicastRouting routing = before_.repair(*updown, Reach::Overloads, &start);
-    // The hosts' positions take long to find, and choose nothing while each has one LID.
-    if (later.lids.lmc() > 0)
-        routing.path_selection = select_by_separation(
-            later.fabric, later.topology.hierarchy(before_.order, before_.links()).host_switches);
     return {std::move(routing), std::move(updown)};
 }
 
