@@ -133,9 +133,11 @@ The first three options may be repeated, and all are compared in one sweep.
 	*one-to-many:*_receivers_, *many-to-many:*_senders_,_receivers_
 		To one random group.
 
-	*job-rings*, *job-all-to-all*
+	*job-rings*, *job-backward-rings*, *job-trees*, *job-all-to-all*, *job-xor*, *job-pairwise*
 		As in the model of the jobs in *--jobs*. With that option the first is
-		the default, and routes that are made here are made for the jobs.
+		the default, and routes that are made here are made for the jobs. In the
+		last two, each job stays in one random phase for a whole run, so take
+		the mean of several runs.
 
 	*groups*
 		To the groups of *--groups*, or of the tables, from all their senders.

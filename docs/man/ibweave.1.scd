@@ -103,6 +103,10 @@ four.
 *--jobs* _file_
 	Route for these jobs and storage servers.
 
+*--steer-paths*
+	For *route* and *replay*: route and measure the jobs on the LIDs that the
+	plugin's option of that name gives each pair, and not on base LIDs.
+
 *--ignore-speeds*
 	Treat all links as equally fast, in the routes and in the figures.
 
@@ -165,7 +169,11 @@ and then audits the cabling. Without tables it audits only the cabling.
 	and credit loops, but not for lost copies.
 
 *--jobs* _file_; *--hosts* _list_
-	Say what holds back these jobs, or the one job on these nodes.
+	Say what holds back these jobs, or the one job on these nodes. The second
+	ignores all other jobs.
+
+*--steer-paths*
+	Measure the jobs on the LIDs that the tables' path selection gives each pair.
 
 *--no-compare*
 	Do not route the fabric for comparison.
@@ -188,8 +196,8 @@ and then audits the cabling. Without tables it audits only the cabling.
 *ibweave report* _fabric_ [_tables_] *--out* _file_ [_option_...]
 
 Writes the same audit as one HTML file, and exits as *check* does. It takes
-*--groups*, *--jobs*, *--hosts* and *--plan* as *check* does. Without tables it
-shows ibweave's alone, and says that the site's were not checked.
+*--groups*, *--jobs*, *--hosts*, *--steer-paths* and *--plan* as *check* does.
+Without tables it shows ibweave's alone, and says that the site's were not checked.
 
 ## trace
 
@@ -335,7 +343,7 @@ with the codes of *opensm-ibweave*(7).
 *--cache* _directory_
 	Keep the state and the status here. The default is /var/lib/ibweave.
 
-*--policy*, *--jobs*, *--engine*, *--ignore-speeds*, *--threads*, *--stage-pause*, *--flap-hold*
+*--policy*, *--jobs*, *--improve-jobs*, *--engine*, *--ignore-speeds*, *--threads*, *--stage-pause*, *--flap-hold*
 	These act as the plugin's options of the same names. The name map and the
 	GUID lists are given as for a _fabric_. The default policy is ibweave.policy
 	in the cache directory.

@@ -49,6 +49,11 @@ asks for. If any option is bad, none is reloaded.
 *ibweave.jobs=*_file_
 	Route for the jobs and storage servers in this file. It is watched too.
 
+*ibweave.improve-jobs=0*
+	Leave running jobs on their routes. By default they are moved, at most once
+	a minute, to routes that are clearly faster. That drops no packet, but can
+	reorder some.
+
 *ibweave.flap-hold=*_seconds_
 	Hold a flapping cable out of service this long for each flap, from 0, which
 	turns damping off, to 3,600. The default is 5. From its second flap on, a
@@ -116,7 +121,8 @@ that a change needs a restart.
 	path with the base LIDs. With this option, a query that names a source and a
 	destination by GID gets the LIDs that path selection gives this pair, and no
 	other path. A LID that the query itself names is kept. A pair keeps its LIDs
-	while other parts go and come, until a rebalance.
+	while other parts go and come, until a rebalance. Jobs are routed and
+	measured on these LIDs.
 
 # OPENSM'S SETTINGS
 

@@ -67,6 +67,8 @@ void add_serve_command(Commands& commands) {
              "For the state and the status. Default: " + options.cache);
     add_text(command, "--policy", routing.policy_file, "FILE", "Drains, and requests to rebalance");
     add_text(command, "--jobs", routing.jobs_file, "FILE", "The running jobs and the storage");
+    command.add_flag("--improve-jobs", routing.improve_jobs,
+                     "Move running jobs to clearly better routes, unless =0. Default: 1");
     routing.trap_repair = false;
     add_number(command, "--stage-pause", routing.stage_pause.emplace(shortest_stage_pause),
                shortest_stage_pause.count(), longest_stage_pause.count(),
