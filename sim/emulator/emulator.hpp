@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "jobs/job_pace.hpp"
 #include "control/offline_subnet.hpp"
 #include "emulator/emulated_fabric.hpp"
 #include "fabric/differences.hpp"
+#include "jobs/job_pace.hpp"
 #include "metrics/multicast_load.hpp"
 
 namespace ibweave {

@@ -19,10 +19,11 @@ void Chores::run() {
     const std::shared_ptr<const Review> review = owed_;
     lock.unlock();
     if (!work) return;
+    // To measure large jobs for the status takes longer than a repair should go unprepared.
+    const bool prepares_first = work->to_prepare && !work->to_prepare->scene().traffic.jobs.empty();
+    if (prepares_first) prepare(*work);
     attempt(Notice::StatusNotSaved, "the status is out of date", work->report);
-    if (work->to_prepare && !work->stop.stop_requested())
-        attempt(Notice::RepairNotPrepared, "the next repair will be slow",
-                [&] { controller_.keep(prepare_for_faults(work->to_prepare)); });
+    if (!prepares_first) prepare(*work);
     if (!review) return;
     try {
         attempt(Notice::BalanceNotJudged, "the balance is not judged",
@@ -32,6 +33,12 @@ void Chores::run() {
     }
     lock.lock();
     if (owed_ == review) owed_.reset();
+}
+
+void Chores::prepare(const Work& work) {
+    if (work.to_prepare && !work.stop.stop_requested())
+        attempt(Notice::RepairNotPrepared, "the next repair will be slow",
+                [&] { controller_.keep(prepare_for_faults(work.to_prepare)); });
 }
 
 void Chores::attempt(Notice failure, const char* consequence,

@@ -33,6 +33,7 @@ private:
     };
 
     void run();
+    void prepare(const Work& work);
     void attempt(Notice failure, const char* consequence, const std::function<void()>& chore) const;
 
     Controller& controller_;

@@ -27,7 +27,7 @@ void JobsSource::apply(Intent& intent, std::vector<std::string>& causes) {
     intent.settings.jobs = list;
     board_.forget(Notice::JobsRefused);
     if (!error.empty()) log_(Notice::JobsRefused, "the last good jobs stay in force: " + error);
-    if (list == earlier || (list && earlier && *list == *earlier)) return;
+    if (are_the_same(list.get(), earlier.get())) return;
     causes.emplace_back("the jobs");
     if (list)
         log_(Notice::Information, fmt::format("routing for {} jobs and {} storage nodes",

@@ -71,15 +71,21 @@ Proposal Supervisor::propose(const Observation& observation, const CableEnds& bo
     return controller_.propose(observation, intent);
 }
 
+/// That an improvement slows no job is known only of the jobs that it was found for.
 void Supervisor::take_job_routes(Intent& intent, std::vector<std::string>& causes) {
-    intent.ready_job_routes = improver_.forget();
-    if (!intent.ready_job_routes) return;
-    const std::optional<double> gain = intent.ready_job_routes->gain;
-    causes.emplace_back(gain ? "better routes for the jobs" : "the jobs");
-    if (!gain) return;
+    std::shared_ptr<const ReadyJobRoutes> ready = improver_.forget();
+    if (!ready || (ready->gain && !are_the_same(intent.settings.jobs.get(), confirmed_jobs_.get())))
+        return;
+    causes.emplace_back(ready->gain ? "better routes for the jobs" : "the jobs");
+    intent.ready_job_routes = std::move(ready);
+}
+
+void Supervisor::note_improvement(const Sweep& sweep) {
+    const std::shared_ptr<const ReadyJobRoutes>& ready = sweep.scene().ready_job_routes;
+    if (!ready || !ready->gain || ready->own != sweep.lfts().own) return;
     improver_.note_move();
-    log_(Notice::Information,
-         fmt::format("other routes make the running jobs {:.0f}% faster", 100 * (*gain - 1)));
+    log_(Notice::Information, fmt::format("other routes make the running jobs up to {:.0f}% faster",
+                                          100 * (*ready->gain - 1)));
 }
 
 /// A restart that changes nothing gives no cause to move a job.
@@ -120,6 +126,7 @@ Rollout& Supervisor::commit(Proposal proposal) {
     policy_.note_rebalance_as_done();
     drains_.note_commit(rollout.sweep());
     withdraw_broken_promises();
+    note_improvement(rollout.sweep());
     reporter_.note_commit(rollout);
     return rollout;
 }

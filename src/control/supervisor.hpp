@@ -50,7 +50,10 @@ public:
     void save_state();
 
     // Each of these two calls for a sweep. It is true once for each cause, and any thread may ask.
-    bool has_a_new_intent() { return policy_.calls_for_a_sweep() || jobs_.calls_for_a_sweep() || improver_.calls_for_a_sweep(); }
+    bool has_a_new_intent() {
+        return policy_.calls_for_a_sweep() || jobs_.calls_for_a_sweep() ||
+               improver_.calls_for_a_sweep();
+    }
     bool has_a_hold_ended() { return cables_.has_a_hold_ended(); }
 
     const Log& log() const { return log_; }  ///< It files its warnings on the board too.
@@ -62,6 +65,7 @@ public:
 private:
     Log filing_log(const Log& sink, StatusBoard::About about) const;
     void take_job_routes(Intent& intent, std::vector<std::string>& causes);
+    void note_improvement(const Sweep& sweep);
     void look_after_jobs(const Rollout& rollout);
     void withdraw_broken_promises();
     void show(const Status& report, const std::shared_ptr<const Sweep>& sweep,

@@ -25,7 +25,9 @@ inline constexpr std::array job_patterns{JobPattern::Ring,  JobPattern::Backward
                                          JobPattern::Trees, JobPattern::AllToAll,
                                          JobPattern::Xor,   JobPattern::Pairwise};
 
-constexpr bool has_phases(JobPattern pattern) { return pattern >= JobPattern::Xor; }
+constexpr bool has_phases(JobPattern pattern) {
+    return pattern >= JobPattern::Xor;
+}
 
 template <typename Value>
 struct ByPattern {
@@ -46,7 +48,8 @@ inline constexpr ByPattern<const char*> pattern_words{
 /// has this share of a host's rate.
 inline constexpr float share_of_a_tree_edge = 0.25F;
 
-/// By rank: its parents and its children in both trees. A leaf of one is an inner node of the other.
+/// By rank: its parents and its children in both trees. A leaf of one is an inner node of the
+/// other.
 std::vector<std::vector<std::uint32_t>> neighbours_in_two_trees(std::uint32_t ranks);
 
 /// Recursive doubling. The ranks beyond a power of two have handed their data to a neighbour, and
@@ -68,16 +71,16 @@ private:
     std::uint32_t resting_;
 };
 
-/// What jobs send within parts of their ranks, at the sizes that are usual. It is not routed for, as
-/// a job's sizes are not known, but new routes must not slow it down.
+/// What jobs send within parts of their ranks, at the sizes that are usual. It is not routed for,
+/// as a job's sizes are not known, but new routes must not slow it down.
 struct Layout {
     unsigned first_phase;
     unsigned phases;
     float share;  ///< Of a host's rate, for each flow.
 };
 
-/// Experts in blocks of eight, the halo of a periodic 3D grid, and four stages of a pipeline: a ring
-/// within each, and the traffic between them.
+/// Experts in blocks of eight, the halo of a periodic 3D grid, and four stages of a pipeline: a
+/// ring within each, and the traffic between them.
 inline constexpr std::array layouts{Layout{0, 7, 1}, Layout{7, 6, 1}, Layout{13, 1, 1},
                                     Layout{14, 1, 0.5F}};
 inline constexpr unsigned layout_phases = 15;

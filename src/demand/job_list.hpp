@@ -27,6 +27,11 @@ struct JobList {
     bool operator==(const JobList&) const = default;
 };
 
+/// Either may be null.
+inline bool are_the_same(const JobList* one, const JobList* other) {
+    return one == other || (one != nullptr && other != nullptr && *one == *other);
+}
+
 /// Tells a job from any other, in this process and in the next.
 enum class JobId : std::uint64_t {};
 

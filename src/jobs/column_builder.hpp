@@ -2,8 +2,8 @@
 //
 // Idea. An LFT has one entry for a LID, so a route that meets one that is held has to follow it. Up
 // to there it takes the cheapest legal steps, which a search with a memory finds. A search by
-// samples tries more steps at the source, as that mostly decides the way down too. At each switch
-// it tries the present one and some others, which differ from one search to the next.
+// samples tries every step only at the source, as that mostly decides the way down too. Further on
+// it tries the present one and a few others, which differ from one search to the next.
 //
 // Invariant. Every entry is a legal step. Those that a held route passes do not change.
 //
@@ -29,10 +29,7 @@ public:
         for (const Link& link : fabric.links()) peers_.push_back(link.peer_switch);
     }
 
-    void sample_steps(unsigned at_the_source, unsigned later) {
- first_sample_ = at_the_source;
- later_sample_ = later;
- }
+    void sample_later_steps(unsigned count) { sample_ = count; }
 
     /// No route is held.
     void start(Lid lid, std::span<Port> column) {
@@ -49,7 +46,8 @@ public:
 
     // These two do likewise.
     template <typename Visit = void (*)(LinkIndex)>
-    void hold_route_from(SwitchIndex source, Visit visit = [](LinkIndex) {}) {
+    void hold_route_from(
+        SwitchIndex source, Visit visit = [](LinkIndex) {}) {
         walk(source, [&](SwitchIndex at, LinkIndex link) {
             ways_[at].holders = holders_of(at) + 1;
             ways_[at].held_in = start_;
@@ -106,13 +104,13 @@ private:
     std::span<const LinkIndex> steps_to_try(SwitchIndex at) {
         if (holders_of(at) > 0) return {};
         const std::span<const LinkIndex> all = steps_.from(at);
-        const std::uint32_t size = at == source_ ? first_sample_ : later_sample_;
-        if (all.size() <= size) return all;
+        if (at == source_ || all.size() <= sample_) return all;
         const auto count = static_cast<std::uint32_t>(all.size());
         const std::uint32_t scattered = (search_ + at) * 0x9e37'79b9U;
         // Samples that would stick out are moved in, so that the first and last steps are not rare.
-        const auto end = static_cast<std::uint32_t>(std::uint64_t{scattered} * (count + size - 1) >> 32);
-        return all.subspan(std::clamp(end + 1, size, count) - size, size);
+        const auto end =
+            static_cast<std::uint32_t>(std::uint64_t{scattered} * (count + sample_ - 1) >> 32);
+        return all.subspan(std::clamp(end + 1, sample_, count) - sample_, sample_);
     }
 
     template <typename Price>
@@ -140,8 +138,7 @@ private:
     std::vector<SwitchIndex> peers_;  ///< By link; a compact copy.
     std::vector<Way> ways_;           ///< By switch.
     std::span<Port> column_;
-    std::uint32_t first_sample_ = no_index;
-    std::uint32_t later_sample_ = no_index;
+    std::uint32_t sample_ = no_index;
     SwitchIndex source_ = no_index;
     std::uint32_t start_ = 0;
     std::uint32_t search_ = 0;

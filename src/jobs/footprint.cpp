@@ -23,8 +23,7 @@ void add_surplus_of_senders(const JobTraffic& traffic, std::uint32_t job,
         surplus[destination] -= share;
     }
     for (const auto& [port, share] : surplus) {
-        if (share > 0)
-            editor.add(traffic.model().fabric.link_to(port), {.amounts = {{share}}}, 1);
+        if (share > 0) editor.add(traffic.model().fabric.link_to(port), {.amounts = {{share}}}, 1);
     }
 }
 
@@ -59,7 +58,7 @@ void JobFootprint::Editor::add_use(LinkIndex link) {
 }
 
 JobFootprint trace_footprint(const JobTraffic& traffic, std::uint32_t job, const Lfts& lfts,
-                          JobFootprint::Editor& editor) {
+                             JobFootprint::Editor& editor) {
     const Fabric& fabric = traffic.model().fabric;
     const JobParcels& parcels = traffic[job];
     JobFootprint footprint(parcels);

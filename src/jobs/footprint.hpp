@@ -33,7 +33,9 @@ public:
 
     /// The phases are those of the layouts, the XOR steps, and then the shifts.
     unsigned phase_count() const { return layout_phases + xor_steps_ + shifts_; }
-    static Phases phases_of(Layout layout) { return {layout.first_phase, layout.phases, layout.share}; }
+    static Phases phases_of(Layout layout) {
+        return {layout.first_phase, layout.phases, layout.share};
+    }
     Phases phases_of(JobPattern pattern) const {
         return pattern == JobPattern::Xor ? Phases{layout_phases, xor_steps_}
                                           : Phases{layout_phases + xor_steps_, shifts_};
@@ -87,8 +89,8 @@ public:
         for (const JobPattern pattern : job_patterns)
             use.amounts[pattern] += static_cast<float>(sign) * parcel.amounts[pattern];
         std::uint16_t* flows = &open_->flows_[std::size_t{use_of_[link]} * open_->phase_count()];
-        open_->for_each_flow(parcel,
-                             [&](unsigned phase) { flows[phase] += static_cast<std::uint16_t>(sign); });
+        open_->for_each_flow(
+            parcel, [&](unsigned phase) { flows[phase] += static_cast<std::uint16_t>(sign); });
     }
 
 private:
@@ -115,7 +117,7 @@ bool follow_route(const Fabric& fabric, std::span<const Port> column, SwitchInde
 /// Under any tables. The cable of one of its ports counts only if that is slow or shared, as it
 /// cannot hold the job back otherwise.
 JobFootprint trace_footprint(const JobTraffic& traffic, std::uint32_t job, const Lfts& lfts,
-                          JobFootprint::Editor& editor);
+                             JobFootprint::Editor& editor);
 
 /// By job.
 std::vector<JobFootprint> trace_footprints(const JobTraffic& traffic, const Lfts& lfts);

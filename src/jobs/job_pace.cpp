@@ -92,7 +92,9 @@ const Pace& JobPace::worst() const {
     });
 }
 
-bool Pace::is_slow() const { return share < least_fair_share * allowed; }
+bool Pace::is_slow() const {
+    return share < least_fair_share * allowed;
+}
 
 std::vector<JobPace> measure_jobs(const LoadModel& model, const Lfts& lfts,
                                   std::span<const Job> jobs, const PathSelection* steering) {
@@ -107,8 +109,8 @@ std::vector<JobPace> measure_jobs(const LoadModel& model, const Lfts& lfts,
         paces[job].links = links_of_job(model.fabric, traffic[job], footprints[job]);
         for (const JobPattern pattern : job_patterns) {
             Pace& pace = paces[job].patterns[pattern];
-            pace.share = shares[job].together[pattern];
-            pace.alone = shares[job].alone[pattern];
+            pace.share = footprints[job].arrives ? shares[job].together[pattern] : 0;
+            pace.alone = footprints[job].arrives ? shares[job].alone[pattern] : 0;
             // Both are sampled, so the bound can come out a little too low.
             pace.allowed = std::max(pace.share, allowed[job].together[pattern]);
             if (pace.share > 0 && pace.share < 1) blame.assign(job, pattern, pace);

@@ -8,16 +8,21 @@ namespace ibweave {
 
 namespace {
 
+// For a job that is waiting, about a second's work, and that of a thread which nobody waits for.
+constexpr Effort quick_effort{.rounds = 4, .prices = 300'000, .heat = 0};
+constexpr Effort thorough_effort{.rounds = 200, .prices = 20'000'000, .heat = 9};
+constexpr Effort leisurely_effort{.rounds = 400, .prices = 40'000'000, .heat = 9};
+
 /// To judge new routes takes a walk for each pair of each job. So many take some tens of ms.
 constexpr std::uint64_t most_pairs_in_brief_work = 1'000'000;
 
 struct JobLayers {
     explicit JobLayers(const JobGround& ground)
         : steps(ground.request, ground.own, ground.paths),
-          base(ground.traffic.storage.empty() ? ground.own.lfts.overlay()
-                                              : balance_storage(ground.request, steps,
-                                                                ground.own.lfts,
-                                                                ground.traffic.storage)),
+          base(ground.traffic.storage.empty()
+                   ? ground.own.lfts.overlay()
+                   : balance_storage(ground.request, steps, ground.own.lfts,
+                                     ground.traffic.storage)),
           traffic(ground.request, ground.traffic.jobs, ground.steering()) {}
 
     LegalSteps steps;
@@ -40,9 +45,9 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
         if (is_known || is_anothers) kept.push_back(job);
         if (!is_known || has_gained_ports(traffic[job].job(), placed->ids)) fresh.push_back(job);
     }
-    JobRoutes routes{kept.empty() ? base.overlay()
-                                  : keep_job_routes(traffic, steps, base, placed->lfts, kept,
-                                                    placed->change)};
+    JobRoutes routes{
+        kept.empty() ? base.overlay()
+                     : keep_job_routes(traffic, steps, base, placed->lfts, kept, placed->change)};
     routes.record.paths = steps.paths();
     routes.record.are_some_left =
         !fresh.empty() && (work == JobWork::None ||
@@ -54,9 +59,10 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
     }
     if (routes.record.are_some_left || fresh.empty()) return routes;
     const bool is_a_start = placed != nullptr && !placed->ids.empty();
-    routes.lfts = balance_jobs(traffic, steps, base, routes.lfts, std::move(fresh),
-                               work == JobWork::Brief || is_a_start ? quick_effort : thorough_effort)
-                      .lfts;
+    routes.lfts =
+        balance_jobs(traffic, steps, base, routes.lfts, std::move(fresh),
+                     work == JobWork::Thorough && !is_a_start ? thorough_effort : quick_effort)
+            .lfts;
     return routes;
 }
 
@@ -67,7 +73,7 @@ std::optional<BetterJobRoutes> improve_job_routes(const JobGround& ground, const
     for (std::uint32_t job = 0; job < traffic.size(); ++job) {
         if (traffic.is_routed(job)) all.push_back(job);
     }
-    auto [lfts, gain] = balance_jobs(traffic, steps, base, installed, all, thorough_effort);
+    auto [lfts, gain] = balance_jobs(traffic, steps, base, installed, all, leisurely_effort);
     if (gain < least_gain_of_an_improvement) return std::nullopt;
     return BetterJobRoutes{std::move(lfts), gain};
 }

@@ -12,7 +12,7 @@ struct JobGround {
     const Request& request;
     const UnicastRouting& own;  ///< The engine's.
     const KnownTraffic& traffic;
-    bool steers_paths = false;  ///< Hosts send to the LIDs that the engine selects.
+    bool steers_paths = false;                 ///< Hosts send to the LIDs that the engine selects.
     std::shared_ptr<const UpDownPaths> paths;  ///< Null, or those of earlier routes on this ground.
 
     const PathSelection* steering() const { return steers_paths ? &own.path_selection : nullptr; }
@@ -23,14 +23,17 @@ struct PlacedJobs {
     const Lfts& lfts;  ///< For the same switches.
     const std::set<JobId>& ids;
     CablingChange change;
-    bool may_be_anothers = false;  ///< They were read, and may hold routes for jobs that `ids` lacks.
+    bool may_be_anothers =
+        false;  ///< They were read, and may hold routes for jobs that `ids` lacks.
 };
 
-/// How much may be done for the jobs that have no routes yet. Those that are left keep the engine's.
+/// How much may be done for the jobs that have no routes yet. Those that are left keep the
+/// engine's.
 enum class JobWork : std::uint8_t {
     None,      ///< Packets are being lost.
     Brief,     ///< The SA is waiting.
-    Thorough,  ///< Nobody is.
+    Quick,     ///< Only those jobs are.
+    Thorough,  ///< Nobody is, unless jobs are running.
 };
 
 /// What is kept beside the routes.

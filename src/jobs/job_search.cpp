@@ -3,7 +3,8 @@
 // Idea. A host's LID mostly serves one job. So one parcel at a time is taken off the links, and put
 // back on the cheapest legal steps, while the other routes to its LID stay. A link costs the parcel
 // each flow of its own job that it would meet there in the same phase, and the mean load of the
-// other jobs, whose phases are not known. Noise that falls to nothing lets routes leave a poor
+// other jobs, whose phases are not known. It costs more still if it would make a job slower than at
+// the start. Noise that falls to nothing lets routes leave a poor
 // arrangement, and a parcel that meets nothing is left alone.
 //
 // Invariant. Every entry is a legal step, and the footprints are those of the tables.
@@ -12,16 +13,9 @@
 
 #include "jobs/job_search.hpp"
 
-#include <cstdlib>
-
 #include "support/sequences.hpp"
 
 namespace ibweave {
-
-float tune(const char* name, float otherwise) {
-    const char* value = std::getenv(name);
-    return value ? static_cast<float>(std::atof(value)) : otherwise;
-}
 
 namespace {
 
@@ -29,6 +23,13 @@ namespace {
 constexpr float price_of_a_change = 0.02F;
 
 constexpr float worth_of_a_layout = 0.1F;
+
+// How quickly a phase gets cheaper with the links that its flows share. There are few XOR steps,
+// and all of them can often be saved.
+constexpr float haste_to_give_up_a_step = 0.3F;
+constexpr float haste_to_give_up_a_shift = 2;
+constexpr float least_share_of_a_price = 0.02F;
+
 constexpr float price_above_a_ceiling = 0.1F;
 constexpr float ceiling_step = 0.05F;
 constexpr unsigned later_steps_in_a_sample = 2;
@@ -39,6 +40,7 @@ constexpr unsigned finishing_rounds = 4;
 
 /// To take a parcel off its links and put it back costs about as much as so many prices.
 constexpr unsigned prices_for_a_visit = 12;
+constexpr unsigned pairs_listed_for_a_price = 8;
 
 }  // namespace
 
@@ -50,9 +52,12 @@ JobSearch::JobSearch(const JobTraffic& traffic, LegalSteps& steps, const Lfts& s
       footprints_(footprints),
       builder_(traffic.model().fabric, steps),
       editor_(traffic.model().fabric.link_count()),
-      loads_(idle_links(traffic.model())), ceilings_(loads_.size()), at_the_start_(at_the_start) {
+      loads_(idle_links(traffic.model())),
+      ceilings_(loads_.size()),
+      at_the_start_(at_the_start) {
+    builder_.sample_later_steps(later_steps_in_a_sample);
     for (std::uint32_t job = 0; job < traffic.size(); ++job) {
-        weights_.push_back({traffic.weight(job), tune("SET", 4)});
+        weights_.push_back({.shared = traffic.weight(job)});
         add_loads(job, 1);
     }
 }
@@ -61,7 +66,6 @@ void JobSearch::run(std::span<const std::uint32_t> jobs, const Effort& effort) {
     is_moving_.assign(traffic_.size(), false);
     for (const std::uint32_t job : jobs) is_moving_[job] = true;
     rests_.assign(traffic_.size(), {});
-    builder_.sample_steps(effort.first_steps, later_steps_in_a_sample);
     prices_ = 0;
     const auto do_a_round = [&] {
         contended_ = 0;
@@ -73,8 +77,9 @@ void JobSearch::run(std::span<const std::uint32_t> jobs, const Effort& effort) {
     for (unsigned round = 1;; ++round) {
         // This round will cost about as much as the mean one.
         const auto spent = static_cast<float>(prices_ + prices_ / std::max(1U, round - 1));
-        const float progress = std::max(static_cast<float>(round) / static_cast<float>(effort.rounds),
-                                        spent / static_cast<float>(effort.prices));
+        const float progress =
+            std::max(static_cast<float>(round) / static_cast<float>(effort.rounds),
+                     spent / static_cast<float>(effort.prices));
         heat_ = effort.heat * std::max(0.0F, 1 - progress);
         if (!do_a_round() || progress >= 1 || prices_ >= effort.prices) break;
     }
@@ -126,15 +131,17 @@ void JobSearch::set_prices(std::uint32_t job) {
     ceiling_ = static_cast<float>(1 / shares.together[JobPattern::AllToAll]);
     ceiling_alone_ = static_cast<float>(1 / shares.alone[JobPattern::AllToAll]);
     meetings_.resize(shares.times_alone.size());
-    static const float k = tune("K", 1);
     const auto set = [&](JobFootprint::Phases phases, float worth, bool is_routed_for) {
-        const float price = traffic_.weight(job) * worth / static_cast<float>(std::max(1U, phases.count));
+        const float price =
+            traffic_.weight(job) * worth / static_cast<float>(std::max(1U, phases.count));
         for (unsigned phase = phases.first; phase < phases.first + phases.count; ++phase)
-            meetings_[phase] = {is_routed_for ? price * k : 0, 1, shares.times_alone[phase] / phases.share,
+            meetings_[phase] = {is_routed_for ? price : 0, 1,
+                                shares.times_alone[phase] / phases.share,
                                 price * weights_[job].setback};
         return price;
     };
-    for (const Layout layout : layouts) set(JobFootprint::phases_of(layout), worth_of_a_layout, false);
+    for (const Layout layout : layouts)
+        set(JobFootprint::phases_of(layout), worth_of_a_layout, false);
     set(footprints_[job].phases_of(JobPattern::Xor), worth_of_patterns[JobPattern::Xor], true);
     price_of_a_shift_meeting_ = set(footprints_[job].phases_of(JobPattern::Pairwise),
                                     worth_of_patterns[JobPattern::Pairwise], true);
@@ -147,15 +154,19 @@ void JobSearch::discount_spoilt_phases() {
     std::vector<std::uint16_t> shared_links(own.phase_count());
     for (std::size_t use = 0; use < own.uses().size(); ++use) {
         const float scale = gigabits_ * loads_[own.uses()[use].link].per_gigabit;
-        const auto room = static_cast<std::uint16_t>(std::max(1.0F, 1 / scale + LinkLoad::rounding));
+        const auto room =
+            static_cast<std::uint16_t>(std::max(1.0F, 1 / scale + LinkLoad::rounding));
         const std::span<const std::uint16_t> flows = own.flows(use);
         for (std::size_t phase = 0; phase < flows.size(); ++phase)
             shared_links[phase] += static_cast<std::uint16_t>(flows[phase] > room);
     }
-    static const float alpha = tune("AL", 2), ax = tune("AX", 0.3F), least = tune("LEAST", 0.02F);
     const unsigned first_shift = own.phases_of(JobPattern::Pairwise).first;
-    for (std::size_t phase = 0; phase < meetings_.size(); ++phase)
-        meetings_[phase].discount = std::max(least, 1 / (1 + (phase < first_shift ? ax : alpha) * shared_links[phase]));
+    for (std::size_t phase = 0; phase < meetings_.size(); ++phase) {
+        const float haste =
+            phase < first_shift ? haste_to_give_up_a_step : haste_to_give_up_a_shift;
+        meetings_[phase].discount = std::max(
+            least_share_of_a_price, 1 / (1 + haste * static_cast<float>(shared_links[phase])));
+    }
 }
 
 /// Jobs that share a node share the routes to it, which the first of those that move chooses.
@@ -180,12 +191,14 @@ void JobSearch::move_job(std::uint32_t job) {
     add_loads(job, -1);
     set_prices(job);
     next_parcel_ = 0;
+    prices_ += traffic_[job].pairs() / pairs_listed_for_a_price;
     editor_.open(footprints_[job]);
     traffic_.for_each_lid(job, JobParcels::Shifts::Listed,
                           [&](auto& receiver, auto parcels) { move_to(receiver, parcels); });
     editor_.close();
     add_loads(job, 1);
     for (const std::uint32_t follower : followers) {
+        prices_ += traffic_[follower].pairs();
         footprints_[follower] = trace_footprint(traffic_, follower, lfts_, editor_);
         add_loads(follower, 1);
     }
@@ -235,13 +248,16 @@ void JobSearch::hold_routes(const JobParcels::Receiver& receiver, std::span<cons
     builder_.release_route_from(parcel.source,
                                 [&](LinkIndex link) { editor_.add(link, parcel, -1); });
     float present = 0;
-    builder_.follow(parcel.source, [&](LinkIndex link) { present += price_of(parcel, link, no_limit); });
+    builder_.follow(parcel.source,
+                    [&](LinkIndex link) { present += price_of(parcel, link, no_limit); });
     const Fabric& fabric = traffic_.model().fabric;
     const float change = price_of_a_change * price_of_a_shift_meeting_;
-    const float noise = heat_ * price_of_a_shift_meeting_ / static_cast<float>(std::minstd_rand::max());
+    const float noise =
+        heat_ * price_of_a_shift_meeting_ / static_cast<float>(std::minstd_rand::max());
     if (present > 0) {
         ++contended_;
-        builder_.choose_route_from(parcel.source, [&](SwitchIndex at, LinkIndex link, float enough) {
+        builder_.choose_route_from(parcel.source, [&](SwitchIndex at, LinkIndex link,
+                                                      float enough) {
             const float bias = (link != fabric.link_index(at, start_column_[at]) ? change : 0) +
                                (at == parcel.source ? noise * static_cast<float>(random_()) : 0);
             return bias < enough ? bias + price_of(parcel, link, enough - bias) : bias;
@@ -263,12 +279,15 @@ inline float JobSearch::price_of(const Parcel& parcel, LinkIndex link, float eno
     const float more = scale * parcel.amounts[JobPattern::AllToAll];
     const float alone = scale * own[JobPattern::AllToAll] + more - LinkLoad::rounding;
     if (alone + load.loads[JobPattern::AllToAll] > std::min(ceilings_[link].load, ceiling_))
-        price += more * (price_above_a_ceiling + ceilings_[link].history) * (weights_[job_].shared + load.weighted[JobPattern::AllToAll]);
+        price += more * (price_above_a_ceiling + ceilings_[link].history) *
+                 (weights_[job_].shared + load.weighted[JobPattern::AllToAll]);
     if (alone > ceiling_alone_) price += more * weights_[job_].setback;
-    return use != no_index && price < enough ? price + price_of_meetings(parcel, use, scale) : price;
+    return use != no_index && price < enough ? price + price_of_meetings(parcel, use, scale)
+                                             : price;
 }
 
-inline float JobSearch::price_of_meetings(const Parcel& parcel, std::uint32_t use, float scale) const {
+inline float JobSearch::price_of_meetings(const Parcel& parcel, std::uint32_t use,
+                                          float scale) const {
     const JobFootprint& own = footprints_[job_];
     const std::span<const std::uint16_t> flows = own.flows(use);
     float price = 0;
@@ -276,7 +295,9 @@ inline float JobSearch::price_of_meetings(const Parcel& parcel, std::uint32_t us
         if (flows[phase] == 0) return;
         const Meeting& meeting = meetings_[phase];
         const float load = scale * static_cast<float>(flows[phase] + 1) - LinkLoad::rounding;
-        price += meeting.price * (load > 2 ? load - 1 : meeting.discount * std::max(0.0F, load - 1)) + (load > meeting.ceiling ? meeting.setback : 0);
+        price +=
+            meeting.price * (load > 2 ? load - 1 : meeting.discount * std::max(0.0F, load - 1)) +
+            (load > meeting.ceiling ? meeting.setback : 0);
     });
     return scale * price;
 }

@@ -12,7 +12,6 @@ struct Effort {
     unsigned rounds;
     std::uint64_t prices;  ///< Of one link for one parcel.
     float heat;            ///< The noise at the start, in meetings of two flows of one shift.
-    unsigned first_steps;  ///< That are tried for one parcel.
 };
 
 /// Moves the routes of some jobs to where they cost all jobs the least.
@@ -25,8 +24,8 @@ public:
         float setback = 4;
     };
 
-    /// It changes `lfts`, and keeps the jobs' `footprints` in step. It leaves the entries of `start`
-    /// only for a gain. All must outlive it.
+    /// It changes `lfts`, and keeps the jobs' `footprints` in step. It leaves the entries of
+    /// `start` only for a gain. All must outlive it.
     JobSearch(const JobTraffic& traffic, LegalSteps& steps, const Lfts& start, Lfts& lfts,
               std::vector<JobFootprint>& footprints, std::span<const JobShares> at_the_start);
 
@@ -41,13 +40,15 @@ public:
 private:
     /// What it costs the job that is being moved if its flows meet in one phase.
     struct Meeting {
-        float price;    ///< For each flow too many.
-        float discount = 1;  ///< For a second flow on a link, in a phase that has such links anyway.
+        float price;  ///< For each flow too many.
+        float discount =
+            1;          ///< For a second flow on a link, in a phase that has such links anyway.
         float ceiling;  ///< The load at which the phase takes as long as at the start.
         float setback;  ///< For any more.
     };
 
-    /// What the all-to-alls on a link may come to, lest one of its jobs be slower than at the start.
+    /// What the all-to-alls on a link may come to, lest one of its jobs be slower than at the
+    /// start.
     struct Ceiling {
         float load = no_limit;
         float history = 0;

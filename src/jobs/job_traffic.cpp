@@ -47,7 +47,12 @@ void JobTraffic::find_users() {
 
 std::uint64_t JobTraffic::pairs() const {
     std::uint64_t pairs = 0;
-    for (const JobParcels& job : jobs_) pairs += job.pairs();
+    for (const JobParcels& job : jobs_) {
+        std::size_t most_users = 1;
+        for (const JobParcels::Receiver& receiver : job.receivers())
+            most_users = std::max(most_users, users(receiver.lid).size());
+        pairs += most_users * job.pairs();
+    }
     return pairs;
 }
 

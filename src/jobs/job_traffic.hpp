@@ -33,6 +33,7 @@ public:
                                          first_user_[number(lid) + 1] - first_user_[number(lid)]);
     }
 
+    /// Of all jobs. Those of jobs that share a node count once for each of them.
     std::uint64_t pairs() const;
 
     /// Calls `visit(receiver, parcels)` for each LID of one job.

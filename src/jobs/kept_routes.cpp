@@ -59,10 +59,19 @@ private:
         return is_legal;
     }
 
+    /// A cable as fast as all others of its switch is no reason to move.
+    bool holds_back(LinkIndex index, float gigabits) const {
+        const Fabric& fabric = traffic_.model().fabric;
+        const Link& link = fabric.links()[index];
+        return !traffic_.model().ignore_speeds && link.gigabits < gigabits &&
+               std::ranges::any_of(fabric.links_of(link.owner), [&](const Link& other) {
+                   return other.leads_to_switch() && other.gigabits > link.gigabits;
+               });
+    }
+
     void keep_routes(std::uint32_t job, const JobParcels::Receiver& receiver) {
         const auto is_too_slow = [&](LegalSteps::Step step) {
-            return change_.slower && !traffic_.model().ignore_speeds &&
-                   traffic_.model().fabric.links()[step.link].gigabits < traffic_[job].gigabits();
+            return change_.slower && holds_back(step.link, traffic_[job].gigabits());
         };
         traffic_[job].list(receiver, listed_, JobParcels::Shifts::LeftOut);
         const std::span<Port> column = lfts_.column(receiver.lid);

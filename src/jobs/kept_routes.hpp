@@ -6,8 +6,8 @@
 
 namespace ibweave {
 
-/// An overlay of `base` in which those `jobs` have the routes that they have in `installed`, but for
-/// those that are no longer legal, or cross a cable that has become too slow for them.
+/// An overlay of `base` in which those `jobs` have the routes that they have in `installed`, but
+/// for those that are no longer legal, or cross a cable that has become too slow for them.
 Lfts keep_job_routes(const JobTraffic& traffic, LegalSteps& steps, const Lfts& base,
                      const Lfts& installed, std::span<const std::uint32_t> jobs,
                      CablingChange change);

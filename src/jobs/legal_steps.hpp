@@ -56,9 +56,9 @@ private:
 
     // A switch has the same steps for most targets, so a list is shared with its last one.
     std::vector<std::vector<LinkIndex>> lists_;
-    std::vector<std::uint32_t> last_list_;              ///< By switch.
+    std::vector<std::uint32_t> last_list_;               ///< By switch.
     std::vector<std::vector<std::uint32_t>> by_target_;  ///< And by switch: its list, or no_index.
-    std::uint32_t* known_ = nullptr;                    ///< Those of the target.
+    std::uint32_t* known_ = nullptr;                     ///< Those of the target.
     std::vector<LinkIndex> found_;
 };
 

@@ -26,8 +26,8 @@ struct LinkLoad {
         }
     }
 
-    /// Of a parcel that comes on top of these loads and of the `own` ones of its job. That the job's
-    /// own flows meet in one phase is not in it.
+    /// Of a parcel that comes on top of these loads and of the `own` ones of its job. That the
+    /// job's own flows meet in one phase is not in it.
     float price_of(const Parcel& parcel, const Amounts& own, float gigabits, float weight) const {
         const float scale = gigabits * per_gigabit;
         const auto of_steady = [&](JobPattern pattern) {

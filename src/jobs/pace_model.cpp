@@ -27,13 +27,17 @@ constexpr float load_rounding = 1e-4F;
 
 using Moments = std::array<float, moment_count>;
 
-double share_for(double time) { return time < 1 + load_rounding ? 1 : 1 / time; }
+double share_for(double time) {
+    return time < 1 + load_rounding ? 1 : 1 / time;
+}
 
 double mean_of(std::span<const float> times) {
     return std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size());
 }
 
-float in_whole_flows(float load) { return std::ceil(load - load_rounding); }
+float in_whole_flows(float load) {
+    return std::ceil(load - load_rounding);
+}
 
 class PaceModel {
 public:
@@ -53,9 +57,6 @@ public:
             const JobPattern pattern = job_patterns[job_patterns.size() - 1 - index];
             has_phases(pattern) ? time_phases(pattern) : time_steady(pattern);
         });
-        for (std::uint32_t job = 0; job < traffic_.size(); ++job) {
-            if (!footprints_[job].arrives) shares_[job].alone = shares_[job].together = {};
-        }
         return std::move(shares_);
     }
 
@@ -130,9 +131,9 @@ private:
         for (std::uint32_t job = 0; job < traffic_.size(); ++job) {
             const auto& [alone, phase_at, together] = times[job];
             if (alone.empty()) {
- shares_[job].alone[pattern] = shares_[job].together[pattern] = 1;
- continue;
-}
+                shares_[job].alone[pattern] = shares_[job].together[pattern] = 1;
+                continue;
+            }
             const double mean = mean_of(alone);
             double delay = 0;
             for (std::size_t moment = 0; moment < moment_count; ++moment)
@@ -166,10 +167,12 @@ private:
         for (std::size_t index = 0; index < all.size(); ++index) {
             if (!sends(all[index])) continue;
             const auto [job, use] = all[index];
-            const std::span<const std::uint16_t> flows = footprints_[job].flows(use, footprints_[job].phases_of(pattern));
+            const std::span<const std::uint16_t> flows =
+                footprints_[job].flows(use, footprints_[job].phases_of(pattern));
             const float scale = scale_of(job, link);
             for (std::size_t moment = 0; moment < moment_count; ++moment) {
-                loads[index][moment] = scale * static_cast<float>(flows[times[job].phase_at[moment]]);
+                loads[index][moment] =
+                    scale * static_cast<float>(flows[times[job].phase_at[moment]]);
                 total[moment] += loads[index][moment];
             }
         }

@@ -7,7 +7,8 @@ namespace ibweave {
 /// A link, or a set of cables over which traffic may be spread at will.
 struct Bottleneck {
     float per_gigabit = 1;
-    bool takes_whole_flows = false;  ///< Its cables all have the rate of one flow, which is not split.
+    bool takes_whole_flows =
+        false;  ///< Its cables all have the rate of one flow, which is not split.
 };
 
 /// By link.
@@ -41,7 +42,7 @@ private:
     std::vector<std::uint32_t> first_;
 };
 
-/// By job. One that has a route which does not arrive gets nothing.
+/// By job.
 std::vector<JobShares> shares_of_jobs(const JobTraffic& traffic, std::span<const Bottleneck> links,
                                       std::span<const JobFootprint> footprints);
 

@@ -31,8 +31,10 @@ JobParcels::JobParcels(const LoadModel& model, const Job& job, const PathSelecti
         if (!job.rails.empty())
             flows_.push_back({{destination, source, share}, JobPattern::BackwardRing});
     }
-    std::ranges::stable_sort(flows_, {}, [](const SteadyFlow& one) { return one.flow.destination; });
+    std::ranges::stable_sort(flows_, {},
+                             [](const SteadyFlow& one) { return one.flow.destination; });
     find_receivers();
+    if (steering != nullptr) pairs_ <<= model.lids.lmc();
 }
 
 void JobParcels::add_rail(std::span<const EndpointIndex> ports) {
@@ -99,8 +101,9 @@ void JobParcels::list(const Receiver& receiver, ParcelList& listed, Shifts shift
         list_all_to_all(receiver, listed, shifts);
         add_trees_and_steps(receiver, parcels);
         if (shifts == Shifts::Listed) add_layouts(receiver, parcels);
-        std::erase_if(parcels,
-                      [](const Parcel& parcel) { return parcel.amounts[JobPattern::AllToAll] == 0; });
+        std::erase_if(parcels, [](const Parcel& parcel) {
+            return parcel.amounts[JobPattern::AllToAll] == 0;
+        });
     }
     for (std::uint32_t index = receiver.first_flow; index < receiver.end_of_flows; ++index) {
         const auto& [flow, pattern] = flows_[index];

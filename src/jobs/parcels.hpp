@@ -19,7 +19,7 @@ struct Parcel {
     Amounts amounts;
 
     // The phases in which it has a flow.
-    std::uint16_t xor_steps = 0;  ///< A bit for each.
+    std::uint16_t xor_steps = 0;   ///< A bit for each.
     std::uint16_t in_layouts = 0;  ///< A bit for each of the LayoutSenders.
     std::span<const std::uint16_t> shifts;
 
@@ -65,7 +65,7 @@ public:
     unsigned shifts() const { return shifts_; }
     bool has_all_shifts() const { return phase_of_shift_.empty(); }
 
-    /// The pairs of its ports that send to each other.
+    /// What it takes to list all its parcels: the pairs of a sender and a LID of the same rail.
     std::uint64_t pairs() const { return pairs_; }
 
     void list(const Receiver& receiver, ParcelList& listed, Shifts shifts = Shifts::Listed) const;
@@ -105,7 +105,7 @@ private:
     std::vector<Receiver> receivers_;  ///< In the order of their ports.
     std::vector<Rail> rails_;
     std::vector<Partners> partners_;  ///< For each length of a rail.
-    std::vector<SteadyFlow> flows_;                               ///< By destination.
+    std::vector<SteadyFlow> flows_;   ///< By destination.
     unsigned xor_steps_ = 0;
     unsigned shifts_ = 0;
     std::vector<std::uint16_t> phase_of_shift_;  ///< Empty unless they are sampled.

@@ -23,7 +23,7 @@ public:
            std::span<const LinkIndex> lost)
         : running_(running),
           traffic_(*running.traffic_),
- fabric_(traffic_.model().fabric),
+          fabric_(traffic_.model().fabric),
           updown_(updown),
           repaired_(repaired),
           lost_(lost),
@@ -161,7 +161,8 @@ private:
     void add_load(const Broken& some, float sign) {
         for (SwitchIndex at = some.parcel.source; at != target_;) {
             const LinkIndex link = link_from(at);
-            loads_[link].add(some.parcel.amounts, sign * traffic_[some.job].gigabits(), traffic_.weight(some.job));
+            loads_[link].add(some.parcel.amounts, sign * traffic_[some.job].gigabits(),
+                             traffic_.weight(some.job));
             if (sign < 0) touched_.push_back(at);
             at = fabric_.links()[link].peer_switch;
         }

@@ -9,8 +9,8 @@ namespace ibweave {
 class RunningJobs {
 public:
     /// `installed` has their routes, laid over `base`. All must outlive it.
-    RunningJobs(const LoadModel& model, std::span<const Job> jobs, const PathSelection* steering, const Lfts& base,
-                const Lfts& installed);
+    RunningJobs(const LoadModel& model, std::span<const Job> jobs, const PathSelection* steering,
+                const Lfts& base, const Lfts& installed);
 
     /// The same over a `repaired` base, once the links are `lost` and the steps of `updown` are
     /// left. Each job keeps the routes that are still legal. Threads may call it side by side.

@@ -109,14 +109,15 @@ private:
     /// Filling a link that is in use is free, so that others stay empty for the jobs.
     void route(const Source& source, std::span<const Port> base, std::span<const Port> earlier) {
         const float change = price_of_a_change * source.share;
-        builder_.choose_route_from(source.at, [&](SwitchIndex at, LinkIndex link, float /*enough*/) {
-            const float load = loads_[link];
-            const float more = gigabits_ * links_[link].per_gigabit * source.share;
-            const Port port = fabric_.links()[link].port;
-            return history_[link] * (price_of_overload(load + more) - price_of_overload(load)) +
-                   (load < rounding ? more : 0) + (port != base[at] ? change : 0) +
-                   (port != earlier[at] ? change : 0);
-        });
+        builder_.choose_route_from(
+            source.at, [&](SwitchIndex at, LinkIndex link, float /*enough*/) {
+                const float load = loads_[link];
+                const float more = gigabits_ * links_[link].per_gigabit * source.share;
+                const Port port = fabric_.links()[link].port;
+                return history_[link] * (price_of_overload(load + more) - price_of_overload(load)) +
+                       (load < rounding ? more : 0) + (port != base[at] ? change : 0) +
+                       (port != earlier[at] ? change : 0);
+            });
         builder_.hold_route_from(source.at);
         add_load(source, 1);
     }

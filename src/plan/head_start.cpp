@@ -65,10 +65,10 @@ std::optional<Candidate> run_prepared_repair(const Prover& prover, const Engine&
 
 std::optional<Candidate> prove_last_again(const Prover& prover, const HeadStart& head_start) {
     const ProvenLfts& last = *head_start.last;
-    std::optional<Candidate> same = prover.prove(
-        *last.engine, "the last routing",
-        [&] { return Unproven{.own = last.own, .jobs = {.paths = last.jobs.paths}}; },
-        {head_start.preparation});
+    std::optional<Candidate> same =
+        prover.prove(*last.engine, "the last routing",
+                     [&] { return Unproven{.own = last.own, .jobs = {.paths = last.jobs.paths}}; },
+                     {head_start.preparation});
     if (same) same->reason = last.reason;
     return same;
 }

@@ -40,7 +40,8 @@ struct Intent {
     bool rebalance = false;
     std::stop_token stop;  ///< Once this is requested, planning throws Cancelled.
 
-    /// The SA or a repair waits for the result, so jobs that need long are left for find_job_routes.
+    /// The SA or a repair waits for the result, so jobs that need long are left for
+    /// find_job_routes.
     bool is_awaited = false;
     std::shared_ptr<const ReadyJobRoutes> ready_job_routes;  ///< Null, or for the epoch's sweep.
 };

@@ -40,7 +40,8 @@ void add_job_layer(const Prover& prover, const Engine& engine, Unproven& layers)
         return;
     }
     layers.usable = layers.own;
-    for (const Job& job : prover.scene.traffic.jobs) record_job(job, nullptr, true, layers.jobs.ids);
+    for (const Job& job : prover.scene.traffic.jobs)
+        record_job(job, nullptr, true, layers.jobs.ids);
 }
 
 std::shared_ptr<const ReadyJobRoutes> find_job_routes(const Sweep& sweep, const Workers& workers) {
@@ -53,7 +54,7 @@ std::shared_ptr<const ReadyJobRoutes> find_job_routes(const Sweep& sweep, const 
                            lfts.jobs.paths};
     if (lfts.jobs.are_some_left) {
         const PlacedJobs placed{lfts.usable->lfts, lfts.jobs.ids};
-        JobRoutes first = route_known_traffic(ground, &placed, JobWork::Thorough);
+        JobRoutes first = route_known_traffic(ground, &placed, JobWork::Quick);
         return std::make_shared<const ReadyJobRoutes>(
             ReadyJobRoutes{lfts.own, std::move(first.lfts), std::move(first.record.ids)});
     }

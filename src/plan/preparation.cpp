@@ -17,7 +17,8 @@ std::shared_ptr<const Preparation> prepare_for_faults(std::shared_ptr<const Swee
         .repair = std::move(repair),
         .of_usable = {request.fabric, request.lids, lfts.usable->lfts, request.workers}};
     if (lfts.usable != lfts.own && scene.traffic.storage.empty())
-        prepared.jobs.emplace(request, scene.traffic.jobs, prepared.sweep->steering(), lfts.own->lfts, lfts.usable->lfts);
+        prepared.jobs.emplace(request, scene.traffic.jobs, prepared.sweep->steering(),
+                              lfts.own->lfts, lfts.usable->lfts);
     if (lfts.whole != lfts.usable)
         prepared.of_whole.emplace(*scene.fabric, scene.lids, lfts.whole->lfts, request.workers);
     return std::make_shared<const Preparation>(std::move(prepared));

@@ -146,7 +146,7 @@ std::optional<Candidate> Prover::prove(const Engine& engine, const std::string& 
                              verify_lfts(request.fabric, request.lids, usable->lfts, usable->vls,
                                          request.workers, revision ? &*revision : nullptr),
                              std::move(layers.jobs), &engine},
- std::move(layers.home)};
+                            std::move(layers.home)};
         candidate.is_forced = is_forced();
         candidate.ports_without_lids = take_out_missing_lids(candidate.proof.faults);
         faults = candidate.proof.faults;

@@ -47,10 +47,6 @@ bool keeps_off(const UsableFabric& usable, const CableEnds& cables) {
     });
 }
 
-bool are_the_same(const JobList* one, const JobList* other) {
-    return one == other || (one != nullptr && other != nullptr && *one == *other);
-}
-
 }  // namespace
 
 Scene::Scene(const Observation& observation, const Intent& intent, DrainRequest asked)

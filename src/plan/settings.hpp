@@ -28,7 +28,8 @@ struct Settings {
     /// live subnet must stay routed when a cable fails.
     bool replace_unsuited_engine = false;
 
-    /// The SA gives each pair of hosts the LID that the engine selects, so jobs are routed on those.
+    /// The SA gives each pair of hosts the LID that the engine selects, so jobs are routed on
+    /// those.
     bool steer_paths = false;
 
     std::shared_ptr<const JobList> jobs;  ///< Null if none are known.

@@ -42,8 +42,8 @@ void compare_paces(const std::string& name, const Fabric& fabric) {
         OfflineSubnet subnet({.jobs = jobs}, log_nothing);
         subnet.sweep(fabric);
         const Paces paces = pace_under(subnet, *scheduler.jobs());
-        fmt::print(" {:.2f} | {:.2f} | {:.2f} |", paces[JobPattern::AllToAll], paces[JobPattern::Ring],
-                   simulated_ring_pace(subnet, scheduler.jobs()));
+        fmt::print(" {:.2f} | {:.2f} | {:.2f} |", paces[JobPattern::AllToAll],
+                   paces[JobPattern::Ring], simulated_ring_pace(subnet, scheduler.jobs()));
     }
     fmt::print("\n");
 }

@@ -128,7 +128,8 @@ constexpr std::array placings{Placing{"firstfree", "First free", place_first_fre
                               Placing{"notopology", "Slurm, no topology", place_without_topology},
                               Placing{"topology", "Slurm, `topology.conf`", place_with_topology}};
 
-constexpr std::array pace_headings{"Without jobs: ring", "XOR", "Pairwise", "With jobs: ring", "XOR", "Pairwise"};
+constexpr std::array pace_headings{"Without jobs: ring", "XOR", "Pairwise",
+                                   "With jobs: ring",    "XOR", "Pairwise"};
 
 std::vector<double> paces_of(const Fabric& fabric, const JobList& list) {
     std::vector<double> paces;
@@ -137,7 +138,8 @@ std::vector<double> paces_of(const Fabric& fabric, const JobList& list) {
         OfflineSubnet subnet({.jobs = jobs}, log_nothing);
         subnet.sweep(fabric);
         const Paces means = pace_under(subnet, list);
-        paces.insert(paces.end(), {means[JobPattern::Ring], means[JobPattern::Xor], means[JobPattern::Pairwise]});
+        paces.insert(paces.end(), {means[JobPattern::Ring], means[JobPattern::Xor],
+                                   means[JobPattern::Pairwise]});
     }
     return paces;
 }

@@ -29,8 +29,9 @@ TEST_F(Jobs, CheckSaysWhatHoldsAJobBackAndWhatOursWouldGive) {
         json_of({"check", "tree.topo", "--tables", "plain", "--hosts", "node0000[1-5],x"});
     EXPECT_EQ(one["jobs"]["list"][0]["nodes"], 5);
     EXPECT_THAT(one["warnings"].dump(), HasSubstr("not in the fabric"));
-    EXPECT_THAT(ibweave({"check", "tree.topo", "--tables", "plain", "--hosts", "node0000[1-5]"}).output,
-                HasSubstr("other jobs are ignored"));
+    EXPECT_THAT(
+        ibweave({"check", "tree.topo", "--tables", "plain", "--hosts", "node0000[1-5]"}).output,
+        HasSubstr("other jobs are ignored"));
     EXPECT_THAT(ibweave(check).output, Not(HasSubstr("other jobs are ignored")));
 }
 
@@ -96,7 +97,8 @@ TEST_F(Jobs, TheSimulatorAgreesWithTheModel) {
                      {"simulate", "tree.topo", "--jobs", "jobs.json", "--load", "1"});
         return json_of(words)["job_pace"].get<double>();
     };
-    for (const char* pattern : {"job-rings", "job-backward-rings", "job-trees", "job-all-to-all", "job-xor", "job-pairwise"}) {
+    for (const char* pattern : {"job-rings", "job-backward-rings", "job-trees", "job-all-to-all",
+                                "job-xor", "job-pairwise"}) {
         EXPECT_NEAR(pace({"--traffic", pattern, "--tables", "plain"}), 0.5, 0.02);
         EXPECT_NEAR(pace({"--traffic", pattern}), 1, 0.08);
     }

@@ -6,7 +6,8 @@
 
 namespace ibweave::testing {
 
-Scheduler::Scheduler(const Fabric& fabric, std::uint64_t seed, Sizes sizes) : random_(seed), sizes_(sizes) {
+Scheduler::Scheduler(const Fabric& fabric, std::uint64_t seed, Sizes sizes)
+    : random_(seed), sizes_(sizes) {
     const Nodes nodes(fabric);
     std::map<std::size_t, std::set<std::string>> by_ports;
     for (const auto& [name, ports] : nodes.all()) by_ports[ports.size()].emplace(name);
@@ -32,19 +33,27 @@ JobEntry Scheduler::end_one() {
     return job;
 }
 
+void Scheduler::step_with_round_sizes() {
+    std::vector<std::size_t> sizes{2};
+    for (std::size_t size = 3; size <= node_count_ / 4; size += std::bit_floor(size) / 2)
+        sizes.push_back(size);
+    std::size_t size = 0;
+    do {
+        size = sizes[random_() % sizes.size()];
+    } while (size > free_.size() && !is_full());
+    if (size <= free_.size())
+        start(size);
+    else if (!list_.jobs.empty())
+        end_one();
+}
+
 void Scheduler::step() {
-    if (free_.size() < std::max<std::size_t>(2, node_count_ / 20)) {
+    if (sizes_ == Sizes::Round) return step_with_round_sizes();
+    if (is_full()) {
         if (!list_.jobs.empty()) end_one();
         return;
     }
     const std::size_t most = std::clamp<std::size_t>(node_count_ / 4, 2, free_.size());
-    if (sizes_ == Sizes::Round) {
-        std::vector<std::size_t> sizes;
-        for (std::size_t size = 2; size <= most; size += std::bit_floor(size) / 2)
-            sizes.push_back(size);
-        start(sizes[random_() % sizes.size()]);
-        return;
-    }
     const std::size_t least = std::size_t{1} << (1 + random_() % (std::bit_width(most) - 1));
     start(std::min(most, least + random_() % least));
 }

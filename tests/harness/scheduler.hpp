@@ -29,6 +29,9 @@ public:
     std::shared_ptr<const JobList> jobs() const { return std::make_shared<const JobList>(list_); }
 
 private:
+    bool is_full() const { return free_.size() < std::max<std::size_t>(2, node_count_ / 20); }
+    void step_with_round_sizes();
+
     std::mt19937_64 random_;
     Sizes sizes_;
     std::set<std::string> free_;

@@ -80,14 +80,16 @@ TEST_F(WithJobs, AStartChangesOnlyItsOwnLidsWithNoHeavySweepAndNoDrop) {
 }
 
 TEST_F(WithJobs, AreLeftAloneByARestartAndThenImprovedOnTheirSteeredLidsWithNoDrop) {
-    start_with_jobs({"mport", "8", "3"}, "ibweave.lmc=1 ibweave.steer-paths=1 ibweave.improve-jobs=0");
+    start_with_jobs({"mport", "8", "3"},
+                    "ibweave.lmc=1 ibweave.steer-paths=1 ibweave.improve-jobs=0");
     Scheduler scheduler(*whole, 2);
     for (int batch = 0; batch < 3; ++batch) {
         scheduler.run(40);
         publish_and_wait(*scheduler.jobs());
     }
     live->stop_sm();
-    setup = recorded({.options = "ibweave.lmc=1 ibweave.steer-paths=1 ibweave.jobs=" + jobs_path()});
+    setup =
+        recorded({.options = "ibweave.lmc=1 ibweave.steer-paths=1 ibweave.jobs=" + jobs_path()});
     live->start_sm_and_wait(setup);
     settle();
     const Lfts restarted = on_switches().lfts;

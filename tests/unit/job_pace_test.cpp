@@ -138,14 +138,15 @@ TEST(Collectives, XorStepsPairTheRanksThatAreLeftAfterFolding) {
 }
 
 TEST(Collectives, LayoutsHaveTheUsualSizes) {
-    EXPECT_THAT(senders_in_layouts(64)[21],
-                ::testing::ElementsAre(20, 19, 18, 17, 16, 23, 22, 20, 22, 17, 25, 5, 37, 20, 5, 37));
+    EXPECT_THAT(senders_in_layouts(64)[21], ::testing::ElementsAre(20, 19, 18, 17, 16, 23, 22, 20,
+                                                                   22, 17, 25, 5, 37, 20, 5, 37));
 }
 
 TEST(JobPace, IsThatOfThePlainTwinAndWithinWhatTheCablingAllows) {
     check_property(25, [] {
-        const auto subnet = routed(draw_small_shape(), {.lmc = {LmcRequest::Kind::Fixed, draw(0U, 2U)},
-                                                        .steer_paths = draw(0, 1) == 0});
+        const auto subnet = routed(
+            draw_small_shape(),
+            {.lmc = {LmcRequest::Kind::Fixed, draw(0U, 2U)}, .steer_paths = draw(0, 1) == 0});
         Scheduler scheduler(subnet->fabric(), draw(0, 1000));
         scheduler.run(60);
         const std::vector<JobPace> paces = paces_under(*subnet, *scheduler.jobs());

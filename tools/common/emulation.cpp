@@ -101,8 +101,7 @@ void print_step(const Step& step) {
             std::cout << "  " << describe_stages(step.transition->stages) << '\n';
     }
     print_some(step.drains, "  ", [](const Drain& drain) { return describe(drain); });
-    if (step.job_pace)
-        print("  the jobs get: {}\n", describe_paces(*step.job_pace));
+    if (step.job_pace) print("  the jobs get: {}\n", describe_paces(*step.job_pace));
     std::cout << "  sound; ";
     if (step.median_gigabits && step.peak_load != static_cast<double>(step.most_routes))
         std::cout << describe_load(step.peak_load, *step.median_gigabits) << "; ";

@@ -33,7 +33,7 @@ struct Assessment : LoadModel {
     std::vector<Job> jobs;
     bool ignores_other_jobs = false;          ///< Only the nodes of one job were given.
     const PathSelection* steering = nullptr;  ///< Null if the jobs send to base LIDs.
-    std::vector<JobPace> paces;  ///< By job, unless none has a node in the fabric.
+    std::vector<JobPace> paces;               ///< By job, unless none has a node in the fabric.
 
     // From route only.
     const OfflineSubnet* routed_by = nullptr;

@@ -80,8 +80,10 @@ std::vector<Group> groups_served_by(const Fabric& fabric, const TableSet& tables
 
 TableSet route_like(const AssessedTables* theirs, const Fabric& fabric,
                     const CheckOptions& options) {
-    Settings settings{
-        .ignore_speeds = options.ignore_speeds, .threads = options.threads, .steer_paths = options.steer_paths, .jobs = options.jobs};
+    Settings settings{.ignore_speeds = options.ignore_speeds,
+                      .threads = options.threads,
+                      .steer_paths = options.steer_paths,
+                      .jobs = options.jobs};
     std::vector<Group> groups;
     if (theirs != nullptr) {
         settings.vls = theirs->tables.vls.count;

@@ -11,8 +11,11 @@ constexpr std::size_t most_jobs_printed = 10;
 constexpr std::size_t most_links_listed = 16;
 
 Json pace_json(const Assessment& assessment, const Pace& pace) {
-    Json object{
-        {"pace", pace.share}, {"alone", pace.alone}, {"cabling_allows", pace.allowed}, {"limiting_links", Json::array()}, {"shared_with", Json::array()}};
+    Json object{{"pace", pace.share},
+                {"alone", pace.alone},
+                {"cabling_allows", pace.allowed},
+                {"limiting_links", Json::array()},
+                {"shared_with", Json::array()}};
     for (const LinkIndex link :
          std::span(pace.limits).first(std::min(pace.limits.size(), most_links_listed)))
         object["limiting_links"].push_back(link_json(assessment.fabric, link));
@@ -52,8 +55,8 @@ std::vector<std::string> describe_job(const Assessment& assessment, std::size_t 
         const Pace& pace = assessment.paces[job].patterns[pattern];
         std::string& line = lines.emplace_back(describe_pace(pattern, pace.share));
         if (ours != nullptr && !ours->paces.empty())
-            line += fmt::format(" (ibweave {:.0f}%)",
-                                100 * ours->paces[job].patterns[pattern].share);
+            line +=
+                fmt::format(" (ibweave {:.0f}%)", 100 * ours->paces[job].patterns[pattern].share);
         if (pace.allowed < 1)
             line += fmt::format(", where the cabling allows {:.0f}%", 100 * pace.allowed);
         if (pace.share < 1)

@@ -51,7 +51,7 @@ void write_rows_of_jobs(Rows row, const StatusReport& report) {
                                     list->is_scheduled ? "confirmed by the scheduler" : "written",
                                     clock_time(list->time)));
     for (const auto& [name, nodes, paces, limit, is_slow] : status.jobs) {
-        if (!is_slow) continue;
+        if (!is_slow.value_or(!limit.empty())) continue;
         std::string shares;
         for (const JobPattern pattern : job_patterns)
             shares += paces[pattern] ? describe_pace(pattern, *paces[pattern]) + ", " : "";

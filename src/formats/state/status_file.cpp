@@ -94,7 +94,7 @@ nlohmann::ordered_json job_json(const Status::Job& job) {
         if (const auto pace = job.paces[pattern]) object[pattern_keys[pattern]] = *pace;
     }
     object["limit"] = job.limit;
-    object["slow"] = job.is_slow;
+    if (job.is_slow) object["slow"] = *job.is_slow;
     return object;
 }
 
@@ -106,8 +106,7 @@ Status::Job read_job_status(const JsonValue& item) {
         if (const auto pace = item.optional_member(pattern_keys[pattern]))
             job.paces[pattern] = pace->number_between(0, 1);
     }
-    const auto is_slow = item.optional_member("slow");
-    job.is_slow = is_slow ? is_slow->truth() : !job.limit.empty();
+    if (const auto is_slow = item.optional_member("slow")) job.is_slow = is_slow->truth();
     return job;
 }
 

@@ -77,7 +77,7 @@ struct Status {
         std::uint64_t nodes = 0;
         ByPattern<std::optional<double>> paces;  ///< Older files have two of them.
         std::string limit;                       ///< On the worst of them.
-        bool is_slow = false;                    ///< Slower than the cabling forces.
+        std::optional<bool> is_slow;  ///< Slower than the cabling forces. They lack this too.
     };
     /// Multicast groups whose MGIDs follow each other, and that are otherwise alike.
     struct GroupRun {
