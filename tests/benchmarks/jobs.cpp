@@ -7,11 +7,13 @@
 
 #include "benchmarks/median.hpp"
 #include "control/offline_subnet.hpp"
+#include "demand/nodes.hpp"
 #include "formats/text/line_reader.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "harness/scheduler.hpp"
 #include "harness/sites.hpp"
 #include "network/table_routing.hpp"
+#include "support/sequences.hpp"
 #include "support/stopwatch.hpp"
 #include "topology/generate/recipe.hpp"
 #include "traffic/patterns.hpp"
@@ -83,6 +85,34 @@ void time_starts(const std::string& name, const Fabric& fabric) {
         name, 1000 * median_of(starts), 1000 * median_of(fresh), 1000 * median_of(fresh_with_jobs));
 }
 
+/// Every host is in a job of 32 nodes that are drawn at random.
+void time_a_cable(const Fabric& fabric) {
+    constexpr std::size_t job_size = 32;
+    std::vector<EndpointIndex> hosts = hosts_of(fabric);
+    std::mt19937_64 random(1);
+    shuffle_repeatably(hosts, random);
+    JobList list;
+    for (std::size_t host = 0; host < hosts.size(); ++host) {
+        if (host % job_size == 0) list.jobs.push_back({std::to_string(host)});
+        list.jobs.back().nodes.emplace_back(node_name(fabric.endpoints()[hosts[host]]));
+    }
+    const Fabric damaged = fabric.without_cable(cables_between_switches(fabric)[100]);
+    for (const auto& jobs :
+         {std::shared_ptr<const JobList>(), std::make_shared<const JobList>(list)}) {
+        OfflineSubnet subnet({.jobs = jobs}, log_nothing);
+        subnet.sweep(fabric);
+        subnet.intent.is_awaited = true;
+        fmt::print("{} hosts, {} jobs:", hosts.size(), jobs ? jobs->jobs.size() : 0);
+        for (const auto& [event, next] : {std::pair{"goes", &damaged}, {"returns", &fabric}}) {
+            subnet.prepare();
+            const double seconds = time_sweep(subnet, *next);
+            fmt::print(" a cable {} in {:.0f} ms and {} entries;", event, 1000 * seconds,
+                       subnet.rollout().transition().value().rewrites.entries);
+        }
+        fmt::print("\n");
+    }
+}
+
 /// Single states differ widely, so this gives the means over all steps. The plugin improves the
 /// routes at most once a minute, which is taken to be after every tenth step.
 void follow_a_long_run(const std::string& name, const Fabric& fabric, bool improves) {
@@ -123,6 +153,7 @@ void run(std::span<char*> dumps) {
         "Simulated |\n|---|--:|--:|--:|--:|--:|--:|\n");
     for (const auto& [name, fabric] : fabrics) compare_paces(name, fabric);
     time_starts(fabrics.back().first, fabrics.back().second);
+    time_a_cable(generate_fabric({"mport", {"36", "3"}}));
     for (const bool improves : {false, true})
         follow_a_long_run(fabrics.back().first, fabrics.back().second, improves);
 }

@@ -56,7 +56,7 @@ protected:
                                                number(drained.port)));
         start(GetParam().recipe,
               watched({.options = fmt::format("ibweave.jobs={0}/jobs.json ibweave.policy={0}/"
-                                              "policy.json {1}",
+                                              "policy.json ibweave.improve-jobs=0 {1}",
                                               files.path().string(), GetParam().options),
                        .extra = GetParam().extra}));
     }

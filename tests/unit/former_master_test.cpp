@@ -164,6 +164,17 @@ TEST(StatusFile, TheSampleWithLossesOpensWhole) {
     EXPECT_EQ(output.str(), text);
 }
 
+TEST(StatusFile, TheSampleWithAllPacesOpensWhole) {
+    const std::string text = sample("status-1-paces/ibweave.status");
+    std::istringstream input(text);
+    const Status status = read_status(input, "sample");
+    EXPECT_EQ(status.jobs.at(0).paces[JobPattern::Xor], 0.75);
+    EXPECT_EQ(status.jobs.at(0).is_slow, true);
+    std::ostringstream output;
+    write_status(output, status);
+    EXPECT_EQ(output.str(), text);
+}
+
 TEST(StatusFile, TheSampleWithFaultsOpensWhole) {
     const std::string text = sample("status-1-faults/ibweave.status");
     std::istringstream input(text);

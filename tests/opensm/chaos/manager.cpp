@@ -16,7 +16,8 @@ namespace ibweave::testing {
 Manager::Manager(SimulatedSubnet& subnet, const Endpoint& host, const std::string& engine)
     : subnet_(subnet),
       host_(host),
-      setup_{.options = fmt::format("ibweave.policy={}/policy.json ibweave.jobs={}/jobs.json",
+      setup_{.options = fmt::format("ibweave.policy={}/policy.json ibweave.jobs={}/jobs.json "
+                                    "ibweave.improve-jobs=0",
                                     home_.path().string(), subnet.scratch().path().string()),
              .extra =
                  "console local\nfsync_high_avail_files FALSE\nsminfo_polling_timeout 100\n"
