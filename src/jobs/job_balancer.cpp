@@ -4,6 +4,7 @@
 // each job with what it had. One that has lost counts for more in a further short search, and later
 // gets its old routes back. If that is not enough, so does each LID whose new routes cross its
 // links.
+// That makes further losers, and if it costs much, all begins again with other noise.
 //
 // Invariant. In that last step, LIDs only ever go back. A job whose own have, and whose links no
 // new route crosses, is as fast as before. So it ends with no loser, at the worst with the old
@@ -31,6 +32,9 @@ constexpr unsigned chances_among_others = 4;
 /// After these, a running job may hand back a part of what job routes have gained it.
 constexpr unsigned attempts_to_keep_all_gains = 1;
 
+constexpr unsigned most_searches = 3;
+constexpr double loss_worth_another_search = 1.05;
+
 constexpr float weight_of_a_loser = 3;
 constexpr float weight_of_a_second_setback = 10;
 constexpr float weight_of_a_forbidden_setback = 1e6;
@@ -38,7 +42,7 @@ constexpr float weight_of_a_forbidden_setback = 1e6;
 class JobBalancer {
 public:
     JobBalancer(const JobTraffic& traffic, LegalSteps& steps, const Lfts& base, const Lfts& start,
-                std::vector<std::uint32_t> moving)
+                std::vector<std::uint32_t> moving, unsigned seed)
         : traffic_(traffic),
           base_(base),
           start_(start),
@@ -46,9 +50,12 @@ public:
           moving_(std::move(moving)),
           footprints_(trace_footprints(traffic, start)),
           verdict_(traffic, footprints_),
-          search_(traffic, steps, start, lfts_, footprints_, verdict_.before()) {}
+          search_(traffic, steps, start, lfts_, footprints_, verdict_.before(), seed) {}
 
-    BalancedJobs run(const Effort& effort) && {
+    /// The gain before the last step.
+    double gain_in_sight() const { return gain_in_sight_; }
+
+    BalancedJobs run(const Effort& effort) {
         const std::vector<std::uint32_t> moved = moving_;
         // With no noise, a search could not undo a setback that it had allowed.
         for (const std::uint32_t job : std::span(moved).first(effort.heat == 0 ? moved.size() : 0))
@@ -57,6 +64,7 @@ public:
         verdict_.judge(footprints_);
         for (unsigned attempt = 1; attempt <= attempts_to_help_losers; ++attempt)
             help_losers(attempt, effort);
+        gain_in_sight_ = verdict_.gain();
         for (; !verdict_.losers().empty(); verdict_.judge(footprints_)) {
             for (const JobVerdict::Loser& loser : verdict_.losers()) undo_the_harm_to(loser.job);
         }
@@ -73,9 +81,15 @@ private:
         if (attempt == attempts_to_keep_all_gains + 1 && !verdict_.losers().empty())
             verdict_.settle_for(trace_footprints(traffic_, base_), footprints_);
         if (verdict_.losers().empty()) return;
-        for (const JobVerdict::Loser& loser : verdict_.losers()) help(loser, attempt);
-        search_.run(moving_, {std::max(2U, effort.rounds / share_of_effort_for_an_attempt),
-                              effort.prices / share_of_effort_for_an_attempt, 0});
+        std::vector<bool> their_links(traffic_.model().fabric.link_count());
+        for (const JobVerdict::Loser& loser : verdict_.losers()) {
+            help(loser, attempt);
+            mark_links_of(loser.job, their_links);
+        }
+        search_.run(moving_,
+                    {std::max(2U, effort.rounds / share_of_effort_for_an_attempt),
+                     effort.prices / share_of_effort_for_an_attempt, 0},
+                    std::move(their_links));
         verdict_.judge(footprints_);
     }
 
@@ -94,9 +108,13 @@ private:
         search_.set_weights(loser.job, {shared, setback});
     }
 
+    void mark_links_of(std::uint32_t job, std::vector<bool>& links) const {
+        for (const JobFootprint::Use& use : footprints_[job].uses()) links[use.link] = true;
+    }
+
     void undo_the_harm_to(std::uint32_t loser) {
         const std::vector<Lid> own = changed_lids_of(loser);
-        take_back(own.empty() ? changed_lids_that_cross(footprints_[loser]) : own);
+        take_back(own.empty() ? changed_lids_that_cross(loser) : own);
     }
 
     bool is_changed(Lid lid) const { return !are_equal(lfts_.column(lid), start_.column(lid)); }
@@ -109,10 +127,10 @@ private:
         return lids;
     }
 
-    std::vector<Lid> changed_lids_that_cross(const JobFootprint& footprint) const {
+    std::vector<Lid> changed_lids_that_cross(std::uint32_t loser) const {
         const Fabric& fabric = traffic_.model().fabric;
         std::vector<bool> is_its(fabric.link_count());
-        for (const JobFootprint::Use& use : footprint.uses()) is_its[use.link] = true;
+        mark_links_of(loser, is_its);
         std::vector<Lid> lids;
         for (std::uint32_t job = 0; job < traffic_.size(); ++job) {
             if (changed_lids_of(job).empty()) continue;
@@ -145,15 +163,23 @@ private:
     std::vector<JobFootprint> footprints_;
     JobVerdict verdict_;
     JobSearch search_;
+    double gain_in_sight_ = 1;
 };
 
 }  // namespace
 
 BalancedJobs balance_jobs(const JobTraffic& traffic, LegalSteps& steps, const Lfts& base,
-                          const Lfts& start, std::vector<std::uint32_t> moving,
+                          const Lfts& start, const std::vector<std::uint32_t>& moving,
                           const Effort& effort) {
-    if (moving.empty()) return {start.overlay()};
-    return JobBalancer(traffic, steps, base, start, std::move(moving)).run(effort);
+    BalancedJobs best{start.overlay()};
+    const unsigned searches = moving.empty() ? 0 : effort.heat > 0 ? most_searches : 1;
+    for (unsigned seed = 1; seed <= searches; ++seed) {
+        JobBalancer balancer(traffic, steps, base, start, moving, seed);
+        if (BalancedJobs found = balancer.run(effort); seed == 1 || found.gain > best.gain)
+            best = std::move(found);
+        if (balancer.gain_in_sight() < loss_worth_another_search * best.gain) break;
+    }
+    return best;
 }
 
 }  // namespace ibweave

@@ -13,7 +13,7 @@ struct BalancedJobs {
 /// far as JobVerdict finds no loser. Entries that none of those routes passes are those of `base`,
 /// which has no routes for jobs.
 BalancedJobs balance_jobs(const JobTraffic& traffic, LegalSteps& steps, const Lfts& base,
-                          const Lfts& start, std::vector<std::uint32_t> moving,
+                          const Lfts& start, const std::vector<std::uint32_t>& moving,
                           const Effort& effort);
 
 }  // namespace ibweave

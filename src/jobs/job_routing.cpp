@@ -13,8 +13,18 @@ constexpr Effort quick_effort{.rounds = 4, .prices = 300'000, .heat = 0};
 constexpr Effort thorough_effort{.rounds = 200, .prices = 20'000'000, .heat = 9};
 constexpr Effort leisurely_effort{.rounds = 400, .prices = 40'000'000, .heat = 9};
 
-/// To judge new routes takes a walk for each pair of each job. So many take some tens of ms.
-constexpr std::uint64_t most_pairs_in_brief_work = 1'000'000;
+// To judge new routes takes a walk for each pair of each job, and to find them a search for each
+// pair of the new jobs. So many take some tens of milliseconds.
+constexpr std::uint64_t most_pairs_judged_briefly = 1'000'000;
+constexpr std::uint64_t most_pairs_routed_briefly = 50'000;
+
+bool is_too_much(JobWork work, const JobTraffic& traffic, std::span<const std::uint32_t> fresh) {
+    std::uint64_t pairs = 0;
+    for (const std::uint32_t job : fresh) pairs += traffic[job].pairs();
+    return work == JobWork::None ||
+           (work == JobWork::Brief &&
+            (pairs > most_pairs_routed_briefly || traffic.pairs() > most_pairs_judged_briefly));
+}
 
 struct JobLayers {
     explicit JobLayers(const JobGround& ground)
@@ -49,9 +59,7 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
         kept.empty() ? base.overlay()
                      : keep_job_routes(traffic, steps, base, placed->lfts, kept, placed->change)};
     routes.record.paths = steps.paths();
-    routes.record.are_some_left =
-        !fresh.empty() && (work == JobWork::None ||
-                           (work == JobWork::Brief && traffic.pairs() > most_pairs_in_brief_work));
+    routes.record.are_some_left = !fresh.empty() && is_too_much(work, traffic, fresh);
     for (std::uint32_t job = 0; job < traffic.size(); ++job) {
         const bool is_left = routes.record.are_some_left && std::ranges::binary_search(fresh, job);
         record_job(traffic[job].job(), placed != nullptr ? &placed->ids : nullptr, !is_left,
@@ -60,7 +68,7 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
     if (routes.record.are_some_left || fresh.empty()) return routes;
     const bool is_a_start = placed != nullptr && !placed->ids.empty();
     routes.lfts =
-        balance_jobs(traffic, steps, base, routes.lfts, std::move(fresh),
+        balance_jobs(traffic, steps, base, routes.lfts, fresh,
                      work == JobWork::Thorough && !is_a_start ? thorough_effort : quick_effort)
             .lfts;
     return routes;

@@ -4,8 +4,8 @@
 // back on the cheapest legal steps, while the other routes to its LID stay. A link costs the parcel
 // each flow of its own job that it would meet there in the same phase, and the mean load of the
 // other jobs, whose phases are not known. It costs more still if it would make a job slower than at
-// the start. Noise that falls to nothing lets routes leave a poor
-// arrangement, and a parcel that meets nothing is left alone.
+// the start. Noise that falls to nothing lets routes leave a poor arrangement, and a parcel that
+// meets nothing is left alone.
 //
 // Invariant. Every entry is a legal step, and the footprints are those of the tables.
 //
@@ -45,7 +45,8 @@ constexpr unsigned pairs_listed_for_a_price = 8;
 }  // namespace
 
 JobSearch::JobSearch(const JobTraffic& traffic, LegalSteps& steps, const Lfts& start, Lfts& lfts,
-                     std::vector<JobFootprint>& footprints, std::span<const JobShares> at_the_start)
+                     std::vector<JobFootprint>& footprints, std::span<const JobShares> at_the_start,
+                     unsigned seed)
     : traffic_(traffic),
       start_(start),
       lfts_(lfts),
@@ -54,7 +55,8 @@ JobSearch::JobSearch(const JobTraffic& traffic, LegalSteps& steps, const Lfts& s
       editor_(traffic.model().fabric.link_count()),
       loads_(idle_links(traffic.model())),
       ceilings_(loads_.size()),
-      at_the_start_(at_the_start) {
+      at_the_start_(at_the_start),
+      random_(seed) {
     builder_.sample_later_steps(later_steps_in_a_sample);
     for (std::uint32_t job = 0; job < traffic.size(); ++job) {
         weights_.push_back({.shared = traffic.weight(job)});
@@ -62,31 +64,46 @@ JobSearch::JobSearch(const JobTraffic& traffic, LegalSteps& steps, const Lfts& s
     }
 }
 
-void JobSearch::run(std::span<const std::uint32_t> jobs, const Effort& effort) {
+void JobSearch::run(std::span<const std::uint32_t> jobs, const Effort& effort,
+                    std::vector<bool> focus) {
+    focus_ = std::move(focus);
     is_moving_.assign(traffic_.size(), false);
     for (const std::uint32_t job : jobs) is_moving_[job] = true;
     rests_.assign(traffic_.size(), {});
     prices_ = 0;
-    const auto do_a_round = [&] {
-        contended_ = 0;
-        for (const std::uint32_t job : jobs) move_job(job);
-        end_round();
-        return contended_ > 0;
-    };
     is_finishing_ = false;
     for (unsigned round = 1;; ++round) {
-        // This round will cost about as much as the mean one.
+        // This round will cost about as much as the mean one. The first may be the only one.
         const auto spent = static_cast<float>(prices_ + prices_ / std::max(1U, round - 1));
         const float progress =
             std::max(static_cast<float>(round) / static_cast<float>(effort.rounds),
                      spent / static_cast<float>(effort.prices));
-        heat_ = effort.heat * std::max(0.0F, 1 - progress);
-        if (!do_a_round() || progress >= 1 || prices_ >= effort.prices) break;
+        heat_ = round == 1 ? 0 : effort.heat * std::max(0.0F, 1 - progress);
+        if (!do_a_round(jobs) || progress >= 1 || prices_ >= effort.prices) break;
     }
+    finish(jobs, effort.prices / 4);
+}
+
+bool JobSearch::do_a_round(std::span<const std::uint32_t> jobs) {
+    contended_ = 0;
+    for (const std::uint32_t job : jobs) move_job(job);
+    end_round();
+    return contended_ > 0;
+}
+
+/// Flows that have to share a link chase each other round the links' histories. So the last round
+/// forgets those, and leaves the sharing to the jobs that it costs the least.
+void JobSearch::finish(std::span<const std::uint32_t> jobs, std::uint64_t prices) {
     is_finishing_ = true;
     heat_ = 0;
-    const std::uint64_t limit = prices_ + effort.prices / 4;
-    for (unsigned round = 0; round < finishing_rounds && prices_ < limit && do_a_round();) ++round;
+    prices_ = 0;
+    for (unsigned round = 0; round < finishing_rounds && prices_ < prices; ++round) {
+        if (!do_a_round(jobs)) return;
+    }
+    if (prices_ >= prices) return;
+    for (LinkLoad& load : loads_) load.history = LinkLoad{}.history;
+    for (Ceiling& ceiling : ceilings_) ceiling.history = 0;
+    do_a_round(jobs);
 }
 
 void JobSearch::end_round() {
@@ -220,8 +237,16 @@ void JobSearch::move_to(const JobParcels::Receiver& receiver, std::span<const Pa
 
 bool JobSearch::is_worth_a_look(const Parcel& parcel, std::uint8_t& rest) const {
     // To move routes for a sample of the shifts would be at the cost of the others.
-    if (!is_finishing_ && traffic_[job_].has_all_shifts()) return rest == 0 || --rest == 0;
-    if (!parcel.has_steady_flows()) return false;
+    if (is_finishing_ || !traffic_[job_].has_all_shifts())
+        return parcel.has_steady_flows() && has_a_steady_overload(parcel);
+    if (rest > 0 && --rest > 0) return false;
+    if (focus_.empty()) return true;
+    bool is_in_focus = false;
+    builder_.follow(parcel.source, [&](LinkIndex link) { is_in_focus |= focus_[link]; });
+    return is_in_focus;
+}
+
+bool JobSearch::has_a_steady_overload(const Parcel& parcel) const {
     bool is_overloaded = false;
     builder_.follow(parcel.source, [&](LinkIndex link) {
         const Amounts& own = footprints_[job_].uses()[editor_.find(link)].amounts;

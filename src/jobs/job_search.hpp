@@ -27,9 +27,12 @@ public:
     /// It changes `lfts`, and keeps the jobs' `footprints` in step. It leaves the entries of
     /// `start` only for a gain. All must outlive it.
     JobSearch(const JobTraffic& traffic, LegalSteps& steps, const Lfts& start, Lfts& lfts,
-              std::vector<JobFootprint>& footprints, std::span<const JobShares> at_the_start);
+              std::vector<JobFootprint>& footprints, std::span<const JobShares> at_the_start,
+              unsigned seed);
 
-    void run(std::span<const std::uint32_t> jobs, const Effort& effort);
+    /// With a `focus`, which is by link, it looks mostly at the routes that cross those links.
+    void run(std::span<const std::uint32_t> jobs, const Effort& effort,
+             std::vector<bool> focus = {});
 
     Weights weights(std::uint32_t job) const { return weights_[job]; }
     void set_weights(std::uint32_t job, Weights weights);
@@ -54,6 +57,9 @@ private:
         float history = 0;
     };
 
+    /// False if no parcel meets another.
+    bool do_a_round(std::span<const std::uint32_t> jobs);
+    void finish(std::span<const std::uint32_t> jobs, std::uint64_t prices);
     void end_round();
     void lower_ceilings(std::uint32_t job);
     void set_prices(std::uint32_t job);
@@ -63,6 +69,7 @@ private:
     bool follows(std::uint32_t other, std::uint32_t job) const;
     void move_job(std::uint32_t job);
     bool is_worth_a_look(const Parcel& parcel, std::uint8_t& rest) const;
+    bool has_a_steady_overload(const Parcel& parcel) const;
     void hold_routes(const JobParcels::Receiver& receiver, std::span<const Parcel> parcels);
     void move_to(const JobParcels::Receiver& receiver, std::span<const Parcel> parcels);
     bool move_parcel(const Parcel& parcel);
@@ -80,6 +87,7 @@ private:
     std::span<const JobShares> at_the_start_;
     std::vector<Weights> weights_;
     std::vector<bool> is_moving_;  ///< By job.
+    std::vector<bool> focus_;
     std::minstd_rand random_;
     std::uint64_t prices_ = 0;
     std::uint64_t contended_ = 0;  ///< Parcels, in this round.

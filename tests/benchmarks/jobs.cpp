@@ -128,6 +128,7 @@ void follow_a_long_run(const std::string& name, const Fabric& fabric, bool impro
         scheduler.step();
         subnet.intent.settings.jobs = scheduler.jobs();
         subnet.sweep(fabric);
+        if (subnet.last().lfts().jobs.are_some_left && subnet.improve_jobs()) subnet.sweep(fabric);
         if (improves && step % steps_between_improvements == 0 && subnet.improve_jobs()) {
             subnet.sweep(fabric);
             ++improvements;
@@ -153,7 +154,7 @@ void run(std::span<char*> dumps) {
         "Simulated |\n|---|--:|--:|--:|--:|--:|--:|\n");
     for (const auto& [name, fabric] : fabrics) compare_paces(name, fabric);
     time_starts(fabrics.back().first, fabrics.back().second);
-    time_a_cable(generate_fabric({"mport", {"36", "3"}}));
+    time_a_cable(Fabric(generate_fabric({"mport", {"36", "3"}})));
     for (const bool improves : {false, true})
         follow_a_long_run(fabrics.back().first, fabrics.back().second, improves);
 }

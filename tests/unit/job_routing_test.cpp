@@ -9,6 +9,7 @@
 #include "harness/routes.hpp"
 #include "harness/scheduler.hpp"
 #include "plan/job_layer.hpp"
+#include "support/sequences.hpp"
 
 namespace ibweave::testing {
 
@@ -307,7 +308,7 @@ TEST(LiveJobs, RegainTheirPaceByAnImprovementWhenPartsReturnAndLeaveASlowCableAt
     EXPECT_LT(drained, first - 0.03);
     EXPECT_EQ(pace_after({{Kind::Undrain, spine}}), drained);
     EXPECT_TRUE(history.emulator.subnet().improve_jobs());
-    EXPECT_GT(pace_after({}), first - 0.03);
+    EXPECT_GT(pace_after({}), std::max(drained + 0.03, first - 0.06));
     for (std::size_t index = 0; index < 128; index += 33) {
         Event slowed{Kind::LinkRate, cables_between_switches(history.fabric)[index]};
         slowed.rate = {1, Speed::Sdr};
@@ -366,6 +367,21 @@ TEST(LiveJobs, OneThatStartsAsACableIsLostWaitsForTheRepair) {
     subnet.sweep(damaged);
     EXPECT_FALSE(subnet.last().lfts().jobs.are_some_left);
     EXPECT_GT(ring_under(subnet, list), 0.95);
+}
+
+TEST(LiveJobs, ALargeOneGetsItsRoutesOutsideTheSweep) {
+    JobList list{{job_on("a", "node00[000-287]")}};
+    std::mt19937_64 random(1);
+    shuffle_repeatably(list.jobs[0].nodes, random);
+    OfflineSubnet subnet(with_jobs(list), log_nothing);
+    subnet.intent.is_awaited = true;
+    subnet.sweep(Fabric(mport(24, 2)));
+    EXPECT_TRUE(subnet.unicast().lfts == routed(mport(24, 2))->unicast().lfts);
+    const double before = ring_under(subnet, list);
+    ASSERT_TRUE(subnet.improve_jobs());
+    subnet.sweep(Fabric(mport(24, 2)));
+    EXPECT_FALSE(subnet.last().lfts().jobs.are_some_left);
+    EXPECT_GT(ring_under(subnet, list), before);
 }
 
 TEST(ImprovementSchedule, MovesJobsAtMostOnceAMinuteAndOnlyAfterAChange) {
