@@ -36,6 +36,7 @@ constexpr unsigned most_searches = 3;
 constexpr double loss_worth_another_search = 1.05;
 
 constexpr float weight_of_a_loser = 3;
+constexpr float weight_of_a_setback_without_noise = 40;
 constexpr float weight_of_a_second_setback = 10;
 constexpr float weight_of_a_forbidden_setback = 1e6;
 
@@ -57,9 +58,9 @@ public:
 
     BalancedJobs run(const Effort& effort) {
         const std::vector<std::uint32_t> moved = moving_;
-        // With no noise, a search could not undo a setback that it had allowed.
+        // With no noise, a search can hardly undo a setback that it has allowed.
         for (const std::uint32_t job : std::span(moved).first(effort.heat == 0 ? moved.size() : 0))
-            search_.set_weights(job, {traffic_.weight(job), weight_of_a_forbidden_setback});
+            search_.set_weights(job, {traffic_.weight(job), weight_of_a_setback_without_noise});
         search_.run(moving_, effort);
         verdict_.judge(footprints_);
         for (unsigned attempt = 1; attempt <= attempts_to_help_losers; ++attempt)

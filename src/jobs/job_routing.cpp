@@ -8,8 +8,10 @@ namespace ibweave {
 
 namespace {
 
-// For a job that is waiting, about a second's work, and that of a thread which nobody waits for.
-constexpr Effort quick_effort{.rounds = 4, .prices = 300'000, .heat = 0};
+// For a sweep, for a job that is waiting, about a second's work, and that of a thread which nobody
+// waits for.
+constexpr Effort brief_effort{.rounds = 4, .prices = 300'000, .heat = 0};
+constexpr Effort quick_effort{.rounds = 4, .prices = 4'000'000, .heat = 0};
 constexpr Effort thorough_effort{.rounds = 200, .prices = 20'000'000, .heat = 9};
 constexpr Effort leisurely_effort{.rounds = 400, .prices = 40'000'000, .heat = 9};
 
@@ -67,10 +69,10 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
     }
     if (routes.record.are_some_left || fresh.empty()) return routes;
     const bool is_a_start = placed != nullptr && !placed->ids.empty();
-    routes.lfts =
-        balance_jobs(traffic, steps, base, routes.lfts, fresh,
-                     work == JobWork::Thorough && !is_a_start ? thorough_effort : quick_effort)
-            .lfts;
+    const Effort& unhurried = work == JobWork::Quick || is_a_start ? quick_effort : thorough_effort;
+    routes.lfts = balance_jobs(traffic, steps, base, routes.lfts, fresh,
+                               work == JobWork::Brief ? brief_effort : unhurried)
+                      .lfts;
     return routes;
 }
 

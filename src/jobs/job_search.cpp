@@ -36,7 +36,7 @@ constexpr unsigned later_steps_in_a_sample = 2;
 constexpr std::uint8_t rounds_of_rest = 3;
 
 /// One shared link halves a ring, so the last few are worth rounds of their own.
-constexpr unsigned finishing_rounds = 4;
+constexpr unsigned finishing_rounds = 60;
 
 /// To take a parcel off its links and put it back costs about as much as so many prices.
 constexpr unsigned prices_for_a_visit = 12;
@@ -81,7 +81,7 @@ void JobSearch::run(std::span<const std::uint32_t> jobs, const Effort& effort,
         heat_ = round == 1 ? 0 : effort.heat * std::max(0.0F, 1 - progress);
         if (!do_a_round(jobs) || progress >= 1 || prices_ >= effort.prices) break;
     }
-    finish(jobs, effort.prices / 4);
+    finish(jobs, effort.prices / 2);
 }
 
 bool JobSearch::do_a_round(std::span<const std::uint32_t> jobs) {

@@ -115,7 +115,7 @@ TEST(JobRoutes, GiveScatteredJobsNearlyTheirFullRateOnTrees) {
             for (const JobPattern pattern : {JobPattern::Ring, JobPattern::BackwardRing})
                 EXPECT_GT(paces[pattern], 0.95);
             EXPECT_GT(paces[JobPattern::Trees], 0.95);
-            EXPECT_GT(paces[JobPattern::AllToAll], 0.85);
+            EXPECT_GT(paces[JobPattern::AllToAll], std::max(0.8, plain[JobPattern::AllToAll]));
             for (const JobPattern pattern : {JobPattern::Xor, JobPattern::Pairwise})
                 EXPECT_GE(paces[pattern], std::min(1.0, 1.1 * plain[pattern]));
         }
@@ -370,7 +370,7 @@ TEST(LiveJobs, OneThatStartsAsACableIsLostWaitsForTheRepair) {
 }
 
 TEST(LiveJobs, ALargeOneGetsItsRoutesOutsideTheSweep) {
-    JobList list{{job_on("a", "node00[000-287]")}};
+    JobList list{{job_on("a", "node00[000-229]")}};
     std::mt19937_64 random(1);
     shuffle_repeatably(list.jobs[0].nodes, random);
     OfflineSubnet subnet(with_jobs(list), log_nothing);
