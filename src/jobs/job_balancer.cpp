@@ -26,7 +26,7 @@ constexpr unsigned attempts_to_help_losers = 8;
 constexpr unsigned share_of_effort_for_an_attempt = 16;
 
 // The attempts in which a job that loses alone, or among the others, keeps its new routes.
-constexpr unsigned chances_alone = 1;
+constexpr unsigned chances_alone = 3;
 constexpr unsigned chances_among_others = 4;
 
 /// After these, a running job may hand back a part of what job routes have gained it.
@@ -37,7 +37,7 @@ constexpr double loss_worth_another_search = 1.05;
 
 constexpr float weight_of_a_loser = 3;
 constexpr float weight_of_a_setback_without_noise = 40;
-constexpr float weight_of_a_second_setback = 10;
+constexpr float weight_of_a_second_setback = 5;
 constexpr float weight_of_a_forbidden_setback = 1e6;
 
 class JobBalancer {
@@ -53,7 +53,7 @@ public:
           verdict_(traffic, footprints_),
           search_(traffic, steps, start, lfts_, footprints_, verdict_.before(), seed) {}
 
-    /// The gain before the last step.
+    /// The gain before any loser was helped.
     double gain_in_sight() const { return gain_in_sight_; }
 
     BalancedJobs run(const Effort& effort) {
@@ -63,9 +63,9 @@ public:
             search_.set_weights(job, {traffic_.weight(job), weight_of_a_setback_without_noise});
         search_.run(moving_, effort);
         verdict_.judge(footprints_);
+        gain_in_sight_ = verdict_.gain();
         for (unsigned attempt = 1; attempt <= attempts_to_help_losers; ++attempt)
             help_losers(attempt, effort);
-        gain_in_sight_ = verdict_.gain();
         for (; !verdict_.losers().empty(); verdict_.judge(footprints_)) {
             for (const JobVerdict::Loser& loser : verdict_.losers()) undo_the_harm_to(loser.job);
         }

@@ -135,6 +135,7 @@ Paces mean_paces(std::span<const Job> jobs, std::span<const JobPace> paces) {
 
 std::string describe_paces(const Paces& paces) {
     std::vector<std::string> parts;
+    parts.reserve(job_patterns.size());
     for (const JobPattern pattern : job_patterns)
         parts.push_back(describe_pace(pattern, paces[pattern]));
     return fmt::format("{}", fmt::join(parts, ", "));

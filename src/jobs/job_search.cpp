@@ -74,10 +74,10 @@ void JobSearch::run(std::span<const std::uint32_t> jobs, const Effort& effort,
     is_finishing_ = false;
     for (unsigned round = 1;; ++round) {
         // This round will cost about as much as the mean one. The first may be the only one.
-        const auto spent = static_cast<float>(prices_ + prices_ / std::max(1U, round - 1));
+        const std::uint64_t spent = prices_ + prices_ / std::max(1U, round - 1);
         const float progress =
             std::max(static_cast<float>(round) / static_cast<float>(effort.rounds),
-                     spent / static_cast<float>(effort.prices));
+                     static_cast<float>(spent) / static_cast<float>(effort.prices));
         heat_ = round == 1 ? 0 : effort.heat * std::max(0.0F, 1 - progress);
         if (!do_a_round(jobs) || progress >= 1 || prices_ >= effort.prices) break;
     }
