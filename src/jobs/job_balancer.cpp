@@ -3,8 +3,8 @@
 // Idea. The search goes by prices, which only stand in for the pace. So the model then compares
 // each job with what it had. One that has lost counts for more in a further short search, and later
 // gets its old routes back. If that is not enough, so does each LID whose new routes cross its
-// links.
-// That makes further losers, and if it costs much, all begins again with other noise.
+// links. That makes further losers. If it costs much, all begins again with other noise, and at
+// last with no aim but the rings and the trees.
 //
 // Invariant. In that last step, LIDs only ever go back. A job whose own have, and whose links no
 // new route crosses, is as fast as before. So it ends with no loser, at the worst with the old
@@ -22,7 +22,7 @@ namespace ibweave {
 
 namespace {
 
-constexpr unsigned attempts_to_help_losers = 8;
+constexpr unsigned attempts_to_help_losers = 16;
 constexpr unsigned share_of_effort_for_an_attempt = 16;
 
 // The attempts in which a job that loses alone, or among the others, keeps its new routes.
@@ -32,10 +32,11 @@ constexpr unsigned chances_among_others = 4;
 /// After these, a running job may hand back a part of what job routes have gained it.
 constexpr unsigned attempts_to_keep_all_gains = 1;
 
-constexpr unsigned most_searches = 3;
+constexpr unsigned searches_with_noise = 2;
 constexpr double loss_worth_another_search = 1.05;
 
 constexpr float weight_of_a_loser = 3;
+constexpr float most_weight_of_a_loser = 1000;
 constexpr float weight_of_a_setback_without_noise = 40;
 constexpr float weight_of_a_second_setback = 5;
 constexpr float weight_of_a_forbidden_setback = 1e6;
@@ -59,8 +60,7 @@ public:
     BalancedJobs run(const Effort& effort) {
         const std::vector<std::uint32_t> moved = moving_;
         // With no noise, a search can hardly undo a setback that it has allowed.
-        for (const std::uint32_t job : std::span(moved).first(effort.heat == 0 ? moved.size() : 0))
-            search_.set_weights(job, {traffic_.weight(job), weight_of_a_setback_without_noise});
+        if (effort.heat == 0) raise_setbacks_to(weight_of_a_setback_without_noise);
         search_.run(moving_, effort);
         verdict_.judge(footprints_);
         gain_in_sight_ = verdict_.gain();
@@ -82,29 +82,36 @@ private:
         if (attempt == attempts_to_keep_all_gains + 1 && !verdict_.losers().empty())
             verdict_.settle_for(trace_footprints(traffic_, base_), footprints_);
         if (verdict_.losers().empty()) return;
+        // Or else those that make way for a loser would be the next.
+        if (attempt == chances_alone + 1) raise_setbacks_to(weight_of_a_forbidden_setback);
         std::vector<bool> their_links(traffic_.model().fabric.link_count());
         for (const JobVerdict::Loser& loser : verdict_.losers()) {
             help(loser, attempt);
             mark_links_of(loser.job, their_links);
         }
-        search_.run(moving_,
-                    {std::max(2U, effort.rounds / share_of_effort_for_an_attempt),
-                     effort.prices / share_of_effort_for_an_attempt, 0},
-                    std::move(their_links));
+        search_.run(
+            moving_,
+            {std::max(std::min(2U, effort.rounds), effort.rounds / share_of_effort_for_an_attempt),
+             effort.prices / share_of_effort_for_an_attempt, 0},
+            std::move(their_links));
         verdict_.judge(footprints_);
+    }
+
+    void raise_setbacks_to(float weight) {
+        for (const std::uint32_t job : moving_)
+            search_.set_weights(job, {search_.weights(job).shared, weight});
     }
 
     void help(const JobVerdict::Loser& loser, unsigned attempt) {
         auto [shared, setback] = search_.weights(loser.job);
         if (!loser.loses_alone) {
-            shared *= weight_of_a_loser;
+            shared = std::min(weight_of_a_loser * shared, most_weight_of_a_loser);
             if (attempt > chances_among_others && std::erase(moving_, loser.job) > 0)
                 take_back(changed_lids_of(loser.job));
         } else if (attempt <= chances_alone) {
             setback *= weight_of_a_second_setback;
         } else {
             take_back(changed_lids_of(loser.job));
-            setback = weight_of_a_forbidden_setback;
         }
         search_.set_weights(loser.job, {shared, setback});
     }
@@ -173,10 +180,12 @@ BalancedJobs balance_jobs(const JobTraffic& traffic, LegalSteps& steps, const Lf
                           const Lfts& start, const std::vector<std::uint32_t>& moving,
                           const Effort& effort) {
     BalancedJobs best{start.overlay()};
-    const unsigned searches = moving.empty() ? 0 : effort.heat > 0 ? most_searches : 1;
-    for (unsigned seed = 1; seed <= searches; ++seed) {
-        JobBalancer balancer(traffic, steps, base, start, moving, seed);
-        if (BalancedJobs found = balancer.run(effort); seed == 1 || found.gain > best.gain)
+    if (moving.empty()) return best;
+    std::vector<Effort> efforts(effort.heat > 0 ? searches_with_noise : 1, effort);
+    efforts.push_back({.rounds = 0, .prices = effort.prices, .heat = 0});
+    for (unsigned index = 0; index < efforts.size(); ++index) {
+        JobBalancer balancer(traffic, steps, base, start, moving, index + 1);
+        if (BalancedJobs found = balancer.run(efforts[index]); index == 0 || found.gain > best.gain)
             best = std::move(found);
         if (balancer.gain_in_sight() < loss_worth_another_search * best.gain) break;
     }

@@ -72,7 +72,7 @@ void JobSearch::run(std::span<const std::uint32_t> jobs, const Effort& effort,
     rests_.assign(traffic_.size(), {});
     prices_ = 0;
     is_finishing_ = false;
-    for (unsigned round = 1;; ++round) {
+    for (unsigned round = 1; round <= effort.rounds; ++round) {
         // This round will cost about as much as the mean one. The first may be the only one.
         const std::uint64_t spent = prices_ + prices_ / std::max(1U, round - 1);
         const float progress =
@@ -315,14 +315,19 @@ inline float JobSearch::price_of_meetings(const Parcel& parcel, std::uint32_t us
                                           float scale) const {
     const JobFootprint& own = footprints_[job_];
     const std::span<const std::uint16_t> flows = own.flows(use);
+    // Flows that come together delay the others on the link too, which counts where they weigh
+    // more.
+    const LinkLoad& others = loads_[own.uses()[use].link];
+    const float burden =
+        std::max(0.0F, others.weighted[JobPattern::Pairwise] - others.loads[JobPattern::Pairwise]);
     float price = 0;
     own.for_each_flow(parcel, [&](unsigned phase) {
         if (flows[phase] == 0) return;
         const Meeting& meeting = meetings_[phase];
         const float load = scale * static_cast<float>(flows[phase] + 1) - LinkLoad::rounding;
-        price +=
-            meeting.price * (load > 2 ? load - 1 : meeting.discount * std::max(0.0F, load - 1)) +
-            (load > meeting.ceiling ? meeting.setback : 0);
+        const float share = burden + (load > 2 ? 1 : meeting.discount);
+        price += meeting.price * share * std::max(0.0F, load - 1) +
+                 (load > meeting.ceiling ? meeting.setback : 0);
     });
     return scale * price;
 }

@@ -9,7 +9,7 @@ namespace ibweave {
 
 /// When a search ends. Neither depends on the clock, so that the result does not.
 struct Effort {
-    unsigned rounds;
+    unsigned rounds;       ///< With none, only rings and trees that overload a link are moved.
     std::uint64_t prices;  ///< Of one link for one parcel.
     float heat;            ///< The noise at the start, in meetings of two flows of one shift.
 };
