@@ -28,11 +28,13 @@ constexpr unsigned share_of_effort_for_an_attempt = 16;
 // The attempts in which a job that loses alone, or among the others, keeps its new routes.
 constexpr unsigned chances_alone = 3;
 constexpr unsigned chances_among_others = 4;
+constexpr unsigned chances_with_mended_rings = 6;
+constexpr std::uint64_t prices_to_mend_rings = 100'000;
 
 /// After these, a running job may hand back a part of what job routes have gained it.
 constexpr unsigned attempts_to_keep_all_gains = 1;
 
-constexpr unsigned searches_with_noise = 2;
+constexpr unsigned searches_with_noise = 3;
 constexpr double loss_worth_another_search = 1.05;
 
 constexpr float weight_of_a_loser = 3;
@@ -52,7 +54,8 @@ public:
           moving_(std::move(moving)),
           footprints_(trace_footprints(traffic, start)),
           verdict_(traffic, footprints_),
-          search_(traffic, steps, start, lfts_, footprints_, verdict_.before(), seed) {}
+          search_(traffic, steps, start, lfts_, footprints_, verdict_.before(), seed),
+          is_the_first_search_(seed == 1) {}
 
     /// The gain before any loser was helped.
     double gain_in_sight() const { return gain_in_sight_; }
@@ -106,14 +109,23 @@ private:
         auto [shared, setback] = search_.weights(loser.job);
         if (!loser.loses_alone) {
             shared = std::min(weight_of_a_loser * shared, most_weight_of_a_loser);
-            if (attempt > chances_among_others && std::erase(moving_, loser.job) > 0)
-                take_back(changed_lids_of(loser.job));
+            if (attempt > chances_among_others) pin(loser.job, attempt);
         } else if (attempt <= chances_alone) {
             setback *= weight_of_a_second_setback;
         } else {
             take_back(changed_lids_of(loser.job));
         }
         search_.set_weights(loser.job, {shared, setback});
+    }
+
+    /// At first it may still mend its rings and trees. That takes few moves, but can unsettle a
+    /// crowded fabric, so a search that is tried again goes without.
+    void pin(std::uint32_t job, unsigned attempt) {
+        const bool was_moving = std::erase(moving_, job) > 0;
+        const bool may_mend = is_the_first_search_ && attempt <= chances_with_mended_rings;
+        if (was_moving || !may_mend) take_back(changed_lids_of(job));
+        if (was_moving && may_mend)
+            search_.run(std::array{job}, {.rounds = 0, .prices = prices_to_mend_rings, .heat = 0});
     }
 
     void mark_links_of(std::uint32_t job, std::vector<bool>& links) const {
@@ -171,6 +183,7 @@ private:
     std::vector<JobFootprint> footprints_;
     JobVerdict verdict_;
     JobSearch search_;
+    bool is_the_first_search_;
     double gain_in_sight_ = 1;
 };
 

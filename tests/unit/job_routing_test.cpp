@@ -112,11 +112,14 @@ TEST(JobRoutes, GiveScatteredJobsNearlyTheirFullRateOnTrees) {
             const JobList list = *scattered_jobs(inventory, seed);
             const Paces paces = pace_under(*routed(inventory, with_jobs(list)), list);
             const Paces plain = pace_under(*routed(inventory), list);
+            SCOPED_TRACE(fmt::format("{} ports, seed {}: {}; without jobs: {}",
+                                     inventory.endpoints.size(), seed, describe_paces(paces),
+                                     describe_paces(plain)));
             for (const JobPattern pattern : {JobPattern::Ring, JobPattern::BackwardRing})
                 EXPECT_GT(paces[pattern], 0.95);
             EXPECT_GT(paces[JobPattern::Trees], 0.95);
-            EXPECT_GT(paces[JobPattern::AllToAll], std::max(0.8, plain[JobPattern::AllToAll]));
-            for (const JobPattern pattern : {JobPattern::Xor, JobPattern::Pairwise})
+            for (const JobPattern pattern :
+                 {JobPattern::AllToAll, JobPattern::Xor, JobPattern::Pairwise})
                 EXPECT_GE(paces[pattern], std::min(1.0, 1.1 * plain[pattern]));
         }
     }
