@@ -6,9 +6,8 @@
 // links. That makes further losers. If it costs much, all begins again with other noise, and at
 // last with no aim but the rings and the trees.
 //
-// Invariant. In that last step, LIDs only ever go back. A job whose own have, and whose links no
-// new route crosses, is as fast as before. So it ends with no loser, at the worst with the old
-// tables.
+// Invariant. A job whose own LIDs have gone back, and whose links no new route crosses, is as fast
+// as before. So to take LIDs back ends with no loser, at the worst with the old tables.
 //
 // Cost. The search, and a run of the model for each attempt.
 
@@ -69,10 +68,9 @@ public:
         gain_in_sight_ = verdict_.gain();
         for (unsigned attempt = 1; attempt <= attempts_to_help_losers; ++attempt)
             help_losers(attempt, effort);
-        for (; !verdict_.losers().empty(); verdict_.judge(footprints_)) {
-            for (const JobVerdict::Loser& loser : verdict_.losers()) undo_the_harm_to(loser.job);
-        }
-        if (!verdict_.favours_the_new_routes()) return {start_.overlay()};
+        while (undo_the_harm_to_losers()) verdict_.judge(footprints_);
+        if (!verdict_.losers().empty() || !verdict_.favours_the_new_routes())
+            return {start_.overlay()};
         for (const std::uint32_t job : moved) {
             for (const Lid lid : changed_lids_of(job))
                 clear_entries_off_routes(traffic_, lid, base_.column(lid), lfts_.column(lid));
@@ -132,9 +130,16 @@ private:
         for (const JobFootprint::Use& use : footprints_[job].uses()) links[use.link] = true;
     }
 
-    void undo_the_harm_to(std::uint32_t loser) {
-        const std::vector<Lid> own = changed_lids_of(loser);
-        take_back(own.empty() ? changed_lids_that_cross(loser) : own);
+    /// False if there is nothing to undo.
+    bool undo_the_harm_to_losers() {
+        bool has_undone = false;
+        for (const JobVerdict::Loser& loser : verdict_.losers()) {
+            std::vector<Lid> lids = changed_lids_of(loser.job);
+            if (lids.empty()) lids = changed_lids_that_cross(loser.job);
+            take_back(lids);
+            has_undone |= !lids.empty();
+        }
+        return has_undone;
     }
 
     bool is_changed(Lid lid) const { return !are_equal(lfts_.column(lid), start_.column(lid)); }
