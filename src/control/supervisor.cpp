@@ -94,7 +94,7 @@ void Supervisor::look_after_jobs(const Rollout& rollout) {
     const auto earlier = std::exchange(confirmed_jobs_, jobs);
     const bool has_changed = !rollout.update() ||
                              rollout.update()->transition.rewrites.entries > 0 ||
-                             (earlier && jobs && *earlier != *jobs);
+                             (earlier && jobs && !are_the_same(earlier.get(), jobs.get()));
     improver_.follow(rollout.shared_sweep(), has_changed, may_improve_jobs_,
                      std::exchange(is_rebalancing_, false));
 }

@@ -77,6 +77,7 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
 }
 
 std::optional<BetterJobRoutes> improve_job_routes(const JobGround& ground, const Lfts& installed) {
+    if (std::ranges::none_of(ground.traffic.jobs, &Job::spans_switches)) return std::nullopt;
     JobLayers layers(ground);
     auto& [steps, base, traffic] = layers;
     std::vector<std::uint32_t> all;

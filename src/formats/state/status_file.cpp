@@ -87,7 +87,6 @@ Status::Multicast read_multicast(const JsonValue& object) {
     return multicast;
 }
 
-/// These keys are left out while they have nothing to say.
 nlohmann::ordered_json job_json(const Status::Job& job) {
     nlohmann::ordered_json object{{"name", job.name}, {"nodes", job.nodes}};
     for (const JobPattern pattern : job_patterns) {
@@ -110,6 +109,7 @@ Status::Job read_job_status(const JsonValue& item) {
     return job;
 }
 
+/// These keys are left out while they have nothing to say.
 void add_optional_keys(const Status& status, nlohmann::ordered_json& object) {
     add_faults(status, object);
     if (status.stages_left > 0) object["stages_left"] = status.stages_left;
