@@ -15,12 +15,14 @@ public:
 
     static constexpr std::chrono::seconds least_time_between_moves{60};
 
-    /// Jobs and faults come in bursts, and each sweep would cancel the search.
-    static constexpr std::chrono::seconds quiet_after_a_sweep{1};
+    /// Jobs and faults come in bursts.
+    static constexpr std::chrono::seconds wait_after_a_change{1};
 
     /// A search that `is_asked_for` is due whether or not the others are allowed.
     void note_sweep(Clock::time_point now, bool has_changed, bool is_allowed, bool is_asked_for);
-    void note_search(Clock::time_point start, Clock::time_point end);
+
+    /// What has changed since its start is still owed a search, unless it `is_up_to_date`.
+    void note_search(Clock::time_point start, Clock::time_point end, bool is_up_to_date);
     void note_move(Clock::time_point now) { not_before_ = now + least_time_between_moves; }
     bool is_due(Clock::time_point now) const;
 
@@ -28,16 +30,21 @@ private:
     bool is_owed_ = false;
     bool is_allowed_ = false;
     bool is_asked_for_ = false;
-    Clock::time_point quiet_from_;
+    Clock::time_point due_from_;
     Clock::time_point not_before_;
 };
 
-/// Does on a thread of its own the work for jobs that no sweep should wait for: it finds the first
-/// routes of the jobs that a sweep has left, and better ones for those that run. All members are
-/// thread-safe, and only the destructor waits for the search.
+/// Does on threads of its own the work for jobs that no sweep should wait for. One finds the first
+/// routes of the jobs that a sweep has left, and one better routes for those that run. Both go on
+/// through the sweeps at which only jobs start and end. All members are thread-safe, and only the
+/// destructor waits for a search.
 class JobImprover {
 public:
-    explicit JobImprover(Log log) : log_(std::move(log)), poller_([this] { run(); }) {}
+    /// It is find_job_routes(), unless a test wants to hold a search up.
+    using Finder = std::function<std::shared_ptr<const ReadyJobRoutes>(const Sweep&, const Workers&,
+                                                                       const ReadyJobRoutes*)>;
+
+    explicit JobImprover(Log log, Finder finder = find_job_routes);
     JobImprover(const JobImprover&) = delete;
     JobImprover& operator=(const JobImprover&) = delete;
     ~JobImprover() { forget(); }
@@ -46,8 +53,12 @@ public:
     void follow(std::shared_ptr<const Sweep> sweep, bool has_changed, bool is_allowed,
                 bool is_asked_for);
 
-    /// Ends any search, and returns what the last has found for the sweep that was followed.
-    std::shared_ptr<const ReadyJobRoutes> forget();
+    /// For a sweep of that fabric: the routes that it can install before it turns to its own news,
+    /// or null. If the fabric has changed, the searches end, and leave the processors to the sweep.
+    std::shared_ptr<const ReadyJobRoutes> take(const Fabric& fabric);
+
+    /// Ends the searches, and drops what they have found.
+    void forget();
 
     /// A sweep is about to install routes that move running jobs.
     void note_move();
@@ -56,16 +67,36 @@ public:
     bool calls_for_a_sweep() { return has_news_.exchange(false); }
 
 private:
-    void run();
+    struct Search {
+        void end();
+
+        std::stop_source stop;
+        std::shared_ptr<const ReadyJobRoutes> found;
+    };
+
+    void end_the_searches();
+    void find_first_routes();
+    void find_better_routes();
+    bool has_a_draft() const { return better_.found && changes_before_better_ != changes_; }
+    bool run(Search& search, std::unique_lock<std::mutex>& lock);
 
     Log log_;
+    Finder finder_;
     std::atomic<bool> has_news_ = false;
-    std::mutex mutex_;  ///< For the next four.
+    std::mutex mutex_;  ///< For all but the pollers.
     ImprovementSchedule schedule_;
-    std::shared_ptr<const Sweep> sweep_;  ///< Null unless there may be work for it.
-    std::stop_source stop_;
-    std::shared_ptr<const ReadyJobRoutes> ready_;
-    Poller poller_;
+    std::shared_ptr<const Sweep> sweep_;  ///< The last that was followed, or null.
+    bool is_sweeping_ = false;            ///< A later one has begun.
+    std::uint64_t changes_ = 0;           ///< Counts the sweeps that changed jobs or tables.
+    bool is_allowed_ = false;
+    unsigned searches_ = 0;  ///< That are running.
+    bool has_sought_first_routes_ = false;  ///< Since the last sweep.
+    Search first_;
+    Search better_;
+    std::uint64_t changes_before_better_ = 0;  ///< After any more, its result is only a draft.
+    unsigned fittings_ = 0;                    ///< Of that draft.
+    Poller first_poller_;
+    Poller better_poller_;
 };
 
 }  // namespace ibweave

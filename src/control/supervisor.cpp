@@ -62,22 +62,15 @@ Proposal Supervisor::propose(const Observation& observation, const CableEnds& bo
     jobs_.apply(intent, causes);
     may_improve_jobs_ = options.improve_jobs;
     is_rebalancing_ |= intent.rebalance;
-    take_job_routes(intent, causes);
+    intent.ready_job_routes = improver_.take(*observation.survey.fabric);
+    if (const auto& ready = intent.ready_job_routes)
+        causes.emplace_back(ready->gain ? "better routes for the jobs" : "the jobs");
     intent.damped = cables_.observe(observation.survey.fabric, bounced, options.flap_hold, causes);
     reporter_.note_start(causes);
     last_intent_ = intent;
     last_intent_.rebalance = false;
     last_intent_.ready_job_routes = nullptr;
     return controller_.propose(observation, intent);
-}
-
-/// That an improvement slows no job is known only of the jobs that it was found for.
-void Supervisor::take_job_routes(Intent& intent, std::vector<std::string>& causes) {
-    std::shared_ptr<const ReadyJobRoutes> ready = improver_.forget();
-    if (!ready || (ready->gain && !are_the_same(intent.settings.jobs.get(), confirmed_jobs_.get())))
-        return;
-    causes.emplace_back(ready->gain ? "better routes for the jobs" : "the jobs");
-    intent.ready_job_routes = std::move(ready);
 }
 
 void Supervisor::note_improvement(const Sweep& sweep) {

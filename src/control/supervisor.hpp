@@ -64,7 +64,6 @@ public:
 
 private:
     Log filing_log(const Log& sink, StatusBoard::About about) const;
-    void take_job_routes(Intent& intent, std::vector<std::string>& causes);
     void note_improvement(const Sweep& sweep);
     void look_after_jobs(const Rollout& rollout);
     void withdraw_broken_promises();

@@ -15,6 +15,7 @@
 
 #include "jobs/job_verdict.hpp"
 #include "jobs/kept_routes.hpp"
+#include "jobs/rail_copies.hpp"
 #include "support/sequences.hpp"
 
 namespace ibweave {
@@ -42,28 +43,35 @@ constexpr float weight_of_a_setback_without_noise = 40;
 constexpr float weight_of_a_second_setback = 5;
 constexpr float weight_of_a_forbidden_setback = 1e6;
 
+Effort effort_of_an_attempt(const Effort& whole) {
+    return {std::max(std::min(2U, whole.rounds), whole.rounds / share_of_effort_for_an_attempt),
+            whole.prices / share_of_effort_for_an_attempt, 0};
+}
+
 class JobBalancer {
 public:
-    JobBalancer(const JobTraffic& traffic, LegalSteps& steps, const Lfts& base, const Lfts& start,
-                std::vector<std::uint32_t> moving, unsigned seed)
-        : traffic_(traffic),
-          base_(base),
-          start_(start),
-          lfts_(start.overlay()),
-          moving_(std::move(moving)),
-          footprints_(trace_footprints(traffic, start)),
-          verdict_(traffic, footprints_),
-          search_(traffic, steps, start, lfts_, footprints_, verdict_.before(), seed),
-          is_the_first_search_(seed == 1) {}
+    JobBalancer(const JobTask& task, unsigned seed)
+        : task_(task),
+          traffic_(task.traffic),
+          start_(task.start),
+          lfts_(start_.overlay()),
+          moving_(task.moving.begin(), task.moving.end()),
+          footprints_(trace_footprints(traffic_, start_)),
+          verdict_(traffic_, footprints_),
+          search_(traffic_, task.steps, start_, lfts_, footprints_, verdict_.before(), seed),
+          seed_(seed) {}
 
     /// The gain before any loser was helped.
     double gain_in_sight() const { return gain_in_sight_; }
 
     BalancedJobs run(const Effort& effort) {
-        const std::vector<std::uint32_t> moved = moving_;
+        if (task_.draft != nullptr) adopt(*task_.draft);
         // With no noise, a search can hardly undo a setback that it has allowed.
         if (effort.heat == 0) raise_setbacks_to(weight_of_a_setback_without_noise);
-        search_.run(moving_, effort);
+        if (task_.twins != nullptr && effort.rounds > 0)
+            search_one_rail_for_all(*task_.twins, effort);
+        else
+            search_.run(moving_, effort);
         verdict_.judge(footprints_);
         gain_in_sight_ = verdict_.gain();
         for (unsigned attempt = 1; attempt <= attempts_to_help_losers; ++attempt)
@@ -71,17 +79,37 @@ public:
         while (undo_the_harm_to_losers()) verdict_.judge(footprints_);
         if (!verdict_.losers().empty() || !verdict_.favours_the_new_routes())
             return {start_.overlay()};
-        for (const std::uint32_t job : moved) {
+        for (const std::uint32_t job : task_.moving) {
             for (const Lid lid : changed_lids_of(job))
-                clear_entries_off_routes(traffic_, lid, base_.column(lid), lfts_.column(lid));
+                clear_entries_off_routes(traffic_, lid, task_.base.column(lid), lfts_.column(lid));
         }
         return {std::move(lfts_), verdict_.gain()};
     }
 
 private:
+    void adopt(const Lfts& draft) {
+        const std::vector<Lid> lids = lids_of_the_moving();
+        for (const Lid lid : lids) std::ranges::copy(draft.column(lid), lfts_.column(lid).begin());
+        trace_users_of(lids);
+    }
+
+    /// A search with no noise is over after its few rounds, so it saves what the twins would cost.
+    void search_one_rail_for_all(const TwinRails& twins, const Effort& effort) {
+        const JobTraffic first(traffic_, [&](auto port) { return twins.model_of(port) != no_index; });
+        std::vector<JobFootprint> footprints = trace_footprints(first, lfts_);
+        JobSearch search(first, task_.steps, start_, lfts_, footprints, verdict_.before(), seed_);
+        for (const std::uint32_t job : moving_) search.set_weights(job, search_.weights(job));
+        search.shun(twins.unmatched_links());
+        const std::uint64_t rails = effort.heat > 0 ? 1 : 1 + twins.count();
+        search.run(moving_, {effort.rounds, effort.prices / rails, effort.heat});
+        std::vector<bool> left = copy_to_twin_rails(traffic_, twins, task_.steps, moving_, lfts_);
+        trace_users_of(lids_of_the_moving());
+        search_.run(moving_, effort_of_an_attempt(effort), std::move(left));
+    }
+
     void help_losers(unsigned attempt, const Effort& effort) {
         if (attempt == attempts_to_keep_all_gains + 1 && !verdict_.losers().empty())
-            verdict_.settle_for(trace_footprints(traffic_, base_), footprints_);
+            verdict_.settle_for(trace_footprints(traffic_, task_.base), footprints_);
         if (verdict_.losers().empty()) return;
         // Or else those that make way for a loser would be the next.
         if (attempt == chances_alone + 1) raise_setbacks_to(weight_of_a_forbidden_setback);
@@ -90,11 +118,7 @@ private:
             help(loser, attempt);
             mark_links_of(loser.job, their_links);
         }
-        search_.run(
-            moving_,
-            {std::max(std::min(2U, effort.rounds), effort.rounds / share_of_effort_for_an_attempt),
-             effort.prices / share_of_effort_for_an_attempt, 0},
-            std::move(their_links));
+        search_.run(moving_, effort_of_an_attempt(effort), std::move(their_links));
         verdict_.judge(footprints_);
     }
 
@@ -120,7 +144,7 @@ private:
     /// crowded fabric, so a search that is tried again goes without.
     void pin(std::uint32_t job, unsigned attempt) {
         const bool was_moving = std::erase(moving_, job) > 0;
-        const bool may_mend = is_the_first_search_ && attempt <= chances_with_mended_rings;
+        const bool may_mend = seed_ == 1 && attempt <= chances_with_mended_rings;
         if (was_moving || !may_mend) take_back(changed_lids_of(job));
         if (was_moving && may_mend)
             search_.run(std::array{job}, {.rounds = 0, .prices = prices_to_mend_rings, .heat = 0});
@@ -143,6 +167,14 @@ private:
     }
 
     bool is_changed(Lid lid) const { return !are_equal(lfts_.column(lid), start_.column(lid)); }
+
+    std::vector<Lid> lids_of_the_moving() const {
+        std::vector<Lid> lids;
+        for (const std::uint32_t job : moving_) {
+            for (const JobParcels::Receiver& to : traffic_[job].receivers()) lids.push_back(to.lid);
+        }
+        return lids;
+    }
 
     std::vector<Lid> changed_lids_of(std::uint32_t job) const {
         std::vector<Lid> lids;
@@ -171,38 +203,40 @@ private:
     }
 
     void take_back(std::span<const Lid> lids) {
+        for (const Lid lid : lids) std::ranges::copy(start_.column(lid), lfts_.column(lid).begin());
+        trace_users_of(lids);
+    }
+
+    void trace_users_of(std::span<const Lid> lids) {
         std::vector<std::uint32_t> jobs;
         for (const Lid lid : lids) {
-            std::ranges::copy(start_.column(lid), lfts_.column(lid).begin());
             for (const JobTraffic::User user : traffic_.users(lid)) jobs.push_back(user.job);
         }
         sort_and_drop_repeats(jobs);
         for (const std::uint32_t job : jobs) search_.trace_again(job);
     }
 
+    const JobTask& task_;
     const JobTraffic& traffic_;
-    const Lfts& base_;
     const Lfts& start_;
     Lfts lfts_;
     std::vector<std::uint32_t> moving_;
     std::vector<JobFootprint> footprints_;
     JobVerdict verdict_;
     JobSearch search_;
-    bool is_the_first_search_;
+    unsigned seed_;  ///< 1 for the first search.
     double gain_in_sight_ = 1;
 };
 
 }  // namespace
 
-BalancedJobs balance_jobs(const JobTraffic& traffic, LegalSteps& steps, const Lfts& base,
-                          const Lfts& start, const std::vector<std::uint32_t>& moving,
-                          const Effort& effort) {
-    BalancedJobs best{start.overlay()};
-    if (moving.empty()) return best;
+BalancedJobs balance_jobs(const JobTask& task, const Effort& effort) {
+    BalancedJobs best{task.start.overlay()};
+    if (task.moving.empty()) return best;
     std::vector<Effort> efforts(effort.heat > 0 ? searches_with_noise : 1, effort);
     efforts.push_back({.rounds = 0, .prices = effort.prices, .heat = 0});
     for (unsigned index = 0; index < efforts.size(); ++index) {
-        JobBalancer balancer(traffic, steps, base, start, moving, index + 1);
+        JobBalancer balancer(task, index + 1);
         if (BalancedJobs found = balancer.run(efforts[index]); index == 0 || found.gain > best.gain)
             best = std::move(found);
         if (balancer.gain_in_sight() < loss_worth_another_search * best.gain) break;

@@ -1,6 +1,5 @@
 #include "jobs/job_routing.hpp"
 
-#include "jobs/job_balancer.hpp"
 #include "jobs/kept_routes.hpp"
 #include "jobs/storage.hpp"
 
@@ -30,17 +29,25 @@ bool is_too_much(JobWork work, const JobTraffic& traffic, std::span<const std::u
 
 struct JobLayers {
     explicit JobLayers(const JobGround& ground)
-        : steps(ground.request, ground.own, ground.paths),
+        : steps(ground.request, ground.own, ground.groundwork.paths),
           base(ground.traffic.storage.empty()
                    ? ground.own.lfts.overlay()
                    : balance_storage(ground.request, steps, ground.own.lfts,
                                      ground.traffic.storage)),
-          traffic(ground.request, ground.traffic.jobs, ground.steering()) {}
+          traffic(ground.request, ground.traffic.jobs, ground.steering) {}
 
     LegalSteps steps;
     Lfts base;  ///< With the routes of storage.
     JobTraffic traffic;
 };
+
+/// Null unless there are some to copy routes to. Each pair of a rail is steered in its own way.
+const TwinRails* twins_for(const JobGround& ground, Groundwork& groundwork) {
+    if (!groundwork.paths || (ground.steering != nullptr && ground.request.lids.lmc() > 0))
+        return nullptr;
+    if (!groundwork.twins) groundwork.twins = std::make_shared<const TwinRails>(ground.request);
+    return groundwork.twins->count() > 0 ? groundwork.twins.get() : nullptr;
+}
 
 }  // namespace
 
@@ -60,7 +67,7 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
     JobRoutes routes{
         kept.empty() ? base.overlay()
                      : keep_job_routes(traffic, steps, base, placed->lfts, kept, placed->change)};
-    routes.record.paths = steps.paths();
+    routes.record.groundwork = {steps.paths(), ground.groundwork.twins};
     routes.record.are_some_left = !fresh.empty() && is_too_much(work, traffic, fresh);
     for (std::uint32_t job = 0; job < traffic.size(); ++job) {
         const bool is_left = routes.record.are_some_left && std::ranges::binary_search(fresh, job);
@@ -70,23 +77,33 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
     if (routes.record.are_some_left || fresh.empty()) return routes;
     const bool is_a_start = placed != nullptr && !placed->ids.empty();
     const Effort& unhurried = work == JobWork::Quick || is_a_start ? quick_effort : thorough_effort;
-    routes.lfts = balance_jobs(traffic, steps, base, routes.lfts, fresh,
-                               work == JobWork::Brief ? brief_effort : unhurried)
-                      .lfts;
+    const JobTask task{traffic, steps, base, routes.lfts, fresh,
+                         twins_for(ground, routes.record.groundwork)};
+    routes.lfts = balance_jobs(task, work == JobWork::Brief ? brief_effort : unhurried).lfts;
     return routes;
 }
 
-std::optional<BetterJobRoutes> improve_job_routes(const JobGround& ground, const Lfts& installed) {
+std::optional<BalancedJobs> improve_job_routes(const JobGround& ground, const Lfts& installed,
+                                               const PlacedJobs* draft) {
     if (std::ranges::none_of(ground.traffic.jobs, &Job::spans_switches)) return std::nullopt;
     JobLayers layers(ground);
     auto& [steps, base, traffic] = layers;
     std::vector<std::uint32_t> all;
+    std::vector<std::uint32_t> drafted;
     for (std::uint32_t job = 0; job < traffic.size(); ++job) {
-        if (traffic.is_routed(job)) all.push_back(job);
+        if (!traffic.is_routed(job)) continue;
+        all.push_back(job);
+        if (draft != nullptr && draft->ids.contains(traffic[job].job().id)) drafted.push_back(job);
     }
-    auto [lfts, gain] = balance_jobs(traffic, steps, base, installed, all, leisurely_effort);
-    if (gain < least_gain_of_an_improvement) return std::nullopt;
-    return BetterJobRoutes{std::move(lfts), gain};
+    std::optional<Lfts> first;
+    if (draft != nullptr)
+        first = keep_job_routes(traffic, steps, installed, draft->lfts, drafted, draft->change);
+    Groundwork groundwork{steps.paths(), ground.groundwork.twins};
+    BalancedJobs better = balance_jobs({traffic, steps, base, installed, all,
+                                        twins_for(ground, groundwork), first ? &*first : nullptr},
+                                       first ? quick_effort : leisurely_effort);
+    if (better.gain < least_gain_of_an_improvement) return std::nullopt;
+    return better;
 }
 
 }  // namespace ibweave

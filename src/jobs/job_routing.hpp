@@ -3,19 +3,24 @@
 #include <set>
 
 #include "demand/jobs.hpp"
-#include "jobs/legal_steps.hpp"
+#include "jobs/job_balancer.hpp"
 
 namespace ibweave {
+
+/// What a search needs to know of the engine's routing, and hands on to the next. Either is null
+/// until it has been needed.
+struct Groundwork {
+    std::shared_ptr<const UpDownPaths> paths;
+    std::shared_ptr<const TwinRails> twins;
+};
 
 /// What the jobs' routes are laid over.
 struct JobGround {
     const Request& request;
     const UnicastRouting& own;  ///< The engine's.
     const KnownTraffic& traffic;
-    bool steers_paths = false;                 ///< Hosts send to the LIDs that the engine selects.
-    std::shared_ptr<const UpDownPaths> paths;  ///< Null, or those of earlier routes on this ground.
-
-    const PathSelection* steering() const { return steers_paths ? &own.path_selection : nullptr; }
+    const PathSelection* steering = nullptr;  ///< Null if hosts send to base LIDs.
+    Groundwork groundwork;
 };
 
 /// What earlier sweeps have done for the jobs.
@@ -40,7 +45,7 @@ enum class JobWork : std::uint8_t {
 struct JobRecord {
     std::set<JobId> ids;  ///< The jobs that have been given theirs.
     bool are_some_left = false;
-    std::shared_ptr<const UpDownPaths> paths;  ///< For the next job that starts.
+    Groundwork groundwork;
 };
 
 struct JobRoutes {
@@ -55,13 +60,9 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
 /// A move of running jobs can reorder their packets, so it has to be worth this much.
 inline constexpr double least_gain_of_an_improvement = 1.05;
 
-struct BetterJobRoutes {
-    Lfts lfts;
-    double gain;  ///< Of the jobs' mean pace, in the pattern that gains the most.
-};
-
 /// The `installed` LFTs of this ground with the routes of all jobs chosen again, if that gains
-/// enough.
-std::optional<BetterJobRoutes> improve_job_routes(const JobGround& ground, const Lfts& installed);
+/// enough. A `draft`, which may be null, is such a result for other jobs. It makes the search short.
+std::optional<BalancedJobs> improve_job_routes(const JobGround& ground, const Lfts& installed,
+                                               const PlacedJobs* draft);
 
 }  // namespace ibweave

@@ -116,6 +116,12 @@ void JobSearch::end_round() {
     }
 }
 
+void JobSearch::shun(std::span<const LinkIndex> links) {
+    Amounts full;
+    full.values.fill(1);
+    for (const LinkIndex link : links) loads_[link].add(full, 1 / loads_[link].per_gigabit, 1);
+}
+
 void JobSearch::set_weights(std::uint32_t job, Weights weights) {
     add_loads(job, -1);
     weights_[job] = weights;

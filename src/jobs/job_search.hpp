@@ -34,6 +34,9 @@ public:
     void run(std::span<const std::uint32_t> jobs, const Effort& effort,
              std::vector<bool> focus = {});
 
+    /// From now on each of the links seems to carry a further flow, at all times and at its rate.
+    void shun(std::span<const LinkIndex> links);
+
     Weights weights(std::uint32_t job) const { return weights_[job]; }
     void set_weights(std::uint32_t job, Weights weights);
 

@@ -26,6 +26,16 @@ JobTraffic::JobTraffic(const LoadModel& model, std::span<const Job> jobs,
     find_users();
 }
 
+JobTraffic::JobTraffic(const JobTraffic& all, const std::function<bool(EndpointIndex)>& is_left_out)
+    : model_(all.model_),
+      jobs_(all.jobs_),
+      weights_(all.weights_),
+      is_routed_(all.is_routed_),
+      first_user_(all.first_user_.size()) {
+    for (JobParcels& job : jobs_) job.leave_out(is_left_out);
+    find_users();
+}
+
 /// A port that has no LID has no user, as no route leads there.
 void JobTraffic::find_users() {
     for (const JobParcels& job : jobs_) {

@@ -14,6 +14,9 @@ public:
 
     /// What the arguments refer to must outlive it. `steering` is null if all send to base LIDs.
     JobTraffic(const LoadModel& model, std::span<const Job> jobs, const PathSelection* steering);
+
+    /// That of `all`, which must outlive it, without what is sent to some ports.
+    JobTraffic(const JobTraffic& all, const std::function<bool(EndpointIndex)>& is_left_out);
     JobTraffic(const JobTraffic&) = delete;
     JobTraffic& operator=(const JobTraffic&) = delete;
 

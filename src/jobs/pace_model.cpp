@@ -15,6 +15,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <string>
+#include <unordered_set>
 
 #include "support/sequences.hpp"
 
@@ -125,8 +127,11 @@ private:
         for (std::uint32_t job = 0; job < traffic_.size(); ++job)
             times.push_back(start_times(job, pattern));
         std::vector<Moments> loads;
+        std::unordered_set<std::size_t> seen;
+        std::u32string words;
         for (LinkIndex link = 0; link < links_.size(); ++link) {
-            if (crossings_.of(link).size() > 1) time_shared(link, pattern, times, loads);
+            if (is_shared(link, pattern) && seen.insert(digest_of(link, pattern, words)).second)
+                time_shared(link, pattern, times, loads);
         }
         for (std::uint32_t job = 0; job < traffic_.size(); ++job) {
             const auto& [alone, phase_at, together] = times[job];
@@ -154,18 +159,36 @@ private:
         return times;
     }
 
+    bool sends(Crossings::Crossing one, JobPattern pattern) const {
+        return footprints_[one.job].uses()[one.use].amounts[pattern] > load_rounding / 16;
+    }
+
+    bool is_shared(LinkIndex link, JobPattern pattern) const {
+        return std::ranges::count_if(crossings_.of(link),
+                                     [&](auto one) { return sends(one, pattern); }) > 1;
+    }
+
+    /// Links that carry the same, as those of twin rails do, need be timed only once.
+    std::size_t digest_of(LinkIndex link, JobPattern pattern, std::u32string& words) const {
+        words = {std::bit_cast<char32_t>(links_[link].per_gigabit),
+                 static_cast<char32_t>(links_[link].takes_whole_flows)};
+        for (const auto [job, use] : crossings_.of(link)) {
+            const auto flows = footprints_[job].flows(use, footprints_[job].phases_of(pattern));
+            words.push_back(job);
+            words.resize(words.size() + flows.size());
+            std::ranges::copy(flows, words.end() - std::ssize(flows));
+        }
+        return std::hash<std::u32string>()(words);
+    }
+
     /// `loads` is room for each job's.
     void time_shared(LinkIndex link, JobPattern pattern, std::span<Times> times,
                      std::vector<Moments>& loads) const {
-        const auto sends = [&](Crossings::Crossing one) {
-            return footprints_[one.job].uses()[one.use].amounts[pattern] > load_rounding / 16;
-        };
         const std::span<const Crossings::Crossing> all = crossings_.of(link);
-        if (std::ranges::count_if(all, sends) < 2) return;
         if (loads.size() < all.size()) loads.resize(all.size());
         Moments total{};
         for (std::size_t index = 0; index < all.size(); ++index) {
-            if (!sends(all[index])) continue;
+            if (!sends(all[index], pattern)) continue;
             const auto [job, use] = all[index];
             const std::span<const std::uint16_t> flows =
                 footprints_[job].flows(use, footprints_[job].phases_of(pattern));
@@ -179,7 +202,7 @@ private:
         if (links_[link].takes_whole_flows)
             std::ranges::transform(total, total.begin(), in_whole_flows);
         for (std::size_t index = 0; index < all.size(); ++index) {
-            if (sends(all[index])) slow_down(times[all[index].job].together, loads[index], total);
+            if (sends(all[index], pattern)) slow_down(times[all[index].job].together, loads[index], total);
         }
     }
 

@@ -89,6 +89,12 @@ void JobParcels::find_receivers() {
     }
 }
 
+void JobParcels::leave_out(const std::function<bool(EndpointIndex)>& is_left_out) {
+    const std::size_t count = receivers_.size();
+    if (std::erase_if(receivers_, [&](const Receiver& one) { return is_left_out(one.port); }) > 0)
+        pairs_ = pairs_ * receivers_.size() / count;
+}
+
 bool JobParcels::sends_to(EndpointIndex sender, const Receiver& receiver) const {
     return steering_ == nullptr ||
            select_lid(*steering_, model_->lids, sender, receiver.port) == receiver.lid;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -53,6 +54,9 @@ public:
 
     /// The arguments must outlive it. `steering` is null if all send to base LIDs.
     JobParcels(const LoadModel& model, const Job& job, const PathSelection* steering);
+
+    /// Forgets all that is sent to those ports. The phases stay as they are.
+    void leave_out(const std::function<bool(EndpointIndex)>& is_left_out);
 
     const Job& job() const { return *job_; }
     std::span<const Receiver> receivers() const { return receivers_; }

@@ -41,9 +41,7 @@ public:
     const std::vector<Drain>& drains() const { return scene_->drains.drains(); }
 
     /// Null unless hosts send to other LIDs than the base ones. It is for the usable fabric.
-    const PathSelection* steering() const {
-        return scene_->settings.steer_paths ? &lfts_.own->path_selection : nullptr;
-    }
+    const PathSelection* steering() const { return scene_->steering_by(*lfts_.own); }
 
     /// It takes a copy of the LFTs, which a repair should not wait for, so it is made on demand.
     const std::shared_ptr<const UnicastState>& state() const;

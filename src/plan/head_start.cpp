@@ -20,7 +20,7 @@ bool is_for(const Past& past, const Preparation* prepared) {
 Unproven mend_layers(const Scene& scene, const Preparation& prepared, const CableLoss& loss) {
     auto [routing, updown] = prepared.repair->run(scene.request, loss.usable);
     Unproven layers{.own = std::make_shared<const UnicastRouting>(std::move(routing)),
-                    .jobs = {.paths = {updown, &updown->paths}}};
+                    .jobs = {.groundwork = {.paths = {updown, &updown->paths}}}};
     if (prepared.jobs && loss.keeps_traffic) {
         layers.usable =
             with_lfts(*layers.own, prepared.jobs->mend(*updown, layers.own->lfts, loss.usable));
@@ -67,7 +67,7 @@ std::optional<Candidate> prove_last_again(const Prover& prover, const HeadStart&
     const ProvenLfts& last = *head_start.last;
     std::optional<Candidate> same =
         prover.prove(*last.engine, "the last routing",
-                     [&] { return Unproven{.own = last.own, .jobs = {.paths = last.jobs.paths}}; },
+                     [&] { return Unproven{.own = last.own, .jobs = {.groundwork = last.jobs.groundwork}}; },
                      {head_start.preparation});
     if (same) same->reason = last.reason;
     return same;

@@ -11,8 +11,8 @@ JobWork work_for_new_jobs(const Prover& prover) {
 
 JobRoutes route_over(const Prover& prover, const Engine& engine, const Unproven& layers) {
     const auto& [scene, algorithms, start, remarks, is_a_repair] = prover;
-    const JobGround ground{scene.request, *layers.own, scene.traffic, scene.settings.steer_paths,
-                           layers.jobs.paths};
+    const JobGround ground{scene.request, *layers.own, scene.traffic, scene.steering_by(*layers.own),
+                           layers.jobs.groundwork};
     const JobWork work = work_for_new_jobs(prover);
     if (const auto& ready = scene.ready_job_routes; ready && ready->own == layers.own) {
         const PlacedJobs placed{ready->lfts, ready->ids};
@@ -44,21 +44,24 @@ void add_job_layer(const Prover& prover, const Engine& engine, Unproven& layers)
         record_job(job, nullptr, true, layers.jobs.ids);
 }
 
-std::shared_ptr<const ReadyJobRoutes> find_job_routes(const Sweep& sweep, const Workers& workers) {
+std::shared_ptr<const ReadyJobRoutes> find_job_routes(const Sweep& sweep, const Workers& workers,
+                                                      const ReadyJobRoutes* draft) {
     const Scene& scene = sweep.scene();
     const ProvenLfts& lfts = sweep.lfts();
     if (lfts.usable == lfts.own) return nullptr;
     Request request = scene.request;
     request.workers = workers;
-    const JobGround ground{request, *lfts.own, scene.traffic, scene.settings.steer_paths,
-                           lfts.jobs.paths};
+    const JobGround ground{request, *lfts.own, scene.traffic, sweep.steering(), lfts.jobs.groundwork};
     if (lfts.jobs.are_some_left) {
         const PlacedJobs placed{lfts.usable->lfts, lfts.jobs.ids};
         JobRoutes first = route_known_traffic(ground, &placed, JobWork::Quick);
         return std::make_shared<const ReadyJobRoutes>(
             ReadyJobRoutes{lfts.own, std::move(first.lfts), std::move(first.record.ids)});
     }
-    std::optional<BetterJobRoutes> better = improve_job_routes(ground, lfts.usable->lfts);
+    std::optional<PlacedJobs> drafted;
+    if (draft != nullptr && draft->own == lfts.own) drafted.emplace(PlacedJobs{draft->lfts, draft->ids});
+    std::optional<BalancedJobs> better =
+        improve_job_routes(ground, lfts.usable->lfts, drafted ? &*drafted : nullptr);
     if (!better) return nullptr;
     return std::make_shared<const ReadyJobRoutes>(
         ReadyJobRoutes{lfts.own, std::move(better->lfts), lfts.jobs.ids, better->gain});

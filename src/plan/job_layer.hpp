@@ -19,6 +19,8 @@ void add_job_layer(const Prover& prover, const Engine& engine, Unproven& layers)
 
 /// The first routes of the jobs that the sweep has left, or if it has left none, better routes for
 /// all. Null if none gain enough. It takes seconds, and throws Cancelled once it is told to stop.
-std::shared_ptr<const ReadyJobRoutes> find_job_routes(const Sweep& sweep, const Workers& workers);
+/// A `draft`, which is an improvement that came too late for its own sweep, makes it much shorter.
+std::shared_ptr<const ReadyJobRoutes> find_job_routes(const Sweep& sweep, const Workers& workers,
+                                                      const ReadyJobRoutes* draft = nullptr);
 
 }  // namespace ibweave

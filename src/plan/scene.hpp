@@ -30,6 +30,11 @@ struct Scene {
     /// Nothing if anything else has changed that bears on the usable fabric or on its routes.
     std::optional<CableLoss> loss_in(const Observation& observation, const Intent& intent) const;
 
+    /// Null unless hosts send to the LIDs that the engine's routing selects.
+    const PathSelection* steering_by(const UnicastRouting& own) const {
+        return settings.steer_paths ? &own.path_selection : nullptr;
+    }
+
     Settings settings;
     bool is_awaited;
     std::shared_ptr<const ReadyJobRoutes> ready_job_routes;

@@ -189,7 +189,7 @@ TEST(ImprovementSchedule, MovesJobsAtMostOnceAMinuteAndOnlyAfterAChange) {
     schedule.note_sweep(start, false, true, false);
     EXPECT_FALSE(schedule.is_due(start));
     EXPECT_TRUE(schedule.is_due(start + seconds(1)));
-    schedule.note_search(start + seconds(1), start + seconds(2));
+    schedule.note_search(start + seconds(1), start + seconds(2), true);
     schedule.note_move(start + seconds(2));
     schedule.note_sweep(start + seconds(3), true, true, false);
     EXPECT_FALSE(schedule.is_due(start + seconds(61)));
