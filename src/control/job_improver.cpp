@@ -22,7 +22,8 @@ void ImprovementSchedule::note_sweep(Clock::time_point now, bool has_changed, bo
     is_asked_for_ |= is_asked_for;
 }
 
-void ImprovementSchedule::note_search(Clock::time_point start, Clock::time_point end, bool is_up_to_date) {
+void ImprovementSchedule::note_search(Clock::time_point start, Clock::time_point end,
+                                      bool is_up_to_date) {
     is_owed_ = !is_up_to_date;
     is_asked_for_ = false;
     not_before_ = std::max(not_before_, end + rest_for_each_second_of_search * (end - start));

@@ -89,7 +89,7 @@ private:
     bool is_sweeping_ = false;            ///< A later one has begun.
     std::uint64_t changes_ = 0;           ///< Counts the sweeps that changed jobs or tables.
     bool is_allowed_ = false;
-    unsigned searches_ = 0;  ///< That are running.
+    unsigned searches_ = 0;                 ///< That are running.
     bool has_sought_first_routes_ = false;  ///< Since the last sweep.
     Search first_;
     Search better_;

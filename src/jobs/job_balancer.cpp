@@ -43,7 +43,7 @@ constexpr float weight_of_a_setback_without_noise = 40;
 constexpr float weight_of_a_second_setback = 5;
 constexpr float weight_of_a_forbidden_setback = 1e6;
 
-Effort effort_of_an_attempt(const Effort& whole) {
+JobEffort effort_of_an_attempt(const JobEffort& whole) {
     return {std::max(std::min(2U, whole.rounds), whole.rounds / share_of_effort_for_an_attempt),
             whole.prices / share_of_effort_for_an_attempt, 0};
 }
@@ -64,7 +64,7 @@ public:
     /// The gain before any loser was helped.
     double gain_in_sight() const { return gain_in_sight_; }
 
-    BalancedJobs run(const Effort& effort) {
+    BalancedJobs run(const JobEffort& effort) {
         if (task_.draft != nullptr) adopt(*task_.draft);
         // With no noise, a search can hardly undo a setback that it has allowed.
         if (effort.heat == 0) raise_setbacks_to(weight_of_a_setback_without_noise);
@@ -89,13 +89,14 @@ public:
 private:
     void adopt(const Lfts& draft) {
         const std::vector<Lid> lids = lids_of_the_moving();
-        for (const Lid lid : lids) std::ranges::copy(draft.column(lid), lfts_.column(lid).begin());
+        for (const Lid lid : lids) lfts_.take_column(lid, draft);
         trace_users_of(lids);
     }
 
     /// A search with no noise is over after its few rounds, so it saves what the twins would cost.
-    void search_one_rail_for_all(const TwinRails& twins, const Effort& effort) {
-        const JobTraffic first(traffic_, [&](auto port) { return twins.model_of(port) != no_index; });
+    void search_one_rail_for_all(const TwinRails& twins, const JobEffort& effort) {
+        const JobTraffic first(traffic_,
+                               [&](auto port) { return twins.model_of(port) != no_index; });
         std::vector<JobFootprint> footprints = trace_footprints(first, lfts_);
         JobSearch search(first, task_.steps, start_, lfts_, footprints, verdict_.before(), seed_);
         for (const std::uint32_t job : moving_) search.set_weights(job, search_.weights(job));
@@ -107,7 +108,7 @@ private:
         search_.run(moving_, effort_of_an_attempt(effort), std::move(left));
     }
 
-    void help_losers(unsigned attempt, const Effort& effort) {
+    void help_losers(unsigned attempt, const JobEffort& effort) {
         if (attempt == attempts_to_keep_all_gains + 1 && !verdict_.losers().empty())
             verdict_.settle_for(trace_footprints(traffic_, task_.base), footprints_);
         if (verdict_.losers().empty()) return;
@@ -203,7 +204,7 @@ private:
     }
 
     void take_back(std::span<const Lid> lids) {
-        for (const Lid lid : lids) std::ranges::copy(start_.column(lid), lfts_.column(lid).begin());
+        for (const Lid lid : lids) lfts_.take_column(lid, start_);
         trace_users_of(lids);
     }
 
@@ -230,10 +231,10 @@ private:
 
 }  // namespace
 
-BalancedJobs balance_jobs(const JobTask& task, const Effort& effort) {
+BalancedJobs balance_jobs(const JobTask& task, const JobEffort& effort) {
     BalancedJobs best{task.start.overlay()};
     if (task.moving.empty()) return best;
-    std::vector<Effort> efforts(effort.heat > 0 ? searches_with_noise : 1, effort);
+    std::vector<JobEffort> efforts(effort.heat > 0 ? searches_with_noise : 1, effort);
     efforts.push_back({.rounds = 0, .prices = effort.prices, .heat = 0});
     for (unsigned index = 0; index < efforts.size(); ++index) {
         JobBalancer balancer(task, index + 1);

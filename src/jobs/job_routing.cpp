@@ -9,10 +9,10 @@ namespace {
 
 // For a sweep, for a job that is waiting, about a second's work, and that of a thread which nobody
 // waits for.
-constexpr Effort brief_effort{.rounds = 4, .prices = 300'000, .heat = 0};
-constexpr Effort quick_effort{.rounds = 4, .prices = 4'000'000, .heat = 0};
-constexpr Effort thorough_effort{.rounds = 200, .prices = 20'000'000, .heat = 9};
-constexpr Effort leisurely_effort{.rounds = 400, .prices = 40'000'000, .heat = 9};
+constexpr JobEffort brief_effort{.rounds = 4, .prices = 300'000, .heat = 0};
+constexpr JobEffort quick_effort{.rounds = 4, .prices = 4'000'000, .heat = 0};
+constexpr JobEffort thorough_effort{.rounds = 200, .prices = 20'000'000, .heat = 9};
+constexpr JobEffort leisurely_effort{.rounds = 400, .prices = 40'000'000, .heat = 9};
 
 // To judge new routes takes a walk for each pair of each job, and to find them a search for each
 // pair of the new jobs. So many take some tens of milliseconds.
@@ -35,6 +35,12 @@ struct JobLayers {
                    : balance_storage(ground.request, steps, ground.own.lfts,
                                      ground.traffic.storage)),
           traffic(ground.request, ground.traffic.jobs, ground.steering) {}
+
+    Lfts keep(const PlacedJobs& placed, std::span<const std::uint32_t> jobs) {
+        return placed.change
+                   ? keep_job_routes(traffic, steps, base, placed.lfts, jobs, *placed.change)
+                   : with_columns_of(traffic, jobs, base, placed.lfts);
+    }
 
     LegalSteps steps;
     Lfts base;  ///< With the routes of storage.
@@ -64,9 +70,7 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
         if (is_known || is_anothers) kept.push_back(job);
         if (!is_known || has_gained_ports(traffic[job].job(), placed->ids)) fresh.push_back(job);
     }
-    JobRoutes routes{
-        kept.empty() ? base.overlay()
-                     : keep_job_routes(traffic, steps, base, placed->lfts, kept, placed->change)};
+    JobRoutes routes{kept.empty() ? base.overlay() : layers.keep(*placed, kept)};
     routes.record.groundwork = {steps.paths(), ground.groundwork.twins};
     routes.record.are_some_left = !fresh.empty() && is_too_much(work, traffic, fresh);
     for (std::uint32_t job = 0; job < traffic.size(); ++job) {
@@ -76,9 +80,10 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
     }
     if (routes.record.are_some_left || fresh.empty()) return routes;
     const bool is_a_start = placed != nullptr && !placed->ids.empty();
-    const Effort& unhurried = work == JobWork::Quick || is_a_start ? quick_effort : thorough_effort;
-    const JobTask task{traffic, steps, base, routes.lfts, fresh,
-                         twins_for(ground, routes.record.groundwork)};
+    const JobEffort& unhurried =
+        work == JobWork::Quick || is_a_start ? quick_effort : thorough_effort;
+    const JobTask task{traffic,     steps, base,
+                       routes.lfts, fresh, twins_for(ground, routes.record.groundwork)};
     routes.lfts = balance_jobs(task, work == JobWork::Brief ? brief_effort : unhurried).lfts;
     return routes;
 }
@@ -96,8 +101,7 @@ std::optional<BalancedJobs> improve_job_routes(const JobGround& ground, const Lf
         if (draft != nullptr && draft->ids.contains(traffic[job].job().id)) drafted.push_back(job);
     }
     std::optional<Lfts> first;
-    if (draft != nullptr)
-        first = keep_job_routes(traffic, steps, installed, draft->lfts, drafted, draft->change);
+    if (draft != nullptr) first = with_columns_of(traffic, drafted, installed, draft->lfts);
     Groundwork groundwork{steps.paths(), ground.groundwork.twins};
     BalancedJobs better = balance_jobs({traffic, steps, base, installed, all,
                                         twins_for(ground, groundwork), first ? &*first : nullptr},

@@ -27,7 +27,7 @@ struct JobGround {
 struct PlacedJobs {
     const Lfts& lfts;  ///< For the same switches.
     const std::set<JobId>& ids;
-    CablingChange change;
+    std::optional<CablingChange> change;  ///< Nothing if they lie over the same routing.
     bool may_be_anothers =
         false;  ///< They were read, and may hold routes for jobs that `ids` lacks.
 };
@@ -61,7 +61,8 @@ JobRoutes route_known_traffic(const JobGround& ground, const PlacedJobs* placed,
 inline constexpr double least_gain_of_an_improvement = 1.05;
 
 /// The `installed` LFTs of this ground with the routes of all jobs chosen again, if that gains
-/// enough. A `draft`, which may be null, is such a result for other jobs. It makes the search short.
+/// enough. A `draft`, which may be null, is such a result for other jobs. It makes the search
+/// short.
 std::optional<BalancedJobs> improve_job_routes(const JobGround& ground, const Lfts& installed,
                                                const PlacedJobs* draft);
 

@@ -64,7 +64,7 @@ JobSearch::JobSearch(const JobTraffic& traffic, LegalSteps& steps, const Lfts& s
     }
 }
 
-void JobSearch::run(std::span<const std::uint32_t> jobs, const Effort& effort,
+void JobSearch::run(std::span<const std::uint32_t> jobs, const JobEffort& effort,
                     std::vector<bool> focus) {
     focus_ = std::move(focus);
     is_moving_.assign(traffic_.size(), false);

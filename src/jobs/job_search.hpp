@@ -8,7 +8,7 @@
 namespace ibweave {
 
 /// When a search ends. Neither depends on the clock, so that the result does not.
-struct Effort {
+struct JobEffort {
     unsigned rounds;       ///< With none, only rings and trees that overload a link are moved.
     std::uint64_t prices;  ///< Of one link for one parcel.
     float heat;            ///< The noise at the start, in meetings of two flows of one shift.
@@ -31,7 +31,7 @@ public:
               unsigned seed);
 
     /// With a `focus`, which is by link, it looks mostly at the routes that cross those links.
-    void run(std::span<const std::uint32_t> jobs, const Effort& effort,
+    void run(std::span<const std::uint32_t> jobs, const JobEffort& effort,
              std::vector<bool> focus = {});
 
     /// From now on each of the links seems to carry a further flow, at all times and at its rate.

@@ -55,7 +55,7 @@ private:
         bool is_legal = true;
         for_each_difference(column, base_.column(lid),
                             [&](SwitchIndex at) { is_legal &= steps_.allows(at, column[at]); });
-        if (is_legal) std::ranges::copy(column, lfts_.column(lid).begin());
+        if (is_legal) lfts_.take_column(lid, installed_);
         return is_legal;
     }
 
@@ -133,6 +133,16 @@ Lfts keep_job_routes(const JobTraffic& traffic, LegalSteps& steps, const Lfts& b
                      const Lfts& installed, std::span<const std::uint32_t> jobs,
                      CablingChange change) {
     return RouteKeeper(traffic, steps, base, installed, change).run(jobs);
+}
+
+Lfts with_columns_of(const JobTraffic& traffic, std::span<const std::uint32_t> jobs,
+                     const Lfts& base, const Lfts& legal) {
+    Lfts lfts = base.overlay();
+    for (const std::uint32_t job : jobs) {
+        for (const JobParcels::Receiver& to : traffic[job].receivers())
+            lfts.take_column(to.lid, legal);
+    }
+    return lfts;
 }
 
 bool differs_only_on_routes_of(const JobTraffic& traffic, std::uint32_t job, const Lfts& base,

@@ -12,6 +12,10 @@ Lfts keep_job_routes(const JobTraffic& traffic, LegalSteps& steps, const Lfts& b
                      const Lfts& installed, std::span<const std::uint32_t> jobs,
                      CablingChange change);
 
+/// The same, from tables that lie over the same routing and so are known to be `legal`.
+Lfts with_columns_of(const JobTraffic& traffic, std::span<const std::uint32_t> jobs,
+                     const Lfts& base, const Lfts& legal);
+
 /// Whether the two differ, in the columns of the job's LIDs, on no switch but those of its routes.
 bool differs_only_on_routes_of(const JobTraffic& traffic, std::uint32_t job, const Lfts& base,
                                const Lfts& installed);

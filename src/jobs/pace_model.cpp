@@ -202,7 +202,8 @@ private:
         if (links_[link].takes_whole_flows)
             std::ranges::transform(total, total.begin(), in_whole_flows);
         for (std::size_t index = 0; index < all.size(); ++index) {
-            if (sends(all[index], pattern)) slow_down(times[all[index].job].together, loads[index], total);
+            if (sends(all[index], pattern))
+                slow_down(times[all[index].job].together, loads[index], total);
         }
     }
 

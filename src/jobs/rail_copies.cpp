@@ -44,7 +44,8 @@ private:
         std::vector<SwitchIndex> left;
         for (const Parcel& parcel : parcels) {
             if (may_copy && find_twin_route(parcel.source, model)) {
-                for (const LinkIndex link : route_) lfts_.column(to.lid)[fabric_.links()[link].owner] = fabric_.links()[link].port;
+                for (const LinkIndex link : route_)
+                    lfts_.column(to.lid)[fabric_.links()[link].owner] = fabric_.links()[link].port;
             } else {
                 left.push_back(parcel.source);
             }
@@ -66,9 +67,9 @@ private:
         if (leaf.rail != twins_.leaf(steps_.target()).rail) return false;
         const Lid lid = traffic_.model().lids.block(model).base;
         route_.clear();
-        const bool arrives =
-            follow_route(fabric_, std::as_const(lfts_).column(lid), leaf.model, model,
-                         [&](LinkIndex link) { route_.push_back(twins_.twin_of(link, leaf.rail)); });
+        const bool arrives = follow_route(
+            fabric_, std::as_const(lfts_).column(lid), leaf.model, model,
+            [&](LinkIndex link) { route_.push_back(twins_.twin_of(link, leaf.rail)); });
         return arrives && std::ranges::all_of(route_, [&](LinkIndex link) {
                    return link != no_index &&
                           steps_.allows(fabric_.links()[link].owner, fabric_.links()[link].port);

@@ -50,7 +50,8 @@ std::vector<std::vector<TwinLeaves>> leaves_that_share_nodes(const Fabric& fabri
         }
         std::vector<TwinLeaves>& pairs = by_rail.emplace_back();
         for (const auto& [leaves, count] : shared) pairs.push_back(leaves);
-        std::ranges::stable_sort(pairs, std::greater(), [&](TwinLeaves one) { return shared[one]; });
+        std::ranges::stable_sort(pairs, std::greater(),
+                                 [&](TwinLeaves one) { return shared[one]; });
     }
     return by_rail;
 }
@@ -83,7 +84,8 @@ public:
         is_a_twin_.assign(fabric_.switch_count(), false);
         Rail rail{.links = std::vector(fabric_.link_count(), no_index)};
         for (const auto [model, twin] : pairs) {
-            if (!is_on_the_first_rail_[model] || twins_[model] != no_index || !is_free(twin)) continue;
+            if (!is_on_the_first_rail_[model] || twins_[model] != no_index || !is_free(twin))
+                continue;
             pair_up(model, twin);
             rail.leaves.push_back({model, twin});
         }
@@ -188,7 +190,7 @@ private:
     bool counts_speeds_;
     std::vector<SwitchIndex> first_rail_;
     std::vector<bool> is_on_the_first_rail_;
-    std::size_t unmatched_ = 0;  ///< Links, of the rails so far.
+    std::size_t unmatched_ = 0;   ///< Links, of the rails so far.
     std::vector<bool> is_taken_;  ///< By switch: it is on the first rail, or on an earlier twin.
 
     // By switch, for the rail that is being matched.

@@ -65,9 +65,14 @@ std::optional<Candidate> run_prepared_repair(const Prover& prover, const Engine&
 
 std::optional<Candidate> prove_last_again(const Prover& prover, const HeadStart& head_start) {
     const ProvenLfts& last = *head_start.last;
+    const ProvenLfts* installed = head_start.preparation != nullptr ? &last : nullptr;
     std::optional<Candidate> same =
         prover.prove(*last.engine, "the last routing",
-                     [&] { return Unproven{.own = last.own, .jobs = {.groundwork = last.jobs.groundwork}}; },
+                     [&] {
+                         return Unproven{.own = last.own,
+                                         .jobs = {.groundwork = last.jobs.groundwork},
+                                         .installed = installed};
+                     },
                      {head_start.preparation});
     if (same) same->reason = last.reason;
     return same;

@@ -11,11 +11,15 @@ JobWork work_for_new_jobs(const Prover& prover) {
 
 JobRoutes route_over(const Prover& prover, const Engine& engine, const Unproven& layers) {
     const auto& [scene, algorithms, start, remarks, is_a_repair] = prover;
-    const JobGround ground{scene.request, *layers.own, scene.traffic, scene.steering_by(*layers.own),
-                           layers.jobs.groundwork};
+    const JobGround ground{scene.request, *layers.own, scene.traffic,
+                           scene.steering_by(*layers.own), layers.jobs.groundwork};
     const JobWork work = work_for_new_jobs(prover);
     if (const auto& ready = scene.ready_job_routes; ready && ready->own == layers.own) {
         const PlacedJobs placed{ready->lfts, ready->ids};
+        return route_known_traffic(ground, &placed, work);
+    }
+    if (layers.installed != nullptr) {
+        const PlacedJobs placed{layers.installed->usable->lfts, layers.installed->jobs.ids};
         return route_known_traffic(ground, &placed, work);
     }
     if (!start.installed || (!is_a_repair && start.state != nullptr))
@@ -51,7 +55,8 @@ std::shared_ptr<const ReadyJobRoutes> find_job_routes(const Sweep& sweep, const 
     if (lfts.usable == lfts.own) return nullptr;
     Request request = scene.request;
     request.workers = workers;
-    const JobGround ground{request, *lfts.own, scene.traffic, sweep.steering(), lfts.jobs.groundwork};
+    const JobGround ground{request, *lfts.own, scene.traffic, sweep.steering(),
+                           lfts.jobs.groundwork};
     if (lfts.jobs.are_some_left) {
         const PlacedJobs placed{lfts.usable->lfts, lfts.jobs.ids};
         JobRoutes first = route_known_traffic(ground, &placed, JobWork::Quick);
@@ -59,7 +64,8 @@ std::shared_ptr<const ReadyJobRoutes> find_job_routes(const Sweep& sweep, const 
             ReadyJobRoutes{lfts.own, std::move(first.lfts), std::move(first.record.ids)});
     }
     std::optional<PlacedJobs> drafted;
-    if (draft != nullptr && draft->own == lfts.own) drafted.emplace(PlacedJobs{draft->lfts, draft->ids});
+    if (draft != nullptr && draft->own == lfts.own)
+        drafted.emplace(PlacedJobs{draft->lfts, draft->ids});
     std::optional<BalancedJobs> better =
         improve_job_routes(ground, lfts.usable->lfts, drafted ? &*drafted : nullptr);
     if (!better) return nullptr;

@@ -146,9 +146,11 @@ Draft draft(const Past& before, std::unique_ptr<const Scene> scene, const Intent
         head_start.loss
             ? Start(scene->usable, *head_start.preparation, before.trees, *head_start.loss)
             : Start(scene->usable, before.state.get(), before.trees, before.read);
+    const bool only_jobs_differ = head_start.last != nullptr;
+    if (only_jobs_differ && head_start.preparation != nullptr)
+        start.installed.value().note_origin(head_start.last->whole->lfts);
     Remarks remarks{log};
     const Prover prover{*scene, algorithms, start, remarks};
-    const bool only_jobs_differ = head_start.last != nullptr;
     Candidate chosen = choose_lfts(before, intent, std::move(head_start), prover);
     const bool is_forced = chosen.is_forced;
 

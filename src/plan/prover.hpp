@@ -23,7 +23,8 @@ struct Candidate : ProvenLfts {
 struct Unproven {
     SharedRouting own;
     SharedRouting usable;  ///< Null leaves the routes for jobs and storage to the prover.
-    JobRecord jobs;        ///< Then only its paths count, which may be null.
+    JobRecord jobs;        ///< Then only its groundwork counts.
+    const ProvenLfts* installed = nullptr;  ///< If those have the same `own`.
     std::optional<LftSnapshot> home;
 };
 

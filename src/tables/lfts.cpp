@@ -83,6 +83,16 @@ Lfts Lfts::overlay() const {
     return later;
 }
 
+void Lfts::take_column(Lid lid, const Lfts& from) {
+    if (copies_.empty() || block_ != from.block_) {
+        std::ranges::copy(from.column(lid), column(lid).begin());
+        return;
+    }
+    columns_[number(lid)] = from.columns_[number(lid)];
+    copies_[number(lid)] = from.copies_.empty() ? nullptr : from.copies_[number(lid)];
+    is_shared_[number(lid)] = 1;
+}
+
 void Lfts::unshare(Lid lid) {
     Port*& entries = columns_[number(lid)];
     copies_[number(lid)] = std::make_shared<std::vector<Port>>(entries, entries + switch_count_);

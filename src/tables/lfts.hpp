@@ -44,6 +44,10 @@ public:
     }
     std::span<const Port> column(Lid lid) const { return {columns_[number(lid)], switch_count_}; }
 
+    /// Takes over one column of tables for the same switches, which must not write it afterwards.
+    /// An overlay shares it with them if both lie over the same tables.
+    void take_column(Lid lid, const Lfts& from);
+
     /// `otherwise` for a LID past the table's end.
     std::span<const Port> column_or(Lid lid, std::span<const Port> otherwise) const {
         return lid <= highest_lid_ ? column(lid) : otherwise;

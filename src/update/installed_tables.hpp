@@ -35,6 +35,11 @@ public:
     const TreesOnSls& trees() const { return trees_; }
     const Lfts& lfts(const Workers& workers) const;
 
+    /// The state was made from these, so they need not be put together from it again.
+    void note_origin(const Lfts& lfts) const {
+        lfts_.get([&] { return lfts.overlay(); });
+    }
+
     /// With a `revision`, only the entries in it are looked at. It must not be given if LFTs were
     /// read. A repair whose stages follow from the revision comes back planned.
     Update update_to(const LidMap& lids, const UnicastRouting& routing, const Revision* revision,

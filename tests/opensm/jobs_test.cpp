@@ -109,6 +109,26 @@ TEST_F(WithJobs, AreLeftAloneByARestartAndThenImprovedOnTheirSteeredLidsWithNoDr
     EXPECT_THAT(live->log(), Not(HasSubstr("ERROR")));
 }
 
+TEST_F(WithJobs, AreImprovedOnTwinRailsWithNoDropWhileOthersKeepStartingAndEnding) {
+    start_with_jobs({"rails", "6", "8", "2", "8"}, "");
+    Scheduler scheduler(*whole, 2);
+    scheduler.run(100);
+    publish_and_wait(*scheduler.jobs());
+    // The pauses grow, so that a slow machine too comes to fit a draft between two changes.
+    std::chrono::milliseconds pause{};
+    ASSERT_TRUE(eventually([&] {
+        scheduler.step();
+        publish_and_wait(*scheduler.jobs());
+        std::this_thread::sleep_for(pause += std::chrono::milliseconds(10));
+        return live->times_logged("other routes make the running jobs") > 0;
+    })) << live->log();
+    settle();
+    const Writes writes = judge_writes();
+    EXPECT_TRUE(writes.stages > 0 && writes.blanked == 0 && !writes.drop);
+    expect_sound();
+    EXPECT_THAT(live->log(), Not(HasSubstr("ERROR")));
+}
+
 TEST_F(WithJobs, TheirRoutesOutliveABadFileARestartAndTheLossOfTheState) {
     start_with_jobs({"mport", "8", "3"});
     Scheduler scheduler(*whole, 2);

@@ -1,8 +1,8 @@
 // The routes of jobs as those start and end, and as parts fail and return.
 
-#include "control/job_improver.hpp"
 #include "formats/config/jobs_file.hpp"
 #include "harness/job_routes.hpp"
+#include "plan/job_layer.hpp"
 #include "support/sequences.hpp"
 
 namespace ibweave::testing {
@@ -45,6 +45,25 @@ TEST(LiveJobs, AStartOrAnEndMovesOnlyThatJobsLidsAndAnImprovementDropsNothing) {
     });
     if (!runs_all_cases()) return;
     EXPECT_GT(moved, 0U);
+}
+
+TEST(LiveJobs, GetTheSameTablesWithAndWithoutAPreparation) {
+    check_property(10, [] {
+        const Fabric fabric(draw_small_shape());
+        OfflineSubnet prepared({}, log_nothing);
+        OfflineSubnet unprepared({}, log_nothing);
+        Scheduler scheduler(fabric, draw(0, 1000));
+        for (int step = 0; step < 20; ++step) {
+            scheduler.run(draw(1U, 3U));
+            for (OfflineSubnet* subnet : {&prepared, &unprepared}) {
+                subnet->intent.is_awaited = true;
+                subnet->intent.settings.jobs = scheduler.jobs();
+                subnet->sweep(fabric);
+            }
+            EXPECT_TRUE(prepared.state() == unprepared.state());
+            prepared.prepare();
+        }
+    });
 }
 
 TEST(LiveJobs, StaySoundAmongFaultsAndDrains) {
@@ -176,26 +195,6 @@ TEST(LiveJobs, ALargeOneGetsItsRoutesOutsideTheSweep) {
     subnet.sweep(Fabric(mport(24, 2)));
     EXPECT_FALSE(subnet.last().lfts().jobs.are_some_left);
     EXPECT_GT(ring_under(subnet, list), before);
-}
-
-TEST(ImprovementSchedule, MovesJobsAtMostOnceAMinuteAndOnlyAfterAChange) {
-    using std::chrono::seconds;
-    const ImprovementSchedule::Clock::time_point start;
-    ImprovementSchedule schedule;
-    schedule.note_sweep(start, false, true, false);
-    EXPECT_FALSE(schedule.is_due(start + seconds(600)));
-    schedule.note_sweep(start, true, false, false);
-    EXPECT_FALSE(schedule.is_due(start + seconds(600)));
-    schedule.note_sweep(start, false, true, false);
-    EXPECT_FALSE(schedule.is_due(start));
-    EXPECT_TRUE(schedule.is_due(start + seconds(1)));
-    schedule.note_search(start + seconds(1), start + seconds(2), true);
-    schedule.note_move(start + seconds(2));
-    schedule.note_sweep(start + seconds(3), true, true, false);
-    EXPECT_FALSE(schedule.is_due(start + seconds(61)));
-    EXPECT_TRUE(schedule.is_due(start + seconds(62)));
-    schedule.note_sweep(start + seconds(4), false, false, true);
-    EXPECT_TRUE(schedule.is_due(start + seconds(5)));
 }
 
 TEST(LiveJobs, GetTheirRoutesWhenTheirNodesHaveBooted) {
