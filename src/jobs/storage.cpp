@@ -14,6 +14,7 @@
 
 #include <algorithm>
 
+#include "demand/nodes.hpp"
 #include "fabric/link_slowness.hpp"
 #include "jobs/column_builder.hpp"
 #include "jobs/storage_answers.hpp"

@@ -110,8 +110,8 @@ TEST_F(WithJobs, AreLeftAloneByARestartAndThenImprovedOnTheirSteeredLidsWithNoDr
 }
 
 TEST_F(WithJobs, AreImprovedOnTwinRailsWithNoDropWhileOthersKeepStartingAndEnding) {
-    start_with_jobs({"rails", "6", "8", "2", "8"}, "");
-    Scheduler scheduler(*whole, 2);
+    start_with_jobs({"rails", "8", "12", "2", "8"}, "");
+    Scheduler scheduler(*whole, 3, Scheduler::Sizes::Round);
     scheduler.run(100);
     publish_and_wait(*scheduler.jobs());
     // The pauses grow, so that a slow machine too comes to fit a draft between two changes.

@@ -89,13 +89,15 @@ TEST(TwinRails, AreNotThoseThatShareCablesOrLackMany) {
 
 TEST(TwinRails, GiveAJobThePaceOfItsFirstRailAlone) {
     for (const Inventory& inventory : {rail_pods(8, {.scramble = true}), pods_by_rail(2)}) {
-        const JobList list = *scattered_jobs(inventory, 1);
+        Scheduler scheduler(Fabric(inventory), 7, Scheduler::Sizes::Round);
+        scheduler.run(400);
+        const JobList list = *scheduler.jobs();
         const auto subnet = routed(inventory, with_jobs(list));
         const std::vector<Job> first = rail_of(find_jobs(subnet->fabric(), list), 0);
         const Paces alone = mean_paces(first, measure_jobs(subnet->last().scene().request,
                                                            subnet->unicast().lfts, first, nullptr));
         const Paces all = pace_under(*subnet, list);
-        EXPECT_LT(alone[JobPattern::Pairwise], 0.95);
+        ASSERT_LT(alone[JobPattern::Pairwise], 0.95) << "the jobs are too easy to tell";
         EXPECT_GT(all[JobPattern::Pairwise], 0.98 * alone[JobPattern::Pairwise]);
         EXPECT_GT(all[JobPattern::Pairwise],
                   1.2 * pace_under(*routed(inventory), list)[JobPattern::Pairwise]);
