@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <set>
+#include <vector>
 
 #include "formats/config/policy_file.hpp"
 #include "live/local_port.hpp"
@@ -31,28 +31,35 @@ public:
 
     Guid own_port() const { return own_port_; }
 
-    /// The P_Keys of the partitions that the port is in, as a full member has them.
-    const std::set<std::uint16_t>& own_partitions() const { return own_partitions_; }
-
-    /// False also for a group in a partition that the port is not in.
-    bool has_group(const Mgid& mgid);
+    /// All that the SA has in the partitions that the port is in.
+    std::vector<Mgid> groups();
 
     /// It makes the group if need be, and returns its MLID.
     Lid join(const Mgid& mgid, Guid port, const MembershipTerms& terms);
 
-    /// False if the port was no such member, or may not be taken out from here.
-    bool leave(const Mgid& mgid, Guid port, const MembershipTerms& terms);
+    /// Ends the membership that only sends, or else any that join() makes. False if the port had
+    /// none, or may not be taken out from here.
+    bool leave(const Mgid& mgid, Guid port, bool sends_only);
 
 private:
-    umad_sa_mcmember_record record_of(const Mgid& mgid, Guid port,
-                                      const MembershipTerms& terms) const;
+    /// Nothing if the SA refuses, or only a part of its table arrives.
+    std::optional<std::vector<Mgid>> groups_in_one_table();
+    std::vector<Mgid> groups_by_mlid();
+
+    /// That of a full member if the SA does not tell.
+    std::uint8_t join_state_of(const Mgid& mgid, Guid port);
+
+    umad_sa_mcmember_record record_of(const Mgid& mgid, Guid port, std::uint8_t join_state) const;
 
     /// Puts the answer into `record`, and returns the SA's status.
     unsigned ask(std::uint8_t method, std::uint64_t components, umad_sa_mcmember_record& record);
 
+    /// The whole answer, which may be longer than a packet, but is no shorter than its headers.
+    std::vector<char> exchange(std::uint8_t method, std::uint64_t components,
+                               const umad_sa_mcmember_record& record);
+
     Access access_;
     Guid own_port_{};
-    std::set<std::uint16_t> own_partitions_;
     std::uint64_t prefix_ = 0;
     int sm_lid_ = 0;
     int sm_sl_ = 0;

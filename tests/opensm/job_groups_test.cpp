@@ -1,5 +1,6 @@
 // From a job's hosts to its trees in the switches, and the model of OpenSM's own trees.
 
+#include "formats/config/policy_file.hpp"
 #include "harness/text.hpp"
 #include "opensm/fixture.hpp"
 #include "opensm/status_fixture.hpp"
@@ -154,6 +155,45 @@ TEST_F(JobTrees, AreCountedLeftAfterTheirRemovalAndMissedAfterARestart) {
         AllOf(HasSubstr("\nibweave_empty_groups 1022\n"), HasSubstr("\nibweave_mlids_left 0\n")));
     ASSERT_EQ(join("b").status, 0);
     EXPECT_TRUE(comes_to_show(home(), "/multicast/groups/1/has_members", true));
+}
+
+TEST_F(JobTrees, AreLeftWhateverGapsLieBetweenThem) {
+    ASSERT_EQ(add("a", "1", {"--pkey", "5"}).status, 0);
+    const std::string first = status_in(home())["multicast"]["groups"][0]["mgid"];
+    ASSERT_THAT(first, ::testing::StartsWith("ff12:4957:8005:"));
+    ASSERT_EQ(ask(home(), {"groups", "--job", "a", "--remove"}).status, 0);
+    ASSERT_EQ(add("b", "1").status, 0);
+    ASSERT_EQ(join("b").status, 0);
+    const auto tree = [&](std::uint8_t high, std::uint8_t low) {
+        Mgid mgid = as_mgid(first).value();
+        mgid[14] = high;
+        mgid[15] = low;
+        return to_string(mgid);
+    };
+    ASSERT_EQ(ask_sa({"join", tree(0, 40), tree(0, 100), tree(0x30, 0)}).status, 0);
+    ASSERT_TRUE(comes_to_show(home(), "/multicast/mlids_used", 6));
+    EXPECT_THAT(ask_sa({"leave", "--job", "a", "--pkey", "6"}).errors, HasSubstr("has no groups"));
+    ASSERT_EQ(ask_sa({"leave", "--job", "a"}).status, 0);
+    EXPECT_TRUE(comes_to_show(home(), "/multicast/mlids_used", 3));
+
+    // With the broadcast groups, this one makes a table that fits a packet.
+    EXPECT_EQ(ask_sa({"leave", "--job", "b"}).status, 0);
+    EXPECT_TRUE(comes_to_show(home(), "/multicast/mlids_used", 2));
+}
+
+TEST_F(JobTrees, AreLeftInWhicheverWayThePortsHaveJoined) {
+    ASSERT_EQ(add("a", "1").status, 0);
+    for (const bool also_receives : {false, true}) {
+        ASSERT_EQ(ask_sa({"join", "--job", "a", "--policy", "policy.json", "--send-only"}).status,
+                  0);
+        ASSERT_TRUE(!also_receives || join("a").status == 0);
+        ASSERT_TRUE(comes_to_show(home(), "/multicast/mlids_used", 3));
+        ASSERT_EQ(ask_sa({"leave", "--job", "a"}).status, 0);
+        EXPECT_TRUE(comes_to_show(home(), "/multicast/mlids_used", 2));
+    }
+    EXPECT_THAT(live->log(), Not(HasSubstr("invalid delete")));
+    ASSERT_EQ(join("a").status, 0);
+    EXPECT_EQ(ask_sa({"leave", "--job", "a", "--send-only"}).status, 1);
 }
 
 TEST_F(InOpenSm, APortJoinsAndLeavesByItselfAndARefusalNamesItsCause) {

@@ -4,7 +4,6 @@
 
 #include "harness/expectations.hpp"
 #include "harness/text.hpp"
-#include "plan/groups/job_groups.hpp"
 
 namespace ibweave::testing {
 
@@ -48,21 +47,6 @@ TEST(GroupCensus, TheSampleOfTheStatusOpensWhole) {
     std::ostringstream output;
     write_status(output, status);
     EXPECT_EQ(output.str(), text);
-}
-
-TEST(JobGroupSearch, GoesOnOverAGapOf31) {
-    std::vector<Mgid> all;
-    find_job_groups("a", 5, [&](const Mgid& mgid) {
-        all.push_back(mgid);
-        return all.size() < 100;
-    });
-    EXPECT_TRUE(is_of_job(all.back(), "a"));
-    EXPECT_FALSE(is_of_job(all.back(), "b"));
-    const std::vector there{all[31], all[63], all[96], all.back()};
-    EXPECT_THAT(
-        find_job_groups("a", 0x8005,
-                        [&](const Mgid& mgid) { return std::ranges::count(there, mgid) > 0; }),
-        ElementsAre(all[31], all[63], all.back()));
 }
 
 }  // namespace ibweave::testing

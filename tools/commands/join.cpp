@@ -1,5 +1,7 @@
 #include <infiniband/verbs.h>
 
+#include <set>
+
 #include "live/sa_client.hpp"
 #include "plan/groups/job_groups.hpp"
 #include "tools/common/live_arguments.hpp"
@@ -83,18 +85,17 @@ ExitCode join_groups(const MembershipOptions& options) {
     return ExitCode::Sound;
 }
 
-/// A job's rules may have been removed or replaced, so the SA is asked too. The last group comes
-/// first, so that a leave which is broken off makes no gap for the next to stop at.
-std::set<Mgid, std::greater<>> groups_to_leave(const MembershipOptions& options,
-                                               Memberships& asked) {
-    std::set<Mgid, std::greater<>> groups(asked.groups.begin(), asked.groups.end());
+bool is_to_be_left(const Mgid& mgid, const MembershipOptions& options) {
+    return is_of_job(mgid, options.job) &&
+           (!options.pkey || pkey_of_job_group(mgid) == (*options.pkey | 0x8000));
+}
+
+/// A job's rules may have been removed or replaced, so the SA is asked too.
+std::set<Mgid> groups_to_leave(const MembershipOptions& options, Memberships& asked) {
+    std::set<Mgid> groups(asked.groups.begin(), asked.groups.end());
     if (options.job.empty()) return groups;
-    const auto exists = [&](const Mgid& mgid) {
-        return groups.contains(mgid) || asked.sa.has_group(mgid);
-    };
-    for (const std::uint16_t pkey :
-         options.pkey ? std::set{*options.pkey} : asked.sa.own_partitions()) {
-        for (const Mgid& mgid : find_job_groups(options.job, pkey, exists)) groups.insert(mgid);
+    for (const Mgid& mgid : asked.sa.groups()) {
+        if (is_to_be_left(mgid, options)) groups.insert(mgid);
     }
     if (groups.empty()) throw RoutingError("the SA has no groups of {}", quote(options.job));
     return groups;
@@ -106,7 +107,7 @@ ExitCode leave_groups(const MembershipOptions& options) {
     std::size_t left = 0;
     for (const Mgid& mgid : groups) {
         for (const Guid port : asked.ports)
-            left += asked.sa.leave(mgid, port, options.terms) ? 1 : 0;
+            left += asked.sa.leave(mgid, port, options.terms.sends_only) ? 1 : 0;
     }
     const std::size_t refused = groups.size() * asked.ports.size() - left;
     if (refused > 0)

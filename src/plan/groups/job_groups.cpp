@@ -9,8 +9,6 @@ namespace {
 
 constexpr unsigned job_signature = before_job_groups[2] << 8 | before_job_groups[3];
 
-constexpr std::size_t longest_gap_in_trees = 32;
-
 /// ff12:4957:PKEY:JOB:JOB:JOB:SPARE:TREE.
 Mgid mgid_of_tree(const JobGroupsRequest& request, bool is_spare, std::size_t tree) {
     const std::uint64_t job = number(id_of({request.job}));
@@ -47,20 +45,6 @@ std::vector<GroupRule> rules_for_job(const Fabric& fabric, std::span<const Endpo
         rule.mode = rule.senders.size() == 1 ? GroupMode::PerSource : GroupMode::PerRoot;
     }
     return rules;
-}
-
-std::vector<Mgid> find_job_groups(const std::string& job, std::uint16_t pkey,
-                                  const std::function<bool(const Mgid&)>& exists) {
-    std::vector<Mgid> found;
-    for (const bool is_spare : {false, true}) {
-        for (std::size_t tree = 0, gap = 0;
-             gap < longest_gap_in_trees && tree < multicast_lid_count; ++tree) {
-            const Mgid mgid = mgid_of_tree({job, pkey}, is_spare, tree);
-            gap = exists(mgid) ? 0 : gap + 1;
-            if (gap == 0) found.push_back(mgid);
-        }
-    }
-    return found;
 }
 
 bool is_of_job(const Mgid& mgid, const std::string& job) {

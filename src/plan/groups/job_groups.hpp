@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 
 #include "fabric/fabric.hpp"
@@ -22,11 +21,6 @@ struct JobGroupsRequest {
 /// job's name, the P_Key and the tree's number alone. Throws InputError if they are too many.
 std::vector<GroupRule> rules_for_job(const Fabric& fabric, std::span<const EndpointIndex> senders,
                                      const JobGroupsRequest& request);
-
-/// The job's groups in one partition, for when its rules are gone. The trees are numbered from 0,
-/// so this asks for each in turn until 32 in a row do not exist, and likewise for the spares.
-std::vector<Mgid> find_job_groups(const std::string& job, std::uint16_t pkey,
-                                  const std::function<bool(const Mgid&)>& exists);
 
 bool is_of_job(const Mgid& mgid, const std::string& job);
 
