@@ -11,12 +11,15 @@ namespace ibweave::testing {
 
 namespace {
 
-/// The routes between hosts on each link, to the LIDs at one offset.
-std::vector<double> routes_at_offset(const OfflineSubnet& subnet, unsigned offset) {
+/// The routes on each link, from all hosts to the LIDs at one offset that `lfts` has entries for.
+std::vector<double> routes_at_offset(const OfflineSubnet& subnet, const Lfts& lfts,
+                                     unsigned offset) {
     const Fabric& fabric = subnet.fabric();
     std::vector<double> routes(fabric.link_count());
     for (const EndpointIndex host : hosts_of(fabric)) {
-        const auto column = subnet.unicast().lfts.column(subnet.lids().block(host).base + offset);
+        const Lid lid = subnet.lids().block(host).base + offset;
+        if (lid > lfts.highest_lid() || lfts.entry(0, lid) == no_port) continue;
+        const auto column = lfts.column(lid);
         for (SwitchIndex source = 0; source < fabric.switch_count(); ++source) {
             const unsigned senders = fabric.hosts_on(source);
             for (SwitchIndex at = source;
@@ -28,6 +31,10 @@ std::vector<double> routes_at_offset(const OfflineSubnet& subnet, unsigned offse
         }
     }
     return routes;
+}
+
+std::vector<double> routes_at_offset(const OfflineSubnet& subnet, unsigned offset) {
+    return routes_at_offset(subnet, subnet.unicast().lfts, offset);
 }
 
 double peak_at_offset(const OfflineSubnet& subnet, unsigned offset) {
@@ -129,15 +136,48 @@ TEST(FurtherLids, RepairsKeepThemBalancedAndApartAndLeadHome) {
     EXPECT_LT(crowded.back(), 0.03);
 }
 
-TEST(FurtherLids, ANewHostMovesNoOtherRouteAndKeepsTheBalance) {
+TEST(FurtherLids, NewHostsMoveHardlyAnyRouteThatTheyDoNotOverloadBySending) {
     check_property(10, [] {
         const Inventory whole = mport(2 * draw(14U, 18U), 2);
         const Fabric fewer(degrade(whole, {.dead_hosts = draw(1U, 40U), .seed = draw(1U, 1000U)}));
         const LidMap lids = fresh_lids(Fabric(whole), with_lmc(2));
         OfflineSubnet subnet(with_lmc(2), log_nothing);
-        route_unicast(subnet, fewer, carry_over(lids, Fabric(whole), fewer));
-        EXPECT_EQ(route_unicast(subnet, Fabric(whole), lids).transition()->rewrites.rerouted, 0U);
-        EXPECT_LE(peak_of_further_lids(subnet), 1.1 * peak_at_offset(subnet, 0));
+        const LidMap fewer_lids = carry_over(lids, Fabric(whole), fewer);
+        route_unicast(subnet, fewer, fewer_lids);
+        const Lfts before = subnet.unicast().lfts;
+        route_unicast(subnet, Fabric(whole), lids);
+        const double limit = 1.0501 * peak_at_offset(subnet, 0);
+        EXPECT_LE(peak_of_further_lids(subnet), limit);
+        for (unsigned offset = 0; offset < 4; ++offset) {
+            if (std::ranges::max(routes_at_offset(subnet, before, offset)) > limit) continue;
+            const auto has_moved = [&](EndpointIndex host) {
+                const Lid lid = fewer_lids.block(host).base + offset;
+                return !std::ranges::equal(before.column(lid), subnet.unicast().lfts.column(lid));
+            };
+            EXPECT_LE(std::ranges::count_if(hosts_of(fewer), has_moved), offset == 0 ? 0 : 2);
+        }
+    });
+}
+
+TEST(FurtherLids, HostsThatBootLaterKeepTheBalance) {
+    check_property(16, [] {
+        const Inventory whole = mport(2 * draw(3U, 5U), 3);
+        const Settings settings = with_lmc(draw(1U, 3U));
+        const LidMap lids = fresh_lids(Fabric(whole), settings);
+        const unsigned seed = draw(1U, 1000U);
+        OfflineSubnet subnet(settings, log_nothing);
+        const auto route_without = [&](unsigned off) {
+            const Fabric running(degrade(whole, {.dead_hosts = off, .seed = seed}));
+            route_unicast(subnet, running, carry_over(lids, Fabric(whole), running));
+        };
+        unsigned off = Fabric(whole).host_count() / 2;
+        const unsigned at_a_time = draw(0, 1) == 0 ? off : draw(3U, 12U);
+        route_without(off);
+        while (off > 0) {
+            off -= std::min(off, at_a_time);
+            route_without(off);
+            ASSERT_LE(peak_of_further_lids(subnet), 1.0501 * peak_at_offset(subnet, 0)) << off;
+        }
     });
 }
 

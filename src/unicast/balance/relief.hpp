@@ -32,6 +32,9 @@ public:
     /// `rounds` of that, diversity gives way.
     void unload_down_to(double limit, int rounds);
 
+    /// From now on, only the LIDs that these list are unloaded. They must outlive that.
+    void confine_to(std::span<const Target> movable) { targets_ = movable; }
+
     /// From now on, balance comes before diversity.
     void let_siblings_share_ports();
 

@@ -14,9 +14,16 @@ struct BaseRepair {
     double peak;
 };
 
-/// Finds places for the loose entries of the further LIDs. If it `may_move_others`, it also keeps
-/// them off the ports that base LIDs have moved to, and each offset as balanced as those.
-void repair_offsets(const RepairContext& context, const BaseRepair& base, bool may_move_others,
+/// When further LIDs that have a route may get another.
+enum class OffsetMoves : std::uint8_t {
+    Never,
+    ForNewHosts,  ///< If hosts have come whose own routes cannot keep their offset balanced.
+    Freely,       ///< To keep off the ports that base LIDs have moved to, and for balance.
+};
+
+/// Finds places for the loose entries of the further LIDs, and keeps each offset as balanced as the
+/// base LIDs as far as the `moves` allow.
+void repair_offsets(const RepairContext& context, const BaseRepair& base, OffsetMoves moves,
                     const KnownStart* known, Lfts& lfts);
 
 }  // namespace ibweave

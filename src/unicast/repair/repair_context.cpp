@@ -23,6 +23,19 @@
 
 namespace ibweave {
 
+namespace {
+
+/// A known start has lost cables. With the cables of home, the routes are to be those of home.
+OffsetMoves offset_moves(const RepairContext& context, Reach reach, bool is_known) {
+    if (reach != Reach::None)
+        return is_known || context.home.change().any() ? OffsetMoves::Freely
+                                                       : OffsetMoves::ForNewHosts;
+    return is_known || context.installed.change().any() ? OffsetMoves::Never
+                                                        : OffsetMoves::ForNewHosts;
+}
+
+}  // namespace
+
 Loads KnownStart::loads_after(const LoadModel& model, unsigned offset,
                               const TargetedReplacements& replaced, const Lfts& lfts) const {
     Loads after = loads[offset];
@@ -83,10 +96,8 @@ UnicastRouting RepairContext::repair(const UpDownContext& updown, Reach reach,
     if (reach == Reach::Overloads) relief.unload_links();
     if (reach == Reach::Any) rebalance_routes(updown, lfts, loads, workers);
     const double peak = highest_load(updown, loads);
-    // A known start has lost cables. With the cables of home, the routes are to be those of home.
-    const bool is_away = known != nullptr || home.change().any();
     repair_offsets(*this, {updown, replacements, relief.moved(), peak},
-                   reach != Reach::None && is_away, known, lfts);
+                   offset_moves(*this, reach, known != nullptr), known, lfts);
     return {.lfts = std::move(lfts),
             .rank = updown.hierarchy.rank,
             .path_selection = path_selection,
