@@ -83,7 +83,8 @@ four.
 
 *--lmc* _n_|auto
 	Give each host 2^_n_ LIDs. The default is the LMC that most hosts have, or
-	for the mlid engine the one that its scheme needs.
+	for the mlid engine the one that its scheme needs, or a larger one that is
+	on record.
 
 *--renumber*
 	Give out all LIDs afresh, by position.
@@ -416,15 +417,17 @@ it. By default the command's own port joins, so it can be run under *srun*(1).
 Both exit with 1 if the SA refuses anything, and both take *--json*.
 
 *leave* also asks the SA for the job's groups, so it works after *groups*
-*--remove*. It looks in its own port's partitions, or in that of *--pkey*, and
-stops after 32 trees in a row that do not exist.
+*--remove*. It looks in its own port's partitions, or only in that of *--pkey*.
+That takes one query, or one for each MLID where a long answer cannot arrive, as
+under ibsim.
 
 *--for* _guid_,...; *--fabric* _file_ *--hosts* _list_ [*--node-name-map* _file_]
 	Ask on behalf of these ports or nodes. OpenSM allows that within a
 	partition, but a port that has joined by itself has to leave by itself.
 
 *--send-only*
-	Join as a member that does not receive.
+	Join as a member that does not receive. *leave* then ends only that
+	membership, and otherwise whichever the port has.
 
 *--pkey*, *--qkey*, *--sl*, *--mtu*, *--rate*
 	For *join*. The first makes the group with these, and later ones have to

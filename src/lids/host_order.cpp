@@ -6,7 +6,8 @@
 // the pairs which wrap round keep their offsets. In an m-port n-tree it takes an empty position
 // beside its nearest neighbour.
 //
-// Invariant. No host that has a position is moved, unless the tree itself has become another.
+// Invariant. No host that has a position is moved, unless the tree itself has become another. If it
+// has only become wider, each keeps its rank on its leaf, which in two levels decides the LID.
 //
 // Cost. A look-up for each position. A newcomer to a tree takes two passes over the hosts.
 
@@ -104,6 +105,25 @@ unsigned empty_position(const PathSelection& fresh, const PathSelection& kept, E
     return found;
 }
 
+/// Each position keeps its digits in the larger arity of `fresh`, if that has as many levels.
+HostOrder widened(const HostOrder& order, const PathSelection& fresh) {
+    const unsigned arity = fresh.arity;
+    std::size_t size = std::size_t{2} * arity;
+    std::vector<unsigned> positions = indices(std::size_t{2} * order.arity);
+    while (order.arity > 1 && positions.size() < order.places.size()) {
+        size *= arity;
+        for (const unsigned subtree : std::exchange(positions, {})) {
+            for (unsigned digit = 0; digit < order.arity; ++digit)
+                positions.push_back(subtree * arity + digit);
+        }
+    }
+    if (size != fresh.host_count) return order;
+    HostOrder wider{order.rule, arity, std::vector(size, unknown_place)};
+    for (std::size_t old = 0; old < order.places.size(); ++old)
+        wider.places[positions[old]] = order.places[old];
+    return wider;
+}
+
 PathSelection keep_tree_order(const Fabric& fabric, PathSelection fresh, PathSelection kept) {
     if (kept.arity != fresh.arity || kept.host_count != fresh.host_count) return fresh;
     for (const EndpointIndex host : newcomers(fabric, kept)) {
@@ -126,7 +146,9 @@ PathSelection keep_host_order(const Fabric& fabric, unsigned lmc, PathSelection 
                          : select_in_order(
                                fabric, {.places = places_to_expect(fabric, selection, workers)});
     }
-    PathSelection kept = select_in_order(fabric, *earlier);
+    const bool is_wider = is_a_tree && selection.arity > earlier->arity;
+    PathSelection kept =
+        select_in_order(fabric, is_wider ? widened(*earlier, selection) : *earlier);
     if (is_a_tree) return keep_tree_order(fabric, std::move(selection), std::move(kept));
     if (newcomers(fabric, kept).empty()) return kept;
     append_new_places(places_to_expect(fabric, selection, workers), 1U << lmc, kept.places);

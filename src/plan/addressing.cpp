@@ -19,13 +19,23 @@ std::optional<LidLayout> layout_of_the_engine(const Fabric& fabric, const Settin
     }
 }
 
+/// What is left after a loss can look like another tree, and a new LMC would renumber all hosts.
+unsigned lmc_of_layout(const LidLayout& layout, const LidSpace& space,
+                       std::optional<unsigned> recorded) {
+    if (!recorded || *recorded < layout.least_lmc) return layout.lmc;
+    return std::max(layout.least_lmc, space.largest_fitting(*recorded).value_or(0));
+}
+
 unsigned choose_lmc(const Topology& topology, const LidSpace& space, const LidRecords& records,
                     const Settings& settings, const std::optional<LidLayout>& layout,
                     const Log& log) {
     if (settings.lmc.kind == LmcRequest::Kind::Fixed) return settings.lmc.value;
     const std::optional<unsigned> recorded = lmc_on_record(space.fabric(), records);
     const unsigned in_use = recorded.value_or(lmc_found(space.fabric()));
-    if (settings.lmc.kind == LmcRequest::Kind::Unchanged) return layout ? layout->lmc : in_use;
+    if (settings.lmc.kind == LmcRequest::Kind::Unchanged) {
+        if (!layout) return in_use;
+        return settings.renumber ? layout->lmc : lmc_of_layout(*layout, space, recorded);
+    }
 
     const unsigned useful =
         space.largest_fitting(layout ? layout->lmc : useful_lmc(topology)).value_or(0);

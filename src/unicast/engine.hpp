@@ -40,6 +40,7 @@ struct Suitability {
 struct LidLayout {
     HostSlots slots;
     unsigned lmc = 0;
+    unsigned least_lmc = 0;  ///< Enough if the parts that seem to be missing never come.
 };
 
 /// A way to compute LFTs. An engine has no state, and only proposes: the chain verifies each

@@ -100,6 +100,41 @@ unsigned most_steered_routes(const OfflineSubnet& subnet) {
     return most;
 }
 
+/// A generated tree with only the first switches of each level, as many as `counts` has for it.
+Inventory first_switches(Inventory tree, const std::vector<unsigned>& counts) {
+    std::erase_if(tree.cables, [&](const Cable& cable) {
+        return std::ranges::any_of(std::array{cable.one_end, cable.other_end}, [&](SwitchPort end) {
+            const std::string& name = tree.switches[end.owner].description;
+            return std::stoul(name.substr(3)) >= counts.at(name[1] - '1');
+        });
+    });
+    return split_into_subnets(std::move(tree)).front();
+}
+
+/// Each leaf's first host is off, but for the first `exceptions` of them.
+Inventory without_first_hosts(Inventory tree, int exceptions) {
+    std::erase_if(tree.endpoints, [&](const Endpoint& host) {
+        return host.attached_port == Port{1} && exceptions-- <= 0;
+    });
+    return tree;
+}
+
+/// Routes each after the one before, as separate runs of the command would.
+void expect_the_same_steered_lids(const Settings& settings, const std::vector<Inventory>& fabrics) {
+    SteeredLids steered;
+    PreviousRun left;
+    std::set<unsigned> lmcs;
+    for (const Inventory& found : fabrics) {
+        OfflineSubnet subnet(settings, log_nothing, left);
+        subnet.sweep(Fabric(found));
+        expect_sound_by_mlid(subnet);
+        EXPECT_EQ(steered.count_changes(subnet), 0U);
+        lmcs.insert(subnet.lids().lmc());
+        left = left_on_disk(subnet);
+    }
+    EXPECT_EQ(lmcs.size(), 1U);
+}
+
 }  // namespace
 
 TEST(MlidEngine, GivesThePublishedOffsetsRootsAndPath) {
@@ -231,6 +266,39 @@ TEST(MlidEngine, ATreeThatStartsWithoutSomePartsKeepsItsLidsWhenTheyCome) {
         route_unicast(fresh, whole, subnet.lids());
         EXPECT_TRUE(subnet.unicast().lfts == fresh.unicast().lfts);
     });
+}
+
+TEST(MlidEngine, APartlyBuiltTreeKeepsItsLidsWhenItOutgrowsANarrowerOne) {
+    for (const Inventory& part :
+         {first_switches(mport(8, 2), {6, 3}), first_switches(mport(8, 2), {5, 3})}) {
+        const Inventory fewer = without_first_hosts(part, 0);
+        expect_the_same_steered_lids(
+            published, {fewer, without_first_hosts(part, 1), fewer, part, mport(8, 2)});
+    }
+}
+
+TEST(MlidEngine, TakesTheArityFromThePortsUnlessANarrowerTreeHasAllItsSwitches) {
+    Inventory narrow = mport(6, 3);
+    add_empty_ports(narrow, 8);
+    const auto arity = [](Inventory found) {
+        return routed(std::move(found), published)->unicast().path_selection.arity;
+    };
+    EXPECT_EQ(arity(narrow), 3U);
+    EXPECT_EQ(arity(degrade(narrow, {.dead_links = 2, .dead_hosts = 5})), 3U);
+    EXPECT_EQ(arity(degrade(narrow, {.dead_switches = 1})), 4U);
+}
+
+TEST(MlidEngine, ATreeOnLargerSwitchesKeepsItsArityAndItsLmc) {
+    Inventory narrow = mport(8, 2);
+    add_empty_ports(narrow, 10);
+    const Inventory worn = degrade(narrow, {.dead_switches = 1});
+    expect_the_same_steered_lids(published, {narrow, worn, narrow});
+    expect_the_same_steered_lids(published, {worn, narrow, worn});
+}
+
+TEST(MlidEngine, ALargeLossKeepsTheLmc) {
+    const Inventory whole = mport(8, 3);
+    expect_the_same_steered_lids(published, {whole, first_switches(whole, {4, 4, 0}), whole});
 }
 
 TEST(MlidEngine, KeepsItsLidsThroughFaultsAndRestartsAndReturnsToTheScheme) {

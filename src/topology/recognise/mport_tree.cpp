@@ -1,7 +1,8 @@
 // Recognises an m-port n-tree, or a k-ary n-tree, which is one of its two halves with the roots.
 //
 // Idea. The busiest switch gives the least arity, and with that the number of switches gives the
-// levels. Each such shape is tried in turn, by finding the heights and then the labels.
+// levels. Each such shape is tried in turn, by finding the heights and then the labels. A tree that
+// is partly built also fits a narrower shape than its own, so a wider one may then be preferred.
 //
 // Invariant. Nothing is assumed: every cable fits the labels, so a fabric with the right counts and
 // twisted cabling is refused too.
@@ -33,20 +34,30 @@ public:
         for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) check_cables(at);
     }
 
-    MportTree with_parts_missing() const {
+    MportTree narrowest() const {
         unsigned most_cables = 0;
-        unsigned fewest_ports = number(last_port);
-        for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at) {
+        for (SwitchIndex at = 0; at < fabric_.switch_count(); ++at)
             most_cables = std::max(most_cables, fabric_.hosts_on(at) + cables_of(at));
-            fewest_ports = std::min(fewest_ports, fabric_.switches()[at].port_count);
-        }
-        for (unsigned arity = (most_cables + 1) / 2; 2 * arity <= fewest_ports; ++arity) {
+        for (unsigned arity = (most_cables + 1) / 2; arity <= arity_by_ports(); ++arity) {
             TreeShape shape{arity, 1, halves_};
             while (shape.switches() < fabric_.switch_count()) ++shape.levels;
-            if (shape.switches() > std::size_t{2} * fabric_.switch_count()) continue;
             if (std::optional<MportTree> tree = fit_to(shape)) return std::move(*tree);
         }
         refuse("its ports and cables fit none of which at least half of the switches are there");
+    }
+
+    /// The levels stay, since with enough ports the roots of a tree could pass for empty leaves.
+    MportTree likeliest(unsigned known_arity) const {
+        MportTree least = narrowest();
+        const bool has_all_switches =
+            TreeShape{least.arity, least.levels, halves_}.switches() == fabric_.switch_count();
+        for (const unsigned arity : {known_arity, has_all_switches ? 0 : arity_by_ports()}) {
+            if (arity == least.arity) break;
+            if (arity < least.arity || arity > arity_by_ports()) continue;
+            if (std::optional<MportTree> tree = fit_to({arity, least.levels, halves_}))
+                return std::move(*tree);
+        }
+        return least;
     }
 
     MportTree whole() const {
@@ -69,6 +80,11 @@ private:
     std::string name(SwitchIndex at) const { return switch_name(fabric_, at); }
     unsigned cables_of(SwitchIndex at) const {
         return static_cast<unsigned>(graph_.neighbours(at).size());
+    }
+
+    unsigned arity_by_ports() const {
+        return std::ranges::min_element(fabric_.switches(), {}, &Switch::port_count)->port_count /
+               2;
     }
 
     void check_cables(SwitchIndex at) const {
@@ -102,6 +118,7 @@ private:
     }
 
     std::optional<MportTree> fit_to(TreeShape shape) const {
+        if (shape.switches() > std::size_t{2} * fabric_.switch_count()) return std::nullopt;
         std::optional<MportTree> tree;
         search_heights(fabric_, graph_, shape, [&](const Heights& heights) {
             tree = label_tree(fabric_, graph_, shape, heights);
@@ -132,8 +149,12 @@ void find_roots_and_hosts(const Fabric& fabric, MportTree& tree) {
     }
 }
 
-MportTree recognise_mport_tree(const Fabric& fabric) {
-    return Recogniser(fabric, 2).with_parts_missing();
+MportTree recognise_mport_tree(const Fabric& fabric, unsigned known_arity) {
+    return Recogniser(fabric, 2).likeliest(known_arity);
+}
+
+MportTree narrowest_mport_tree(const Fabric& fabric) {
+    return Recogniser(fabric, 2).narrowest();
 }
 
 MportTree recognise_kary_tree(const Fabric& fabric) {

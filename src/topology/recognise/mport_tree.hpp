@@ -31,7 +31,12 @@ void find_roots_and_hosts(const Fabric& fabric, MportTree& tree);
 /// in port order. Hosts, cables and up to half of the switches may be missing. A leaf's `down` then
 /// has the empty ports on which hosts are most likely. Throws RoutingError, saying what does not
 /// match, on any other fabric.
-MportTree recognise_mport_tree(const Fabric& fabric);
+///
+/// Of several arities that fit, it takes the known one, or else one whose tree has all its
+/// switches, or else the one that fills the switches' ports, or else the least.
+MportTree recognise_mport_tree(const Fabric& fabric, unsigned known_arity = 0);
+/// The same with the least arity that fits.
+MportTree narrowest_mport_tree(const Fabric& fabric);
 /// The same for a whole k-ary n-tree, whose roots have k children rather than 2k.
 MportTree recognise_kary_tree(const Fabric& fabric);
 

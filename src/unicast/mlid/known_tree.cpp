@@ -45,8 +45,8 @@ Fabric home_fabric(const Fabric& fabric, const UnicastState& state) {
 }
 
 /// Nothing if a switch or a host of the fabric has no place in the home tree.
-std::optional<MportTree> with_labels_of(const Fabric& home, const Fabric& fabric) {
-    MportTree tree = recognise_mport_tree(home);
+std::optional<MportTree> with_labels_of(const Fabric& home, const Fabric& fabric, unsigned arity) {
+    MportTree tree = recognise_mport_tree(home, arity);
     const std::vector<MportTree::Place> known = std::exchange(tree.places, {});
     for (SwitchIndex at = 0; at < fabric.switch_count(); ++at) {
         const std::optional<SwitchIndex> same = home.find_switch(fabric.switches()[at].guid);
@@ -65,15 +65,16 @@ std::optional<MportTree> with_labels_of(const Fabric& home, const Fabric& fabric
 }  // namespace
 
 MportTree known_tree(const Fabric& fabric, const UnicastState& state) {
+    const unsigned arity = state.host_order ? state.host_order->arity : 0;
     if (!SnapshotView(state.home_routes(), fabric).change().added) {
         try {
-            if (auto tree = with_labels_of(home_fabric(fabric, state), fabric))
+            if (auto tree = with_labels_of(home_fabric(fabric, state), fabric, arity))
                 return std::move(*tree);
         } catch (const RoutingError&) {
             // What is left may be a tree all the same.
         }
     }
-    return recognise_mport_tree(fabric);
+    return recognise_mport_tree(fabric, arity);
 }
 
 }  // namespace ibweave

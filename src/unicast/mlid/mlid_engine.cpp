@@ -186,7 +186,8 @@ public:
 
     std::optional<LidLayout> lid_layout(const Fabric& fabric) const override {
         const MportTree tree = recognise_mport_tree(fabric);
-        return LidLayout{tree.hosts, lmc_for(tree.roots.size())};
+        return LidLayout{tree.hosts, lmc_for(tree.roots.size()),
+                         lmc_for(narrowest_mport_tree(fabric).roots.size())};
     }
 };
 
