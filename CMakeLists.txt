@@ -17,6 +17,7 @@ set(IBWEAVE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefine
 option(IBWEAVE_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 # Most of the compiler's time goes into the libraries' headers.
 option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "How many: 0 is all of a target, and 8 rebuilds sooner")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
