@@ -18,12 +18,22 @@ public:
     /// Jobs and faults come in bursts.
     static constexpr std::chrono::seconds wait_after_a_change{1};
 
-    /// A search that `is_asked_for` is due whether or not the others are allowed.
-    void note_sweep(Clock::time_point now, bool has_changed, bool is_allowed, bool is_asked_for);
+    /// What a sweep means for an improvement.
+    struct Occasion {
+        bool has_changed = false;  ///< The jobs or the tables.
+        bool is_allowed = true;
+        bool is_asked_for = false;  ///< Then it is due even if none is allowed.
+    };
 
-    /// What has changed since its start is still owed a search, unless it `is_up_to_date`.
-    void note_search(Clock::time_point start, Clock::time_point end, bool is_up_to_date);
-    void note_move(Clock::time_point now) { not_before_ = now + least_time_between_moves; }
+    /// A fitting is the short search that suits an earlier result to other jobs.
+    enum class Kind : std::uint8_t { Thorough, Fitting };
+
+    void note_sweep(Clock::time_point now, Occasion occasion);
+
+    /// It `is_up_to_date` if nothing has changed since its start.
+    void note_search(Kind kind, Clock::time_point start, Clock::time_point end, bool is_up_to_date);
+    void note_move(Clock::time_point now) { may_move_from_ = now + least_time_between_moves; }
+    bool is_allowed() const { return is_allowed_; }
     bool is_due(Clock::time_point now) const;
 
 private:
@@ -31,7 +41,8 @@ private:
     bool is_allowed_ = false;
     bool is_asked_for_ = false;
     Clock::time_point due_from_;
-    Clock::time_point not_before_;
+    Clock::time_point rested_from_;
+    Clock::time_point may_move_from_;
 };
 
 /// Does on threads of its own the work for jobs that no sweep should wait for. One finds the first
@@ -49,13 +60,13 @@ public:
     JobImprover& operator=(const JobImprover&) = delete;
     ~JobImprover() { forget(); }
 
-    /// The switches have confirmed it. The flags are those of the schedule.
-    void follow(std::shared_ptr<const Sweep> sweep, bool has_changed, bool is_allowed,
-                bool is_asked_for);
+    /// The switches have confirmed it.
+    void follow(std::shared_ptr<const Sweep> sweep, ImprovementSchedule::Occasion occasion);
 
-    /// For a sweep of that fabric: the routes that it can install before it turns to its own news,
-    /// or null. If the fabric has changed, the searches end, and leave the processors to the sweep.
-    std::shared_ptr<const ReadyJobRoutes> take(const Fabric& fabric);
+    /// For the sweep that begins: the routes that it can install before it turns to its own news,
+    /// or null. If that is more than jobs, the searches end, and leave the processors to the sweep.
+    std::shared_ptr<const ReadyJobRoutes> take(const Observation& observation,
+                                               const Intent& intent);
 
     /// Ends the searches, and drops what they have found.
     void forget();
@@ -67,17 +78,21 @@ public:
     bool calls_for_a_sweep() { return has_news_.exchange(false); }
 
 private:
+    using Routes = std::shared_ptr<const ReadyJobRoutes>;
+
     struct Search {
         void end();
 
         std::stop_source stop;
-        std::shared_ptr<const ReadyJobRoutes> found;
+        bool is_running = false;
+        Routes found;  ///< Fit to be installed over the last sweep.
+        Routes draft;  ///< Found for jobs or tables that have changed since.
     };
 
     void end_the_searches();
+    void announce();
     void find_first_routes();
     void find_better_routes();
-    bool has_a_draft() const { return better_.found && changes_before_better_ != changes_; }
     bool run(Search& search, std::unique_lock<std::mutex>& lock);
 
     Log log_;
@@ -85,16 +100,13 @@ private:
     std::atomic<bool> has_news_ = false;
     std::mutex mutex_;  ///< For all but the pollers.
     ImprovementSchedule schedule_;
-    std::shared_ptr<const Sweep> sweep_;  ///< The last that was followed, or null.
-    bool is_sweeping_ = false;            ///< A later one has begun.
-    std::uint64_t changes_ = 0;           ///< Counts the sweeps that changed jobs or tables.
-    bool is_allowed_ = false;
-    unsigned searches_ = 0;                 ///< That are running.
+    std::shared_ptr<const Sweep> sweep_;    ///< The last that was followed, or null.
+    bool is_sweeping_ = false;              ///< A later one has begun.
+    std::uint64_t changes_ = 0;             ///< Counts the sweeps that changed jobs or tables.
     bool has_sought_first_routes_ = false;  ///< Since the last sweep.
     Search first_;
     Search better_;
-    std::uint64_t changes_before_better_ = 0;  ///< After any more, its result is only a draft.
-    unsigned fittings_ = 0;                    ///< Of that draft.
+    unsigned fittings_ = 0;  ///< Since the last thorough search.
     Poller first_poller_;
     Poller better_poller_;
 };

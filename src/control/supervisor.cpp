@@ -62,10 +62,10 @@ Proposal Supervisor::propose(const Observation& observation, const CableEnds& bo
     jobs_.apply(intent, causes);
     may_improve_jobs_ = options.improve_jobs;
     is_rebalancing_ |= intent.rebalance;
-    intent.ready_job_routes = improver_.take(*observation.survey.fabric);
+    intent.damped = cables_.observe(observation.survey.fabric, bounced, options.flap_hold, causes);
+    intent.ready_job_routes = improver_.take(observation, intent);
     if (const auto& ready = intent.ready_job_routes)
         causes.emplace_back(ready->gain ? "better routes for the jobs" : "the jobs");
-    intent.damped = cables_.observe(observation.survey.fabric, bounced, options.flap_hold, causes);
     reporter_.note_start(causes);
     last_intent_ = intent;
     last_intent_.rebalance = false;
@@ -88,8 +88,10 @@ void Supervisor::look_after_jobs(const Rollout& rollout) {
     const bool has_changed = !rollout.update() ||
                              rollout.update()->transition.rewrites.entries > 0 ||
                              (earlier && jobs && !are_the_same(earlier.get(), jobs.get()));
-    improver_.follow(rollout.shared_sweep(), has_changed, may_improve_jobs_,
-                     std::exchange(is_rebalancing_, false));
+    improver_.follow(rollout.shared_sweep(),
+                     {.has_changed = has_changed,
+                      .is_allowed = may_improve_jobs_,
+                      .is_asked_for = std::exchange(is_rebalancing_, false)});
 }
 
 Proposal Supervisor::propose_repair(const Observation& observation, const LiveOptions& options) {

@@ -93,7 +93,6 @@ private:
         trace_users_of(lids);
     }
 
-    /// A search with no noise is over after its few rounds, so it saves what the twins would cost.
     void search_one_rail_for_all(const TwinRails& twins, const JobEffort& effort) {
         const JobTraffic first(traffic_,
                                [&](auto port) { return twins.model_of(port) != no_index; });
@@ -101,8 +100,10 @@ private:
         JobSearch search(first, task_.steps, start_, lfts_, footprints, verdict_.before(), seed_);
         for (const std::uint32_t job : moving_) search.set_weights(job, search_.weights(job));
         search.shun(twins.unmatched_links());
-        const std::uint64_t rails = effort.heat > 0 ? 1 : 1 + twins.count();
-        search.run(moving_, {effort.rounds, effort.prices / rails, effort.heat});
+        // Only a search with noise can put to use what the twins would have cost.
+        const std::uint64_t prices =
+            effort.heat > 0 ? effort.prices : effort.prices / (1 + twins.count());
+        search.run(moving_, {effort.rounds, prices, effort.heat});
         std::vector<bool> left = copy_to_twin_rails(traffic_, twins, task_.steps, moving_, lfts_);
         trace_users_of(lids_of_the_moving());
         search_.run(moving_, effort_of_an_attempt(effort), std::move(left));

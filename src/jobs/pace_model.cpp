@@ -168,7 +168,8 @@ private:
                                      [&](auto one) { return sends(one, pattern); }) > 1;
     }
 
-    /// Links that carry the same, as those of twin rails do, need be timed only once.
+    /// Links that carry the same, as those of twin rails do, need be timed only once. Equal digests
+    /// of 64 bits are taken for that. `words` is room for the work, in a type that has a hash.
     std::size_t digest_of(LinkIndex link, JobPattern pattern, std::u32string& words) const {
         words = {std::bit_cast<char32_t>(links_[link].per_gigabit),
                  static_cast<char32_t>(links_[link].takes_whole_flows)};

@@ -65,6 +65,7 @@ public:
           depth_(request.topology.hierarchy().depth),
           counts_speeds_(!request.ignore_speeds),
           is_on_the_first_rail_(fabric_.switch_count()) {
+        // A miscabled node pairs other leaves, but comes too late to put one on the wrong rail.
         std::vector<bool> is_matched(fabric_.switch_count());
         for (const auto [model, twin] : pairs) {
             if (!is_matched[twin] && !is_matched[model]) add_to_the_first_rail(model);
@@ -92,10 +93,17 @@ public:
         std::ranges::sort(rail.leaves);
         for (const TwinLeaves leaves : rail.leaves) match_parents_of(leaves.model);
         std::size_t links = 0;
-        for (const SwitchIndex at : first_rail_) links += match_uplinks_of(at, rail);
-        if (cables_for_each_unmatched_one * (unmatched_ + rail.unmatched.size()) >= links)
-            return std::nullopt;
-        unmatched_ += rail.unmatched.size();
+        std::size_t twin_links = 0;
+        for (const SwitchIndex at : first_rail_) {
+            match_uplinks_of(at, rail);
+            links += links_above(at);
+            if (twins_[at] != no_index) twin_links += links_above(twins_[at]);
+        }
+        // Those that the first rail lacks lie idle on each twin, and so cost the rails only once.
+        const std::size_t idle = twin_links - (links - rail.unmatched.size());
+        const std::size_t avoided = unmatched_ + rail.unmatched.size();
+        if (cables_for_each_unmatched_one * (avoided + idle) >= links) return std::nullopt;
+        unmatched_ = avoided;
         for (const SwitchIndex at : first_rail_) {
             if (twins_[at] != no_index) is_taken_[twins_[at]] = true;
         }
@@ -164,14 +172,20 @@ private:
         return counts_speeds_ && fabric_.links()[twin].gigabits < fabric_.links()[model].gigabits;
     }
 
-    /// Returns the number of those links, in both directions.
-    std::size_t match_uplinks_of(SwitchIndex at, Rail& rail) const {
+    /// In both directions.
+    std::size_t links_above(SwitchIndex at) const {
         std::size_t count = 0;
+        for (const Bundle& bundle : graph_.neighbours(at))
+            count += leads_up(at, bundle) ? std::size_t{2} * bundle.count : 0;
+        return count;
+    }
+
+    void match_uplinks_of(SwitchIndex at, Rail& rail) const {
         for (const Bundle& up : graph_.neighbours(at)) {
             if (!leads_up(at, up)) continue;
             std::span<const LinkIndex> twins;
             if (twins_[at] != no_index) twins = graph_.links_between(twins_[at], twins_[up.peer]);
-            for (std::size_t index = 0; index < up.count; ++index, count += 2) {
+            for (std::size_t index = 0; index < up.count; ++index) {
                 const LinkIndex link = graph_.links(up)[index];
                 if (index >= twins.size() || is_slower(twins[index], link)) {
                     rail.unmatched.insert(rail.unmatched.end(), {link, fabric_.reverse(link)});
@@ -181,7 +195,6 @@ private:
                 rail.links[fabric_.reverse(link)] = fabric_.reverse(twins[index]);
             }
         }
-        return count;
     }
 
     const Fabric& fabric_;
@@ -217,10 +230,14 @@ TwinRails::TwinRails(const Request& request)
     const auto leaf_of = [&](EndpointIndex port) {
         return request.fabric.endpoints()[port].attached_switch;
     };
+    // Ports of a node that share a leaf send at once, so each needs a model of its own.
     for (const auto& [name, ports] : nodes.all()) {
-        for (const EndpointIndex port : ports) {
-            const auto model = std::ranges::find(ports, leaves_[leaf_of(port)].model, leaf_of);
-            if (model != ports.end()) models_[port] = *model;
+        for (auto port = ports.begin(); port != ports.end(); ++port) {
+            const SwitchIndex leaf = leaf_of(*port);
+            auto earlier = std::ranges::count(ports.begin(), port, leaf, leaf_of);
+            for (const EndpointIndex model : ports) {
+                if (leaf_of(model) == leaves_[leaf].model && earlier-- == 0) models_[*port] = model;
+            }
         }
     }
 }

@@ -7,9 +7,11 @@ namespace ibweave {
 namespace {
 
 bool are_routed_alike(const Request& one, const Request& other) {
-    return one.lids == other.lids && differences(one.fabric, other.fabric).empty() &&
-           std::ranges::equal(one.fabric.switches(), other.fabric.switches(), {}, &Switch::guid,
-                              &Switch::guid);
+    const auto identity = [](const Switch& some) { return std::pair(some.guid, some.port_count); };
+    return one.lids == other.lids && one.ignore_speeds == other.ignore_speeds &&
+           differences(one.fabric, other.fabric).empty() &&
+           std::ranges::equal(one.fabric.switches(), other.fabric.switches(), {}, identity,
+                              identity);
 }
 
 bool is_for(const Past& past, const Preparation* prepared) {

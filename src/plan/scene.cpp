@@ -32,11 +32,10 @@ Request request_in(const UsableFabric& usable, const Observation& observation,
 }
 
 /// Drains that wait or are refused are judged anew at each sweep.
-bool stand_as_they_are(std::span<const Drain> drains, std::span<const std::string> names) {
-    return std::ranges::equal(drains, names, {}, &Drain::name) &&
-           std::ranges::all_of(drains, [](const Drain& drain) {
-               return drain.state == Drain::State::Drained || drain.state == Drain::State::Absent;
-           });
+bool are_settled(std::span<const Drain> drains) {
+    return std::ranges::all_of(drains, [](const Drain& drain) {
+        return drain.state == Drain::State::Drained || drain.state == Drain::State::Absent;
+    });
 }
 
 /// While hosts need some poor cable, another loss can make them need the next.
@@ -75,12 +74,21 @@ Scene::Scene(const Observation& observation, const Intent& intent, const Scene& 
       traffic(loss.keeps_traffic ? earlier.traffic
                                  : KnownTraffic(usable.fabric(), settings.jobs.get())) {}
 
+bool Scene::has_the_terms_of(const Observation& observation, const Intent& intent) const {
+    return observation.lids == lids && intent.settings.ignore_speeds == settings.ignore_speeds &&
+           std::ranges::equal(drains.drains(), intent.drains, {}, &Drain::name) &&
+           parts_to_avoid(observation, intent.damped) == poor;
+}
+
+bool Scene::stays_but_for_jobs(const Observation& observation, const Intent& intent) const {
+    return !intent.rebalance && has_the_terms_of(observation, intent) &&
+           differences(*fabric, *observation.survey.fabric).empty();
+}
+
 std::optional<CableLoss> Scene::loss_in(const Observation& observation,
                                         const Intent& intent) const {
-    if (read || observation.tables || observation.lids != lids ||
-        intent.settings.ignore_speeds != settings.ignore_speeds ||
-        !stand_as_they_are(drains.drains(), intent.drains) ||
-        parts_to_avoid(observation, intent.damped) != poor || !keeps_off(usable, poor.unreliable) ||
+    if (read || observation.tables || !has_the_terms_of(observation, intent) ||
+        !are_settled(drains.drains()) || !keeps_off(usable, poor.unreliable) ||
         !keeps_off(usable, poor.stuck))
         return std::nullopt;
     const Fabric& later = *observation.survey.fabric;

@@ -27,6 +27,12 @@ struct Scene {
     Scene(const Scene&) = delete;
     Scene& operator=(const Scene&) = delete;
 
+    /// The LIDs, the drains and the parts to avoid are the same, and speeds count alike.
+    bool has_the_terms_of(const Observation& observation, const Intent& intent) const;
+
+    /// So are the cables and hosts, and no rebalance is asked for.
+    bool stays_but_for_jobs(const Observation& observation, const Intent& intent) const;
+
     /// Nothing if anything else has changed that bears on the usable fabric or on its routes.
     std::optional<CableLoss> loss_in(const Observation& observation, const Intent& intent) const;
 

@@ -21,7 +21,12 @@ protected:
                                                const ReadyJobRoutes* draft) {
         ++(draft != nullptr ? fittings : searches);
         while (draft == nullptr && is_held) {
-            workers.stop_if_cancelled();
+            try {
+                workers.stop_if_cancelled();
+            } catch (const Cancelled&) {
+                ++cancelled;
+                throw;
+            }
             std::this_thread::sleep_for(std::chrono::milliseconds(1));
         }
         return find_job_routes(swept, workers, draft);
@@ -31,9 +36,10 @@ protected:
     std::shared_ptr<const ReadyJobRoutes> sweep(const JobList& list, const Fabric& cabled) {
         const bool has_changed = !are_the_same(subnet.intent.settings.jobs.get(), &list);
         subnet.intent.settings.jobs = std::make_shared<const JobList>(list);
-        auto ready = subnet.intent.ready_job_routes = improver.take(cabled);
+        const Observation observation{{cabled, Workers(1)}, fresh_lids(cabled, {})};
+        auto ready = subnet.intent.ready_job_routes = improver.take(observation, subnet.intent);
         subnet.sweep(cabled);
-        improver.follow(subnet.rollout().shared_sweep(), has_changed, true, false);
+        improver.follow(subnet.rollout().shared_sweep(), {.has_changed = has_changed});
         return ready;
     }
 
@@ -59,6 +65,7 @@ protected:
     std::atomic<bool> is_held = true;
     std::atomic<unsigned> searches = 0;
     std::atomic<unsigned> fittings = 0;
+    std::atomic<unsigned> cancelled = 0;
     JobImprover improver{log_nothing, std::bind_front(&BesideTheSweeps::find, this)};
 };
 
@@ -106,6 +113,21 @@ TEST_F(BesideTheSweeps, ALostCableEndsTheSearchBeforeItsRepair) {
     EXPECT_EQ(fittings, 0U);
 }
 
+TEST_F(BesideTheSweeps, ADrainADampedCableOrARebalanceEndsTheSearchBeforeItsSweep) {
+    scatter_jobs();
+    const Link& cable = fabric.links()[cables_between_switches(fabric)[5]];
+    const Guid owner = fabric.switches()[cable.owner].guid;
+    const Observation observation{{fabric, Workers(1)}, subnet.lids()};
+    for (const Intent& intent :
+         {Intent{.drains = {to_string(owner)}}, Intent{.damped = {{owner, cable.port}}},
+          Intent{.rebalance = true}}) {
+        ASSERT_TRUE(comes_true([&] { return searches == cancelled + 1; }));
+        improver.take(observation, intent);
+        ASSERT_TRUE(comes_true([&] { return searches == cancelled; }));
+        improver.follow(subnet.rollout().shared_sweep(), {});
+    }
+}
+
 TEST_F(BesideTheSweeps, ALargeJobGetsItsFirstRoutesWhileOthersStartAndEnd) {
     const Fabric wide(mport(24, 2));
     JobList list{{job_on("large", "node00[000-229]")}};
@@ -127,25 +149,52 @@ TEST_F(BesideTheSweeps, ALargeJobGetsItsFirstRoutesWhileOthersStartAndEnd) {
     EXPECT_GT(ring_under(subnet, {{list.jobs[0]}}), before);
 }
 
+namespace {
+
+using Kind = ImprovementSchedule::Kind;
+
+ImprovementSchedule::Clock::time_point at_second(int second) {
+    return ImprovementSchedule::Clock::time_point(std::chrono::seconds(second));
+}
+
+}  // namespace
+
 TEST(ImprovementSchedule, MovesJobsAtMostOnceAMinuteAndOnlyAfterAChange) {
-    using std::chrono::seconds;
-    const ImprovementSchedule::Clock::time_point start;
     ImprovementSchedule schedule;
-    schedule.note_sweep(start, false, true, false);
-    EXPECT_FALSE(schedule.is_due(start + seconds(600)));
-    schedule.note_sweep(start, true, false, false);
-    EXPECT_FALSE(schedule.is_due(start + seconds(600)));
-    schedule.note_sweep(start, false, true, false);
-    EXPECT_FALSE(schedule.is_due(start));
-    schedule.note_sweep(start + seconds(1), true, true, false);
-    EXPECT_TRUE(schedule.is_due(start + seconds(1)));
-    schedule.note_search(start + seconds(1), start + seconds(2), true);
-    schedule.note_move(start + seconds(2));
-    schedule.note_sweep(start + seconds(3), true, true, false);
-    EXPECT_FALSE(schedule.is_due(start + seconds(61)));
-    EXPECT_TRUE(schedule.is_due(start + seconds(62)));
-    schedule.note_sweep(start + seconds(4), false, false, true);
-    EXPECT_TRUE(schedule.is_due(start + seconds(5)));
+    schedule.note_sweep(at_second(0), {});
+    EXPECT_FALSE(schedule.is_due(at_second(600)));
+    schedule.note_sweep(at_second(0), {.has_changed = true, .is_allowed = false});
+    EXPECT_FALSE(schedule.is_due(at_second(600)));
+    schedule.note_sweep(at_second(0), {});
+    EXPECT_FALSE(schedule.is_due(at_second(0)));
+    schedule.note_sweep(at_second(1), {.has_changed = true});
+    EXPECT_TRUE(schedule.is_due(at_second(1)));
+    schedule.note_search(Kind::Thorough, at_second(1), at_second(2), true);
+    EXPECT_FALSE(schedule.is_due(at_second(600)));
+    schedule.note_move(at_second(2));
+    schedule.note_sweep(at_second(3), {.has_changed = true});
+    EXPECT_FALSE(schedule.is_due(at_second(61)));
+    EXPECT_TRUE(schedule.is_due(at_second(62)));
+    schedule.note_sweep(at_second(4), {.is_allowed = false, .is_asked_for = true});
+    EXPECT_TRUE(schedule.is_due(at_second(5)));
+}
+
+TEST(ImprovementSchedule, RestsAndThenSearchesAgainForTheJobsThatStartedMeanwhile) {
+    ImprovementSchedule schedule;
+    schedule.note_sweep(at_second(0), {.has_changed = true});
+    schedule.note_search(Kind::Thorough, at_second(1), at_second(2), false);
+    schedule.note_search(Kind::Fitting, at_second(2), at_second(3), true);
+    EXPECT_FALSE(schedule.is_due(at_second(19)));
+    EXPECT_TRUE(schedule.is_due(at_second(20)));
+}
+
+TEST(ImprovementSchedule, OwesASearchThatIsAskedForUntilOneIsUpToDate) {
+    ImprovementSchedule schedule;
+    schedule.note_sweep(at_second(0), {.is_allowed = false, .is_asked_for = true});
+    schedule.note_search(Kind::Thorough, at_second(1), at_second(2), false);
+    EXPECT_TRUE(schedule.is_due(at_second(11)));
+    schedule.note_search(Kind::Fitting, at_second(2), at_second(3), true);
+    EXPECT_FALSE(schedule.is_due(at_second(600)));
 }
 
 }  // namespace ibweave::testing

@@ -87,6 +87,37 @@ TEST(TwinRails, AreNotThoseThatShareCablesOrLackMany) {
     EXPECT_THAT(worn.unmatched_links(), Not(IsEmpty()));
 }
 
+TEST(TwinRails, AreRefusedWhicheverOfThemLacksManyCables) {
+    for (const char* rail : {"HCA-1", "HCA-2"}) {
+        Inventory inventory = rail_pods(2);
+        std::map<SwitchIndex, unsigned> cuts;
+        for (const Endpoint& port : inventory.endpoints) {
+            if (port.description.ends_with(rail)) cuts[port.attached_switch] = 2;
+        }
+        std::erase_if(inventory.cables, [&](const Cable& cable) {
+            unsigned& left =
+                cuts[cuts[cable.one_end.owner] > 0 ? cable.one_end.owner : cable.other_end.owner];
+            return left > 0 && left-- > 0;
+        });
+        EXPECT_EQ(twins_in(*routed(inventory)).count(), 0U) << rail;
+    }
+}
+
+TEST(TwinRails, GiveTwoPortsOfANodeOnOneLeafAModelEach) {
+    Inventory inventory = rail_pods(2);
+    for (Endpoint& port : inventory.endpoints) {
+        const auto node = std::stoul(port.description.substr(std::strlen("node")));
+        const unsigned first = port.description.ends_with("HCA-1") ? 1 : 3;
+        port.description = fmt::format("node{:05} HCA-{}", node / 2, first + node % 2);
+    }
+    const auto subnet = routed(inventory);
+    const TwinRails twins = twins_in(*subnet);
+    std::set<EndpointIndex> models;
+    for (const EndpointIndex port : hosts_of(subnet->fabric())) models.insert(twins.model_of(port));
+    models.erase(no_index);
+    EXPECT_EQ(models.size(), subnet->fabric().host_count() / 2);
+}
+
 TEST(TwinRails, GiveAJobThePaceOfItsFirstRailAlone) {
     for (const Inventory& inventory : {rail_pods(8, {.scramble = true}), pods_by_rail(2)}) {
         Scheduler scheduler(Fabric(inventory), 7, Scheduler::Sizes::Round);
