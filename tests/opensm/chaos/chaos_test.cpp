@@ -1,6 +1,7 @@
 // Seeded mixes of all that can befall a subnet, under the real opensm. Longer runs are chosen by
 // IBWEAVE_CHAOS_SEED (the first), IBWEAVE_CHAOS_SEEDS, IBWEAVE_CHAOS_STEPS (for each seed) and
-// IBWEAVE_CHAOS_SHAPE, which holds the arguments of `ibweave generate`.
+// IBWEAVE_CHAOS_SHAPE, which holds the arguments of `ibweave generate`. With
+// IBWEAVE_CHAOS_IMPROVE the jobs' routes are improved too, at times that no seed repeats.
 
 #include <gmock/gmock.h>
 

@@ -17,8 +17,9 @@ Manager::Manager(SimulatedSubnet& subnet, const Endpoint& host, const std::strin
     : subnet_(subnet),
       host_(host),
       setup_{.options = fmt::format("ibweave.policy={}/policy.json ibweave.jobs={}/jobs.json "
-                                    "ibweave.improve-jobs=0",
-                                    home_.path().string(), subnet.scratch().path().string()),
+                                    "ibweave.improve-jobs={:d}",
+                                    home_.path().string(), subnet.scratch().path().string(),
+                                    std::getenv("IBWEAVE_CHAOS_IMPROVE") != nullptr),
              .extra =
                  "console local\nfsync_high_avail_files FALSE\nsminfo_polling_timeout 100\n"
                  "polling_retry_number 1\npacket_life_time 11",
