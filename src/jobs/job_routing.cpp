@@ -12,7 +12,7 @@ namespace {
 constexpr JobEffort brief_effort{.rounds = 4, .prices = 300'000, .heat = 0};
 constexpr JobEffort quick_effort{.rounds = 4, .prices = 4'000'000, .heat = 0};
 constexpr JobEffort thorough_effort{.rounds = 200, .prices = 20'000'000, .heat = 9};
-constexpr JobEffort leisurely_effort{.rounds = 400, .prices = 80'000'000, .heat = 9};
+constexpr JobEffort leisurely_effort{.rounds = 1200, .prices = 120'000'000, .heat = 9};
 
 // To judge new routes takes a walk for each pair of each job, and to find them a search for each
 // pair of the new jobs. So many take some tens of milliseconds.
