@@ -30,6 +30,7 @@ struct TwinLeaves {
     SwitchIndex model;
     SwitchIndex twin;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
     auto operator<=>(const TwinLeaves&) const = default;
 };
 

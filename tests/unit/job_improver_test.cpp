@@ -151,8 +151,6 @@ TEST_F(BesideTheSweeps, ALargeJobGetsItsFirstRoutesWhileOthersStartAndEnd) {
 
 namespace {
 
-using Kind = ImprovementSchedule::Kind;
-
 ImprovementSchedule::Clock::time_point at_second(int second) {
     return ImprovementSchedule::Clock::time_point(std::chrono::seconds(second));
 }
@@ -169,7 +167,7 @@ TEST(ImprovementSchedule, MovesJobsAtMostOnceAMinuteAndOnlyAfterAChange) {
     EXPECT_FALSE(schedule.is_due(at_second(0)));
     schedule.note_sweep(at_second(1), {.has_changed = true});
     EXPECT_TRUE(schedule.is_due(at_second(1)));
-    schedule.note_search(Kind::Thorough, at_second(1), at_second(2), true);
+    schedule.note_search(ImprovementSchedule::Kind::Thorough, at_second(1), at_second(2), true);
     EXPECT_FALSE(schedule.is_due(at_second(600)));
     schedule.note_move(at_second(2));
     schedule.note_sweep(at_second(3), {.has_changed = true});
@@ -182,8 +180,8 @@ TEST(ImprovementSchedule, MovesJobsAtMostOnceAMinuteAndOnlyAfterAChange) {
 TEST(ImprovementSchedule, RestsAndThenSearchesAgainForTheJobsThatStartedMeanwhile) {
     ImprovementSchedule schedule;
     schedule.note_sweep(at_second(0), {.has_changed = true});
-    schedule.note_search(Kind::Thorough, at_second(1), at_second(2), false);
-    schedule.note_search(Kind::Fitting, at_second(2), at_second(3), true);
+    schedule.note_search(ImprovementSchedule::Kind::Thorough, at_second(1), at_second(2), false);
+    schedule.note_search(ImprovementSchedule::Kind::Fitting, at_second(2), at_second(3), true);
     EXPECT_FALSE(schedule.is_due(at_second(19)));
     EXPECT_TRUE(schedule.is_due(at_second(20)));
 }
@@ -191,9 +189,9 @@ TEST(ImprovementSchedule, RestsAndThenSearchesAgainForTheJobsThatStartedMeanwhil
 TEST(ImprovementSchedule, OwesASearchThatIsAskedForUntilOneIsUpToDate) {
     ImprovementSchedule schedule;
     schedule.note_sweep(at_second(0), {.is_allowed = false, .is_asked_for = true});
-    schedule.note_search(Kind::Thorough, at_second(1), at_second(2), false);
+    schedule.note_search(ImprovementSchedule::Kind::Thorough, at_second(1), at_second(2), false);
     EXPECT_TRUE(schedule.is_due(at_second(11)));
-    schedule.note_search(Kind::Fitting, at_second(2), at_second(3), true);
+    schedule.note_search(ImprovementSchedule::Kind::Fitting, at_second(2), at_second(3), true);
     EXPECT_FALSE(schedule.is_due(at_second(600)));
 }
 
